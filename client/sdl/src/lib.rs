@@ -1,0 +1,1 @@
+//! Shows a Tickwire game in an SDL window.

@@ -1,0 +1,63 @@
+//! What there is to draw at one moment.
+
+use tickwire_sim::{Game, Player, Seat, Simulation, Tick};
+
+/// A moment between two ticks. Drawing `before` moved `blend` of the way to `after` makes a game
+/// smooth at any frame rate.
+#[non_exhaustive]
+pub struct Between<'a, G> {
+    /// The state one tick earlier. Straight after a jump it is the same as `after`.
+    pub before: &'a G,
+    /// The state at `tick`.
+    pub after: &'a G,
+    /// The tick of `after`.
+    pub tick: Tick,
+    /// From 0 at `before` to 1 at `after`.
+    pub blend: f32,
+}
+
+impl<'a, G: Game> Between<'a, G> {
+    /// The moment `blend` of the way from one state to the next.
+    pub fn new(before: &'a Simulation<G>, after: &'a Simulation<G>, blend: f32) -> Self {
+        let blend = blend.clamp(0.0, 1.0);
+        Self { before: before.game(), after: after.game(), tick: after.tick(), blend }
+    }
+}
+
+impl<G> Clone for Between<'_, G> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<G> Copy for Between<'_, G> {}
+
+/// The game as one player sees it now.
+#[non_exhaustive]
+pub struct Sight<'a, G: Game> {
+    /// What every client agrees on. It is never taken back.
+    pub confirmed: Between<'a, G>,
+    /// A guess, some ticks ahead, that includes the player's own latest commands. Without
+    /// prediction, as for a spectator or in a replay, it is the same as `confirmed`.
+    pub predicted: Between<'a, G>,
+    /// The game's assets.
+    pub assets: &'a G::Assets,
+    /// The seated players as of the confirmed tick.
+    pub players: &'a [Player],
+    /// The player's own seat, unless they are only watching.
+    pub seat: Option<Seat>,
+}
+
+impl<'a, G: Game> Sight<'a, G> {
+    /// A sight with no prediction.
+    pub fn new(
+        before: &'a Simulation<G>,
+        after: &'a Simulation<G>,
+        blend: f32,
+        seat: Option<Seat>,
+    ) -> Self {
+        let confirmed = Between::new(before, after, blend);
+        let (assets, players) = (after.assets(), after.roster().players());
+        Self { confirmed, predicted: confirmed, assets, players, seat }
+    }
+}

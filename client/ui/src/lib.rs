@@ -1,0 +1,1 @@
+//! Scenes, views, input and the shell around a Tickwire game.

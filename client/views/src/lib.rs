@@ -1,0 +1,1 @@
+//! How Tickwire's bundled games look and are steered.

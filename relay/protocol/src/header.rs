@@ -1,0 +1,147 @@
+//! What a room is: the first line of its stream, and the first thing that a client is told.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use tickwire_sim::{Game, Invalid, Plain, Tick, full_settings};
+
+/// The name of a room or a game. Its alphabet makes it safe in a path, a URL and a terminal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Label(String);
+
+impl Label {
+    /// The most characters in a label.
+    pub const MAX_CHARS: usize = 32;
+
+    /// The label as text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for Label {
+    type Error = Invalid;
+
+    fn try_from(text: String) -> Result<Self, Invalid> {
+        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
+        if (1..=Self::MAX_CHARS).contains(&text.len()) && text.bytes().all(allowed) {
+            return Ok(Self(text));
+        }
+        Err(Invalid::new(format_args!(
+            "the name of a room or game has 1 to {} characters, out of A-Z, a-z, 0-9, - and _",
+            Self::MAX_CHARS
+        )))
+    }
+}
+
+impl FromStr for Label {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        text.to_owned().try_into()
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Everything that is fixed when a room is created.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Header {
+    /// The room's name.
+    pub room: Label,
+    /// The game's name.
+    pub game: Label,
+    /// The version of the game's rules.
+    pub rules: u32,
+    /// Ticks a second.
+    pub rate: u16,
+    /// How many can play at once.
+    pub seats: u8,
+    /// States are compared at the multiples of this many ticks.
+    pub check_every: u32,
+    /// The seed of tick 0.
+    #[serde(default)]
+    pub seed: u64,
+    /// The game's settings, as a map.
+    #[serde(default, with = "crate::header::settings")]
+    pub settings: Plain,
+    /// How long a player who has lost their link keeps the seat.
+    #[serde(default)]
+    pub grace_ms: u32,
+    /// Rises whenever the room is continued or restarted. With a tick it is a place in the stream.
+    #[serde(default)]
+    pub epoch: u32,
+}
+
+impl Header {
+    /// The most ticks a second.
+    pub const MAX_RATE: u16 = 240;
+    /// The most ticks between two checks.
+    pub const MAX_CHECK_EVERY: u32 = 100_000;
+    /// The longest grace time: ten minutes.
+    pub const MAX_GRACE_MS: u32 = 600_000;
+
+    /// A room of `G` with the game's defaults, but for the keys in `settings`.
+    pub fn for_game<G: Game>(settings: &Plain, seed: u64) -> Result<Self, Invalid> {
+        let header = Self {
+            room: G::NAME.parse()?,
+            game: G::NAME.parse()?,
+            rules: G::RULES,
+            rate: G::RATE,
+            seats: G::SEATS,
+            check_every: G::RATE.into(),
+            seed,
+            settings: full_settings::<G>(settings)?,
+            grace_ms: G::GRACE_MS,
+            epoch: 0,
+        };
+        header.validate().map(|()| header)
+    }
+
+    /// Checks that every number is within its limits.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        let within = |key: &str, value: u32, low: u32, high: u32| {
+            if (low..=high).contains(&value) {
+                return Ok(());
+            }
+            Err(Invalid::new(format_args!("{key} must be from {low} to {high}, not {value}")))
+        };
+        within("rate", self.rate.into(), 1, Self::MAX_RATE.into())?;
+        within("seats", self.seats.into(), 1, u8::MAX.into())?;
+        within("check_every", self.check_every, 1, Self::MAX_CHECK_EVERY)?;
+        within("grace_ms", self.grace_ms, 0, Self::MAX_GRACE_MS)
+    }
+
+    /// Whether states are compared at `tick`.
+    pub fn is_check(&self, tick: Tick) -> bool {
+        tick.is_multiple_of(self.check_every.into())
+    }
+}
+
+/// The settings are written out in a log, and are MessagePack bytes on the wire.
+mod settings {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+    use tickwire_sim::Plain;
+
+    pub fn serialize<S: Serializer>(settings: &Plain, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            settings.serialize(serializer)
+        } else {
+            serializer.serialize_bytes(settings.as_bytes())
+        }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Plain, D::Error> {
+        if deserializer.is_human_readable() {
+            Plain::deserialize(deserializer)
+        } else {
+            Plain::from_bytes(<&[u8]>::deserialize(deserializer)?).map_err(de::Error::custom)
+        }
+    }
+}

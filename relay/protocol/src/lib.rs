@@ -1,0 +1,7 @@
+//! What Tickwire's relay, clients and logs say to each other. Nothing here does I/O.
+
+mod header;
+mod line;
+
+pub use header::{Header, Label};
+pub use line::{Checkpoint, Line, LineError};

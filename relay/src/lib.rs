@@ -1,0 +1,1 @@
+//! The Tickwire relay, which orders players' commands into ticks.

@@ -1,0 +1,1 @@
+//! Reads, seeks and verifies Tickwire logs.

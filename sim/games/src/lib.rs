@@ -1,0 +1,1 @@
+//! The rules and bots of Tickwire's bundled games.

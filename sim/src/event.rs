@@ -1,0 +1,103 @@
+//! What happens in a tick.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Name, Plain, PlayerId};
+
+/// A count of steps. Tick 0 is the state that `Game::new` returns; tick N follows step N.
+pub type Tick = u64;
+
+/// A player's place in a room, from 0. It is given to somebody else once they leave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Seat(pub u8);
+
+impl Seat {
+    /// The seat as an index into a table of players.
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+impl fmt::Display for Seat {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Something that a player did. `C` is the game's command type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event<C> {
+    /// A player took a free seat.
+    Join {
+        /// The seat taken.
+        seat: Seat,
+        /// What they are called. Two players may share a name.
+        name: Name,
+        /// The same whenever this player comes back to this room.
+        id: PlayerId,
+    },
+    /// A player's link was lost. They keep the seat for the grace time.
+    Away {
+        /// Whose link.
+        seat: Seat,
+    },
+    /// A player who was away has returned.
+    Back {
+        /// Who returned.
+        seat: Seat,
+    },
+    /// A seat became free.
+    Leave {
+        /// The seat freed.
+        seat: Seat,
+        /// Why.
+        reason: LeaveReason,
+    },
+    /// A player sent a command.
+    Do {
+        /// Who sent it, as stamped by the relay.
+        seat: Seat,
+        /// What they sent.
+        command: C,
+    },
+}
+
+impl<C> Event<C> {
+    /// The seat that the event is about.
+    pub fn seat(&self) -> Seat {
+        match self {
+            Self::Join { seat, .. }
+            | Self::Away { seat }
+            | Self::Back { seat }
+            | Self::Leave { seat, .. }
+            | Self::Do { seat, .. } => *seat,
+        }
+    }
+}
+
+/// Why a seat became free.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum LeaveReason {
+    /// The player said goodbye.
+    Quit,
+    /// The player was away for longer than the grace time.
+    Timeout,
+    /// A reason that this version does not know.
+    #[serde(other)]
+    Other,
+}
+
+/// One tick as the relay closed it, with commands still in their plain form.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TickEvents {
+    /// The events, in order.
+    pub events: Vec<Event<Plain>>,
+    /// Whether every client reloads its state from its own snapshot after this tick.
+    pub sync: bool,
+}

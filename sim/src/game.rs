@@ -1,0 +1,145 @@
+//! The trait that a game implements.
+
+use std::fmt;
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{Event, Tick};
+
+/// The whole state of a match, and the rules that advance it.
+///
+/// Every client runs [`step`](Game::step) on the same events and must reach the same state. So
+/// a game uses no floats, clocks, globals or hash-ordered collections, and serializes everything
+/// that a later step depends on.
+///
+/// ```
+/// use serde::{Deserialize, Serialize};
+/// use tickwire_sim::{Event, Game, Invalid, Step};
+///
+/// #[derive(Clone, Serialize, Deserialize)]
+/// struct Tally(u32);
+///
+/// impl Game for Tally {
+///     const NAME: &str = "tally";
+///     type Settings = ();
+///     type Command = u32;
+///     type Assets = ();
+///     type Effect = ();
+///
+///     fn new(_: &(), _seed: u64) -> Result<(Self, ()), Invalid> {
+///         Ok((Tally(0), ()))
+///     }
+///
+///     fn step(&mut self, step: &mut Step<Self>) {
+///         for event in step.events() {
+///             if let Event::Do { command, .. } = event {
+///                 self.0 = self.0.saturating_add(*command);
+///             }
+///         }
+///     }
+/// }
+/// ```
+pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
+    /// Names the game on the command line and in logs: 1 to 32 of `A-Z a-z 0-9 - _`.
+    const NAME: &str;
+    /// Raise this whenever the same stream would give another state.
+    const RULES: u32 = 1;
+    /// Ticks a second, unless the room says otherwise.
+    const RATE: u16 = 30;
+    /// How many can play at once. Others can watch.
+    const SEATS: u8 = 8;
+    /// How long a player who has lost their link keeps the seat.
+    const GRACE_MS: u32 = 5_000;
+
+    /// What a room is created with: a struct of plain values, or `()`.
+    type Settings: Default + Serialize + DeserializeOwned;
+    /// What a player can do. Any value of this type can arrive, at any tick.
+    type Command: Serialize + DeserializeOwned;
+    /// What never changes during a match, such as a map. It is shared, and in no snapshot.
+    type Assets: Serialize;
+    /// Something for the view to show once, such as a sound or a flash.
+    type Effect: Clone + PartialEq;
+
+    /// Makes the state of tick 0, or says what is wrong with the settings.
+    fn new(settings: &Self::Settings, seed: u64) -> Result<(Self, Self::Assets), Invalid>;
+
+    /// Advances the state by one tick.
+    fn step(&mut self, step: &mut Step<Self>);
+
+    /// Refuses a state that would make a step or a view panic.
+    ///
+    /// It runs on every snapshot loaded, since another client may have forged it.
+    fn validate(&self, _assets: &Self::Assets) -> Result<(), Invalid> {
+        Ok(())
+    }
+}
+
+/// What [`Game::step`] has to work with.
+pub struct Step<'a, G: Game> {
+    tick: Tick,
+    events: &'a [Event<G::Command>],
+    assets: &'a G::Assets,
+    effects: &'a mut Vec<G::Effect>,
+}
+
+impl<'a, G: Game> Step<'a, G> {
+    /// Makes a step by hand, to test a game's rules without the engine.
+    pub fn new(
+        tick: Tick,
+        events: &'a [Event<G::Command>],
+        assets: &'a G::Assets,
+        effects: &'a mut Vec<G::Effect>,
+    ) -> Self {
+        Self { tick, events, assets, effects }
+    }
+
+    /// The tick that this step produces. The first is 1.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// What happened in this tick, in the relay's order.
+    ///
+    /// A `Join` names a free seat below [`Game::SEATS`]; every other event names a taken one.
+    pub fn events(&self) -> &'a [Event<G::Command>] {
+        self.events
+    }
+
+    /// The assets that [`Game::new`] made.
+    pub fn assets(&self) -> &'a G::Assets {
+        self.assets
+    }
+
+    /// Hands the view an effect.
+    pub fn emit(&mut self, effect: G::Effect) {
+        self.effects.push(effect);
+    }
+}
+
+/// Why some settings, a name, a command or a snapshot cannot be used, in words for a person.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invalid(String);
+
+impl Invalid {
+    /// Wraps a reason, such as "width must be from 3 to 255, not 2".
+    pub fn new(reason: impl fmt::Display) -> Self {
+        // Reasons quote what came from the network or a file, and end up in terminals.
+        let mut text = String::new();
+        for character in reason.to_string().chars() {
+            if character.is_control() {
+                text.extend(character.escape_default());
+            } else {
+                text.push(character);
+            }
+        }
+        Self(text)
+    }
+}
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Invalid {}

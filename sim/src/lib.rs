@@ -1,0 +1,36 @@
+//! What a Tickwire game is made of: the [`Game`] and [`Bot`] traits, [`Event`]s and an [`Rng`].
+//!
+//! [`Simulation`] runs a game over the ticks of a stream. Live play and replays both go through
+//! it, which is why they cannot disagree.
+
+// With clippy.toml, these keep floats and word-sized results out of the simulation.
+#![deny(
+    clippy::float_arithmetic,
+    clippy::cast_possible_truncation,
+    clippy::cast_precision_loss,
+    clippy::cast_sign_loss
+)]
+
+mod bot;
+mod digest;
+mod event;
+mod game;
+mod name;
+mod plain;
+mod rng;
+mod roster;
+mod settings;
+mod simulation;
+mod snapshot;
+
+pub use bot::{Bot, Think};
+pub use digest::{PlayerId, StateHash};
+pub use event::{Event, LeaveReason, Seat, Tick, TickEvents};
+pub use game::{Game, Invalid, Step};
+pub use name::Name;
+pub use plain::Plain;
+pub use rng::Rng;
+pub use roster::{Player, Roster};
+pub use settings::full_settings;
+pub use simulation::{Simulation, Stepped};
+pub use snapshot::{Snapshot, StateBytes};

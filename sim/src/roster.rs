@@ -1,0 +1,78 @@
+//! Who sits where. It follows from the events alone, so the relay can keep it without the game.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Event, Invalid, Name, PlayerId, Seat};
+
+/// A seated player.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Player {
+    /// Their seat.
+    pub seat: Seat,
+    /// Their name.
+    pub name: Name,
+    /// Who they are.
+    pub id: PlayerId,
+    /// Whether their link is lost.
+    pub away: bool,
+    /// How many of their commands have run since they joined.
+    pub commands: u64,
+}
+
+impl Player {
+    /// A player who has just joined.
+    pub fn new(seat: Seat, name: Name, id: PlayerId) -> Self {
+        Self { seat, name, id, away: false, commands: 0 }
+    }
+}
+
+/// The players of a room, longest seated first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<Player>")]
+pub struct Roster(Vec<Player>);
+
+impl Roster {
+    /// The players, longest seated first.
+    pub fn players(&self) -> &[Player] {
+        &self.0
+    }
+
+    /// The player in `seat`.
+    pub fn get(&self, seat: Seat) -> Option<&Player> {
+        self.0.iter().find(|player| player.seat == seat)
+    }
+
+    /// Follows an event. Returns false, changing nothing, for a join to a taken seat or anything
+    /// else from a free one.
+    pub fn apply<C>(&mut self, event: &Event<C>) -> bool {
+        let found = self.0.iter().position(|player| player.seat == event.seat());
+        match (event, found) {
+            (Event::Join { seat, name, id }, None) => {
+                self.0.push(Player::new(*seat, name.clone(), *id));
+            }
+            (Event::Join { .. }, Some(_)) | (_, None) => return false,
+            (Event::Away { .. }, Some(index)) => self.0[index].away = true,
+            (Event::Back { .. }, Some(index)) => self.0[index].away = false,
+            (Event::Leave { .. }, Some(index)) => drop(self.0.remove(index)),
+            (Event::Do { .. }, Some(index)) => {
+                self.0[index].commands = self.0[index].commands.saturating_add(1);
+            }
+        }
+        true
+    }
+}
+
+impl TryFrom<Vec<Player>> for Roster {
+    type Error = Invalid;
+
+    fn try_from(players: Vec<Player>) -> Result<Self, Invalid> {
+        let mut taken = [false; 256];
+        for player in &players {
+            if std::mem::replace(&mut taken[player.seat.index()], true) {
+                return Err(Invalid::new(format_args!("seat {} is listed twice", player.seat)));
+            }
+        }
+        Ok(Self(players))
+    }
+}

@@ -1,0 +1,104 @@
+//! A game being run over a stream.
+
+use std::sync::Arc;
+
+use crate::{Event, Game, Invalid, Plain, Roster, StateBytes, Step, Tick, TickEvents, settings};
+
+/// A game at some tick, with its assets and players. Clones share the assets.
+#[derive(Clone)]
+pub struct Simulation<G: Game> {
+    game: G,
+    assets: Arc<G::Assets>,
+    tick: Tick,
+    roster: Roster,
+}
+
+/// What a tick gave besides the next state.
+#[non_exhaustive]
+pub struct Stepped<G: Game> {
+    /// The effects that the game emitted.
+    pub effects: Vec<G::Effect>,
+    /// After a sync tick, the bytes that the state was reloaded from. Theirs is the tick's hash.
+    pub synced: Option<StateBytes>,
+    /// How many events the game never saw: commands that it lacks, or events for the wrong seat.
+    pub skipped: usize,
+}
+
+impl<G: Game> Simulation<G> {
+    /// Tick 0 of a match. `settings` is a map; keys left out take their defaults.
+    pub fn new(settings: &Plain, seed: u64) -> Result<Self, Invalid> {
+        let (game, assets) = G::new(&settings::decode::<G>(settings)?, seed)?;
+        Ok(Self { game, assets: Arc::new(assets), tick: 0, roster: Roster::default() })
+    }
+
+    /// Jumps to a saved state of the same match. On an error nothing changes.
+    pub fn restore(
+        &mut self,
+        tick: Tick,
+        state: &StateBytes,
+        roster: Roster,
+    ) -> Result<(), Invalid> {
+        if let Some(player) = roster.players().iter().find(|player| player.seat.0 >= G::SEATS) {
+            return Err(Invalid::new(format_args!("{} has no seat {}", G::NAME, player.seat)));
+        }
+        self.game = state.load::<G>(&self.assets)?;
+        self.tick = tick;
+        self.roster = roster;
+        Ok(())
+    }
+
+    /// Runs the next tick. It fails only if a sync finds that the game cannot load its own state.
+    pub fn advance(&mut self, tick: &TickEvents) -> Result<Stepped<G>, Invalid> {
+        let mut events = Vec::with_capacity(tick.events.len());
+        for event in &tick.events {
+            if event.seat().0 < G::SEATS && self.roster.apply(event) {
+                events.extend(typed::<G>(event));
+            }
+        }
+        self.tick += 1;
+        let mut effects = Vec::new();
+        self.game.step(&mut Step::<G>::new(self.tick, &events, &self.assets, &mut effects));
+
+        // Reloading resets whatever the game forgot to serialize, on every client alike.
+        let synced = tick.sync.then(|| self.save()).transpose()?;
+        if let Some(state) = &synced {
+            self.game = state.load::<G>(&self.assets)?;
+        }
+        Ok(Stepped { effects, synced, skipped: tick.events.len() - events.len() })
+    }
+
+    /// Serializes the state.
+    pub fn save(&self) -> Result<StateBytes, Invalid> {
+        StateBytes::of(&self.game)
+    }
+
+    /// The state.
+    pub fn game(&self) -> &G {
+        &self.game
+    }
+
+    /// The game's assets.
+    pub fn assets(&self) -> &G::Assets {
+        &self.assets
+    }
+
+    /// The tick of the state.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// The players as of this tick.
+    pub fn roster(&self) -> &Roster {
+        &self.roster
+    }
+}
+
+fn typed<G: Game>(event: &Event<Plain>) -> Option<Event<G::Command>> {
+    Some(match *event {
+        Event::Join { seat, ref name, id } => Event::Join { seat, name: name.clone(), id },
+        Event::Away { seat } => Event::Away { seat },
+        Event::Back { seat } => Event::Back { seat },
+        Event::Leave { seat, reason } => Event::Leave { seat, reason },
+        Event::Do { seat, ref command } => Event::Do { seat, command: command.decode().ok()? },
+    })
+}

@@ -1,0 +1,115 @@
+//! A state as bytes: plain for hashing, gzipped for travel.
+
+use std::io::{Read, Write};
+use std::{fmt, sync::Arc};
+
+use flate2::{Compression, bufread::GzDecoder, write::GzEncoder};
+use serde::de::{Deserialize, IgnoredAny};
+
+use crate::{Game, Invalid, StateHash};
+
+/// A state's MessagePack bytes, with field names. It is cheap to clone.
+#[derive(Clone, PartialEq, Eq)]
+pub struct StateBytes(Arc<[u8]>);
+
+impl StateBytes {
+    /// The largest state that the engine carries.
+    pub const MAX_BYTES: usize = 8 << 20;
+    /// How deep a state can nest. Deeper ones could overflow the stack while loading.
+    pub const MAX_DEPTH: usize = 32;
+
+    /// Serializes a state.
+    pub fn of<G: Game>(game: &G) -> Result<Self, Invalid> {
+        let bytes = rmp_serde::to_vec_named(game)
+            .map_err(|error| Invalid::new(format_args!("the state cannot be saved: {error}")))?;
+        Self::bounded(bytes)
+    }
+
+    fn bounded(bytes: Vec<u8>) -> Result<Self, Invalid> {
+        if bytes.len() > Self::MAX_BYTES {
+            let limit = Self::MAX_BYTES >> 20;
+            return Err(Invalid::new(format_args!("the state is larger than {limit} MiB")));
+        }
+        Ok(Self(bytes.into()))
+    }
+
+    /// The bytes.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// The state's hash.
+    pub fn hash(&self) -> StateHash {
+        StateHash::of(&self.0)
+    }
+
+    /// Gzips the bytes.
+    pub fn compress(&self) -> Snapshot {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+        let gzipped = encoder.write_all(&self.0).and_then(|()| encoder.finish());
+        Snapshot(gzipped.expect("writing to memory cannot fail").into())
+    }
+
+    /// Deserializes and validates the state, trusting nothing about the bytes.
+    pub(crate) fn load<G: Game>(&self, assets: &G::Assets) -> Result<G, Invalid> {
+        let unloadable =
+            |why: &dyn fmt::Display| Invalid::new(format_args!("the state does not load: {why}"));
+        // rmp-serde's depth limit skips enums, so the shape is measured without the game's types.
+        let mut rest = self.as_bytes();
+        let mut shape = rmp_serde::Deserializer::new(&mut rest);
+        shape.set_max_depth(Self::MAX_DEPTH + 1);
+        IgnoredAny::deserialize(&mut shape).map_err(|error| unloadable(&error))?;
+        if !rest.is_empty() {
+            return Err(unloadable(&"bytes follow its end"));
+        }
+        let game: G = rmp_serde::from_slice(&self.0).map_err(|error| unloadable(&error))?;
+        game.validate(assets).map_err(|error| unloadable(&error))?;
+        Ok(game)
+    }
+}
+
+impl fmt::Debug for StateBytes {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "StateBytes({} bytes)", self.0.len())
+    }
+}
+
+/// A state's bytes, gzipped, or what somebody claims to be that. It is cheap to clone.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Snapshot(Arc<[u8]>);
+
+impl Snapshot {
+    /// The size of the largest state if it does not compress at all.
+    pub const MAX_BYTES: usize = StateBytes::MAX_BYTES + (16 << 10);
+
+    /// The gzipped bytes.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// Unzips the state and checks that it has the `expected` hash.
+    pub fn open(&self, expected: StateHash) -> Result<StateBytes, Invalid> {
+        let mut bytes = Vec::new();
+        GzDecoder::new(self.as_bytes())
+            .take(StateBytes::MAX_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| Invalid::new(format_args!("the snapshot does not unzip: {error}")))?;
+        let state = StateBytes::bounded(bytes)?;
+        if state.hash() != expected {
+            return Err(Invalid::new("the snapshot's data does not match its hash"));
+        }
+        Ok(state)
+    }
+}
+
+impl From<Vec<u8>> for Snapshot {
+    fn from(gzipped: Vec<u8>) -> Self {
+        Self(gzipped.into())
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Snapshot({} bytes)", self.0.len())
+    }
+}

@@ -1,0 +1,1 @@
+//! The tickwire command with the bundled games.
