@@ -1,1 +1,29 @@
 //! Scenes, views, input and the shell around a Tickwire game.
+//!
+//! A game's [`View`] draws into a [`Scene`] and turns [`Input`] into commands. The shell adds the
+//! ranking, the keys and the messages. A host, such as an SDL window, runs a [`Screen`] and shows
+//! its scenes. Nothing here touches a clock, a thread or a file, so it all builds for wasm.
+
+mod colour;
+mod geometry;
+mod held;
+mod hints;
+mod input;
+mod layout;
+mod ranking;
+mod scene;
+mod screen;
+mod shape;
+mod stage;
+mod theme;
+mod view;
+
+pub use colour::Colour;
+pub use geometry::{Point, Rect, Transform};
+pub use hints::Hint;
+pub use input::{Button, Input, Key};
+pub use ranking::Rank;
+pub use scene::Scene;
+pub use screen::Screen;
+pub use shape::{Align, Item, Shape, Text};
+pub use view::{Controls, Frame, View};

@@ -1,0 +1,164 @@
+//! One frame's drawing.
+
+use std::fmt::Display;
+
+use crate::{Align, Colour, Item, Point, Rect, Shape, Text, Transform};
+
+/// One frame's drawing, back to front, in logical pixels from the window's top left corner.
+///
+/// ```
+/// use tickwire_ui::{Colour, Scene, Transform};
+///
+/// let mut scene = Scene::new((640, 400));
+/// scene.rect(scene.bounds(), Colour::hex(0x102030));
+/// scene.transformed(Transform::at((320, 200)).rotated(0.5), |scene| {
+///     scene.polygon([(20, 0), (-10, 12), (-4, 0), (-10, -12)], Colour::WHITE);
+/// });
+/// scene.text("ada", (320, 170), 14.0, Colour::WHITE).bold().centred().max_width(120.0);
+/// assert_eq!(scene.items().len(), 3);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scene {
+    size: Point,
+    items: Vec<Item>,
+    transform: Transform,
+    opacity: f32,
+}
+
+impl Scene {
+    /// An empty scene, which shows as black.
+    pub fn new(size: impl Into<Point>) -> Self {
+        Self { size: size.into(), items: Vec::new(), transform: Transform::IDENTITY, opacity: 1.0 }
+    }
+
+    /// The window's width and height.
+    pub fn size(&self) -> Point {
+        self.size
+    }
+
+    /// The whole window.
+    pub fn bounds(&self) -> Rect {
+        Rect::new(0.0, 0.0, self.size.x, self.size.y)
+    }
+
+    /// What has been drawn, back to front.
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    /// Fills a rectangle.
+    pub fn rect(&mut self, rect: Rect, colour: Colour) {
+        self.rounded_rect(rect, 0.0, colour);
+    }
+
+    /// Fills a rectangle with round corners.
+    pub fn rounded_rect(&mut self, rect: Rect, radius: f32, colour: Colour) {
+        self.push(Shape::Fill { rect, radius: fit_radius(rect, radius) }, colour);
+    }
+
+    /// Draws a band of `width` just inside the edge of a rectangle with round corners.
+    pub fn outline(&mut self, rect: Rect, radius: f32, width: f32, colour: Colour) {
+        self.push(Shape::Outline { rect, radius: fit_radius(rect, radius), width }, colour);
+    }
+
+    /// Fills a rectangle with a blend from one colour at its top to another at its bottom.
+    pub fn gradient(&mut self, rect: Rect, top: Colour, bottom: Colour) {
+        self.push(Shape::Gradient { rect, bottom: bottom.faded(self.opacity) }, top);
+    }
+
+    /// Fills a circle.
+    pub fn circle(&mut self, centre: impl Into<Point>, radius: f32, colour: Colour) {
+        self.rounded_rect(Rect::around(centre, [2.0 * radius; 2]), radius, colour);
+    }
+
+    /// Draws a line of `width` along a circle.
+    pub fn ring(&mut self, centre: impl Into<Point>, radius: f32, width: f32, colour: Colour) {
+        let outer = radius + width / 2.0;
+        self.outline(Rect::around(centre, [2.0 * outer; 2]), outer, width, colour);
+    }
+
+    /// Draws a soft light that has `colour` at its centre and fades to nothing at `radius`.
+    pub fn glow(&mut self, centre: impl Into<Point>, radius: f32, colour: Colour) {
+        self.push(Shape::Glow { centre: centre.into(), radius }, colour);
+    }
+
+    /// Fills a polygon. It may be concave, but its edges should not cross.
+    pub fn polygon(&mut self, corners: impl IntoIterator<Item: Into<Point>>, colour: Colour) {
+        self.push(Shape::Polygon(corners.into_iter().map(Into::into).collect()), colour);
+    }
+
+    /// Draws a line through `points`, with round ends and joins. One point makes a dot.
+    ///
+    /// A translucent line may be denser where it lies over itself.
+    pub fn line(
+        &mut self,
+        points: impl IntoIterator<Item: Into<Point>>,
+        width: f32,
+        colour: Colour,
+    ) {
+        let points = points.into_iter().map(Into::into).collect();
+        self.push(Shape::Line { points, width }, colour);
+    }
+
+    /// Writes one line of text, in any script, whose left end is at `at.x` and whose middle is
+    /// at `at.y`. The font is the host's, so use [`Text::max_width`] where space is short.
+    pub fn text(
+        &mut self,
+        content: impl Display,
+        at: impl Into<Point>,
+        size: f32,
+        colour: Colour,
+    ) -> &mut Text {
+        let (content, at) = (content.to_string(), at.into());
+        let text = Text { content, at, size, bold: false, align: Align::Left, max_width: None };
+        self.push(Shape::Text(text), colour);
+        match self.items.last_mut() {
+            Some(Item { shape: Shape::Text(text), .. }) => text,
+            _ => unreachable!("the text was pushed last"),
+        }
+    }
+
+    /// Runs `draw` in the space that `transform` places, such as a camera's world or a ship's hull.
+    pub fn transformed(&mut self, transform: Transform, draw: impl FnOnce(&mut Self)) {
+        let outer = self.transform;
+        self.transform = outer.nest(transform);
+        draw(self);
+        self.transform = outer;
+    }
+
+    /// Runs `draw` with the alpha of each of its colours multiplied by `opacity`, from 0 to 1.
+    pub fn faded(&mut self, opacity: f32, draw: impl FnOnce(&mut Self)) {
+        let outer = self.opacity;
+        self.opacity = outer * opacity.clamp(0.0, 1.0);
+        draw(self);
+        self.opacity = outer;
+    }
+
+    fn push(&mut self, shape: Shape, colour: Colour) {
+        let colour = colour.faded(self.opacity);
+        self.items.push(Item { shape, colour, transform: self.transform });
+    }
+}
+
+fn fit_radius(rect: Rect, radius: f32) -> f32 {
+    radius.min(rect.width.min(rect.height) / 2.0).max(0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scopes_nest_and_end() {
+        let mut scene = Scene::new((100, 100));
+        scene.transformed(Transform::at((10, 0)).scaled(2.0), |scene| {
+            scene.transformed(Transform::at((0, 5)), |scene| {
+                scene.faded(0.5, |scene| scene.circle((0, 0), 1.0, Colour::WHITE));
+            });
+        });
+        scene.circle((0, 0), 1.0, Colour::WHITE);
+        let [inner, after] = scene.items() else { panic!("two items were drawn") };
+        assert_eq!((inner.transform.apply((1, 0)), inner.colour.a), (Point::new(12.0, 10.0), 128));
+        assert_eq!((after.transform, after.colour.a), (Transform::IDENTITY, 255));
+    }
+}

@@ -1,0 +1,113 @@
+//! A game's view with the panels around it, as live play and replays both show it.
+
+use std::{marker::PhantomData, time::Duration};
+
+use tickwire_client::Sight;
+use tickwire_sim::Game;
+
+use crate::{
+    Colour, Controls, Frame, Hint, Input, Rect, Scene, View,
+    held::Held,
+    hints,
+    layout::{Layout, MARGIN},
+    ranking, theme,
+};
+
+/// An `f32` of seconds below this is exact to a quarter of a millisecond.
+const CLOCK_WRAP_S: f64 = 3600.0;
+
+/// What a screen wants around the game.
+pub struct Chrome<'a> {
+    /// In bold at the top left: the room's name.
+    pub title: &'a str,
+    /// Beside the title.
+    pub detail: &'a str,
+    /// A word or two at the top right, after a dot of this colour.
+    pub status: (&'a str, Colour),
+    /// The keys along the bottom. The stage adds none, not even the view's.
+    pub hints: &'a [Hint],
+    /// How much of the layout's tray the screen will draw in.
+    pub tray_height: f32,
+}
+
+pub struct Stage<G, V> {
+    view: V,
+    held: Held,
+    clock_s: f64,
+    game: PhantomData<fn(G)>,
+}
+
+impl<G: Game, V: View<G>> Stage<G, V> {
+    pub fn new() -> Self {
+        Self { view: V::default(), held: Held::default(), clock_s: 0.0, game: PhantomData }
+    }
+
+    /// Passes an input to the view, and returns the commands that it sent.
+    pub fn input(&mut self, input: Input, sight: &Sight<G>) -> Vec<G::Command> {
+        let inputs = if input == Input::FocusLost { self.held.releases() } else { vec![input] };
+        let mut commands = Vec::new();
+        for input in inputs {
+            if self.held.follow(input) {
+                let mut controls = Controls { sight, held: &self.held, commands: &mut commands };
+                self.view.input(input, &mut controls);
+            }
+        }
+        commands
+    }
+
+    /// Runs the view's hook for each frame, and returns the commands that it sent.
+    pub fn steer(&mut self, sight: &Sight<G>) -> Vec<G::Command> {
+        let mut commands = Vec::new();
+        self.view.steer(&mut Controls { sight, held: &self.held, commands: &mut commands });
+        commands
+    }
+
+    /// Draws the game, if there is one to see yet, and the panels. Returns where everything went.
+    pub fn draw(
+        &mut self,
+        scene: &mut Scene,
+        sight: Option<&Sight<G>>,
+        effects: &[G::Effect],
+        elapsed: Duration,
+        chrome: &Chrome,
+    ) -> Layout {
+        self.clock_s = (self.clock_s + elapsed.as_secs_f64()) % CLOCK_WRAP_S;
+        let ranks = sight.and_then(|sight| self.view.ranking(sight));
+        let layout = Layout::new(scene.size(), chrome.hints, chrome.tray_height, ranks.is_some());
+
+        scene.rect(scene.bounds(), theme::BACKGROUND);
+        if let Some(sight) = sight {
+            let (elapsed_s, clock_s) = (elapsed.as_secs_f32(), self.clock_s as f32);
+            let area = layout.area_px();
+            self.view.draw(Frame { scene, sight, area, elapsed_s, clock_s, effects });
+        }
+        scene.transformed(layout.zoom, |scene| {
+            bars(scene, &layout, chrome);
+            if let (Some(sight), Some(ranks), Some(panel)) = (sight, &ranks, layout.ranking) {
+                ranking::draw(scene, panel, ranks, sight.players, sight.seat);
+            }
+        });
+        layout
+    }
+}
+
+fn bars(scene: &mut Scene, layout: &Layout, chrome: &Chrome) {
+    let Layout { top_bar, bottom_bar, .. } = *layout;
+    scene.rect(top_bar, theme::PANEL);
+    scene.rect(Rect { y: top_bar.bottom() - 1.0, height: 1.0, ..top_bar }, theme::EDGE);
+    scene.rect(bottom_bar, theme::PANEL);
+    scene.rect(Rect { height: 1.0, ..bottom_bar }, theme::EDGE);
+    hints::draw(scene, chrome.hints, layout.hints);
+
+    let (left, right, y) = (MARGIN + 2.0, top_bar.right() - MARGIN - 2.0, top_bar.centre().y);
+    let (status, colour) = chrome.status;
+    let dot_x = right - theme::text_width(status, theme::SMALL_TEXT) - 11.0;
+    scene.circle((dot_x, y), 4.0, colour);
+    scene.text(status, (dot_x + 11.0, y), theme::SMALL_TEXT, theme::MUTED);
+
+    let room = dot_x - 16.0 - left;
+    let title_width = theme::text_width(chrome.title, 16.0 * 1.16).min(room * 0.6);
+    scene.text(chrome.title, (left, y), 16.0, theme::TEXT).bold().max_width(room * 0.6);
+    let at = (left + title_width + 14.0, y + 1.0);
+    scene.text(chrome.detail, at, 13.0, theme::MUTED).max_width(room - title_width - 14.0);
+}
