@@ -1,0 +1,158 @@
+//! The stages of a tick.
+//!
+//! Recorded matches depend on every choice here, down to the order in which random numbers are
+//! drawn. Any change to the outcome needs a new `Snake::RULES`.
+
+use std::cmp::Ordering;
+
+use smallvec::SmallVec;
+use tickwire_sim::{Event, Game, Name, Rng, Seat, Step, Tick};
+
+use super::{
+    Body, Cell, Command, Direction, Effect, EffectKind, Field, MAX_SNAKES, MIN_APPLES, Serpent,
+    Snake,
+};
+
+/// A new snake faces the longest clear run. This many cells, a second and a half, are as good as
+/// any more.
+const AMPLE_RUN_CELLS: u8 = 15;
+
+/// What a snake does in the move stage.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Move {
+    Stay,
+    Enter { cell: Cell, eats: bool },
+}
+
+impl Snake {
+    /// A forged snapshot can hold other snakes than the room has players, so no event is taken
+    /// to mean that its seat has a snake, or lacks one.
+    pub(super) fn follow(&mut self, event: &Event<Command>) {
+        let snake = self.place_of(event.seat()).ok().map(|place| &mut self.snakes[place]);
+        match (event, snake) {
+            (Event::Join { seat, name, .. }, _) => self.join(*seat, name),
+            (Event::Leave { seat, .. }, _) => self.leave(*seat),
+            (Event::Away { .. }, Some(snake)) => snake.away = true,
+            (Event::Back { .. }, Some(snake)) => snake.away = false,
+            (Event::Do { command: Command::Turn(way), .. }, Some(snake)) => snake.queue_turn(*way),
+            _ => {}
+        }
+    }
+
+    /// The lowest free colour is taken, so a view can list its most distinct colours first.
+    fn join(&mut self, seat: Seat, name: &Name) {
+        self.leave(seat);
+        let taken = self.snakes.iter().fold(0_u32, |bits, snake| bits | 1 << snake.colour);
+        let colour = (0..Self::SEATS).find(|colour| taken & 1 << colour == 0);
+        if let (Some(colour), Err(place)) = (colour, self.place_of(seat))
+            && seat.0 < Self::SEATS
+        {
+            self.snakes.insert(place, Serpent::new(seat, name.clone(), colour));
+        }
+    }
+
+    fn leave(&mut self, seat: Seat) {
+        if let Ok(place) = self.place_of(seat) {
+            self.snakes.remove(place).cells().for_each(|cell| self.field.remove_segment(cell));
+        }
+    }
+
+    pub(super) fn move_snakes(&mut self, step: &mut Step<Self>) {
+        let moves = self.claim_cells(step.tick());
+        for (snake, next_move) in self.snakes.iter_mut().zip(moves) {
+            let Some(body) = &mut snake.body else { continue };
+            let was_blocked = std::mem::replace(&mut snake.blocked, next_move == Move::Stay);
+            let grows = matches!(next_move, Move::Enter { eats: true, .. });
+            if !snake.blocked {
+                body.extend(snake.heading);
+            }
+            if !grows && let Some(vacated) = body.shorten() {
+                self.field.remove_segment(vacated);
+            }
+
+            let (seat, cell, heading) = (snake.seat, body.head(), snake.heading);
+            if grows {
+                step.emit(Effect { kind: EffectKind::Ate, seat, cell, heading });
+            } else if snake.blocked && !was_blocked {
+                step.emit(Effect { kind: EffectKind::Bumped, seat, cell, heading });
+            }
+        }
+    }
+
+    /// Decides who moves, and marks the cells that they enter. No tail has moved yet, so a cell
+    /// that is about to be vacated still blocks.
+    fn claim_cells(&mut self, tick: Tick) -> [Move; MAX_SNAKES] {
+        let mut wanted = [None; MAX_SNAKES];
+        for (snake, wanted) in self.snakes.iter().zip(&mut wanted) {
+            let ahead = snake.body().map(|body| body.head().next(snake.heading));
+            *wanted = ahead.filter(|&cell| self.field.is_open(cell));
+        }
+
+        let mut moves = [Move::Stay; MAX_SNAKES];
+        for (place, snake) in self.snakes.iter().enumerate() {
+            let Some(cell) = wanted[place] else { continue };
+            if self.field.is_open(cell) {
+                moves[place] = Move::Enter { cell, eats: self.field.add_segment(cell) };
+                continue;
+            }
+            let enters =
+                |other: &Move| matches!(*other, Move::Enter { cell: its, .. } if its == cell);
+            let holder = moves.iter().position(enters).expect("an earlier snake took the cell");
+            if has_right_of_way(snake, &self.snakes[holder], tick) {
+                moves.swap(place, holder);
+            }
+        }
+        moves
+    }
+
+    pub(super) fn spawn_snakes(&mut self, step: &mut Step<Self>) {
+        let Self { field, snakes, rng } = self;
+        for snake in snakes.iter_mut().filter(|snake| snake.body.is_none()) {
+            let Some(cell) = spawn_cell(field, rng) else { return };
+            let heading = most_open_heading(field, cell, rng);
+            field.add_segment(cell);
+            snake.body = Some(Body::lone_head(cell));
+            snake.heading = heading;
+            step.emit(Effect { kind: EffectKind::Spawned, seat: snake.seat, cell, heading });
+        }
+    }
+
+    /// Apples that leavers make surplus stay to be eaten, until the last player has gone.
+    pub(super) fn restock_apples(&mut self) {
+        while self.field.apples().len() < self.snakes.len().max(MIN_APPLES)
+            && let Some(cell) = self.field.random_empty_cell(&mut self.rng)
+        {
+            self.field.add_apple(cell);
+        }
+        while self.snakes.is_empty()
+            && let Some(&surplus) = self.field.apples().get(MIN_APPLES)
+        {
+            self.field.remove_apple(surplus);
+        }
+    }
+}
+
+/// The longer snake; among equals, the lower seat on an even tick and the higher on an odd one.
+fn has_right_of_way(snake: &Serpent, rival: &Serpent, tick: Tick) -> bool {
+    match snake.length().cmp(&rival.length()) {
+        Ordering::Equal => (snake.seat < rival.seat) == tick.is_multiple_of(2),
+        order => order.is_gt(),
+    }
+}
+
+/// A random empty cell, or else a random apple's. With neither, no number is drawn.
+fn spawn_cell(field: &Field, rng: &mut Rng) -> Option<Cell> {
+    match field.random_empty_cell(rng) {
+        None if !field.apples().is_empty() => rng.pick(field.apples()).copied(),
+        empty => empty,
+    }
+}
+
+/// A random one of the directions with the longest clear run.
+fn most_open_heading(field: &Field, cell: Cell, rng: &mut Rng) -> Direction {
+    let runs = Direction::ALL.map(|way| (way, field.clear_run(cell, way, AMPLE_RUN_CELLS)));
+    let longest = runs.iter().map(|&(_, run)| run).max();
+    let best = runs.iter().filter(|&&(_, run)| Some(run) == longest).map(|&(way, _)| way);
+    let best: SmallVec<[Direction; 4]> = best.collect();
+    *rng.pick(&best).expect("some run is the longest")
+}

@@ -1,0 +1,8 @@
+//! Tests of Snake through its public API.
+
+mod bots;
+mod cases;
+mod invariants;
+mod rules;
+mod snapshots;
+mod support;
