@@ -1,0 +1,101 @@
+//! Puts scenes in a window.
+
+use sdl2::{
+    pixels::{Color, PixelFormatEnum},
+    rect::Rect,
+    render::{BlendMode, Texture, TextureCreator, WindowCanvas},
+    video::WindowContext,
+};
+use tickwire_ui::Scene;
+
+use crate::{Error, atlas, mesh::Mesh, painter::Painter, raster};
+
+const BLACK: [u8; 4] = [0, 0, 0, 255];
+
+pub struct Output<'a> {
+    textures: &'a TextureCreator<WindowContext>,
+    painter: Painter,
+    /// The atlas for a graphics card; the whole frame for the software renderer.
+    texture: Option<Texture<'a>>,
+    frame: Vec<[u8; 4]>,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(textures: &'a TextureCreator<WindowContext>) -> Self {
+        Self { textures, painter: Painter::new(), texture: None, frame: Vec::new() }
+    }
+
+    /// Draws a scene over the whole window, ready to be presented.
+    pub fn draw(&mut self, canvas: &mut WindowCanvas, scene: &Scene) -> Result<(), Error> {
+        let size = canvas.output_size().map_err(Error::during("measure the window"))?;
+        if size.0 == 0 || size.1 == 0 {
+            return Ok(());
+        }
+        let mesh = self.painter.mesh(scene, size.0 as f32 / scene.size().x);
+        match canvas.info().name {
+            "software" => self.on_processor(canvas, &mesh, size),
+            _ => self.on_card(canvas, &mesh),
+        }
+        .map_err(Error::during("draw a frame"))
+    }
+
+    /// Starts afresh after the graphics card has lost its textures.
+    pub fn reset(&mut self) {
+        self.texture = None;
+        self.painter.atlas.clear();
+    }
+
+    fn on_card(&mut self, canvas: &mut WindowCanvas, mesh: &Mesh) -> Result<(), String> {
+        let side = atlas::SIDE as u32;
+        let texture = sized(&mut self.texture, self.textures, (side, side))?;
+        texture.set_blend_mode(BlendMode::Blend);
+        if let Some(rows) = self.painter.atlas.take_changed_rows() {
+            let area = Rect::new(0, rows.start as i32, side, rows.len() as u32);
+            let pixels = &self.painter.atlas.pixels()[rows.start * atlas::SIDE..];
+            let updated = texture.update(area, pixels.as_flattened(), atlas::SIDE * 4);
+            updated.map_err(|error| error.to_string())?;
+        }
+        canvas.set_draw_color(Color::BLACK);
+        canvas.clear();
+        canvas.set_blend_mode(BlendMode::Blend);
+        for batch in mesh.batches.iter().filter(|batch| !batch.triangles.is_empty()) {
+            let texture = batch.textured.then_some(&*texture);
+            canvas.render_geometry(&batch.vertices, texture, batch.triangles.as_slice())?;
+        }
+        Ok(())
+    }
+
+    fn on_processor(
+        &mut self,
+        canvas: &mut WindowCanvas,
+        mesh: &Mesh,
+        size: (u32, u32),
+    ) -> Result<(), String> {
+        let width = size.0 as usize;
+        self.frame.clear();
+        self.frame.resize(width * size.1 as usize, BLACK);
+        raster::draw(mesh, self.painter.atlas.pixels(), &mut self.frame, width);
+
+        let texture = sized(&mut self.texture, self.textures, size)?;
+        let updated = texture.update(None, self.frame.as_flattened(), width * 4);
+        updated.map_err(|error| error.to_string())?;
+        canvas.copy(texture, None, None)
+    }
+}
+
+/// The texture in `slot`, made anew unless it has this size.
+fn sized<'slot, 'a>(
+    slot: &'slot mut Option<Texture<'a>>,
+    textures: &'a TextureCreator<WindowContext>,
+    (width, height): (u32, u32),
+) -> Result<&'slot mut Texture<'a>, String> {
+    let fits =
+        |texture: &Texture| (texture.query().width, texture.query().height) == (width, height);
+    let texture = match slot.take().filter(fits) {
+        Some(texture) => texture,
+        None => textures
+            .create_texture_static(PixelFormatEnum::RGBA32, width, height)
+            .map_err(|error| error.to_string())?,
+    };
+    Ok(slot.insert(texture))
+}
