@@ -1,0 +1,234 @@
+//! The keys of each kind of line, in the order in which they are written.
+
+use std::{borrow::Cow, fmt, ops::Not};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde::de::{self, IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tickwire_sim::{
+    Event, Invalid, LeaveReason, Name, Plain, Player, PlayerId, Seat, StateHash, Tick, TickEvents,
+};
+
+use crate::{Checkpoint, Header, Line};
+
+/// Only the keys that say what kind of line this is.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Kind {
+    #[serde(deserialize_with = "some")]
+    pub tickwire: Option<u64>,
+    #[serde(deserialize_with = "present")]
+    pub tick: bool,
+    #[serde(deserialize_with = "present")]
+    pub check: bool,
+    #[serde(deserialize_with = "present")]
+    pub snapshot: bool,
+    #[serde(deserialize_with = "present")]
+    pub dispute: bool,
+}
+
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    IgnoredAny::deserialize(deserializer).map(|_| true)
+}
+
+/// Reads `null` as a value, where serde would take it for an absent key: `"do":null` is a command.
+fn some<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(from).map(Some)
+}
+
+fn tick<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Tick, D::Error> {
+    match Tick::deserialize(deserializer)? {
+        tick @ ..=Line::MAX_TICK => Ok(tick),
+        _ => Err(de::Error::custom(format_args!("a tick is at most {}", Line::MAX_TICK))),
+    }
+}
+
+#[derive(Serialize)]
+pub struct HeaderKeys<'a> {
+    pub tickwire: u64,
+    #[serde(flatten)]
+    pub header: &'a Header,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CheckKeys {
+    #[serde(deserialize_with = "tick")]
+    pub check: Tick,
+    pub hash: StateHash,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct DisputeKeys {
+    #[serde(deserialize_with = "tick")]
+    pub dispute: Tick,
+    #[serde(default)]
+    pub between: Vec<Seat>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TickKeys<'a> {
+    #[serde(deserialize_with = "tick")]
+    tick: Tick,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    #[serde(serialize_with = "write_events", deserialize_with = "read_events")]
+    events: Cow<'a, [Event<Plain>]>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    sync: bool,
+}
+
+impl<'a> TickKeys<'a> {
+    pub fn new(tick: Tick, events: &'a TickEvents) -> Self {
+        Self { tick, events: Cow::Borrowed(&events.events), sync: events.sync }
+    }
+}
+
+impl From<TickKeys<'_>> for Line {
+    fn from(TickKeys { tick, events, sync }: TickKeys) -> Self {
+        Self::Tick(tick, TickEvents { events: events.into_owned(), sync })
+    }
+}
+
+fn write_events<S: Serializer>(events: &[Event<Plain>], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(events.iter().map(EventKeys::from))
+}
+
+fn read_events<'de, 'a, D: Deserializer<'de>>(
+    from: D,
+) -> Result<Cow<'a, [Event<Plain>]>, D::Error> {
+    struct Events;
+    impl<'de> Visitor<'de> for Events {
+        type Value = Vec<Event<Plain>>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a list of events")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+            let mut events = Vec::new();
+            while let Some(keys) = list.next_element::<EventKeys>()? {
+                events.extend(keys.into_event().map_err(de::Error::custom)?);
+            }
+            Ok(events)
+        }
+    }
+    from.deserialize_seq(Events).map(Cow::Owned)
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, expecting = "an event")]
+struct EventKeys {
+    seat: Option<Seat>,
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "some")]
+    join: Option<Name>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<PlayerId>,
+    #[serde(skip_serializing_if = "Not::not")]
+    away: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    back: bool,
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "some")]
+    leave: Option<LeaveReason>,
+    #[serde(rename = "do", skip_serializing_if = "Option::is_none", deserialize_with = "some")]
+    command: Option<Plain>,
+}
+
+/// A scenario typed by hand gives no ids, so there a player is known by name.
+fn id_or_default(id: Option<PlayerId>, name: &Name) -> PlayerId {
+    id.unwrap_or_else(|| PlayerId::of(name.as_str().as_bytes()))
+}
+
+impl From<&Event<Plain>> for EventKeys {
+    fn from(event: &Event<Plain>) -> Self {
+        let keys = Self { seat: Some(event.seat()), ..Self::default() };
+        match event {
+            Event::Join { name, id, .. } => {
+                Self { join: Some(name.clone()), id: Some(*id), ..keys }
+            }
+            Event::Away { .. } => Self { away: true, ..keys },
+            Event::Back { .. } => Self { back: true, ..keys },
+            Event::Leave { reason, .. } => Self { leave: Some(*reason), ..keys },
+            Event::Do { command, .. } => Self { command: Some(command.clone()), ..keys },
+            _ => unreachable!("every event has a form in the stream"),
+        }
+    }
+}
+
+impl EventKeys {
+    /// `None` is a kind of event that this version does not know.
+    fn into_event(self) -> Result<Option<Event<Plain>>, &'static str> {
+        let seat = self.seat.ok_or("an event lacks its `seat`");
+        Ok(Some(match (self.command, self.join, self.leave, self.away, self.back) {
+            (Some(command), None, None, false, false) => Event::Do { seat: seat?, command },
+            (None, Some(name), None, false, false) => {
+                Event::Join { seat: seat?, id: id_or_default(self.id, &name), name }
+            }
+            (None, None, Some(reason), false, false) => Event::Leave { seat: seat?, reason },
+            (None, None, None, true, false) => Event::Away { seat: seat? },
+            (None, None, None, false, true) => Event::Back { seat: seat? },
+            (None, None, None, false, false) => return Ok(None),
+            _ => return Err("an event has only one of `join`, `do`, `away`, `back` and `leave`"),
+        }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SnapshotKeys {
+    #[serde(deserialize_with = "tick")]
+    snapshot: Tick,
+    hash: StateHash,
+    #[serde(default)]
+    players: Vec<PlayerKeys>,
+    data: String,
+}
+
+impl From<&Checkpoint> for SnapshotKeys {
+    fn from(checkpoint: &Checkpoint) -> Self {
+        Self {
+            snapshot: checkpoint.tick,
+            hash: checkpoint.hash,
+            players: checkpoint.roster.players().iter().map(PlayerKeys::from).collect(),
+            data: STANDARD.encode(checkpoint.snapshot.as_bytes()),
+        }
+    }
+}
+
+impl TryFrom<SnapshotKeys> for Checkpoint {
+    type Error = Invalid;
+
+    fn try_from(keys: SnapshotKeys) -> Result<Self, Invalid> {
+        let players: Vec<_> = keys.players.into_iter().map(Player::from).collect();
+        let data = STANDARD
+            .decode(keys.data)
+            .map_err(|error| Invalid::new(format_args!("`data` is not base64: {error}")))?;
+        let roster = players.try_into()?;
+        Ok(Self { tick: keys.snapshot, hash: keys.hash, roster, snapshot: data.into() })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct PlayerKeys {
+    seat: Seat,
+    name: Name,
+    id: Option<PlayerId>,
+    #[serde(default)]
+    commands: u64,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    away: bool,
+}
+
+impl From<&Player> for PlayerKeys {
+    fn from(player: &Player) -> Self {
+        let &Player { seat, id, commands, away, .. } = player;
+        Self { seat, name: player.name.clone(), id: Some(id), commands, away }
+    }
+}
+
+impl From<PlayerKeys> for Player {
+    fn from(keys: PlayerKeys) -> Self {
+        let id = id_or_default(keys.id, &keys.name);
+        let mut player = Self::new(keys.seat, keys.name, id);
+        player.commands = keys.commands;
+        player.away = keys.away;
+        player
+    }
+}

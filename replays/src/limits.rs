@@ -1,0 +1,23 @@
+//! What a log may ask of its reader. `docs/stream.md` lists these too.
+
+/// The most text in a row that is no line of a stream, not counting one line cut short. It holds
+/// a long terminal session above a capture, and ends the reading of an endless file.
+pub const MAX_JUNK_BYTES: usize = 1 << 20;
+
+/// The most ticks from one tick line to the next. Every check tick has a line, so a recorded gap
+/// is a tenth of this at most, and a mistyped tick is refused instead of simulated for years.
+pub const MAX_GAP_TICKS: u64 = 1_000_000;
+
+/// How long after its tick, in the match's time, a check or a snapshot may be written. A relay
+/// settles them within seconds.
+pub const MAX_DELAY_S: u64 = 300;
+
+/// The most text held while waiting for checks and snapshots. It holds five minutes of 255 busy
+/// players, or five of the largest snapshots.
+pub const MAX_HELD_BYTES: u64 = 64 << 20;
+
+/// The most parts on a timeline, which keeps each one's header. A part is a restart or a reconnect.
+pub const MAX_PARTS: usize = 10_000;
+
+/// How many states a timeline keeps at even distances, for logs that have no snapshots.
+pub const SPACED_KEYFRAMES: u64 = 64;

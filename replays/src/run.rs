@@ -1,0 +1,98 @@
+//! A simulation whose game is known only at run time, since each part of a log names its own.
+
+use std::any::Any;
+
+use serde_content::{Serializer, Value};
+use tickwire_protocol::{Checkpoint, Header};
+use tickwire_sim::{Game, Invalid, Roster, Simulation, StateHash, Tick, TickEvents};
+
+use crate::Error;
+
+pub trait Run: Any {
+    fn tick(&self) -> Tick;
+    fn roster(&self) -> &Roster;
+    /// Runs the next tick, and returns how many of its events the game never saw.
+    fn advance(&mut self, events: &TickEvents) -> Result<usize, Error>;
+    /// Loads a recorded state. On an error nothing changes.
+    fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Invalid>;
+    fn hash(&mut self) -> Result<StateHash, Error>;
+    /// The state in its human-readable form.
+    fn tree(&self) -> Result<Value<'static>, Error>;
+    fn fork(&self) -> Box<dyn Run>;
+}
+
+pub struct Running<G: Game> {
+    pub simulation: Simulation<G>,
+    /// What the latest step emitted.
+    pub effects: Vec<G::Effect>,
+    /// The tick's hash, once known. After a sync or a restore it is that of the bytes loaded,
+    /// which saving again need not give.
+    hash: Option<StateHash>,
+}
+
+pub fn start<G: Game>(header: &Header) -> Result<Box<dyn Run>, Invalid>
+where
+    Simulation<G>: Clone,
+{
+    let simulation = Simulation::<G>::new(&header.settings, header.seed)?;
+    Ok(Box::new(Running { simulation, effects: Vec::new(), hash: None }))
+}
+
+impl<G: Game> Running<G>
+where
+    Simulation<G>: Clone,
+{
+    fn failed(&self, cause: Invalid) -> Error {
+        Error::Game { tick: self.tick(), cause }
+    }
+}
+
+impl<G: Game> Run for Running<G>
+where
+    Simulation<G>: Clone,
+{
+    fn tick(&self) -> Tick {
+        self.simulation.tick()
+    }
+
+    fn roster(&self) -> &Roster {
+        self.simulation.roster()
+    }
+
+    fn advance(&mut self, events: &TickEvents) -> Result<usize, Error> {
+        let stepped = self.simulation.advance(events).map_err(|cause| self.failed(cause))?;
+        self.effects = stepped.effects;
+        self.hash = stepped.synced.map(|state| state.hash());
+        Ok(stepped.skipped)
+    }
+
+    fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Invalid> {
+        let state = checkpoint.snapshot.open(checkpoint.hash)?;
+        let jumps = checkpoint.tick != self.tick();
+        self.simulation.restore(checkpoint.tick, &state, checkpoint.roster.clone())?;
+        if jumps {
+            self.effects.clear();
+        }
+        self.hash = Some(checkpoint.hash);
+        Ok(())
+    }
+
+    fn hash(&mut self) -> Result<StateHash, Error> {
+        let hash = match self.hash {
+            Some(hash) => hash,
+            None => self.simulation.save().map_err(|cause| self.failed(cause))?.hash(),
+        };
+        Ok(*self.hash.insert(hash))
+    }
+
+    fn tree(&self) -> Result<Value<'static>, Error> {
+        Serializer::new().human_readable().serialize(self.simulation.game()).map_err(|error| {
+            self.failed(Invalid::new(format_args!("the state cannot be printed: {error}")))
+        })
+    }
+
+    fn fork(&self) -> Box<dyn Run> {
+        let (simulation, effects) = (self.simulation.clone(), self.effects.clone());
+        Box::new(Self { simulation, effects, hash: self.hash })
+    }
+}

@@ -1,0 +1,123 @@
+//! Playing a log through in one pass, comparing it with itself.
+
+use std::io::{BufRead, Read};
+
+use tickwire_sim::{Invalid, Name, Roster, Seat, TickEvents};
+
+use crate::moments::{Moment, Moments, Opening};
+use crate::{Error, Games, Mismatch, Report, run::Run, text};
+
+/// Re-simulates a log and compares every hash and snapshot in it.
+///
+/// It reads on to the end after a mismatch. To show progress, count the bytes that `log` hands out.
+pub fn verify(games: &Games, log: impl Read) -> Result<Report, Error> {
+    play(games, log, &mut Unwatched).map(|(report, _)| report)
+}
+
+/// Is shown a log as it is played.
+pub trait Watcher {
+    /// Sees every tick, once its snapshots are loaded.
+    fn tick(&mut self, run: &mut dyn Run) -> Result<(), Error>;
+    /// Is told of a part that cannot be played, because its opening snapshot is bad.
+    fn lost_part(&mut self, error: Error) -> Result<(), Error>;
+}
+
+struct Unwatched;
+
+impl Watcher for Unwatched {
+    fn tick(&mut self, _: &mut dyn Run) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn lost_part(&mut self, _: Error) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// Gives the report and the last state.
+pub fn play(
+    games: &Games,
+    log: impl Read,
+    watcher: &mut impl Watcher,
+) -> Result<(Report, Option<Box<dyn Run>>), Error> {
+    let (text, ended_early) = text::decode(log)?;
+    let mut moments = Moments::new(text);
+    let mut report = Report::default();
+    let (mut first_tick, mut last) = (None, None);
+    while let Some(Opening { header, number, snapshot, .. }) = moments.next_part()? {
+        let mut run = games.start(&header, number)?;
+        report.last_tick = snapshot.as_ref().map_or(0, |(checkpoint, _)| checkpoint.tick);
+        report.first_tick = *first_tick.get_or_insert(report.last_tick);
+        last = None;
+        if let Some((checkpoint, place)) = snapshot
+            && let Err(flaw) = run.restore(&checkpoint)
+        {
+            watcher.lost_part(Error::line(place.number, &flaw))?;
+            report.mismatch.get_or_insert(Mismatch {
+                tick: checkpoint.tick,
+                line: place.number,
+                recorded: checkpoint.hash,
+                simulated: None,
+                flaw: Some(flaw),
+            });
+            continue;
+        }
+        play_part(&mut moments, &mut *run, &mut report, watcher)?;
+        report.last_tick = run.tick();
+        last = Some(run);
+    }
+    report.hash = last.as_mut().map(|run| run.hash()).transpose()?;
+    report.disputes = moments.disputes();
+    report.cut = moments.cut() || ended_early.get();
+    Ok((report, last))
+}
+
+fn play_part(
+    moments: &mut Moments<impl BufRead>,
+    run: &mut dyn Run,
+    report: &mut Report,
+    watcher: &mut impl Watcher,
+) -> Result<(), Error> {
+    while let Some((tick, moment)) = moments.next_tick()? {
+        while run.tick() + 1 < tick {
+            run.advance(&TickEvents::default())?;
+            watcher.tick(run)?;
+        }
+        if run.tick() < tick {
+            report.skipped_events += run.advance(&moment.events)? as u64;
+        }
+        if !moment.checks.is_empty() || !moment.snapshots.is_empty() {
+            compare(run, &moment, report)?;
+        }
+        watcher.tick(run)?;
+    }
+    Ok(())
+}
+
+/// Compares a tick's checks and snapshots with `run`, and loads the snapshots.
+fn compare(run: &mut dyn Run, moment: &Moment, report: &mut Report) -> Result<(), Error> {
+    let (tick, own) = (run.tick(), run.hash()?);
+    let mut judge = |recorded, line, flaw: Option<Invalid>| {
+        report.checks += 1;
+        if recorded != own || flaw.is_some() {
+            let (simulated, flaw) = (Some(own), flaw.filter(|_| recorded == own));
+            report.mismatch.get_or_insert(Mismatch { tick, line, recorded, simulated, flaw });
+        }
+    };
+    for (hash, place) in &moment.checks {
+        judge(*hash, place.number, None);
+    }
+    for (checkpoint, place) in &moment.snapshots {
+        let other_players = (seating(&checkpoint.roster) != seating(run.roster()))
+            .then(|| Invalid::new("the snapshot lists other players than the events have seated"));
+        judge(checkpoint.hash, place.number, run.restore(checkpoint).err().or(other_players));
+    }
+    Ok(())
+}
+
+fn seating(roster: &Roster) -> Vec<(Seat, &Name)> {
+    let mut seating: Vec<_> =
+        roster.players().iter().map(|player| (player.seat, &player.name)).collect();
+    seating.sort();
+    seating
+}

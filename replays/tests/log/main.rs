@@ -1,0 +1,9 @@
+//! Logs, read as the command line and the replay screen read them.
+
+mod captures;
+mod games;
+mod recording;
+mod refusals;
+mod state;
+mod timeline;
+mod verify;
