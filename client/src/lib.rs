@@ -1,5 +1,23 @@
 //! The Tickwire client, which keeps a game in step with a relay.
+//!
+//! [`Client`] is the logic and does no I/O, so it runs in a browser and under a virtual clock.
 
+mod client;
+mod clock;
+mod confirmed;
+mod damage;
+mod inbox;
+mod options;
+mod outbox;
+mod pace;
+mod prediction;
+mod recording;
+mod session;
 mod sight;
+mod status;
 
+pub use client::{Client, Transmit};
+pub use options::Options;
 pub use sight::{Between, Sight};
+pub use status::{Failure, Notice, Refusal, Stats, Status};
+pub use tickwire_protocol::wire::{Lane, Lateness};

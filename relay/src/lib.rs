@@ -1,1 +1,12 @@
-//! The Tickwire relay, which orders players' commands into ticks.
+//! The Tickwire relay, which orders players' commands into ticks. It knows no game.
+
+mod hub;
+mod limits;
+mod output;
+mod room;
+
+// For drivers within Tickwire, such as its network simulator. They follow the wire protocol.
+#[doc(hidden)]
+pub use hub::Hub;
+#[doc(hidden)]
+pub use output::{ConnectionId, Output};

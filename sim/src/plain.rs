@@ -84,7 +84,7 @@ impl<'de> Deserialize<'de> for Plain {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 #[serde(untagged)]
 enum Tree {
     Nil,
@@ -94,6 +94,20 @@ enum Tree {
     Text(String),
     Array(Vec<Tree>),
     Map(BTreeMap<String, Tree>),
+}
+
+impl fmt::Debug for Tree {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Nil => f.write_str("null"),
+            Self::Bool(value) => value.fmt(f),
+            Self::Unsigned(value) => value.fmt(f),
+            Self::Signed(value) => value.fmt(f),
+            Self::Text(value) => value.fmt(f),
+            Self::Array(value) => value.fmt(f),
+            Self::Map(value) => value.fmt(f),
+        }
+    }
 }
 
 impl<'de> Deserialize<'de> for Tree {

@@ -5,12 +5,18 @@ use std::sync::Arc;
 use crate::{Event, Game, Invalid, Plain, Roster, StateBytes, Step, Tick, TickEvents, settings};
 
 /// A game at some tick, with its assets and players. Clones share the assets.
-#[derive(Clone)]
 pub struct Simulation<G: Game> {
     game: G,
     assets: Arc<G::Assets>,
     tick: Tick,
     roster: Roster,
+}
+
+impl<G: Game> Clone for Simulation<G> {
+    fn clone(&self) -> Self {
+        let (game, assets, roster) = (self.game.clone(), self.assets.clone(), self.roster.clone());
+        Self { game, assets, tick: self.tick, roster }
+    }
 }
 
 /// What a tick gave besides the next state.

@@ -22,15 +22,7 @@ impl StateBytes {
     pub fn of<G: Game>(game: &G) -> Result<Self, Invalid> {
         let bytes = rmp_serde::to_vec_named(game)
             .map_err(|error| Invalid::new(format_args!("the state cannot be saved: {error}")))?;
-        Self::bounded(bytes)
-    }
-
-    fn bounded(bytes: Vec<u8>) -> Result<Self, Invalid> {
-        if bytes.len() > Self::MAX_BYTES {
-            let limit = Self::MAX_BYTES >> 20;
-            return Err(Invalid::new(format_args!("the state is larger than {limit} MiB")));
-        }
-        Ok(Self(bytes.into()))
+        Self::try_from(bytes)
     }
 
     /// The bytes.
@@ -68,6 +60,18 @@ impl StateBytes {
     }
 }
 
+impl TryFrom<Vec<u8>> for StateBytes {
+    type Error = Invalid;
+
+    fn try_from(bytes: Vec<u8>) -> Result<Self, Invalid> {
+        if bytes.len() > Self::MAX_BYTES {
+            let limit = Self::MAX_BYTES >> 20;
+            return Err(Invalid::new(format_args!("the state is larger than {limit} MiB")));
+        }
+        Ok(Self(bytes.into()))
+    }
+}
+
 impl fmt::Debug for StateBytes {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "StateBytes({} bytes)", self.0.len())
@@ -94,7 +98,7 @@ impl Snapshot {
             .take(StateBytes::MAX_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
             .map_err(|error| Invalid::new(format_args!("the snapshot does not unzip: {error}")))?;
-        let state = StateBytes::bounded(bytes)?;
+        let state = StateBytes::try_from(bytes)?;
         if state.hash() != expected {
             return Err(Invalid::new("the snapshot's data does not match its hash"));
         }

@@ -1,6 +1,6 @@
 //! What a room is: the first line of its stream, and the first thing that a client is told.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use tickwire_sim::{Game, Invalid, Plain, Tick, full_settings};
@@ -8,7 +8,7 @@ use tickwire_sim::{Game, Invalid, Plain, Tick, full_settings};
 /// The name of a room or a game. Its alphabet makes it safe in a path, a URL and a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Label(String);
+pub struct Label(Arc<str>);
 
 impl Label {
     /// The most characters in a label.
@@ -26,7 +26,7 @@ impl TryFrom<String> for Label {
     fn try_from(text: String) -> Result<Self, Invalid> {
         let allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
         if (1..=Self::MAX_CHARS).contains(&text.len()) && text.bytes().all(allowed) {
-            return Ok(Self(text));
+            return Ok(Self(text.into()));
         }
         Err(Invalid::new(format_args!(
             "the name of a room or game has 1 to {} characters, out of A-Z, a-z, 0-9, - and _",
@@ -116,6 +116,17 @@ impl Header {
         within("seats", self.seats.into(), 1, u8::MAX.into())?;
         within("check_every", self.check_every, 1, Self::MAX_CHECK_EVERY)?;
         within("grace_ms", self.grace_ms, 0, Self::MAX_GRACE_MS)
+    }
+
+    /// How many ticks it takes for `span` to pass.
+    pub fn ticks_in(&self, span: Duration) -> u64 {
+        let ticks = (span.as_micros() * u128::from(self.rate)).div_ceil(1_000_000);
+        ticks.try_into().unwrap_or(u64::MAX)
+    }
+
+    /// How long `ticks` ticks take, with no error that adds up.
+    pub fn duration_of(&self, ticks: u64) -> Duration {
+        Duration::from_secs(ticks) / self.rate.into()
     }
 
     /// Whether states are compared at `tick`.

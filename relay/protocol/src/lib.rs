@@ -2,6 +2,10 @@
 
 mod header;
 mod line;
+mod time;
+#[doc(hidden)]
+pub mod wire;
 
 pub use header::{Header, Label};
 pub use line::{Checkpoint, Line, LineError};
+pub use time::Time;

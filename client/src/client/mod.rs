@@ -1,0 +1,332 @@
+//! The client as its user sees it. `receive` takes the relay's messages and `update` runs ticks.
+
+mod receive;
+mod update;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use bytes::Bytes;
+use tickwire_protocol::wire::{Lane, Lateness, Start, ToRelay};
+use tickwire_protocol::{Header, Line, Time};
+use tickwire_sim::{Game, Invalid, Name, Plain, Seat, Simulation, StateHash, Tick};
+
+use crate::clock::{Clock, Moment};
+use crate::confirmed::Confirmed;
+use crate::inbox::Inbox;
+use crate::outbox::{Outbox, Wish};
+use crate::pace::Pace;
+use crate::prediction::Prediction;
+use crate::recording::Recording;
+use crate::session::Session;
+use crate::{Between, Failure, Notice, Options, Refusal, Sight, Stats, Status};
+
+/// How far past the last tick received a client predicts. Beyond it the status is `Waiting`.
+const HORIZON: Duration = Duration::from_secs(1);
+/// Notices, hashes and effects that nobody collects are dropped beyond this many, oldest first.
+const MAX_UNCOLLECTED: usize = 4096;
+
+/// One player's or spectator's end of a room.
+///
+/// It owns no socket, thread or clock: a driver carries out its [`Transmit`]s, hands it what
+/// arrives, and calls [`update`](Client::update) every frame. Joining late, prediction,
+/// reconnecting and repair all happen inside.
+pub struct Client<G: Game> {
+    options: Options,
+    session: Session,
+    /// Tick 0 of the room, which holds its assets.
+    origin: Simulation<G>,
+    room: Option<Room>,
+    download: receive::Download,
+    inbox: Inbox,
+    outbox: Outbox,
+    confirmed: Option<Confirmed<G>>,
+    prediction: Option<(Prediction<G>, Moment)>,
+    recording: Option<Recording>,
+    /// Set once there is nothing more to do.
+    ended: Option<Status>,
+    quitting: bool,
+    wants_lateness: bool,
+    updated: Time,
+    stats: Stats,
+    transmits: VecDeque<Transmit>,
+    notices: VecDeque<Notice>,
+    hashes: VecDeque<(Tick, StateHash)>,
+    effects: VecDeque<G::Effect>,
+}
+
+/// What is known once a relay has welcomed the client.
+struct Room {
+    header: Header,
+    id: u64,
+    clock: Clock,
+    round: u32,
+    phase: Phase,
+    /// Whether the relay has been told, in this round, that the client is caught up.
+    told_caught_up: bool,
+    next_ping: Time,
+    last_tick_arrived: Time,
+    /// The highest tick ever run. Ticks up to it have shown their effects.
+    furthest: Tick,
+    out_of_step: bool,
+    /// The hashes from before a tie made the client simulate again.
+    first_hashes: VecDeque<(Tick, StateHash)>,
+    pace: Option<Pace>,
+    lateness: Vec<Lateness>,
+}
+
+enum Phase {
+    /// There is no state to run the inbox on: its `Start`, or else its snapshot, is yet to come.
+    Loading(Option<Start>),
+    CatchingUp {
+        from: Tick,
+        to: Tick,
+    },
+    Live,
+}
+
+/// What a client asks of its driver.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Transmit {
+    /// Drop any link, with whatever is under way on it, and open a new one to the relay.
+    Dial,
+    /// Send this once the link is open, reliably and in order within its lane.
+    Message(Lane, Bytes),
+    /// Drop the link for good.
+    HangUp,
+}
+
+impl<G: Game> Client<G> {
+    /// A client that is about to dial. It fails if the game refuses the settings.
+    pub fn new(options: Options, now: Time) -> Result<Self, Invalid> {
+        let header = &options.header;
+        header.validate()?;
+        if (header.game.as_str(), header.rules) != (G::NAME, G::RULES) {
+            return Err(Invalid::new(format_args!("the header is not one of {}", G::NAME)));
+        }
+        Ok(Self {
+            origin: Simulation::new(&header.settings, header.seed)?,
+            recording: options.record.then(Recording::default),
+            options,
+            session: Session::new(now),
+            room: None,
+            download: receive::Download::default(),
+            inbox: Inbox::default(),
+            outbox: Outbox::default(),
+            confirmed: None,
+            prediction: None,
+            ended: None,
+            quitting: false,
+            wants_lateness: false,
+            updated: now,
+            stats: Stats::default(),
+            transmits: VecDeque::new(),
+            notices: VecDeque::new(),
+            hashes: VecDeque::new(),
+            effects: VecDeque::new(),
+        })
+    }
+
+    /// Asks for a seat as soon as the client has caught up, and again whenever the seat is lost.
+    /// The answer is a [`Notice::Seated`] or a [`Notice::RoomFull`].
+    pub fn sit(&mut self, name: Name) {
+        self.outbox.wish = Wish::Sit(name);
+    }
+
+    /// Gives up the seat and goes on watching.
+    pub fn stand(&mut self) {
+        self.outbox.wish = Wish::Stand;
+    }
+
+    /// Says goodbye, which frees the seat at once. The status is `Left` when the relay has heard.
+    pub fn quit(&mut self) {
+        self.stand();
+        self.flush_outbox();
+        if !self.session.is_up() {
+            self.end(Status::Left);
+        } else if !std::mem::replace(&mut self.quitting, true) {
+            self.transmit(&ToRelay::Goodbye);
+        }
+    }
+
+    /// Sends a command. Once accepted it runs exactly once on every client, in order, across
+    /// reconnections too, unless the seat is lost first: see [`Notice::CommandsRefused`].
+    pub fn send(&mut self, command: &G::Command) -> Result<(), Refusal> {
+        if self.ended.is_some() {
+            return Err(Refusal::NotSeated);
+        }
+        let command = Plain::encode(command).map_err(Refusal::NotPlain)?;
+        self.outbox.push(command, self.command_tick())?;
+        self.stats.commands_sent += 1;
+        Ok(())
+    }
+
+    /// Asks the room for a sync: every client reloads its state from a full snapshot.
+    pub fn request_sync(&mut self) {
+        if self.session.is_up() {
+            self.transmit(&ToRelay::Sync);
+        }
+    }
+
+    /// How the client stands with its room.
+    pub fn status(&self) -> Status {
+        if let Some(ended) = &self.ended {
+            return ended.clone();
+        }
+        let Some(room) = self.room.as_ref().filter(|_| self.session.is_up()) else {
+            return if self.session.was_up() { Status::Reconnecting } else { Status::Connecting };
+        };
+        match room.phase {
+            Phase::Loading(_) => Status::CatchingUp { done: 0, total: 1 },
+            Phase::CatchingUp { from, to } => {
+                let total = to.max(self.inbox.head()).saturating_sub(from).max(1);
+                Status::CatchingUp { done: self.tick().saturating_sub(from), total }
+            }
+            Phase::Live => {
+                let starved =
+                    self.updated - room.last_tick_arrived > HORIZON + room.header.duration_of(1);
+                let horizon = self.inbox.head() + room.header.ticks_in(HORIZON);
+                let capped =
+                    self.prediction.as_ref().is_some_and(|(_, wanted)| wanted.tick > horizon);
+                if starved || capped { Status::Waiting } else { Status::Live }
+            }
+        }
+    }
+
+    /// The room as it really is, once the relay has answered.
+    pub fn header(&self) -> Option<&Header> {
+        self.room.as_ref().map(|room| &room.header)
+    }
+
+    /// The player's seat, once the confirmed state has them in it.
+    pub fn seat(&self) -> Option<Seat> {
+        let (seat, since) = self.outbox.held()?;
+        (self.confirmed()?.tick() >= since).then_some(seat)
+    }
+
+    /// Whether a seat has been asked for and is not yet held.
+    pub fn is_sitting_down(&self) -> bool {
+        matches!(self.outbox.wish, Wish::Sit(_)) && self.seat().is_none()
+    }
+
+    /// The state that every client agrees on.
+    pub fn confirmed(&self) -> Option<&Simulation<G>> {
+        self.confirmed.as_ref().map(Confirmed::state)
+    }
+
+    /// What to draw, as of the last update.
+    pub fn sight(&self) -> Option<Sight<'_, G>> {
+        let (confirmed, room) = (self.confirmed.as_ref()?, self.room.as_ref()?);
+        let blend = |wanted: Option<Moment>, state: &Simulation<G>| match wanted {
+            Some(wanted) if wanted.tick == state.tick() => wanted.fraction,
+            Some(wanted) if wanted.tick < state.tick() => 0.0,
+            _ => 1.0,
+        };
+        let (before, after) = (confirmed.before(), confirmed.state());
+        let mut sight = Sight::new(before, after, blend(room.clock.playout(), after), self.seat());
+        if let Some((prediction, wanted)) = &self.prediction {
+            let (before, after) = prediction.states();
+            sight.predicted = Between::new(before, after, blend(Some(*wanted), after));
+        }
+        Some(sight)
+    }
+
+    /// The effects that the game has emitted since the last call.
+    pub fn take_effects(&mut self) -> Vec<G::Effect> {
+        std::mem::take(&mut self.effects).into()
+    }
+
+    /// The next thing to tell the player.
+    pub fn poll_notice(&mut self) -> Option<Notice> {
+        self.notices.pop_front()
+    }
+
+    /// The client's own hash at the next check tick. A tick comes again if it is run again.
+    pub fn poll_hash(&mut self) -> Option<(Tick, StateHash)> {
+        self.hashes.pop_front()
+    }
+
+    /// The next line of the stream. With [`Options::record`] set, lines are kept until polled.
+    pub fn poll_line(&mut self) -> Option<Line> {
+        self.recording.as_mut()?.poll()
+    }
+
+    /// The next thing for the driver to do.
+    pub fn poll_transmit(&mut self) -> Option<Transmit> {
+        if self.transmits.is_empty() {
+            self.flush_outbox();
+        }
+        self.transmits.pop_front()
+    }
+
+    /// Counts and measurements.
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    /// Starts or stops asking the relay for [`lateness`](Self::lateness).
+    pub fn watch_lateness(&mut self, watch: bool) {
+        self.wants_lateness = watch;
+    }
+
+    /// Each connected player's delay and backlog, while they are watched.
+    pub fn lateness(&self) -> &[Lateness] {
+        self.room.as_ref().map_or(&[], |room| &room.lateness)
+    }
+
+    fn tick(&self) -> Tick {
+        self.confirmed().map_or(0, Simulation::tick)
+    }
+
+    /// The tick that a command sent now asks for. 0 is as soon as possible.
+    fn command_tick(&self) -> Tick {
+        let delay = Tick::from(self.options.input_delay);
+        match &self.prediction {
+            Some((prediction, wanted)) => wanted.tick.max(prediction.tick()) + delay + 1,
+            None if delay > 0 => self.tick() + delay + 1,
+            None => 0,
+        }
+    }
+
+    fn flush_outbox(&mut self) {
+        let Some(room) = self.room.as_ref().filter(|_| self.session.is_up() && !self.quitting)
+        else {
+            return;
+        };
+        let caught_up = room.told_caught_up;
+        while let Some(message) = self.outbox.poll_message(caught_up) {
+            self.transmit(&message);
+        }
+    }
+
+    fn transmit(&mut self, message: &ToRelay) {
+        if self.session.is_up() && self.ended.is_none() {
+            let lane = if matches!(message, ToRelay::Part(_)) { Lane::Bulk } else { Lane::Live };
+            self.transmits.push_back(Transmit::Message(lane, message.encode()));
+        }
+    }
+
+    fn notify(&mut self, notice: Notice) {
+        push_bounded(&mut self.notices, notice);
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        self.transmit(&ToRelay::Goodbye);
+        self.end(Status::Failed(failure));
+    }
+
+    fn end(&mut self, status: Status) {
+        if self.ended.is_none() {
+            self.ended = Some(status);
+            self.transmits.push_back(Transmit::HangUp);
+        }
+    }
+}
+
+fn push_bounded<T>(queue: &mut VecDeque<T>, item: T) {
+    if queue.len() == MAX_UNCOLLECTED {
+        queue.pop_front();
+    }
+    queue.push_back(item);
+}

@@ -1,0 +1,39 @@
+//! What a client is made with.
+
+use tickwire_protocol::Header;
+use tickwire_sim::Tick;
+
+/// Which room to enter, as whom, and how to show it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The room, as it will be created if it is not open yet.
+    pub header: Header,
+    /// Random bytes, whose hash is the player's id. Whoever has them can take the player's seat.
+    pub secret: [u8; 16],
+    /// Whether to pace ticks evenly for drawing. A headless client runs each as it arrives.
+    pub smooth: bool,
+    /// Whether to run ahead with the player's own commands, so that they show at once.
+    pub predict: bool,
+    /// Ticks by which the player's commands are held back. Each is one tick less to predict.
+    pub input_delay: u8,
+    /// Whether to produce the stream for [`poll_line`](crate::Client::poll_line).
+    pub record: bool,
+    /// Damages the state once, at this tick, to exercise repair.
+    pub corrupt_at: Option<Tick>,
+}
+
+impl Options {
+    /// The options for a player with a screen.
+    pub fn new(header: Header, secret: [u8; 16]) -> Self {
+        Self {
+            header,
+            secret,
+            smooth: true,
+            predict: true,
+            input_delay: 0,
+            record: false,
+            corrupt_at: None,
+        }
+    }
+}

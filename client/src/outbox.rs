@@ -1,0 +1,144 @@
+//! The player's seat, and their commands until those are seen to have run.
+
+use std::collections::VecDeque;
+
+use tickwire_protocol::wire::limits::{MAX_COMMAND_BYTES, MAX_QUEUED_BYTES, MAX_QUEUED_COMMANDS};
+use tickwire_protocol::wire::{Codebook, Seating, ToRelay};
+use tickwire_sim::{Name, Plain, Roster, Seat, Tick};
+
+use crate::{Notice, Refusal, Stats};
+
+/// What the player wants. It outlasts links, so a seat that is lost is asked for again.
+#[derive(Default)]
+pub enum Wish {
+    /// Watch, or go on in the seat that the secret still holds.
+    #[default]
+    AsIs,
+    Sit(Name),
+    Stand,
+}
+
+pub struct Pending {
+    number: u64,
+    /// The tick asked for.
+    pub tick: Tick,
+    pub command: Plain,
+}
+
+#[derive(Default)]
+pub struct Outbox {
+    pub wish: Wish,
+    /// The seat, and the tick of the join.
+    held: Option<(Seat, Tick)>,
+    pending: VecDeque<Pending>,
+    next_number: u64,
+    link: LinkState,
+}
+
+#[derive(Default)]
+struct LinkState {
+    codebook: Codebook,
+    /// The first command not yet sent on this link. `None` until the relay has said what it holds.
+    unsent: Option<u64>,
+    /// Whether a request for or against a seat awaits its answer.
+    asked: bool,
+}
+
+impl Outbox {
+    pub fn held(&self) -> Option<(Seat, Tick)> {
+        self.held
+    }
+
+    pub fn pending(&self) -> &VecDeque<Pending> {
+        &self.pending
+    }
+
+    pub fn new_link(&mut self) {
+        self.link = LinkState::default();
+    }
+
+    /// The limits are the relay's own, so that it never has to drop what was accepted here.
+    pub fn push(&mut self, command: Plain, tick: Tick) -> Result<(), Refusal> {
+        let bytes = command.as_bytes().len();
+        if self.held.is_none() || matches!(self.wish, Wish::Stand) {
+            return Err(Refusal::NotSeated);
+        }
+        if bytes > MAX_COMMAND_BYTES {
+            return Err(Refusal::TooLarge(bytes));
+        }
+        let queued_bytes: usize =
+            self.pending.iter().map(|pending| pending.command.as_bytes().len()).sum();
+        if self.pending.len() >= MAX_QUEUED_COMMANDS || queued_bytes + bytes > MAX_QUEUED_BYTES {
+            return Err(Refusal::TooMany);
+        }
+        self.pending.push_back(Pending { number: self.next_number, tick, command });
+        self.next_number = self.next_number.saturating_add(1);
+        Ok(())
+    }
+
+    pub fn handle_seating(&mut self, seating: Seating, stats: &mut Stats) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        let (held, accepted) = match seating {
+            Seating::Seated { seat, since, accepted } => (Some((seat, since)), accepted),
+            Seating::Watching { ran } => {
+                self.confirm_below(ran, None, stats);
+                (None, 0)
+            }
+            Seating::Full => {
+                self.wish = Wish::AsIs;
+                notices.push(Notice::RoomFull);
+                (None, 0)
+            }
+        };
+        if held != self.held {
+            if !self.pending.is_empty() {
+                notices.push(Notice::CommandsRefused(self.pending.len()));
+            }
+            notices.extend(held.map(|(seat, _)| Notice::Seated(seat)));
+            (self.held, self.next_number) = (held, accepted);
+            self.pending.clear();
+        }
+        (self.link.unsent, self.link.asked) = (Some(accepted), false);
+        notices
+    }
+
+    /// Drops the commands that `roster`, as of `tick`, shows to have run.
+    pub fn confirm(&mut self, tick: Tick, roster: &Roster, stats: &mut Stats) {
+        if let Some((seat, since)) = self.held
+            && tick >= since
+            && let Some(player) = roster.get(seat)
+        {
+            self.confirm_below(player.commands, Some(tick), stats);
+        }
+    }
+
+    fn confirm_below(&mut self, ran: u64, tick: Option<Tick>, stats: &mut Stats) {
+        while let Some(pending) = self.pending.pop_front_if(|pending| pending.number < ran) {
+            stats.commands_applied += 1;
+            stats.commands_on_time += u64::from(tick == Some(pending.tick));
+        }
+    }
+
+    /// The next thing to tell the relay. A seat is asked for only once the player can see the game.
+    pub fn poll_message(&mut self, caught_up: bool) -> Option<ToRelay> {
+        let unsent = self.link.unsent?;
+        if let Some(next) = self.pending.iter().find(|pending| pending.number >= unsent) {
+            self.link.unsent = Some(next.number.saturating_add(1));
+            let mut coded = Vec::new();
+            self.link.codebook.encode(&next.command, &mut coded);
+            return Some(ToRelay::Command {
+                number: next.number,
+                tick: next.tick,
+                coded: coded.into(),
+            });
+        }
+        let request = match (&self.wish, self.held) {
+            _ if self.link.asked => return None,
+            (Wish::Sit(name), None) if caught_up => ToRelay::Sit(name.clone()),
+            (Wish::Stand, Some(_)) => ToRelay::Stand,
+            _ => return None,
+        };
+        self.link.asked = true;
+        Some(request)
+    }
+}

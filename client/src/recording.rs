@@ -1,0 +1,67 @@
+//! The stream as a client writes it down.
+
+use std::collections::VecDeque;
+
+use tickwire_protocol::{Checkpoint, Header, Line};
+use tickwire_sim::{Seat, StateHash, Tick, TickEvents};
+
+/// A client can be sent ticks that it already has, after a repair or a reconnection. This writes
+/// each once, and starts another part only where the stream really has a gap.
+#[derive(Default)]
+pub struct Recording {
+    lines: VecDeque<Line>,
+    part: Option<Part>,
+}
+
+struct Part {
+    tick: Tick,
+    settled: Tick,
+}
+
+impl Recording {
+    pub fn poll(&mut self) -> Option<Line> {
+        self.lines.pop_front()
+    }
+
+    /// What follows belongs to another history.
+    pub fn end_part(&mut self) {
+        self.part = None;
+    }
+
+    pub fn start(&mut self, header: &Header, from: Option<Checkpoint>) {
+        let tick = from.as_ref().map_or(0, |checkpoint| checkpoint.tick);
+        if self.part.as_ref().is_none_or(|part| tick > part.tick) {
+            self.part = Some(Part { tick, settled: tick });
+            self.lines.push_back(Line::Header(header.clone()));
+            self.lines.extend(from.map(Line::Snapshot));
+        }
+    }
+
+    pub fn tick(&mut self, header: &Header, tick: Tick, events: &TickEvents) {
+        if let Some(part) = self.part.as_mut().filter(|part| tick > part.tick) {
+            part.tick = tick;
+            self.lines.extend(Line::for_tick(header, tick, events));
+        }
+    }
+
+    /// `own` is the client's snapshot of that tick, if it has one with the settled hash.
+    pub fn settled(
+        &mut self,
+        header: &Header,
+        tick: Tick,
+        hash: StateHash,
+        own: Option<Checkpoint>,
+    ) {
+        if let Some(part) = self.part.as_mut().filter(|part| tick > part.settled) {
+            part.settled = tick;
+            self.lines.extend(header.is_check(tick).then_some(Line::Check(tick, hash)));
+            self.lines.extend(own.map(Line::Snapshot));
+        }
+    }
+
+    pub fn dispute(&mut self, tick: Tick, seats: Vec<Seat>) {
+        if self.part.as_ref().is_some_and(|part| tick > part.settled) {
+            self.lines.push_back(Line::Dispute(tick, seats));
+        }
+    }
+}

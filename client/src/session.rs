@@ -1,0 +1,99 @@
+//! When to dial, when a link counts as lost, and when to give up.
+
+use std::time::Duration;
+
+use tickwire_protocol::Time;
+use tickwire_sim::Invalid;
+
+use crate::Failure;
+
+/// How long a first connection is tried for, and how long any one attempt may take.
+const CONNECT_TIME: Duration = Duration::from_secs(5);
+/// How long a lost connection is tried for: enough for a relay to restart.
+const RECONNECT_TIME: Duration = Duration::from_secs(60);
+const REDIAL_PAUSE: Duration = Duration::from_millis(250);
+/// Pongs come five times a second, so this much silence is a dead link. It is short enough for a
+/// new link to be up within the grace time.
+const SILENCE_UNTIL_LOST: Duration = Duration::from_millis(2500);
+
+pub struct Session {
+    link: Link,
+    /// Since when there has been no working link.
+    down_since: Option<Time>,
+    was_up: bool,
+    last_error: Invalid,
+}
+
+enum Link {
+    None { dial_at: Time },
+    Dialling { since: Time },
+    Up { heard: Time },
+}
+
+pub enum Action {
+    Dial,
+    GiveUp(Failure),
+}
+
+impl Session {
+    pub fn new(now: Time) -> Self {
+        let last_error = Invalid::new("it did not answer");
+        Self { link: Link::None { dial_at: now }, down_since: Some(now), was_up: false, last_error }
+    }
+
+    pub fn is_up(&self) -> bool {
+        matches!(self.link, Link::Up { .. })
+    }
+
+    /// Whether messages that arrive belong to a link that still counts.
+    pub fn has_link(&self) -> bool {
+        !matches!(self.link, Link::None { .. })
+    }
+
+    pub fn was_up(&self) -> bool {
+        self.was_up
+    }
+
+    /// The relay has welcomed the client. Returns whether that replaces a lost link.
+    pub fn welcomed(&mut self, now: Time) -> bool {
+        self.link = Link::Up { heard: now };
+        let was_up = std::mem::replace(&mut self.was_up, true);
+        self.down_since.take().is_some() && was_up
+    }
+
+    pub fn heard(&mut self, now: Time) {
+        if let Link::Up { heard } = &mut self.link {
+            *heard = now;
+        }
+    }
+
+    pub fn lost(&mut self, why: Invalid, now: Time) {
+        if self.has_link() {
+            self.link = Link::None { dial_at: now + REDIAL_PAUSE };
+            self.down_since.get_or_insert(now);
+            self.last_error = why;
+        }
+    }
+
+    pub fn poll(&mut self, now: Time) -> Option<Action> {
+        match self.link {
+            Link::Up { heard } if now - heard >= SILENCE_UNTIL_LOST => {
+                self.lost(Invalid::new("the relay fell silent"), now);
+            }
+            Link::Up { .. } => return None,
+            _ if self.down_since.is_some_and(|since| now - since >= self.patience()) => {
+                let failure = if self.was_up { Failure::Lost } else { Failure::Unreachable };
+                return Some(Action::GiveUp(failure(self.last_error.clone())));
+            }
+            Link::Dialling { since } if now - since < CONNECT_TIME => return None,
+            Link::None { dial_at } if now < dial_at => return None,
+            Link::Dialling { .. } | Link::None { .. } => {}
+        }
+        self.link = Link::Dialling { since: now };
+        Some(Action::Dial)
+    }
+
+    fn patience(&self) -> Duration {
+        if self.was_up { RECONNECT_TIME } else { CONNECT_TIME }
+    }
+}

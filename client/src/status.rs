@@ -1,0 +1,162 @@
+//! What a client has to tell its player.
+
+use std::fmt;
+use std::time::Duration;
+
+use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
+use tickwire_sim::{Invalid, Name, Seat, Tick};
+
+/// How the client stands with its room.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// The relay has not answered yet.
+    Connecting,
+    /// It is loading a snapshot, or running the ticks since.
+    CatchingUp {
+        /// Ticks run so far.
+        done: u64,
+        /// Ticks to run in all. It grows as the room plays on.
+        total: u64,
+    },
+    /// It is in step with the room.
+    Live,
+    /// Ticks have stopped arriving, and prediction has gone as far as it will.
+    Waiting,
+    /// The link was lost, and the client is making a new one.
+    Reconnecting,
+    /// The player has quit.
+    Left,
+    /// The client has given up.
+    Failed(Failure),
+}
+
+/// Why a client gave up.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Failure {
+    /// No connection was made in 5 s.
+    #[error("could not reach the relay: {0}")]
+    Unreachable(Invalid),
+    /// The connection was lost, and no new one was made in a minute.
+    #[error("the connection was lost: {0}")]
+    Lost(Invalid),
+    /// The relay turned the client away.
+    #[error("the relay refused: {0}")]
+    Refused(Invalid),
+    /// The relay sent something that makes no sense.
+    #[error("the relay broke the protocol: {0}")]
+    Protocol(Invalid),
+    /// The game refused the room's settings, or could not reload its own state.
+    #[error("the game cannot go on: {0}")]
+    Game(Invalid),
+    /// The machine simulates more slowly than the room plays, so it would never catch up.
+    #[error(
+        "this machine is too slow for the room: it simulates at {percent}% of the speed needed"
+    )]
+    TooSlow {
+        /// Its speed, out of real time.
+        percent: u32,
+    },
+}
+
+/// Why a command was not sent.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// Only a seated player can send commands.
+    #[error("the command was not sent: the player has no seat")]
+    NotSeated,
+    /// 256 commands, or 16 KiB of them, are still waiting to run.
+    #[error("the command was not sent: too many earlier ones are still waiting to run")]
+    TooMany,
+    /// It takes this many bytes of MessagePack, which is over 1,024.
+    #[error("the command was not sent: it has {0} bytes, and the limit is {MAX_COMMAND_BYTES}")]
+    TooLarge(usize),
+    /// It holds a float, raw bytes, or a map whose keys are not strings.
+    #[error("the command was not sent, as it is no plain value: {0}")]
+    NotPlain(Invalid),
+}
+
+/// Something that happened, which its `Display` puts in words for the player.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// The player has a seat.
+    Seated(Seat),
+    /// The player asked for a seat and all are taken. They go on watching.
+    RoomFull,
+    /// The seat was given up before this many of the last commands could run.
+    CommandsRefused(usize),
+    /// The room was already open, and these are its settings rather than those asked for.
+    OtherSettings(String),
+    /// The link is back.
+    Reconnected,
+    /// The client's state differed from the room's at this tick.
+    Desync(Tick),
+    /// The client is back on the room's state.
+    Repaired,
+    /// The client has failed so many checks that it is now repaired only at regular syncs.
+    KeepsFailing,
+    /// These players could not agree at this tick, and the longest seated prevailed.
+    Dispute(Tick, Vec<Name>),
+    /// A snapshot from the room did not load, and the client waits for another.
+    BadSnapshot(Invalid),
+    /// The room has gone back to its beginning.
+    Restarted,
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Seated(seat) => write!(f, "joined in seat {seat}"),
+            Self::RoomFull => f.write_str("the room is full: you can watch"),
+            Self::CommandsRefused(count) => {
+                write!(f, "the seat was given up before its last {count} commands could run")
+            }
+            Self::OtherSettings(theirs) => write!(f, "the room was already open, with {theirs}"),
+            Self::Reconnected => f.write_str("connected again"),
+            Self::Desync(tick) => write!(f, "out of step with the room at tick {tick}"),
+            Self::Repaired => f.write_str("back in step with the room"),
+            Self::KeepsFailing => f.write_str(
+                "this client keeps falling out of step: its build of the game may differ from the others'",
+            ),
+            Self::Dispute(tick, names) => {
+                let names = Vec::from_iter(names.iter().map(Name::as_str)).join(" and ");
+                write!(f, "{names} disagree about tick {tick}: the longest seated prevails")
+            }
+            Self::BadSnapshot(why) => write!(f, "the room sent a bad snapshot: {why}"),
+            Self::Restarted => f.write_str("the room has started afresh"),
+        }
+    }
+}
+
+/// Counts since the client was made, and its latest measurements.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The time for a message to reach the relay and an answer to come back.
+    pub round_trip: Duration,
+    /// How long a tick is held back, beyond its usual delay, so that jitter does not show.
+    pub jitter_buffer: Duration,
+    /// Ticks received and not yet run.
+    pub backlog_ticks: u64,
+    /// How far the predicted state is ahead of the confirmed one.
+    pub predicted_ticks: u64,
+    /// How often the predicted state had to be rebuilt.
+    pub rollbacks: u64,
+    /// Commands that [`send`](crate::Client::send) accepted.
+    pub commands_sent: u64,
+    /// Those that have run.
+    pub commands_applied: u64,
+    /// Those that ran in the tick that they were predicted for.
+    pub commands_on_time: u64,
+    /// How often a wrong state was put right.
+    pub repairs: u64,
+    /// How often a lost link was replaced.
+    pub reconnects: u64,
+    /// Bytes of payload received.
+    pub bytes_in: u64,
+    /// Bytes of payload sent.
+    pub bytes_out: u64,
+}

@@ -1,0 +1,99 @@
+//! Short codes for commands, which both ends learn as they go and neither needs the game for.
+//!
+//! A command's *shape* is its MessagePack with the integers taken out. The first command of a
+//! shape is spelt out and gives the shape the next code. Later ones are that code and their
+//! integers, so `{"Turn":"Up"}` takes one byte and `{"Aim":90}` two.
+
+use rmp::Marker;
+use tickwire_sim::{Invalid, Plain};
+
+use super::limits::MAX_COMMAND_BYTES;
+use super::message::{malformed, put, take};
+
+/// Stands for a command that is spelt out. Higher bytes are left to a tick's other events.
+pub(super) const SPELT_OUT: u8 = 240;
+/// Longer shapes hold text, such as chat, and seldom come again.
+const MAX_SHAPE_BYTES: usize = 64;
+/// Stands for an integer in a shape. It is MessagePack's zero, so a shape is MessagePack too.
+const HOLE: u8 = 0;
+
+/// The shapes seen so far. A shape's code is its index.
+#[derive(Default)]
+pub struct Codebook {
+    shapes: Vec<Box<[u8]>>,
+}
+
+impl Codebook {
+    /// Appends `command` to `out`.
+    pub fn encode(&mut self, command: &Plain, out: &mut Vec<u8>) {
+        let shape = shape_of(command);
+        if let Some(code) = self.shapes.iter().position(|known| **known == *shape) {
+            out.push(code as u8);
+            out.extend(tokens(command.as_bytes()).filter(|token| is_integer(token)).flatten());
+        } else {
+            put(out, &(SPELT_OUT, command.as_bytes()));
+            self.learn(shape);
+        }
+    }
+
+    /// Reads a command off the front of `bytes`.
+    pub fn decode(&mut self, bytes: &mut &[u8]) -> Result<Plain, Invalid> {
+        let code: u8 = take(bytes)?;
+        if code == SPELT_OUT {
+            let command = checked(take(bytes)?)?;
+            self.learn(shape_of(&command));
+            return Ok(command);
+        }
+        let shape = self.shapes.get(usize::from(code)).ok_or_else(malformed)?;
+        let mut filled = Vec::with_capacity(shape.len() + 8);
+        for mut token in tokens(shape) {
+            if token == [HOLE] {
+                token = tokens(bytes).next().filter(|next| is_integer(next)).ok_or_else(malformed)?;
+                *bytes = &bytes[token.len()..];
+            }
+            filled.extend_from_slice(token);
+        }
+        checked(&filled)
+    }
+
+    fn learn(&mut self, shape: Vec<u8>) {
+        if shape.len() <= MAX_SHAPE_BYTES && self.shapes.len() < SPELT_OUT.into() {
+            self.shapes.push(shape.into());
+        }
+    }
+}
+
+fn checked(bytes: &[u8]) -> Result<Plain, Invalid> {
+    if bytes.len() > MAX_COMMAND_BYTES {
+        return Err(Invalid::new(format_args!("a command has at most {MAX_COMMAND_BYTES} bytes")));
+    }
+    Plain::from_bytes(bytes)
+}
+
+fn shape_of(command: &Plain) -> Vec<u8> {
+    let pieces = tokens(command.as_bytes());
+    pieces.flat_map(|token| if is_integer(token) { &[HOLE] } else { token }).copied().collect()
+}
+
+fn is_integer(token: &[u8]) -> bool {
+    use Marker::{FixNeg, FixPos, I8, I16, I32, I64, U8, U16, U32, U64};
+    let marker = Marker::from_u8(token[0]);
+    matches!(marker, FixPos(_) | FixNeg(_) | U8 | U16 | U32 | U64 | I8 | I16 | I32 | I64)
+}
+
+/// Splits a plain value's MessagePack into scalars and the heads of arrays and maps.
+fn tokens(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let length = match Marker::from_u8(*bytes.first()?) {
+            Marker::U8 | Marker::I8 => 2,
+            Marker::U16 | Marker::I16 | Marker::Array16 | Marker::Map16 => 3,
+            Marker::U32 | Marker::I32 => 5,
+            Marker::U64 | Marker::I64 => 9,
+            Marker::FixStr(length) => 1 + usize::from(length),
+            Marker::Str8 => 2 + usize::from(*bytes.get(1)?),
+            Marker::Str16 => 3 + usize::from(u16::from_be_bytes([*bytes.get(1)?, *bytes.get(2)?])),
+            _ => 1,
+        };
+        bytes.split_off(..length)
+    })
+}

@@ -1,0 +1,20 @@
+//! The limits that both ends must know.
+
+use std::time::Duration;
+
+/// A command's canonical MessagePack: enough for an order to a few hundred units.
+pub const MAX_COMMAND_BYTES: usize = 1024;
+/// A seat's commands that are sent but not yet run: several seconds of aiming through an outage.
+pub const MAX_QUEUED_COMMANDS: usize = 256;
+/// The same queue in bytes.
+pub const MAX_QUEUED_BYTES: usize = 16 << 10;
+/// The largest message from a client, which is a hello with the largest settings.
+pub const MAX_MESSAGE_TO_RELAY_BYTES: usize = 20 << 10;
+/// The largest message from a relay: a tick in which every seat spends its whole allowance.
+pub const MAX_MESSAGE_TO_CLIENT_BYTES: usize = 1 << 20;
+/// A snapshot's bytes in one message. With headers it fits the smallest datagram carrier.
+pub const MAX_PART_BYTES: usize = 1140;
+/// How far ahead a command can ask to run.
+pub const MAX_COMMAND_LEAD: Duration = Duration::from_secs(2);
+/// How often a client pings, which is also its sign of life.
+pub const PING_INTERVAL: Duration = Duration::from_millis(200);

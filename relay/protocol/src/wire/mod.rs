@@ -1,0 +1,16 @@
+//! What a client and a relay say to each other; `docs/protocol.md` describes it.
+//!
+//! This is shared by Tickwire's own crates and changes with [`VERSION`]. It is no public API.
+
+mod codebook;
+pub mod limits;
+mod message;
+mod part;
+mod tick;
+
+pub use codebook::Codebook;
+pub use message::{
+    Hello, Lane, Lateness, Ping, Position, Seating, Start, ToClient, ToRelay, VERSION,
+};
+pub use part::{Assembler, Part};
+pub use tick::TickCodec;

@@ -1,0 +1,164 @@
+//! All the rooms of a relay, and which connection is in which.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use tickwire_protocol::wire::Hello;
+use tickwire_protocol::{Checkpoint, Header, Label, Line, Time};
+use tickwire_sim::{Invalid, PlayerId, Rng};
+
+use crate::limits::MAX_ROOMS;
+use crate::room::Room;
+use crate::{ConnectionId, Output};
+
+/// A relay without its sockets and clock: `handle_*` takes input and the time, and `poll_*`
+/// gives output. The same code runs on tokio and under a virtual clock.
+pub struct Hub {
+    rooms: BTreeMap<Label, Entry>,
+    standing: Option<Label>,
+    connections: BTreeMap<ConnectionId, (Label, PlayerId)>,
+    wake_ups: BTreeSet<(Time, Label)>,
+    outputs: VecDeque<Output>,
+    room_ids: Rng,
+}
+
+struct Entry {
+    room: Room,
+    wake_up: Option<Time>,
+    last_used: Time,
+}
+
+impl Hub {
+    /// A relay with no rooms. `seed` must differ from that of its earlier runs.
+    pub fn new(seed: u64) -> Self {
+        let (rooms, connections, wake_ups, outputs) = Default::default();
+        Self { rooms, standing: None, connections, wake_ups, outputs, room_ids: Rng::new(seed) }
+    }
+
+    /// Opens the room that is always there, at tick 0 or at a saved state.
+    pub fn open_standing_room(&mut self, header: Header, from: Option<Checkpoint>, now: Time) {
+        self.standing = Some(header.room.clone());
+        self.open(header, from, now);
+    }
+
+    /// Takes a message. A connection's first is its hello. After [`Output::Close`] it has none.
+    pub fn handle_message(&mut self, connection: ConnectionId, bytes: &[u8], now: Time) {
+        if let Some((label, id)) = self.connections.get(&connection).cloned() {
+            self.drive(&label, now, |room| {
+                // A command that arrives after its tick was due must not slip into that tick.
+                room.handle_timeout(now);
+                room.handle_message(id, bytes, now);
+            });
+        } else if let Err(reason) = self.greet(connection, bytes, now) {
+            tracing::info!("a client was turned away: {reason}");
+            self.outputs.extend(Output::refusal(connection, reason));
+        }
+    }
+
+    /// A connection's link is lost.
+    pub fn handle_disconnect(&mut self, connection: ConnectionId, now: Time) {
+        if let Some((label, id)) = self.connections.remove(&connection) {
+            self.drive(&label, now, |room| room.handle_disconnect(id, now));
+        }
+    }
+
+    /// Closes the ticks that are due.
+    pub fn handle_timeout(&mut self, now: Time) {
+        while let Some((_, label)) = self.wake_ups.first().filter(|(due, _)| *due <= now).cloned() {
+            self.drive(&label, now, |room| room.handle_timeout(now));
+        }
+    }
+
+    /// Tells every client that the relay is stopping.
+    pub fn handle_shutdown(&mut self, now: Time) {
+        for label in Vec::from_iter(self.rooms.keys().cloned()) {
+            self.drive(&label, now, |room| room.handle_shutdown(now));
+        }
+    }
+
+    /// When [`handle_timeout`](Self::handle_timeout) is next due.
+    pub fn poll_timeout(&self) -> Option<Time> {
+        self.wake_ups.first().map(|(due, _)| *due)
+    }
+
+    /// The next thing for the driver to do.
+    pub fn poll_output(&mut self) -> Option<Output> {
+        self.outputs.pop_front()
+    }
+
+    /// Whether a connection is in a room.
+    pub fn is_admitted(&self, connection: ConnectionId) -> bool {
+        self.connections.contains_key(&connection)
+    }
+
+    /// A room's stream from its latest snapshot up to now, which plays on its own.
+    pub fn lines_so_far(&self, room: &Label) -> Option<Vec<Line>> {
+        Some(self.rooms.get(room)?.room.lines_so_far())
+    }
+
+    /// The room with the most players, or else the standing one.
+    pub fn busiest_room(&self) -> Option<&Label> {
+        let rank = |(label, entry): &(&Label, &Entry)| {
+            (entry.room.roster().players().len(), self.standing.as_ref() == Some(label))
+        };
+        self.rooms.iter().max_by_key(rank).map(|(label, _)| label)
+    }
+
+    fn greet(&mut self, connection: ConnectionId, bytes: &[u8], now: Time) -> Result<(), Invalid> {
+        let hello = Hello::decode(bytes)?;
+        let label = hello.header.room.clone();
+        if !self.rooms.contains_key(&label) {
+            self.make_space()?;
+            self.open(hello.header.clone(), None, now);
+        }
+        let id = self.drive(&label, now, |room| room.handle_hello(connection, &hello, now))?;
+        self.connections.insert(connection, (label, id));
+        Ok(())
+    }
+
+    fn make_space(&mut self) -> Result<(), Invalid> {
+        if self.rooms.len() < MAX_ROOMS {
+            return Ok(());
+        }
+        let idle = self.rooms.iter().filter(|(label, entry)| {
+            entry.wake_up.is_none() && self.standing.as_ref() != Some(label)
+        });
+        let oldest = idle.min_by_key(|(_, entry)| entry.last_used).map(|(label, _)| label.clone());
+        let label = oldest.ok_or_else(|| {
+            Invalid::new(format_args!("the relay already has its limit of {MAX_ROOMS} rooms"))
+        })?;
+        self.rooms.remove(&label);
+        self.outputs.push_back(Output::RoomClosed(label));
+        Ok(())
+    }
+
+    fn open(&mut self, header: Header, from: Option<Checkpoint>, now: Time) {
+        tracing::info!("room {} is open, for {}", header.room, header.game);
+        let room = Room::new(header, self.room_ids.next_u64(), from, now);
+        let label = room.header().room.clone();
+        let opening = room.lines_so_far().into_iter();
+        self.outputs.extend(opening.map(|line| Output::Line(label.clone(), line)));
+        self.rooms.insert(label.clone(), Entry { room, wake_up: None, last_used: now });
+        self.drive(&label, now, |_| ());
+    }
+
+    /// Runs `input` on a room, then collects its output and its next wake-up.
+    fn drive<T>(&mut self, label: &Label, now: Time, input: impl FnOnce(&mut Room) -> T) -> T {
+        let entry = self.rooms.get_mut(label).expect("only idle rooms are removed");
+        let result = input(&mut entry.room);
+        entry.last_used = now;
+        while let Some(output) = entry.room.poll_output() {
+            if let Output::Close(connection) = &output {
+                self.connections.remove(connection);
+            }
+            self.outputs.push_back(output);
+        }
+        let wake_up = entry.room.poll_timeout();
+        if wake_up != entry.wake_up {
+            if let Some(old) = std::mem::replace(&mut entry.wake_up, wake_up) {
+                self.wake_ups.remove(&(old, label.clone()));
+            }
+            self.wake_ups.extend(wake_up.map(|due| (due, label.clone())));
+        }
+        result
+    }
+}

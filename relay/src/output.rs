@@ -1,0 +1,33 @@
+//! What the relay's logic asks of whoever owns the sockets and files.
+
+use bytes::Bytes;
+use tickwire_protocol::wire::{Lane, ToClient};
+use tickwire_protocol::{Label, Line};
+
+/// Names a connection. The driver chooses it, and never uses one twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConnectionId(pub u64);
+
+/// Something for the driver to do.
+#[derive(Debug)]
+pub enum Output {
+    /// Send a message.
+    Send(ConnectionId, Lane, Bytes),
+    /// Close the connection once its live lane has been sent.
+    Close(ConnectionId),
+    /// A room's stream has another line.
+    Line(Label, Line),
+    /// A room has left memory.
+    RoomClosed(Label),
+}
+
+impl Output {
+    pub(crate) fn message(to: ConnectionId, message: &ToClient) -> Self {
+        Self::Send(to, Lane::Live, message.encode())
+    }
+
+    /// Turns a client away for good.
+    pub(crate) fn refusal(to: ConnectionId, reason: impl ToString) -> [Self; 2] {
+        [Self::message(to, &ToClient::Refused(reason.to_string())), Self::Close(to)]
+    }
+}

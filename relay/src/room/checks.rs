@@ -1,0 +1,190 @@
+//! Settling on the true hash, fetching its snapshot, and repairing those who had another.
+
+use tickwire_protocol::wire::{Assembler, Part, ToClient};
+use tickwire_protocol::{Line, Time};
+use tickwire_sim::{Invalid, PlayerId, StateHash, Tick};
+
+use super::Room;
+use super::joining::StartFrom;
+use super::member::{Member, Progress};
+use super::poll::{Count, Poll};
+use crate::limits::{REPAIR_PATIENCE, SYNC_EVERY, VOTE_TIME};
+
+impl Room {
+    pub(super) fn open_poll(&mut self, sync: bool, now: Time) {
+        let may_vote =
+            |id: &PlayerId| self.members.get(id).is_some_and(|member| member.may_vote(now));
+        let seated = self.stream.roster.players().iter().map(|player| player.id);
+        let mut voters: Vec<_> = seated.filter(may_vote).collect();
+        if voters.is_empty() {
+            voters = self.members.keys().copied().filter(may_vote).collect();
+            voters.sort_by_key(|id| self.members[id].arrival);
+        }
+        let roster = sync.then(|| self.stream.roster.clone());
+        self.stream.polls.push_back(Poll::open(self.stream.tick, roster, voters, now));
+    }
+
+    pub(super) fn handle_report(&mut self, id: PlayerId, tick: Tick, hash: StateHash, now: Time) {
+        let Some(member) = self.members.get(&id).filter(|member| member.is_sound()) else { return };
+        let stream = &mut self.stream;
+        if let Ok(index) = stream.polls.binary_search_by_key(&tick, |poll| poll.tick) {
+            stream.polls[index].report(id, hash);
+            // Counting takes a pass over the voters, which a large room leaves to its next tick.
+            if self.members.len() <= 16 {
+                self.settle_polls(now);
+            }
+        } else if tick > member.answers_after
+            && let Ok(index) = stream.settled.binary_search_by_key(&tick, |(tick, _)| *tick)
+        {
+            let agrees = stream.settled[index].1 == hash;
+            self.judge(id, tick, agrees, now);
+        }
+    }
+
+    /// Settles polls in order, so that the stream's checks rise.
+    pub(super) fn settle_polls(&mut self, now: Time) {
+        while let Some(poll) = self.stream.polls.front() {
+            match poll.count(now, |id| self.members.get(&id).is_some_and(Member::is_sound)) {
+                Count::Open => break,
+                Count::Void => drop(self.stream.polls.pop_front()),
+                Count::Tied(sides) => self.redo(&sides, now),
+                Count::Agreed(hash) => self.settle(hash, now),
+                Count::Disputed(hash, sides) => {
+                    self.announce_dispute(poll.tick, &sides);
+                    self.settle(hash, now);
+                }
+            }
+        }
+        self.ask_for_upload(now);
+    }
+
+    /// With nobody left to wait for or to simulate again, only plain agreement is recorded.
+    pub(super) fn settle_last_polls(&mut self, now: Time) {
+        while let Some(poll) = self.stream.polls.front() {
+            match poll.count(now + VOTE_TIME, |_| false) {
+                Count::Agreed(hash) if poll.has_majority(hash) => self.settle(hash, now),
+                _ => drop(self.stream.polls.pop_front()),
+            }
+        }
+    }
+
+    fn redo(&mut self, sides: &[PlayerId], now: Time) {
+        self.stream.polls.iter_mut().for_each(|poll| poll.redo(sides, now));
+        for &id in sides {
+            // One that is starting over will report again anyway.
+            let Some(member) =
+                self.members.get_mut(&id).filter(|member| member.progress == Progress::CaughtUp)
+            else {
+                continue;
+            };
+            member.round += 1;
+            member.answers_after =
+                self.stream.settled.back().map_or(0, |(tick, _)| *tick).max(member.answers_after);
+            let round = member.round;
+            self.send(id, &ToClient::Redo { round });
+        }
+    }
+
+    fn announce_dispute(&mut self, tick: Tick, sides: &[PlayerId]) {
+        let players =
+            self.stream.roster.players().iter().filter(|player| sides.contains(&player.id));
+        let seats: Vec<_> = players.map(|player| player.seat).collect();
+        tracing::warn!("room {}: the check at tick {tick} stayed tied", self.header.room);
+        self.broadcast(&ToClient::Dispute(tick, seats.clone()));
+        self.write(Line::Dispute(tick, seats));
+    }
+
+    fn settle(&mut self, hash: StateHash, now: Time) {
+        let Some(mut poll) = self.stream.polls.pop_front() else { return };
+        let tick = poll.tick;
+        self.stream.settled.push_back((tick, hash));
+        self.broadcast(&ToClient::Settled(tick, hash));
+        if self.header.is_check(tick) {
+            self.write(Line::Check(tick, hash));
+        }
+        if let Some(roster) = poll.sync.take() {
+            self.stream.snapshots.want(tick, hash, roster, now);
+        }
+        for (id, reported) in poll.reports() {
+            self.judge(id, tick, reported == hash, now);
+        }
+    }
+
+    fn judge(&mut self, id: PlayerId, tick: Tick, agrees: bool, now: Time) {
+        if agrees {
+            self.stream.snapshots.loaded(tick, id);
+            return;
+        }
+        self.stream.polls.iter_mut().for_each(|poll| poll.exclude(id));
+        let Some(member) = self.members.get_mut(&id).filter(|member| member.is_sound()) else {
+            return;
+        };
+        tracing::info!("room {}: a client failed the check at tick {tick}", self.header.room);
+        member.note_failure(now);
+        if member.keeps_failing(now) {
+            member.progress =
+                Progress::Wrong { tick, patience_ends: now + SYNC_EVERY + REPAIR_PATIENCE };
+            self.send(id, &ToClient::KeepsFailing);
+        } else {
+            member.progress = Progress::Wrong { tick, patience_ends: now + REPAIR_PATIENCE };
+            self.stream.sync_wanted |= self.stream.last_sync.is_none_or(|last| last < tick);
+        }
+    }
+
+    fn ask_for_upload(&mut self, now: Time) {
+        let cost = |id| {
+            let member = self.members.get(&id)?;
+            let round_trip_ms = member.ping.map_or(u16::MAX, |ping| ping.round_trip_ms);
+            let free = member.upload.is_none() && !member.is_silent(now);
+            free.then_some(u32::from(member.stalled_upload) << 16 | u32::from(round_trip_ms))
+        };
+        let Some((id, tick)) = self.stream.snapshots.next_upload(now, cost) else { return };
+        for (other, member) in &mut self.members {
+            member.stalled_upload |= member.upload.is_some();
+            if *other == id {
+                member.upload = Some((tick, Assembler::default()));
+            }
+        }
+        self.send(id, &ToClient::Upload(tick));
+    }
+
+    pub(super) fn handle_part(
+        &mut self,
+        id: PlayerId,
+        part: &Part,
+        now: Time,
+    ) -> Result<(), Invalid> {
+        let unasked = || Invalid::new("a snapshot was sent that nobody asked for");
+        let member = self.members.get_mut(&id).ok_or_else(unasked)?;
+        let (tick, assembler) =
+            member.upload.as_mut().filter(|(tick, _)| *tick == part.id).ok_or_else(unasked)?;
+        let tick = *tick;
+        let Some(snapshot) = assembler.add(part)? else { return Ok(()) };
+        member.upload = None;
+        let Some(checkpoint) = self.stream.snapshots.receive(tick, snapshot, id)? else {
+            return Ok(());
+        };
+        self.write(Line::Snapshot(checkpoint));
+
+        for id in self.members_where(|member| member.progress == Progress::Stuck) {
+            self.start(id, StartFrom::Latest);
+        }
+        self.tend_repairs(now);
+        Ok(())
+    }
+
+    pub(super) fn tend_repairs(&mut self, now: Time) {
+        let latest = self.stream.snapshots.latest().tick();
+        let due = |member: &Member| matches!(member.progress, Progress::Wrong { tick, patience_ends } if latest >= tick || now >= patience_ends);
+        for id in self.members_where(due) {
+            self.start(id, StartFrom::LatestAsRepair);
+        }
+        if self.is_unjoinable() {
+            self.start_afresh("none of its snapshots loads", now);
+        }
+    }
+
+    fn members_where(&self, wanted: impl Fn(&Member) -> bool) -> Vec<PlayerId> {
+        self.members.iter().filter(|(_, member)| wanted(member)).map(|(id, _)| *id).collect()
+    }
+}

@@ -1,0 +1,38 @@
+//! When ticks are due.
+
+use tickwire_protocol::{Header, Time};
+
+use crate::limits::MAX_CLOCK_DEBT;
+
+/// Counts from one starting time, so that neither rounding nor late wake-ups add up to drift.
+pub struct Clock {
+    started: Time,
+    beats: u64,
+}
+
+impl Clock {
+    pub fn start(now: Time) -> Self {
+        Self { started: now, beats: 0 }
+    }
+
+    pub fn next_beat(&self, header: &Header) -> Time {
+        self.started + header.duration_of(self.beats + 1)
+    }
+
+    /// Takes the next beat if it is due.
+    pub fn beat(&mut self, header: &Header, now: Time) -> bool {
+        let due = self.next_beat(header);
+        if now - due > MAX_CLOCK_DEBT {
+            *self = Self::start(now);
+        } else if now >= due {
+            self.beats += 1;
+        }
+        now >= due
+    }
+
+    /// The time since the last beat was due, in 256ths of a tick.
+    pub fn phase(&self, header: &Header, now: Time) -> u8 {
+        let since = now - (self.started + header.duration_of(self.beats));
+        header.ticks_in(since.saturating_mul(256)).try_into().unwrap_or(u8::MAX)
+    }
+}

@@ -1,0 +1,62 @@
+//! The recent stream, kept as the messages that were sent, for whoever has to catch up.
+
+use std::collections::VecDeque;
+
+use bytes::Bytes;
+use tickwire_sim::Tick;
+
+/// What an entry takes in memory besides its message.
+const ENTRY_BYTES: usize = 64;
+
+#[derive(Default)]
+pub struct History {
+    entries: VecDeque<Entry>,
+    /// Every tick after this one is held.
+    floor: Tick,
+    /// The size of all that was ever added.
+    total_bytes: u64,
+}
+
+struct Entry {
+    /// The latest tick once the message was sent: its own, or the one that a check followed.
+    head: Tick,
+    is_tick: bool,
+    bytes_before: u64,
+    message: Bytes,
+}
+
+impl History {
+    pub fn starting_after(floor: Tick) -> Self {
+        Self { floor, ..Self::default() }
+    }
+
+    pub fn push(&mut self, head: Tick, is_tick: bool, message: Bytes) {
+        let bytes_before = self.total_bytes;
+        self.total_bytes += (message.len() + ENTRY_BYTES) as u64;
+        self.entries.push_back(Entry { head, is_tick, bytes_before, message });
+    }
+
+    pub fn floor(&self) -> Tick {
+        self.floor
+    }
+
+    /// Every message that followed that of `tick`.
+    pub fn after(&self, tick: Tick) -> impl Iterator<Item = &Bytes> {
+        self.entries.range(self.index_after(tick)..).map(|entry| &entry.message)
+    }
+
+    pub fn bytes_after(&self, tick: Tick) -> usize {
+        let first = self.entries.get(self.index_after(tick));
+        first.map_or(0, |entry| (self.total_bytes - entry.bytes_before) as usize)
+    }
+
+    pub fn forget_up_to(&mut self, tick: Tick) {
+        self.entries.drain(..self.index_after(tick));
+        self.floor = self.floor.max(tick);
+    }
+
+    fn index_after(&self, tick: Tick) -> usize {
+        self.entries
+            .partition_point(|entry| entry.head < tick || (entry.head == tick && entry.is_tick))
+    }
+}

@@ -1,0 +1,172 @@
+//! Clients arriving, being given a state to start from, and going.
+
+use tickwire_protocol::wire::{Hello, Lane, Position, Start, ToClient};
+use tickwire_protocol::{Line, Time};
+use tickwire_sim::{Invalid, PlayerId};
+
+use super::member::{Member, Progress};
+use super::{Base, Clock, Room, Stream};
+use crate::limits::MAX_MEMBERS;
+use crate::{ConnectionId, Output};
+
+/// Which state a client is sent, and why.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StartFrom {
+    Latest,
+    LatestAsRepair,
+    Oldest,
+}
+
+impl Room {
+    /// Lets a client in as a spectator, or back into its seat, and returns who it is.
+    pub fn handle_hello(
+        &mut self,
+        connection: ConnectionId,
+        hello: &Hello,
+        now: Time,
+    ) -> Result<PlayerId, Invalid> {
+        let (ours, theirs) = (&self.header, &hello.header);
+        if ours.game != theirs.game {
+            return Err(Invalid::new(format_args!(
+                "room {} plays {}, not {}: choose another room",
+                ours.room, ours.game, theirs.game
+            )));
+        }
+        if ours.rules != theirs.rules {
+            return Err(Invalid::new(format_args!(
+                "room {} plays {} by rules {}, and this client has rules {}: upgrade the older one",
+                ours.room, ours.game, ours.rules, theirs.rules
+            )));
+        }
+        let id = PlayerId::of(&hello.secret);
+        let member = match self.members.remove(&id) {
+            Some(old) => {
+                let reason = "the same player has connected from somewhere else";
+                self.outputs.extend(Output::refusal(old.connection, reason));
+                old.reconnected(connection, now)
+            }
+            None if self.members.len() >= MAX_MEMBERS => {
+                return Err(Invalid::new(format_args!(
+                    "room {} already has its limit of {MAX_MEMBERS} connections",
+                    ours.room
+                )));
+            }
+            None => Member::new(connection, self.arrivals, now),
+        };
+        self.arrivals += 1;
+        self.members.insert(id, member);
+        self.clock.get_or_insert(Clock::start(now));
+        self.stream.seats.withdraw(id);
+        self.stream.seats.mark_present(id);
+        self.welcome(id, hello.resume);
+        Ok(id)
+    }
+
+    /// The link of `id` is lost. Its seat waits for the grace time.
+    pub fn handle_disconnect(&mut self, id: PlayerId, now: Time) {
+        let Some(member) = self.members.remove(&id) else { return };
+        self.stream.seats.withdraw(id);
+        self.stream.seats.mark_absent(id, now);
+        if member.upload.is_some() {
+            self.stream.snapshots.ask_again();
+        }
+        if self.members.is_empty() {
+            self.settle_last_polls(now);
+            self.clock = None;
+        }
+    }
+
+    /// Tells everybody that the relay is stopping.
+    pub fn handle_shutdown(&mut self, now: Time) {
+        while let Some(&id) = self.members.keys().next() {
+            self.dismiss(id, &ToClient::Closing("the relay is shutting down".into()), now);
+        }
+    }
+
+    pub(super) fn dismiss(&mut self, id: PlayerId, last_words: &ToClient, now: Time) {
+        self.send(id, last_words);
+        self.outputs.extend(self.members.get(&id).map(|member| Output::Close(member.connection)));
+        self.handle_disconnect(id, now);
+    }
+
+    fn welcome(&mut self, id: PlayerId, resume: Option<Position>) {
+        let head = self.stream.tick;
+        let resume = resume.filter(|at| {
+            (at.room_id, at.epoch) == (self.id, self.header.epoch)
+                && (self.stream.history.floor()..=head).contains(&at.tick)
+        });
+        let (header, resumed) = (self.header.clone(), resume.is_some());
+        self.send(id, &ToClient::Welcome { header, room_id: self.id, head, resumed });
+        self.send(id, &ToClient::Seating(self.stream.seats.seating(id)));
+        match resume {
+            Some(at) => self.send_history(id, at.tick),
+            None => self.start(id, StartFrom::Latest),
+        }
+    }
+
+    /// Sends a state and the ticks since. Nobody else is involved, and nobody waits.
+    pub(super) fn start(&mut self, id: PlayerId, from: StartFrom) {
+        let Some(member) = self.members.get_mut(&id) else { return };
+        let snapshots = &self.stream.snapshots;
+        let base = if from == StartFrom::Oldest { snapshots.oldest() } else { snapshots.latest() };
+        member.round += 1;
+        member.progress = Progress::CatchingUp;
+        member.base = Some((base.serial, base.tick()));
+        member.answers_after = self.stream.tick;
+
+        let checkpoint = base.checkpoint.as_ref();
+        let start = Start {
+            round: member.round,
+            tick: base.tick(),
+            snapshot: checkpoint.map(|checkpoint| (base.serial, checkpoint.hash)),
+            roster: checkpoint.map(|checkpoint| checkpoint.roster.clone()).unwrap_or_default(),
+            head: self.stream.tick,
+            repair: from == StartFrom::LatestAsRepair,
+        };
+        let (to, tick) = (member.connection, base.tick());
+        self.outputs.push_back(Output::message(to, &ToClient::Start(start)));
+        self.outputs
+            .extend(base.parts.iter().map(|part| Output::Send(to, Lane::Bulk, part.clone())));
+        self.send_history(id, tick);
+    }
+
+    fn send_history(&mut self, id: PlayerId, after: u64) {
+        let to = self.members[&id].connection;
+        let messages = self.stream.history.after(after);
+        self.outputs.extend(messages.map(|message| Output::Send(to, Lane::Live, message.clone())));
+    }
+
+    /// The snapshot that `id` was sent does not load, or so it says.
+    pub(super) fn handle_unloadable(&mut self, id: PlayerId, now: Time) {
+        let oldest = self.stream.snapshots.oldest().serial;
+        let Some(member) = self.members.get_mut(&id) else { return };
+        match member.base {
+            Some((serial, _)) if serial > oldest => self.start(id, StartFrom::Oldest),
+            _ => {
+                member.progress = Progress::Stuck;
+                self.stream.sync_wanted |= member.may_request(now);
+            }
+        }
+    }
+
+    /// Whether the state is beyond saving. One client's word never outweighs another's play.
+    pub(super) fn is_unjoinable(&self) -> bool {
+        let stuck =
+            self.members.values().filter(|member| member.progress == Progress::Stuck).count();
+        let playing = self.members.len() - stuck;
+        let doubtful = self.stream.snapshots.latest().only_loaded_by.is_some();
+        stuck > playing && (doubtful || playing == 0)
+    }
+
+    /// Goes back to tick 0 under a new epoch. Clients take their seats again by themselves.
+    pub(super) fn start_afresh(&mut self, reason: &str, now: Time) {
+        tracing::warn!("room {} starts afresh: {reason}", self.header.room);
+        self.header.epoch = self.header.epoch.wrapping_add(1);
+        self.stream = Stream::new(Base::new(self.stream.snapshots.latest().serial + 1, None));
+        self.clock = Some(Clock::start(now));
+        self.write(Line::Header(self.header.clone()));
+        for id in Vec::from_iter(self.members.keys().copied()) {
+            self.welcome(id, None);
+        }
+    }
+}

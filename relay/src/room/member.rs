@@ -1,0 +1,104 @@
+//! What a room knows about one connection.
+
+use std::collections::VecDeque;
+
+use tickwire_protocol::Time;
+use tickwire_protocol::wire::{Assembler, Codebook, Ping};
+use tickwire_sim::Tick;
+
+use crate::ConnectionId;
+use crate::limits::{FAILURE_MEMORY, MAX_FAILURES, REQUEST_AT_MOST_EVERY, SILENCE_UNTIL_AWAY};
+
+pub struct Member {
+    pub connection: ConnectionId,
+    /// Rises in order of arrival.
+    pub arrival: u64,
+    pub heard: Time,
+    pub ping: Option<Ping>,
+    pub codebook: Codebook,
+    pub progress: Progress,
+    /// Rises whenever the client is made to start or simulate again.
+    pub round: u32,
+    /// The base that it started from, if it did.
+    pub base: Option<(u64, Tick)>,
+    /// Its reports up to here are about a past that it took no part in.
+    pub answers_after: Tick,
+    /// The sync tick that it was asked to upload, and what has arrived of it.
+    pub upload: Option<(Tick, Assembler)>,
+    /// Whether it has ever kept the room waiting for an upload.
+    pub stalled_upload: bool,
+    pub next_lateness: Time,
+    failures: VecDeque<Time>,
+    next_request: Time,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    CatchingUp,
+    CaughtUp,
+    /// It failed the check at `tick`, and waits for a snapshot from then or later.
+    Wrong {
+        tick: Tick,
+        patience_ends: Time,
+    },
+    /// It could load none of the room's snapshots, and waits for another.
+    Stuck,
+}
+
+impl Member {
+    pub fn new(connection: ConnectionId, arrival: u64, now: Time) -> Self {
+        Self {
+            connection,
+            arrival,
+            heard: now,
+            ping: None,
+            codebook: Codebook::default(),
+            progress: Progress::CatchingUp,
+            round: 0,
+            base: None,
+            answers_after: 0,
+            upload: None,
+            stalled_upload: false,
+            next_lateness: now,
+            failures: VecDeque::new(),
+            next_request: now,
+        }
+    }
+
+    /// The same client on a new connection, which does not clear its record.
+    pub fn reconnected(self, connection: ConnectionId, now: Time) -> Self {
+        let Self { arrival, failures, next_request, stalled_upload, .. } = self;
+        Self { failures, next_request, stalled_upload, ..Self::new(connection, arrival, now) }
+    }
+
+    pub fn is_silent(&self, now: Time) -> bool {
+        now - self.heard >= SILENCE_UNTIL_AWAY
+    }
+
+    /// Whether it holds, or is on its way to, a state that is not known to be wrong.
+    pub fn is_sound(&self) -> bool {
+        matches!(self.progress, Progress::CatchingUp | Progress::CaughtUp)
+    }
+
+    pub fn may_vote(&self, now: Time) -> bool {
+        self.progress == Progress::CaughtUp && !self.is_silent(now) && !self.keeps_failing(now)
+    }
+
+    pub fn note_failure(&mut self, now: Time) {
+        self.failures.push_front(now);
+        self.failures.truncate(MAX_FAILURES);
+    }
+
+    pub fn keeps_failing(&self, now: Time) -> bool {
+        self.failures.get(MAX_FAILURES - 1).is_some_and(|first| now - *first < FAILURE_MEMORY)
+    }
+
+    /// Whether to grant a request that costs the whole room something.
+    pub fn may_request(&mut self, now: Time) -> bool {
+        let granted = now >= self.next_request && !self.keeps_failing(now);
+        if granted {
+            self.next_request = now + REQUEST_AT_MOST_EVERY;
+        }
+        granted
+    }
+}

@@ -1,0 +1,104 @@
+//! What a room does with each message from a client.
+
+use tickwire_protocol::Time;
+use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, PING_INTERVAL};
+use tickwire_protocol::wire::{Lateness, Ping, ToClient, ToRelay};
+use tickwire_sim::{Invalid, PlayerId};
+
+use super::Room;
+use super::joining::StartFrom;
+use super::member::Progress;
+use crate::limits::LATENESS_AT_MOST_EVERY;
+
+impl Room {
+    /// Takes a message from `id`. A client that breaks the protocol is told so and closed.
+    pub fn handle_message(&mut self, id: PlayerId, bytes: &[u8], now: Time) {
+        if let Err(reason) = ToRelay::decode(bytes).and_then(|message| self.act(id, message, now)) {
+            tracing::info!("room {}: a client was turned out: {reason}", self.header.room);
+            self.stream.seats.stand(id);
+            self.dismiss(id, &ToClient::Refused(reason.to_string()), now);
+        }
+    }
+
+    fn act(&mut self, id: PlayerId, message: ToRelay, now: Time) -> Result<(), Invalid> {
+        let Some(member) = self.members.get_mut(&id) else { return Ok(()) };
+        if member.is_silent(now) {
+            self.stream.seats.mark_present(id);
+        }
+        member.heard = now;
+        match message {
+            ToRelay::Ping(ping) => self.handle_ping(id, ping, now),
+            ToRelay::Command { number, tick, coded } => {
+                let command = member.codebook.decode(&mut &coded[..])?;
+                let furthest = self.stream.tick + self.header.ticks_in(MAX_COMMAND_LEAD);
+                self.stream.seats.queue(id, number, tick.min(furthest), command)?;
+            }
+            ToRelay::Report { round, tick, hash } if round == member.round => {
+                self.handle_report(id, tick, hash, now);
+            }
+            ToRelay::Part(part) => self.handle_part(id, &part, now)?,
+            ToRelay::NoUpload => {
+                if member.upload.take().is_some() {
+                    self.stream.snapshots.ask_again();
+                }
+            }
+            ToRelay::Unloadable { round } if round == member.round => {
+                self.handle_unloadable(id, now)
+            }
+            ToRelay::CaughtUp { round }
+                if round == member.round && member.progress == Progress::CatchingUp =>
+            {
+                member.progress = Progress::CaughtUp;
+                if let Some((_, tick)) = member.base {
+                    self.stream.snapshots.loaded(tick, id);
+                }
+                self.stream.one_more_tick = self.history_fill() > 0;
+            }
+            ToRelay::Skip(tick) if member.may_request(now) => {
+                if self.stream.snapshots.latest().tick() > tick {
+                    self.start(id, StartFrom::Latest);
+                } else {
+                    self.stream.sync_wanted = true;
+                }
+            }
+            ToRelay::Sit(name) => self.stream.seats.sit(id, name),
+            ToRelay::Stand => self.stream.seats.stand(id),
+            ToRelay::Sync => self.stream.sync_wanted |= member.may_request(now),
+            ToRelay::Goodbye => {
+                self.stream.seats.stand(id);
+                self.dismiss(id, &ToClient::Closing("goodbye".into()), now);
+            }
+            // From an earlier round, or too soon after another request.
+            ToRelay::Report { .. }
+            | ToRelay::Unloadable { .. }
+            | ToRelay::CaughtUp { .. }
+            | ToRelay::Skip(_) => {}
+        }
+        Ok(())
+    }
+
+    fn handle_ping(&mut self, id: PlayerId, ping: Ping, now: Time) {
+        let (Some(clock), Some(member)) = (&self.clock, self.members.get_mut(&id)) else { return };
+        member.ping = Some(ping);
+        let phase = clock.phase(&self.header, now);
+        if ping.wants_lateness && now >= member.next_lateness {
+            member.next_lateness = now + LATENESS_AT_MOST_EVERY;
+            self.send(id, &ToClient::Lateness(self.lateness(now)));
+        }
+        self.send(id, &ToClient::Pong { phase });
+    }
+
+    /// How late each connected player is.
+    fn lateness(&self, now: Time) -> Vec<Lateness> {
+        let of = |player: &tickwire_sim::Player| {
+            let member = self.members.get(&player.id)?;
+            let ping = member.ping?;
+            // A frozen client cannot say that it is behind, but its silence does.
+            let unheard =
+                self.header.ticks_in((now - member.heard).saturating_sub(PING_INTERVAL * 2));
+            let backlog_ticks = ping.backlog_ticks.saturating_add(unheard as u32);
+            Some(Lateness { seat: player.seat, round_trip_ms: ping.round_trip_ms, backlog_ticks })
+        };
+        self.stream.roster.players().iter().filter_map(of).collect()
+    }
+}

@@ -1,0 +1,241 @@
+//! One room: it orders commands into ticks, and keeps its clients on one state.
+
+mod checks;
+mod clock;
+mod history;
+mod joining;
+mod member;
+mod messages;
+mod poll;
+mod seats;
+mod snapshots;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use tickwire_protocol::wire::{Lane, TickCodec, ToClient};
+use tickwire_protocol::{Checkpoint, Header, Line, Time};
+use tickwire_sim::{Event, PlayerId, Roster, StateHash, Tick, TickEvents};
+
+use crate::Output;
+use crate::limits::{
+    MAX_HISTORY_BYTES, MAX_HISTORY_TIME, RESUME_TIME, SILENCE_UNTIL_CLOSED, SYNC_AFTER_BYTES,
+    SYNC_AT_MOST_EVERY, SYNC_EVERY,
+};
+use clock::Clock;
+use history::History;
+use member::Member;
+use poll::Poll;
+use seats::Seats;
+use snapshots::{Base, Snapshots};
+
+/// A room, as a state machine: `handle_*` takes input and the time, and `poll_*` gives output.
+pub struct Room {
+    header: Header,
+    id: u64,
+    stream: Stream,
+    /// Runs while anybody is connected.
+    clock: Option<Clock>,
+    members: BTreeMap<PlayerId, Member>,
+    arrivals: u64,
+    outputs: VecDeque<Output>,
+}
+
+/// Everything that belongs to one epoch.
+struct Stream {
+    tick: Tick,
+    roster: Roster,
+    seats: Seats,
+    codec: TickCodec,
+    history: History,
+    snapshots: Snapshots,
+    polls: VecDeque<Poll>,
+    /// The recent results, to judge reports that come late.
+    settled: VecDeque<(Tick, StateHash)>,
+    last_sync: Option<Tick>,
+    sync_wanted: bool,
+    /// Lets a room that is at its history limit close one sync tick.
+    one_more_tick: bool,
+}
+
+impl Stream {
+    fn new(base: Base) -> Self {
+        let tick = base.tick();
+        Self {
+            tick,
+            roster: Roster::default(),
+            seats: Seats::default(),
+            codec: TickCodec::default(),
+            history: History::starting_after(tick),
+            snapshots: Snapshots::new(base),
+            polls: VecDeque::new(),
+            settled: VecDeque::new(),
+            last_sync: None,
+            sync_wanted: false,
+            one_more_tick: false,
+        }
+    }
+}
+
+impl Room {
+    /// An empty room at tick 0, or at a saved state. `id` sets it apart from every other room
+    /// that ever had its name.
+    pub fn new(header: Header, id: u64, from: Option<Checkpoint>, now: Time) -> Self {
+        let roster = from.as_ref().map(|checkpoint| checkpoint.roster.clone()).unwrap_or_default();
+        let mut stream = Stream::new(Base::new(0, from));
+        stream.seats = Seats::held_by(&roster, stream.tick, now);
+        stream.roster = roster;
+        let (members, outputs) = Default::default();
+        Self { header, id, stream, clock: None, members, arrivals: 0, outputs }
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    pub fn roster(&self) -> &Roster {
+        &self.stream.roster
+    }
+
+    pub fn poll_output(&mut self) -> Option<Output> {
+        self.outputs.pop_front()
+    }
+
+    /// When [`handle_timeout`](Self::handle_timeout) is next due. `None` means that it is idle.
+    pub fn poll_timeout(&self) -> Option<Time> {
+        match &self.clock {
+            Some(clock) => Some(clock.next_beat(&self.header)),
+            None => self.stream.seats.next_change(&self.header),
+        }
+    }
+
+    pub fn handle_timeout(&mut self, now: Time) {
+        if self.clock.is_none() && self.poll_timeout().is_some_and(|due| now >= due) {
+            self.close_tick(now);
+        }
+        while self.clock.as_mut().is_some_and(|clock| clock.beat(&self.header, now)) {
+            self.notice_silence(now);
+            self.settle_polls(now);
+            self.tend_repairs(now);
+            if self.history_fill() >= 2 {
+                self.start_afresh("no client has supplied a snapshot", now);
+            } else if self.history_fill() == 0 || std::mem::take(&mut self.stream.one_more_tick) {
+                self.close_tick(now);
+            }
+        }
+    }
+
+    /// The stream from the latest snapshot up to now, which plays on its own.
+    pub fn lines_so_far(&self) -> Vec<Line> {
+        let base = self.stream.snapshots.latest();
+        let mut lines = vec![Line::Header(self.header.clone())];
+        lines.extend(base.checkpoint.clone().map(Line::Snapshot));
+        let (mut codec, mut tick) = (TickCodec::default(), base.tick());
+        for message in self.stream.history.after(base.tick()) {
+            match ToClient::decode(message).expect("the room wrote it") {
+                ToClient::Tick(bytes) => {
+                    tick += 1;
+                    let events = codec.decode(&bytes).expect("the room wrote it");
+                    lines.extend(Line::for_tick(&self.header, tick, &events));
+                }
+                ToClient::Settled(at, hash) if at > base.tick() && self.header.is_check(at) => {
+                    lines.push(Line::Check(at, hash));
+                }
+                ToClient::Dispute(at, seats) if at > base.tick() => {
+                    lines.push(Line::Dispute(at, seats))
+                }
+                _ => {}
+            }
+        }
+        lines
+    }
+
+    fn close_tick(&mut self, now: Time) {
+        let tick = self.stream.tick + 1;
+        let (events, news) = self.stream.seats.close_tick(&self.header, tick, now);
+        for event in &events {
+            let applied = self.stream.roster.apply(event);
+            debug_assert!(applied, "the seats and the roster disagree about {event:?}");
+            self.stream.sync_wanted |= matches!(event, Event::Join { .. });
+        }
+        let events = TickEvents { events, sync: self.take_sync(tick) };
+        self.stream.tick = tick;
+
+        let message = ToClient::Tick(self.stream.codec.encode(&events));
+        self.broadcast(&message);
+        if let Some(line) = Line::for_tick(&self.header, tick, &events) {
+            self.write(line);
+        }
+        for (id, seating) in news {
+            self.send(id, &ToClient::Seating(seating));
+        }
+        if !self.members.is_empty() && (events.sync || self.header.is_check(tick)) {
+            self.open_poll(events.sync, now);
+        }
+        self.forget_old_history();
+    }
+
+    /// Whether `tick` is a sync tick.
+    fn take_sync(&mut self, tick: Tick) -> bool {
+        let stream = &mut self.stream;
+        let last = stream.last_sync.unwrap_or(stream.snapshots.latest().tick());
+        let allowed =
+            stream.last_sync.is_none() || tick - last >= self.header.ticks_in(SYNC_AT_MOST_EVERY);
+        let wanted = stream.sync_wanted
+            || tick - last >= self.header.ticks_in(SYNC_EVERY)
+            || stream.history.bytes_after(last) >= SYNC_AFTER_BYTES;
+        let sync = (allowed && wanted) || self.history_fill() > 0;
+        if sync {
+            self.stream.last_sync = Some(tick);
+            self.stream.sync_wanted = false;
+        }
+        sync
+    }
+
+    /// How many times over the history since the latest snapshot has reached its limit.
+    fn history_fill(&self) -> u64 {
+        let base = self.stream.snapshots.latest().tick();
+        let by_bytes = self.stream.history.bytes_after(base) / MAX_HISTORY_BYTES;
+        let by_time = (self.stream.tick - base) / self.header.ticks_in(MAX_HISTORY_TIME);
+        by_time.max(by_bytes as u64)
+    }
+
+    fn forget_old_history(&mut self) {
+        let stream = &mut self.stream;
+        let resumable = stream.tick.saturating_sub(self.header.ticks_in(RESUME_TIME));
+        let needed = stream.snapshots.oldest().tick();
+        let roomy = stream.history.bytes_after(resumable) < MAX_HISTORY_BYTES;
+        stream.history.forget_up_to(if roomy { needed.min(resumable) } else { needed });
+        while stream.settled.pop_front_if(|(tick, _)| *tick < resumable).is_some() {}
+    }
+
+    fn notice_silence(&mut self, now: Time) {
+        let mut gone = Vec::new();
+        for (&id, member) in self.members.iter().filter(|(_, member)| member.is_silent(now)) {
+            self.stream.seats.mark_absent(id, now);
+            if now - member.heard >= SILENCE_UNTIL_CLOSED {
+                gone.push(id);
+            }
+        }
+        for id in gone {
+            self.dismiss(id, &ToClient::Closing("nothing was heard from this client".into()), now);
+        }
+    }
+
+    fn send(&mut self, to: PlayerId, message: &ToClient) {
+        self.outputs.extend(
+            self.members.get(&to).map(|member| Output::message(member.connection, message)),
+        );
+    }
+
+    /// Sends a message of the stream to everybody, now and as they catch up.
+    fn broadcast(&mut self, message: &ToClient) {
+        let bytes = message.encode();
+        let send = |member: &Member| Output::Send(member.connection, Lane::Live, bytes.clone());
+        self.outputs.extend(self.members.values().map(send));
+        self.stream.history.push(self.stream.tick, matches!(message, ToClient::Tick(_)), bytes);
+    }
+
+    fn write(&mut self, line: Line) {
+        self.outputs.push_back(Output::Line(self.header.room.clone(), line));
+    }
+}
