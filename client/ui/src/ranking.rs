@@ -113,7 +113,7 @@ impl Row<'_> {
         scene.circle((x + 12.0, y), 5.0, colour);
 
         let right = rect.right() - 8.0;
-        let score_width = theme::text_width(&self.rank.score, NAME_TEXT * 1.125) + 1.0;
+        let score_width = theme::bold_width(&self.rank.score, NAME_TEXT);
         let score_width = score_width.min(rect.width / 2.0);
         let score = scene.text(&self.rank.score, (right, y), NAME_TEXT, ink);
         score.right_aligned().max_width(rect.width / 2.0).bold = self.own;

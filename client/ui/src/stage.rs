@@ -55,6 +55,11 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         commands
     }
 
+    /// For when there is no game to pass input to, so that a release would be missed.
+    pub fn forget_held(&mut self) {
+        self.held = Held::default();
+    }
+
     /// Runs the view's hook for each frame, and returns the commands that it sent.
     pub fn steer(&mut self, sight: &Sight<G>) -> Vec<G::Command> {
         let mut commands = Vec::new();
@@ -106,7 +111,7 @@ fn bars(scene: &mut Scene, layout: &Layout, chrome: &Chrome) {
     scene.text(status, (dot_x + 11.0, y), theme::SMALL_TEXT, theme::MUTED);
 
     let room = dot_x - 16.0 - left;
-    let title_width = theme::text_width(chrome.title, 16.0 * 1.16).min(room * 0.6);
+    let title_width = theme::bold_width(chrome.title, 16.0).min(room * 0.6);
     scene.text(chrome.title, (left, y), 16.0, theme::TEXT).bold().max_width(room * 0.6);
     let at = (left + title_width + 14.0, y + 1.0);
     scene.text(chrome.detail, at, 13.0, theme::MUTED).max_width(room - title_width - 14.0);

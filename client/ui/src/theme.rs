@@ -25,6 +25,15 @@ pub fn panel(scene: &mut Scene, rect: Rect) {
     scene.outline(rect, CORNER, 1.0, EDGE);
 }
 
+/// A panel that floats over the game.
+pub fn card(scene: &mut Scene, rect: Rect) {
+    for spread in [2.0, 5.0, 9.0] {
+        let shadow = Rect { y: rect.y + 2.0, ..rect }.inset(-spread);
+        scene.rounded_rect(shadow, CORNER + spread, Colour::BLACK.faded(0.07));
+    }
+    panel(scene, rect);
+}
+
 pub fn key_cap_width(label: &str) -> f32 {
     (text_width(label, KEY_CAP_TEXT) + 12.0).max(KEY_CAP_HEIGHT).round()
 }
@@ -39,7 +48,6 @@ pub fn key_cap(scene: &mut Scene, label: &str, x: f32, y: f32) {
 }
 
 /// About how wide some text is in a wide sans-serif font, since only a host can measure it.
-/// Bold text is as wide as regular text an eighth larger.
 pub fn text_width(text: &str, size: f32) -> f32 {
     let ems = |character: char| match character {
         'i' | 'j' | 'l' | 'I' | 'J' | '\'' => 0.29,
@@ -54,4 +62,26 @@ pub fn text_width(text: &str, size: f32) -> f32 {
         _ => 1.05,
     };
     text.chars().map(ems).sum::<f32>() * size
+}
+
+pub fn bold_width(text: &str, size: f32) -> f32 {
+    text_width(text, size) * 1.15
+}
+
+/// Breaks text between words into lines of about `width`. The last line takes whatever is left.
+pub fn wrap(text: &str, size: f32, width: f32, max_lines: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    let mut used = 0.0;
+    for word in text.split_whitespace() {
+        let (needed, is_last) = (text_width(word, size), lines.len() >= max_lines);
+        used += text_width(" ", size) + needed;
+        match lines.last_mut() {
+            Some(line) if is_last || used <= width => line.extend([" ", word]),
+            _ => {
+                lines.push(word.to_owned());
+                used = needed;
+            }
+        }
+    }
+    lines
 }

@@ -1,0 +1,155 @@
+//! The words over the game that say how things stand.
+
+use std::{f32::consts::TAU, mem::discriminant, time::Duration};
+
+use tickwire_sim::Name;
+
+use crate::{Colour, Hint, Point, Rect, Scene, hints, layout::Layout, theme};
+
+/// A wait shorter than this, such as a repair, passes without a flash on screen.
+const PATIENCE: Duration = Duration::from_millis(250);
+const FADE_IN: Duration = Duration::from_millis(150);
+
+const HEADLINE_TEXT: f32 = 20.0;
+const PADDING: Point = Point::new(30.0, 16.0);
+const HEADLINE_HEIGHT: f32 = 30.0;
+const LINE_HEIGHT: f32 = 20.0;
+const MAX_TEXT_WIDTH: f32 = 440.0;
+/// As many as fit in the smallest window.
+const MAX_LINES: usize = 6;
+
+const QUIT_OR_STAY: [Hint; 2] = [Hint::new("Enter", "quit"), Hint::new("Esc", "stay")];
+const QUIT: [Hint; 1] = [Hint::new("Q", "quit")];
+
+pub enum Banner {
+    Connecting,
+    /// How far along it is, from 0 to 1.
+    CatchingUp(f32),
+    Join(Name),
+    Joining,
+    Full,
+    Waiting,
+    Reconnecting,
+    Failed(String),
+    Quit,
+}
+
+/// What stands under a banner's words.
+enum Foot {
+    Nothing,
+    Dots,
+    Progress(f32),
+    Keys(&'static [Hint]),
+}
+
+impl Banner {
+    pub fn is_like(&self, other: &Self) -> bool {
+        discriminant(self) == discriminant(other)
+    }
+
+    /// Draws a banner that has been up for `age`.
+    pub fn draw(&self, scene: &mut Scene, layout: &Layout, age: Duration) {
+        let (headline, detail, foot) = self.words();
+        let passing = matches!(foot, Foot::Dots | Foot::Progress(_));
+        let shown = if passing { age.saturating_sub(PATIENCE) } else { age };
+        // A spectator may watch for long, so the game stays bright and its middle clear.
+        let aside = matches!(self, Self::Join(_) | Self::Joining | Self::Full);
+        let stage = if aside { layout.area } else { layout.window };
+
+        let room = (stage.width - 2.0 * PADDING.x - 16.0).min(MAX_TEXT_WIDTH);
+        let lines = theme::wrap(&detail, theme::BODY_TEXT, room, MAX_LINES);
+        let widths = lines.iter().map(|line| theme::text_width(line, theme::BODY_TEXT));
+        let width = widths.fold(theme::bold_width(headline, HEADLINE_TEXT).max(180.0), f32::max);
+        let height = HEADLINE_HEIGHT + lines.len() as f32 * LINE_HEIGHT + foot.height();
+        let size = Point::new(width.min(room), height) + PADDING * 2.0;
+        let y = stage.y + (stage.height - size.y) * if aside { 0.86 } else { 0.46 };
+        let x = stage.centre().x - size.x / 2.0;
+        let card = Rect::new(x.round(), y.round(), size.x.round(), size.y);
+
+        scene.faded(shown.div_duration_f32(FADE_IN), |scene| {
+            if !aside {
+                scene.rect(layout.window, theme::BACKGROUND.faded(0.6));
+            }
+            theme::card(scene, card);
+            if let Self::Join(_) = self {
+                let pulse = 0.55 + 0.3 * (age.as_secs_f32() * TAU / 2.4).cos();
+                scene.outline(card, theme::CORNER, 1.5, theme::ACCENT.faded(pulse));
+            }
+            let (x, top, width) = (card.centre().x, card.y + PADDING.y, card.width - PADDING.x);
+            let at = (x, top + HEADLINE_HEIGHT / 2.0 - 2.0);
+            scene
+                .text(headline, at, HEADLINE_TEXT, self.colour())
+                .bold()
+                .centred()
+                .max_width(width);
+            let mut y = top + HEADLINE_HEIGHT;
+            for line in &lines {
+                let at = (x, y + LINE_HEIGHT / 2.0 + 1.0);
+                scene.text(line, at, theme::BODY_TEXT, theme::MUTED).centred().max_width(width);
+                y += LINE_HEIGHT;
+            }
+            let rect =
+                Rect::new(card.x + PADDING.x, y, card.width - 2.0 * PADDING.x, foot.height());
+            foot.draw(scene, rect, age);
+        });
+    }
+
+    fn words(&self) -> (&'static str, String, Foot) {
+        let (headline, detail, foot) = match self {
+            Self::Connecting => ("connecting", "", Foot::Dots),
+            Self::CatchingUp(share) => {
+                ("catching up", "with the match so far", Foot::Progress(*share))
+            }
+            Self::Join(name) => {
+                return ("press space to join", format!("as {name}"), Foot::Nothing);
+            }
+            Self::Joining => ("joining", "", Foot::Dots),
+            Self::Full => ("the room is full", "you can watch until a seat is free", Foot::Nothing),
+            Self::Waiting => ("waiting for the room", "nothing is arriving from it", Foot::Dots),
+            Self::Reconnecting => ("connection lost", "trying to reconnect", Foot::Dots),
+            Self::Failed(why) => ("not connected", why.as_str(), Foot::Keys(&QUIT)),
+            Self::Quit => ("quit the game?", "", Foot::Keys(&QUIT_OR_STAY)),
+        };
+        (headline, detail.to_owned(), foot)
+    }
+
+    fn colour(&self) -> Colour {
+        match self {
+            Self::Failed(_) => theme::DANGER,
+            Self::Full | Self::Reconnecting => theme::WARNING,
+            _ => theme::TEXT,
+        }
+    }
+}
+
+impl Foot {
+    fn height(&self) -> f32 {
+        match self {
+            Self::Nothing => 0.0,
+            Self::Dots | Self::Progress(_) => 22.0,
+            Self::Keys(_) => hints::ROW_HEIGHT + 10.0,
+        }
+    }
+
+    fn draw(&self, scene: &mut Scene, rect: Rect, age: Duration) {
+        let middle = Point::new(rect.centre().x, rect.bottom() - 7.0);
+        match *self {
+            Self::Nothing => {}
+            Self::Dots => {
+                for place in [-1.0, 0.0, 1.0] {
+                    let lit = 0.6 + 0.4 * (age.as_secs_f32() * TAU / 1.2 - place).sin();
+                    scene.circle(middle + (place * 14.0, 0.0), 3.5, theme::ACCENT.faded(lit));
+                }
+            }
+            Self::Progress(share) => {
+                let track = Rect::around(middle, (rect.width, 6.0));
+                let width = (track.width * share.min(1.0)).max(track.height);
+                scene.rounded_rect(track, 3.0, theme::EDGE);
+                scene.rounded_rect(Rect { width, ..track }, 3.0, theme::ACCENT);
+            }
+            Self::Keys(keys) => {
+                hints::draw(scene, keys, Rect { y: rect.bottom() - hints::ROW_HEIGHT, ..rect });
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The shell around live play.
+
+mod banner;
+mod toasts;
+
+use std::time::Duration;
+
+use tickwire_client::{Client, Notice, Refusal, Status};
+use tickwire_sim::{Game, Name};
+
+use self::{banner::Banner, toasts::Toasts};
+use crate::{
+    Colour, Hint, Input, Key, Scene, View,
+    stage::{Chrome, Stage},
+    theme,
+};
+
+const SHELL_KEYS: [Hint; 2] = [Hint::new("O", "sync"), Hint::new("Q", "quit")];
+
+/// A live game with its ranking, its keys, and plain words for how the connection stands.
+///
+/// Space joins, O asks for a sync, and Q or Escape quits after asking. All other input goes to
+/// the view. The caller owns the client and keeps it updated; it wraps the two in a
+/// [`Screen`](crate::Screen), and passes each of the client's notices to [`notice`](Self::notice).
+pub struct PlayScreen<G, V> {
+    stage: Stage<G, V>,
+    name: Name,
+    hints: Vec<Hint>,
+    toasts: Toasts,
+    /// The banner of the last frame, and for how long it has been of that kind.
+    banner: Option<(Banner, Duration)>,
+    quitting: Quitting,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Quitting {
+    No,
+    Asking,
+    Yes,
+}
+
+impl<G: Game, V: View<G>> PlayScreen<G, V> {
+    /// A screen for a player who will join as `name`.
+    pub fn new(name: Name) -> Self {
+        Self {
+            stage: Stage::new(),
+            name,
+            hints: [V::KEYS, &SHELL_KEYS].concat(),
+            toasts: Toasts::default(),
+            banner: None,
+            quitting: Quitting::No,
+        }
+    }
+
+    /// Takes one input.
+    pub fn input(&mut self, client: &mut Client<G>, input: Input) {
+        let ended = matches!(client.status(), Status::Failed(_) | Status::Left);
+        match (self.quitting, input.pressed()) {
+            (_, Some(Key::Q | Key::Escape | Key::Enter)) if ended => self.quitting = Quitting::Yes,
+            (Quitting::Asking, Some(Key::Enter | Key::Y | Key::Q)) => self.quitting = Quitting::Yes,
+            (Quitting::Asking, Some(Key::Escape | Key::N | Key::Space)) => {
+                self.quitting = Quitting::No;
+            }
+            (Quitting::Asking | Quitting::Yes, _) => {}
+            (_, Some(Key::Q | Key::Escape)) => {
+                self.quitting = Quitting::Asking;
+                self.pass_to_view(client, Input::FocusLost);
+            }
+            (_, Some(Key::Space)) if client.seat().is_none() => client.sit(self.name.clone()),
+            (_, Some(Key::O)) if client.status() == Status::Live => {
+                client.request_sync();
+                self.toasts.show("asked the room for a sync".to_owned(), theme::ACCENT);
+            }
+            _ => self.pass_to_view(client, input),
+        }
+    }
+
+    /// Shows a notice for some seconds, unless the game itself shows as much.
+    pub fn notice(&mut self, notice: &Notice) {
+        let colour = match notice {
+            Notice::Seated(_) => return,
+            Notice::Reconnected | Notice::Repaired => theme::ACCENT,
+            _ => theme::WARNING,
+        };
+        self.toasts.show(notice.to_string(), colour);
+    }
+
+    /// Moves on by `elapsed`, the time since the last call, and draws into an empty scene.
+    pub fn draw(&mut self, client: &mut Client<G>, scene: &mut Scene, elapsed: Duration) {
+        if let Some(commands) = client.sight().map(|sight| self.stage.steer(&sight)) {
+            self.send(client, &commands);
+        }
+        let effects = client.take_effects();
+        let (sight, header) = (client.sight(), client.header());
+        let count =
+            sight.as_ref().zip(header).map(|(sight, room)| (sight.players.len(), room.seats));
+        let chrome = Chrome {
+            title: header.map_or(G::NAME, |header| header.room.as_str()),
+            detail: &count
+                .map_or_else(String::new, |(taken, seats)| format!("{taken} of {seats} players")),
+            status: status_light(client),
+            hints: &self.hints,
+            tray_height: 0.0,
+        };
+        let layout = self.stage.draw(scene, sight.as_ref(), &effects, elapsed, &chrome);
+
+        let full = count.is_some_and(|(taken, seats)| taken >= seats.into());
+        self.banner = self.banner_for(client, full).map(|banner| match self.banner.take() {
+            Some((last, age)) if last.is_like(&banner) => (banner, age + elapsed),
+            _ => (banner, Duration::ZERO),
+        });
+        self.toasts.age(elapsed);
+        scene.transformed(layout.zoom, |scene| {
+            if let Some((banner, age)) = &self.banner {
+                banner.draw(scene, &layout, *age);
+            }
+            self.toasts.draw(scene, layout.area);
+        });
+    }
+
+    /// The window's title: the game, and the room if it has another name.
+    pub fn title(&self, client: &Client<G>) -> String {
+        match client.header().filter(|header| header.room != header.game) {
+            Some(header) => format!("{} ({}) - Tickwire", G::NAME, header.room),
+            None => format!("{} - Tickwire", G::NAME),
+        }
+    }
+
+    /// Whether the player has chosen to quit. The caller then has the client say goodbye.
+    pub fn wants_quit(&self) -> bool {
+        self.quitting == Quitting::Yes
+    }
+
+    fn banner_for(&self, client: &Client<G>, full: bool) -> Option<Banner> {
+        Some(match client.status() {
+            Status::Failed(failure) => Banner::Failed(failure.to_string()),
+            Status::Left => return None,
+            _ if self.quitting != Quitting::No => Banner::Quit,
+            Status::Connecting => Banner::Connecting,
+            Status::CatchingUp { done, total } => {
+                Banner::CatchingUp(done as f32 / total.max(1) as f32)
+            }
+            Status::Reconnecting => Banner::Reconnecting,
+            Status::Waiting => Banner::Waiting,
+            _ if client.seat().is_some() => return None,
+            _ if client.is_sitting_down() => Banner::Joining,
+            _ if full => Banner::Full,
+            _ => Banner::Join(self.name.clone()),
+        })
+    }
+
+    fn pass_to_view(&mut self, client: &mut Client<G>, input: Input) {
+        match client.sight().map(|sight| self.stage.input(input, &sight)) {
+            Some(commands) => self.send(client, &commands),
+            None => self.stage.forget_held(),
+        }
+    }
+
+    fn send(&mut self, client: &mut Client<G>, commands: &[G::Command]) {
+        for command in commands {
+            match client.send(command) {
+                Ok(()) | Err(Refusal::NotSeated) => {}
+                Err(refusal) => self.toasts.show(refusal.to_string(), theme::WARNING),
+            }
+        }
+    }
+}
+
+fn status_light<G: Game>(client: &Client<G>) -> (&'static str, Colour) {
+    match client.status() {
+        Status::Live if client.seat().is_some() => ("playing", theme::ACCENT),
+        Status::Live => ("watching", theme::MUTED),
+        Status::Failed(_) | Status::Left => ("offline", theme::DANGER),
+        Status::Connecting => ("connecting", theme::WARNING),
+        Status::Reconnecting => ("reconnecting", theme::WARNING),
+        _ => ("waiting", theme::WARNING),
+    }
+}
