@@ -7,6 +7,8 @@ mod clock;
 mod confirmed;
 mod damage;
 mod inbox;
+#[cfg(feature = "native")]
+mod native;
 mod options;
 mod outbox;
 mod pace;
@@ -17,6 +19,8 @@ mod sight;
 mod status;
 
 pub use client::{Client, Transmit};
+#[cfg(feature = "native")]
+pub use native::{Address, Connection};
 pub use options::Options;
 pub use sight::{Between, Sight};
 pub use status::{Failure, Notice, Refusal, Stats, Status};

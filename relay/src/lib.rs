@@ -4,6 +4,11 @@ mod hub;
 mod limits;
 mod output;
 mod room;
+#[cfg(feature = "server")]
+mod server;
+
+#[cfg(feature = "server")]
+pub use server::{Config, Error, Relay};
 
 // For drivers within Tickwire, such as its network simulator. They follow the wire protocol.
 #[doc(hidden)]

@@ -6,8 +6,6 @@ use std::time::Duration;
 pub const MAX_ROOMS: usize = 1024;
 /// Connections in one room: every seat of the largest game, and a crowd.
 pub const MAX_MEMBERS: usize = 2048;
-/// A connection that has not said hello by then is closed.
-pub const HELLO_TIME: Duration = Duration::from_secs(5);
 
 /// A player not heard from for this long is away. It is several pings, so that loss does not count.
 pub const SILENCE_UNTIL_AWAY: Duration = Duration::from_millis(1500);
@@ -56,3 +54,24 @@ pub const RESUME_TIME: Duration = Duration::from_secs(20);
 pub const MAX_HISTORY_BYTES: usize = 8 << 20;
 /// The same limit in time.
 pub const MAX_HISTORY_TIME: Duration = Duration::from_secs(600);
+
+#[cfg(feature = "server")]
+pub use sockets::*;
+
+#[cfg(feature = "server")]
+mod sockets {
+    use std::time::Duration;
+
+    /// TCP connections to the clients' port.
+    pub const MAX_CONNECTIONS: usize = 8192;
+    /// Connections to the inspect port.
+    pub const MAX_INSPECT_READERS: usize = 256;
+    /// A connection that has not sent its request, or then its hello, within this time is closed.
+    pub const HELLO_TIME: Duration = Duration::from_secs(5);
+    /// The head of an HTTP request, with room for a proxy's headers and a browser's cookies.
+    pub const MAX_REQUEST_BYTES: usize = 16 << 10;
+    /// A reader this far behind is dropped. It is more than a largest snapshot and its history.
+    pub const MAX_UNSENT_BYTES: usize = 32 << 20;
+    /// With this much waiting for the disk, logs get a gap.
+    pub const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
+}

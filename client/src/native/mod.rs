@@ -1,0 +1,152 @@
+//! A client on real sockets. They are polled, so the caller needs no async runtime.
+
+mod address;
+mod carrier;
+mod websocket;
+
+use std::io;
+use std::ops::{Deref, DerefMut};
+use std::time::{Duration, Instant};
+
+use tickwire_protocol::{Header, Time};
+use tickwire_sim::{Game, Invalid, Plain};
+
+use crate::{Client, Options, Status, Transmit};
+pub use address::Address;
+use carrier::Carrier;
+use websocket::WebSocket;
+
+/// How long dropping a connection waits for the relay to hear the goodbye.
+const GOODBYE_TIME: Duration = Duration::from_secs(1);
+/// The most messages taken in one update, so that a flood cannot hold the frame.
+const MESSAGES_PER_UPDATE: usize = 50_000;
+
+/// A [`Client`], which it dereferences to, with its link to a relay. Nothing in it blocks, but
+/// for dropping it, which says goodbye and waits a round trip for that to be heard.
+pub struct Connection<G: Game> {
+    client: Client<G>,
+    address: Address,
+    carrier: Option<Box<dyn Carrier + Send>>,
+    started: Instant,
+}
+
+impl<G: Game> Connection<G> {
+    /// Starts connecting to the game's default room at `address`, such as `"localhost"`.
+    pub fn open(address: &str) -> Result<Self, Invalid> {
+        let seed = getrandom::u32().map_err(Invalid::new)?;
+        let header = Header::for_game::<G>(&Plain::default(), seed.into())?;
+        Self::with_options(address.parse()?, Options::random(header)?)
+    }
+
+    /// Starts connecting. It fails only if the game refuses the settings; what comes of the
+    /// connection shows in [`Client::status`].
+    pub fn with_options(address: Address, options: Options) -> Result<Self, Invalid> {
+        Ok(Self {
+            client: Client::new(options, Time::ZERO)?,
+            address,
+            carrier: None,
+            started: Instant::now(),
+        })
+    }
+
+    /// Sends, receives and runs the ticks that are due. Call it once a frame, between reading
+    /// input and drawing.
+    pub fn update(&mut self) {
+        self.transmit();
+        if let Err(error) = self.receive() {
+            self.lose(&error);
+        }
+        let started = self.started;
+        self.client.update(|| Time::ZERO + started.elapsed());
+        self.transmit();
+    }
+
+    fn now(&self) -> Time {
+        Time::ZERO + self.started.elapsed()
+    }
+
+    fn receive(&mut self) -> io::Result<()> {
+        let now = self.now();
+        let Some(carrier) = &mut self.carrier else { return Ok(()) };
+        for _ in 0..MESSAGES_PER_UPDATE {
+            let Some(message) = carrier.receive(now)? else { break };
+            self.client.handle_message(&message, now);
+        }
+        Ok(())
+    }
+
+    fn transmit(&mut self) {
+        let now = self.now();
+        while let Some(transmit) = self.client.poll_transmit() {
+            match (transmit, &mut self.carrier) {
+                (Transmit::Dial, _) => match WebSocket::dial(&self.address) {
+                    Ok(carrier) => self.carrier = Some(Box::new(carrier)),
+                    Err(error) => self.lose(&error),
+                },
+                (Transmit::Message(lane, message), Some(carrier)) => {
+                    carrier.send(lane, message, now)
+                }
+                (Transmit::Message(..), None) => {}
+                (Transmit::HangUp, _) => {
+                    self.flush(now);
+                    self.carrier = None;
+                }
+            }
+        }
+        self.flush(now);
+    }
+
+    fn flush(&mut self, now: Time) {
+        let Some(carrier) = &mut self.carrier else { return };
+        let (flushed, traffic) = (carrier.flush(now), carrier.take_traffic());
+        self.client.handle_traffic(traffic.bytes_in, traffic.bytes_out);
+        if let Err(error) = flushed {
+            // The relay may have given its reason before it closed.
+            let _ = self.receive();
+            self.lose(&error);
+        }
+    }
+
+    fn lose(&mut self, error: &io::Error) {
+        self.carrier = None;
+        self.client.handle_lost(format_args!("{}: {error}", self.address), self.now());
+    }
+}
+
+impl Options {
+    /// The options for a player with a screen, who is new to the room.
+    pub fn random(header: Header) -> Result<Self, Invalid> {
+        let mut secret = [0; 16];
+        getrandom::fill(&mut secret).map_err(Invalid::new)?;
+        Ok(Self::new(header, secret))
+    }
+}
+
+impl<G: Game> Deref for Connection<G> {
+    type Target = Client<G>;
+
+    fn deref(&self) -> &Client<G> {
+        &self.client
+    }
+}
+
+impl<G: Game> DerefMut for Connection<G> {
+    fn deref_mut(&mut self) -> &mut Client<G> {
+        &mut self.client
+    }
+}
+
+impl<G: Game> Drop for Connection<G> {
+    fn drop(&mut self) {
+        self.client.quit();
+        let deadline = Instant::now() + GOODBYE_TIME;
+        // The game may be what panicked, so it is not run again.
+        while !std::thread::panicking() && Instant::now() < deadline {
+            self.update();
+            if matches!(self.status(), Status::Left | Status::Failed(_)) {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+}

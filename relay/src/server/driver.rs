@@ -1,0 +1,184 @@
+//! The one task that runs every room, and carries out what they ask.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use bytes::Bytes;
+use tickwire_protocol::wire::Lane;
+use tickwire_protocol::{Label, Line, Time};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::time::Instant;
+
+use super::inspect::{self, Subscription};
+use super::logs::Logs;
+use super::outlet::{self, LINGER, Outlet};
+use super::websocket;
+use crate::limits::{MAX_CONNECTIONS, MAX_INSPECT_READERS};
+use crate::{ConnectionId, Hub, Output};
+
+/// Sockets wait their turn once this many inputs are queued, so a flood slows only its sender.
+const INPUT_QUEUE: usize = 1024;
+
+/// What the sockets' tasks tell the driver.
+pub enum Input {
+    /// A new connection, and its hello.
+    Connected(ConnectionId, Outlet, Bytes),
+    Message(ConnectionId, Bytes),
+    Disconnected(ConnectionId),
+    /// Asks for a room's stream; by default the busiest. With no such room there is no reply.
+    Subscribe(Option<Label>, oneshot::Sender<Subscription>),
+}
+
+pub struct Driver {
+    hub: Hub,
+    started: Instant,
+    outlets: HashMap<ConnectionId, Outlet>,
+    readers: BTreeMap<Label, Vec<Outlet>>,
+    logs: Option<Logs>,
+}
+
+impl Driver {
+    pub fn new(hub: Hub, logs: Option<Logs>) -> Self {
+        Self {
+            hub,
+            started: Instant::now(),
+            outlets: HashMap::new(),
+            readers: BTreeMap::new(),
+            logs,
+        }
+    }
+
+    pub async fn run(
+        mut self,
+        clients: TcpListener,
+        readers: Option<TcpListener>,
+        mut stop: oneshot::Receiver<()>,
+    ) {
+        let (sender, mut inputs) = mpsc::channel(INPUT_QUEUE);
+        let mut listeners = tokio::task::JoinSet::new();
+        let to_driver = sender.clone();
+        let serve_client =
+            move |socket| websocket::serve(socket, next_connection_id(), to_driver.clone());
+        listeners.spawn(accept(clients, MAX_CONNECTIONS, serve_client));
+        if let Some(readers) = readers {
+            let serve_reader = move |socket| inspect::serve(socket, sender.clone());
+            listeners.spawn(accept(readers, MAX_INSPECT_READERS, serve_reader));
+        }
+
+        loop {
+            self.hub.handle_timeout(self.now());
+            self.carry_out();
+            let due = self.hub.poll_timeout().unwrap_or(self.now() + Duration::from_secs(60));
+            tokio::select! {
+                Some(input) = inputs.recv() => self.take(input),
+                () = tokio::time::sleep_until(self.started + (due - Time::ZERO)) => {}
+                _ = &mut stop => break,
+            }
+        }
+
+        listeners.shutdown().await;
+        self.hub.handle_shutdown(self.now());
+        self.carry_out();
+        drop(self);
+        // The inputs end when the last socket's task has sent what it had.
+        let _ =
+            tokio::time::timeout(LINGER, async { while inputs.recv().await.is_some() {} }).await;
+    }
+
+    fn now(&self) -> Time {
+        Time::ZERO + self.started.elapsed()
+    }
+
+    fn take(&mut self, input: Input) {
+        let now = self.now();
+        match input {
+            Input::Connected(id, outlet, hello) => {
+                self.outlets.insert(id, outlet);
+                self.hub.handle_message(id, &hello, now);
+            }
+            Input::Message(id, message) if self.outlets.contains_key(&id) => {
+                self.hub.handle_message(id, &message, now);
+            }
+            Input::Message(..) => {}
+            Input::Disconnected(id) => self.disconnect(id),
+            Input::Subscribe(room, reply) => {
+                let Some(room) = room.or_else(|| self.hub.busiest_room().cloned()) else { return };
+                let Some(so_far) = self.hub.lines_so_far(&room) else { return };
+                let (outlet, drain) = outlet::channel();
+                let readers = self.readers.entry(room).or_default();
+                readers.retain(Outlet::is_read);
+                readers
+                    .extend(reply.send(Subscription { so_far, drain }).is_ok().then_some(outlet));
+            }
+        }
+    }
+
+    fn disconnect(&mut self, id: ConnectionId) {
+        self.outlets.remove(&id);
+        self.hub.handle_disconnect(id, self.now());
+    }
+
+    fn carry_out(&mut self) {
+        while let Some(output) = self.hub.poll_output() {
+            match output {
+                Output::Send(id, lane, message) => {
+                    if self.outlets.get(&id).is_some_and(|outlet| !outlet.push(lane, message)) {
+                        self.disconnect(id);
+                    }
+                }
+                Output::Close(id) => drop(self.outlets.remove(&id)),
+                Output::Line(room, line) => self.publish(&room, &line),
+                Output::RoomClosed(room) => {
+                    self.readers.remove(&room);
+                    self.logs.iter_mut().for_each(|logs| logs.close(room.clone()));
+                }
+            }
+        }
+        if let Some(logs) = &mut self.logs {
+            logs.mend(|room| self.hub.lines_so_far(room));
+        }
+    }
+
+    fn publish(&mut self, room: &Label, line: &Line) {
+        let text = Bytes::from(line.to_json());
+        if let Some(readers) = self.readers.get_mut(room) {
+            readers.retain(|reader| reader.push(Lane::Live, text.clone()));
+        }
+        if let Some(logs) = &mut self.logs {
+            logs.write(room, text);
+        }
+    }
+}
+
+fn next_connection_id() -> ConnectionId {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    ConnectionId(NEXT.fetch_add(1, Ordering::Relaxed))
+}
+
+/// Gives each connection a task of its own, and closes those beyond `limit` at once.
+async fn accept<F>(listener: TcpListener, limit: usize, serve: impl Fn(TcpStream) -> F)
+where
+    F: Future<Output = Option<()>> + Send + 'static,
+{
+    let places = Arc::new(Semaphore::new(limit));
+    loop {
+        match listener.accept().await {
+            Ok((socket, _)) => {
+                if let (Ok(place), Ok(())) =
+                    (places.clone().try_acquire_owned(), socket.set_nodelay(true))
+                {
+                    let served = serve(socket);
+                    tokio::spawn(async move { drop((served.await, place)) });
+                }
+            }
+            Err(error) => {
+                // Most likely the process is out of descriptors, which takes a moment to pass.
+                tracing::warn!("a connection could not be accepted: {error}");
+                tokio::time::sleep(Duration::from_millis(200)).await;
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The relay on real sockets. One thread runs every room; another writes the logs.
+
+mod driver;
+mod http;
+mod inspect;
+mod logs;
+mod outlet;
+mod websocket;
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+
+use tickwire_protocol::{Header, Time};
+use tickwire_sim::Invalid;
+use tokio::sync::oneshot;
+
+use crate::Hub;
+use driver::Driver;
+use logs::Logs;
+
+/// How to run a relay.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// Where clients connect. Port 0 is any free port.
+    pub listen: SocketAddr,
+    /// Where the stream can be read as text, if anywhere.
+    pub inspect: Option<SocketAddr>,
+    /// The folder for the rooms' logs, if they are to be kept. It is made if need be.
+    pub logs: Option<PathBuf>,
+    /// A room that is always open.
+    pub standing_room: Option<Header>,
+}
+
+/// A relay on a free port of this machine, with no inspect port, logs or standing room.
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 0).into(),
+            inspect: None,
+            logs: None,
+            standing_room: None,
+        }
+    }
+}
+
+/// Why a relay did not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// [`Config::listen`] is taken or not this machine's.
+    #[error("cannot listen for clients on {0}")]
+    Listen(SocketAddr, #[source] io::Error),
+    /// [`Config::inspect`] is taken or not this machine's.
+    #[error("cannot open the inspect port on {0}")]
+    Inspect(SocketAddr, #[source] io::Error),
+    /// The folder cannot be made or written to.
+    #[error("cannot keep logs in {}", .0.display())]
+    Logs(PathBuf, #[source] io::Error),
+    /// The standing room's header is out of range.
+    #[error("cannot open the standing room")]
+    Room(#[source] Invalid),
+    /// The system refused a thread, a timer or random bytes.
+    #[error("cannot start the relay")]
+    System(#[from] io::Error),
+}
+
+/// A running relay. Dropping it tells its clients, finishes its logs and waits for its threads.
+///
+/// ```
+/// let relay = tickwire_relay::Relay::start(Default::default())?;
+/// assert_ne!(relay.listen_address().port(), 0);
+/// # Ok::<(), tickwire_relay::Error>(())
+/// ```
+pub struct Relay {
+    listen: SocketAddr,
+    inspect: Option<SocketAddr>,
+    running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+}
+
+impl Relay {
+    /// Opens the ports, and serves them in a thread of its own.
+    pub fn start(config: Config) -> Result<Self, Error> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let _context = runtime.enter();
+        let clients = bind(config.listen).map_err(|error| Error::Listen(config.listen, error))?;
+        let readers = (config.inspect)
+            .map(|address| bind(address).map_err(|error| Error::Inspect(address, error)))
+            .transpose()?;
+        let listen = clients.local_addr()?;
+        let inspect = readers.as_ref().map(|readers| readers.local_addr()).transpose()?;
+        let logs = (config.logs)
+            .map(|folder| Logs::in_folder(&folder).map_err(|error| Error::Logs(folder, error)))
+            .transpose()?;
+
+        let mut hub = Hub::new(getrandom::u64().map_err(io::Error::other)?);
+        if let Some(header) = config.standing_room {
+            header.validate().map_err(Error::Room)?;
+            hub.open_standing_room(header, None, Time::ZERO);
+        }
+        let (stop, stopped) = oneshot::channel();
+        let serve = move || runtime.block_on(Driver::new(hub, logs).run(clients, readers, stopped));
+        let thread = std::thread::Builder::new().name("relay".into()).spawn(serve)?;
+        Ok(Self { listen, inspect, running: Some((stop, thread)) })
+    }
+
+    /// Where clients connect.
+    pub fn listen_address(&self) -> SocketAddr {
+        self.listen
+    }
+
+    /// Where the stream can be read.
+    pub fn inspect_address(&self) -> Option<SocketAddr> {
+        self.inspect
+    }
+
+    /// False only if its thread has panicked.
+    pub fn is_running(&self) -> bool {
+        self.running.as_ref().is_some_and(|(_, thread)| !thread.is_finished())
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.running.take() {
+            drop(stop);
+            // A panic has been printed already, and there is nobody left to hand it to.
+            let _ = thread.join();
+        }
+    }
+}
+
+fn bind(address: SocketAddr) -> io::Result<tokio::net::TcpListener> {
+    let listener = TcpListener::bind(address)?;
+    listener.set_nonblocking(true)?;
+    tokio::net::TcpListener::from_std(listener)
+}
