@@ -1,28 +1,27 @@
 //! The cells that a snake covers.
 
-use smallvec::SmallVec;
+use std::collections::VecDeque;
 
 use super::{Cell, Direction};
 
-const MOVES_PER_BYTE: u32 = 4;
-/// Spent moves are dropped this many bytes at a time, so that a long body is seldom shifted.
-const DROPPED_BYTES: u32 = 8;
+const RECENT_MOVES: u32 = u128::BITS / 2;
 
 /// A chain of one or more cells, kept as the moves that lead from its tail to its head.
 #[derive(Clone, Debug)]
 pub struct Body {
     head: Cell,
     tail: Cell,
-    /// Two bits a move, oldest first. Up to about 100 fit inline, and clone with no allocation.
-    moves: SmallVec<[u8; 32]>,
-    /// The moves from `first` up to `end` are the body's; those before are spent.
-    first: u32,
-    end: u32,
+    move_count: u32,
+    /// The latest moves at two bits each, newest lowest. Most snakes have no others, and so move
+    /// and clone with no allocation.
+    recent: u128,
+    /// The moves before those, oldest first.
+    older: VecDeque<Direction>,
 }
 
 impl Body {
     pub(super) fn lone_head(cell: Cell) -> Self {
-        Self { head: cell, tail: cell, moves: SmallVec::new(), first: 0, end: 0 }
+        Self { head: cell, tail: cell, move_count: 0, recent: 0, older: VecDeque::new() }
     }
 
     /// The front cell.
@@ -37,12 +36,12 @@ impl Body {
 
     /// How many cells it covers.
     pub fn length(&self) -> u32 {
-        self.end - self.first + 1
+        self.move_count + 1
     }
 
     /// The way from the head to the segment behind it. A lone head has none.
     pub fn towards_neck(&self) -> Option<Direction> {
-        self.moves().next_back().map(Direction::opposite)
+        (self.move_count > 0).then(|| self.recent_move(0).opposite())
     }
 
     /// The cells, head first.
@@ -53,40 +52,32 @@ impl Body {
 
     /// The moves that lead from the tail to the head.
     pub(super) fn moves(&self) -> impl DoubleEndedIterator<Item = Direction> {
-        let bytes = self.moves.as_slice();
-        (self.first..self.end).map(move |index| {
-            let (byte, shift) = locate(index);
-            Direction::from_bits(bytes[byte] >> shift)
-        })
+        let ages = (0..self.move_count.min(RECENT_MOVES)).rev();
+        self.older.iter().copied().chain(ages.map(|age| self.recent_move(age)))
     }
 
     /// Adds a new head.
+    #[inline]
     pub(super) fn extend(&mut self, direction: Direction) {
-        let (byte, shift) = locate(self.end);
-        if shift == 0 {
-            self.moves.push(0);
+        if self.move_count >= RECENT_MOVES {
+            self.older.push_back(self.recent_move(RECENT_MOVES - 1));
         }
-        self.moves[byte] |= direction.to_bits() << shift;
-        self.end += 1;
+        self.recent = self.recent << 2 | u128::from(direction.to_bits());
+        self.move_count += 1;
         self.head = self.head.next(direction);
     }
 
     /// Drops the tail and returns its cell, unless it is a lone head.
+    #[inline]
     pub(super) fn shorten(&mut self) -> Option<Cell> {
+        self.move_count = self.move_count.checked_sub(1)?;
+        let oldest = self.older.pop_front().unwrap_or_else(|| self.recent_move(self.move_count));
         let vacated = self.tail;
-        let oldest = self.moves().next()?;
         self.tail = vacated.next(oldest);
-        self.first += 1;
-        if self.first == DROPPED_BYTES * MOVES_PER_BYTE {
-            self.moves.drain(..DROPPED_BYTES as usize);
-            self.end -= self.first;
-            self.first = 0;
-        }
         Some(vacated)
     }
-}
 
-/// The byte that holds a move, and the place of the move's bits in it.
-pub(super) fn locate(index: u32) -> (usize, u32) {
-    ((index / MOVES_PER_BYTE) as usize, index % MOVES_PER_BYTE * 2)
+    fn recent_move(&self, age: u32) -> Direction {
+        Direction::from_bits((self.recent >> (2 * age)).to_le_bytes()[0])
+    }
 }

@@ -136,7 +136,8 @@ fn room(field: &Field, head: Cell, start: Cell, limit: usize) -> usize {
     let mut found = [start; AMPLE_ROOM_CELLS];
     let (mut searched, mut count) = (0, 1);
     while searched < count && count < limit {
-        for cell in Direction::ALL.map(|direction| found[searched].next(direction)) {
+        for direction in Direction::ALL {
+            let cell = found[searched].next(direction);
             if count < limit && field.is_open(cell) && is_new(cell) {
                 found[count] = cell;
                 count += 1;

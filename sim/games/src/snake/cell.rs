@@ -21,32 +21,28 @@ impl Direction {
 
     /// The way back.
     pub fn opposite(self) -> Self {
-        match self {
-            Self::Up => Self::Down,
-            Self::Down => Self::Up,
-            Self::Left => Self::Right,
-            Self::Right => Self::Left,
-        }
+        Self::from_bits(self.to_bits() ^ 1)
     }
 
     /// What a move adds to x and y.
     pub fn offset(self) -> (i8, i8) {
-        match self {
-            Self::Up => (0, -1),
-            Self::Down => (0, 1),
-            Self::Left => (-1, 0),
-            Self::Right => (1, 0),
-        }
+        static OFFSETS: [(i8, i8); 4] = [(0, -1), (0, 1), (-1, 0), (1, 0)];
+        OFFSETS[usize::from(self.to_bits())]
     }
 
-    /// The direction in two bits.
+    /// The direction in two bits. Opposites differ in the lower.
     pub(super) fn to_bits(self) -> u8 {
         self as u8
     }
 
     /// The direction in the lowest two bits.
     pub(super) fn from_bits(bits: u8) -> Self {
-        Self::ALL[usize::from(bits & 3)]
+        match bits & 3 {
+            0 => Self::Up,
+            1 => Self::Down,
+            2 => Self::Left,
+            _ => Self::Right,
+        }
     }
 }
 

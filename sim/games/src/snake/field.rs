@@ -28,20 +28,18 @@ pub struct Field {
     // The rest follows from the apples and the snakes, and is rebuilt on loading.
     patches: Vec<Patch>,
     taken_by_region: [u16; MAX_REGIONS],
-    empty_cells: u32,
 }
 
 impl Field {
     pub(super) fn new(width: i64, height: i64) -> Result<Self, Invalid> {
         let (width, height) = (side("width", width)?, side("height", height)?);
-        let area = u32::from(width) * u32::from(height);
+        let area = usize::from(width) * usize::from(height);
         Ok(Self {
             width,
             height,
             apples: Vec::new(),
-            patches: vec![Patch::default(); (area as usize).div_ceil(PATCH_CELLS)],
+            patches: vec![Patch::default(); area.div_ceil(PATCH_CELLS)],
             taken_by_region: [0; MAX_REGIONS],
-            empty_cells: area,
         })
     }
 
@@ -96,6 +94,7 @@ impl Field {
     }
 
     /// Puts a segment on an open cell. Any apple there goes, and the result says if one did.
+    #[inline]
     pub(super) fn add_segment(&mut self, cell: Cell) -> bool {
         let on_apple = self.has_apple(cell);
         if on_apple {
@@ -103,38 +102,43 @@ impl Field {
         }
         let (patch, bit) = self.locate(cell);
         self.patches[patch].segments |= bit;
-        self.count_taken(patch);
+        self.taken_by_region[patch / REGION_PATCHES] += 1;
         on_apple
     }
 
     pub(super) fn remove_segment(&mut self, cell: Cell) {
         let (patch, bit) = self.locate(cell);
         self.patches[patch].segments &= !bit;
-        self.count_freed(patch);
+        self.taken_by_region[patch / REGION_PATCHES] -= 1;
     }
 
     /// Puts an apple on an empty cell.
     pub(super) fn add_apple(&mut self, cell: Cell) {
         let (patch, bit) = self.locate(cell);
         self.patches[patch].apples |= bit;
-        self.count_taken(patch);
+        self.taken_by_region[patch / REGION_PATCHES] += 1;
         self.apples.push(cell);
     }
 
+    #[cold]
     pub(super) fn remove_apple(&mut self, cell: Cell) {
         let (patch, bit) = self.locate(cell);
         self.patches[patch].apples &= !bit;
-        self.count_freed(patch);
-        self.apples.retain(|&apple| apple != cell);
+        self.taken_by_region[patch / REGION_PATCHES] -= 1;
+        if let Some(place) = self.apples.iter().position(|&apple| apple == cell) {
+            self.apples.remove(place);
+        }
     }
 
     /// The nth empty cell in reading order, for a random n. A full field draws no number.
     pub(super) fn random_empty_cell(&self, rng: &mut Rng) -> Option<Cell> {
-        if self.empty_cells == 0 {
+        let taken: u16 = self.taken_by_region.iter().sum();
+        let empty_cells = u16::from(self.width) * u16::from(self.height) - taken;
+        if empty_cells == 0 {
             return None;
         }
         // Bits past the last cell look empty, but they come after every cell that n can name.
-        let mut to_skip = rng.below(self.empty_cells) as usize;
+        let mut to_skip = rng.below(empty_cells.into()) as usize;
         let regions = self.taken_by_region.iter().map(|&taken| REGION_CELLS - usize::from(taken));
         let first_patch = skip_whole(regions, &mut to_skip) * REGION_PATCHES;
 
@@ -153,16 +157,6 @@ impl Field {
     fn locate(&self, cell: Cell) -> (usize, u64) {
         let index = usize::from(cell.y) * usize::from(self.width) + usize::from(cell.x);
         (index / PATCH_CELLS, 1 << (index % PATCH_CELLS))
-    }
-
-    fn count_taken(&mut self, patch: usize) {
-        self.taken_by_region[patch / REGION_PATCHES] += 1;
-        self.empty_cells -= 1;
-    }
-
-    fn count_freed(&mut self, patch: usize) {
-        self.taken_by_region[patch / REGION_PATCHES] -= 1;
-        self.empty_cells += 1;
     }
 }
 

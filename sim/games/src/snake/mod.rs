@@ -147,7 +147,11 @@ impl Snake {
 
     /// Where the seat's snake is in `snakes`, or else where it belongs.
     fn place_of(&self, seat: Seat) -> Result<usize, usize> {
-        self.snakes.binary_search_by_key(&seat, |snake| snake.seat)
+        match self.snakes.get(seat.index()) {
+            // Seats fill from the lowest, so this is usual, and spares a search for each command.
+            Some(snake) if snake.seat == seat => Ok(seat.index()),
+            _ => self.snakes.binary_search_by_key(&seat, |snake| snake.seat),
+        }
     }
 
     /// Puts a state together from loaded parts, trusting none of them.

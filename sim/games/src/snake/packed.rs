@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use tickwire_sim::{Invalid, Name, Rng, Seat};
 
-use super::{Body, Cell, Direction, Serpent, Snake, body::locate, queue::Queue};
+use super::{Body, Cell, Direction, Serpent, Snake, queue::Queue};
 
 /// A full field of the largest size, with the longest names, takes under 19 KiB.
 const MAX_BYTES: usize = 20 << 10;
@@ -44,10 +44,9 @@ pub(super) fn pack(game: &Snake) -> Vec<u8> {
     let bodies = || game.snakes.iter().filter_map(Serpent::body);
     let count: u32 = bodies().map(|body| body.length() - 1).sum();
     let mut moves = vec![0; count.div_ceil(4) as usize];
-    for (index, direction) in (0..).zip(bodies().flat_map(Body::moves)) {
-        let (byte, shift) = locate(index);
-        moves[byte] |= direction.to_bits() << shift;
-    }
+    bodies().flat_map(Body::moves).enumerate().for_each(|(index, direction)| {
+        moves[index / 4] |= direction.to_bits() << (index % 4 * 2);
+    });
     let state = State {
         size: (game.field.width(), game.field.height()),
         rng: game.rng.clone(),

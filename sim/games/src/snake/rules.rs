@@ -5,7 +5,6 @@
 
 use std::cmp::Ordering;
 
-use smallvec::SmallVec;
 use tickwire_sim::{Event, Game, Name, Rng, Seat, Step, Tick};
 
 use super::{
@@ -153,6 +152,6 @@ fn most_open_heading(field: &Field, cell: Cell, rng: &mut Rng) -> Direction {
     let runs = Direction::ALL.map(|way| (way, field.clear_run(cell, way, AMPLE_RUN_CELLS)));
     let longest = runs.iter().map(|&(_, run)| run).max();
     let best = runs.iter().filter(|&&(_, run)| Some(run) == longest).map(|&(way, _)| way);
-    let best: SmallVec<[Direction; 4]> = best.collect();
+    let best: Vec<Direction> = best.collect();
     *rng.pick(&best).expect("some run is the longest")
 }

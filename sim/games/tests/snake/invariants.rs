@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tickwire_games::snake::{Cell, Serpent, Snake};
 use tickwire_sim::Rng;
 
-use crate::support::{SIZES, random_events, simulation, step};
+use crate::support::{BotMatch, SIZES, random_events, simulation, step};
 
 /// Checks what must hold of any state, and returns how many cells are empty.
 pub fn assert_sound(game: &Snake) -> usize {
@@ -95,4 +95,21 @@ fn random_matches_keep_to_the_rules() {
         }
         assert!(was_emptied, "the room of {size:?} never filled and drained");
     }
+}
+
+#[test]
+fn long_snakes_keep_to_the_rules_as_they_grow_and_shrink() {
+    let mut bots = BotMatch::new((30, 20), 2);
+    let mut longest_blocked = 0;
+    for _ in 0..10_000 {
+        let before = bots.simulation.game().clone();
+        bots.advance(|_| 0);
+        for (old, new) in before.snakes().iter().zip(bots.simulation.game().snakes()) {
+            assert_moved_by_the_rules(&before, old, new);
+            longest_blocked = longest_blocked.max(u32::from(new.is_blocked()) * new.length());
+        }
+        assert_sound(bots.simulation.game());
+    }
+    // A body keeps its latest 64 moves apart from the rest.
+    assert!(longest_blocked > 70, "{longest_blocked}");
 }

@@ -122,7 +122,7 @@ fn restoring_at_any_tick_gives_the_same_future() {
         let (mut unbroken, mut rng) = (simulation(size, 3).game().clone(), Rng::new(4));
         let mut restored: Vec<Snake> = Vec::new();
         for tick in 1..=450 {
-            // Each copy is followed for 40 ticks, over which every part of a body is renewed.
+            // Each copy is followed for 40 ticks, which keeps the test's cost linear.
             restored.insert(0, load(&save(&unbroken)).unwrap());
             restored.truncate(40);
             let events = random_events(&unbroken, tick, &mut rng);
