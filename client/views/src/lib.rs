@@ -1,1 +1,5 @@
 //! How Tickwire's bundled games look and are steered.
+
+mod snake;
+
+pub use snake::SnakeView;

@@ -1,0 +1,100 @@
+//! How Snake looks and is steered.
+//!
+//! The field is drawn in cells: the one at \[x, y\] is the unit square whose corner is there.
+
+mod apples;
+mod board;
+mod camera;
+mod figure;
+mod own;
+mod palette;
+mod sparks;
+mod spine;
+mod steering;
+mod tags;
+
+use std::cmp::Reverse;
+
+use tickwire_client::Sight;
+use tickwire_games::snake::{Cell, Command, Direction, Snake};
+use tickwire_ui::{Controls, Frame, Hint, Input, Point, Rank, View};
+
+use self::{
+    apples::Apples, camera::Camera, figure::Figure, own::OwnSnake, sparks::Sparks,
+    steering::Steering,
+};
+
+/// Draws Snake, and steers it with the arrow keys, WASD, a gamepad or swipes.
+///
+/// The player's own snake comes from the predicted state, so that it answers at once. Rivals and
+/// apples come from the confirmed state, so that they never flicker.
+#[derive(Debug, Default)]
+pub struct SnakeView {
+    apples: Apples,
+    camera: Camera,
+    own: OwnSnake,
+    sparks: Sparks,
+    steering: Steering,
+}
+
+impl View<Snake> for SnakeView {
+    const KEYS: &[Hint] = &[Hint::new("↑ ← ↓ → or W A S D", "steer")];
+
+    fn draw(
+        &mut self,
+        Frame { scene, sight, area, elapsed_s, clock_s, effects, .. }: Frame<Snake>,
+    ) {
+        let game = sight.confirmed.after;
+        let rivals = game.snakes().iter().filter(|snake| Some(snake.seat()) != sight.seat);
+        let rivals = rivals.filter_map(|snake| Figure::new(&sight.confirmed, snake.seat()));
+        // The player's own snake comes last, and so lies on top.
+        let figures: Vec<_> = rivals.chain(self.own.follow(sight, elapsed_s)).collect();
+        self.apples.follow(sight, elapsed_s);
+        self.sparks.follow(game, effects, elapsed_s);
+        let shot = self.camera.follow(game.field(), &figures, area, scene.bounds(), elapsed_s);
+
+        scene.transformed(shot.to_screen, |scene| {
+            board::draw(scene, game.field(), &shot);
+            self.apples.draw(scene, sight, &shot, clock_s);
+            for figure in &figures {
+                figure.draw(scene, &shot, clock_s);
+            }
+            self.sparks.draw(scene, &shot);
+            self.own.draw_beacon(scene, &shot);
+        });
+        let leader = game.leader().map(|snake| snake.seat());
+        for figure in &figures {
+            tags::draw(scene, figure, Some(figure.snake.seat()) == leader, &shot);
+        }
+        if !shot.shows_whole_field {
+            board::draw_map(scene, game.field(), &figures, &shot);
+        }
+    }
+
+    fn input(&mut self, input: Input, controls: &mut Controls<Snake>) {
+        if let Some(direction) = self.steering.turn_for(input) {
+            controls.send(Command::Turn(direction));
+        }
+    }
+
+    fn ranking(&self, sight: &Sight<Snake>) -> Option<Vec<Rank>> {
+        let mut snakes: Vec<_> = sight.confirmed.after.snakes().iter().collect();
+        snakes.sort_by_key(|snake| Reverse(snake.length()));
+        let ranks = snakes.into_iter();
+        Some(ranks.map(|it| Rank::new(it.seat(), palette::of_player(it), it.length())).collect())
+    }
+}
+
+fn centre(cell: Cell) -> Point {
+    Point::from((cell.x, cell.y)) + (0.5, 0.5)
+}
+
+fn radians(direction: Direction) -> f32 {
+    Point::from(direction.offset()).angle()
+}
+
+/// Rises from 0 to 1 as `progress` does, starting and ending gently.
+fn ease(progress: f32) -> f32 {
+    let progress = progress.clamp(0.0, 1.0);
+    progress * progress * (3.0 - 2.0 * progress)
+}
