@@ -50,6 +50,11 @@ impl Desktop {
         for (name, value) in HINTS {
             sdl2::hint::set(name, value);
         }
+        // With neither of these, Wayland cannot work, and its library prints an error if tried.
+        let wayland = ["WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"].map(std::env::var_os);
+        if cfg!(target_os = "linux") && wayland == [None, None] {
+            sdl2::hint::set("SDL_VIDEODRIVER", "x11,KMSDRM,offscreen");
+        }
         let sdl = sdl2::init().map_err(Error::during("start SDL"))?;
         let video = sdl.video().map_err(Error::NoDisplay)?;
         let chosen = std::env::var_os("SDL_VIDEODRIVER").is_some_and(|name| !name.is_empty());
@@ -58,6 +63,10 @@ impl Desktop {
                 Ok(name) if !name.is_empty() => format!("cannot connect to DISPLAY {name:?}"),
                 _ => "found neither an X11 nor a Wayland session".to_owned(),
             }));
+        }
+        if video.current_video_driver() == "x11" {
+            // Or the software renderer's frames take a slow detour through software OpenGL.
+            sdl2::hint::set("SDL_FRAMEBUFFER_ACCELERATION", "0");
         }
         Ok(Self { sdl, video })
     }

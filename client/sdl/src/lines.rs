@@ -6,8 +6,8 @@ use tickwire_ui::{Colour, Point, Transform};
 
 use crate::mesh::{Batch, cross, dot, normal, quarter_steps};
 
-/// A bend below this moves an edge by a pixel in a thousand, so it needs no join.
-const STRAIGHT_RADIANS: f32 = 0.001;
+/// A leg that is this near to being in line with the one before just makes that one longer.
+const STRAIGHT_PX: f32 = 0.01;
 
 /// Draws a line whose neighbouring points are apart.
 pub fn line(batch: &mut Batch, points: &[Point], width_px: f32, colour: Colour) {
@@ -22,8 +22,13 @@ pub fn line(batch: &mut Batch, points: &[Point], width_px: f32, colour: Colour) 
     let mut unused = along.length();
     for pair in points[1..].windows(2) {
         let onward = pair[1] - pair[0];
-        unused = onward.length() - strip.join(pair[0], along, onward, unused);
-        along = onward;
+        let stray = cross(along, onward).abs() / along.length().min(onward.length());
+        if dot(along, onward) > 0.0 && stray < STRAIGHT_PX {
+            (along, unused) = (along + onward, unused + onward.length());
+        } else {
+            unused = onward.length() - strip.join(pair[0], along, onward, unused);
+            along = onward;
+        }
     }
     strip.cap(end, along, (0..=steps).rev(), 1.0);
 }
@@ -67,10 +72,6 @@ impl Strip<'_> {
     fn join(&mut self, at: Point, along: Point, onward: Point, unused: f32) -> f32 {
         let (before, after) = (normal(along), normal(onward));
         let radians = cross(before, after).atan2(dot(before, after));
-        if radians.abs() < STRAIGHT_RADIANS {
-            self.rib(at, after, -after);
-            return 0.0;
-        }
         // Where the inner edges meet, no pixel is covered twice. On short legs they never do.
         let needed = (self.radius + 0.5) * (radians / 2.0).tan().abs();
         let meet = needed <= unused.min(onward.length()) && dot(before, after) > -0.99;
@@ -78,7 +79,7 @@ impl Strip<'_> {
         if !meet {
             self.rib(at, before, -before);
         }
-        let steps = (radians.abs() / FRAC_PI_2 * self.steps as f32).ceil();
+        let steps = (radians.abs() / FRAC_PI_2 * self.steps as f32).ceil().max(1.0);
         let turn = Transform::IDENTITY.rotated(radians / steps);
         let mut outer = before;
         for _ in 0..=steps as u32 {
