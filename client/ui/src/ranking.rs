@@ -7,6 +7,8 @@ use tickwire_sim::{Player, Seat};
 use crate::{Colour, Point, Rect, Scene, Transform, theme};
 
 pub(crate) const ROW_HEIGHT: f32 = 26.0;
+/// Rows close up to this before any is left out. 32 then fit in a window of the natural size.
+const MIN_ROW_HEIGHT: f32 = 20.0;
 pub(crate) const MIN_COLUMN_WIDTH: f32 = 180.0;
 const HEADING_HEIGHT: f32 = 34.0;
 const PADDING: f32 = 6.0;
@@ -62,7 +64,9 @@ pub(crate) fn draw(
         .collect();
 
     let columns = ((panel.width / (MIN_COLUMN_WIDTH + 20.0)) as usize).max(1);
-    let per_column = (((panel.height - height(0.0)) / ROW_HEIGHT + 0.01) as usize).max(1);
+    let room = panel.height - height(0.0);
+    let per_column = rows.len().div_ceil(columns).min((room / MIN_ROW_HEIGHT) as usize).max(1);
+    let row_height = (room / per_column as f32).floor().clamp(MIN_ROW_HEIGHT, ROW_HEIGHT);
     let (total, shown) = (rows.len(), rows.len().min(columns * per_column));
     if let Some(own) = rows.iter().position(|row| row.own).filter(|&index| index >= shown) {
         rows.swap(shown - 1, own);
@@ -75,8 +79,8 @@ pub(crate) fn draw(
     let place_width = if total > 99 { 32.0 } else { 25.0 };
     for (index, row) in rows.iter().enumerate() {
         let x = panel.x + PADDING + (index / per_column) as f32 * width;
-        let y = panel.y + HEADING_HEIGHT + (index % per_column) as f32 * ROW_HEIGHT;
-        row.draw(scene, Rect::new(x, y, width, ROW_HEIGHT), place_width);
+        let y = panel.y + HEADING_HEIGHT + (index % per_column) as f32 * row_height;
+        row.draw(scene, Rect::new(x, y, width, row_height), place_width);
     }
     if rows.is_empty() {
         let at = (panel.x + 14.0, panel.y + HEADING_HEIGHT + ROW_HEIGHT / 2.0);

@@ -31,7 +31,8 @@ pub fn card(scene: &mut Scene, rect: Rect) {
         let shadow = Rect { y: rect.y + 2.0, ..rect }.inset(-spread);
         scene.rounded_rect(shadow, CORNER + spread, Colour::BLACK.faded(0.07));
     }
-    panel(scene, rect);
+    scene.rounded_rect(rect, CORNER, Colour::hex(0x181f2e));
+    scene.outline(rect, CORNER, 1.0, Colour::WHITE.faded(0.13));
 }
 
 pub fn key_cap_width(label: &str) -> f32 {
