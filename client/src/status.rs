@@ -139,6 +139,8 @@ pub struct Stats {
     pub round_trip: Duration,
     /// How long a tick is held back, beyond its usual delay, so that jitter does not show.
     pub jitter_buffer: Duration,
+    /// The tick of the first state that it held.
+    pub first_tick: Tick,
     /// Ticks received and not yet run.
     pub backlog_ticks: u64,
     /// How far the predicted state is ahead of the confirmed one.

@@ -210,9 +210,19 @@ impl<G: Game> Client<G> {
         matches!(self.outbox.wish, Wish::Sit(_)) && self.seat().is_none()
     }
 
+    /// How many commands have been accepted and not yet seen to run.
+    pub fn pending_commands(&self) -> usize {
+        self.outbox.pending().len()
+    }
+
     /// The state that every client agrees on.
     pub fn confirmed(&self) -> Option<&Simulation<G>> {
         self.confirmed.as_ref().map(Confirmed::state)
+    }
+
+    /// The predicted state, or the confirmed one when there is no prediction.
+    pub fn predicted(&self) -> Option<&Simulation<G>> {
+        self.prediction.as_ref().map(|(prediction, _)| prediction.states().1).or(self.confirmed())
     }
 
     /// What to draw, as of the last update.

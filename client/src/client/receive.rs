@@ -203,7 +203,9 @@ impl<G: Game> Client<G> {
         if let Some(checkpoint) = checkpoint.filter(|_| room.header.is_check(tick)) {
             super::push_bounded(&mut self.hashes, (tick, checkpoint.hash));
         }
-        self.confirmed = Some(Confirmed::new(state));
+        if self.confirmed.replace(Confirmed::new(state)).is_none() {
+            self.stats.first_tick = tick;
+        }
         if repair || was_out_of_step {
             self.note_repair();
         }

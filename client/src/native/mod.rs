@@ -52,13 +52,13 @@ impl<G: Game> Connection<G> {
     /// Sends, receives and runs the ticks that are due. Call it once a frame, between reading
     /// input and drawing.
     pub fn update(&mut self) {
-        self.transmit();
+        self.flush();
         if let Err(error) = self.receive() {
             self.lose(&error);
         }
         let started = self.started;
         self.client.update(|| Time::ZERO + started.elapsed());
-        self.transmit();
+        self.flush();
     }
 
     fn now(&self) -> Time {
@@ -75,7 +75,8 @@ impl<G: Game> Connection<G> {
         Ok(())
     }
 
-    fn transmit(&mut self) {
+    /// Sends at once what would otherwise wait for the next update.
+    pub fn flush(&mut self) {
         let now = self.now();
         while let Some(transmit) = self.client.poll_transmit() {
             match (transmit, &mut self.carrier) {
@@ -88,15 +89,15 @@ impl<G: Game> Connection<G> {
                 }
                 (Transmit::Message(..), None) => {}
                 (Transmit::HangUp, _) => {
-                    self.flush(now);
+                    self.flush_carrier(now);
                     self.carrier = None;
                 }
             }
         }
-        self.flush(now);
+        self.flush_carrier(now);
     }
 
-    fn flush(&mut self, now: Time) {
+    fn flush_carrier(&mut self, now: Time) {
         let Some(carrier) = &mut self.carrier else { return };
         let (flushed, traffic) = (carrier.flush(now), carrier.take_traffic());
         self.client.handle_traffic(traffic.bytes_in, traffic.bytes_out);

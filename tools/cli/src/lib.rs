@@ -1,1 +1,0 @@
-//! The tickwire command with the bundled games.

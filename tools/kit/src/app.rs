@@ -1,0 +1,132 @@
+//! The games of a binary. Commands find them by name, so no command is generic.
+
+use std::marker::PhantomData;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use tickwire_protocol::Header;
+use tickwire_replay::Games;
+use tickwire_sim::{Bot, Game, Invalid, Plain, Simulation, Think};
+use tickwire_ui::{View, Views};
+
+use crate::flock::{self, NewBot};
+use crate::window::{self, NewPlayer};
+
+/// Starts a command line for `G`, which is its default game.
+pub fn app<G: Game>() -> App<G> {
+    App { catalogue: Catalogue(vec![Entry::of::<G>()]), latest: PhantomData }
+}
+
+/// A command line, being put together. `G` is the game that was added last.
+#[must_use]
+pub struct App<G> {
+    catalogue: Catalogue,
+    latest: PhantomData<G>,
+}
+
+impl<G: Game> App<G> {
+    /// Shows `G` through `V`, in `play` and `replay`.
+    pub fn view<V: View<G>>(mut self) -> Self {
+        self.latest().view = Some(ViewEntry {
+            new_player: window::new_player::<G, V>,
+            add_to_views: |views| _ = views.add::<G, V>(),
+        });
+        self
+    }
+
+    /// Has `B` play `G` in `bots`, `demo` and `play --bots`.
+    pub fn bot<B: Bot<G>>(mut self) -> Self {
+        self.latest().new_bot = flock::new_bot::<G, B>;
+        self
+    }
+
+    /// Adds another game, or the same game's earlier rules so that old logs go on playing. Rooms
+    /// are opened with the highest rules of a name.
+    pub fn game<H: Game>(mut self) -> App<H> {
+        self.catalogue.0.push(Entry::of::<H>());
+        App { catalogue: self.catalogue, latest: PhantomData }
+    }
+
+    /// Runs the command that the process was started with. Return the result from `main`.
+    pub fn run(self) -> ExitCode {
+        crate::commands::run(&self.catalogue)
+    }
+
+    fn latest(&mut self) -> &mut Entry {
+        self.catalogue.0.last_mut().expect("an app starts with a game")
+    }
+}
+
+pub struct Catalogue(Vec<Entry>);
+
+/// A game with its type erased.
+pub struct Entry {
+    pub name: &'static str,
+    rules: u32,
+    /// A room's header, if the game accepts the settings.
+    pub header: fn(&Plain, u64) -> Result<Header, Invalid>,
+    pub new_bot: NewBot,
+    pub view: Option<ViewEntry>,
+    add_to_games: fn(&mut Games),
+}
+
+pub struct ViewEntry {
+    pub new_player: NewPlayer,
+    add_to_views: fn(&mut Views),
+}
+
+impl Entry {
+    fn of<G: Game>() -> Self {
+        Self {
+            name: G::NAME,
+            rules: G::RULES,
+            header: |settings, seed| {
+                Simulation::<G>::new(settings, seed)?;
+                Header::for_game::<G>(settings, seed)
+            },
+            new_bot: flock::new_bot::<G, Idler>,
+            view: None,
+            add_to_games: |games| _ = games.add::<G>(),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Idler;
+
+impl<G: Game> Bot<G> for Idler {
+    fn think(&mut self, _: &G, _: &mut Think<G>) {}
+}
+
+impl Catalogue {
+    /// The newest rules of the game called `name`, or of the default game.
+    pub fn find(&self, name: Option<&str>) -> Result<&Entry> {
+        let name = name.unwrap_or(self.0[0].name);
+        let newest =
+            self.0.iter().filter(|entry| entry.name == name).max_by_key(|entry| entry.rules);
+        newest.with_context(|| format!("there is no game {name:?}: choose from {}", self.names()))
+    }
+
+    pub fn names(&self) -> String {
+        let mut names = Vec::new();
+        for entry in &self.0 {
+            if !names.contains(&entry.name) {
+                names.push(entry.name);
+            }
+        }
+        names.join(", ")
+    }
+
+    pub fn games(&self) -> Games {
+        let mut games = Games::new();
+        self.0.iter().for_each(|entry| (entry.add_to_games)(&mut games));
+        games
+    }
+
+    pub fn views(&self) -> Views {
+        let mut views = Views::new();
+        let entries = self.0.iter().filter_map(|entry| entry.view.as_ref());
+        entries.for_each(|view| (view.add_to_views)(&mut views));
+        views
+    }
+}

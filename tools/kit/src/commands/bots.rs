@@ -1,0 +1,88 @@
+//! `bots`: headless players on somebody's relay.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use tickwire_client::Address;
+use tickwire_sim::Tick;
+
+use super::{Outcome, print, tell};
+use crate::app::Catalogue;
+use crate::args::RoomArgs;
+use crate::participant::Summary;
+use crate::{flock, interrupt};
+
+#[derive(Args)]
+pub struct Bots {
+    /// The relay to play on
+    #[arg(long, value_name = "HOST[:PORT]")]
+    connect: Address,
+    /// How many bots; those that find no seat watch
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=2048))]
+    count: u16,
+    /// How long to play, in wall time [default: until Ctrl-C]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    seconds: Option<Duration>,
+    /// Damage the first bot's state once, at this tick, to exercise repair
+    #[arg(long, value_name = "TICK")]
+    corrupt_at: Option<Tick>,
+    /// Print each bot's hashes and counts at the end, as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    room: RoomArgs,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.context("expected a number of seconds, such as 10 or 0.5")
+}
+
+impl Bots {
+    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
+        let (entry, wish) = self.room.resolve(catalogue)?;
+        let mut plans = Vec::new();
+        for number in 1..=self.count {
+            let mut plan = flock::plan(&self.connect, &wish, number)?;
+            plan.keep_checks = self.json;
+            plan.options.corrupt_at = self.corrupt_at.filter(|_| number == 1);
+            plans.push(plan);
+        }
+        interrupt::catch()?;
+        let started = Instant::now();
+        let enough =
+            || interrupt::requested() || self.seconds.is_some_and(|time| started.elapsed() >= time);
+        let bots = flock::run(entry.new_bot, plans, enough)?;
+
+        let failure = bots.iter().find_map(|bot| bot.failure.clone());
+        if bots.iter().any(|bot| bot.join_ms.is_some()) {
+            self.report(&bots)?;
+        }
+        if let Some(failure) = failure {
+            return Err(failure.into());
+        }
+        let planned_repairs = |index: usize| u64::from(index == 0 && self.corrupt_at.is_some());
+        let desynced = bots
+            .iter()
+            .enumerate()
+            .any(|(index, bot)| bot.out_of_step || bot.repairs > planned_repairs(index));
+        if desynced {
+            tell("error: a bot's state differed from the room's");
+        }
+        Ok(if desynced { Outcome::Wrong } else { Outcome::Success })
+    }
+
+    fn report(&self, bots: &[Summary]) -> Result<()> {
+        if self.json {
+            return Ok(print(format_args!("{{\"bots\":{}}}", serde_json::to_string(bots)?))?);
+        }
+        for Summary { name, seat, first_tick, last_tick, sent, applied, repairs, .. } in bots {
+            let place = seat.map_or("watched".into(), |seat| format!("played in seat {seat}"));
+            print(format_args!(
+                "{name} {place}, ticks {first_tick} to {last_tick}: {applied} of {sent} commands applied, {repairs} repairs"
+            ))?;
+        }
+        Ok(())
+    }
+}

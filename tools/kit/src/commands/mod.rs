@@ -1,0 +1,118 @@
+//! The command line. Results go to standard output, and everything else to standard error.
+
+mod bots;
+mod demo;
+mod play;
+mod progress;
+mod relay;
+mod replay;
+mod state;
+mod verify;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use tracing::Level;
+
+use crate::app::Catalogue;
+use crate::window::Display;
+
+/// Deterministic lockstep multiplayer. With no command, it plays the first game against bots.
+#[derive(Parser)]
+#[command(name = "tickwire", version)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play in a window, on a relay of your own unless told where to connect
+    Play(play::Play),
+    /// Run a short match of bots, show its stream, and verify its log
+    Demo(demo::Demo),
+    /// Serve rooms
+    Relay(relay::Serve),
+    /// Run headless players
+    Bots(bots::Bots),
+    /// Show a log in a window
+    Replay(replay::Replay),
+    /// Re-simulate logs and compare every recorded hash
+    Verify(verify::Verify),
+    /// Print a log's states as JSON
+    State(state::State),
+}
+
+/// How a command that could do its work came out. One that could not returns an error.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Success = 0,
+    /// The thing checked is wrong.
+    Wrong = 1,
+    /// Bad usage, unreadable input or no connection, which has been reported.
+    Unable = 2,
+}
+
+pub fn run(catalogue: &Catalogue) -> ExitCode {
+    let definition = CommandLine::command().after_help(format!("Games: {}", catalogue.names()));
+    let line = CommandLine::from_arg_matches(&definition.get_matches())
+        .unwrap_or_else(|error| error.exit());
+    let outcome = dispatch(line.command, catalogue).unwrap_or_else(|error| {
+        // Whoever closed the pipe, such as `head`, has all that they wanted.
+        if is_broken_pipe(&error) {
+            return Outcome::Success;
+        }
+        tell(format_args!("error: {error:#}"));
+        Outcome::Unable
+    });
+    ExitCode::from(outcome as u8)
+}
+
+fn dispatch(command: Option<Command>, catalogue: &Catalogue) -> Result<Outcome> {
+    let log = tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
+    // An author's own subscriber, if they have set one, stays.
+    let _ = match command {
+        Some(Command::Relay(_)) => log.with_max_level(Level::INFO).try_init(),
+        _ => log.with_max_level(Level::WARN).without_time().try_init(),
+    };
+    match command {
+        Some(Command::Play(play)) => play.run(catalogue, Display::open),
+        Some(Command::Demo(demo)) => demo.run(catalogue),
+        Some(Command::Relay(serve)) => serve.run(catalogue),
+        Some(Command::Bots(bots)) => bots.run(catalogue),
+        Some(Command::Replay(replay)) => replay.run(catalogue),
+        Some(Command::Verify(verify)) => verify.run(catalogue),
+        Some(Command::State(state)) => state.run(catalogue),
+        None if catalogue.find(None)?.view.is_none() => demo::Demo::default().run(catalogue),
+        None => match Display::open() {
+            Ok(display) => play::Play::against_bots().run(catalogue, || Ok(display)),
+            Err(why) => {
+                tell(format_args!("Running the demo, since {why}."));
+                demo::Demo::default().run(catalogue)
+            }
+        },
+    }
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let cause = match error.downcast_ref() {
+        Some(tickwire_replay::Error::Write(cause)) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Prints a result. Unlike `println!`, it does not panic on a closed pipe.
+fn print(line: impl std::fmt::Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{line}")
+}
+
+/// Tells the user something that is no result.
+fn tell(line: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}

@@ -1,0 +1,35 @@
+//! `replay`: shows a log in a window.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+use tickwire_replay::Timeline;
+use tickwire_ui::ReplayScreen;
+
+use super::{Outcome, progress};
+use crate::app::Catalogue;
+use crate::interrupt;
+use crate::window::Display;
+
+#[derive(Args)]
+pub struct Replay {
+    /// A log, capture or recording; - is standard input
+    file: PathBuf,
+}
+
+impl Replay {
+    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
+        // Seeking needs plain text, and a long log is better kept on disk than in memory.
+        let scratch = tempfile::tempfile().context("cannot make a temporary file")?;
+        let timeline = progress::open(&self.file)
+            .and_then(|log| Ok(Timeline::spool(&catalogue.games(), log, scratch)?))
+            .with_context(|| self.file.display().to_string())?;
+        let mut screen = ReplayScreen::new(timeline, &catalogue.views())?;
+        let display =
+            Display::open().map_err(|why| anyhow!("{why}; `state` and `verify` need no window"))?;
+        interrupt::catch()?;
+        display.show(&mut screen)?;
+        Ok(Outcome::Success)
+    }
+}

@@ -1,0 +1,43 @@
+//! `state`: prints the states that a log leads to.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use tickwire_replay::Ticks;
+use tickwire_sim::Tick;
+
+use super::verify::warn_of_oddities;
+use super::{Outcome, tell};
+use crate::app::Catalogue;
+use crate::args::open_log;
+
+#[derive(Args)]
+pub struct State {
+    /// A log, capture or recording; - is standard input
+    file: PathBuf,
+    /// The tick to print [default: the last]
+    #[arg(long, value_name = "N")]
+    tick: Option<Tick>,
+    /// Print every tick
+    #[arg(long, conflicts_with = "tick")]
+    all: bool,
+}
+
+impl State {
+    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
+        let file = self.file.display().to_string();
+        let ticks = if self.all { Ticks::All } else { self.tick.map_or(Ticks::Last, Ticks::One) };
+        let (log, _) = open_log(&self.file).context(file.clone())?;
+        let mut out = BufWriter::new(io::stdout().lock());
+        let report = tickwire_replay::state(&catalogue.games(), log, ticks, &mut out)
+            .context(file.clone())?;
+        out.flush()?;
+        warn_of_oddities(&file, &report);
+        if let Some(mismatch) = report.mismatch {
+            tell(format_args!("{file}: it does not verify, at {mismatch}"));
+        }
+        Ok(Outcome::Success)
+    }
+}
