@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tickwire_protocol::Header;
-use tickwire_sim::{Game, Invalid, Simulation};
+use tickwire_sim::{Game, Invalid};
 
 use crate::Error;
 use crate::run::{self, Run};
@@ -22,10 +22,7 @@ impl Games {
     }
 
     /// Adds `G`, in place of any game with the same name and rules.
-    pub fn add<G: Game>(&mut self) -> &mut Self
-    where
-        Simulation<G>: Clone,
-    {
+    pub fn add<G: Game>(&mut self) -> &mut Self {
         self.0.insert((G::NAME, G::RULES), run::start::<G>);
         self
     }

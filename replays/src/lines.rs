@@ -113,12 +113,12 @@ impl<R: BufRead> Lines<R> {
     fn accept(&mut self, entry: Entry) -> Result<Entry, Error> {
         match (&entry.line, self.junk.take()) {
             (Line::Header(_), _) => self.seen_header = true,
+            (_, Some(damaged)) if self.seen_header || self.cut => return Err(damaged),
             _ if !self.seen_header => {
                 let cause = "no header stands above it, and a log starts with one";
                 return Err(Error::line(entry.start.number, cause));
             }
-            (_, Some(damaged)) => return Err(damaged),
-            (_, None) => {}
+            _ => {}
         }
         self.junk_bytes = 0;
         Ok(entry)
@@ -161,7 +161,11 @@ impl<R: BufRead> Lines<R> {
             // Lines that have lost their endings must not pass for a closing message.
             return Err(Error::line(start.number, "it holds more than one JSON object"));
         }
-        self.cut |= junk.starts_with('{');
+        if junk.starts_with('{') {
+            self.cut = true;
+            // This may be the header with a slip in it, which a banner above must not hide.
+            self.junk.take_if(|_| !self.seen_header);
+        }
 
         let whole = whole.map(|line| self.accept(Entry { line, start, end })).transpose()?;
         self.glued_header = header.map(|line| Entry { line, start, end });

@@ -30,27 +30,18 @@ pub struct Running<G: Game> {
     hash: Option<StateHash>,
 }
 
-pub fn start<G: Game>(header: &Header) -> Result<Box<dyn Run>, Invalid>
-where
-    Simulation<G>: Clone,
-{
+pub fn start<G: Game>(header: &Header) -> Result<Box<dyn Run>, Invalid> {
     let simulation = Simulation::<G>::new(&header.settings, header.seed)?;
     Ok(Box::new(Running { simulation, effects: Vec::new(), hash: None }))
 }
 
-impl<G: Game> Running<G>
-where
-    Simulation<G>: Clone,
-{
+impl<G: Game> Running<G> {
     fn failed(&self, cause: Invalid) -> Error {
         Error::Game { tick: self.tick(), cause }
     }
 }
 
-impl<G: Game> Run for Running<G>
-where
-    Simulation<G>: Clone,
-{
+impl<G: Game> Run for Running<G> {
     fn tick(&self) -> Tick {
         self.simulation.tick()
     }

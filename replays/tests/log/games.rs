@@ -73,12 +73,13 @@ impl<const RULES: u32> Game for Blend<RULES> {
     }
 }
 
-struct Live;
+/// Counts itself in `LIVE_STATES`.
+struct Live(());
 
 impl Default for Live {
     fn default() -> Self {
         LIVE_STATES.set(LIVE_STATES.get() + 1);
-        Self
+        Self(())
     }
 }
 

@@ -83,12 +83,28 @@ fn ticks_need_a_header() {
 }
 
 #[test]
+fn a_slip_in_the_header_is_named() {
+    let error = refusal(format!("Banner\n{}", with_header(r#""rate":10,"#, r#""rate":10"#)));
+    assert!(error.starts_with("line 2: it is damaged: expected `,` or `}`"), "{error}");
+}
+
+#[test]
 fn a_check_too_late_to_compare_is_an_error() {
     let recording = Recording::new(0, 10);
     let check = &recording.lines[recording.find(r#"{"check":10,"#)];
     let log = |tick| format!("{}{{\"tick\":{tick}}}\n{check}\n", recording.text());
     assert_eq!(verify(log(3010)).unwrap().checks, 2);
     assert!(refusal(log(3011)).contains("too long after tick 10 to be compared"));
+}
+
+#[test]
+fn reading_ahead_is_bounded_in_bytes_too() {
+    let recording = Recording::new(0, 10);
+    let padding = "x".repeat(1 << 20);
+    let ticks = (11..80).map(|tick| format!("{{\"tick\":{tick},\"note\":\"{padding}\"}}\n"));
+    let check = &recording.lines[recording.find(r#"{"check":10,"#)];
+    let log = recording.text() + &String::from_iter(ticks) + check;
+    assert!(verify(log).unwrap_err().contains("too long after tick 10 to be compared"));
 }
 
 #[test]
