@@ -1,0 +1,181 @@
+//! A log on screen, with a timeline under it.
+
+mod budget;
+mod playback;
+#[cfg(test)]
+mod tests;
+mod tray;
+mod views;
+
+use std::time::Duration;
+
+use tickwire_replay::Timeline;
+use tickwire_sim::Invalid;
+
+use crate::{Button, Hint, Input, Key, Point, Rect, Scene, Screen, stage::Chrome, theme};
+use playback::{Action, Playback, State};
+use tray::Tray;
+use views::Stages;
+pub use views::Views;
+
+const SHORT_JUMP_S: i64 = 5;
+const LONG_JUMP_S: i64 = 60;
+
+const HINTS: &[Hint] = &[
+    Hint::new("Space", "pause"),
+    Hint::new("< >", "step"),
+    Hint::new("← →", "jump 5 s"),
+    Hint::new("PgUp PgDn", "1 min"),
+    Hint::new("Home End", "start, end"),
+    Hint::new("↓ ↑", "speed"),
+    Hint::new("Q or Esc", "quit"),
+];
+
+/// Plays a log, with pause, single steps, speeds from 1/4 to 64, and a bar that seeks.
+///
+/// Its title ends in the tick and one of `playing`, `paused`, `seeking` and `ended`, as in
+/// `Tickwire replay: den, tick 120, paused`.
+pub struct ReplayScreen {
+    playback: Playback,
+    stages: Stages,
+    /// Where the controls were last drawn.
+    tray: Option<Tray>,
+    pointer: Option<Point>,
+    wants_quit: bool,
+}
+
+impl ReplayScreen {
+    /// Starts playing from the timeline's position. It fails if `views` lacks a part's game.
+    pub fn new(timeline: Timeline, views: &Views) -> Result<Self, Invalid> {
+        let stages = Stages::new(views, &timeline)?;
+        let playback = Playback::new(timeline);
+        Ok(Self { playback, stages, tray: None, pointer: None, wants_quit: false })
+    }
+
+    /// Returns whether the key is one of the replay's own.
+    fn key(&mut self, key: Key, repeat: bool) -> bool {
+        let action = match key {
+            Key::Q | Key::Escape => {
+                self.wants_quit = true;
+                return true;
+            }
+            Key::Space if repeat => return true,
+            Key::Space => Action::Toggle,
+            Key::Comma => Action::Step(-1),
+            Key::Period => Action::Step(1),
+            Key::Left => Action::JumpSeconds(-SHORT_JUMP_S),
+            Key::Right => Action::JumpSeconds(SHORT_JUMP_S),
+            Key::PageUp => Action::JumpSeconds(-LONG_JUMP_S),
+            Key::PageDown => Action::JumpSeconds(LONG_JUMP_S),
+            Key::Home => Action::Seek(0),
+            Key::End => Action::Seek(u64::MAX),
+            Key::Down | Key::Minus => Action::Slower,
+            Key::Up | Key::Plus => Action::Faster,
+            _ => return false,
+        };
+        self.playback.act(action);
+        true
+    }
+
+    /// Returns whether the press was on a control.
+    fn press(&mut self, at: Point) -> bool {
+        let end = self.playback.timeline().end();
+        let Some(action) = self.tray.and_then(|tray| tray.action_at(at, end)) else { return false };
+        self.playback.dragging = matches!(action, Action::Seek(_));
+        self.playback.act(action);
+        true
+    }
+
+    fn point(&mut self, at: Point) {
+        self.pointer = Some(at);
+        if let Some(tray) = self.tray.filter(|_| self.playback.dragging) {
+            self.playback.act(Action::Seek(tray.position_at(at, self.playback.timeline().end())));
+        }
+    }
+}
+
+impl Screen for ReplayScreen {
+    fn input(&mut self, input: Input) {
+        let mut taken = false;
+        match input {
+            Input::KeyDown { key, repeat } => taken = self.key(key, repeat),
+            Input::PointerDown { at, button: Button::Left } => {
+                self.pointer = Some(at);
+                taken = self.press(at);
+            }
+            Input::PointerMove { at } => self.point(at),
+            Input::PointerUp { at, button: Button::Left } => {
+                self.point(at);
+                self.playback.dragging = false;
+            }
+            Input::FocusLost => (self.playback.dragging, self.pointer) = (false, None),
+            _ => {}
+        }
+        if !taken {
+            self.stages.shown(self.playback.timeline()).input(input, &self.playback);
+        }
+    }
+
+    fn draw(&mut self, scene: &mut Scene, elapsed: Duration) {
+        let Self { playback, stages, .. } = self;
+        playback.advance(elapsed, |timeline| stages.shown(timeline).collect_effects(timeline));
+
+        let timeline = playback.timeline();
+        let (parts, part) = (timeline.parts(), timeline.spot(timeline.position()).part);
+        let header = &parts[part].header;
+        let mut detail = format!("replay of {}", header.game);
+        if parts.len() > 1 {
+            detail += &format!(" · part {} of {}", part + 1, parts.len());
+        }
+        let state = playback.state();
+        let colour = match state {
+            State::Playing => theme::ACCENT,
+            State::Paused | State::Seeking => theme::WARNING,
+            State::Ended => theme::FAINT,
+        };
+        let (title, status) = (header.room.as_str(), (state.word(), colour));
+        let chrome =
+            Chrome { title, detail: &detail, status, hints: HINTS, tray_height: tray::HEIGHT };
+
+        let layout = stages.shown(timeline).draw(scene, playback, elapsed, &chrome);
+        let tray = Tray::new(&layout);
+        scene.transformed(layout.zoom, |scene| {
+            if let Some(error) = playback.error() {
+                draw_error(scene, layout.area, &error.to_string());
+            }
+            tray.draw(scene, playback, self.pointer);
+        });
+        self.tray = Some(tray);
+    }
+
+    fn title(&self) -> String {
+        let timeline = self.playback.timeline();
+        let spot = timeline.spot(timeline.position());
+        let room = &timeline.parts()[spot.part].header.room;
+        format!("Tickwire replay: {room}, tick {}, {}", spot.tick, self.playback.state().word())
+    }
+
+    fn wants_quit(&self) -> bool {
+        self.wants_quit
+    }
+}
+
+fn draw_error(scene: &mut Scene, area: Rect, cause: &str) {
+    const LINE_HEIGHT: f32 = 21.0;
+    let width = area.width.min(480.0);
+    let text_width = width - 40.0;
+    let lines = theme::wrap(cause, theme::BODY_TEXT, text_width, 4);
+    let card = Rect::around(area.centre(), (width, 104.0 + lines.len() as f32 * LINE_HEIGHT));
+    theme::card(scene, card);
+    let x = card.centre().x;
+    let heading =
+        scene.text("The log cannot be played here", (x, card.y + 32.0), 20.0, theme::DANGER);
+    heading.bold().centred().max_width(text_width);
+    for (index, line) in lines.iter().enumerate() {
+        let at = (x, card.y + 66.0 + index as f32 * LINE_HEIGHT);
+        scene.text(line, at, theme::BODY_TEXT, theme::TEXT).centred().max_width(text_width);
+    }
+    let at = (x, card.bottom() - 26.0);
+    let advice = scene.text("Seek elsewhere to go on", at, theme::SMALL_TEXT, theme::MUTED);
+    advice.centred().max_width(text_width);
+}
