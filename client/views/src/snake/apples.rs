@@ -42,8 +42,10 @@ impl Apples {
         });
 
         let Some(own) = sight.seat.and_then(|seat| predicted.after.snake(seat)) else { return };
-        for (cell, tick) in own.cells().zip((confirmed.tick + 1..=predicted.tick).rev()) {
-            if confirmed.after.field().has_apple(cell) {
+        let latest_move = predicted.tick.saturating_sub(own.is_blocked().into());
+        for (cell, tick) in own.cells().zip((confirmed.tick + 1..=latest_move).rev()) {
+            let is_known = |bite: &Bite| bite.cell == cell && bite.refuted_s == 0.0;
+            if confirmed.after.field().has_apple(cell) && !self.bites.iter().any(is_known) {
                 self.bites.retain(|bite| bite.cell != cell);
                 self.bites.push(Bite { cell, tick, refuted_s: 0.0 });
             }

@@ -11,7 +11,9 @@ use tickwire_ui::{Colour, Point, Rect, Scene, Transform};
 use super::{camera::Shot, ease, palette, radians, spine::Spine};
 
 const BODY_WIDTH: f32 = 0.8;
-const HEAD_RADIUS: f32 = 0.5;
+const HEAD_RADIUS: f32 = 0.52;
+/// Keeps a light from washing over the whole of a small field.
+const MAX_GLOW_PX: f32 = 90.0;
 /// The tail narrows over this many cells, to this share of the body's width.
 const TAPER_CELLS: f32 = 3.0;
 const TIP_SHARE: f32 = 0.45;
@@ -55,24 +57,31 @@ impl<'a> Figure<'a> {
         Some(Self { snake, spine, facing_radians, is_own: false, size })
     }
 
+    /// Draws the light that it casts on the floor.
+    pub fn draw_glow(&self, scene: &mut Scene, shot: &Shot) {
+        let head = self.spine.head();
+        let radius = |cells: f32| self.size * cells.min(shot.cells(MAX_GLOW_PX));
+        if self.is_own {
+            scene.glow(head, radius(3.5), palette::of_skin(self.snake).faded(0.55));
+        }
+        if self.is_alarmed() && shot.visible.contains(head) {
+            let impact = head + Point::from_angle(self.facing_radians) * HEAD_RADIUS;
+            scene.glow(impact, radius(2.0), palette::ALARM.faded(0.85));
+        }
+    }
+
     pub fn draw(&self, scene: &mut Scene, shot: &Shot, clock_s: f32) {
         let stretches = self.spine.stretches_in(shot.visible);
         let head = self.spine.head();
         let shows_head = shot.visible.contains(head);
-        let mut skin = palette::of_skin(self.snake);
-        if self.is_alarmed() {
-            skin = skin.mix(palette::ALARM, 0.3 + 0.2 * (clock_s * TAU * 2.0).sin());
-        }
-        if self.is_own {
-            scene.glow(head, 3.2 * self.size, skin.faded(0.5));
-        }
-
+        let skin = palette::of_skin(self.snake);
         let pieces = self.pieces(&stretches, shot);
         let rim = Coat { colour: skin.mix(palette::INK, 0.42), share: 1.0, extra: 0.0, lift: 0.0 };
-        let halo = Coat { colour: Colour::WHITE, extra: shot.cells(3.0).max(0.1), ..rim };
+        let extra = shot.cells(3.0).max(0.1);
+        let halo = self.halo(clock_s).map(|colour| Coat { colour, extra, ..rim });
         let flank = Coat { colour: skin, share: 0.78, lift: 0.06, ..rim };
         let back = Coat { colour: skin.mix(Colour::WHITE, 0.2), share: 0.36, lift: 0.14, ..rim };
-        for coat in self.is_own.then_some(halo).into_iter().chain([rim, flank, back]) {
+        for coat in halo.into_iter().chain([rim, flank, back]) {
             for (points, width) in &pieces {
                 let lifted = points.iter().map(|&point| point + TOWARDS_LIGHT * coat.lift * *width);
                 scene.line(lifted, width * coat.share + coat.extra, coat.colour);
@@ -96,6 +105,15 @@ impl<'a> Figure<'a> {
     /// A snake whose player is away stays plain grey, since nobody is there to be warned.
     pub fn is_alarmed(&self) -> bool {
         self.snake.is_blocked() && !self.snake.is_away()
+    }
+
+    /// The line round the body: throbbing red while blocked, and otherwise white for one's own.
+    fn halo(&self, clock_s: f32) -> Option<Colour> {
+        if !self.is_alarmed() {
+            return self.is_own.then_some(Colour::WHITE);
+        }
+        let calm = if self.is_own { Colour::WHITE } else { palette::INK };
+        Some(palette::ALARM.mix(calm, 0.25 + 0.25 * (clock_s * TAU * 2.0).sin()))
     }
 
     fn taper_start(&self) -> f32 {
@@ -143,21 +161,21 @@ impl<'a> Figure<'a> {
     /// Draws about the middle of the head, with x ahead.
     fn draw_face(&self, scene: &mut Scene, detailed: bool, clock_s: f32) {
         if self.is_alarmed() {
-            scene.glow((0.55, 0.0), 1.5, palette::ALARM.faded(0.8));
-            scene.rounded_rect(Rect::around((0.56, 0.0), (0.16, 1.15)), 0.08, palette::ALARM);
+            scene.rounded_rect(Rect::around((0.55, 0.0), (0.15, 1.0)), 0.075, palette::ALARM);
         } else if detailed && !self.snake.is_away() {
             self.draw_tongue(scene, clock_s);
         }
         for side in [-1.0, 1.0] {
-            let eye = Point::new(0.13, 0.26 * side);
+            let eye = Point::new(0.12, 0.25 * side);
             if self.snake.is_away() {
-                scene.line([eye + (0.06, -0.11), eye + (0.06, 0.11)], 0.09, palette::INK);
+                let lid = [(0.0, -0.13), (0.08, -0.05), (0.08, 0.05), (0.0, 0.13)];
+                scene.line(lid.map(|point| eye + point), 0.08, palette::INK);
                 continue;
             }
             scene.circle(eye, 0.245, palette::INK.faded(0.55));
             scene.circle(eye, 0.21, Colour::WHITE);
             let pupil_radius = if self.snake.is_blocked() { 0.08 } else { 0.125 };
-            scene.circle(eye + (0.075, 0.0), pupil_radius, palette::INK);
+            scene.circle(eye + (0.09, 0.0), pupil_radius, palette::INK);
         }
     }
 

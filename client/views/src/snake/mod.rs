@@ -1,6 +1,6 @@
 //! How Snake looks and is steered.
 //!
-//! The field is drawn in cells: the one at \[x, y\] is the unit square whose corner is there.
+//! The field is drawn in cells: the one at `[x, y]` is the unit square whose corner is there.
 
 mod apples;
 mod board;
@@ -55,11 +55,14 @@ impl View<Snake> for SnakeView {
 
         scene.transformed(shot.to_screen, |scene| {
             board::draw(scene, game.field(), &shot);
+            for figure in &figures {
+                figure.draw_glow(scene, &shot);
+            }
             self.apples.draw(scene, sight, &shot, clock_s);
+            self.sparks.draw(scene, &shot);
             for figure in &figures {
                 figure.draw(scene, &shot, clock_s);
             }
-            self.sparks.draw(scene, &shot);
             self.own.draw_beacon(scene, &shot);
         });
         let leader = game.leader().map(|snake| snake.seat());

@@ -1,7 +1,7 @@
 //! Short bursts that mark a snake appearing, eating or bumping.
 
 use std::collections::VecDeque;
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 
 use tickwire_games::snake::{Effect, EffectKind, Snake};
 use tickwire_ui::{Colour, Point, Scene, Transform};
@@ -64,10 +64,13 @@ impl Burst {
                 scene.ring(Point::ZERO, 0.5 + 1.6 * spread, 0.2 * left, self.skin.faded(left));
             }
             EffectKind::Ate => {
-                let crumbs = [(palette::APPLE, 1.1), (Colour::hex(0xffe9b8), 0.7)];
-                for (crumb, (colour, reach)) in (0..10_u8).zip(crumbs.into_iter().cycle()) {
-                    let outward = Point::from_angle((f32::from(crumb) + 0.5) / 10.0 * TAU);
-                    scene.circle(outward * (0.35 + reach * spread), 0.14 * left, colour);
+                scene.glow(Point::ZERO, 1.6, palette::GOLD.faded(0.6 * left));
+                let colours = [palette::APPLE, Colour::hex(0xffe9b8)].into_iter().cycle();
+                for (crumb, colour) in (0..11_u8).zip(colours) {
+                    // Steps of the golden angle scatter the crumbs with no random numbers.
+                    let outward = Point::from_angle(f32::from(crumb) * 2.4);
+                    let reach = 0.4 + (0.4 + f32::from(crumb) * 0.07) * spread;
+                    scene.circle(outward * reach, 0.14 * left, colour);
                 }
             }
             EffectKind::Bumped => {

@@ -11,6 +11,8 @@ const CHARACTER_EMS: f32 = 0.65;
 /// About the width of the word on the player's own badge, in bold, with its padding.
 const YOU_EMS: f32 = 3.2;
 const BLOCKED_EMS: f32 = 6.4;
+/// Dark copies at these offsets keep a name legible over a bright body.
+const OUTLINE_PX: [(i8, i8); 4] = [(-1, -1), (1, -1), (-1, 1), (1, 1)];
 
 pub fn draw(scene: &mut Scene, figure: &Figure, leads: bool, shot: &Shot) {
     let head = shot.to_screen.apply(figure.spine.head());
@@ -46,7 +48,8 @@ pub fn draw(scene: &mut Scene, figure: &Figure, leads: bool, shot: &Shot) {
         let name = figure.snake.name();
         let at = at(MAX_NAME_EMS.min(name.as_str().chars().count() as f32 * CHARACTER_EMS));
         let ink = skin.mix(Colour::WHITE, if figure.snake.is_away() { 0.2 } else { 0.6 });
-        for (offset, colour) in [((1, 1), palette::INK), ((0, 0), ink)] {
+        let outline = OUTLINE_PX.map(|offset| (offset, palette::INK));
+        for (offset, colour) in outline.into_iter().chain([((0, 0), ink)]) {
             let text = scene.text(name, at + offset, text_px, colour);
             text.centred().max_width(MAX_NAME_EMS * text_px);
         }

@@ -2,6 +2,7 @@
 
 mod bots;
 mod cases;
+mod forgery;
 mod invariants;
 mod rules;
 mod snapshots;
