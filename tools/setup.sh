@@ -1,0 +1,105 @@
+# Set-up that tools/run and tools/test share. They set $root and then source this file.
+# shellcheck shell=sh disable=SC2154
+
+fail() {
+    printf 'error: %s\n' "$*" >&2
+    exit 2
+}
+
+have() {
+    command -v "$1" >/dev/null 2>&1
+}
+
+need_rust() {
+    # The shell that ran rustup's installer does not have it on its path yet.
+    have cargo || PATH=${CARGO_HOME:-${HOME:-}/.cargo}/bin:$PATH
+    wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+    if ! have cargo || ! found=$(rustc --version); then
+        fail "Tickwire needs Rust $wanted or later, and found none: see https://rustup.rs"
+    fi
+    found=${found#rustc }
+    found=${found%% *}
+    minor=${found#*.}
+    wanted_minor=${wanted#*.}
+    [ "${minor%%.*}" -ge "${wanted_minor%%.*}" ] ||
+        fail "Tickwire needs Rust $wanted or later, and this is $found: run \`rustup update\`"
+}
+
+is_present() {
+    case $1 in
+        sdl2) pkg-config --exists sdl2 2>/dev/null ;;
+        *) have "$1" ;;
+    esac
+}
+
+# The packages that provide $2 under the package manager $1.
+packages_for() {
+    case $1:$2 in
+        apt-get:cc) echo gcc libc6-dev ;;
+        *:cc) echo gcc ;;
+        dnf:pkg-config) echo pkgconf-pkg-config ;;
+        pacman:pkg-config | brew:pkg-config) echo pkgconf ;;
+        apt-get:sdl2) echo libsdl2-dev ;;
+        dnf:sdl2) echo SDL2-devel ;;
+        pacman:sdl2) echo sdl2-compat ;;
+        apt-get:Xvfb) echo xvfb ;;
+        dnf:Xvfb) echo xorg-x11-server-Xvfb ;;
+        pacman:Xvfb) echo xorg-server-xvfb ;;
+        pacman:telnet) echo inetutils ;;
+        *) echo "$2" ;;
+    esac
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+install_with() {
+    installer=$1
+    shift
+    [ "$installer" = brew ] || [ "$(id -u)" = 0 ] || have sudo || return
+    case $installer in
+        apt-get)
+            # One dead source fails the update, and need not stop the install.
+            as_root apt-get update -qq || true
+            as_root env DEBIAN_FRONTEND=noninteractive \
+                apt-get install -y -qq --no-install-recommends "$@"
+            ;;
+        dnf) as_root dnf install -y "$@" ;;
+        pacman) as_root pacman -S --needed --noconfirm "$@" ;;
+        brew) brew install "$@" ;;
+    esac
+}
+
+# Installs whichever of these are missing. Each is a command, or `sdl2`.
+need() {
+    for manager in apt-get dnf pacman brew none; do
+        if have $manager; then break; fi
+    done
+    packages=
+    for thing; do
+        is_present "$thing" || packages="$packages $(packages_for $manager "$thing")"
+    done
+    [ -n "$packages" ] || return 0
+    [ $manager != none ] ||
+        fail "install these, with their development files, and run this again:$packages"
+
+    echo "Installing with $manager:$packages" >&2
+    # Standard input and output belong to the command that runs afterwards.
+    # shellcheck disable=SC2086
+    install_with $manager $packages </dev/null >&2 ||
+        fail "install these with $manager, which may need root, and run this again:$packages"
+    for thing; do
+        is_present "$thing" || fail "$thing is still missing after installing$packages"
+    done
+}
+
+need_build_tools() {
+    need_rust
+    need cc pkg-config sdl2
+    # The linker does not look in Homebrew's folder by itself.
+    if have brew; then
+        LIBRARY_PATH=${LIBRARY_PATH:+$LIBRARY_PATH:}$(pkg-config --variable=libdir sdl2)
+        export LIBRARY_PATH
+    fi
+}
