@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use tickwire_protocol::Time;
+use tickwire_protocol::wire::limits::MAX_OPEN_PINGS;
 use tickwire_sim::Tick;
 
 /// Samples are kept this long: short enough to follow a link, long enough to see its tail.
@@ -27,8 +28,6 @@ const SPIKE_S: f64 = 0.25;
 const SPIKE_PATIENCE: Duration = Duration::from_secs(1);
 /// For this long after its first sample an offset is set rather than slewed.
 const SETTLING_TIME: Duration = Duration::from_secs(1);
-/// Pings beyond this many go unanswered only on a dead link.
-const MAX_OPEN_PINGS: usize = 64;
 
 /// A moment on the room's clock: `fraction` of the way from `tick` to the next.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]

@@ -23,5 +23,6 @@ pub use client::{Client, Transmit};
 pub use native::{Address, Connection};
 pub use options::Options;
 pub use sight::{Between, Sight};
-pub use status::{Failure, Notice, Refusal, Stats, Status};
+pub use status::{Failure, Notice, Refusal, Stats, Status, Traffic};
 pub use tickwire_protocol::wire::{Lane, Lateness};
+pub use tickwire_protocol::{Impairment, Time};

@@ -157,8 +157,33 @@ pub struct Stats {
     pub repairs: u64,
     /// How often a lost link was replaced.
     pub reconnects: u64,
+    /// What carries the link, such as `UDP`.
+    pub carrier: &'static str,
+    /// The share of the relay's latest packets that were lost, where the carrier can tell.
+    pub loss_percent: Option<u8>,
     /// Bytes of payload received.
     pub bytes_in: u64,
     /// Bytes of payload sent.
     pub bytes_out: u64,
+}
+
+/// What a driver has seen of its link since it last said.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// See [`Stats::carrier`].
+    pub carrier: &'static str,
+    /// See [`Stats::loss_percent`].
+    pub loss_percent: Option<u8>,
+    /// Bytes of payload received.
+    pub bytes_in: u64,
+    /// Bytes of payload sent.
+    pub bytes_out: u64,
+}
+
+impl Traffic {
+    /// A copy, after which the bytes count from zero again.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self { bytes_in: 0, bytes_out: 0, ..*self })
+    }
 }

@@ -1,6 +1,7 @@
 //! All the rooms of a relay, and which connection is in which.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::net::SocketAddr;
 
 use tickwire_protocol::wire::Hello;
 use tickwire_protocol::{Checkpoint, Header, Label, Line, Time};
@@ -8,6 +9,7 @@ use tickwire_sim::{Invalid, PlayerId, Rng};
 
 use crate::limits::MAX_ROOMS;
 use crate::room::Room;
+use crate::udp::{Event, Listener};
 use crate::{ConnectionId, Output};
 
 /// A relay without its sockets and clock: `handle_*` takes input and the time, and `poll_*`
@@ -18,6 +20,7 @@ pub struct Hub {
     connections: BTreeMap<ConnectionId, (Label, PlayerId)>,
     wake_ups: BTreeSet<(Time, Label)>,
     outputs: VecDeque<Output>,
+    udp: Listener,
     room_ids: Rng,
 }
 
@@ -28,10 +31,11 @@ struct Entry {
 }
 
 impl Hub {
-    /// A relay with no rooms. `seed` must differ from that of its earlier runs.
-    pub fn new(seed: u64) -> Self {
+    /// A relay with no rooms. `seed` and `secret` must be random.
+    pub fn new(seed: u64, secret: [u8; 16]) -> Self {
         let (rooms, connections, wake_ups, outputs) = Default::default();
-        Self { rooms, standing: None, connections, wake_ups, outputs, room_ids: Rng::new(seed) }
+        let (udp, room_ids) = (Listener::new(secret), Rng::new(seed));
+        Self { rooms, standing: None, connections, wake_ups, outputs, udp, room_ids }
     }
 
     /// Opens the room that is always there, at tick 0 or at a saved state.
@@ -50,7 +54,27 @@ impl Hub {
             });
         } else if let Err(reason) = self.greet(connection, bytes, now) {
             tracing::info!("a client was turned away: {reason}");
-            self.outputs.extend(Output::refusal(connection, reason));
+            Output::refusal(connection, reason)
+                .into_iter()
+                .for_each(|output| self.route(output, now));
+        }
+    }
+
+    /// Takes a datagram. The hub runs UDP's connections itself, so they never show in its output.
+    pub fn handle_datagram(&mut self, from: SocketAddr, datagram: &[u8], now: Time) {
+        self.udp.handle_datagram(from, datagram, now);
+        self.take_udp_events(now);
+    }
+
+    fn take_udp_events(&mut self, now: Time) {
+        while let Some(event) = self.udp.poll_event() {
+            match event {
+                Event::Message(id, message) if self.udp.is_open(id) => {
+                    self.handle_message(id, &message, now)
+                }
+                Event::Message(..) => {}
+                Event::Lost(id) => self.handle_disconnect(id, now),
+            }
         }
     }
 
@@ -66,6 +90,7 @@ impl Hub {
         while let Some((_, label)) = self.wake_ups.first().filter(|(due, _)| *due <= now).cloned() {
             self.drive(&label, now, |room| room.handle_timeout(now));
         }
+        self.take_udp_events(now);
     }
 
     /// Tells every client that the relay is stopping.
@@ -75,9 +100,9 @@ impl Hub {
         }
     }
 
-    /// When [`handle_timeout`](Self::handle_timeout) is next due.
+    /// When [`handle_timeout`](Self::handle_timeout) and the polls after it are next due.
     pub fn poll_timeout(&self) -> Option<Time> {
-        self.wake_ups.first().map(|(due, _)| *due)
+        self.wake_ups.first().map(|(due, _)| *due).into_iter().chain(self.udp.poll_timeout()).min()
     }
 
     /// The next thing for the driver to do.
@@ -85,9 +110,14 @@ impl Hub {
         self.outputs.pop_front()
     }
 
-    /// Whether a connection is in a room.
-    pub fn is_admitted(&self, connection: ConnectionId) -> bool {
-        self.connections.contains_key(&connection)
+    /// The next datagram to send.
+    pub fn poll_datagram(&mut self, now: Time) -> Option<(SocketAddr, Vec<u8>)> {
+        self.udp.poll_datagram(now)
+    }
+
+    /// The most that any one UDP connection has waiting.
+    pub fn most_unacknowledged_bytes(&self) -> usize {
+        self.udp.most_unacknowledged_bytes()
     }
 
     /// A room's stream from its latest snapshot up to now, which plays on its own.
@@ -146,12 +176,7 @@ impl Hub {
         let entry = self.rooms.get_mut(label).expect("only idle rooms are removed");
         let result = input(&mut entry.room);
         entry.last_used = now;
-        while let Some(output) = entry.room.poll_output() {
-            if let Output::Close(connection) = &output {
-                self.connections.remove(connection);
-            }
-            self.outputs.push_back(output);
-        }
+        let outputs = entry.room.take_outputs();
         let wake_up = entry.room.poll_timeout();
         if wake_up != entry.wake_up {
             if let Some(old) = std::mem::replace(&mut entry.wake_up, wake_up) {
@@ -159,6 +184,18 @@ impl Hub {
             }
             self.wake_ups.extend(wake_up.map(|due| (due, label.clone())));
         }
+        outputs.into_iter().for_each(|output| self.route(output, now));
         result
+    }
+
+    fn route(&mut self, output: Output, now: Time) {
+        if let Output::Close(connection) = &output {
+            self.connections.remove(connection);
+        }
+        match output {
+            Output::Send(to, lane, message) if to.is_udp() => self.udp.send(to, lane, message),
+            Output::Close(id) if id.is_udp() => self.udp.close(id, now),
+            output => self.outputs.push_back(output),
+        }
     }
 }

@@ -6,6 +6,7 @@ mod output;
 mod room;
 #[cfg(feature = "server")]
 mod server;
+mod udp;
 
 #[cfg(feature = "server")]
 pub use server::{Config, Error, Relay};

@@ -55,23 +55,18 @@ pub const MAX_HISTORY_BYTES: usize = 8 << 20;
 /// The same limit in time.
 pub const MAX_HISTORY_TIME: Duration = Duration::from_secs(600);
 
+/// Clients over TCP, and again over UDP.
+pub const MAX_CONNECTIONS: usize = 8192;
+/// A connection that has not sent its request, or then its hello, within this time is closed.
+pub const HELLO_TIME: Duration = Duration::from_secs(5);
+/// A reader this far behind is dropped. It is more than a largest snapshot and its history.
+pub const MAX_UNSENT_BYTES: usize = 32 << 20;
+/// Connections to the inspect port.
 #[cfg(feature = "server")]
-pub use sockets::*;
-
+pub const MAX_INSPECT_READERS: usize = 256;
+/// The head of an HTTP request, with room for a proxy's headers and a browser's cookies.
 #[cfg(feature = "server")]
-mod sockets {
-    use std::time::Duration;
-
-    /// TCP connections to the clients' port.
-    pub const MAX_CONNECTIONS: usize = 8192;
-    /// Connections to the inspect port.
-    pub const MAX_INSPECT_READERS: usize = 256;
-    /// A connection that has not sent its request, or then its hello, within this time is closed.
-    pub const HELLO_TIME: Duration = Duration::from_secs(5);
-    /// The head of an HTTP request, with room for a proxy's headers and a browser's cookies.
-    pub const MAX_REQUEST_BYTES: usize = 16 << 10;
-    /// A reader this far behind is dropped. It is more than a largest snapshot and its history.
-    pub const MAX_UNSENT_BYTES: usize = 32 << 20;
-    /// With this much waiting for the disk, logs get a gap.
-    pub const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
-}
+pub const MAX_REQUEST_BYTES: usize = 16 << 10;
+/// With this much waiting for the disk, logs get a gap.
+#[cfg(feature = "server")]
+pub const MAX_UNWRITTEN_BYTES: usize = 64 << 20;

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use tickwire_protocol::wire::{Lane, ToClient};
 use tickwire_protocol::{Label, Line};
 
-/// Names a connection. The driver chooses it, and never uses one twice.
+/// Names a connection. The driver chooses it, below 2^63, and never uses one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ConnectionId(pub u64);
 

@@ -12,7 +12,7 @@ use super::{Client, Phase, Room};
 use crate::clock::Clock;
 use crate::confirmed::Confirmed;
 use crate::inbox::{Inbox, Item};
-use crate::{Failure, Notice, Status};
+use crate::{Failure, Notice, Status, Traffic};
 
 impl<G: Game> Client<G> {
     /// Takes a message from the link that was dialled last.
@@ -35,10 +35,12 @@ impl<G: Game> Client<G> {
         }
     }
 
-    /// Adds to the bytes that [`stats`](Self::stats) shows, since only the driver sees them all.
-    pub fn handle_traffic(&mut self, bytes_in: u64, bytes_out: u64) {
-        self.stats.bytes_in += bytes_in;
-        self.stats.bytes_out += bytes_out;
+    /// Adds to [`stats`](Self::stats) what only the driver can see.
+    pub fn handle_traffic(&mut self, traffic: Traffic) {
+        self.stats.bytes_in += traffic.bytes_in;
+        self.stats.bytes_out += traffic.bytes_out;
+        self.stats.carrier = traffic.carrier;
+        self.stats.loss_percent = traffic.loss_percent;
     }
 
     fn act(&mut self, message: ToClient, now: Time) -> Result<(), Failure> {

@@ -5,8 +5,8 @@ use std::{fmt, io, str::FromStr};
 
 use tickwire_sim::Invalid;
 
-/// `HOST` or `HOST:PORT`, where the host is a name or an IP address, with `ws://` before it to
-/// force that carrier.
+/// `HOST` or `HOST:PORT`, where the host is a name or an IP address. UDP is tried first and then
+/// WebSocket, unless `udp://` or `ws://` before the host forces one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
     pub(super) scheme: Option<Scheme>,
@@ -16,6 +16,7 @@ pub struct Address {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Scheme {
+    Udp,
     WebSocket,
 }
 
@@ -47,10 +48,11 @@ impl FromStr for Address {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let (scheme, rest) = match text.split_once("://") {
             None => (None, text),
+            Some(("udp", rest)) => (Some(Scheme::Udp), rest),
             Some(("ws", rest)) => (Some(Scheme::WebSocket), rest),
             Some((other, _)) => {
                 return Err(Invalid::new(format_args!(
-                    "{other}:// is not supported: use ws://, or just the host"
+                    "{other}:// is not supported: use udp://, ws://, or just the host"
                 )));
             }
         };
@@ -77,6 +79,7 @@ impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let scheme = match self.scheme {
             None => "",
+            Some(Scheme::Udp) => "udp://",
             Some(Scheme::WebSocket) => "ws://",
         };
         write!(f, "{scheme}{}", self.authority())

@@ -2,19 +2,20 @@
 
 mod address;
 mod carrier;
+mod race;
+mod udp;
 mod websocket;
 
 use std::io;
 use std::ops::{Deref, DerefMut};
 use std::time::{Duration, Instant};
 
-use tickwire_protocol::{Header, Time};
+use tickwire_protocol::{Header, Impairment, Time};
 use tickwire_sim::{Game, Invalid, Plain};
 
 use crate::{Client, Options, Status, Transmit};
 pub use address::Address;
 use carrier::Carrier;
-use websocket::WebSocket;
 
 /// How long dropping a connection waits for the relay to hear the goodbye.
 const GOODBYE_TIME: Duration = Duration::from_secs(1);
@@ -27,6 +28,7 @@ pub struct Connection<G: Game> {
     client: Client<G>,
     address: Address,
     carrier: Option<Box<dyn Carrier + Send>>,
+    impairment: Impairment,
     started: Instant,
 }
 
@@ -45,8 +47,14 @@ impl<G: Game> Connection<G> {
             client: Client::new(options, Time::ZERO)?,
             address,
             carrier: None,
+            impairment: Impairment::default(),
             started: Instant::now(),
         })
+    }
+
+    /// Makes the link worse than it is, to try a game on a bad network. Call it before updating.
+    pub fn impair(&mut self, impairment: Impairment) {
+        self.impairment = impairment;
     }
 
     /// Sends, receives and runs the ticks that are due. Call it once a frame, between reading
@@ -80,8 +88,8 @@ impl<G: Game> Connection<G> {
         let now = self.now();
         while let Some(transmit) = self.client.poll_transmit() {
             match (transmit, &mut self.carrier) {
-                (Transmit::Dial, _) => match WebSocket::dial(&self.address) {
-                    Ok(carrier) => self.carrier = Some(Box::new(carrier)),
+                (Transmit::Dial, _) => match race::dial(&self.address, self.impairment, now) {
+                    Ok(carrier) => self.carrier = Some(carrier),
                     Err(error) => self.lose(&error),
                 },
                 (Transmit::Message(lane, message), Some(carrier)) => {
@@ -100,10 +108,8 @@ impl<G: Game> Connection<G> {
     fn flush_carrier(&mut self, now: Time) {
         let Some(carrier) = &mut self.carrier else { return };
         let (flushed, traffic) = (carrier.flush(now), carrier.take_traffic());
-        self.client.handle_traffic(traffic.bytes_in, traffic.bytes_out);
+        self.client.handle_traffic(traffic);
         if let Err(error) = flushed {
-            // The relay may have given its reason before it closed.
-            let _ = self.receive();
             self.lose(&error);
         }
     }
@@ -112,6 +118,10 @@ impl<G: Game> Connection<G> {
         self.carrier = None;
         self.client.handle_lost(format_args!("{}: {error}", self.address), self.now());
     }
+}
+
+fn random() -> io::Result<u64> {
+    getrandom::u64().map_err(io::Error::other)
 }
 
 impl Options {

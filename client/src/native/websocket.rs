@@ -3,65 +3,68 @@
 use std::collections::VecDeque;
 use std::io;
 use std::net::TcpStream;
-use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
 
 use bytes::Bytes;
-use tickwire_protocol::Time;
 use tickwire_protocol::wire::Lane;
 use tickwire_protocol::wire::limits::MAX_MESSAGE_TO_CLIENT_BYTES;
+use tickwire_protocol::{DelayLine, Impairment, Time};
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, Message};
 
-use super::Address;
-use super::carrier::{Carrier, Traffic};
+use super::carrier::{Background, Carrier};
+use super::{Address, random};
+use crate::Traffic;
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(4);
+/// Beyond this many, messages wait in the socket instead.
+const MAX_DELAYED_MESSAGES: usize = 256;
 
 type Socket = tungstenite::WebSocket<TcpStream>;
 
 pub struct WebSocket {
-    /// Looking a host up and connecting block, so a thread does them and then hands over.
-    opening: Receiver<io::Result<Socket>>,
+    opening: Background<Socket>,
     socket: Option<Socket>,
+    impairment: Impairment,
+    outgoing: DelayLine<(Lane, Bytes)>,
+    incoming: DelayLine<Bytes>,
     live: VecDeque<Bytes>,
     bulk: VecDeque<Bytes>,
+    /// Why the socket has ended. It is told after the messages that came before.
+    ended: Option<io::Error>,
     traffic: Traffic,
 }
 
 impl WebSocket {
-    pub fn dial(address: &Address) -> io::Result<Self> {
-        let (opened, opening) = mpsc::channel();
+    pub fn dial(address: &Address, impairment: Impairment) -> io::Result<Self> {
         let address = address.clone();
-        std::thread::Builder::new()
-            .name("dial".into())
-            .spawn(move || opened.send(open(&address)).ok())?;
-        let (live, bulk, traffic) = Default::default();
-        Ok(Self { opening, socket: None, live, bulk, traffic })
+        Ok(Self {
+            opening: Background::start(move || open(&address))?,
+            socket: None,
+            impairment,
+            outgoing: DelayLine::new(random()?),
+            incoming: DelayLine::new(random()?),
+            live: VecDeque::new(),
+            bulk: VecDeque::new(),
+            ended: None,
+            traffic: Traffic { carrier: "WebSocket", ..Traffic::default() },
+        })
     }
 
-    fn take_over(&mut self) -> io::Result<()> {
-        if self.socket.is_none() {
-            match self.opening.try_recv() {
-                Ok(socket) => self.socket = Some(socket?),
-                Err(TryRecvError::Empty) => {}
-                Err(error) => return Err(io::Error::other(error)),
+    fn read(&mut self, now: Time) -> io::Result<()> {
+        while self.incoming.len() < MAX_DELAYED_MESSAGES
+            && let Some(socket) = &mut self.socket
+            && let Some(message) = done(socket.read())?
+        {
+            if let Message::Binary(message) = message {
+                self.traffic.bytes_in += message.len() as u64;
+                self.incoming.push_in_order(message, &self.impairment, now);
             }
         }
         Ok(())
     }
-}
 
-impl Carrier for WebSocket {
-    fn send(&mut self, lane: Lane, message: Bytes, _: Time) {
-        match lane {
-            Lane::Live => self.live.push_back(message),
-            Lane::Bulk => self.bulk.push_back(message),
-        }
-    }
-
-    fn flush(&mut self, _: Time) -> io::Result<()> {
-        self.take_over()?;
+    fn write(&mut self) -> io::Result<()> {
         let Some(socket) = &mut self.socket else { return Ok(()) };
         // A part is handed over only when all before it has gone, so commands can overtake.
         while done(socket.flush())?.is_some() && !(self.live.is_empty() && self.bulk.is_empty()) {
@@ -72,20 +75,44 @@ impl Carrier for WebSocket {
         }
         Ok(())
     }
+}
 
-    fn receive(&mut self, _: Time) -> io::Result<Option<Bytes>> {
-        let Some(socket) = &mut self.socket else { return Ok(None) };
-        while let Some(message) = done(socket.read())? {
-            if let Message::Binary(message) = message {
-                self.traffic.bytes_in += message.len() as u64;
-                return Ok(Some(message));
-            }
+impl Carrier for WebSocket {
+    fn send(&mut self, lane: Lane, message: Bytes, now: Time) {
+        self.outgoing.push_in_order((lane, message), &self.impairment, now);
+    }
+
+    fn flush(&mut self, now: Time) -> io::Result<()> {
+        if let Some(socket) = self.opening.poll()? {
+            self.socket = Some(socket);
         }
-        Ok(None)
+        while let Some((lane, message)) = self.outgoing.pop(now) {
+            if lane == Lane::Live { &mut self.live } else { &mut self.bulk }.push_back(message);
+        }
+        // If the socket has ended, reading finds that out after the relay's last words.
+        let _ = self.write();
+        Ok(())
+    }
+
+    fn receive(&mut self, now: Time) -> io::Result<Option<Bytes>> {
+        if let Some(message) = self.incoming.pop(now) {
+            return Ok(Some(message));
+        }
+        if let Err(error) = self.read(now) {
+            (self.socket, self.ended) = (None, Some(error));
+        }
+        match self.ended.take_if(|_| self.incoming.is_empty()) {
+            Some(error) => Err(error),
+            None => Ok(self.incoming.pop(now)),
+        }
+    }
+
+    fn is_open(&self) -> bool {
+        self.socket.is_some()
     }
 
     fn take_traffic(&mut self) -> Traffic {
-        std::mem::take(&mut self.traffic)
+        self.traffic.take()
     }
 }
 

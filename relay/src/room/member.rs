@@ -15,6 +15,8 @@ pub struct Member {
     pub arrival: u64,
     pub heard: Time,
     pub ping: Option<Ping>,
+    /// The phases at which its unanswered pings came.
+    pub pongs: Vec<u8>,
     pub codebook: Codebook,
     pub progress: Progress,
     /// Rises whenever the client is made to start or simulate again.
@@ -52,6 +54,7 @@ impl Member {
             arrival,
             heard: now,
             ping: None,
+            pongs: Vec::new(),
             codebook: Codebook::default(),
             progress: Progress::CatchingUp,
             round: 0,

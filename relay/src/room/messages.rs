@@ -1,13 +1,14 @@
 //! What a room does with each message from a client.
 
 use tickwire_protocol::Time;
-use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, PING_INTERVAL};
+use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, MAX_OPEN_PINGS, PING_INTERVAL};
 use tickwire_protocol::wire::{Lateness, Ping, ToClient, ToRelay};
 use tickwire_sim::{Invalid, PlayerId};
 
 use super::Room;
 use super::joining::StartFrom;
 use super::member::Progress;
+use crate::Output;
 use crate::limits::LATENESS_AT_MOST_EVERY;
 
 impl Room {
@@ -27,7 +28,7 @@ impl Room {
         }
         member.heard = now;
         match message {
-            ToRelay::Ping(ping) => self.handle_ping(id, ping, now),
+            ToRelay::Ping(ping) => self.handle_ping(id, ping, now)?,
             ToRelay::Command { number, tick, coded } => {
                 let command = member.codebook.decode(&mut &coded[..])?;
                 let furthest = self.stream.tick + self.header.ticks_in(MAX_COMMAND_LEAD);
@@ -77,15 +78,30 @@ impl Room {
         Ok(())
     }
 
-    fn handle_ping(&mut self, id: PlayerId, ping: Ping, now: Time) {
-        let (Some(clock), Some(member)) = (&self.clock, self.members.get_mut(&id)) else { return };
+    fn handle_ping(&mut self, id: PlayerId, ping: Ping, now: Time) -> Result<(), Invalid> {
+        let (Some(clock), Some(member)) = (&self.clock, self.members.get_mut(&id)) else {
+            return Ok(());
+        };
+        if member.pongs.len() >= MAX_OPEN_PINGS {
+            return Err(Invalid::new("pings were sent faster than they are answered"));
+        }
+        member.pongs.push(clock.phase(&self.header, now));
         member.ping = Some(ping);
-        let phase = clock.phase(&self.header, now);
         if ping.wants_lateness && now >= member.next_lateness {
             member.next_lateness = now + LATENESS_AT_MOST_EVERY;
             self.send(id, &ToClient::Lateness(self.lateness(now)));
         }
-        self.send(id, &ToClient::Pong { phase });
+        Ok(())
+    }
+
+    /// A pong says when its ping came, so it can wait and share a packet with the next tick.
+    pub(super) fn answer_pings(&mut self) {
+        for member in self.members.values_mut() {
+            let to = member.connection;
+            self.outputs.extend(
+                member.pongs.drain(..).map(|phase| Output::message(to, &ToClient::Pong { phase })),
+            );
+        }
     }
 
     /// How late each connected player is.

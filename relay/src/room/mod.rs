@@ -28,7 +28,7 @@ use poll::Poll;
 use seats::Seats;
 use snapshots::{Base, Snapshots};
 
-/// A room, as a state machine: `handle_*` takes input and the time, and `poll_*` gives output.
+/// A room, as a state machine that is given its input and the time, and leaves its output to take.
 pub struct Room {
     header: Header,
     id: u64,
@@ -96,8 +96,8 @@ impl Room {
         &self.stream.roster
     }
 
-    pub fn poll_output(&mut self) -> Option<Output> {
-        self.outputs.pop_front()
+    pub fn take_outputs(&mut self) -> VecDeque<Output> {
+        std::mem::take(&mut self.outputs)
     }
 
     /// When [`handle_timeout`](Self::handle_timeout) is next due. `None` means that it is idle.
@@ -113,6 +113,7 @@ impl Room {
             self.close_tick(now);
         }
         while self.clock.as_mut().is_some_and(|clock| clock.beat(&self.header, now)) {
+            self.answer_pings();
             self.notice_silence(now);
             self.settle_polls(now);
             self.tend_repairs(now);

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::Lane;
+use tickwire_protocol::wire::udp::MAX_DATAGRAM_BYTES;
 use tickwire_protocol::{Label, Line, Time};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::{TcpListener, TcpStream, UdpSocket};
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::time::Instant;
 
@@ -22,6 +23,9 @@ use crate::{ConnectionId, Hub, Output};
 /// Sockets wait their turn once this many inputs are queued, so a flood slows only its sender.
 const INPUT_QUEUE: usize = 1024;
 
+/// After this many datagrams the ticks and the other sockets get their turn.
+const DATAGRAMS_AT_ONCE: usize = 64;
+
 /// What the sockets' tasks tell the driver.
 pub enum Input {
     /// A new connection, and its hello.
@@ -34,6 +38,7 @@ pub enum Input {
 
 pub struct Driver {
     hub: Hub,
+    datagrams: UdpSocket,
     started: Instant,
     outlets: HashMap<ConnectionId, Outlet>,
     readers: BTreeMap<Label, Vec<Outlet>>,
@@ -41,9 +46,10 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub fn new(hub: Hub, logs: Option<Logs>) -> Self {
+    pub fn new(hub: Hub, datagrams: UdpSocket, logs: Option<Logs>) -> Self {
         Self {
             hub,
+            datagrams,
             started: Instant::now(),
             outlets: HashMap::new(),
             readers: BTreeMap::new(),
@@ -74,6 +80,7 @@ impl Driver {
             let due = self.hub.poll_timeout().unwrap_or(self.now() + Duration::from_secs(60));
             tokio::select! {
                 Some(input) = inputs.recv() => self.take(input),
+                _ = self.datagrams.readable() => self.receive_datagrams().await,
                 () = tokio::time::sleep_until(self.started + (due - Time::ZERO)) => {}
                 _ = &mut stop => break,
             }
@@ -90,6 +97,20 @@ impl Driver {
 
     fn now(&self) -> Time {
         Time::ZERO + self.started.elapsed()
+    }
+
+    async fn receive_datagrams(&mut self) {
+        // One byte more than fits, so that a longer datagram is not mistaken for its own start.
+        let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
+        for _ in 0..DATAGRAMS_AT_ONCE {
+            match self.datagrams.try_recv_from(&mut buffer) {
+                Ok((length, from)) => self.hub.handle_datagram(from, &buffer[..length], self.now()),
+                Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => return,
+                // Some systems report here that an earlier datagram was not delivered.
+                Err(_) => {}
+            }
+        }
+        tokio::task::yield_now().await;
     }
 
     fn take(&mut self, input: Input) {
@@ -136,6 +157,10 @@ impl Driver {
                     self.logs.iter_mut().for_each(|logs| logs.close(room.clone()));
                 }
             }
+        }
+        while let Some((to, datagram)) = self.hub.poll_datagram(self.now()) {
+            // One that cannot be sent is lost like any other, and the link repeats it.
+            let _ = socket2::SockRef::from(&self.datagrams).send_to(&datagram, &to.into());
         }
         if let Some(logs) = &mut self.logs {
             logs.mend(|room| self.hub.lines_so_far(room));

@@ -8,7 +8,7 @@ mod outlet;
 mod websocket;
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, UdpSocket};
 use std::path::PathBuf;
 use std::thread::JoinHandle;
 
@@ -24,7 +24,7 @@ use logs::Logs;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
-    /// Where clients connect. Port 0 is any free port.
+    /// Where clients connect, over TCP and UDP. Port 0 is any free port.
     pub listen: SocketAddr,
     /// Where the stream can be read as text, if anywhere.
     pub inspect: Option<SocketAddr>,
@@ -85,7 +85,8 @@ impl Relay {
     pub fn start(config: Config) -> Result<Self, Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let _context = runtime.enter();
-        let clients = bind(config.listen).map_err(|error| Error::Listen(config.listen, error))?;
+        let (clients, datagrams) =
+            bind_both(config.listen).map_err(|error| Error::Listen(config.listen, error))?;
         let readers = (config.inspect)
             .map(|address| bind(address).map_err(|error| Error::Inspect(address, error)))
             .transpose()?;
@@ -95,13 +96,17 @@ impl Relay {
             .map(|folder| Logs::in_folder(&folder).map_err(|error| Error::Logs(folder, error)))
             .transpose()?;
 
-        let mut hub = Hub::new(getrandom::u64().map_err(io::Error::other)?);
+        let mut secret = [0; 16];
+        let seed = getrandom::fill(&mut secret).and_then(|()| getrandom::u64());
+        let mut hub = Hub::new(seed.map_err(io::Error::other)?, secret);
         if let Some(header) = config.standing_room {
             header.validate().map_err(Error::Room)?;
             hub.open_standing_room(header, None, Time::ZERO);
         }
         let (stop, stopped) = oneshot::channel();
-        let serve = move || runtime.block_on(Driver::new(hub, logs).run(clients, readers, stopped));
+        let serve = move || {
+            runtime.block_on(Driver::new(hub, datagrams, logs).run(clients, readers, stopped))
+        };
         let thread = std::thread::Builder::new().name("relay".into()).spawn(serve)?;
         Ok(Self { listen, inspect, running: Some((stop, thread)) })
     }
@@ -136,4 +141,25 @@ fn bind(address: SocketAddr) -> io::Result<tokio::net::TcpListener> {
     let listener = TcpListener::bind(address)?;
     listener.set_nonblocking(true)?;
     tokio::net::TcpListener::from_std(listener)
+}
+
+/// Binds the same port for TCP and for UDP.
+fn bind_both(address: SocketAddr) -> io::Result<(tokio::net::TcpListener, tokio::net::UdpSocket)> {
+    // A port that is free for TCP is nearly always free for UDP too.
+    let mut attempts_left = if address.port() == 0 { 16 } else { 0 };
+    loop {
+        let listener = bind(address)?;
+        match UdpSocket::bind(listener.local_addr()?) {
+            Err(_) if attempts_left > 0 => attempts_left -= 1,
+            socket => {
+                let socket = socket?;
+                socket.set_nonblocking(true)?;
+                // Every client shares these buffers. A system that refuses keeps its own sizes.
+                let options = socket2::SockRef::from(&socket);
+                let _ =
+                    (options.set_recv_buffer_size(4 << 20), options.set_send_buffer_size(4 << 20));
+                return Ok((listener, tokio::net::UdpSocket::from_std(socket)?));
+            }
+        }
+    }
 }

@@ -48,7 +48,8 @@ impl Codebook {
         let mut filled = Vec::with_capacity(shape.len() + 8);
         for mut token in tokens(shape) {
             if token == [HOLE] {
-                token = tokens(bytes).next().filter(|next| is_integer(next)).ok_or_else(malformed)?;
+                token =
+                    tokens(bytes).next().filter(|next| is_integer(next)).ok_or_else(malformed)?;
                 *bytes = &bytes[token.len()..];
             }
             filled.extend_from_slice(token);

@@ -18,3 +18,5 @@ pub const MAX_PART_BYTES: usize = 1140;
 pub const MAX_COMMAND_LEAD: Duration = Duration::from_secs(2);
 /// How often a client pings, which is also its sign of life.
 pub const PING_INTERVAL: Duration = Duration::from_millis(200);
+/// A client sends no more pings while this many are unanswered.
+pub const MAX_OPEN_PINGS: usize = 64;

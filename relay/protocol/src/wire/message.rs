@@ -55,10 +55,7 @@ impl Hello {
                 let hello: Self = decode(rest)?;
                 hello.header.validate().map(|()| hello)
             }
-            Some([version, ..]) => Err(Invalid::new(format_args!(
-                "the client speaks protocol version {version} and the relay version {VERSION}: \
-                 upgrade the older one"
-            ))),
+            Some([version, ..]) => Err(version_mismatch(*version, VERSION)),
             _ => Err(Invalid::new("this is a Tickwire relay, and that was no Tickwire hello")),
         }
     }
@@ -273,4 +270,10 @@ pub(super) fn put(bytes: &mut Vec<u8>, value: &impl Serialize) {
 
 pub(super) fn malformed() -> Invalid {
     Invalid::new("a message was malformed")
+}
+
+pub(super) fn version_mismatch(client: u8, relay: u8) -> Invalid {
+    Invalid::new(format_args!(
+        "the client speaks protocol version {client} and the relay version {relay}: upgrade the older one"
+    ))
 }

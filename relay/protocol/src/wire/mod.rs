@@ -4,11 +4,14 @@
 
 mod codebook;
 pub mod limits;
+mod link;
 mod message;
 mod part;
 mod tick;
+pub mod udp;
 
 pub use codebook::Codebook;
+pub use link::{Link, MAX_PACKET_BYTES, Side};
 pub use message::{
     Hello, Lane, Lateness, Ping, Position, Seating, Start, ToClient, ToRelay, VERSION,
 };

@@ -20,15 +20,25 @@ pub struct Part {
 }
 
 impl Part {
-    /// Cuts a snapshot into as few parts as will do, whose sizes differ by a byte at most.
+    /// Cuts a snapshot into parts.
     pub fn cut(id: u64, snapshot: &Snapshot) -> impl Iterator<Item = Self> {
-        let mut rest = Bytes::copy_from_slice(snapshot.as_bytes());
-        let count = rest.len().div_ceil(MAX_PART_BYTES);
-        (0..count).map(move |index| {
-            let bytes = rest.split_to(rest.len() / (count - index));
-            Self { id, first: index == 0, last: rest.is_empty(), bytes }
+        let pieces = equal_pieces(Bytes::copy_from_slice(snapshot.as_bytes()), MAX_PART_BYTES);
+        pieces.enumerate().map(move |(index, (bytes, last))| Self {
+            id,
+            first: index == 0,
+            last,
+            bytes,
         })
     }
+}
+
+/// As few pieces as will do, whose sizes differ by a byte at most, and whether each is the last.
+pub(super) fn equal_pieces(
+    mut rest: Bytes,
+    max_bytes: usize,
+) -> impl Iterator<Item = (Bytes, bool)> {
+    let count = rest.len().div_ceil(max_bytes).max(1);
+    (1..=count).rev().map(move |left| (rest.split_to(rest.len() / left), left == 1))
 }
 
 /// Puts parts together again. They arrive in order.

@@ -1,0 +1,60 @@
+//! Numbers travel as their low 16 bits. In memory they never wrap.
+
+/// The number with these low bits that is nearest to `near`, unless that is below zero.
+pub fn widen(short: u16, near: u64) -> Option<u64> {
+    near.checked_add_signed(short.wrapping_sub(near as u16).cast_signed().into())
+}
+
+/// Which of the latest 128 packets have arrived. Any before those are too late.
+#[derive(Default)]
+pub struct SeenPackets {
+    /// One more than the highest number seen.
+    end: u64,
+    /// Bit N stands for the packet N before the highest.
+    bits: u128,
+}
+
+impl SeenPackets {
+    pub fn fresh(&self, short: u16) -> Option<u64> {
+        let number = widen(short, self.end)?;
+        let Some(age) = self.end.checked_sub(number + 1) else { return Some(number) };
+        (age < u128::BITS.into() && self.bits >> age & 1 == 0).then_some(number)
+    }
+
+    /// Notes a fresh number, and returns whether it is the highest.
+    pub fn insert(&mut self, number: u64) -> bool {
+        let highest = number >= self.end;
+        if highest {
+            self.bits = self.bits.unbounded_shl((number + 1 - self.end) as u32);
+            self.end = number + 1;
+        }
+        self.bits |= 1 << (self.end - 1 - number);
+        highest
+    }
+
+    /// The newest few are left out, since they may only have been overtaken.
+    pub fn loss_percent(&self) -> u8 {
+        const IN_DOUBT: u32 = 4;
+        let judged = (self.end.min(u128::BITS.into()) as u32).saturating_sub(IN_DOUBT);
+        let lost = judged - (self.bits >> IN_DOUBT).count_ones();
+        (lost * 100).div_ceil(judged.max(1)) as u8
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn repeats_and_latecomers_are_told_across_the_wrap() {
+        let mut seen = SeenPackets::default();
+        for number in (0..65_530).chain([65_533, 65_540]) {
+            assert_eq!(seen.fresh(number as u16), Some(number));
+            seen.insert(number);
+        }
+        assert_eq!((seen.fresh(65_533), seen.fresh(4)), (None, None), "repeated");
+        assert_eq!((seen.fresh(65_535), seen.fresh(1)), (Some(65_535), Some(65_537)), "overtaken");
+        seen.insert(65_700);
+        assert_eq!((seen.fresh(65_535), seen.fresh(1)), (None, None), "too late");
+    }
+}

@@ -1,0 +1,254 @@
+//! The relay's end of every UDP connection, as a state machine.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::hash::Hash;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use bytes::Bytes;
+use siphasher::sip128::{Hasher128, SipHasher24};
+use tickwire_protocol::Time;
+use tickwire_protocol::wire::udp::{Cookie, Handshake, Key};
+use tickwire_protocol::wire::{Lane, Link, Side, VERSION};
+
+use crate::ConnectionId;
+use crate::limits::{HELLO_TIME, MAX_CONNECTIONS, MAX_UNSENT_BYTES};
+
+/// How long after a knock its key can open a connection.
+const COOKIE_TIME: Duration = Duration::from_secs(5);
+/// How long a closed connection has to get its last words through.
+const LINGER: Duration = Duration::from_secs(1);
+
+type WireId = [u8; 4];
+
+pub enum Event {
+    Message(ConnectionId, Bytes),
+    Lost(ConnectionId),
+}
+
+pub struct Listener {
+    secret: [u8; 16],
+    peers: BTreeMap<WireId, Peer>,
+    /// Ids that have opened a connection, until their cookies expire. A replay opens no second one.
+    spent: BTreeSet<WireId>,
+    spent_until: VecDeque<(Time, WireId)>,
+    wake_ups: BTreeSet<(Time, WireId)>,
+    serial: u32,
+    events: VecDeque<Event>,
+    replies: VecDeque<(SocketAddr, Vec<u8>)>,
+}
+
+struct Peer {
+    id: ConnectionId,
+    key: Key,
+    link: Link,
+    /// Proven by the handshake, or by a challenge since.
+    address: SocketAddr,
+    challenge: Option<(SocketAddr, [u8; 6])>,
+    stage: Stage,
+    wake_up: Option<Time>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    AwaitingHello { until: Time },
+    Open,
+    Closing { until: Time },
+}
+
+impl ConnectionId {
+    const UDP: u64 = 1 << 63;
+
+    fn udp(serial: u32, wire_id: WireId) -> Self {
+        Self(Self::UDP | u64::from(serial) << 32 | u64::from(u32::from_le_bytes(wire_id)))
+    }
+
+    pub(crate) fn is_udp(self) -> bool {
+        self.0 & Self::UDP != 0
+    }
+
+    fn wire_id(self) -> WireId {
+        (self.0 as u32).to_le_bytes()
+    }
+}
+
+impl Listener {
+    pub fn new(secret: [u8; 16]) -> Self {
+        let (peers, spent, spent_until, wake_ups, events, replies) = Default::default();
+        Self { secret, peers, spent, spent_until, wake_ups, serial: 0, events, replies }
+    }
+
+    /// Whatever an unproven address sends, it gets at most one reply, which is no larger.
+    pub fn handle_datagram(&mut self, from: SocketAddr, datagram: &[u8], now: Time) {
+        match Handshake::decode(datagram) {
+            None => self.handle_packet(from, datagram, now),
+            Some(Handshake::Knock { version: VERSION, nonce }) => {
+                let cookie = Cookie { nonce, issued_ms: now.as_micros() / 1000 };
+                self.reply(from, &Handshake::Offer(cookie, self.key(from, cookie)));
+            }
+            Some(Handshake::Knock { nonce, .. }) => {
+                self.reply(from, &Handshake::WrongVersion { version: VERSION, nonce });
+            }
+            Some(Handshake::Open(cookie, sealed)) => {
+                self.open(from, cookie, sealed, now);
+                self.handle_packet(from, sealed, now);
+            }
+            Some(Handshake::Response(wire_id, challenge, tag)) => {
+                if let Some(peer) = self.peers.get_mut(&wire_id)
+                    && peer.challenge == Some((from, challenge))
+                    && tag == peer.key.response_tag(challenge)
+                {
+                    (peer.address, peer.challenge) = (from, None);
+                }
+            }
+            Some(
+                Handshake::WrongVersion { .. } | Handshake::Offer(..) | Handshake::Challenge(..),
+            ) => {}
+        }
+    }
+
+    pub fn send(&mut self, to: ConnectionId, lane: Lane, message: Bytes) {
+        let Some(peer) = self.peers.get_mut(&to.wire_id()).filter(|peer| peer.id == to) else {
+            return;
+        };
+        peer.link.send(lane, message);
+        if peer.link.unacknowledged_bytes() > MAX_UNSENT_BYTES {
+            self.drop_peer(to.wire_id());
+        } else {
+            self.wake(to.wire_id(), Some(Time::ZERO));
+        }
+    }
+
+    pub fn close(&mut self, id: ConnectionId, now: Time) {
+        if let Some(peer) = self.peers.get_mut(&id.wire_id()).filter(|peer| peer.id == id) {
+            peer.stage = Stage::Closing { until: now + LINGER };
+            peer.link.abandon_bulk();
+            self.wake(id.wire_id(), Some(Time::ZERO));
+        }
+    }
+
+    /// Whether a connection's messages still count.
+    pub fn is_open(&self, id: ConnectionId) -> bool {
+        self.peers.get(&id.wire_id()).is_some_and(|peer| peer.id == id && peer.stage == Stage::Open)
+    }
+
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.events.pop_front()
+    }
+
+    pub fn poll_timeout(&self) -> Option<Time> {
+        self.wake_ups.first().map(|(due, _)| *due)
+    }
+
+    pub fn poll_datagram(&mut self, now: Time) -> Option<(SocketAddr, Vec<u8>)> {
+        while self.replies.is_empty()
+            && let Some(&(_, wire_id)) = self.wake_ups.first().filter(|(due, _)| *due <= now)
+        {
+            let peer = self.peers.get_mut(&wire_id).expect("a peer's wake-up goes with it");
+            let deadline = match peer.stage {
+                Stage::AwaitingHello { until } | Stage::Closing { until } => Some(until),
+                Stage::Open => None,
+            };
+            if deadline.is_some_and(|until| now >= until) {
+                self.drop_peer(wire_id);
+                continue;
+            }
+            while let Some(datagram) = peer.key.seal_next(&mut peer.link, Side::Relay, now) {
+                self.replies.push_back((peer.address, datagram));
+            }
+            let due = peer.link.poll_timeout().into_iter().chain(deadline).min();
+            self.wake(wire_id, due);
+        }
+        self.replies.pop_front()
+    }
+
+    /// The most that any one connection has waiting.
+    pub fn most_unacknowledged_bytes(&self) -> usize {
+        self.peers.values().map(|peer| peer.link.unacknowledged_bytes()).max().unwrap_or(0)
+    }
+
+    fn open(&mut self, from: SocketAddr, cookie: Cookie, sealed: &[u8], now: Time) {
+        while let Some((_, wire_id)) = self.spent_until.pop_front_if(|(until, _)| *until < now) {
+            self.spent.remove(&wire_id);
+        }
+        let expires = Time::from_micros(cookie.issued_ms.saturating_mul(1000)) + COOKIE_TIME;
+        let (key, link) = (self.key(from, cookie), Link::new(Side::Relay));
+        let wire_id = key.id();
+        if now >= expires
+            || self.peers.len().max(self.spent.len()) >= MAX_CONNECTIONS
+            || self.peers.contains_key(&wire_id)
+            || key.unseal(&link, Side::Client, sealed).is_none()
+            || !self.spent.insert(wire_id)
+        {
+            return;
+        }
+        self.spent_until.push_back((now + COOKIE_TIME, wire_id));
+        self.serial = self.serial.wrapping_add(1);
+        let (id, stage) = (
+            ConnectionId::udp(self.serial, wire_id),
+            Stage::AwaitingHello { until: now + HELLO_TIME },
+        );
+        self.peers.insert(
+            wire_id,
+            Peer { id, key, link, address: from, challenge: None, stage, wake_up: None },
+        );
+    }
+
+    fn handle_packet(&mut self, from: SocketAddr, datagram: &[u8], now: Time) {
+        let Some(wire_id) = Key::id_of(datagram) else { return };
+        let Some(peer) = self.peers.get_mut(&wire_id) else { return };
+        let Some(packet) = peer.key.unseal(&peer.link, Side::Client, datagram) else { return };
+        if peer.link.handle_packet(packet, now).is_err() {
+            return self.drop_peer(wire_id);
+        }
+        while let Some(message) = peer.link.poll_message() {
+            if !matches!(peer.stage, Stage::Closing { .. }) {
+                peer.stage = Stage::Open;
+                self.events.push_back(Event::Message(peer.id, message));
+            }
+        }
+        // The client may have moved, or may be naming somebody else's address as its own.
+        if from != peer.address {
+            if peer.challenge.is_none_or(|(challenged, _)| challenged != from) {
+                let random = keyed(&self.secret, (from, datagram));
+                peer.challenge = Some((from, std::array::from_fn(|index| random[index])));
+            }
+            let challenge =
+                peer.challenge.map(|(_, challenge)| Handshake::Challenge(wire_id, challenge));
+            self.replies.extend(challenge.map(|challenge| (from, challenge.encode())));
+        }
+        self.wake(wire_id, Some(Time::ZERO));
+    }
+
+    fn key(&self, from: SocketAddr, cookie: Cookie) -> Key {
+        Key(keyed(&self.secret, (from, cookie.nonce, cookie.issued_ms)))
+    }
+
+    fn reply(&mut self, to: SocketAddr, handshake: &Handshake) {
+        self.replies.push_back((to, handshake.encode()));
+    }
+
+    fn drop_peer(&mut self, wire_id: WireId) {
+        self.wake(wire_id, None);
+        if let Some(peer) = self.peers.remove(&wire_id).filter(|peer| peer.stage == Stage::Open) {
+            self.events.push_back(Event::Lost(peer.id));
+        }
+    }
+
+    fn wake(&mut self, wire_id: WireId, due: Option<Time>) {
+        let Some(peer) = self.peers.get_mut(&wire_id).filter(|peer| peer.wake_up != due) else {
+            return;
+        };
+        if let Some(old) = std::mem::replace(&mut peer.wake_up, due) {
+            self.wake_ups.remove(&(old, wire_id));
+        }
+        self.wake_ups.extend(due.map(|due| (due, wire_id)));
+    }
+}
+
+/// Bytes that only the holder of `secret` can work out from `value`.
+fn keyed(secret: &[u8; 16], value: impl Hash) -> [u8; 16] {
+    let mut hasher = SipHasher24::new_with_key(secret);
+    value.hash(&mut hasher);
+    hasher.finish128().as_bytes()
+}
