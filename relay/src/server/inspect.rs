@@ -3,8 +3,10 @@
 use std::io;
 use std::time::Duration;
 
+use bytes::Bytes;
 use tickwire_protocol::{Label, Line};
-use tokio::io::{AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tickwire_sim::Invalid;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::sync::mpsc::Sender;
 use tokio::sync::oneshot;
@@ -17,6 +19,8 @@ use super::outlet::Drain;
 const SILENCE: Duration = Duration::from_millis(200);
 /// The shortest between two switches of room, each of which costs a snapshot.
 const SWITCH_PAUSE: Duration = Duration::from_millis(200);
+/// A terminal that has closed its side is sent a blank line after this long without any other.
+const QUIET_UNTIL_PROBE: Duration = Duration::from_secs(2);
 
 /// A room's stream so far, and its lines from now on.
 pub struct Subscription {
@@ -57,20 +61,20 @@ async fn serve_http(
             Err(_) => None,
         },
     };
-    let Some(subscription) = subscription else {
+    let Some(mut subscription) = subscription else {
         respond(&mut socket, "404 Not Found", "No such room is open.").await;
         return None;
     };
     socket.write_all(text_head("200 OK").as_bytes()).await.ok()?;
     let (mut reader, mut writer) = socket.split();
     let hung_up = async { while reader.read(&mut [0; 256]).await.is_ok_and(|count| count > 0) {} };
-    pour(&mut writer, subscription, "\n", hung_up).await
+    pour(&mut writer, &mut subscription, "\n", hung_up).await
 }
 
 async fn serve_terminal(mut socket: TcpStream, typed: &[u8], inputs: &Sender<Input>) -> Option<()> {
     let (mut reader, mut writer) = socket.split();
     let mut keyboard = Keyboard::default();
-    let mut wanted = keyboard.type_in(typed);
+    let wanted = keyboard.type_in(typed);
     let mut subscription = subscribe(inputs, wanted.clone().and_then(Result::ok)).await;
     if subscription.is_none() || matches!(wanted, Some(Err(_))) {
         writer.write_all(NO_SUCH_ROOM.as_bytes()).await.ok()?;
@@ -78,26 +82,14 @@ async fn serve_terminal(mut socket: TcpStream, typed: &[u8], inputs: &Sender<Inp
     }
     let mut current = subscription?;
     loop {
-        let switched = async {
-            loop {
-                let mut keys = [0; 256];
-                match reader.read(&mut keys).await {
-                    // nc closes its side when its input ends, and goes on reading.
-                    Ok(0) => std::future::pending().await,
-                    Ok(count) => wanted = keyboard.type_in(&keys[..count]),
-                    Err(_) => return None,
-                }
-                if let Some(room) = wanted.take() {
-                    tokio::time::sleep(SWITCH_PAUSE).await;
-                    return Some(match room {
-                        Ok(room) => subscribe(inputs, Some(room)).await,
-                        Err(_) => None,
-                    });
-                }
-            }
-        };
         let following = current.room();
-        current = match pour(&mut writer, current, "\r\n", switched).await?? {
+        let entered = next_room(&mut reader, &mut keyboard);
+        let Some(room) = pour(&mut writer, &mut current, "\r\n", entered).await? else { break };
+        let other = match room {
+            Ok(room) => subscribe(inputs, Some(room)).await,
+            Err(_) => None,
+        };
+        current = match other {
             Some(other) => other,
             None => {
                 // Followed by a header, these words read as a banner and do a capture no harm.
@@ -105,6 +97,31 @@ async fn serve_terminal(mut socket: TcpStream, typed: &[u8], inputs: &Sender<Inp
                 subscribe(inputs, following).await?
             }
         };
+    }
+    // nc closes its side when its input ends, and goes on reading. Only a write tells it from a
+    // reader who has gone, and who would otherwise hold a place for as long as the room is quiet.
+    loop {
+        let next = tokio::time::timeout(QUIET_UNTIL_PROBE, current.drain.next()).await;
+        let line = next.unwrap_or(Some(Bytes::new()))?;
+        tokio::select! {
+            written = write_line(&mut writer, &line, "\r\n") => written.ok()?,
+            () = current.drain.abandoned() => return None,
+        }
+    }
+}
+
+/// The next name that is entered. `None` means that no more will be.
+async fn next_room(
+    reader: &mut (impl AsyncRead + Unpin),
+    keyboard: &mut Keyboard,
+) -> Option<Result<Label, Invalid>> {
+    loop {
+        let mut keys = [0; 256];
+        let count = reader.read(&mut keys).await.ok().filter(|count| *count > 0)?;
+        if let Some(room) = keyboard.type_in(&keys[..count]) {
+            tokio::time::sleep(SWITCH_PAUSE).await;
+            return Some(room);
+        }
     }
 }
 
@@ -123,12 +140,12 @@ impl Subscription {
 /// the stream has ended, or that the reader has gone or fallen too far behind.
 async fn pour<T>(
     writer: &mut (impl AsyncWrite + Unpin),
-    Subscription { so_far, drain }: Subscription,
+    Subscription { so_far, drain }: &mut Subscription,
     ending: &str,
     interruption: impl Future<Output = T>,
 ) -> Option<T> {
     let pouring = async {
-        for line in so_far {
+        for line in std::mem::take(so_far) {
             write_line(writer, line.to_json().as_bytes(), ending).await.ok()?;
         }
         tokio::pin!(interruption);
@@ -163,7 +180,7 @@ struct Keyboard {
 
 impl Keyboard {
     /// The last name that `bytes` complete with Enter.
-    fn type_in(&mut self, bytes: &[u8]) -> Option<Result<Label, tickwire_sim::Invalid>> {
+    fn type_in(&mut self, bytes: &[u8]) -> Option<Result<Label, Invalid>> {
         const COMMAND: u8 = 255;
         let mut entered = None;
         for &byte in bytes {
