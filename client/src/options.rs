@@ -13,10 +13,12 @@ pub struct Options {
     pub secret: [u8; 16],
     /// Whether to pace ticks evenly for drawing. A headless client runs each as it arrives.
     pub smooth: bool,
-    /// Whether to run ahead with the player's own commands, so that they show at once.
+    /// Whether to run ahead with the player's own commands, so that they show at once. A game can
+    /// forbid it.
     pub predict: bool,
     /// Ticks by which the player's commands are held back. Each is one tick less to predict.
-    pub input_delay: u8,
+    /// `None` leaves it to the game.
+    pub input_delay: Option<u8>,
     /// Whether to produce the stream for [`poll_line`](crate::Client::poll_line).
     pub record: bool,
     /// Damages the state once, at this tick, to exercise repair.
@@ -31,7 +33,7 @@ impl Options {
             secret,
             smooth: true,
             predict: true,
-            input_delay: 0,
+            input_delay: None,
             record: false,
             corrupt_at: None,
         }

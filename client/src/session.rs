@@ -21,6 +21,7 @@ pub struct Session {
     /// Since when there has been no working link.
     down_since: Option<Time>,
     was_up: bool,
+    dials: u32,
     last_error: Invalid,
 }
 
@@ -31,14 +32,21 @@ enum Link {
 }
 
 pub enum Action {
-    Dial,
+    /// With the number of dials so far.
+    Dial(u32),
     GiveUp(Failure),
 }
 
 impl Session {
     pub fn new(now: Time) -> Self {
         let last_error = Invalid::new("it did not answer");
-        Self { link: Link::None { dial_at: now }, down_since: Some(now), was_up: false, last_error }
+        Self {
+            link: Link::None { dial_at: now },
+            down_since: Some(now),
+            was_up: false,
+            dials: 0,
+            last_error,
+        }
     }
 
     pub fn is_up(&self) -> bool {
@@ -90,7 +98,8 @@ impl Session {
             Link::Dialling { .. } | Link::None { .. } => {}
         }
         self.link = Link::Dialling { since: now };
-        Some(Action::Dial)
+        self.dials = self.dials.saturating_add(1);
+        Some(Action::Dial(self.dials))
     }
 
     fn patience(&self) -> Duration {

@@ -141,7 +141,7 @@ impl Hub {
             self.open(hello.header.clone(), None, now);
         }
         let id = self.drive(&label, now, |room| room.handle_hello(connection, &hello, now))?;
-        self.connections.insert(connection, (label, id));
+        self.connections.extend(id.map(|id| (connection, (label, id))));
         Ok(())
     }
 

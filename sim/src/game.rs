@@ -50,6 +50,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     const SEATS: u8 = 8;
     /// How long a player who has lost their link keeps the seat.
     const GRACE_MS: u32 = 5_000;
+    /// Whether clients run ahead with their own player's commands, so that those show at once.
+    /// Turn it off if a step is too costly to run several times, or a wrong guess must never show.
+    const PREDICT: bool = true;
+    /// Ticks by which commands are held back, unless a player says otherwise. Each is one tick
+    /// less to predict, and so to correct.
+    const INPUT_DELAY: u8 = 0;
 
     /// What a room is created with: a struct of plain values, or `()`.
     type Settings: Default + Serialize + DeserializeOwned;

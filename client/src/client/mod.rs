@@ -289,9 +289,13 @@ impl<G: Game> Client<G> {
         self.confirmed().map_or(0, Simulation::tick)
     }
 
+    fn input_delay(&self) -> Tick {
+        self.options.input_delay.unwrap_or(G::INPUT_DELAY).into()
+    }
+
     /// The tick that a command sent now asks for. 0 is as soon as possible.
     fn command_tick(&self) -> Tick {
-        let delay = Tick::from(self.options.input_delay);
+        let delay = self.input_delay();
         match &self.prediction {
             Some((prediction, wanted)) => wanted.tick.max(prediction.tick()) + delay + 1,
             None if delay > 0 => self.tick() + delay + 1,

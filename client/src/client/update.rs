@@ -51,7 +51,7 @@ impl<G: Game> Client<G> {
         match self.session.poll(now) {
             Some(_) if self.quitting => self.end(Status::Left),
             Some(Action::GiveUp(failure)) => self.fail(failure),
-            Some(Action::Dial) => {
+            Some(Action::Dial(dial)) => {
                 let loaded =
                     self.room.as_ref().filter(|room| !matches!(room.phase, Phase::Loading(_)));
                 let resume = loaded.map(|room| Position {
@@ -61,7 +61,7 @@ impl<G: Game> Client<G> {
                 });
                 // If the room has gone, it comes back as it was rather than as first wished.
                 let header = self.header().unwrap_or(&self.options.header).clone();
-                let hello = Hello { header, secret: self.options.secret, resume };
+                let hello = Hello { header, secret: self.options.secret, dial, resume };
                 self.outbox.new_link();
                 self.download = Download::default();
                 self.transmits =
@@ -220,10 +220,12 @@ impl<G: Game> Client<G> {
         else {
             return Ok(());
         };
-        let able = self.options.predict && matches!(room.phase, Phase::Live) && room.pace.is_none();
+        let able = G::PREDICT
+            && self.options.predict
+            && matches!(room.phase, Phase::Live)
+            && room.pace.is_none();
         let Some(reach) = room.clock.reach().filter(|_| able) else { return Ok(()) };
-        let wanted =
-            Moment { tick: reach.tick.saturating_sub(self.options.input_delay.into()), ..reach };
+        let wanted = Moment { tick: reach.tick.saturating_sub(self.input_delay()), ..reach };
         // A tick once shown is never taken back just because the clock was adjusted.
         let shown = earlier.as_ref().map_or(0, Prediction::tick);
         let tick = wanted.tick.min(self.inbox.head() + room.header.ticks_in(HORIZON)).max(shown);

@@ -18,13 +18,14 @@ pub enum StartFrom {
 }
 
 impl Room {
-    /// Lets a client in as a spectator, or back into its seat, and returns who it is.
+    /// Lets a client in as a spectator, or back into its seat, and returns who it is. `None`
+    /// means that it has been told to try again.
     pub fn handle_hello(
         &mut self,
         connection: ConnectionId,
         hello: &Hello,
         now: Time,
-    ) -> Result<PlayerId, Invalid> {
+    ) -> Result<Option<PlayerId>, Invalid> {
         let (ours, theirs) = (&self.header, &hello.header);
         if ours.game != theirs.game {
             return Err(Invalid::new(format_args!(
@@ -39,7 +40,16 @@ impl Room {
             )));
         }
         let id = PlayerId::of(&hello.secret);
-        let member = match self.members.remove(&id) {
+        if self
+            .members
+            .get(&id)
+            .is_some_and(|later| later.dial > hello.dial && !later.is_silent(now))
+        {
+            let closing = ToClient::Closing("the same player is already connected".into());
+            self.outputs.extend([Output::message(connection, &closing), Output::Close(connection)]);
+            return Ok(None);
+        }
+        let mut member = match self.members.remove(&id) {
             Some(old) => {
                 let reason = "the same player has connected from somewhere else";
                 self.outputs.extend(Output::refusal(old.connection, reason));
@@ -53,13 +63,14 @@ impl Room {
             }
             None => Member::new(connection, self.arrivals, now),
         };
+        member.dial = hello.dial;
         self.arrivals += 1;
         self.members.insert(id, member);
         self.clock.get_or_insert(Clock::start(now));
         self.stream.seats.withdraw(id);
         self.stream.seats.mark_present(id);
         self.welcome(id, hello.resume);
-        Ok(id)
+        Ok(Some(id))
     }
 
     /// The link of `id` is lost. Its seat waits for the grace time.

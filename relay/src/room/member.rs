@@ -13,6 +13,8 @@ pub struct Member {
     pub connection: ConnectionId,
     /// Rises in order of arrival.
     pub arrival: u64,
+    /// That of its hello.
+    pub dial: u32,
     pub heard: Time,
     pub ping: Option<Ping>,
     /// The phases at which its unanswered pings came.
@@ -52,6 +54,7 @@ impl Member {
         Self {
             connection,
             arrival,
+            dial: 0,
             heard: now,
             ping: None,
             pongs: Vec::new(),

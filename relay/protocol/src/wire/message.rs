@@ -27,6 +27,8 @@ pub struct Hello {
     pub header: Header,
     /// Whoever shows this is the player whose id is its hash.
     pub secret: [u8; 16],
+    /// Counts the client's dials, so that a hello which was held up cannot oust a later one.
+    pub dial: u32,
     /// The last tick that the client holds, if it is reconnecting.
     pub resume: Option<Position>,
 }

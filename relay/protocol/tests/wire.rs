@@ -1,0 +1,155 @@
+//! The wire, byte by byte, and the link on a bad network.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use tickwire_protocol::wire::udp::Key;
+use tickwire_protocol::wire::{Hello, Lane, Link, MAX_PACKET_BYTES, Side, TickCodec, ToClient};
+use tickwire_protocol::{DelayLine, Impairment, Time};
+use tickwire_sim::{Event, LeaveReason, Rng, Seat, TickEvents};
+
+fn command(seat: u8, json: &str) -> Event<tickwire_sim::Plain> {
+    Event::Do { seat: Seat(seat), command: serde_json::from_str(json).unwrap() }
+}
+
+#[test]
+fn a_command_is_spelt_out_once_between_syncs_and_then_takes_a_byte() {
+    let (mut writer, mut reader) = (TickCodec::default(), TickCodec::default());
+    let mut sent = |events: Vec<_>, sync| {
+        let tick = TickEvents { events, sync };
+        let bytes = writer.encode(&tick);
+        assert_eq!(reader.decode(&bytes), Ok(tick));
+        bytes
+    };
+    let (up, spelt_out) = (r#"{"Turn":"Up"}"#, &b"\x80\x03\xf0\x09\x81\xa4Turn\xa2Up"[..]);
+    assert_eq!(sent(vec![], false), &b"\x80"[..]);
+    assert_eq!(sent(vec![command(3, up)], false), spelt_out);
+    sent(vec![command(0, r#"{"Aim":[1,2]}"#)], false);
+    let events =
+        vec![command(5, up), command(6, r#"{"Aim":[-1,300]}"#), Event::Away { seat: Seat(7) }];
+    assert_eq!(sent(events, false), &b"\x80\x05\x00\x06\x01\xff\xcd\x01\x2c\x07\xf2"[..]);
+    assert_eq!(
+        sent(vec![Event::Leave { seat: Seat(1), reason: LeaveReason::Timeout }], true),
+        &b"\x81\x01\xf4\x01"[..]
+    );
+    assert_eq!(sent(vec![command(3, up)], false), spelt_out);
+}
+
+#[test]
+fn a_full_codebook_still_carries_every_command() {
+    let events =
+        (0..1000).map(|index| command(0, &format!(r#"["word{}",{index},null,true]"#, index % 400)));
+    let tick = TickEvents { events: events.collect(), sync: false };
+    assert_eq!(TickCodec::default().decode(&TickCodec::default().encode(&tick)), Ok(tick));
+}
+
+#[test]
+fn a_refusal_of_another_version_has_a_form_that_every_version_reads() {
+    let reason = Hello::decode(b"TW\x09whatever").unwrap_err().to_string();
+    assert!(reason.contains("version 9 and the relay version 1"));
+    assert_eq!(ToClient::Refused("no".into()).encode(), &b"\x00\x02no"[..]);
+}
+
+#[test]
+fn a_packet_repeats_what_is_unacknowledged_so_a_loss_costs_no_round_trip() {
+    let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+    let mut packet_with = |message: &'static str, ms: u64| {
+        relay.send(Lane::Live, message.into());
+        relay.poll_packet(Time::from_micros(ms * 1000)).unwrap().1
+    };
+    let (first, second) = (packet_with("a", 100), packet_with("bc", 133));
+    assert_eq!(second, b"\x01\x01\x00\x00\x00\x00\x00\x02a\x04bc");
+    for packet in [&second, &first, &second] {
+        client.handle_packet(packet, Time::ZERO).unwrap();
+    }
+    assert_eq!(Vec::from_iter(std::iter::from_fn(|| client.poll_message())), ["a", "bc"]);
+}
+
+#[test]
+fn a_payload_is_compressed_only_where_that_makes_it_smaller() {
+    let mut rng = Rng::new(1);
+    let size_of = |message: Vec<u8>| {
+        let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+        relay.send(Lane::Live, message.clone().into());
+        let (_, packet) = relay.poll_packet(Time::ZERO).unwrap();
+        client.handle_packet(&packet, Time::ZERO).unwrap();
+        assert_eq!(client.poll_message().unwrap(), message);
+        packet.len()
+    };
+    assert!(size_of(b"tick".repeat(250)) < 100);
+    assert_eq!(size_of(Vec::from_iter((0..1000).map(|_| rng.next_u32() as u8))), 1009);
+}
+
+#[test]
+fn numbers_wrap_with_losses_on_both_sides_and_an_old_packet_stays_old() {
+    let key = Key([7; 16]);
+    let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+    let (mut received, mut early_packet) = (0_u32, Vec::new());
+    for number in 0_u32..140_000 {
+        let now = Time::from_micros(u64::from(number) * 33_000);
+        relay.send(Lane::Live, Bytes::copy_from_slice(&number.to_le_bytes()));
+        let datagram = key.seal_next(&mut relay, Side::Relay, now).unwrap();
+        assert_eq!(datagram[1..3], (number as u16).to_le_bytes(), "one packet for each message");
+        if number == 100 {
+            early_packet.clone_from(&datagram);
+        } else if number == 65_536 + 99 {
+            assert_eq!(key.unseal(&client, Side::Relay, &early_packet), None);
+        }
+        if matches!(number % 65_536, 65_530..=65_533 | 65_535 | 0..=2 | 4) {
+            continue;
+        }
+        client.handle_packet(key.unseal(&client, Side::Relay, &datagram).unwrap(), now).unwrap();
+        assert_eq!(key.unseal(&client, Side::Relay, &datagram), None, "a repeat");
+        while let Some(message) = client.poll_message() {
+            assert_eq!(message[..], received.to_le_bytes());
+            received += 1;
+        }
+        assert_eq!(received, number + 1, "the packet made up for every loss before it");
+        if let Some((_, ack)) = client.poll_packet(now) {
+            relay.handle_packet(&ack, now).unwrap();
+        }
+    }
+}
+
+#[test]
+fn messages_of_any_size_arrive_once_and_in_order_on_each_lane() {
+    for seed in 0..20 {
+        let mut rng = Rng::new(seed);
+        let mut weather = Impairment::default();
+        weather.lag = Duration::from_millis(rng.below(400).into());
+        weather.jitter = Duration::from_millis(rng.below(50).into());
+        weather.loss_percent = rng.below(40) as f32;
+        let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+        let (mut down, mut up) = (DelayLine::new(seed), DelayLine::new(!seed));
+        let (mut sent, mut received): ([Vec<Bytes>; 2], [Vec<Bytes>; 2]) = Default::default();
+        for ms in 0..120_000 {
+            let now = Time::from_micros(ms * 1000);
+            if ms < 3000 && rng.chance(1, 20) {
+                let (lane, longest) = (rng.below(2) as usize, *rng.pick(&[8, 1200, 9000]).unwrap());
+                let message = std::iter::once(lane as u8)
+                    .chain((0..rng.below(longest)).map(|_| rng.next_u32() as u8));
+                sent[lane].push(message.collect());
+                relay.send([Lane::Live, Lane::Bulk][lane], sent[lane].last().unwrap().clone());
+            }
+            for (link, out) in [(&mut relay, &mut down), (&mut client, &mut up)] {
+                while let Some((_, packet)) = link.poll_packet(now) {
+                    assert!(packet.len() <= MAX_PACKET_BYTES);
+                    out.push_datagram(packet, &weather, now);
+                }
+                assert!(link.poll_timeout().is_none_or(|due| due > now), "it would spin");
+            }
+            for (link, arriving) in [(&mut relay, &mut up), (&mut client, &mut down)] {
+                while let Some(packet) = arriving.pop(now) {
+                    link.handle_packet(&packet, now).unwrap();
+                }
+            }
+            while let Some(message) = client.poll_message() {
+                received[usize::from(message[0])].push(message);
+            }
+            if ms >= 3000 && relay.unacknowledged_bytes() == 0 {
+                break;
+            }
+        }
+        assert!(received == sent && relay.poll_timeout().is_none(), "seed {seed}");
+    }
+}

@@ -1,0 +1,165 @@
+//! What must hold of every run, whatever the network did.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use tickwire_client::Status;
+use tickwire_protocol::{Impairment, Line};
+use tickwire_replay::Games;
+use tickwire_sim::{Event, Game, Plain, PlayerId, Simulation, StateHash, Tick, TickEvents};
+
+use crate::{Peer, World};
+
+/// The IPv6 minimum of 1,280 bytes, less the IP and UDP headers.
+const MAX_DATAGRAM_BYTES: usize = 1232;
+/// What a connection may have waiting besides two snapshots.
+const MAX_QUEUE_BYTES: usize = 1 << 20;
+/// Long enough to find a link dead, dial again, load a snapshot and take a seat.
+const HEALING_TIME: Duration = Duration::from_secs(15);
+
+macro_rules! require {
+    ($holds:expr, $($otherwise:tt)*) => {
+        if !$holds {
+            return Err(format!($($otherwise)*));
+        }
+    };
+}
+
+/// What follows from the relay's log alone.
+#[derive(Default)]
+struct Truth {
+    hashes: BTreeMap<Tick, StateHash>,
+    commands: BTreeMap<PlayerId, Vec<Plain>>,
+}
+
+impl<G: Game> World<G> {
+    /// Ends every fault, waits for the clients to converge, and audits the run.
+    pub fn heal_and_audit(&mut self) -> Result<(), String> {
+        let now = self.now();
+        for peer in &mut self.peers {
+            peer.path.impairment = Impairment::default();
+            (peer.path.down_until, peer.frozen_until, peer.path.bulk_stalled) = (now, now, false);
+            peer.rest();
+        }
+        // Each must reach a tick that closed after the healing.
+        let target = self.logged_tick() + 2 * u64::from(self.header.check_every);
+        let lagging = |peer: &Peer<G>| {
+            let client = &peer.client;
+            let settled = client.status() == Status::Live
+                && client.pending_commands() == 0
+                && !client.is_sitting_down();
+            peer.is_alive() && !(settled && peer.tick() >= target)
+        };
+        let limit = HEALING_TIME + self.header.duration_of(2 * u64::from(self.header.check_every));
+        if self.run_until(limit, |world| !world.peers.iter().any(lagging)).is_none() {
+            let index = self.peers.iter().position(lagging).expect("somebody is lagging");
+            let (status, tick) = (self[index].client.status(), self[index].tick());
+            return Err(format!(
+                "peer {index} did not converge: {status:?} at tick {tick} of {target}"
+            ));
+        }
+        self.audit()
+    }
+
+    fn audit(&self) -> Result<(), String> {
+        verify::<G>(&self.log).map_err(|why| format!("the relay's log: {why}"))?;
+        let truth = self.truth()?;
+        for (index, peer) in self.peers.iter().enumerate() {
+            audit_peer(peer, &truth).map_err(|why| format!("peer {index}: {why}"))?;
+        }
+
+        let largest = self.largest_datagram_bytes;
+        require!(largest <= MAX_DATAGRAM_BYTES, "a datagram had {largest} bytes");
+        let snapshot_bytes = |line: &Line| match line {
+            Line::Snapshot(checkpoint) => checkpoint.snapshot.as_bytes().len(),
+            _ => 0,
+        };
+        let limit = MAX_QUEUE_BYTES + 2 * self.log.iter().map(snapshot_bytes).max().unwrap_or(0);
+        require!(
+            self.largest_queue_bytes <= limit,
+            "a queue grew to {} bytes",
+            self.largest_queue_bytes
+        );
+        Ok(())
+    }
+
+    /// Simulates the log's last part, on to the furthest tick that a client has confirmed.
+    fn truth(&self) -> Result<Truth, String> {
+        let start = self.log.iter().rposition(|line| matches!(line, Line::Header(_))).unwrap_or(0);
+        let mut state = Simulation::<G>::new(&self.header.settings, self.header.seed)
+            .map_err(|why| why.to_string())?;
+        if let Some(Line::Snapshot(from)) = self.log.get(start + 1) {
+            let restored = from
+                .snapshot
+                .open(from.hash)
+                .and_then(|bytes| state.restore(from.tick, &bytes, from.roster.clone()));
+            restored.map_err(|why| why.to_string())?;
+        }
+        let ticks: BTreeMap<Tick, &TickEvents> = (self.log[start..].iter())
+            .filter_map(|line| {
+                if let Line::Tick(tick, events) = line { Some((*tick, events)) } else { None }
+            })
+            .collect();
+
+        let (mut truth, empty) = (Truth::default(), TickEvents::default());
+        while state.tick() < self.logged_tick() {
+            let tick = state.tick() + 1;
+            let events = ticks.get(&tick).copied().unwrap_or(&empty);
+            let mut roster = state.roster().clone();
+            for event in &events.events {
+                require!(
+                    roster.apply(event),
+                    "tick {tick} has an event for the wrong seat: {event:?}"
+                );
+                if let Event::Do { seat, command } = event {
+                    let id = roster.get(*seat).expect("the event applied").id;
+                    truth.commands.entry(id).or_default().push(command.clone());
+                }
+            }
+            let synced = state.advance(events).map_err(|why| why.to_string())?.synced;
+            if self.header.is_check(tick) {
+                truth.hashes.insert(
+                    tick,
+                    synced.map_or_else(|| state.save(), Ok).map_err(|why| why.to_string())?.hash(),
+                );
+            }
+        }
+        Ok(truth)
+    }
+}
+
+fn audit_peer<G: Game>(peer: &Peer<G>, truth: &Truth) -> Result<(), String> {
+    if peer.faulty {
+        return Ok(());
+    }
+    for (tick, hash) in &peer.hashes {
+        require!(
+            truth.hashes.get(tick).is_none_or(|true_hash| true_hash == hash),
+            "its state is wrong at tick {tick}"
+        );
+    }
+    let repairs = peer.client.stats().repairs;
+    require!(repairs == 0, "it was repaired {repairs} times, though nothing was wrong with it");
+    if !peer.recording.is_empty() {
+        verify::<G>(&peer.recording).map_err(|why| format!("its recording: {why}"))?;
+    }
+
+    // One that has gone may have taken its last commands with it, but never any before them.
+    let ran = truth.commands.get(&peer.id).map_or(&[][..], Vec::as_slice);
+    let in_order =
+        if peer.is_alive() { peer.accepted == ran } else { peer.accepted.starts_with(ran) };
+    require!(
+        in_order,
+        "{} commands were accepted, and {} ran, or not in order",
+        peer.accepted.len(),
+        ran.len()
+    );
+    Ok(())
+}
+
+fn verify<G: Game>(lines: &[Line]) -> Result<(), String> {
+    let text: String = lines.iter().map(|line| line.to_json() + "\n").collect();
+    let report = tickwire_replay::verify(Games::new().add::<G>(), text.as_bytes())
+        .map_err(|why| why.to_string())?;
+    report.mismatch.map_or(Ok(()), |mismatch| Err(mismatch.to_string()))
+}

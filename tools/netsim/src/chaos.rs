@@ -1,0 +1,132 @@
+//! A whole run from one seed: the game, the players, and everything that goes wrong.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tickwire_client::{Failure, Status};
+use tickwire_games::snake::{Snake, SnakeBot};
+use tickwire_protocol::{Header, Impairment};
+use tickwire_sim::{Bot, Game, Plain, Rng};
+
+use crate::probe::{Counter, Probe};
+use crate::{Carrier, World};
+
+const INCIDENTS: u32 = 24;
+
+/// Runs the match that `seed` describes, heals the network, and says what went wrong, if anything.
+fn run_seed(seed: u64) -> Result<(), String> {
+    let mut rng = Rng::new(seed);
+    if rng.chance(1, 2) {
+        let side = *rng.pick(&[3, 20, 60, 255]).expect("there are sizes");
+        run::<Snake, SnakeBot>(&[("width", side), ("height", side)], seed, rng)
+    } else {
+        let ballast = *rng.pick(&[0, 0, 3_000, 60_000]).expect("there are sizes");
+        run::<Probe, Counter>(&[("ballast_bytes", ballast)], seed, rng)
+    }
+}
+
+fn run<G: Game, B: Bot<G>>(
+    settings: &[(&str, u32)],
+    seed: u64,
+    mut rng: Rng,
+) -> Result<(), String> {
+    let settings =
+        Plain::encode(&BTreeMap::from_iter(settings.iter().copied())).expect("they are plain");
+    let mut header = Header::for_game::<G>(&settings, seed).expect("they are sound");
+    header.rate = *rng.pick(&[G::RATE, G::RATE, 5, 60]).expect("there are rates");
+    header.check_every = if rng.chance(1, 8) { 3 } else { header.rate.into() };
+    header.seats = rng.between(2, 8) as u8;
+    let mut world = World::<G>::new(header, None);
+
+    arrive::<G, B>(&mut world, &mut rng);
+    for _ in 0..INCIDENTS {
+        world.run(millis(&mut rng, 1500));
+        if rng.chance(1, 4) {
+            arrive::<G, B>(&mut world, &mut rng);
+        } else {
+            strike(&mut world, &mut rng);
+        }
+    }
+    world.heal_and_audit()?;
+
+    for (index, peer) in world.peers().iter().enumerate() {
+        match peer.client.status() {
+            // A first connection is given up after 5 s, which a fault can outlast.
+            Status::Failed(Failure::Unreachable(_)) if peer.struck => {}
+            Status::Failed(failure) => return Err(format!("peer {index} gave up: {failure}")),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn millis(rng: &mut Rng, below: u32) -> Duration {
+    Duration::from_millis(rng.below(below).into())
+}
+
+fn weather(rng: &mut Rng) -> Impairment {
+    let mut impairment = Impairment::default();
+    let worst_lag_ms = *rng.pick(&[5, 100, 300, 800]).expect("there are lags");
+    impairment.lag = millis(rng, worst_lag_ms);
+    impairment.jitter = millis(rng, 60);
+    impairment.loss_percent = *rng.pick(&[0.0, 0.0, 2.0, 10.0, 30.0]).expect("there are losses");
+    impairment
+}
+
+fn arrive<G: Game, B: Bot<G>>(world: &mut World<G>, rng: &mut Rng) {
+    let index = world.add(|options| {
+        (options.smooth, options.predict) = (rng.chance(3, 4), rng.chance(3, 4));
+        options.input_delay = rng.chance(1, 4).then(|| rng.below(5) as u8);
+    });
+    let peer = &mut world[index];
+    peer.carrier = if rng.chance(3, 4) { Carrier::Udp } else { Carrier::WebSocket };
+    peer.path.impairment = weather(rng);
+    peer.path.duplicate_percent = if rng.chance(1, 4) { 20 } else { 0 };
+    peer.frame = Duration::from_millis(4) + millis(rng, 30);
+    peer.skew_ppm = rng.between(-5000, 5000).into();
+    peer.struck = peer.path.impairment.loss_percent >= 30.0;
+    if rng.chance(5, 6) {
+        peer.play::<B>();
+    }
+}
+
+fn strike<G: Game>(world: &mut World<G>, rng: &mut Rng) {
+    let (now, index) = (world.now(), rng.below(world.peers().len() as u32) as usize);
+    let peer = &mut world[index];
+    peer.struck = true;
+    // Some faults end within the grace time, some outlast it, and a few outlast the connection.
+    let longest_ms = *rng.pick(&[1000, 3000, 8000, 20_000]).expect("there are lengths");
+    match rng.below(16) {
+        0..=2 => peer.path.down_until = peer.path.down_until.max(now + millis(rng, longest_ms)),
+        3..=5 => peer.frozen_until = now + millis(rng, longest_ms),
+        6..=7 => peer.path.impairment = weather(rng),
+        8..=9 => peer.change_address(),
+        10 => peer.client.stand(),
+        11..=12 => peer.sit(),
+        13 => peer.client.request_sync(),
+        14 => peer.client.quit(),
+        _ => peer.kill(now),
+    }
+}
+
+/// Runs `seeds` on every core, and returns what went wrong with each that failed.
+pub fn run_seeds(seeds: Range<u64>) -> Vec<String> {
+    let (seeds, failures) = (Mutex::new(seeds), Mutex::new(BTreeMap::new()));
+    let next = || seeds.lock().expect("nothing panics while holding it").next();
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some(seed) = next() {
+                    let result = std::panic::catch_unwind(|| run_seed(seed));
+                    if let Err(why) = result.unwrap_or_else(|_| Err("it panicked".into())) {
+                        failures.lock().expect("nothing panics while holding it").insert(seed, why);
+                    }
+                }
+            });
+        }
+    });
+    let failures = failures.into_inner().expect("nothing panics while holding it");
+    failures.into_iter().map(|(seed, why)| format!("seed {seed}: {why}")).collect()
+}

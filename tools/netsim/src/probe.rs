@@ -1,0 +1,122 @@
+//! A game made for testing the engine: its state depends on every event and on their order.
+
+use std::cell::Cell;
+
+use serde::{Deserialize, Serialize};
+use tickwire_sim::{Bot, Event, Game, Invalid, Rng, Seat, Step, Think, Tick};
+
+thread_local! {
+    static STEPS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// How many steps this thread has run, from which a slow machine's time is worked out.
+pub(crate) fn steps_run() -> u64 {
+    STEPS.get()
+}
+
+/// The state.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Probe {
+    /// Random bytes, to make the snapshot as large as a test likes.
+    ballast: std::sync::Arc<serde_bytes::ByteBuf>,
+    /// Each seat's last number, and the tick in which it ran.
+    pub last: Vec<(u32, Tick)>,
+    /// If set, a count that snapshots leave out leaks into the digest.
+    forgetful: bool,
+    #[serde(skip)]
+    forgotten: u64,
+    /// Folds in everything that has happened.
+    pub digest: u64,
+}
+
+/// The settings.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Settings {
+    ballast_bytes: u32,
+    forgetful: bool,
+}
+
+/// The commands: one with a short code, and one that is spelt out.
+#[derive(Serialize, Deserialize)]
+pub enum Command {
+    /// Sets the seat's last number, and emits it.
+    Number(u32),
+    /// Is only folded in.
+    Say(String),
+}
+
+impl Probe {
+    fn fold(&mut self, value: u64) {
+        self.digest = (self.digest ^ value).wrapping_mul(0x0100_0000_01b3).rotate_left(5);
+    }
+}
+
+impl Game for Probe {
+    const NAME: &str = "probe";
+    type Settings = Settings;
+    type Command = Command;
+    type Assets = ();
+    type Effect = (Seat, u32);
+
+    fn new(settings: &Settings, seed: u64) -> Result<(Self, ()), Invalid> {
+        let mut rng = Rng::new(seed);
+        let ballast = Vec::from_iter((0..settings.ballast_bytes).map(|_| rng.next_u32() as u8));
+        let (last, forgetful) = (vec![(0, 0); Self::SEATS.into()], settings.forgetful);
+        Ok((
+            Self {
+                ballast: std::sync::Arc::new(ballast.into()),
+                last,
+                forgetful,
+                forgotten: 0,
+                digest: seed,
+            },
+            (),
+        ))
+    }
+
+    fn step(&mut self, step: &mut Step<Self>) {
+        STEPS.set(STEPS.get() + 1);
+        self.forgotten += u64::from(self.forgetful);
+        self.fold(step.tick() ^ self.forgotten);
+        for event in step.events() {
+            self.fold(event.seat().0.into());
+            match event {
+                Event::Do { seat, command: Command::Number(number) } => {
+                    self.last[seat.index()] = (*number, step.tick());
+                    self.fold((*number).into());
+                    step.emit((*seat, *number));
+                }
+                Event::Do { command: Command::Say(text), .. } => {
+                    text.bytes().for_each(|byte| self.fold(byte.into()))
+                }
+                Event::Join { .. } => self.fold(1),
+                Event::Leave { .. } => self.fold(2),
+                _ => self.fold(3),
+            }
+        }
+    }
+
+    fn validate(&self, (): &()) -> Result<(), Invalid> {
+        let whole = self.last.len() == usize::from(Self::SEATS);
+        whole.then_some(()).ok_or_else(|| Invalid::new("a seat is missing"))
+    }
+}
+
+/// Sends rising numbers, about three a second, and now and then some text.
+#[derive(Default)]
+pub struct Counter(u32);
+
+impl Bot<Probe> for Counter {
+    fn think(&mut self, _: &Probe, think: &mut Think<Probe>) {
+        if think.rng().chance(1, 10) {
+            self.0 += 1;
+            think.send(Command::Number(self.0));
+        }
+        if think.rng().chance(1, 200) {
+            let length = think.rng().below(1000);
+            let text =
+                (0..length).map(|_| char::from(b'a' + think.rng().below(26) as u8)).collect();
+            think.send(Command::Say(text));
+        }
+    }
+}

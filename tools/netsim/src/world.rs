@@ -1,0 +1,196 @@
+//! A relay with one room, its clients, and the clock that they all live by.
+
+use std::collections::BTreeSet;
+use std::ops::{Index, IndexMut};
+use std::time::Duration;
+
+use tickwire_client::Options;
+use tickwire_protocol::{Checkpoint, Header, Line, Time};
+use tickwire_relay::{ConnectionId, Hub, Output};
+use tickwire_sim::{Bot, Game, Rng, Tick};
+
+use crate::path::Cargo;
+use crate::peer::Peer;
+
+const STEP: Duration = Duration::from_millis(1);
+
+/// Indexing gives the peers, in the order in which they were added.
+pub struct World<G: Game> {
+    /// The room's header.
+    pub header: Header,
+    /// The relay's log.
+    pub log: Vec<Line>,
+    /// The real relay.
+    pub hub: Hub,
+    /// If set, it gets every datagram's direction (true is to the relay), peer and bytes.
+    pub wiretap: Option<Vec<(bool, usize, Vec<u8>)>>,
+    pub(crate) peers: Vec<Peer<G>>,
+    pub(crate) largest_datagram_bytes: usize,
+    pub(crate) largest_queue_bytes: usize,
+    now: Time,
+    /// Streams that the relay has closed, whose messages a driver would no longer pass on.
+    closed: BTreeSet<ConnectionId>,
+    rng: Rng,
+}
+
+impl<G: Game> World<G> {
+    /// A relay whose standing room is at tick 0, or at a saved state.
+    pub fn new(header: Header, from: Option<Checkpoint>) -> Self {
+        let mut rng = Rng::new(header.seed);
+        let mut hub = Hub::new(rng.next_u64(), u128::from(rng.next_u64()).to_le_bytes());
+        hub.open_standing_room(header.clone(), from, Time::ZERO);
+        let (log, peers, closed) = Default::default();
+        Self {
+            header,
+            log,
+            hub,
+            wiretap: None,
+            peers,
+            largest_datagram_bytes: 0,
+            largest_queue_bytes: 0,
+            now: Time::ZERO,
+            closed,
+            rng,
+        }
+    }
+
+    /// The true time.
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    /// The machines.
+    pub fn peers(&self) -> &[Peer<G>] {
+        &self.peers
+    }
+
+    /// The last tick in the log.
+    pub fn logged_tick(&self) -> Tick {
+        let tick = |line: &Line| if let Line::Tick(tick, _) = line { Some(*tick) } else { None };
+        self.log.iter().rev().find_map(tick).unwrap_or(0)
+    }
+
+    /// Adds a spectator, with the options that `adjust` leaves, and returns its index.
+    pub fn add(&mut self, adjust: impl FnOnce(&mut Options)) -> usize {
+        let mut options =
+            Options::new(self.header.clone(), u128::from(self.rng.next_u64()).to_le_bytes());
+        options.record = true;
+        adjust(&mut options);
+        // Each machine's clock is about to pass a point where a narrower count would wrap.
+        let wraps_us = [1 << 32, 1000 << 31, 1000 << 32, 1 << 48];
+        let origin = wraps_us[self.peers.len() % 4] - u64::from(self.rng.below(20_000_000));
+        let index = self.peers.len();
+        self.peers.push(Peer::new(
+            index as u16,
+            options,
+            Time::from_micros(origin),
+            &mut self.rng,
+            self.now,
+        ));
+        index
+    }
+
+    /// Adds a bot that asks for a seat, and returns its index.
+    pub fn add_player<B: Bot<G>>(&mut self) -> usize {
+        let index = self.add(|_| ());
+        self[index].play::<B>();
+        index
+    }
+
+    /// Lets `span` pass.
+    pub fn run(&mut self, span: Duration) {
+        self.run_until(span, |_| false);
+    }
+
+    /// Lets time pass until `done`, and returns how long that took, unless it was over `limit`.
+    pub fn run_until(
+        &mut self,
+        limit: Duration,
+        mut done: impl FnMut(&Self) -> bool,
+    ) -> Option<Duration> {
+        let began = self.now;
+        while !done(self) {
+            if self.now - began >= limit {
+                return None;
+            }
+            self.step();
+        }
+        Some(self.now - began)
+    }
+
+    fn step(&mut self) {
+        self.now += STEP;
+        let now = self.now;
+        for index in 0..self.peers.len() {
+            self.peers[index].run(now);
+            self.peers[index].path.advance(now);
+            while let Some(cargo) = self.peers[index].path.receive(true, now) {
+                self.tap(true, &cargo);
+                match cargo {
+                    Cargo::Datagram(from, bytes) => self.hub.handle_datagram(from, &bytes, now),
+                    Cargo::Message(id, ..) if self.closed.contains(&id) => {}
+                    Cargo::Message(id, _, message) => self.hub.handle_message(id, &message, now),
+                    Cargo::Closed(id) => {
+                        self.closed.insert(id);
+                        self.hub.handle_disconnect(id, now);
+                    }
+                }
+                self.carry_out();
+            }
+        }
+        if self.hub.poll_timeout().is_some_and(|due| due <= now) {
+            self.hub.handle_timeout(now);
+            self.largest_queue_bytes =
+                self.largest_queue_bytes.max(self.hub.most_unacknowledged_bytes());
+        }
+        self.carry_out();
+    }
+
+    fn carry_out(&mut self) {
+        while let Some(output) = self.hub.poll_output() {
+            match output {
+                Output::Send(id, lane, message) => self.send(Cargo::Message(id, lane, message)),
+                Output::Close(id) => {
+                    self.closed.insert(id);
+                    self.send(Cargo::Closed(id));
+                }
+                Output::Line(_, line) => self.log.push(line),
+                Output::RoomClosed(room) => unreachable!("{room} is the standing room"),
+            }
+        }
+        while let Some((to, datagram)) = self.hub.poll_datagram(self.now) {
+            self.send(Cargo::Datagram(to, datagram));
+        }
+    }
+
+    fn send(&mut self, cargo: Cargo) {
+        self.tap(false, &cargo);
+        let peer = &mut self.peers[Peer::<G>::index_of(&cargo)];
+        if !peer.killed {
+            peer.path.send(false, cargo, self.now);
+        }
+    }
+
+    fn tap(&mut self, upward: bool, cargo: &Cargo) {
+        if let Cargo::Datagram(_, bytes) = cargo {
+            self.largest_datagram_bytes = self.largest_datagram_bytes.max(bytes.len());
+            if let Some(wiretap) = &mut self.wiretap {
+                wiretap.push((upward, Peer::<G>::index_of(cargo), bytes.clone()));
+            }
+        }
+    }
+}
+
+impl<G: Game> Index<usize> for World<G> {
+    type Output = Peer<G>;
+
+    fn index(&self, index: usize) -> &Peer<G> {
+        &self.peers[index]
+    }
+}
+
+impl<G: Game> IndexMut<usize> for World<G> {
+    fn index_mut(&mut self, index: usize) -> &mut Peer<G> {
+        &mut self.peers[index]
+    }
+}

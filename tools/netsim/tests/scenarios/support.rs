@@ -1,0 +1,114 @@
+//! Setting scenes, and reading what came of them.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tickwire_client::Status;
+use tickwire_netsim::probe::{Counter, Probe};
+use tickwire_netsim::{Peer, World};
+use tickwire_protocol::{Checkpoint, Header, Impairment, Line};
+use tickwire_sim::{Event, Game, Plain, Simulation, Tick};
+
+pub fn ms(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+pub fn secs(seconds: u64) -> Duration {
+    Duration::from_secs(seconds)
+}
+
+pub fn header<G: Game>(settings: &Value) -> Header {
+    Header::for_game::<G>(&Plain::encode(settings).unwrap(), 7).unwrap()
+}
+
+pub fn world<G: Game>(settings: &Value) -> World<G> {
+    World::new(header::<G>(settings), None)
+}
+
+/// A probe room whose `players` bots have been seated for two seconds, the first the longest.
+pub fn probe_match(players: usize, settings: &Value) -> World<Probe> {
+    let mut world = world(settings);
+    for _ in 0..players {
+        let index = world.add_player::<Counter>();
+        until_seated(&mut world, index);
+    }
+    world.run(secs(2));
+    world
+}
+
+/// `state` as the snapshot of `tick`.
+pub fn checkpoint<G: Game>(state: &Simulation<G>, tick: Tick) -> Checkpoint {
+    let bytes = state.save().unwrap();
+    Checkpoint {
+        tick,
+        hash: bytes.hash(),
+        roster: state.roster().clone(),
+        snapshot: bytes.compress(),
+    }
+}
+
+pub fn link(round_trip_ms: u64, jitter_ms: u64, loss_percent: f32) -> Impairment {
+    let mut impairment = Impairment::default();
+    (impairment.lag, impairment.jitter, impairment.loss_percent) =
+        (ms(round_trip_ms), ms(jitter_ms), loss_percent);
+    impairment
+}
+
+pub fn is_live<G: Game>(peer: &Peer<G>) -> bool {
+    peer.client.status() == Status::Live
+}
+
+#[track_caller]
+pub fn until_live<G: Game>(world: &mut World<G>, index: usize) -> Duration {
+    world.run_until(secs(60), |world| is_live(&world[index])).expect("it never caught up")
+}
+
+#[track_caller]
+pub fn until_seated<G: Game>(world: &mut World<G>, index: usize) -> Duration {
+    world.run_until(secs(60), |world| world[index].client.seat().is_some()).expect("it got no seat")
+}
+
+/// Every event in `lines`, with its tick.
+pub fn events(lines: &[Line]) -> impl Iterator<Item = (Tick, &Event<Plain>)> {
+    lines.iter().flat_map(|line| match line {
+        Line::Tick(tick, closed) => {
+            Vec::from_iter(closed.events.iter().map(|event| (*tick, event)))
+        }
+        _ => Vec::new(),
+    })
+}
+
+pub fn leaves(lines: &[Line]) -> Vec<(Tick, Event<Plain>)> {
+    let leaves = events(lines).filter(|(_, event)| matches!(event, Event::Leave { .. }));
+    leaves.map(|(tick, event)| (tick, event.clone())).collect()
+}
+
+pub fn snapshots(lines: &[Line]) -> Vec<&Checkpoint> {
+    lines
+        .iter()
+        .filter_map(
+            |line| if let Line::Snapshot(checkpoint) = line { Some(checkpoint) } else { None },
+        )
+        .collect()
+}
+
+/// Runs until `done` or for `limit`, and returns the longest that peer `index` waited for a tick.
+pub fn longest_gap<G: Game>(
+    world: &mut World<G>,
+    index: usize,
+    limit: Duration,
+    mut done: impl FnMut(&World<G>) -> bool,
+) -> Duration {
+    let (mut last, mut longest) = ((world[index].tick(), world.now()), Duration::ZERO);
+    world.run_until(limit, |world| {
+        longest = longest.max(world.now() - last.1);
+        if world[index].tick() != last.0 {
+            last = (world[index].tick(), world.now());
+        }
+        done(world)
+    });
+    longest
+}
+
+/// A tick at 30 a second and a frame, with a little for the clock's slewing.
+pub const NO_GAP: Duration = Duration::from_millis(45);
