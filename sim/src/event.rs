@@ -64,6 +64,21 @@ pub enum Event<C> {
         /// What they sent.
         command: C,
     },
+    /// The room's owner locked or unlocked the seats.
+    Lock {
+        /// The owner.
+        seat: Seat,
+        /// Whether newcomers are now refused a seat.
+        locked: bool,
+    },
+    /// The room's owner paused or resumed the match. In between, a tick closes only when a player
+    /// comes or goes, and commands wait.
+    Pause {
+        /// The owner.
+        seat: Seat,
+        /// Whether it is now paused.
+        paused: bool,
+    },
 }
 
 impl<C> Event<C> {
@@ -74,7 +89,9 @@ impl<C> Event<C> {
             | Self::Away { seat }
             | Self::Back { seat }
             | Self::Leave { seat, .. }
-            | Self::Do { seat, .. } => *seat,
+            | Self::Do { seat, .. }
+            | Self::Lock { seat, .. }
+            | Self::Pause { seat, .. } => *seat,
         }
     }
 }
@@ -88,9 +105,23 @@ pub enum LeaveReason {
     Quit,
     /// The player was away for longer than the grace time.
     Timeout,
+    /// The room's owner turned the player out of the seat.
+    Kicked,
     /// A reason that this version does not know.
     #[serde(other)]
     Other,
+}
+
+/// What only a room's owner can do. See [`Game::HAS_OWNER`](crate::Game::HAS_OWNER).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Order {
+    /// Locks or unlocks the seats. A player who lost theirs with their link can still return.
+    Lock(bool),
+    /// Pauses or resumes the match.
+    Pause(bool),
+    /// Turns a player out of their seat for good. They can still watch.
+    Kick(Seat),
 }
 
 /// One tick as the relay closed it, with commands still in their plain form.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Event, Tick};
+use crate::{Event, Seat, Tick};
 
 /// The whole state of a match, and the rules that advance it.
 ///
@@ -56,6 +56,9 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// Ticks by which commands are held back, unless a player says otherwise. Each is one tick
     /// less to predict, and so to correct.
     const INPUT_DELAY: u8 = 0;
+    /// Whether the longest seated player owns the room, and can give [`Order`](crate::Order)s.
+    /// That suits a game with matches. In an endless one it would only be a way to spoil play.
+    const HAS_OWNER: bool = false;
 
     /// What a room is created with: a struct of plain values, or `()`.
     type Settings: Default + Serialize + DeserializeOwned;
@@ -86,6 +89,8 @@ pub struct Step<'a, G: Game> {
     events: &'a [Event<G::Command>],
     assets: &'a G::Assets,
     effects: &'a mut Vec<G::Effect>,
+    /// Which of the effects are a player's own doing.
+    pub(crate) causes: Vec<(usize, Seat)>,
 }
 
 impl<'a, G: Game> Step<'a, G> {
@@ -96,7 +101,7 @@ impl<'a, G: Game> Step<'a, G> {
         assets: &'a G::Assets,
         effects: &'a mut Vec<G::Effect>,
     ) -> Self {
-        Self { tick, events, assets, effects }
+        Self { tick, events, assets, effects, causes: Vec::new() }
     }
 
     /// The tick that this step produces. The first is 1.
@@ -116,9 +121,19 @@ impl<'a, G: Game> Step<'a, G> {
         self.assets
     }
 
-    /// Hands the view an effect.
+    /// Hands the view an effect, once, when this tick is confirmed.
     pub fn emit(&mut self, effect: G::Effect) {
         self.effects.push(effect);
+    }
+
+    /// Hands the view an effect of a player's own doing, such as their shot. That player gets it as
+    /// soon as it is predicted, and everybody else when it is confirmed.
+    ///
+    /// It is not repeated when a correction moves it to another tick or changes its fields, as
+    /// long as it stays the same variant of an enum. If the guess was wrong, it has shown in vain.
+    pub fn emit_for(&mut self, seat: Seat, effect: G::Effect) {
+        self.causes.push((self.effects.len(), seat));
+        self.emit(effect);
     }
 }
 

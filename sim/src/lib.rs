@@ -25,7 +25,7 @@ mod snapshot;
 
 pub use bot::{Bot, Think};
 pub use digest::{PlayerId, StateHash};
-pub use event::{Event, LeaveReason, Seat, Tick, TickEvents};
+pub use event::{Event, LeaveReason, Order, Seat, Tick, TickEvents};
 pub use game::{Game, Invalid, Step};
 pub use name::Name;
 pub use plain::Plain;

@@ -27,36 +27,51 @@ impl Player {
     }
 }
 
-/// The players of a room, longest seated first.
+/// The players of a room, longest seated first, and what its owner has ordered.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<Player>")]
-pub struct Roster(Vec<Player>);
+pub struct Roster {
+    #[serde(deserialize_with = "distinct")]
+    players: Vec<Player>,
+    /// Whether newcomers are refused a seat.
+    pub locked: bool,
+    /// Whether the match is paused.
+    pub paused: bool,
+}
+
+fn distinct<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Player>, D::Error> {
+    let roster = Roster::try_from(Vec::deserialize(from)?).map_err(serde::de::Error::custom)?;
+    Ok(roster.players)
+}
 
 impl Roster {
     /// The players, longest seated first.
     pub fn players(&self) -> &[Player] {
-        &self.0
+        &self.players
     }
 
     /// The player in `seat`.
     pub fn get(&self, seat: Seat) -> Option<&Player> {
-        self.0.iter().find(|player| player.seat == seat)
+        self.players.iter().find(|player| player.seat == seat)
     }
 
     /// Follows an event. Returns false, changing nothing, for a join to a taken seat or anything
     /// else from a free one.
     pub fn apply<C>(&mut self, event: &Event<C>) -> bool {
-        let found = self.0.iter().position(|player| player.seat == event.seat());
+        let found = self.players.iter().position(|player| player.seat == event.seat());
         match (event, found) {
             (Event::Join { seat, name, id }, None) => {
-                self.0.push(Player::new(*seat, name.clone(), *id));
+                self.players.push(Player::new(*seat, name.clone(), *id));
             }
             (Event::Join { .. }, Some(_)) | (_, None) => return false,
-            (Event::Away { .. }, Some(index)) => self.0[index].away = true,
-            (Event::Back { .. }, Some(index)) => self.0[index].away = false,
-            (Event::Leave { .. }, Some(index)) => drop(self.0.remove(index)),
+            (Event::Away { .. }, Some(index)) => self.players[index].away = true,
+            (Event::Back { .. }, Some(index)) => self.players[index].away = false,
+            // With nobody left to lift them, the orders lapse.
+            (Event::Leave { .. }, Some(_)) if self.players.len() == 1 => *self = Self::default(),
+            (Event::Leave { .. }, Some(index)) => drop(self.players.remove(index)),
+            (Event::Lock { locked, .. }, Some(_)) => self.locked = *locked,
+            (Event::Pause { paused, .. }, Some(_)) => self.paused = *paused,
             (Event::Do { .. }, Some(index)) => {
-                self.0[index].commands = self.0[index].commands.saturating_add(1);
+                self.players[index].commands = self.players[index].commands.saturating_add(1);
             }
         }
         true
@@ -73,6 +88,6 @@ impl TryFrom<Vec<Player>> for Roster {
                 return Err(Invalid::new(format_args!("seat {} is listed twice", player.seat)));
             }
         }
-        Ok(Self(players))
+        Ok(Self { players, ..Self::default() })
     }
 }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::{Event, Game, Invalid, Plain, Roster, StateBytes, Step, Tick, TickEvents, settings};
+use crate::{
+    Event, Game, Invalid, Plain, Roster, Seat, StateBytes, StateHash, Step, Tick, TickEvents,
+    settings,
+};
 
 /// A game at some tick, with its assets and players. Clones share the assets.
 pub struct Simulation<G: Game> {
@@ -28,6 +31,17 @@ pub struct Stepped<G: Game> {
     pub synced: Option<StateBytes>,
     /// How many events the game never saw: commands that it lacks, or events for the wrong seat.
     pub skipped: usize,
+    causes: Vec<(usize, Seat)>,
+}
+
+impl<G: Game> Stepped<G> {
+    /// The effects, each with the seat that it was emitted for, if any.
+    pub fn into_effects(self) -> impl Iterator<Item = (Option<Seat>, G::Effect)> {
+        let mut causes = self.causes.into_iter().peekable();
+        self.effects.into_iter().enumerate().map(move |(index, effect)| {
+            (causes.next_if(|(at, _)| *at == index).map(|(_, seat)| seat), effect)
+        })
+    }
 }
 
 impl<G: Game> Simulation<G> {
@@ -63,14 +77,16 @@ impl<G: Game> Simulation<G> {
         }
         self.tick += 1;
         let mut effects = Vec::new();
-        self.game.step(&mut Step::<G>::new(self.tick, &events, &self.assets, &mut effects));
+        let mut step = Step::<G>::new(self.tick, &events, &self.assets, &mut effects);
+        self.game.step(&mut step);
+        let causes = step.causes;
 
         // Reloading resets whatever the game forgot to serialize, on every client alike.
         let synced = tick.sync.then(|| self.save()).transpose()?;
         if let Some(state) = &synced {
             self.game = state.load::<G>(&self.assets)?;
         }
-        Ok(Stepped { effects, synced, skipped: tick.events.len() - events.len() })
+        Ok(Stepped { effects, causes, synced, skipped: tick.events.len() - events.len() })
     }
 
     /// Serializes the state.
@@ -86,6 +102,13 @@ impl<G: Game> Simulation<G> {
     /// The game's assets.
     pub fn assets(&self) -> &G::Assets {
         &self.assets
+    }
+
+    /// The hash of the assets' MessagePack, by which clients tell that theirs are the same.
+    pub fn assets_hash(&self) -> Result<StateHash, Invalid> {
+        let bytes = rmp_serde::to_vec(self.assets())
+            .map_err(|error| Invalid::new(format_args!("the assets cannot be hashed: {error}")))?;
+        Ok(StateHash::of(&bytes))
     }
 
     /// The tick of the state.
@@ -105,6 +128,8 @@ fn typed<G: Game>(event: &Event<Plain>) -> Option<Event<G::Command>> {
         Event::Away { seat } => Event::Away { seat },
         Event::Back { seat } => Event::Back { seat },
         Event::Leave { seat, reason } => Event::Leave { seat, reason },
+        Event::Lock { seat, locked } => Event::Lock { seat, locked },
+        Event::Pause { seat, paused } => Event::Pause { seat, paused },
         Event::Do { seat, ref command } => Event::Do { seat, command: command.decode().ok()? },
     })
 }

@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use tickwire_sim::{Game, Invalid, Plain, Tick, full_settings};
+use tickwire_sim::{Game, Invalid, Plain, Simulation, StateHash, Tick, full_settings};
 
 /// The name of a room or a game. Its alphabet makes it safe in a path, a URL and a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -77,6 +77,12 @@ pub struct Header {
     /// Rises whenever the room is continued or restarted. With a tick it is a place in the stream.
     #[serde(default)]
     pub epoch: u32,
+    /// Whether the longest seated player can lock the seats, pause and kick.
+    #[serde(default)]
+    pub has_owner: bool,
+    /// The hash of the game's assets, as whoever created the room had them.
+    #[serde(default)]
+    pub assets: Option<StateHash>,
 }
 
 impl Header {
@@ -87,7 +93,8 @@ impl Header {
     /// The longest grace time: ten minutes.
     pub const MAX_GRACE_MS: u32 = 600_000;
 
-    /// A room of `G` with the game's defaults, but for the keys in `settings`.
+    /// A room of `G` with the game's defaults, but for the keys in `settings`. It fails if the
+    /// game refuses those.
     pub fn for_game<G: Game>(settings: &Plain, seed: u64) -> Result<Self, Invalid> {
         let header = Self {
             room: G::NAME.parse()?,
@@ -100,6 +107,8 @@ impl Header {
             settings: full_settings::<G>(settings)?,
             grace_ms: G::GRACE_MS,
             epoch: 0,
+            has_owner: G::HAS_OWNER,
+            assets: Some(Simulation::<G>::new(settings, seed)?.assets_hash()?),
         };
         header.validate().map(|()| header)
     }

@@ -1,5 +1,6 @@
 //! What Tickwire's relay, clients and logs say to each other. Nothing here does I/O.
 
+mod desync;
 mod header;
 mod impairment;
 mod line;
@@ -7,6 +8,9 @@ mod time;
 #[doc(hidden)]
 pub mod wire;
 
+#[doc(hidden)]
+pub use desync::Account;
+pub use desync::Desync;
 pub use header::{Header, Label};
 pub use impairment::{DelayLine, Impairment};
 pub use line::{Checkpoint, Line, LineError};

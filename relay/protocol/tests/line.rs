@@ -5,7 +5,7 @@ use tickwire_sim::{Event, LeaveReason, Plain, Player, PlayerId, Seat, StateHash,
 
 /// The start of SHA-256 over "abc".
 const ABC: &str = "ba7816bf8f01cfea414140de5dae2223";
-const HEADER: &str = r#"{"tickwire":1,"room":"den","game":"tally","rules":3,"rate":10,"seats":32,"check_every":20,"seed":18446744073709551615,"settings":{"height":40,"width":60},"grace_ms":3000,"epoch":2}"#;
+const HEADER: &str = r#"{"tickwire":1,"room":"den","game":"tally","rules":3,"rate":10,"seats":32,"check_every":20,"seed":18446744073709551615,"settings":{"height":40,"width":60},"grace_ms":3000,"epoch":2,"has_owner":true,"assets":"ba7816bf8f01cfea414140de5dae2223"}"#;
 
 fn parse(text: &str) -> Line {
     Line::parse(text).unwrap().unwrap()
@@ -109,7 +109,7 @@ fn unknown_keys_and_kinds_are_skipped() {
         assert_eq!(Line::parse(text), Ok(None), "{text}");
     }
     let newer =
-        r#"{"tick":5,"data":{},"players":3,"events":[{"pause":true},{"seat":1,"do":2,"n":0.5}]}"#;
+        r#"{"tick":5,"data":{},"players":3,"events":[{"weather":true},{"seat":1,"do":2,"n":0.5}]}"#;
     assert_eq!(parse(newer), tick(5, vec![command(1, "2")], false));
     let check = format!(r#"{{"check":10,"hash":"{ABC}","events":"many"}}"#);
     assert_eq!(parse(&check), Line::Check(10, StateHash::of(b"abc")));

@@ -6,7 +6,8 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::de::{self, IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tickwire_sim::{
-    Event, Invalid, LeaveReason, Name, Plain, Player, PlayerId, Seat, StateHash, Tick, TickEvents,
+    Event, Invalid, LeaveReason, Name, Plain, Player, PlayerId, Roster, Seat, StateHash, Tick,
+    TickEvents,
 };
 
 use crate::{Checkpoint, Header, Line};
@@ -130,6 +131,10 @@ struct EventKeys {
     leave: Option<LeaveReason>,
     #[serde(rename = "do", skip_serializing_if = "Option::is_none", deserialize_with = "some")]
     command: Option<Plain>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lock: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pause: Option<bool>,
 }
 
 /// A scenario typed by hand gives no ids, so there a player is known by name.
@@ -148,6 +153,8 @@ impl From<&Event<Plain>> for EventKeys {
             Event::Back { .. } => Self { back: true, ..keys },
             Event::Leave { reason, .. } => Self { leave: Some(*reason), ..keys },
             Event::Do { command, .. } => Self { command: Some(command.clone()), ..keys },
+            Event::Lock { locked, .. } => Self { lock: Some(*locked), ..keys },
+            Event::Pause { paused, .. } => Self { pause: Some(*paused), ..keys },
             _ => unreachable!("every event has a form in the stream"),
         }
     }
@@ -156,18 +163,25 @@ impl From<&Event<Plain>> for EventKeys {
 impl EventKeys {
     /// `None` is a kind of event that this version does not know.
     fn into_event(self) -> Result<Option<Event<Plain>>, &'static str> {
-        let seat = self.seat.ok_or("an event lacks its `seat`");
-        Ok(Some(match (self.command, self.join, self.leave, self.away, self.back) {
-            (Some(command), None, None, false, false) => Event::Do { seat: seat?, command },
-            (None, Some(name), None, false, false) => {
-                Event::Join { seat: seat?, id: id_or_default(self.id, &name), name }
-            }
-            (None, None, Some(reason), false, false) => Event::Leave { seat: seat?, reason },
-            (None, None, None, true, false) => Event::Away { seat: seat? },
-            (None, None, None, false, true) => Event::Back { seat: seat? },
-            (None, None, None, false, false) => return Ok(None),
-            _ => return Err("an event has only one of `join`, `do`, `away`, `back` and `leave`"),
-        }))
+        let seat = self.seat.unwrap_or(Seat(0));
+        let mut kinds = (self.command.map(|command| Event::Do { seat, command }).into_iter())
+            .chain(self.join.map(|name| Event::Join {
+                seat,
+                id: id_or_default(self.id, &name),
+                name,
+            }))
+            .chain(self.leave.map(|reason| Event::Leave { seat, reason }))
+            .chain(self.away.then_some(Event::Away { seat }))
+            .chain(self.back.then_some(Event::Back { seat }))
+            .chain(self.lock.map(|locked| Event::Lock { seat, locked }))
+            .chain(self.pause.map(|paused| Event::Pause { seat, paused }));
+        match (kinds.next(), kinds.next()) {
+            (_, Some(_)) => Err(
+                "an event has only one of `join`, `do`, `away`, `back`, `leave`, `lock` and `pause`",
+            ),
+            (Some(_), _) if self.seat.is_none() => Err("an event lacks its `seat`"),
+            (event, _) => Ok(event),
+        }
     }
 }
 
@@ -178,6 +192,10 @@ pub struct SnapshotKeys {
     hash: StateHash,
     #[serde(default)]
     players: Vec<PlayerKeys>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    locked: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    paused: bool,
     data: String,
 }
 
@@ -187,6 +205,8 @@ impl From<&Checkpoint> for SnapshotKeys {
             snapshot: checkpoint.tick,
             hash: checkpoint.hash,
             players: checkpoint.roster.players().iter().map(PlayerKeys::from).collect(),
+            locked: checkpoint.roster.locked,
+            paused: checkpoint.roster.paused,
             data: STANDARD.encode(checkpoint.snapshot.as_bytes()),
         }
     }
@@ -200,7 +220,8 @@ impl TryFrom<SnapshotKeys> for Checkpoint {
         let data = STANDARD
             .decode(keys.data)
             .map_err(|error| Invalid::new(format_args!("`data` is not base64: {error}")))?;
-        let roster = players.try_into()?;
+        let mut roster = Roster::try_from(players)?;
+        (roster.locked, roster.paused) = (keys.locked, keys.paused);
         Ok(Self { tick: keys.snapshot, hash: keys.hash, roster, snapshot: data.into() })
     }
 }

@@ -17,6 +17,8 @@ const JOIN: u8 = SPELT_OUT + 1;
 const AWAY: u8 = SPELT_OUT + 2;
 const BACK: u8 = SPELT_OUT + 3;
 const LEAVE: u8 = SPELT_OUT + 4;
+const LOCK: u8 = SPELT_OUT + 5;
+const PAUSE: u8 = SPELT_OUT + 6;
 
 /// Writes or reads the consecutive ticks of a room, from tick 1 or from after a sync tick.
 #[derive(Default)]
@@ -40,6 +42,8 @@ impl TickCodec {
                 Event::Away { .. } => out.push(AWAY),
                 Event::Back { .. } => out.push(BACK),
                 Event::Leave { reason, .. } => put(&mut out, &(LEAVE, reason)),
+                Event::Lock { locked, .. } => put(&mut out, &(LOCK, locked)),
+                Event::Pause { paused, .. } => put(&mut out, &(PAUSE, paused)),
                 _ => unreachable!("every event has a form on the wire"),
             }
         }
@@ -54,12 +58,14 @@ impl TickCodec {
         let mut events = Vec::new();
         while !bytes.is_empty() {
             let seat = take(bytes)?;
-            let code = bytes.first().copied().filter(|code| (JOIN..=LEAVE).contains(code));
+            let code = bytes.first().copied().filter(|code| (JOIN..=PAUSE).contains(code));
             *bytes = &bytes[usize::from(code.is_some())..];
             events.push(match code {
                 Some(JOIN) => Event::Join { seat, name: take(bytes)?, id: take(bytes)? },
                 Some(AWAY) => Event::Away { seat },
                 Some(BACK) => Event::Back { seat },
+                Some(LOCK) => Event::Lock { seat, locked: take(bytes)? },
+                Some(PAUSE) => Event::Pause { seat, paused: take(bytes)? },
                 Some(_) => Event::Leave { seat, reason: take(bytes)? },
                 None => Event::Do { seat, command: self.codebook.decode(bytes)? },
             });
