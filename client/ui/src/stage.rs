@@ -28,6 +28,8 @@ pub struct Chrome<'a> {
     pub hints: &'a [Hint],
     /// How much of the layout's tray the screen will draw in.
     pub tray_height: f32,
+    /// If not, its place is kept for the screen to draw in.
+    pub shows_ranking: bool,
 }
 
 pub struct Stage<G, V> {
@@ -88,7 +90,9 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         }
         scene.transformed(layout.zoom, |scene| {
             bars(scene, &layout, chrome);
-            if let (Some(sight), Some(ranks), Some(panel)) = (sight, &ranks, layout.ranking) {
+            if let (Some(sight), Some(ranks), Some(panel)) = (sight, &ranks, layout.ranking)
+                && chrome.shows_ranking
+            {
                 ranking::draw(scene, panel, ranks, sight.players, sight.seat);
             }
         });

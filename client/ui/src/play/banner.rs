@@ -47,13 +47,17 @@ impl Banner {
         discriminant(self) == discriminant(other)
     }
 
+    /// Dims the window behind a banner that has been up for `age`.
+    pub fn draw_shade(&self, scene: &mut Scene, layout: &Layout, age: Duration) {
+        if !self.stands_aside() {
+            scene.rect(layout.window, theme::BACKGROUND.faded(0.6 * self.opacity(age)));
+        }
+    }
+
     /// Draws a banner that has been up for `age`.
     pub fn draw(&self, scene: &mut Scene, layout: &Layout, age: Duration) {
         let (headline, detail, foot) = self.words();
-        let passing = matches!(foot, Foot::Dots | Foot::Progress(_));
-        let shown = if passing { age.saturating_sub(PATIENCE) } else { age };
-        // A spectator may watch for long, so the game stays bright and its middle clear.
-        let aside = matches!(self, Self::Join(_) | Self::Joining | Self::Full);
+        let aside = self.stands_aside();
         let stage = if aside { layout.area } else { layout.window };
 
         let room = (stage.width - 2.0 * PADDING.x - 16.0).min(MAX_TEXT_WIDTH);
@@ -66,10 +70,7 @@ impl Banner {
         let x = stage.centre().x - size.x / 2.0;
         let card = Rect::new(x.round(), y.round(), size.x.round(), size.y);
 
-        scene.faded(shown.div_duration_f32(FADE_IN), |scene| {
-            if !aside {
-                scene.rect(layout.window, theme::BACKGROUND.faded(0.6));
-            }
+        scene.faded(self.opacity(age), |scene| {
             theme::card(scene, card);
             if let Self::Join(_) = self {
                 let pulse = 0.55 + 0.3 * (age.as_secs_f32() * TAU / 2.4).cos();
@@ -92,6 +93,17 @@ impl Banner {
                 Rect::new(card.x + PADDING.x, y, card.width - 2.0 * PADDING.x, foot.height());
             foot.draw(scene, rect, age);
         });
+    }
+
+    /// A spectator may watch for long, so the game stays bright and its middle clear.
+    fn stands_aside(&self) -> bool {
+        matches!(self, Self::Join(_) | Self::Joining | Self::Full)
+    }
+
+    fn opacity(&self, age: Duration) -> f32 {
+        let passing = matches!(self.words().2, Foot::Dots | Foot::Progress(_));
+        let shown = if passing { age.saturating_sub(PATIENCE) } else { age };
+        shown.div_duration_f32(FADE_IN).min(1.0)
     }
 
     fn words(&self) -> (&'static str, String, Foot) {

@@ -1,6 +1,7 @@
 //! The shell around live play.
 
 mod banner;
+mod overlay;
 mod toasts;
 
 use std::time::Duration;
@@ -8,24 +9,27 @@ use std::time::Duration;
 use tickwire_client::{Client, Notice, Refusal, Status};
 use tickwire_sim::{Game, Name};
 
-use self::{banner::Banner, toasts::Toasts};
+use self::{banner::Banner, overlay::Overlay, toasts::Toasts};
 use crate::{
     Colour, Hint, Input, Key, Scene, View,
     stage::{Chrome, Stage},
     theme,
 };
 
-const SHELL_KEYS: [Hint; 2] = [Hint::new("O", "sync"), Hint::new("Q", "quit")];
+const SHELL_KEYS: [Hint; 3] =
+    [Hint::new("F3", "network"), Hint::new("O", "sync"), Hint::new("Q", "quit")];
 
 /// A live game with its ranking, its keys, and plain words for how the connection stands.
 ///
-/// Space joins, O asks for a sync, and Q or Escape quits after asking. All other input goes to
-/// the view. The caller owns the client and keeps it updated; it wraps the two in a
-/// [`Screen`](crate::Screen), and passes each of the client's notices to [`notice`](Self::notice).
+/// Space joins, F3 shows how the network is doing, O asks for a sync, and Q or Escape quits after
+/// asking. All other input goes to the view. The caller owns the client and keeps it updated; it
+/// wraps the two in a [`Screen`](crate::Screen), and passes each of the client's notices to
+/// [`notice`](Self::notice).
 pub struct PlayScreen<G, V> {
     stage: Stage<G, V>,
     name: Name,
     hints: Vec<Hint>,
+    overlay: Overlay,
     toasts: Toasts,
     /// The banner of the last frame, and for how long it has been of that kind.
     banner: Option<(Banner, Duration)>,
@@ -46,6 +50,7 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
             stage: Stage::new(),
             name,
             hints: [V::KEYS, &SHELL_KEYS].concat(),
+            overlay: Overlay::default(),
             toasts: Toasts::default(),
             banner: None,
             quitting: Quitting::No,
@@ -56,6 +61,7 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
     pub fn input(&mut self, client: &mut Client<G>, input: Input) {
         let ended = matches!(client.status(), Status::Failed(_) | Status::Left);
         match (self.quitting, input.pressed()) {
+            (_, Some(Key::Function(3))) => self.overlay.toggle(client),
             (_, Some(Key::Q | Key::Escape | Key::Enter)) if ended => self.quitting = Quitting::Yes,
             (Quitting::Asking, Some(Key::Enter | Key::Y | Key::Q)) => self.quitting = Quitting::Yes,
             (Quitting::Asking, Some(Key::Escape | Key::N | Key::Space)) => {
@@ -101,6 +107,7 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
             status: status_light(client),
             hints: &self.hints,
             tray_height: 0.0,
+            shows_ranking: !self.overlay.is_shown(),
         };
         let layout = self.stage.draw(scene, sight.as_ref(), &effects, elapsed, &chrome);
 
@@ -110,7 +117,13 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
             _ => (banner, Duration::ZERO),
         });
         self.toasts.age(elapsed);
+        self.overlay.follow(client, elapsed);
         scene.transformed(layout.zoom, |scene| {
+            // The figures matter most while a banner is up, so they lie over its shade.
+            if let Some((banner, age)) = &self.banner {
+                banner.draw_shade(scene, &layout, *age);
+            }
+            self.overlay.draw(scene, &layout, client);
             if let Some((banner, age)) = &self.banner {
                 banner.draw(scene, &layout, *age);
             }

@@ -134,8 +134,14 @@ impl Screen for ReplayScreen {
             State::Ended => theme::FAINT,
         };
         let (title, status) = (header.room.as_str(), (state.word(), colour));
-        let chrome =
-            Chrome { title, detail: &detail, status, hints: HINTS, tray_height: tray::HEIGHT };
+        let chrome = Chrome {
+            title,
+            detail: &detail,
+            status,
+            hints: HINTS,
+            tray_height: tray::HEIGHT,
+            shows_ranking: true,
+        };
 
         let layout = stages.shown(timeline).draw(scene, playback, elapsed, &chrome);
         let tray = Tray::new(&layout);

@@ -1,7 +1,9 @@
 //! A play screen, its client and other players, all on a real relay under a virtual clock.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
+use bytes::Bytes;
 use tickwire_client::{Client, Lane, Options, Transmit};
 use tickwire_protocol::{Header, Line, Time};
 use tickwire_relay::{ConnectionId, Hub, Output};
@@ -16,7 +18,10 @@ pub struct Peer<G: Game> {
     pub plugged: bool,
     /// Whether snapshots get through.
     pub downloads: bool,
+    /// How long the relay's messages take to reach it.
+    pub lag: Duration,
     link: Option<ConnectionId>,
+    under_way: VecDeque<(Time, Bytes)>,
 }
 
 pub struct Table<G: Game, V> {
@@ -35,7 +40,7 @@ impl<G: Game, V: View<G>> Table<G, V> {
         let mut header = Header::for_game::<G>(&Plain::default(), 7).unwrap();
         (header.room, header.seats) = ("attic".parse().unwrap(), seats);
         let screen = PlayScreen::new("ada".parse().unwrap());
-        let (hub, now) = (Hub::new(1), Time::ZERO);
+        let (hub, now) = (Hub::new(1, [2; 16]), Time::ZERO);
         let mut table = Self { screen, peers: Vec::new(), syncs: 0, header, hub, now, dialled: 0 };
         table.connect();
         table
@@ -88,7 +93,8 @@ impl<G: Game, V: View<G>> Table<G, V> {
     fn connect(&mut self) -> &mut Client<G> {
         let secret = (self.peers.len() as u128).to_le_bytes();
         let client = Client::new(Options::new(self.header.clone(), secret), self.now).unwrap();
-        self.peers.push(Peer { client, plugged: true, downloads: true, link: None });
+        let (lag, link, under_way) = Default::default();
+        self.peers.push(Peer { client, plugged: true, downloads: true, lag, link, under_way });
         &mut self.peers.last_mut().unwrap().client
     }
 
@@ -120,11 +126,16 @@ impl<G: Game, V: View<G>> Table<G, V> {
                     if let Some(peer) = reached.find(|peer| peer.link == Some(to))
                         && (peer.downloads || lane == Lane::Live)
                     {
-                        peer.client.handle_message(&bytes, now);
+                        peer.under_way.push_back((now + peer.lag, bytes));
                     }
                 }
                 Output::Line(_, Line::Tick(_, tick)) => self.syncs += usize::from(tick.sync),
                 _ => {}
+            }
+        }
+        for peer in &mut self.peers {
+            while let Some((_, bytes)) = peer.under_way.pop_front_if(|(due, _)| *due <= now) {
+                peer.client.handle_message(&bytes, now);
             }
         }
     }
