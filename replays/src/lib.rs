@@ -39,6 +39,7 @@
 //! # Ok::<(), tickwire_replay::Error>(())
 //! ```
 
+mod checkpoint;
 mod error;
 mod games;
 mod index;
@@ -55,6 +56,7 @@ mod text;
 mod timeline;
 mod verify;
 
+pub use checkpoint::checkpoint;
 pub use error::Error;
 pub use games::Games;
 pub use index::{Part, Spot};

@@ -49,15 +49,23 @@ pub struct Mismatch {
     pub simulated: Option<StateHash>,
     /// What is wrong with a snapshot, if it is not that the hashes differ.
     pub flaw: Option<Invalid>,
+    /// Whether the log was recorded with other assets than the game has here.
+    pub other_assets: bool,
 }
 
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "tick {} (line {}): ", self.tick, self.line)?;
         if let Some(flaw) = &self.flaw {
-            return flaw.fmt(f);
+            flaw.fmt(f)?;
+        } else {
+            write!(f, "the log has the hash {}", self.recorded)?;
+            self.simulated
+                .map_or(Ok(()), |own| write!(f, ", and the re-simulation gives {own}"))?;
         }
-        write!(f, "the log has the hash {}", self.recorded)?;
-        self.simulated.map_or(Ok(()), |own| write!(f, ", and the re-simulation gives {own}"))
+        if self.other_assets {
+            f.write_str("; the log was recorded with other assets than the game has here")?;
+        }
+        Ok(())
     }
 }

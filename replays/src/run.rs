@@ -4,7 +4,7 @@ use std::any::Any;
 
 use serde_content::{Serializer, Value};
 use tickwire_protocol::{Checkpoint, Header};
-use tickwire_sim::{Game, Invalid, Roster, Simulation, StateHash, Tick, TickEvents};
+use tickwire_sim::{Game, Invalid, Roster, Simulation, StateBytes, StateHash, Tick, TickEvents};
 
 use crate::Error;
 
@@ -16,9 +16,18 @@ pub trait Run: Any {
     /// Loads a recorded state. On an error nothing changes.
     fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Invalid>;
     fn hash(&mut self) -> Result<StateHash, Error>;
+    fn save(&self) -> Result<StateBytes, Error>;
+    fn assets_hash(&self) -> Result<StateHash, Invalid>;
     /// The state in its human-readable form.
     fn tree(&self) -> Result<Value<'static>, Error>;
     fn fork(&self) -> Box<dyn Run>;
+}
+
+impl dyn Run {
+    /// Whether `header` names other assets than the game has made here.
+    pub fn has_other_assets(&self, header: &Header) -> bool {
+        header.assets.is_some_and(|recorded| self.assets_hash().is_ok_and(|own| own != recorded))
+    }
 }
 
 pub struct Running<G: Game> {
@@ -71,9 +80,17 @@ impl<G: Game> Run for Running<G> {
     fn hash(&mut self) -> Result<StateHash, Error> {
         let hash = match self.hash {
             Some(hash) => hash,
-            None => self.simulation.save().map_err(|cause| self.failed(cause))?.hash(),
+            None => self.save()?.hash(),
         };
         Ok(*self.hash.insert(hash))
+    }
+
+    fn save(&self) -> Result<StateBytes, Error> {
+        self.simulation.save().map_err(|cause| self.failed(cause))
+    }
+
+    fn assets_hash(&self) -> Result<StateHash, Invalid> {
+        self.simulation.assets_hash()
     }
 
     fn tree(&self) -> Result<Value<'static>, Error> {

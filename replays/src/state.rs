@@ -4,6 +4,7 @@ use std::io::{BufWriter, Read, Write};
 
 use tickwire_sim::Tick;
 
+use crate::checkpoint::{Found, find};
 use crate::verify::{Watcher, play};
 use crate::{Error, Games, Report, json, run::Run};
 
@@ -30,41 +31,27 @@ pub fn state(
     ticks: Ticks,
     out: impl Write,
 ) -> Result<Report, Error> {
-    let mut printer =
-        Printer { ticks, out: BufWriter::new(out), found: None, span: (Tick::MAX, 0) };
-    let (report, last) = play(games, log, &mut printer)?;
-    let Printer { mut out, found, span: (lowest, highest), .. } = printer;
-    let single = match ticks {
-        Ticks::Last => last,
-        Ticks::One(tick) => Some(found.ok_or(Error::NoSuchTick { tick, span: lowest..=highest })?),
-        Ticks::All => None,
+    let mut printer = Printer(BufWriter::new(out));
+    let report = match ticks {
+        Ticks::All => play(games, log, &mut printer)?.0,
+        Ticks::Last => printer.one(find(games, log, None)?)?,
+        Ticks::One(tick) => printer.one(find(games, log, Some(tick))?)?,
     };
-    if let Some(mut run) = single {
-        print(&mut *run, &mut out)?;
-    }
-    out.flush().map_err(Error::Write)?;
+    printer.0.flush().map_err(Error::Write)?;
     Ok(report)
 }
 
-struct Printer<W> {
-    ticks: Ticks,
-    out: W,
-    /// The latest occurrence of the one tick asked for.
-    found: Option<Box<dyn Run>>,
-    /// The lowest and the highest tick so far.
-    span: (Tick, Tick),
+struct Printer<W>(W);
+
+impl<W: Write> Printer<W> {
+    fn one(&mut self, mut found: Found) -> Result<Report, Error> {
+        print(&mut *found.run, &mut self.0).map(|()| found.report)
+    }
 }
 
 impl<W: Write> Watcher for Printer<W> {
     fn tick(&mut self, run: &mut dyn Run) -> Result<(), Error> {
-        let tick = run.tick();
-        self.span = (self.span.0.min(tick), self.span.1.max(tick));
-        match self.ticks {
-            Ticks::All => print(run, &mut self.out)?,
-            Ticks::One(wanted) if wanted == tick => self.found = Some(run.fork()),
-            Ticks::One(_) | Ticks::Last => {}
-        }
-        Ok(())
+        print(run, &mut self.0)
     }
 
     fn lost_part(&mut self, error: Error) -> Result<(), Error> {

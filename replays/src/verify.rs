@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, Read};
 
+use tickwire_protocol::Header;
 use tickwire_sim::{Invalid, Name, Roster, Seat, TickEvents};
 
 use crate::moments::{Moment, Moments, Opening};
@@ -16,6 +17,8 @@ pub fn verify(games: &Games, log: impl Read) -> Result<Report, Error> {
 
 /// Is shown a log as it is played.
 pub trait Watcher {
+    /// Sees a part's header before its ticks.
+    fn part(&mut self, _: &Header) {}
     /// Sees every tick, once its snapshots are loaded.
     fn tick(&mut self, run: &mut dyn Run) -> Result<(), Error>;
     /// Is told of a part that cannot be played, because its opening snapshot is bad.
@@ -49,6 +52,7 @@ pub fn play(
         report.last_tick = snapshot.as_ref().map_or(0, |(checkpoint, _)| checkpoint.tick);
         report.first_tick = *first_tick.get_or_insert(report.last_tick);
         last = None;
+        watcher.part(&header);
         if let Some((checkpoint, place)) = snapshot
             && let Err(flaw) = run.restore(&checkpoint)
         {
@@ -59,10 +63,15 @@ pub fn play(
                 recorded: checkpoint.hash,
                 simulated: None,
                 flaw: Some(flaw),
+                other_assets: run.has_other_assets(&header),
             });
             continue;
         }
+        let sound_so_far = report.ok();
         play_part(&mut moments, &mut *run, &mut report, watcher)?;
+        if sound_so_far && let Some(mismatch) = &mut report.mismatch {
+            mismatch.other_assets = run.has_other_assets(&header);
+        }
         report.last_tick = run.tick();
         last = Some(run);
     }
@@ -101,7 +110,8 @@ fn compare(run: &mut dyn Run, moment: &Moment, report: &mut Report) -> Result<()
         report.checks += 1;
         if recorded != own || flaw.is_some() {
             let (simulated, flaw) = (Some(own), flaw.filter(|_| recorded == own));
-            report.mismatch.get_or_insert(Mismatch { tick, line, recorded, simulated, flaw });
+            let mismatch = Mismatch { tick, line, recorded, simulated, flaw, other_assets: false };
+            report.mismatch.get_or_insert(mismatch);
         }
     };
     for (hash, place) in &moment.checks {

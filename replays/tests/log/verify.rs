@@ -129,3 +129,16 @@ fn skipped_events_and_disputes_are_counted() {
     assert_eq!((report.ok(), report.skipped_events, report.disputes), (true, 2, 1));
     assert!(!report.cut);
 }
+
+#[test]
+fn a_mismatch_says_so_when_the_assets_differ() {
+    let own = format!(r#""assets":"{}""#, tickwire_sim::StateHash::of(b"\xc0"));
+    let other = format!(r#""assets":"{}""#, tickwire_sim::StateHash::of(b"another map"));
+    let with_other = |recording: Recording| recording.replace(r#"{"tickwire""#, &own, &other);
+    let upset = || Recording::of::<Blend>(0, 60, Some(25));
+    let said =
+        |recording: Recording| verify(recording.text()).unwrap().mismatch.unwrap().to_string();
+    assert!(said(with_other(upset())).ends_with("other assets than the game has here"));
+    assert!(!said(upset()).contains("assets"));
+    assert!(verify(with_other(Recording::new(0, 60)).text()).unwrap().ok());
+}
