@@ -45,7 +45,7 @@ fn hello(room: &str, change: impl FnOnce(&mut Header)) -> Vec<u8> {
     let mut header = Header::for_game::<Snake>(&Plain::default(), 0).unwrap();
     header.room = room.parse().unwrap();
     change(&mut header);
-    Hello { header, secret: [7; 16], resume: None }.encode().to_vec()
+    Hello { header, secret: [7; 16], resume: None, dial: 0 }.encode().to_vec()
 }
 
 fn noise(count: usize) -> Vec<u8> {
