@@ -111,7 +111,7 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
         };
         let layout = self.stage.draw(scene, sight.as_ref(), &effects, elapsed, &chrome);
 
-        let full = count.is_some_and(|(taken, seats)| taken >= seats.into());
+        let full = count.is_some_and(|(taken, seats)| taken >= usize::from(seats));
         self.banner = self.banner_for(client, full).map(|banner| match self.banner.take() {
             Some((last, age)) if last.is_like(&banner) => (banner, age + elapsed),
             _ => (banner, Duration::ZERO),
