@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpStream, UdpSocket};
 
+use tickwire::client::{Client, Options, Time, Transmit};
 use tickwire::{Header, Plain, Rng};
 use tickwire_games::snake::Snake;
 use tickwire_protocol::wire::{Hello, VERSION};
@@ -41,11 +42,19 @@ fn greet(relay: &Relay, message: impl Into<Message>) -> (WebSocket<TcpStream>, S
     (socket, answer)
 }
 
+/// A real client's hello, changed as no real client would.
 fn hello(room: &str, change: impl FnOnce(&mut Header)) -> Vec<u8> {
-    let mut header = Header::for_game::<Snake>(&Plain::default(), 0).unwrap();
-    header.room = room.parse().unwrap();
-    change(&mut header);
-    Hello { header, secret: [7; 16], resume: None, dial: 0 }.encode().to_vec()
+    let header = Header::for_game::<Snake>(&Plain::default(), 0).unwrap();
+    let mut client = Client::<Snake>::new(Options::random(header).unwrap(), Time::ZERO).unwrap();
+    client.update(|| Time::ZERO);
+    let first = std::iter::from_fn(|| client.poll_transmit()).find_map(|transmit| match transmit {
+        Transmit::Message(_, message) => Some(message),
+        _ => None,
+    });
+    let mut hello = Hello::decode(&first.unwrap()).unwrap();
+    hello.header.room = room.parse().unwrap();
+    change(&mut hello.header);
+    hello.encode().to_vec()
 }
 
 fn noise(count: usize) -> Vec<u8> {
