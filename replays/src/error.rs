@@ -18,6 +18,9 @@ pub enum Error {
     /// The input has no header.
     #[error("not a Tickwire log: {0}")]
     NotALog(Invalid),
+    /// The input is a log, but no desync report.
+    #[error("not a desync report: {0}")]
+    NotAReport(Invalid),
     /// A line is damaged or out of place, or is a header whose format, game or rules are unknown.
     #[error("line {number}: {cause}")]
     Line {

@@ -1,5 +1,6 @@
-//! Reads Tickwire's logs: [`verify`] compares their hashes, [`state`] prints their states, and a
-//! [`Timeline`] seeks in them.
+//! Reads Tickwire's logs: [`verify`] compares their hashes, [`state`] prints their states,
+//! [`checkpoint`] takes one out to go on from, and a [`Timeline`] seeks in them. [`diff`] explains
+//! a desync report.
 //!
 //! A log comes from any reader, as it was saved: gzipped or not, with a terminal's banners around
 //! it, perhaps cut short. It is streamed, never loaded whole. Nothing here uses a file, a thread
@@ -39,8 +40,12 @@
 //! # Ok::<(), tickwire_replay::Error>(())
 //! ```
 
+mod annex;
 mod checkpoint;
+mod diff;
 mod error;
+#[doc(hidden)]
+pub mod fields;
 mod games;
 mod index;
 mod json;
@@ -57,6 +62,7 @@ mod timeline;
 mod verify;
 
 pub use checkpoint::checkpoint;
+pub use diff::{Diff, diff};
 pub use error::Error;
 pub use games::Games;
 pub use index::{Part, Spot};

@@ -21,3 +21,24 @@ pub const MAX_PARTS: usize = 10_000;
 
 /// How many states a timeline keeps at even distances, for logs that have no snapshots.
 pub const SPACED_KEYFRAMES: u64 = 64;
+
+/// The most ticks in a desync report. A room syncs every 30 s, and stops after ten minutes without.
+pub const MAX_REPORT_TICKS: u64 = 1_000_000;
+
+/// The most differences listed between two states: a screenful.
+pub const MAX_FIELDS: usize = 20;
+
+/// The most differing items listed from one list, so that it does not crowd the others out.
+pub const MAX_FIELDS_PER_LIST: usize = 5;
+
+/// The longest stretch of a list that is searched for insertions, which can cost its square.
+pub const MAX_ALIGNED_ITEMS: usize = 2048;
+
+/// How much of a value is quoted, so that it fits a line.
+pub const MAX_QUOTED_CHARS: usize = 60;
+
+/// How much is printed of a tick's line, or of other text from a report.
+pub const MAX_LINE_CHARS: usize = 400;
+
+/// How many ticks' events are printed when the first bad tick lies in a range.
+pub const MAX_SUSPECT_TICKS: usize = 10;

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use tickwire_protocol::{Line, LineError};
 use tickwire_sim::Invalid;
 
-use crate::{Error, limits::MAX_JUNK_BYTES};
+use crate::{Error, annex::Annex, limits::MAX_JUNK_BYTES};
 
 const HEADER_START: &str = r#"{"tickwire":"#;
 
@@ -38,6 +38,8 @@ pub struct Lines<R> {
     junk: Option<Error>,
     junk_bytes: usize,
     cut: bool,
+    /// Takes the lines of other kinds, if this is a desync report.
+    pub annex: Option<Annex>,
 }
 
 impl<R: BufRead> Lines<R> {
@@ -52,6 +54,7 @@ impl<R: BufRead> Lines<R> {
             junk: None,
             junk_bytes: 0,
             cut: false,
+            annex: None,
         }
     }
 
@@ -75,7 +78,7 @@ impl<R: BufRead> Lines<R> {
             }
             let (text, end) = (trim(&self.buffer), self.place);
             let parsed = match str::from_utf8(text) {
-                Ok(text) => Line::parse(text),
+                Ok(text) => parse(text, &mut self.annex),
                 Err(_) => Err(LineError::NotJson(Invalid::new("it is not UTF-8"))),
             };
             match parsed {
@@ -150,7 +153,7 @@ impl<R: BufRead> Lines<R> {
         let damaged = || Error::line(start.number, format_args!("it is damaged: {cause}"));
         let end = self.place;
         let (whole, rest) = split_object(trim(&self.buffer));
-        let whole = whole.map(Line::parse).transpose();
+        let whole = whole.map(|text| parse(text, &mut self.annex)).transpose();
         let whole = whole.map_err(|error| Error::line(start.number, error))?.flatten();
         let rest = String::from_utf8_lossy(trim(rest));
         let header_at = rest.rfind(HEADER_START);
@@ -191,6 +194,14 @@ impl<R: BufRead + Seek> Lines<R> {
         (self.glued_header, self.junk, self.junk_bytes) = (None, None, 0);
         Ok(())
     }
+}
+
+fn parse(text: &str, annex: &mut Option<Annex>) -> Result<Option<Line>, LineError> {
+    let line = Line::parse(text)?;
+    if let (None, Some(annex)) = (&line, annex) {
+        annex.read(text)?;
+    }
+    Ok(line)
 }
 
 /// Removes white space, telnet's NUL after a CR, and the byte-order mark of an appended capture.

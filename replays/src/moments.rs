@@ -8,9 +8,9 @@ use std::{collections::BTreeMap, io::BufRead};
 use tickwire_protocol::{Checkpoint, Header, Line};
 use tickwire_sim::{StateHash, Tick, TickEvents};
 
-use crate::Error;
 use crate::limits::{MAX_DELAY_S, MAX_GAP_TICKS, MAX_HELD_BYTES};
 use crate::lines::{Entry, Lines, Place};
+use crate::{Error, annex::Annex};
 
 /// How a part starts.
 pub struct Opening {
@@ -31,7 +31,7 @@ pub struct Moment {
     pub end: Option<Place>,
     pub checks: Vec<(StateHash, Place)>,
     pub snapshots: Vec<(Checkpoint, Place)>,
-    text_bytes: u64,
+    pub text_bytes: u64,
 }
 
 /// Reads a log part by part, and each part tick by tick.
@@ -65,6 +65,17 @@ impl<R: BufRead> Moments<R> {
             part_ended: true,
             disputes: 0,
         }
+    }
+
+    /// Also reads the lines that a desync report adds to a log.
+    pub fn with_annex(text: R) -> Self {
+        let mut moments = Self::new(text);
+        moments.lines.annex = Some(Annex::default());
+        moments
+    }
+
+    pub fn into_annex(self) -> Annex {
+        self.lines.annex.unwrap_or_default()
     }
 
     pub fn disputes(&self) -> u64 {

@@ -6,7 +6,7 @@ use serde_content::{Serializer, Value};
 use tickwire_protocol::{Checkpoint, Header};
 use tickwire_sim::{Game, Invalid, Roster, Simulation, StateBytes, StateHash, Tick, TickEvents};
 
-use crate::Error;
+use crate::{Error, fields::Fields};
 
 pub trait Run: Any {
     fn tick(&self) -> Tick;
@@ -15,6 +15,10 @@ pub trait Run: Any {
     fn advance(&mut self, events: &TickEvents) -> Result<usize, Error>;
     /// Loads a recorded state. On an error nothing changes.
     fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Invalid>;
+    /// Loads a state in place of this tick's. On an error nothing changes.
+    fn load(&mut self, state: &StateBytes) -> Result<(), Invalid>;
+    /// How two states of this game differ.
+    fn compare(&self, states: [&StateBytes; 2]) -> Fields;
     fn hash(&mut self) -> Result<StateHash, Error>;
     fn save(&self) -> Result<StateBytes, Error>;
     fn assets_hash(&self) -> Result<StateHash, Invalid>;
@@ -75,6 +79,16 @@ impl<G: Game> Run for Running<G> {
         }
         self.hash = Some(checkpoint.hash);
         Ok(())
+    }
+
+    fn load(&mut self, state: &StateBytes) -> Result<(), Invalid> {
+        self.simulation.restore(self.tick(), state, self.roster().clone())?;
+        self.hash = Some(state.hash());
+        Ok(())
+    }
+
+    fn compare(&self, states: [&StateBytes; 2]) -> Fields {
+        Fields::of_states::<G>(states.map(StateBytes::as_bytes))
     }
 
     fn hash(&mut self) -> Result<StateHash, Error> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use serde::{Deserialize, Serialize};
-use tickwire_sim::{Snapshot, StateHash, Tick};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use tickwire_sim::{Invalid, Snapshot, StateHash, Tick};
 
 use crate::Line;
 
@@ -40,6 +40,43 @@ pub struct Account {
     pub build: String,
     /// The system, processor, word size and byte order.
     pub platform: String,
+}
+
+/// Only the keys that say which of a report's lines this is.
+#[derive(Deserialize)]
+struct Kind {
+    desync: Option<IgnoredAny>,
+    own_state: Option<IgnoredAny>,
+    room_state: Option<IgnoredAny>,
+}
+
+impl Account {
+    /// Reads a JSON object, if it is a `desync` line.
+    pub fn parse(text: &str) -> Result<Option<Self>, Invalid> {
+        let kind: Kind = contents(text)?;
+        kind.desync.map(|_| contents(text)).transpose()
+    }
+
+    /// Reads a JSON object, if it is an `own_state` line, or a `room_state` line.
+    pub fn parse_states(text: &str) -> Result<[Option<Snapshot>; 2], Invalid> {
+        #[derive(Deserialize)]
+        struct StateKeys {
+            data: String,
+        }
+        let state = |_| {
+            let data = STANDARD.decode(contents::<StateKeys>(text)?.data);
+            data.map(Snapshot::from)
+                .map_err(|error| Invalid::new(format_args!("`data` is not base64: {error}")))
+        };
+        let kind: Kind = contents(text)?;
+        Ok([kind.own_state.map(state).transpose()?, kind.room_state.map(state).transpose()?])
+    }
+}
+
+fn contents<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Invalid> {
+    // The parser sees one line at a time, so its own line number would mislead.
+    serde_json::from_str(text)
+        .map_err(|error| Invalid::new(error.to_string().replace(" at line 1 ", " at ")))
 }
 
 impl Desync {

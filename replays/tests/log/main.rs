@@ -2,9 +2,11 @@
 
 mod captures;
 mod checkpoint;
+mod diff;
 mod games;
 mod recording;
 mod refusals;
+mod reports;
 mod state;
 mod timeline;
 mod verify;
