@@ -87,11 +87,18 @@ impl Clock {
         open
     }
 
-    pub fn handle_pong(&mut self, head: Tick, phase: u8, now: Time) {
-        if let Some(sent) = self.open_pings.pop_front() {
+    /// `head` is the latest tick, unless the room is paused.
+    pub fn handle_pong(&mut self, head: Option<Tick>, phase: u8, now: Time) {
+        if let (Some(sent), Some(head)) = (self.open_pings.pop_front(), head) {
             self.departure
                 .sample(self.room_s(head, f64::from(phase) / 256.0) - self.local_s(sent), now);
         }
+    }
+
+    /// The room's clock has stood still, so what was measured no longer holds.
+    pub fn restart(&mut self, head: Tick, now: Time) {
+        (self.origin, self.history_end) = ((now, head), self.history_end.max(head));
+        (self.arrival, self.departure) = Default::default();
     }
 
     /// The room has started afresh on the same link, so its pings will still be answered.

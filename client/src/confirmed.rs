@@ -1,16 +1,19 @@
 //! The state that the relay's ticks lead to, and what is kept to vouch for it.
 
 use std::collections::VecDeque;
+use std::env::consts::{ARCH, OS};
+use std::time::Duration;
 
-use tickwire_protocol::{Checkpoint, Header};
-use tickwire_sim::{Game, Invalid, Simulation, StateBytes, StateHash, Tick, TickEvents};
+use tickwire_protocol::{Account, Checkpoint, Desync, Header, Line};
+use tickwire_sim::{Game, Invalid, Simulation, Snapshot, StateHash, Stepped, Tick, TickEvents};
 
 use crate::inbox;
+use crate::trail::Trail;
 
-/// Syncs come at most once a second, and are settled and uploaded within a few.
-const KEPT_SYNCS: usize = 10;
-/// With a check on every tick at the highest rate, this outlasts the slowest vote.
-const KEPT_HASHES: usize = 4096;
+/// Syncs come at most once a second, and are settled within a few.
+const KEPT_SYNCS: usize = 8;
+/// How long after it is settled a state can still be uploaded.
+const KEPT_TIME: Duration = Duration::from_secs(10);
 
 pub struct Confirmed<G: Game> {
     state: Simulation<G>,
@@ -20,22 +23,36 @@ pub struct Confirmed<G: Game> {
     agreed: Simulation<G>,
     since_agreed: VecDeque<TickEvents>,
     since_agreed_bytes: usize,
-    /// Own hashes that the room has not settled yet.
-    hashes: VecDeque<(Tick, StateHash)>,
-    syncs: VecDeque<(Simulation<G>, StateBytes)>,
+    /// The last tick of any kind that the room agreed with.
+    agreed_tick: Tick,
+    syncs: VecDeque<Simulation<G>>,
+    trail: Trail,
+    /// What the ticks gave before a tie made the client run them again.
+    first_trail: Option<Trail>,
+}
+
+/// How the client's hash compares with the room's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    /// It is the same, or the client has none for that tick.
+    Sound,
+    /// It differed at first, and was the same when the ticks were run again.
+    Healed,
+    Wrong,
 }
 
 impl<G: Game> Confirmed<G> {
     pub fn new(state: Simulation<G>) -> Self {
-        let (since_agreed, hashes, syncs) = Default::default();
         Self {
             agreed: state.clone(),
+            agreed_tick: state.tick(),
             state,
             before: None,
-            since_agreed,
+            since_agreed: VecDeque::new(),
             since_agreed_bytes: 0,
-            hashes,
-            syncs,
+            syncs: VecDeque::new(),
+            trail: Trail::default(),
+            first_trail: None,
         }
     }
 
@@ -51,77 +68,134 @@ impl<G: Game> Confirmed<G> {
         self.before.as_ref().unwrap_or(&self.state)
     }
 
-    /// Runs a tick. Returns its effects, and its hash if it is to be reported.
+    /// Runs a tick. Returns what it gave, and its hash if that is to be reported.
     pub fn advance(
         &mut self,
         header: &Header,
-        tick: TickEvents,
+        events: TickEvents,
         keep_before: bool,
-    ) -> Result<(Vec<G::Effect>, Option<StateHash>), Invalid> {
+    ) -> Result<(Stepped<G>, Option<StateHash>), Invalid> {
         self.before = keep_before.then(|| self.state.clone());
-        let stepped = self.state.advance(&tick)?;
-        self.since_agreed_bytes += inbox::weight(&tick);
-        self.since_agreed.push_back(tick);
+        let mut stepped = self.state.advance(&events)?;
+        let tick = self.state.tick();
+        let reported = events.sync || header.is_check(tick);
+        if events.sync {
+            self.syncs.push_front(self.state.clone());
+            self.syncs.truncate(KEPT_SYNCS);
+        }
+        self.since_agreed_bytes += inbox::weight(&events);
+        self.since_agreed.push_back(events);
         if self.since_agreed_bytes > inbox::MAX_BYTES {
             self.agree_on(self.state.clone());
         }
 
-        let hash = match stepped.synced {
-            Some(bytes) => {
-                let hash = bytes.hash();
-                self.syncs.push_front((self.state.clone(), bytes));
-                self.syncs.truncate(KEPT_SYNCS);
-                hash
-            }
-            None if header.is_check(self.state.tick()) => self.state.save()?.hash(),
-            None => return Ok((stepped.effects, None)),
-        };
-        if self.hashes.len() == KEPT_HASHES {
-            self.hashes.pop_front();
+        if !reported && !self.trail.wants_trace(tick) {
+            return Ok((stepped, None));
         }
-        self.hashes.push_back((self.state.tick(), hash));
-        Ok((stepped.effects, Some(hash)))
+        let bytes = stepped.synced.take().map_or_else(|| self.state.save(), Ok)?;
+        let hash = self.trail.push(tick, bytes, reported);
+        Ok((stepped, reported.then_some(hash)))
     }
 
-    /// Whether the own hash at `tick` was the room's, if there was one.
-    pub fn settle(&mut self, tick: Tick, hash: StateHash) -> Option<bool> {
-        while self.hashes.pop_front_if(|(own, _)| *own < tick).is_some() {}
-        let agrees = self.hashes.pop_front_if(|(own, _)| *own == tick)?.1 == hash;
-        if let Some((state, _)) = self.sync_at(tick).filter(|_| agrees && tick > self.agreed.tick())
-        {
-            self.agree_on(state.clone());
+    pub fn verdict(&self, tick: Tick, hash: StateHash) -> Verdict {
+        match (
+            differs(Some(&self.trail), tick, hash),
+            differs(self.first_trail.as_ref(), tick, hash),
+        ) {
+            (true, _) => Verdict::Wrong,
+            (false, true) => Verdict::Healed,
+            (false, false) => Verdict::Sound,
         }
-        Some(agrees)
+    }
+
+    /// Takes the room's hash of a tick, once its verdict has been dealt with.
+    pub fn settle(&mut self, header: &Header, tick: Tick, hash: StateHash) {
+        if self.verdict(tick, hash) != Verdict::Sound
+            || self.first_trail.as_ref().is_some_and(|first| first.ends_by(tick))
+        {
+            self.first_trail = None;
+        }
+        if self.trail.state_at(tick).is_some_and(|(own, _)| own == hash) {
+            self.agreed_tick = self.agreed_tick.max(tick);
+            if let Some(state) = self.sync_at(tick).filter(|_| tick > self.agreed.tick()) {
+                self.agree_on(state.clone());
+            }
+        }
+        self.trail
+            .forget_before(tick.saturating_sub(header.ticks_in(KEPT_TIME)).min(self.agreed_tick));
     }
 
     fn agree_on(&mut self, state: Simulation<G>) {
         let passed = self.since_agreed.drain(..(state.tick() - self.agreed.tick()) as usize);
         self.since_agreed_bytes -= passed.map(|tick| inbox::weight(&tick)).sum::<usize>();
+        self.agreed_tick = self.agreed_tick.max(state.tick());
         self.agreed = state;
     }
 
-    /// Goes back to the last agreed state. Returns the ticks to run again, and the hashes that
-    /// they gave the first time.
-    pub fn rewind(&mut self) -> (VecDeque<TickEvents>, VecDeque<(Tick, StateHash)>) {
+    /// Goes back to the last agreed sync, and returns the ticks to run again.
+    pub fn rewind(&mut self) -> VecDeque<TickEvents> {
         self.state = self.agreed.clone();
         self.before = None;
-        self.syncs.retain(|(state, _)| state.tick() <= self.agreed.tick());
+        self.syncs.retain(|state| state.tick() <= self.agreed.tick());
+        self.first_trail.get_or_insert_with(|| self.trail.clone());
+        self.trail.forget_after(self.agreed.tick());
         self.since_agreed_bytes = 0;
-        (std::mem::take(&mut self.since_agreed), std::mem::take(&mut self.hashes))
+        std::mem::take(&mut self.since_agreed)
     }
 
-    /// The snapshot of a recent sync tick.
-    pub fn checkpoint(&self, tick: Tick) -> Option<Checkpoint> {
-        let (state, bytes) = self.sync_at(tick)?;
-        Some(Checkpoint {
+    /// The state of a recent check or sync, if it had this hash.
+    pub fn snapshot(&self, tick: Tick, hash: StateHash) -> Option<Snapshot> {
+        self.trail.state_at(tick).filter(|(own, _)| *own == hash).map(|(_, bytes)| bytes.compress())
+    }
+
+    /// The same with its players, for a sync.
+    pub fn checkpoint(&self, tick: Tick, hash: StateHash) -> Option<Checkpoint> {
+        let roster = self.sync_at(tick)?.roster().clone();
+        Some(Checkpoint { tick, hash, roster, snapshot: self.snapshot(tick, hash)? })
+    }
+
+    fn sync_at(&self, tick: Tick) -> Option<&Simulation<G>> {
+        self.syncs.iter().find(|state| state.tick() == tick)
+    }
+
+    /// The report of a check whose verdict is not `Sound`.
+    pub fn report(&self, header: &Header, tick: Tick, room_hash: StateHash) -> Option<Desync> {
+        let trails = self.first_trail.iter().chain([&self.trail]);
+        let trail = trails.into_iter().find(|trail| differs(Some(trail), tick, room_hash))?;
+        let (own_hash, own_state) = trail.state_at(tick)?;
+
+        let (from, mut log) = (self.agreed.tick(), vec![Line::Header(header.clone())]);
+        if from > 0 {
+            let (state, roster) = (self.agreed.save().ok()?, self.agreed.roster().clone());
+            log.push(Line::Snapshot(Checkpoint {
+                tick: from,
+                hash: state.hash(),
+                roster,
+                snapshot: state.compress(),
+            }));
+        }
+        let ticks = (from + 1..=tick).zip(&self.since_agreed);
+        log.extend(ticks.filter_map(|(tick, events)| Line::for_tick(header, tick, events)));
+
+        let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
+        let order = if cfg!(target_endian = "big") { "big" } else { "little" };
+        let account = Account {
             tick,
-            hash: bytes.hash(),
-            roster: state.roster().clone(),
-            snapshot: bytes.compress(),
-        })
+            agreed: self.agreed_tick,
+            own_hash,
+            room_hash,
+            trace: trail.trace(self.agreed_tick, tick),
+            build: format!("tickwire {}, {profile}", env!("CARGO_PKG_VERSION")),
+            platform: format!("{OS} {ARCH}, {}-bit, {order}-endian", usize::BITS)
+                .trim_start()
+                .to_owned(),
+        };
+        let mut desync = Desync::new(log, account, own_state.compress());
+        desync.room_state = self.snapshot(tick, room_hash);
+        Some(desync)
     }
+}
 
-    fn sync_at(&self, tick: Tick) -> Option<&(Simulation<G>, StateBytes)> {
-        self.syncs.iter().find(|(state, _)| state.tick() == tick)
-    }
+fn differs(trail: Option<&Trail>, tick: Tick, hash: StateHash) -> bool {
+    trail.and_then(|trail| trail.state_at(tick)).is_some_and(|(own, _)| own != hash)
 }

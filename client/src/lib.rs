@@ -6,6 +6,7 @@ mod client;
 mod clock;
 mod confirmed;
 mod damage;
+mod effects;
 mod inbox;
 #[cfg(feature = "native")]
 mod native;
@@ -17,6 +18,7 @@ mod recording;
 mod session;
 mod sight;
 mod status;
+mod trail;
 
 pub use client::{Client, Transmit};
 #[cfg(feature = "native")]
@@ -25,4 +27,4 @@ pub use options::Options;
 pub use sight::{Between, Sight};
 pub use status::{Failure, Notice, Refusal, Stats, Status, Traffic};
 pub use tickwire_protocol::wire::{Lane, Lateness};
-pub use tickwire_protocol::{Impairment, Time};
+pub use tickwire_protocol::{Checkpoint, Desync, Impairment, Time};

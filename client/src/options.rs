@@ -1,6 +1,6 @@
 //! What a client is made with.
 
-use tickwire_protocol::Header;
+use tickwire_protocol::{Checkpoint, Header};
 use tickwire_sim::Tick;
 
 /// Which room to enter, as whom, and how to show it.
@@ -9,6 +9,8 @@ use tickwire_sim::Tick;
 pub struct Options {
     /// The room, as it will be created if it is not open yet.
     pub header: Header,
+    /// A saved game to create the room from, if it is not open yet.
+    pub from: Option<Checkpoint>,
     /// Random bytes, whose hash is the player's id. Whoever has them can take the player's seat.
     pub secret: [u8; 16],
     /// Whether to pace ticks evenly for drawing. A headless client runs each as it arrives.
@@ -30,6 +32,7 @@ impl Options {
     pub fn new(header: Header, secret: [u8; 16]) -> Self {
         Self {
             header,
+            from: None,
             secret,
             smooth: true,
             predict: true,

@@ -84,9 +84,13 @@ impl Outbox {
                 self.confirm_below(ran, None, stats);
                 (None, 0)
             }
-            Seating::Full => {
+            Seating::Full | Seating::Locked | Seating::Kicked => {
                 self.wish = Wish::AsIs;
-                notices.push(Notice::RoomFull);
+                notices.push(match seating {
+                    Seating::Locked => Notice::Locked,
+                    Seating::Kicked => Notice::Kicked,
+                    _ => Notice::RoomFull,
+                });
                 (None, 0)
             }
         };

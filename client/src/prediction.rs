@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use tickwire_sim::{Event, Game, Invalid, Seat, Simulation, Tick, TickEvents};
 
 use crate::confirmed::Confirmed;
+use crate::effects::Foreseen;
 use crate::inbox::Inbox;
 use crate::outbox::Outbox;
 
@@ -15,6 +16,8 @@ pub struct Prediction<G: Game> {
     guesses: VecDeque<TickEvents>,
     /// Whether a tick has been confirmed that was guessed wrongly.
     refuted: bool,
+    /// The effects emitted for the player in those ticks.
+    foreseen: Vec<Foreseen<G::Effect>>,
 }
 
 /// The likeliest `count` ticks to follow the confirmed state: those that have arrived, then ticks
@@ -32,7 +35,7 @@ pub fn guess(inbox: &Inbox, outbox: &Outbox, seat: Seat, count: usize) -> Vec<Ti
 impl<G: Game> Prediction<G> {
     pub fn new(confirmed: &Confirmed<G>) -> Self {
         let (before, after) = (confirmed.before().clone(), confirmed.state().clone());
-        Self { before, after, guesses: VecDeque::new(), refuted: false }
+        Self { before, after, guesses: VecDeque::new(), refuted: false, foreseen: Vec::new() }
     }
 
     pub fn states(&self) -> (&Simulation<G>, &Simulation<G>) {
@@ -41,6 +44,10 @@ impl<G: Game> Prediction<G> {
 
     pub fn tick(&self) -> Tick {
         self.after.tick()
+    }
+
+    pub fn foreseen(&self) -> &[Foreseen<G::Effect>] {
+        &self.foreseen
     }
 
     /// The confirmed state is about to run `tick`.
@@ -53,6 +60,7 @@ impl<G: Game> Prediction<G> {
     pub fn follow(
         &mut self,
         confirmed: &Confirmed<G>,
+        seat: Seat,
         guesses: Vec<TickEvents>,
     ) -> Result<bool, Invalid> {
         let standing = !self.refuted && guesses.iter().take(self.guesses.len()).eq(&self.guesses);
@@ -61,12 +69,20 @@ impl<G: Game> Prediction<G> {
         if !standing {
             *self = Self::new(confirmed);
         }
+        self.foreseen.retain(|foreseen| foreseen.tick > confirmed.state().tick());
         let count = guesses.len();
         for (index, guess) in guesses.into_iter().enumerate().skip(self.guesses.len()) {
             if index + 1 == count {
                 self.before = self.after.clone();
             }
-            self.after.advance(&guess)?;
+            let own = self
+                .after
+                .advance(&guess)?
+                .into_effects()
+                .filter(|(cause, _)| *cause == Some(seat));
+            let (tick, commands) =
+                (self.tick(), self.after.roster().get(seat).map_or(0, |player| player.commands));
+            self.foreseen.extend(own.map(|(_, effect)| Foreseen { tick, commands, effect }));
             self.guesses.push_back(guess);
         }
         Ok(rolled_back)

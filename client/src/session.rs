@@ -69,6 +69,12 @@ impl Session {
         self.down_since.take().is_some() && was_up
     }
 
+    /// The relay has asked for a saved game before its welcome, which can take a while to send.
+    pub fn allow_for_upload(&mut self, now: Time) {
+        self.link = Link::Dialling { since: now + RECONNECT_TIME };
+        self.down_since = Some(now + RECONNECT_TIME);
+    }
+
     pub fn heard(&mut self, now: Time) {
         if let Link::Up { heard } = &mut self.link {
             *heard = now;
@@ -78,7 +84,7 @@ impl Session {
     pub fn lost(&mut self, why: Invalid, now: Time) {
         if self.has_link() {
             self.link = Link::None { dial_at: now + REDIAL_PAUSE };
-            self.down_since.get_or_insert(now);
+            self.down_since = Some(self.down_since.map_or(now, |since| since.min(now)));
             self.last_error = why;
         }
     }

@@ -1,6 +1,6 @@
 //! What there is to draw at one moment.
 
-use tickwire_sim::{Game, Player, Seat, Simulation, Tick};
+use tickwire_sim::{Game, Player, Roster, Seat, Simulation, Tick};
 
 /// A moment between two ticks. Drawing `before` moved `blend` of the way to `after` makes a game
 /// smooth at any frame rate.
@@ -42,8 +42,12 @@ pub struct Sight<'a, G: Game> {
     pub predicted: Between<'a, G>,
     /// The game's assets.
     pub assets: &'a G::Assets,
-    /// The seated players as of the confirmed tick.
+    /// The seated players as of the confirmed tick, longest seated first.
     pub players: &'a [Player],
+    /// Whether the room's owner has locked the seats.
+    pub locked: bool,
+    /// Whether the room's owner has paused the match.
+    pub paused: bool,
     /// The player's own seat, unless they are only watching.
     pub seat: Option<Seat>,
 }
@@ -58,6 +62,12 @@ impl<'a, G: Game> Sight<'a, G> {
     ) -> Self {
         let confirmed = Between::new(before, after, blend);
         let (assets, players) = (after.assets(), after.roster().players());
-        Self { confirmed, predicted: confirmed, assets, players, seat }
+        let Roster { locked, paused, .. } = *after.roster();
+        Self { confirmed, predicted: confirmed, assets, players, locked, paused, seat }
+    }
+
+    /// The seat of the room's owner, in a game that has one.
+    pub fn owner(&self) -> Option<Seat> {
+        self.players.first().filter(|_| G::HAS_OWNER).map(|player| player.seat)
     }
 }

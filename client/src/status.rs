@@ -21,6 +21,8 @@ pub enum Status {
     },
     /// It is in step with the room.
     Live,
+    /// It is in step with the room, whose owner has paused the match.
+    Paused,
     /// Ticks have stopped arriving, and prediction has gone as far as it will.
     Waiting,
     /// The link was lost, and the client is making a new one.
@@ -50,6 +52,11 @@ pub enum Failure {
     /// The game refused the room's settings, or could not reload its own state.
     #[error("the game cannot go on: {0}")]
     Game(Invalid),
+    /// The client's assets, such as a map, are not those that the room was created with.
+    #[error(
+        "this client's assets differ from the room's: install the same version of the game and its files"
+    )]
+    Assets,
     /// The machine simulates more slowly than the room plays, so it would never catch up.
     #[error(
         "this machine is too slow for the room: it simulates at {percent}% of the speed needed"
@@ -67,6 +74,9 @@ pub enum Refusal {
     /// Only a seated player can send commands.
     #[error("the command was not sent: the player has no seat")]
     NotSeated,
+    /// Only the connected owner of a room that has one can give orders.
+    #[error("only the room's owner can do that")]
+    NotOwner,
     /// 256 commands, or 16 KiB of them, are still waiting to run.
     #[error("the command was not sent: too many earlier ones are still waiting to run")]
     TooMany,
@@ -86,6 +96,10 @@ pub enum Notice {
     Seated(Seat),
     /// The player asked for a seat and all are taken. They go on watching.
     RoomFull,
+    /// The player asked for a seat and the owner has locked them.
+    Locked,
+    /// The owner has turned the player out of their seat.
+    Kicked,
     /// The seat was given up before this many of the last commands could run.
     CommandsRefused(usize),
     /// The room was already open, and these are its settings rather than those asked for.
@@ -111,6 +125,8 @@ impl fmt::Display for Notice {
         match self {
             Self::Seated(seat) => write!(f, "joined in seat {seat}"),
             Self::RoomFull => f.write_str("the room is full: you can watch"),
+            Self::Locked => f.write_str("the seats are locked: you can watch"),
+            Self::Kicked => f.write_str("the room's owner has turned you out: you can watch"),
             Self::CommandsRefused(count) => {
                 write!(f, "the seat was given up before its last {count} commands could run")
             }

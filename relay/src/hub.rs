@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::SocketAddr;
 
-use tickwire_protocol::wire::Hello;
+use tickwire_protocol::wire::{Hello, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Label, Line, Time};
 use tickwire_sim::{Invalid, PlayerId, Rng};
 
+use crate::founders::Founders;
 use crate::limits::MAX_ROOMS;
 use crate::room::Room;
 use crate::udp::{Event, Listener};
@@ -20,6 +21,9 @@ pub struct Hub {
     connections: BTreeMap<ConnectionId, (Label, PlayerId)>,
     wake_ups: BTreeSet<(Time, Label)>,
     outputs: VecDeque<Output>,
+    founders: Founders,
+    /// Who the referee is, and the names and rules of the games that it knows.
+    referee: Option<(PlayerId, Vec<(Label, u32)>)>,
     udp: Listener,
     room_ids: Rng,
 }
@@ -33,9 +37,24 @@ struct Entry {
 impl Hub {
     /// A relay with no rooms. `seed` and `secret` must be random.
     pub fn new(seed: u64, secret: [u8; 16]) -> Self {
-        let (rooms, connections, wake_ups, outputs) = Default::default();
+        let (rooms, connections, wake_ups, outputs, founders) = Default::default();
         let (udp, room_ids) = (Listener::new(secret), Rng::new(seed));
-        Self { rooms, standing: None, connections, wake_ups, outputs, udp, room_ids }
+        Self {
+            rooms,
+            standing: None,
+            connections,
+            wake_ups,
+            outputs,
+            founders,
+            referee: None,
+            udp,
+            room_ids,
+        }
+    }
+
+    /// In rooms of these games that open from now on, the holder of `secret` outvotes everybody.
+    pub fn trust(&mut self, secret: [u8; 16], games: Vec<(Label, u32)>) {
+        self.referee = Some((PlayerId::of(&secret), games));
     }
 
     /// Opens the room that is always there, at tick 0 or at a saved state.
@@ -54,9 +73,7 @@ impl Hub {
             });
         } else if let Err(reason) = self.greet(connection, bytes, now) {
             tracing::info!("a client was turned away: {reason}");
-            Output::refusal(connection, reason)
-                .into_iter()
-                .for_each(|output| self.route(output, now));
+            self.route_all(Output::refusal(connection, reason), now);
         }
     }
 
@@ -80,6 +97,7 @@ impl Hub {
 
     /// A connection's link is lost.
     pub fn handle_disconnect(&mut self, connection: ConnectionId, now: Time) {
+        self.founders.remove(connection);
         if let Some((label, id)) = self.connections.remove(&connection) {
             self.drive(&label, now, |room| room.handle_disconnect(id, now));
         }
@@ -89,6 +107,12 @@ impl Hub {
     pub fn handle_timeout(&mut self, now: Time) {
         while let Some((_, label)) = self.wake_ups.first().filter(|(due, _)| *due <= now).cloned() {
             self.drive(&label, now, |room| room.handle_timeout(now));
+        }
+        for connection in self.founders.take_overdue(now) {
+            self.route_all(
+                Output::refusal(connection, "the saved game took too long to upload"),
+                now,
+            );
         }
         self.take_udp_events(now);
     }
@@ -102,7 +126,8 @@ impl Hub {
 
     /// When [`handle_timeout`](Self::handle_timeout) and the polls after it are next due.
     pub fn poll_timeout(&self) -> Option<Time> {
-        self.wake_ups.first().map(|(due, _)| *due).into_iter().chain(self.udp.poll_timeout()).min()
+        let tick = self.wake_ups.first().map(|(due, _)| *due);
+        [tick, self.udp.poll_timeout(), self.founders.next_deadline()].into_iter().flatten().min()
     }
 
     /// The next thing for the driver to do.
@@ -134,11 +159,29 @@ impl Hub {
     }
 
     fn greet(&mut self, connection: ConnectionId, bytes: &[u8], now: Time) -> Result<(), Invalid> {
-        let hello = Hello::decode(bytes)?;
+        let (hello, from) = if self.founders.contains(connection) {
+            let Some((hello, from)) = self.founders.handle_message(connection, bytes)? else {
+                return Ok(());
+            };
+            (hello, Some(from))
+        } else {
+            (Hello::decode(bytes)?, None)
+        };
         let label = hello.header.room.clone();
         if !self.rooms.contains_key(&label) {
+            if let Some((tick, hash, _)) = hello.saved {
+                if self.founders.admit(connection, hello, now) {
+                    self.route(Output::message(connection, &ToClient::Upload(tick, hash)), now);
+                } else {
+                    self.route_all(
+                        Output::closing(connection, "the relay is busy with other saved games"),
+                        now,
+                    );
+                }
+                return Ok(());
+            }
             self.make_space()?;
-            self.open(hello.header.clone(), None, now);
+            self.open(hello.header.clone(), from, now);
         }
         let id = self.drive(&label, now, |room| room.handle_hello(connection, &hello, now))?;
         self.connections.extend(id.map(|id| (connection, (label, id))));
@@ -163,7 +206,10 @@ impl Hub {
 
     fn open(&mut self, header: Header, from: Option<Checkpoint>, now: Time) {
         tracing::info!("room {} is open, for {}", header.room, header.game);
-        let room = Room::new(header, self.room_ids.next_u64(), from, now);
+        let game = (header.game.clone(), header.rules);
+        let referee =
+            self.referee.as_ref().filter(|(_, games)| games.contains(&game)).map(|(id, _)| *id);
+        let room = Room::new(header, self.room_ids.next_u64(), from, referee);
         let label = room.header().room.clone();
         let opening = room.lines_so_far().into_iter();
         self.outputs.extend(opening.map(|line| Output::Line(label.clone(), line)));
@@ -184,8 +230,12 @@ impl Hub {
             }
             self.wake_ups.extend(wake_up.map(|due| (due, label.clone())));
         }
-        outputs.into_iter().for_each(|output| self.route(output, now));
+        self.route_all(outputs, now);
         result
+    }
+
+    fn route_all(&mut self, outputs: impl IntoIterator<Item = Output>, now: Time) {
+        outputs.into_iter().for_each(|output| self.route(output, now));
     }
 
     fn route(&mut self, output: Output, now: Time) {

@@ -1,5 +1,6 @@
 //! The Tickwire relay, which orders players' commands into ticks. It knows no game.
 
+mod founders;
 mod hub;
 mod limits;
 mod output;
@@ -8,6 +9,9 @@ mod room;
 mod server;
 mod udp;
 
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub use server::Referee;
 #[cfg(feature = "server")]
 pub use server::{Config, Error, Relay};
 

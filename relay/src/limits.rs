@@ -70,3 +70,16 @@ pub const MAX_REQUEST_BYTES: usize = 16 << 10;
 /// With this much waiting for the disk, logs get a gap.
 #[cfg(feature = "server")]
 pub const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
+
+/// Clients at once who are uploading a saved game to create a room from.
+pub const MAX_FOUNDERS: usize = 8;
+/// Players whom one room remembers as kicked.
+pub const REMEMBERED_KICKS: usize = 1024;
+/// Failed checks whose true state is being fetched for reports, and for how long each is.
+pub const MAX_EVIDENCE: usize = 4;
+/// See [`MAX_EVIDENCE`].
+pub const EVIDENCE_TIME: Duration = Duration::from_secs(8);
+/// How much longer than a voter a check waits for a referee who is there but behind.
+pub const REFEREE_PATIENCE: Duration = Duration::from_secs(20);
+/// The shortest between two calls for a room's referee.
+pub const REFEREE_CALL_EVERY: Duration = Duration::from_secs(2);

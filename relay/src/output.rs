@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use tickwire_protocol::wire::{Lane, ToClient};
-use tickwire_protocol::{Label, Line};
+use tickwire_protocol::{Header, Label, Line};
 
 /// Names a connection. The driver chooses it, below 2^63, and never uses one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,11 +19,18 @@ pub enum Output {
     Line(Label, Line),
     /// A room has left memory.
     RoomClosed(Label),
+    /// This room has clients and lacks its referee.
+    RefereeWanted(Header),
 }
 
 impl Output {
     pub(crate) fn message(to: ConnectionId, message: &ToClient) -> Self {
         Self::Send(to, Lane::Live, message.encode())
+    }
+
+    /// Closes a connection, which the client may try again.
+    pub(crate) fn closing(to: ConnectionId, reason: &str) -> [Self; 2] {
+        [Self::message(to, &ToClient::Closing(reason.into())), Self::Close(to)]
     }
 
     /// Turns a client away for good.

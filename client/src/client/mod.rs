@@ -1,5 +1,6 @@
 //! The client as its user sees it. `receive` takes the relay's messages and `update` runs ticks.
 
+mod checks;
 mod receive;
 mod update;
 
@@ -8,11 +9,12 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::{Lane, Lateness, Start, ToRelay};
-use tickwire_protocol::{Header, Line, Time};
-use tickwire_sim::{Game, Invalid, Name, Plain, Seat, Simulation, StateHash, Tick};
+use tickwire_protocol::{Desync, Header, Line, Time};
+use tickwire_sim::{Game, Invalid, Name, Order, Plain, Seat, Simulation, StateHash, Tick};
 
 use crate::clock::{Clock, Moment};
 use crate::confirmed::Confirmed;
+use crate::effects::Effects;
 use crate::inbox::Inbox;
 use crate::outbox::{Outbox, Wish};
 use crate::pace::Pace;
@@ -23,7 +25,7 @@ use crate::{Between, Failure, Notice, Options, Refusal, Sight, Stats, Status};
 
 /// How far past the last tick received a client predicts. Beyond it the status is `Waiting`.
 const HORIZON: Duration = Duration::from_secs(1);
-/// Notices, hashes and effects that nobody collects are dropped beyond this many, oldest first.
+/// Notices and hashes that nobody collects are dropped beyond this many, oldest first.
 const MAX_UNCOLLECTED: usize = 4096;
 
 /// One player's or spectator's end of a room.
@@ -52,7 +54,9 @@ pub struct Client<G: Game> {
     transmits: VecDeque<Transmit>,
     notices: VecDeque<Notice>,
     hashes: VecDeque<(Tick, StateHash)>,
-    effects: VecDeque<G::Effect>,
+    effects: Effects<G::Effect>,
+    /// A report, and until when it waits for the room's state.
+    desync: Option<(Desync, Time)>,
 }
 
 /// What is known once a relay has welcomed the client.
@@ -69,8 +73,6 @@ struct Room {
     /// The highest tick ever run. Ticks up to it have shown their effects.
     furthest: Tick,
     out_of_step: bool,
-    /// The hashes from before a tie made the client simulate again.
-    first_hashes: VecDeque<(Tick, StateHash)>,
     pace: Option<Pace>,
     lateness: Vec<Lateness>,
 }
@@ -99,14 +101,18 @@ pub enum Transmit {
 
 impl<G: Game> Client<G> {
     /// A client that is about to dial. It fails if the game refuses the settings.
-    pub fn new(options: Options, now: Time) -> Result<Self, Invalid> {
+    pub fn new(mut options: Options, now: Time) -> Result<Self, Invalid> {
         let header = &options.header;
         header.validate()?;
         if (header.game.as_str(), header.rules) != (G::NAME, G::RULES) {
             return Err(Invalid::new(format_args!("the header is not one of {}", G::NAME)));
         }
+        let origin = Simulation::new(&header.settings, header.seed)?;
+        if options.from.is_none() {
+            options.header.assets = Some(origin.assets_hash()?);
+        }
         Ok(Self {
-            origin: Simulation::new(&header.settings, header.seed)?,
+            origin,
             recording: options.record.then(Recording::default),
             options,
             session: Session::new(now),
@@ -124,7 +130,8 @@ impl<G: Game> Client<G> {
             transmits: VecDeque::new(),
             notices: VecDeque::new(),
             hashes: VecDeque::new(),
-            effects: VecDeque::new(),
+            effects: Effects::default(),
+            desync: None,
         })
     }
 
@@ -162,6 +169,20 @@ impl<G: Game> Client<G> {
         Ok(())
     }
 
+    /// Locks the seats, pauses or kicks. What comes of it shows in the stream.
+    pub fn order(&mut self, order: Order) -> Result<(), Refusal> {
+        let owner = self.inbox.roster().players().first().map(|player| player.seat);
+        let owns = owner.is_some()
+            && owner == self.seat()
+            && self.header().is_some_and(|header| header.has_owner);
+        if !owns || !self.session.is_up() {
+            return Err(Refusal::NotOwner);
+        }
+        self.flush_outbox();
+        self.transmit(&ToRelay::Order(order));
+        Ok(())
+    }
+
     /// Asks the room for a sync: every client reloads its state from a full snapshot.
     pub fn request_sync(&mut self) {
         if self.session.is_up() {
@@ -183,6 +204,7 @@ impl<G: Game> Client<G> {
                 let total = to.max(self.inbox.head()).saturating_sub(from).max(1);
                 Status::CatchingUp { done: self.tick().saturating_sub(from), total }
             }
+            Phase::Live if self.inbox.roster().paused => Status::Paused,
             Phase::Live => {
                 let starved =
                     self.updated - room.last_tick_arrived > HORIZON + room.header.duration_of(1);
@@ -244,7 +266,7 @@ impl<G: Game> Client<G> {
 
     /// The effects that the game has emitted since the last call.
     pub fn take_effects(&mut self) -> Vec<G::Effect> {
-        std::mem::take(&mut self.effects).into()
+        self.effects.take()
     }
 
     /// The next thing to tell the player.

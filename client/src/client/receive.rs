@@ -1,14 +1,14 @@
 //! What a client does with each message from the relay.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use bytes::Bytes;
-use tickwire_protocol::wire::{Assembler, Part, Start, ToClient, ToRelay};
+use tickwire_protocol::wire::{Assembler, Lane, Part, Start, ToClient, ToRelay};
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
-use tickwire_sim::{Game, Invalid, Plain, Simulation, Tick};
+use tickwire_sim::{Game, Invalid, Plain, Simulation, Snapshot, StateHash, Tick};
 
-use super::{Client, Phase, Room};
+use super::{Client, Phase, Room, Transmit};
 use crate::clock::Clock;
 use crate::confirmed::Confirmed;
 use crate::inbox::{Inbox, Item};
@@ -51,22 +51,31 @@ impl<G: Game> Client<G> {
                 self.handle_welcome(header, room_id, head, resumed, now)?;
             }
             (ToClient::Part(part), _) => self.handle_part(&part)?,
+            (ToClient::Upload(..), None) if self.options.from.is_some() => {
+                self.upload_saved_game(now)
+            }
             (_, None) => return Err(broken("it spoke before its welcome")),
             (ToClient::Tick(bytes), Some(room)) => {
+                let was_paused = self.inbox.roster().paused;
                 self.inbox.push_tick(&bytes).map_err(Failure::Protocol)?;
+                if was_paused {
+                    room.clock.restart(self.inbox.head() - 1, now);
+                }
                 room.clock.handle_tick(self.inbox.head(), now);
                 room.last_tick_arrived = now;
                 self.outbox.confirm(self.inbox.head(), self.inbox.roster(), &mut self.stats);
             }
-            (ToClient::Pong { phase }, Some(room)) => {
-                room.clock.handle_pong(self.inbox.head(), phase, now)
-            }
+            (ToClient::Pong { phase }, Some(room)) => room.clock.handle_pong(
+                (!self.inbox.roster().paused).then_some(self.inbox.head()),
+                phase,
+                now,
+            ),
             (ToClient::Lateness(lateness), Some(room)) => room.lateness = lateness,
             (ToClient::Settled(tick, hash), _) => self.inbox.push(Item::Settled(tick, hash)),
             (ToClient::Dispute(tick, seats), _) => self.inbox.push(Item::Dispute(tick, seats)),
             (ToClient::Start(start), _) => self.handle_start(start)?,
             (ToClient::Redo { round }, _) => self.handle_redo(round),
-            (ToClient::Upload(tick), _) => self.upload(tick),
+            (ToClient::Upload(tick, hash), _) => self.upload(tick, hash),
             (ToClient::KeepsFailing, _) => self.notify(Notice::KeepsFailing),
             (ToClient::Seating(seating), _) => {
                 for notice in self.outbox.handle_seating(seating, &mut self.stats) {
@@ -109,6 +118,11 @@ impl<G: Game> Client<G> {
             self.origin = Simulation::new(&header.settings, header.seed).map_err(Failure::Game)?;
         }
 
+        if header.assets.is_some_and(|assets| self.origin.assets_hash() != Ok(assets)) {
+            return Err(Failure::Assets);
+        }
+        self.options.from = None;
+
         let same_link = self.session.is_up();
         if self.session.welcomed(now) {
             self.stats.reconnects += 1;
@@ -147,6 +161,16 @@ impl<G: Game> Client<G> {
         {
             return Err(broken("it gave no place to start from"));
         }
+        // The verdicts that led to a repair may still be waiting behind the jitter buffer.
+        while let Some(item) = self.inbox.pop(true) {
+            match item {
+                Item::Settled(tick, hash) => self.settle(tick, hash),
+                Item::Dispute(tick, seats) if tick <= self.tick() => {
+                    self.report_dispute(tick, seats)
+                }
+                Item::Dispute(..) | Item::Tick(_) => {}
+            }
+        }
         self.inbox = Inbox::after(start.tick, start.roster.clone());
         self.outbox.confirm(start.tick, &start.roster, &mut self.stats);
         self.prediction = None;
@@ -160,9 +184,15 @@ impl<G: Game> Client<G> {
     }
 
     fn handle_part(&mut self, part: &Part) -> Result<(), Failure> {
-        if let Some(snapshot) = self.download.parts.add(part).map_err(Failure::Protocol)? {
-            self.download.arrived = Some((part.id, snapshot));
-            self.load();
+        match self.download.parts.add(part).map_err(Failure::Protocol)? {
+            Some(snapshot) if part.id & Part::EVIDENCE != 0 => {
+                self.download.evidence = Some((part.id ^ Part::EVIDENCE, snapshot));
+            }
+            Some(snapshot) => {
+                self.download.arrived = Some((part.id, snapshot));
+                self.load();
+            }
+            None => {}
         }
         Ok(())
     }
@@ -217,25 +247,23 @@ impl<G: Game> Client<G> {
         let (Some(room), Some(confirmed)) = (&mut self.room, &mut self.confirmed) else { return };
         room.round = round;
         if !matches!(room.phase, Phase::Loading(_)) {
-            let (ticks, hashes) = confirmed.rewind();
-            self.inbox.requeue(ticks);
-            room.first_hashes = hashes;
+            self.inbox.requeue(confirmed.rewind());
             self.prediction = None;
         }
     }
 
-    fn upload(&mut self, tick: Tick) {
-        match self.confirmed.as_ref().and_then(|confirmed| confirmed.checkpoint(tick)) {
-            Some(own) => {
-                Part::cut(tick, &own.snapshot).for_each(|part| self.transmit(&ToRelay::Part(part)))
-            }
+    fn upload(&mut self, tick: Tick, hash: StateHash) {
+        match self.confirmed.as_ref().and_then(|confirmed| confirmed.snapshot(tick, hash)) {
+            Some(own) => Part::cut(tick, &own).for_each(|part| self.transmit(&ToRelay::Part(part))),
             None => self.transmit(&ToRelay::NoUpload),
         }
     }
 
-    pub(super) fn note_repair(&mut self) {
-        self.stats.repairs += 1;
-        self.notify(Notice::Repaired);
+    fn upload_saved_game(&mut self, now: Time) {
+        self.session.allow_for_upload(now);
+        let parts = self.options.from.iter().flat_map(|from| Part::cut(from.tick, &from.snapshot));
+        self.transmits =
+            parts.map(|part| Transmit::Message(Lane::Bulk, ToRelay::Part(part).encode())).collect();
     }
 }
 
@@ -252,7 +280,6 @@ impl Room {
             last_tick_arrived: now,
             furthest: 0,
             out_of_step: false,
-            first_hashes: VecDeque::new(),
             pace: None,
             lateness: Vec::new(),
         }
@@ -261,7 +288,6 @@ impl Room {
     fn begin_round(&mut self, round: u32) {
         self.round = round;
         self.told_caught_up = false;
-        self.first_hashes.clear();
     }
 }
 
@@ -269,7 +295,9 @@ impl Room {
 #[derive(Default)]
 pub struct Download {
     parts: Assembler,
-    arrived: Option<(u64, tickwire_sim::Snapshot)>,
+    arrived: Option<(u64, Snapshot)>,
+    /// The room's state at a check that the client failed.
+    pub evidence: Option<(Tick, Snapshot)>,
 }
 
 fn broken(how: &str) -> Failure {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::limits::PING_INTERVAL;
 use tickwire_protocol::wire::{Hello, Lane, Ping, Position, ToRelay};
-use tickwire_sim::{Game, Invalid, Seat, StateHash, Tick, TickEvents};
+use tickwire_sim::{Game, Invalid, Tick, TickEvents};
 
 use super::receive::Download;
 use super::{Client, HORIZON, Phase, Transmit, push_bounded};
@@ -15,7 +15,7 @@ use crate::inbox::Item;
 use crate::pace::Pace;
 use crate::prediction::{Prediction, guess};
 use crate::session::Action;
-use crate::{Failure, Notice, Status};
+use crate::{Failure, Status};
 
 /// The most that one update spends on ticks. It only binds while catching up, when nearly all the
 /// time should go to that and a few frames a second are enough.
@@ -26,6 +26,8 @@ const MAX_BUFFER: Duration = Duration::from_secs(1);
 const BEHIND: Duration = Duration::from_secs(2);
 /// A client that is losing time on more than this asks for a snapshot instead.
 const FAR_BEHIND: Duration = Duration::from_secs(3);
+/// How much later than predicted an effect can happen, and still be the same one.
+const EFFECT_PATIENCE: Duration = Duration::from_millis(300);
 
 impl<G: Game> Client<G> {
     /// Does whatever is due. Call it every frame, after handing over what has arrived.
@@ -42,6 +44,9 @@ impl<G: Game> Client<G> {
             room.clock.update(now);
         }
         self.ping(now);
+        if self.quitting {
+            return;
+        }
         if let Err(why) = self.run_due_ticks(now, &mut clock).and_then(|()| self.predict()) {
             self.fail(Failure::Game(why));
         }
@@ -61,7 +66,12 @@ impl<G: Game> Client<G> {
                 });
                 // If the room has gone, it comes back as it was rather than as first wished.
                 let header = self.header().unwrap_or(&self.options.header).clone();
-                let hello = Hello { header, secret: self.options.secret, dial, resume };
+                let saved = self
+                    .options
+                    .from
+                    .as_ref()
+                    .map(|from| (from.tick, from.hash, from.roster.clone()));
+                let hello = Hello { header, secret: self.options.secret, dial, resume, saved };
                 self.outbox.new_link();
                 self.download = Download::default();
                 self.transmits =
@@ -134,12 +144,18 @@ impl<G: Game> Client<G> {
         if let Some((prediction, _)) = &mut self.prediction {
             prediction.confirm(&events);
         }
-        let (effects, hash) =
+        let (stepped, hash) =
             confirmed.advance(&room.header, events, self.options.smooth && tick == due)?;
         // A newcomer is spared the noise of the past, but one who was there misses nothing.
-        let witnessed = matches!(room.phase, Phase::Live) || self.outbox.held().is_some();
-        if tick > room.furthest && witnessed {
-            effects.into_iter().for_each(|effect| push_bounded(&mut self.effects, effect));
+        let seat = self.outbox.held().map(|(seat, _)| seat);
+        if tick > room.furthest && (matches!(room.phase, Phase::Live) || seat.is_some()) {
+            for (cause, effect) in stepped.into_effects() {
+                self.effects.confirm(effect, cause.is_some() && cause == seat);
+            }
+            let commands = seat
+                .and_then(|seat| confirmed.state().roster().get(seat))
+                .map(|player| player.commands);
+            self.effects.expire(tick, commands, room.header.ticks_in(EFFECT_PATIENCE));
         }
         room.furthest = room.furthest.max(tick);
 
@@ -147,43 +163,9 @@ impl<G: Game> Client<G> {
         if room.header.is_check(tick) {
             push_bounded(&mut self.hashes, (tick, hash));
         }
-        let first_hash = room.first_hashes.pop_front_if(|(at, _)| *at == tick);
         let round = room.round;
-        if first_hash.is_some_and(|(_, first_hash)| first_hash != hash) {
-            room.first_hashes.clear();
-            self.note_repair();
-        }
         self.transmit(&ToRelay::Report { round, tick, hash });
         Ok(())
-    }
-
-    fn settle(&mut self, tick: Tick, hash: StateHash) {
-        let (Some(room), Some(confirmed)) = (&mut self.room, &mut self.confirmed) else { return };
-        // The relay settles only ticks that it has sent. A log must not say otherwise.
-        if tick > confirmed.state().tick() {
-            return;
-        }
-        let agrees = confirmed.settle(tick, hash);
-        if let Some(recording) = &mut self.recording {
-            let own = confirmed.checkpoint(tick).filter(|own| own.hash == hash);
-            recording.settled(&room.header, tick, hash, own);
-        }
-        if agrees == Some(false) && !std::mem::replace(&mut room.out_of_step, true) {
-            self.notify(Notice::Desync(tick));
-        }
-    }
-
-    fn report_dispute(&mut self, tick: Tick, seats: Vec<Seat>) {
-        if let Some(confirmed) = self
-            .confirmed()
-            .filter(|_| self.outbox.held().is_some() || self.status() == Status::Live)
-        {
-            let players = seats.iter().filter_map(|seat| confirmed.roster().get(*seat));
-            self.notify(Notice::Dispute(tick, players.map(|player| player.name.clone()).collect()));
-        }
-        if let Some(recording) = &mut self.recording {
-            recording.dispute(tick, seats);
-        }
     }
 
     /// `ran` ticks were run from `started` until `now`, and `left` more are due.
@@ -223,7 +205,8 @@ impl<G: Game> Client<G> {
         let able = G::PREDICT
             && self.options.predict
             && matches!(room.phase, Phase::Live)
-            && room.pace.is_none();
+            && room.pace.is_none()
+            && !self.inbox.roster().paused;
         let Some(reach) = room.clock.reach().filter(|_| able) else { return Ok(()) };
         let wanted = Moment { tick: reach.tick.saturating_sub(self.input_delay()), ..reach };
         // A tick once shown is never taken back just because the clock was adjusted.
@@ -236,7 +219,8 @@ impl<G: Game> Client<G> {
         let count = tick.saturating_sub(self.tick());
         let mut prediction = earlier.unwrap_or_else(|| Prediction::new(confirmed));
         let guesses = guess(&self.inbox, &self.outbox, seat, count as usize);
-        let rolled_back = prediction.follow(confirmed, guesses)?;
+        let rolled_back = prediction.follow(confirmed, seat, guesses)?;
+        self.effects.foresee(prediction.foreseen());
         self.stats.rollbacks += u64::from(rolled_back);
         self.stats.predicted_ticks = count;
         self.prediction = Some((prediction, wanted));

@@ -23,7 +23,7 @@ const GOODBYE_TIME: Duration = Duration::from_secs(1);
 const MESSAGES_PER_UPDATE: usize = 50_000;
 
 /// A [`Client`], which it dereferences to, with its link to a relay. Nothing in it blocks, but
-/// for dropping it, which says goodbye and waits a round trip for that to be heard.
+/// for [`close`](Self::close).
 pub struct Connection<G: Game> {
     client: Client<G>,
     address: Address,
@@ -66,6 +66,20 @@ impl<G: Game> Connection<G> {
         }
         let started = self.started;
         self.client.update(|| Time::ZERO + started.elapsed());
+        self.flush();
+    }
+
+    /// Says goodbye, and waits up to a second for that to be heard. Dropping does the same.
+    pub fn close(&mut self) {
+        self.client.quit();
+        let deadline = Instant::now() + GOODBYE_TIME;
+        while !matches!(self.status(), Status::Left | Status::Failed(_)) {
+            if Instant::now() >= deadline {
+                self.lose(&io::ErrorKind::TimedOut.into());
+            }
+            std::thread::sleep(Duration::from_millis(1));
+            self.update();
+        }
         self.flush();
     }
 
@@ -149,15 +163,9 @@ impl<G: Game> DerefMut for Connection<G> {
 
 impl<G: Game> Drop for Connection<G> {
     fn drop(&mut self) {
-        self.client.quit();
-        let deadline = Instant::now() + GOODBYE_TIME;
         // The game may be what panicked, so it is not run again.
-        while !std::thread::panicking() && Instant::now() < deadline {
-            self.update();
-            if matches!(self.status(), Status::Left | Status::Failed(_)) {
-                break;
-            }
-            std::thread::sleep(Duration::from_millis(1));
+        if !std::thread::panicking() {
+            self.close();
         }
     }
 }

@@ -1,8 +1,8 @@
-//! Settling on the true hash, fetching its snapshot, and repairing those who had another.
+//! Settling on the true hash, and repairing those who had another.
 
-use tickwire_protocol::wire::{Assembler, Part, ToClient};
+use tickwire_protocol::wire::ToClient;
 use tickwire_protocol::{Line, Time};
-use tickwire_sim::{Invalid, PlayerId, StateHash, Tick};
+use tickwire_sim::{PlayerId, StateHash, Tick};
 
 use super::Room;
 use super::joining::StartFrom;
@@ -36,15 +36,17 @@ impl Room {
         } else if tick > member.answers_after
             && let Ok(index) = stream.settled.binary_search_by_key(&tick, |(tick, _)| *tick)
         {
-            let agrees = stream.settled[index].1 == hash;
-            self.judge(id, tick, agrees, now);
+            let settled = stream.settled[index].1;
+            self.judge(id, tick, hash, settled, now);
         }
     }
 
     /// Settles polls in order, so that the stream's checks rise.
     pub(super) fn settle_polls(&mut self, now: Time) {
         while let Some(poll) = self.stream.polls.front() {
-            match poll.count(now, |id| self.members.get(&id).is_some_and(Member::is_sound)) {
+            let ruling = self.referee.and_then(|id| poll.ruling(id, self.has_sound_referee(), now));
+            let may_report = |id| self.members.get(&id).is_some_and(Member::is_sound);
+            match ruling.unwrap_or_else(|| poll.count(now, may_report)) {
                 Count::Open => break,
                 Count::Void => drop(self.stream.polls.pop_front()),
                 Count::Tied(sides) => self.redo(&sides, now),
@@ -55,14 +57,16 @@ impl Room {
                 }
             }
         }
-        self.ask_for_upload(now);
+        self.ask_for_uploads(now);
     }
 
     /// With nobody left to wait for or to simulate again, only plain agreement is recorded.
     pub(super) fn settle_last_polls(&mut self, now: Time) {
         while let Some(poll) = self.stream.polls.front() {
             match poll.count(now + VOTE_TIME, |_| false) {
-                Count::Agreed(hash) if poll.has_majority(hash) => self.settle(hash, now),
+                Count::Agreed(hash) if poll.has_majority(hash) && self.referee.is_none() => {
+                    self.settle(hash, now)
+                }
                 _ => drop(self.stream.polls.pop_front()),
             }
         }
@@ -106,13 +110,23 @@ impl Room {
             self.stream.snapshots.want(tick, hash, roster, now);
         }
         for (id, reported) in poll.reports() {
-            self.judge(id, tick, reported == hash, now);
+            self.judge(id, tick, reported, hash, now);
         }
     }
 
-    fn judge(&mut self, id: PlayerId, tick: Tick, agrees: bool, now: Time) {
-        if agrees {
+    fn judge(
+        &mut self,
+        id: PlayerId,
+        tick: Tick,
+        reported: StateHash,
+        settled: StateHash,
+        now: Time,
+    ) {
+        if reported == settled {
             self.stream.snapshots.loaded(tick, id);
+            return;
+        }
+        if self.referee == Some(id) {
             return;
         }
         self.stream.polls.iter_mut().for_each(|poll| poll.exclude(id));
@@ -128,49 +142,8 @@ impl Room {
         } else {
             member.progress = Progress::Wrong { tick, patience_ends: now + REPAIR_PATIENCE };
             self.stream.sync_wanted |= self.stream.last_sync.is_none_or(|last| last < tick);
+            self.want_evidence(id, tick, settled, now);
         }
-    }
-
-    fn ask_for_upload(&mut self, now: Time) {
-        let cost = |id| {
-            let member = self.members.get(&id)?;
-            let round_trip_ms = member.ping.map_or(u16::MAX, |ping| ping.round_trip_ms);
-            let free = member.upload.is_none() && !member.is_silent(now);
-            free.then_some(u32::from(member.stalled_upload) << 16 | u32::from(round_trip_ms))
-        };
-        let Some((id, tick)) = self.stream.snapshots.next_upload(now, cost) else { return };
-        for (other, member) in &mut self.members {
-            member.stalled_upload |= member.upload.is_some();
-            if *other == id {
-                member.upload = Some((tick, Assembler::default()));
-            }
-        }
-        self.send(id, &ToClient::Upload(tick));
-    }
-
-    pub(super) fn handle_part(
-        &mut self,
-        id: PlayerId,
-        part: &Part,
-        now: Time,
-    ) -> Result<(), Invalid> {
-        let unasked = || Invalid::new("a snapshot was sent that nobody asked for");
-        let member = self.members.get_mut(&id).ok_or_else(unasked)?;
-        let (tick, assembler) =
-            member.upload.as_mut().filter(|(tick, _)| *tick == part.id).ok_or_else(unasked)?;
-        let tick = *tick;
-        let Some(snapshot) = assembler.add(part)? else { return Ok(()) };
-        member.upload = None;
-        let Some(checkpoint) = self.stream.snapshots.receive(tick, snapshot, id)? else {
-            return Ok(());
-        };
-        self.write(Line::Snapshot(checkpoint));
-
-        for id in self.members_where(|member| member.progress == Progress::Stuck) {
-            self.start(id, StartFrom::Latest);
-        }
-        self.tend_repairs(now);
-        Ok(())
     }
 
     pub(super) fn tend_repairs(&mut self, now: Time) {
@@ -184,7 +157,7 @@ impl Room {
         }
     }
 
-    fn members_where(&self, wanted: impl Fn(&Member) -> bool) -> Vec<PlayerId> {
+    pub(super) fn members_where(&self, wanted: impl Fn(&Member) -> bool) -> Vec<PlayerId> {
         self.members.iter().filter(|(_, member)| wanted(member)).map(|(id, _)| *id).collect()
     }
 }

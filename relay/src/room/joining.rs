@@ -5,8 +5,8 @@ use tickwire_protocol::{Line, Time};
 use tickwire_sim::{Invalid, PlayerId};
 
 use super::member::{Member, Progress};
-use super::{Base, Clock, Room, Stream};
-use crate::limits::MAX_MEMBERS;
+use super::{Base, Clock, Room, Seats, Stream};
+use crate::limits::{MAX_MEMBERS, REFEREE_CALL_EVERY};
 use crate::{ConnectionId, Output};
 
 /// Which state a client is sent, and why.
@@ -45,8 +45,8 @@ impl Room {
             .get(&id)
             .is_some_and(|later| later.dial > hello.dial && !later.is_silent(now))
         {
-            let closing = ToClient::Closing("the same player is already connected".into());
-            self.outputs.extend([Output::message(connection, &closing), Output::Close(connection)]);
+            self.outputs
+                .extend(Output::closing(connection, "the same player is already connected"));
             return Ok(None);
         }
         let mut member = match self.members.remove(&id) {
@@ -55,7 +55,7 @@ impl Room {
                 self.outputs.extend(Output::refusal(old.connection, reason));
                 old.reconnected(connection, now)
             }
-            None if self.members.len() >= MAX_MEMBERS => {
+            None if self.members.len() >= MAX_MEMBERS && self.referee != Some(id) => {
                 return Err(Invalid::new(format_args!(
                     "room {} already has its limit of {MAX_MEMBERS} connections",
                     ours.room
@@ -63,6 +63,10 @@ impl Room {
             }
             None => Member::new(connection, self.arrivals, now),
         };
+        // A saved game waits for its first visitor before its players' grace time starts to run.
+        if self.arrivals == 0 {
+            self.stream.seats = Seats::held_by(&self.stream.roster, self.stream.tick, now);
+        }
         member.dial = hello.dial;
         self.arrivals += 1;
         self.members.insert(id, member);
@@ -70,6 +74,7 @@ impl Room {
         self.stream.seats.withdraw(id);
         self.stream.seats.mark_present(id);
         self.welcome(id, hello.resume);
+        self.tend_referee(now);
         Ok(Some(id))
     }
 
@@ -78,13 +83,31 @@ impl Room {
         let Some(member) = self.members.remove(&id) else { return };
         self.stream.seats.withdraw(id);
         self.stream.seats.mark_absent(id, now);
-        if member.upload.is_some() {
-            self.stream.snapshots.ask_again();
-        }
+        self.abandon_upload(member.upload, now);
         if self.members.is_empty() {
             self.settle_last_polls(now);
             self.clock = None;
         }
+    }
+
+    /// Calls the referee while there are clients, and lets it go after them, so that the clock stops.
+    pub(super) fn tend_referee(&mut self, now: Time) {
+        let Some(referee) = self.referee else { return };
+        if !self.members.contains_key(&referee) {
+            if now >= self.next_referee_call && !self.members.is_empty() {
+                self.next_referee_call = now + REFEREE_CALL_EVERY;
+                self.outputs.push_back(Output::RefereeWanted(self.header.clone()));
+            }
+        } else if self.members.len() == 1
+            && self.stream.polls.front().is_none_or(|poll| poll.tick == self.stream.tick)
+        {
+            self.next_referee_call = now;
+            self.dismiss(referee, &ToClient::Refused("the room is empty".into()), now);
+        }
+    }
+
+    pub(super) fn has_sound_referee(&self) -> bool {
+        self.referee.and_then(|id| self.members.get(&id)).is_some_and(Member::is_sound)
     }
 
     /// Tells everybody that the relay is stopping.
@@ -166,7 +189,7 @@ impl Room {
             self.members.values().filter(|member| member.progress == Progress::Stuck).count();
         let playing = self.members.len() - stuck;
         let doubtful = self.stream.snapshots.latest().only_loaded_by.is_some();
-        stuck > playing && (doubtful || playing == 0)
+        !self.has_sound_referee() && stuck > playing && (doubtful || playing == 0)
     }
 
     /// Goes back to tick 0 under a new epoch. Clients take their seats again by themselves.

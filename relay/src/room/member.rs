@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 
 use tickwire_protocol::Time;
-use tickwire_protocol::wire::{Assembler, Codebook, Ping};
+use tickwire_protocol::wire::{Codebook, Ping};
 use tickwire_sim::Tick;
 
+use super::uploads::Upload;
 use crate::ConnectionId;
 use crate::limits::{FAILURE_MEMORY, MAX_FAILURES, REQUEST_AT_MOST_EVERY, SILENCE_UNTIL_AWAY};
 
@@ -27,8 +28,7 @@ pub struct Member {
     pub base: Option<(u64, Tick)>,
     /// Its reports up to here are about a past that it took no part in.
     pub answers_after: Tick,
-    /// The sync tick that it was asked to upload, and what has arrived of it.
-    pub upload: Option<(Tick, Assembler)>,
+    pub upload: Option<Upload>,
     /// Whether it has ever kept the room waiting for an upload.
     pub stalled_upload: bool,
     pub next_lateness: Time,

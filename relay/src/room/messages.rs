@@ -39,9 +39,8 @@ impl Room {
             }
             ToRelay::Part(part) => self.handle_part(id, &part, now)?,
             ToRelay::NoUpload => {
-                if member.upload.take().is_some() {
-                    self.stream.snapshots.ask_again();
-                }
+                let upload = member.upload.take();
+                self.abandon_upload(upload, now);
             }
             ToRelay::Unloadable { round } if round == member.round => {
                 self.handle_unloadable(id, now)
@@ -65,6 +64,13 @@ impl Room {
             ToRelay::Sit(name) => self.stream.seats.sit(id, name),
             ToRelay::Stand => self.stream.seats.stand(id),
             ToRelay::Sync => self.stream.sync_wanted |= member.may_request(now),
+            // Ownership may have passed while the order was on its way, so this is no offence.
+            ToRelay::Order(order) => {
+                let owner = self.stream.roster.players().first().filter(|_| self.header.has_owner);
+                if let Some(owner) = owner.filter(|owner| owner.id == id) {
+                    self.stream.seats.order(owner.seat, order);
+                }
+            }
             ToRelay::Goodbye => {
                 self.stream.seats.stand(id);
                 self.dismiss(id, &ToClient::Closing("goodbye".into()), now);

@@ -9,6 +9,7 @@ mod messages;
 mod poll;
 mod seats;
 mod snapshots;
+mod uploads;
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -37,6 +38,8 @@ pub struct Room {
     clock: Option<Clock>,
     members: BTreeMap<PlayerId, Member>,
     arrivals: u64,
+    referee: Option<PlayerId>,
+    next_referee_call: Time,
     outputs: VecDeque<Output>,
 }
 
@@ -51,6 +54,7 @@ struct Stream {
     polls: VecDeque<Poll>,
     /// The recent results, to judge reports that come late.
     settled: VecDeque<(Tick, StateHash)>,
+    evidence: Vec<uploads::Evidence>,
     last_sync: Option<Tick>,
     sync_wanted: bool,
     /// Lets a room that is at its history limit close one sync tick.
@@ -69,6 +73,7 @@ impl Stream {
             snapshots: Snapshots::new(base),
             polls: VecDeque::new(),
             settled: VecDeque::new(),
+            evidence: Vec::new(),
             last_sync: None,
             sync_wanted: false,
             one_more_tick: false,
@@ -79,13 +84,26 @@ impl Stream {
 impl Room {
     /// An empty room at tick 0, or at a saved state. `id` sets it apart from every other room
     /// that ever had its name.
-    pub fn new(header: Header, id: u64, from: Option<Checkpoint>, now: Time) -> Self {
+    pub fn new(
+        header: Header,
+        id: u64,
+        from: Option<Checkpoint>,
+        referee: Option<PlayerId>,
+    ) -> Self {
         let roster = from.as_ref().map(|checkpoint| checkpoint.roster.clone()).unwrap_or_default();
-        let mut stream = Stream::new(Base::new(0, from));
-        stream.seats = Seats::held_by(&roster, stream.tick, now);
-        stream.roster = roster;
-        let (members, outputs) = Default::default();
-        Self { header, id, stream, clock: None, members, arrivals: 0, outputs }
+        let stream = Stream { roster, ..Stream::new(Base::new(0, from)) };
+        let (members, outputs, next_referee_call) = Default::default();
+        Self {
+            header,
+            id,
+            stream,
+            clock: None,
+            members,
+            arrivals: 0,
+            referee,
+            next_referee_call,
+            outputs,
+        }
     }
 
     pub fn header(&self) -> &Header {
@@ -117,10 +135,11 @@ impl Room {
             self.notice_silence(now);
             self.settle_polls(now);
             self.tend_repairs(now);
+            self.tend_referee(now);
             if self.history_fill() >= 2 {
                 self.start_afresh("no client has supplied a snapshot", now);
             } else if self.history_fill() == 0 || std::mem::take(&mut self.stream.one_more_tick) {
-                self.close_tick(now);
+                self.close_tick_unless_paused(now);
             }
         }
     }
@@ -150,9 +169,21 @@ impl Room {
         lines
     }
 
+    fn close_tick_unless_paused(&mut self, now: Time) {
+        let stream = &mut self.stream;
+        let refusals = stream.seats.turn_away(&self.header, stream.roster.locked);
+        if !stream.roster.paused
+            || stream.seats.next_change(&self.header).is_some_and(|due| now >= due)
+        {
+            self.close_tick(now);
+        }
+        refusals.into_iter().for_each(|(id, seating)| self.send(id, &ToClient::Seating(seating)));
+    }
+
     fn close_tick(&mut self, now: Time) {
         let tick = self.stream.tick + 1;
-        let (events, news) = self.stream.seats.close_tick(&self.header, tick, now);
+        let (events, news) =
+            self.stream.seats.close_tick(&self.header, &self.stream.roster, tick, now);
         for event in &events {
             let applied = self.stream.roster.apply(event);
             debug_assert!(applied, "the seats and the roster disagree about {event:?}");

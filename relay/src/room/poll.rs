@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tickwire_protocol::Time;
 use tickwire_sim::{PlayerId, Roster, StateHash, Tick};
 
-use crate::limits::VOTE_TIME;
+use crate::limits::{REFEREE_PATIENCE, VOTE_TIME};
 
 /// A check or sync tick whose hash is not yet settled.
 pub struct Poll {
@@ -70,6 +70,18 @@ impl Poll {
     pub fn has_majority(&self, hash: StateHash) -> bool {
         let agreeing = self.voters.iter().filter(|id| self.reports.get(id) == Some(&hash));
         agreeing.count() * 2 > self.voters.len()
+    }
+
+    /// What a referee's word makes of it. `None` leaves it to the voters, as the referee is missing.
+    pub fn ruling(&self, referee: PlayerId, present: bool, now: Time) -> Option<Count> {
+        match self.reports.get(&referee) {
+            Some(hash) => Some(Count::Agreed(*hash)),
+            None if now < self.deadline => Some(Count::Open),
+            None if present => {
+                Some(if now < self.deadline + REFEREE_PATIENCE { Count::Open } else { Count::Void })
+            }
+            None => None,
+        }
     }
 
     /// `may_report` says whether a voter is still there to be waited for.

@@ -7,11 +7,12 @@ use tickwire_protocol::wire::Seating;
 use tickwire_protocol::wire::limits::{MAX_QUEUED_BYTES, MAX_QUEUED_COMMANDS};
 use tickwire_protocol::{Header, Time};
 use tickwire_sim::{
-    Event, Invalid, LeaveReason, Name, Plain, Player, PlayerId, Roster, Seat, Tick,
+    Event, Invalid, LeaveReason, Name, Order, Plain, Player, PlayerId, Roster, Seat, Tick,
 };
 
 use crate::limits::{
-    COMMAND_OVERHEAD_BYTES, REMEMBERED_LEAVERS, SEAT_BURST_BYTES, SEAT_BYTES_PER_SECOND,
+    COMMAND_OVERHEAD_BYTES, REMEMBERED_KICKS, REMEMBERED_LEAVERS, SEAT_BURST_BYTES,
+    SEAT_BYTES_PER_SECOND,
 };
 
 /// Requests only leave marks here. They become events as a tick closes, so however fast a client
@@ -21,8 +22,12 @@ pub struct Seats {
     holders: BTreeMap<PlayerId, Holder>,
     /// Players who have asked for a seat, first come first.
     waiting: Vec<(PlayerId, Name)>,
-    /// How many commands each of the latest leavers had run.
-    leavers: VecDeque<(PlayerId, u64)>,
+    /// The latest leavers, how many commands each had run, and why they left.
+    leavers: VecDeque<(PlayerId, u64, LeaveReason)>,
+    kicked: VecDeque<PlayerId>,
+    /// The owner's latest wish for each of the two, until the next tick.
+    lock: Option<Event<Plain>>,
+    pause: Option<Event<Plain>>,
 }
 
 struct Holder {
@@ -36,7 +41,7 @@ struct Holder {
     absent_since: Option<Time>,
     /// Whether the stream last said that they are away.
     shown_away: bool,
-    quitting: bool,
+    leaving: Option<LeaveReason>,
 }
 
 impl Seats {
@@ -48,8 +53,16 @@ impl Seats {
             shown_away: player.away,
             ..Holder::new(player.seat, tick)
         };
-        let holders = roster.players().iter().map(|player| (player.id, holder(player))).collect();
-        Self { holders, ..Self::default() }
+        let mut seats = Self::default();
+        for player in roster.players() {
+            // A typed scenario can give two players one id. Nobody can come for the second's seat.
+            let mut id = player.id;
+            while seats.holders.contains_key(&id) {
+                id = PlayerId::of(id.to_string().as_bytes());
+            }
+            seats.holders.insert(id, holder(player));
+        }
+        seats
     }
 
     pub fn seating(&self, id: PlayerId) -> Seating {
@@ -59,15 +72,61 @@ impl Seats {
                 since: holder.since,
                 accepted: holder.accepted(),
             },
-            None => {
-                let last = self.leavers.iter().rfind(|(leaver, _)| *leaver == id);
-                Seating::Watching { ran: last.map_or(0, |(_, ran)| *ran) }
-            }
+            None => Seating::Watching { ran: self.last_leave(id).map_or(0, |(ran, _)| ran) },
         }
     }
 
+    fn last_leave(&self, id: PlayerId) -> Option<(u64, LeaveReason)> {
+        self.leavers
+            .iter()
+            .rfind(|(leaver, ..)| *leaver == id)
+            .map(|&(_, ran, reason)| (ran, reason))
+    }
+
+    pub fn order(&mut self, owner: Seat, order: Order) {
+        match order {
+            Order::Lock(locked) => self.lock = Some(Event::Lock { seat: owner, locked }),
+            Order::Pause(paused) => self.pause = Some(Event::Pause { seat: owner, paused }),
+            Order::Kick(seat) => {
+                for holder in
+                    self.holders.values_mut().filter(|holder| holder.seat == seat && seat != owner)
+                {
+                    holder.leaving = Some(LeaveReason::Kicked);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Refuses those who have asked for a seat and cannot have one, and returns what to tell them.
+    pub fn turn_away(&mut self, header: &Header, locked: bool) -> Vec<(PlayerId, Seating)> {
+        let locked = self
+            .lock
+            .as_ref()
+            .map_or(locked, |order| matches!(order, Event::Lock { locked: true, .. }));
+        let mut refusals = Vec::new();
+        for (id, name) in std::mem::take(&mut self.waiting) {
+            let staying = self.holders.values().filter(|holder| holder.leaving.is_none()).count();
+            let being_kicked = self
+                .holders
+                .get(&id)
+                .is_some_and(|holder| holder.leaving == Some(LeaveReason::Kicked));
+            let returning = matches!(self.last_leave(id), Some((_, LeaveReason::Timeout)));
+            if being_kicked || self.kicked.contains(&id) {
+                refusals.push((id, Seating::Kicked));
+            } else if locked && !returning {
+                refusals.push((id, Seating::Locked));
+            } else if staying + self.waiting.len() >= usize::from(header.seats) {
+                refusals.push((id, Seating::Full));
+            } else {
+                self.waiting.push((id, name));
+            }
+        }
+        refusals
+    }
+
     pub fn sit(&mut self, id: PlayerId, name: Name) {
-        let staying = self.holders.get(&id).is_some_and(|holder| !holder.quitting);
+        let staying = self.holders.get(&id).is_some_and(|holder| holder.leaving.is_none());
         if !staying && self.waiting.iter().all(|(waiting, _)| *waiting != id) {
             self.waiting.push((id, name));
         }
@@ -76,7 +135,7 @@ impl Seats {
     pub fn stand(&mut self, id: PlayerId) {
         self.withdraw(id);
         if let Some(holder) = self.holders.get_mut(&id) {
-            holder.quitting = true;
+            holder.leaving.get_or_insert(LeaveReason::Quit);
         }
     }
 
@@ -103,7 +162,7 @@ impl Seats {
     ) -> Result<(), Invalid> {
         // With no seat it crossed a leave, whose `Seating` tells the sender what ran.
         let Some(holder) = self.holders.get_mut(&id) else { return Ok(()) };
-        if number < holder.accepted() || holder.quitting {
+        if number < holder.accepted() || holder.leaving.is_some() {
             return Ok(());
         }
         if number > holder.accepted() {
@@ -118,33 +177,48 @@ impl Seats {
         Ok(())
     }
 
-    /// When a room whose clock is stopped has to close a tick all the same.
+    /// When a room that is paused, or whose clock is stopped, has to close a tick all the same.
     pub fn next_change(&self, header: &Header) -> Option<Time> {
         let due = |holder: &Holder| {
-            let urgent = holder.quitting || holder.shown_away != holder.absent_since.is_some();
+            let urgent =
+                holder.leaving.is_some() || holder.shown_away != holder.absent_since.is_some();
             if urgent { Some(Time::ZERO) } else { holder.grace_end(header) }
         };
-        self.holders.values().filter_map(due).min()
+        let asked = !self.waiting.is_empty() || self.lock.is_some() || self.pause.is_some();
+        self.holders.values().filter_map(due).chain(asked.then_some(Time::ZERO)).min()
     }
 
     /// The events of `tick`, and the players to tell about their seats.
     pub fn close_tick(
         &mut self,
         header: &Header,
+        roster: &Roster,
         tick: Tick,
         now: Time,
     ) -> (Vec<Event<Plain>>, Vec<(PlayerId, Seating)>) {
-        let (mut events, mut news) = (Vec::new(), Vec::new());
+        let lock = self.lock.take().filter(
+            |order| !matches!(order, Event::Lock { locked, .. } if *locked == roster.locked),
+        );
+        let pause = self.pause.take().filter(
+            |order| !matches!(order, Event::Pause { paused, .. } if *paused == roster.paused),
+        );
+        let commands_run = !roster.paused || pause.is_some();
+        let (mut events, mut news) = (Vec::from_iter(lock.into_iter().chain(pause)), Vec::new());
+        let orders = events.len();
         self.holders.retain(|&id, holder| {
-            let stays = holder.close_tick(header, tick, now, &mut events);
-            if !stays {
-                news.push((id, Seating::Watching { ran: holder.ran }));
-                self.leavers.push_back((id, holder.ran));
+            holder.report_return(&mut events);
+            if commands_run {
+                holder.run_commands(header, tick, &mut events);
             }
-            stays
+            let Some(reason) = holder.report_absence(header, now, &mut events) else { return true };
+            news.push((id, Seating::Watching { ran: holder.ran }));
+            self.leavers.push_back((id, holder.ran, reason));
+            self.kicked.extend((reason == LeaveReason::Kicked).then_some(id));
+            false
         });
         self.leavers.drain(..self.leavers.len().saturating_sub(REMEMBERED_LEAVERS));
-        events.sort_by_key(Event::seat);
+        self.kicked.drain(..self.kicked.len().saturating_sub(REMEMBERED_KICKS));
+        events[orders..].sort_by_key(Event::seat);
 
         for (id, name) in std::mem::take(&mut self.waiting) {
             let Some(seat) = self.free_seat(header) else {
@@ -181,31 +255,25 @@ impl Holder {
             allowance_bytes: SEAT_BURST_BYTES,
             absent_since: None,
             shown_away: false,
-            quitting: false,
+            leaving: None,
         }
     }
 
     fn accepted(&self) -> u64 {
-        self.ran + self.queue.len() as u64
+        self.ran.saturating_add(self.queue.len() as u64)
     }
 
     fn grace_end(&self, header: &Header) -> Option<Time> {
         Some(self.absent_since? + Duration::from_millis(header.grace_ms.into()))
     }
 
-    /// Adds this seat's events, and returns whether the seat stays taken.
-    fn close_tick(
-        &mut self,
-        header: &Header,
-        tick: Tick,
-        now: Time,
-        events: &mut Vec<Event<Plain>>,
-    ) -> bool {
-        let seat = self.seat;
+    fn report_return(&self, events: &mut Vec<Event<Plain>>) {
         if self.shown_away && self.absent_since.is_none() {
-            events.push(Event::Back { seat });
+            events.push(Event::Back { seat: self.seat });
         }
+    }
 
+    fn run_commands(&mut self, header: &Header, tick: Tick, events: &mut Vec<Event<Plain>>) {
         let earned = SEAT_BYTES_PER_SECOND / usize::from(header.rate);
         self.allowance_bytes = (self.allowance_bytes + earned).min(SEAT_BURST_BYTES);
         let cost = |command: &Plain| command.as_bytes().len() + COMMAND_OVERHEAD_BYTES;
@@ -214,19 +282,26 @@ impl Holder {
         }) {
             self.allowance_bytes -= cost(&command);
             self.queued_bytes -= command.as_bytes().len();
-            self.ran += 1;
-            events.push(Event::Do { seat, command });
+            self.ran = self.ran.saturating_add(1);
+            events.push(Event::Do { seat: self.seat, command });
         }
+    }
 
-        if self.quitting || self.grace_end(header).is_some_and(|end| now >= end) {
-            let reason = if self.quitting { LeaveReason::Quit } else { LeaveReason::Timeout };
-            events.push(Event::Leave { seat, reason });
-            return false;
-        }
-        if !self.shown_away && self.absent_since.is_some() {
-            events.push(Event::Away { seat });
+    /// Returns why the seat is free now, if it is.
+    fn report_absence(
+        &mut self,
+        header: &Header,
+        now: Time,
+        events: &mut Vec<Event<Plain>>,
+    ) -> Option<LeaveReason> {
+        let timed_out = self.grace_end(header).is_some_and(|end| now >= end);
+        let reason = self.leaving.or(timed_out.then_some(LeaveReason::Timeout));
+        if let Some(reason) = reason {
+            events.push(Event::Leave { seat: self.seat, reason });
+        } else if !self.shown_away && self.absent_since.is_some() {
+            events.push(Event::Away { seat: self.seat });
         }
         self.shown_away = self.absent_since.is_some();
-        true
+        reason
     }
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use bytes::Bytes;
 use tickwire_protocol::wire::{Part, ToClient};
 use tickwire_protocol::{Checkpoint, Time};
-use tickwire_sim::{Invalid, PlayerId, Roster, Snapshot, StateHash, Tick};
+use tickwire_sim::{PlayerId, Roster, Snapshot, StateHash, Tick};
 
 use crate::limits::{UPLOAD_PATIENCE, UPLOAD_TIME};
 
@@ -92,11 +92,11 @@ impl Snapshots {
     }
 
     /// Whom to ask for which snapshot now. `cost` ranks those who are free to upload.
-    pub fn next_upload(
+    pub fn next_upload<C: Ord>(
         &mut self,
         now: Time,
-        cost: impl Fn(PlayerId) -> Option<u32>,
-    ) -> Option<(PlayerId, Tick)> {
+        cost: impl Fn(PlayerId) -> Option<C>,
+    ) -> Option<(PlayerId, Tick, StateHash)> {
         self.wanted.retain(|wanted| now < wanted.expires);
         if now < self.next_ask {
             return None;
@@ -104,7 +104,7 @@ impl Snapshots {
         let ask = self.wanted.iter_mut().rev().find_map(|wanted| {
             let costs = wanted.holders.iter().enumerate();
             let (_, index) = costs.filter_map(|(index, id)| Some((cost(*id)?, index))).min()?;
-            Some((wanted.holders.swap_remove(index), wanted.tick))
+            Some((wanted.holders.swap_remove(index), wanted.tick, wanted.hash))
         })?;
         self.next_ask = now + UPLOAD_PATIENCE;
         Some(ask)
@@ -115,25 +115,23 @@ impl Snapshots {
         self.next_ask = Time::ZERO;
     }
 
-    /// Takes an upload, and returns it if it has become the latest.
+    /// Takes an upload that has the hash, and returns it if it has become the latest.
     pub fn receive(
         &mut self,
         tick: Tick,
+        hash: StateHash,
         snapshot: Snapshot,
         from: PlayerId,
-    ) -> Result<Option<Checkpoint>, Invalid> {
+    ) -> Option<Checkpoint> {
+        let index =
+            self.wanted.iter().position(|wanted| (wanted.tick, wanted.hash) == (tick, hash))?;
         self.ask_again();
-        let Some(index) = self.wanted.iter().position(|wanted| wanted.tick == tick) else {
-            return Ok(None);
-        };
-        snapshot.open(self.wanted[index].hash)?;
-        let Wanted { hash, roster, loaders, .. } =
-            self.wanted.drain(..=index).next_back().expect("the range is not empty");
+        let Wanted { roster, loaders, .. } = self.wanted.drain(..=index).next_back()?;
         let checkpoint = Checkpoint { tick, hash, roster, snapshot };
         let mut base = Base::new(self.latest.serial + 1, Some(checkpoint.clone()));
         base.only_loaded_by = (loaders < 2).then_some(from);
         let replaced = std::mem::replace(&mut self.latest, base);
         self.previous = (loaders < 2).then_some(replaced);
-        Ok(Some(checkpoint))
+        Some(checkpoint)
     }
 }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::Lane;
 use tickwire_protocol::wire::udp::MAX_DATAGRAM_BYTES;
-use tickwire_protocol::{Label, Line, Time};
+use tickwire_protocol::{Header, Label, Line, Time};
 use tokio::net::{TcpListener, TcpStream, UdpSocket};
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::time::Instant;
@@ -43,10 +44,16 @@ pub struct Driver {
     outlets: HashMap<ConnectionId, Outlet>,
     readers: BTreeMap<Label, Vec<Outlet>>,
     logs: Option<Logs>,
+    referee_calls: Option<SyncSender<Header>>,
 }
 
 impl Driver {
-    pub fn new(hub: Hub, datagrams: UdpSocket, logs: Option<Logs>) -> Self {
+    pub fn new(
+        hub: Hub,
+        datagrams: UdpSocket,
+        logs: Option<Logs>,
+        referee_calls: Option<SyncSender<Header>>,
+    ) -> Self {
         Self {
             hub,
             datagrams,
@@ -54,6 +61,7 @@ impl Driver {
             outlets: HashMap::new(),
             readers: BTreeMap::new(),
             logs,
+            referee_calls,
         }
     }
 
@@ -152,6 +160,10 @@ impl Driver {
                 }
                 Output::Close(id) => drop(self.outlets.remove(&id)),
                 Output::Line(room, line) => self.publish(&room, &line),
+                // A call that is not taken comes again.
+                Output::RefereeWanted(header) => {
+                    _ = self.referee_calls.as_ref().map(|calls| calls.try_send(header))
+                }
                 Output::RoomClosed(room) => {
                     self.readers.remove(&room);
                     self.logs.iter_mut().for_each(|logs| logs.close(room.clone()));

@@ -10,9 +10,10 @@ mod websocket;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, UdpSocket};
 use std::path::PathBuf;
+use std::sync::mpsc::SyncSender;
 use std::thread::JoinHandle;
 
-use tickwire_protocol::{Header, Time};
+use tickwire_protocol::{Checkpoint, Header, Label, Time};
 use tickwire_sim::Invalid;
 use tokio::sync::oneshot;
 
@@ -32,6 +33,10 @@ pub struct Config {
     pub logs: Option<PathBuf>,
     /// A room that is always open.
     pub standing_room: Option<Header>,
+    /// A saved game for the standing room to start from.
+    pub standing_from: Option<Checkpoint>,
+    #[doc(hidden)]
+    pub referee: Option<Referee>,
 }
 
 /// A relay on a free port of this machine, with no inspect port, logs or standing room.
@@ -42,8 +47,21 @@ impl Default for Config {
             inspect: None,
             logs: None,
             standing_room: None,
+            standing_from: None,
+            referee: None,
         }
     }
+}
+
+/// A trusted client that the relay's own process runs.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct Referee {
+    pub secret: [u8; 16],
+    /// The names and rules of the games that it can play.
+    pub games: Vec<(Label, u32)>,
+    /// Is sent each room that it should connect to.
+    pub calls: SyncSender<Header>,
 }
 
 /// Why a relay did not start.
@@ -99,13 +117,18 @@ impl Relay {
         let mut secret = [0; 16];
         let seed = getrandom::fill(&mut secret).and_then(|()| getrandom::u64());
         let mut hub = Hub::new(seed.map_err(io::Error::other)?, secret);
+        let calls = config.referee.map(|Referee { secret, games, calls }| {
+            hub.trust(secret, games);
+            calls
+        });
         if let Some(header) = config.standing_room {
             header.validate().map_err(Error::Room)?;
-            hub.open_standing_room(header, None, Time::ZERO);
+            hub.open_standing_room(header, config.standing_from, Time::ZERO);
         }
         let (stop, stopped) = oneshot::channel();
         let serve = move || {
-            runtime.block_on(Driver::new(hub, datagrams, logs).run(clients, readers, stopped))
+            runtime
+                .block_on(Driver::new(hub, datagrams, logs, calls).run(clients, readers, stopped))
         };
         let thread = std::thread::Builder::new().name("relay".into()).spawn(serve)?;
         Ok(Self { listen, inspect, running: Some((stop, thread)) })

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use tickwire_protocol::Header;
 use tickwire_replay::Games;
-use tickwire_sim::{Bot, Game, Invalid, Plain, Simulation, Think};
+use tickwire_sim::{Bot, Game, Invalid, Plain, Think};
 use tickwire_ui::{View, Views};
 
 use crate::flock::{self, NewBot};
@@ -62,7 +62,7 @@ pub struct Catalogue(Vec<Entry>);
 /// A game with its type erased.
 pub struct Entry {
     pub name: &'static str,
-    rules: u32,
+    pub rules: u32,
     /// A room's header, if the game accepts the settings.
     pub header: fn(&Plain, u64) -> Result<Header, Invalid>,
     pub new_bot: NewBot,
@@ -80,10 +80,7 @@ impl Entry {
         Self {
             name: G::NAME,
             rules: G::RULES,
-            header: |settings, seed| {
-                Simulation::<G>::new(settings, seed)?;
-                Header::for_game::<G>(settings, seed)
-            },
+            header: Header::for_game::<G>,
             new_bot: flock::new_bot::<G, Idler>,
             view: None,
             add_to_games: |games| _ = games.add::<G>(),
@@ -105,6 +102,10 @@ impl Catalogue {
         let newest =
             self.0.iter().filter(|entry| entry.name == name).max_by_key(|entry| entry.rules);
         newest.with_context(|| format!("there is no game {name:?}: choose from {}", self.names()))
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.0
     }
 
     pub fn names(&self) -> String {

@@ -5,14 +5,16 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use tickwire_protocol::{Header, Label};
+use tickwire_protocol::{Checkpoint, Header, Impairment, Label};
 use tickwire_relay::Config;
-use tickwire_sim::Plain;
+use tickwire_sim::{Plain, Tick};
 
 use crate::app::{Catalogue, Entry};
+use crate::participant::Plan;
 
 /// Which game, in which room. The first client to name a room creates it with these settings.
 #[derive(Args, Default)]
@@ -37,18 +39,77 @@ pub struct RoomArgs {
     /// How long a player who has lost their link keeps the seat [default: the game's]
     #[arg(long, value_name = "MS", help_heading = "Room")]
     grace: Option<u32>,
+    /// Start the room from the end of this log, which is a saved game
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["set", "seed"], help_heading = "Room")]
+    from: Option<PathBuf>,
+    /// Start it from this tick of that log instead
+    #[arg(long, value_name = "N", requires = "from", help_heading = "Room")]
+    tick: Option<Tick>,
 }
 
 /// A room as the command line asks for it.
 #[derive(Clone)]
 pub struct Wish {
     pub header: Header,
+    pub from: Option<Checkpoint>,
     /// Whether the seed was chosen, so that another one deserves a warning.
     pub seed_matters: bool,
 }
 
+impl Wish {
+    /// Makes this the standing room of a relay.
+    pub fn stand_in(&self, config: &mut Config) {
+        (config.standing_room, config.standing_from) =
+            (Some(self.header.clone()), self.from.clone());
+    }
+}
+
 impl RoomArgs {
     pub fn resolve<'a>(&self, catalogue: &'a Catalogue) -> Result<(&'a Entry, Wish)> {
+        let (entry, mut header, from) = match &self.from {
+            Some(path) => {
+                self.saved(catalogue, path).with_context(|| path.display().to_string())?
+            }
+            None => self.fresh(catalogue)?,
+        };
+        header.room = self.room.clone().unwrap_or(header.room);
+        header.check_every =
+            self.check_every.or(self.rate.map(u32::from)).unwrap_or(header.check_every);
+        header.rate = self.rate.unwrap_or(header.rate);
+        header.grace_ms = self.grace.unwrap_or(header.grace_ms);
+        header.validate()?;
+        Ok((entry, Wish { header, seed_matters: self.seed.is_some() || from.is_some(), from }))
+    }
+
+    fn saved<'a>(
+        &self,
+        catalogue: &'a Catalogue,
+        path: &Path,
+    ) -> Result<(&'a Entry, Header, Option<Checkpoint>)> {
+        let (saved, checkpoint) =
+            tickwire_replay::checkpoint(&catalogue.games(), open_log(path)?.0, self.tick)?;
+        if let Some(game) = self.game.as_ref().filter(|game| *game != saved.game.as_str()) {
+            bail!("it is a log of {}, not of {game}", saved.game);
+        }
+        let is_its =
+            |entry: &&Entry| (entry.name, entry.rules) == (saved.game.as_str(), saved.rules);
+        let entry = catalogue.entries().iter().find(is_its).context("its game is unknown")?;
+        // The game fills in what a scenario typed by hand leaves out.
+        let mut header = (entry.header)(&saved.settings, saved.seed)?;
+        ensure!(
+            saved.assets.is_none() || saved.assets == header.assets,
+            "it was played with other assets"
+        );
+        (header.room, header.rate, header.check_every) =
+            (saved.room, saved.rate, saved.check_every);
+        header.epoch = saved.epoch.wrapping_add(1);
+        Ok((entry, header, Some(checkpoint)))
+    }
+
+    fn fresh<'a>(
+        &self,
+        catalogue: &'a Catalogue,
+    ) -> Result<(&'a Entry, Header, Option<Checkpoint>)> {
         let entry = catalogue.find(self.game.as_deref())?;
         let given: BTreeMap<_, _> = self.set.iter().cloned().collect();
         // 32 bits are variety enough, and any JSON reader holds them exactly.
@@ -56,7 +117,7 @@ impl RoomArgs {
             .seed
             .map_or_else(|| getrandom::u32().map(u64::from), Ok)
             .map_err(anyhow::Error::msg)?;
-        let mut header = (entry.header)(&Plain::encode(&given)?, seed)?;
+        let header = (entry.header)(&Plain::encode(&given)?, seed)?;
 
         let known: BTreeMap<String, Plain> = header.settings.decode()?;
         if let Some(unknown) = given.keys().find(|key| !known.contains_key(*key)) {
@@ -67,12 +128,7 @@ impl RoomArgs {
             };
             bail!("{} has no setting {unknown:?}: it has {known}", entry.name);
         }
-        header.room = self.room.clone().unwrap_or(header.room);
-        header.rate = self.rate.unwrap_or(header.rate);
-        header.check_every = self.check_every.unwrap_or(header.rate.into());
-        header.grace_ms = self.grace.unwrap_or(header.grace_ms);
-        header.validate()?;
-        Ok((entry, Wish { header, seed_matters: self.seed.is_some() }))
+        Ok((entry, header, None))
     }
 }
 
@@ -99,21 +155,67 @@ pub struct RelayArgs {
     /// The folder for the rooms' logs [default: tickwire/logs in the user's data directory]
     #[arg(long, value_name = "DIR")]
     logs: Option<PathBuf>,
+    /// Run a trusted client, which outvotes everybody, in each room of a game that this program knows
+    #[arg(long)]
+    pub referee: bool,
 }
 
 impl RelayArgs {
-    pub fn config(&self, standing_room: Header) -> Result<Config> {
-        let default_logs = || dirs::data_dir().map(|data| data.join("tickwire").join("logs"));
-        let logs = self.logs.clone().or_else(default_logs);
+    pub fn config(&self, standing_room: &Wish) -> Result<Config> {
+        let logs = self.logs.clone().or_else(|| data_folder("logs"));
         let mut config = Config::default();
         config.listen =
             self.listen.unwrap_or(([127, 0, 0, 1], tickwire_client::Address::DEFAULT_PORT).into());
         config.inspect = Some(self.inspect.unwrap_or(([127, 0, 0, 1], 12345).into()));
         config.logs =
             Some(logs.context("this user has no data directory: name a folder with --logs")?);
-        config.standing_room = Some(standing_room);
+        standing_room.stand_in(&mut config);
         Ok(config)
     }
+}
+
+/// One of Tickwire's folders in the user's data directory.
+pub fn data_folder(name: &str) -> Option<PathBuf> {
+    Some(dirs::data_dir()?.join("tickwire").join(name))
+}
+
+/// The options of a client, whether a person's or a bot's.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Client")]
+pub struct ClientArgs {
+    /// Add this much to the round trip, up to 2000
+    #[arg(long, value_name = "MS", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=2000))]
+    lag: u16,
+    /// Vary each packet's delay by up to this much either way, up to 1000
+    #[arg(long, value_name = "MS", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=1000))]
+    jitter: u16,
+    /// Lose this share of the packets in each direction
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = percent)]
+    loss: f32,
+    /// Hold commands back by this many ticks, and predict as many fewer [default: the game's]
+    #[arg(long, value_name = "TICKS", value_parser = clap::value_parser!(u8).range(..=60))]
+    input_delay: Option<u8>,
+    /// The folder for reports of desyncs [default: tickwire/reports in the user's data directory]
+    #[arg(long, value_name = "DIR")]
+    reports: Option<PathBuf>,
+}
+
+impl ClientArgs {
+    pub fn apply(&self, plan: &mut Plan) {
+        let mut impairment = Impairment::default();
+        impairment.lag = Duration::from_millis(self.lag.into());
+        impairment.jitter = Duration::from_millis(self.jitter.into());
+        impairment.loss_percent = self.loss;
+        plan.impairment = impairment;
+        plan.options.input_delay = self.input_delay;
+        plan.reports = self.reports.clone().or(plan.reports.take());
+    }
+}
+
+fn percent(text: &str) -> Result<f32> {
+    let percent =
+        text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..=100.0).contains(percent));
+    percent.context("expected a number from 0 to 100")
 }
 
 fn socket_address(text: &str) -> Result<SocketAddr> {

@@ -3,13 +3,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use tickwire_client::{Address, Status};
+use tickwire_client::{Address, Failure, Status};
 use tickwire_sim::{Bot, Game, Rng, Think, Tick};
 
 use crate::args::Wish;
 use crate::participant::{Participant, Plan, Summary};
 
-const POLL_PAUSE: Duration = Duration::from_millis(2);
+pub const POLL_PAUSE: Duration = Duration::from_millis(2);
 /// How long bots wait for their last commands to run, and then for their goodbyes to be heard.
 const LEAVING_TIME: Duration = Duration::from_secs(5);
 
@@ -19,6 +19,7 @@ pub type NewBot = fn(Plan) -> Result<Box<dyn AnyBot>>;
 pub trait AnyBot {
     fn update(&mut self, stage: Stage);
     fn has_ended(&self) -> bool;
+    fn failure(&self) -> Option<Failure>;
     fn finish(self: Box<Self>) -> Result<Summary>;
 }
 
@@ -58,8 +59,11 @@ pub fn run(
 
 pub fn new_bot<G: Game, B: Bot<G>>(plan: Plan) -> Result<Box<dyn AnyBot>> {
     let rng = Rng::new(getrandom::u64().map_err(anyhow::Error::msg)?);
+    let sits = plan.sits;
     let mut participant = Participant::<G>::connect(plan)?;
-    participant.connection.sit(participant.name.clone());
+    if sits {
+        participant.connection.sit(participant.name.clone());
+    }
     Ok(Box::new(Player { participant, bot: B::default(), rng, thought_at: 0 }))
 }
 
@@ -93,6 +97,10 @@ impl<G: Game, B: Bot<G>> AnyBot for Player<G, B> {
 
     fn has_ended(&self) -> bool {
         self.participant.has_ended()
+    }
+
+    fn failure(&self) -> Option<Failure> {
+        self.participant.failure()
     }
 
     fn finish(self: Box<Self>) -> Result<Summary> {

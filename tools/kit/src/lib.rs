@@ -8,16 +8,18 @@ mod app;
 mod args;
 mod commands;
 mod flock;
+mod identity;
 mod interrupt;
 mod participant;
 mod recorder;
+mod referee;
 mod window;
 
 pub use app::{App, app};
 pub use tickwire_protocol::Header;
 pub use tickwire_sim::{
-    Bot, Event, Game, Invalid, LeaveReason, Name, Plain, Player, PlayerId, Rng, Seat, Simulation,
-    Step, Think, Tick,
+    Bot, Event, Game, Invalid, LeaveReason, Name, Order, Plain, Player, PlayerId, Rng, Seat,
+    Simulation, Step, Think, Tick, geometry,
 };
 #[doc(inline)]
 pub use {

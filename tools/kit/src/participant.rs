@@ -1,15 +1,21 @@
 //! What a bot and a person at a window have in common: a connection, and an account of it.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
-use tickwire_client::{Address, Connection, Failure, Notice, Options, Status};
+use tickwire_client::{Address, Connection, Failure, Impairment, Notice, Options, Status};
 use tickwire_sim::{Game, Name, Seat, StateHash, Tick};
 
-use crate::args::Wish;
+use crate::args::{Wish, data_folder};
 use crate::recorder::Recorder;
+
+/// The first few say all that there is to say, and a broken build would write them for ever.
+const MAX_REPORTS: usize = 3;
 
 /// How to take part.
 pub struct Plan {
@@ -17,6 +23,11 @@ pub struct Plan {
     pub name: Name,
     pub options: Options,
     pub seed_matters: bool,
+    /// Whether a bot asks for a seat.
+    pub sits: bool,
+    pub impairment: Impairment,
+    /// The folder for reports of desyncs.
+    pub reports: Option<PathBuf>,
     /// Whether the summary will be printed, so that it is worth keeping every hash.
     pub keep_checks: bool,
     pub recorder: Option<Recorder>,
@@ -24,15 +35,23 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(address: Address, wish: &Wish, name: Name) -> Result<Self> {
-        let options = Options::random(wish.header.clone())?;
-        Ok(Self {
+        let mut options = Options::random(wish.header.clone())?;
+        options.from.clone_from(&wish.from);
+        Ok(Self { seed_matters: wish.seed_matters, ..Self::with_options(address, options, name) })
+    }
+
+    pub fn with_options(address: Address, options: Options, name: Name) -> Self {
+        Self {
             address,
             name,
             options,
-            seed_matters: wish.seed_matters,
+            seed_matters: false,
+            sits: true,
+            impairment: Impairment::default(),
+            reports: data_folder("reports"),
             keep_checks: false,
             recorder: None,
-        })
+        }
     }
 }
 
@@ -51,11 +70,14 @@ pub struct Summary {
     pub repairs: u64,
     pub reconnects: u64,
     pub rollbacks: u64,
+    pub carrier: &'static str,
     pub round_trip_ms: u128,
     pub join_ms: Option<u128>,
     pub longest_gap_ms: u128,
     pub bytes_in: u64,
     pub bytes_out: u64,
+    /// The files that it has written about desyncs.
+    pub reports: Vec<String>,
     /// Whether it ended on a state that the room had not agreed with.
     pub out_of_step: bool,
     #[serde(skip)]
@@ -67,6 +89,8 @@ pub struct Participant<G: Game> {
     pub name: Name,
     wished_seed: Option<u64>,
     recorder: Option<Recorder>,
+    reports_folder: Option<PathBuf>,
+    reports: Vec<String>,
     checks: Option<BTreeMap<Tick, StateHash>>,
     seat: Option<Seat>,
     out_of_step: bool,
@@ -81,9 +105,14 @@ impl<G: Game> Participant<G> {
     pub fn connect(mut plan: Plan) -> Result<Self> {
         plan.options.record = plan.recorder.is_some();
         let started = Instant::now();
+        let wished_seed = plan.seed_matters.then_some(plan.options.header.seed);
+        let mut connection = Connection::with_options(plan.address, plan.options)?;
+        connection.impair(plan.impairment);
         Ok(Self {
-            wished_seed: plan.seed_matters.then_some(plan.options.header.seed),
-            connection: Connection::with_options(plan.address, plan.options)?,
+            wished_seed,
+            connection,
+            reports_folder: plan.reports,
+            reports: Vec::new(),
             name: plan.name,
             recorder: plan.recorder,
             checks: plan.keep_checks.then(BTreeMap::new),
@@ -125,7 +154,39 @@ impl<G: Game> Participant<G> {
             }
             tracing::warn!("{}: {notice}", self.name);
         }
+        self.save_report();
         notices
+    }
+
+    fn save_report(&mut self) {
+        let Some(desync) =
+            self.connection.poll_desync().filter(|_| self.reports.len() < MAX_REPORTS)
+        else {
+            return;
+        };
+        let room = self.connection.header().map_or(G::NAME, |header| header.room.as_str());
+        let save = || -> Result<PathBuf> {
+            let folder = self.reports_folder.as_ref().context("name a folder with --reports")?;
+            fs::create_dir_all(folder)?;
+            let prefix = format!("{room}-desync-{}-", desync.tick());
+            let mut file =
+                tempfile::Builder::new().prefix(&prefix).suffix(".jsonl").tempfile_in(folder)?;
+            file.write_all(desync.to_text().as_bytes())?;
+            Ok(file.keep()?.1)
+        };
+        match save() {
+            Ok(path) => {
+                tracing::warn!(
+                    "{}: to see what differed, run the command: diff {}",
+                    self.name,
+                    path.display()
+                );
+                self.reports.push(path.display().to_string());
+            }
+            Err(why) => {
+                tracing::error!("{}: the desync's report could not be saved: {why:#}", self.name)
+            }
+        }
     }
 
     fn time_ticks(&mut self) {
@@ -137,7 +198,9 @@ impl<G: Game> Participant<G> {
         if tick != self.furthest.0 || self.join_time.is_none() {
             self.furthest = (tick, now);
         }
-        if self.join_time.is_none() && self.connection.status() == Status::Live {
+        if self.join_time.is_none()
+            && matches!(self.connection.status(), Status::Live | Status::Paused)
+        {
             self.join_time = Some(now - self.started);
         }
     }
@@ -148,7 +211,13 @@ impl<G: Game> Participant<G> {
 
     /// Whether leaving now would cut nothing short: a first answer, a command or a repair.
     pub fn is_settled(&self) -> bool {
-        self.has_joined() && self.connection.pending_commands() == 0 && !self.out_of_step
+        let waits =
+            self.connection.pending_commands() > 0 && self.connection.status() != Status::Paused;
+        self.has_joined() && !waits && !self.out_of_step
+    }
+
+    pub fn failure(&self) -> Option<Failure> {
+        if let Status::Failed(failure) = self.connection.status() { Some(failure) } else { None }
     }
 
     pub fn has_ended(&self) -> bool {
@@ -156,13 +225,10 @@ impl<G: Game> Participant<G> {
     }
 
     /// Says goodbye if that has not been done, and closes the recording.
-    pub fn finish(self) -> Result<Summary> {
-        let stats = self.connection.stats().clone();
-        let failure = match self.connection.status() {
-            Status::Failed(failure) => Some(failure),
-            _ => None,
-        };
-        drop(self.connection);
+    pub fn finish(mut self) -> Result<Summary> {
+        let (stats, failure) = (self.connection.stats().clone(), self.failure());
+        self.connection.close();
+        self.update();
         self.recorder.map(Recorder::finish).transpose()?;
         Ok(Summary {
             name: self.name,
@@ -176,6 +242,8 @@ impl<G: Game> Participant<G> {
             repairs: stats.repairs,
             reconnects: stats.reconnects,
             rollbacks: stats.rollbacks,
+            carrier: stats.carrier,
+            reports: self.reports,
             round_trip_ms: stats.round_trip.as_millis(),
             join_ms: self.join_time.map(|time| time.as_millis()),
             longest_gap_ms: self.longest_gap.as_millis(),

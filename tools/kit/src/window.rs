@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use tickwire_client::Status;
 use tickwire_sim::Game;
 use tickwire_ui::{Input, PlayScreen, Scene, Screen, View};
 
@@ -44,7 +43,7 @@ impl<G: Game, V: View<G>> Screen for Player<G, V> {
 
     fn wants_quit(&self) -> bool {
         // Who never got in is still at the terminal, and is better told there.
-        let failed = matches!(self.participant.connection.status(), Status::Failed(_));
+        let failed = self.participant.failure().is_some();
         self.screen.wants_quit() || (failed && !self.participant.has_joined())
     }
 }

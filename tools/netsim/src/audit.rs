@@ -6,7 +6,7 @@ use std::time::Duration;
 use tickwire_client::Status;
 use tickwire_protocol::{Impairment, Line};
 use tickwire_replay::Games;
-use tickwire_sim::{Event, Game, Plain, PlayerId, Simulation, StateHash, Tick, TickEvents};
+use tickwire_sim::{Event, Game, Order, Plain, PlayerId, Simulation, StateHash, Tick, TickEvents};
 
 use crate::{Peer, World};
 
@@ -51,7 +51,14 @@ impl<G: Game> World<G> {
             peer.is_alive() && !(settled && peer.tick() >= target)
         };
         let limit = HEALING_TIME + self.header.duration_of(2 * u64::from(self.header.check_every));
-        if self.run_until(limit, |world| !world.peers.iter().any(lagging)).is_none() {
+        let converged = (0..limit.as_secs()).any(|_| {
+            if self.peers.iter().any(|peer| peer.client.status() == Status::Paused) {
+                self.order(Order::Pause(false));
+            }
+            self.run_until(Duration::from_secs(1), |world| !world.peers.iter().any(lagging))
+                .is_some()
+        });
+        if !converged {
             let index = self.peers.iter().position(lagging).expect("somebody is lagging");
             let (status, tick) = (self[index].client.status(), self[index].tick());
             return Err(format!(

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tickwire_client::{Failure, Status};
 use tickwire_games::snake::{Snake, SnakeBot};
 use tickwire_protocol::{Header, Impairment};
-use tickwire_sim::{Bot, Game, Plain, Rng};
+use tickwire_sim::{Bot, Game, Order, Plain, Rng, Seat};
 
 use crate::probe::{Counter, Probe};
 use crate::{Carrier, World};
@@ -98,7 +98,7 @@ fn strike<G: Game>(world: &mut World<G>, rng: &mut Rng) {
     peer.struck = true;
     // Some faults end within the grace time, some outlast it, and a few outlast the connection.
     let longest_ms = *rng.pick(&[1000, 3000, 8000, 20_000]).expect("there are lengths");
-    match rng.below(16) {
+    match rng.below(18) {
         0..=2 => peer.path.down_until = peer.path.down_until.max(now + millis(rng, longest_ms)),
         3..=5 => peer.frozen_until = now + millis(rng, longest_ms),
         6..=7 => peer.path.impairment = weather(rng),
@@ -107,6 +107,11 @@ fn strike<G: Game>(world: &mut World<G>, rng: &mut Rng) {
         11..=12 => peer.sit(),
         13 => peer.client.request_sync(),
         14 => peer.client.quit(),
+        15..=16 => {
+            let orders =
+                [Order::Lock(true), Order::Pause(true), Order::Pause(false), Order::Kick(Seat(1))];
+            world.order(*rng.pick(&orders).expect("there are orders"));
+        }
         _ => peer.kill(now),
     }
 }

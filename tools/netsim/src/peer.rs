@@ -7,7 +7,7 @@ use std::time::Duration;
 use tickwire_client::{Client, Notice, Options, Status, Transmit};
 use tickwire_protocol::wire::udp::Dialler;
 use tickwire_protocol::wire::{Lane, ToRelay};
-use tickwire_protocol::{Line, Time};
+use tickwire_protocol::{Desync, Line, Time};
 use tickwire_relay::ConnectionId;
 use tickwire_sim::{Bot, Game, Plain, PlayerId, Rng, Seat, Simulation, StateHash, Think, Tick};
 
@@ -42,6 +42,8 @@ pub struct Peer<G: Game> {
     pub notices: Vec<Notice>,
     /// The effects that it has shown.
     pub effects: Vec<G::Effect>,
+    /// The reports that it has written.
+    pub desyncs: Vec<Desync>,
     /// Its latest hash at each check.
     pub hashes: BTreeMap<Tick, StateHash>,
     /// What it has recorded.
@@ -90,6 +92,7 @@ impl<G: Game> Peer<G> {
             faulty: false,
             notices: Vec::new(),
             effects: Vec::new(),
+            desyncs: Vec::new(),
             hashes: BTreeMap::new(),
             recording: Vec::new(),
             accepted: Vec::new(),
@@ -214,6 +217,7 @@ impl<G: Game> Peer<G> {
             }
             self.notices.push(notice);
         }
+        self.desyncs.extend(self.client.poll_desync());
         self.effects.extend(self.client.take_effects());
         self.hashes.extend(std::iter::from_fn(|| self.client.poll_hash()));
         self.recording.extend(std::iter::from_fn(|| self.client.poll_line()));

@@ -45,6 +45,17 @@ pub enum Command {
     Say(String),
 }
 
+/// A number has run.
+#[derive(Clone, PartialEq)]
+pub struct Effect {
+    /// Whose.
+    pub seat: Seat,
+    /// Which.
+    pub number: u32,
+    /// When, which a correction can change.
+    pub tick: Tick,
+}
+
 impl Probe {
     fn fold(&mut self, value: u64) {
         self.digest = (self.digest ^ value).wrapping_mul(0x0100_0000_01b3).rotate_left(5);
@@ -53,10 +64,11 @@ impl Probe {
 
 impl Game for Probe {
     const NAME: &str = "probe";
+    const HAS_OWNER: bool = true;
     type Settings = Settings;
     type Command = Command;
     type Assets = ();
-    type Effect = (Seat, u32);
+    type Effect = Effect;
 
     fn new(settings: &Settings, seed: u64) -> Result<(Self, ()), Invalid> {
         let mut rng = Rng::new(seed);
@@ -84,7 +96,10 @@ impl Game for Probe {
                 Event::Do { seat, command: Command::Number(number) } => {
                     self.last[seat.index()] = (*number, step.tick());
                     self.fold((*number).into());
-                    step.emit((*seat, *number));
+                    step.emit_for(
+                        *seat,
+                        Effect { seat: *seat, number: *number, tick: step.tick() },
+                    );
                 }
                 Event::Do { command: Command::Say(text), .. } => {
                     text.bytes().for_each(|byte| self.fold(byte.into()))

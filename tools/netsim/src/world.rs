@@ -7,7 +7,7 @@ use std::time::Duration;
 use tickwire_client::Options;
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
 use tickwire_relay::{ConnectionId, Hub, Output};
-use tickwire_sim::{Bot, Game, Rng, Tick};
+use tickwire_sim::{Bot, Game, Order, Rng, Tick};
 
 use crate::path::Cargo;
 use crate::peer::Peer;
@@ -24,6 +24,8 @@ pub struct World<G: Game> {
     pub hub: Hub,
     /// If set, it gets every datagram's direction (true is to the relay), peer and bytes.
     pub wiretap: Option<Vec<(bool, usize, Vec<u8>)>>,
+    /// How often the relay has called for its referee.
+    pub referee_calls: usize,
     pub(crate) peers: Vec<Peer<G>>,
     pub(crate) largest_datagram_bytes: usize,
     pub(crate) largest_queue_bytes: usize,
@@ -36,8 +38,20 @@ pub struct World<G: Game> {
 impl<G: Game> World<G> {
     /// A relay whose standing room is at tick 0, or at a saved state.
     pub fn new(header: Header, from: Option<Checkpoint>) -> Self {
+        Self::open(header, from, None)
+    }
+
+    /// A relay that trusts whichever peer is given `secret`.
+    pub fn refereed(header: Header, secret: [u8; 16]) -> Self {
+        Self::open(header, None, Some(secret))
+    }
+
+    fn open(header: Header, from: Option<Checkpoint>, referee: Option<[u8; 16]>) -> Self {
         let mut rng = Rng::new(header.seed);
         let mut hub = Hub::new(rng.next_u64(), u128::from(rng.next_u64()).to_le_bytes());
+        if let Some(secret) = referee {
+            hub.trust(secret, vec![(header.game.clone(), header.rules)]);
+        }
         hub.open_standing_room(header.clone(), from, Time::ZERO);
         let (log, peers, closed) = Default::default();
         Self {
@@ -45,6 +59,7 @@ impl<G: Game> World<G> {
             log,
             hub,
             wiretap: None,
+            referee_calls: 0,
             peers,
             largest_datagram_bytes: 0,
             largest_queue_bytes: 0,
@@ -95,6 +110,15 @@ impl<G: Game> World<G> {
         let index = self.add(|_| ());
         self[index].play::<B>();
         index
+    }
+
+    /// Has the room's owner give an order, if there is one who can.
+    pub fn order(&mut self, order: Order) {
+        // All the others are refused.
+        self.peers
+            .iter_mut()
+            .filter(|peer| peer.is_alive())
+            .for_each(|peer| _ = peer.client.order(order));
     }
 
     /// Lets `span` pass.
@@ -155,6 +179,7 @@ impl<G: Game> World<G> {
                     self.send(Cargo::Closed(id));
                 }
                 Output::Line(_, line) => self.log.push(line),
+                Output::RefereeWanted(_) => self.referee_calls += 1,
                 Output::RoomClosed(room) => unreachable!("{room} is the standing room"),
             }
         }

@@ -58,7 +58,7 @@ impl Codebook {
     }
 
     fn learn(&mut self, shape: Vec<u8>) {
-        if shape.len() <= MAX_SHAPE_BYTES && self.shapes.len() < SPELT_OUT.into() {
+        if shape.len() <= MAX_SHAPE_BYTES && self.shapes.len() < usize::from(SPELT_OUT) {
             self.shapes.push(shape.into());
         }
     }

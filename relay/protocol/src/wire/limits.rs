@@ -8,8 +8,8 @@ pub const MAX_COMMAND_BYTES: usize = 1024;
 pub const MAX_QUEUED_COMMANDS: usize = 256;
 /// The same queue in bytes.
 pub const MAX_QUEUED_BYTES: usize = 16 << 10;
-/// The largest message from a client, which is a hello with the largest settings.
-pub const MAX_MESSAGE_TO_RELAY_BYTES: usize = 20 << 10;
+/// The largest message from a client, which is a hello with the largest settings and saved game.
+pub const MAX_MESSAGE_TO_RELAY_BYTES: usize = 48 << 10;
 /// The largest message from a relay: a tick in which every seat spends its whole allowance.
 pub const MAX_MESSAGE_TO_CLIENT_BYTES: usize = 1 << 20;
 /// A snapshot's bytes in one message. With headers it fits the smallest datagram carrier.

@@ -2,10 +2,10 @@
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tickwire_sim::{Invalid, Name, Roster, Seat, StateHash, Tick};
+use tickwire_sim::{Invalid, Name, Order, Roster, Seat, StateHash, Tick};
 
 use super::{Part, TickCodec};
-use crate::Header;
+use crate::{Header, Line};
 
 /// The version of the wire protocol. Both ends must have the same.
 pub const VERSION: u8 = 1;
@@ -31,6 +31,8 @@ pub struct Hello {
     pub dial: u32,
     /// The last tick that the client holds, if it is reconnecting.
     pub resume: Option<Position>,
+    /// A saved game to create the room from. If the relay wants its snapshot, it asks.
+    pub saved: Option<(Tick, StateHash, Roster)>,
 }
 
 /// A place in a room's stream.
@@ -50,12 +52,24 @@ impl Hello {
         encode(&(MAGIC, VERSION, self))
     }
 
+    fn validate(&self) -> Result<(), Invalid> {
+        let fits = |(tick, _, roster): &(Tick, StateHash, Roster)| {
+            // Half of the ticks are left, which no room lives to use up.
+            *tick <= Line::MAX_TICK / 2
+                && roster.players().iter().all(|player| player.seat.0 < self.header.seats)
+        };
+        if !self.saved.as_ref().is_none_or(fits) {
+            return Err(Invalid::new("the saved game's tick or seats are out of range"));
+        }
+        self.header.validate()
+    }
+
     /// Reads a hello, or says why its sender is turned away.
     pub fn decode(bytes: &[u8]) -> Result<Self, Invalid> {
         match bytes.strip_prefix(MAGIC) {
             Some([VERSION, rest @ ..]) => {
                 let hello: Self = decode(rest)?;
-                hello.header.validate().map(|()| hello)
+                hello.validate().map(|()| hello)
             }
             Some([version, ..]) => Err(version_mismatch(*version, VERSION)),
             _ => Err(Invalid::new("this is a Tickwire relay, and that was no Tickwire hello")),
@@ -110,6 +124,8 @@ pub enum ToRelay {
     Sync,
     /// Gives up the seat and the connection.
     Goodbye,
+    /// An order, which counts only from the room's owner.
+    Order(Order),
 }
 
 /// A client's sign of life.
@@ -159,8 +175,8 @@ pub enum ToClient {
         /// The new round.
         round: u32,
     },
-    /// Asks for the snapshot of this sync tick.
-    Upload(Tick),
+    /// Asks for the state of this tick, if it has this hash.
+    Upload(Tick, StateHash),
     /// The client's seat, or lack of one.
     Seating(Seating),
     /// The client has failed so many checks that it no longer votes or causes syncs.
@@ -208,6 +224,10 @@ pub enum Seating {
     },
     /// It asked for one and all are taken.
     Full,
+    /// It asked for one and the owner has locked them.
+    Locked,
+    /// It asked for one and the owner has turned it out.
+    Kicked,
 }
 
 /// How late one player is, by their own account and the relay's.

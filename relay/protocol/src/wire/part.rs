@@ -20,6 +20,9 @@ pub struct Part {
 }
 
 impl Part {
+    /// With a tick, the id of the room's state at a check that the client failed.
+    pub const EVIDENCE: u64 = 1 << 55;
+
     /// Cuts a snapshot into parts.
     pub fn cut(id: u64, snapshot: &Snapshot) -> impl Iterator<Item = Self> {
         let pieces = equal_pieces(Bytes::copy_from_slice(snapshot.as_bytes()), MAX_PART_BYTES);

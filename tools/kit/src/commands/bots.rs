@@ -9,7 +9,7 @@ use tickwire_sim::Tick;
 
 use super::{Outcome, print, tell};
 use crate::app::Catalogue;
-use crate::args::RoomArgs;
+use crate::args::{ClientArgs, RoomArgs};
 use crate::participant::Summary;
 use crate::{flock, interrupt};
 
@@ -30,8 +30,13 @@ pub struct Bots {
     /// Print each bot's hashes and counts at the end, as one JSON object
     #[arg(long)]
     json: bool,
+    /// Predict, as a player's client does, and think on the predicted state
+    #[arg(long)]
+    predict: bool,
     #[command(flatten)]
     room: RoomArgs,
+    #[command(flatten)]
+    client: ClientArgs,
 }
 
 fn seconds(text: &str) -> Result<Duration> {
@@ -45,7 +50,9 @@ impl Bots {
         let mut plans = Vec::new();
         for number in 1..=self.count {
             let mut plan = flock::plan(&self.connect, &wish, number)?;
+            self.client.apply(&mut plan);
             plan.keep_checks = self.json;
+            plan.options.predict = self.predict;
             plan.options.corrupt_at = self.corrupt_at.filter(|_| number == 1);
             plans.push(plan);
         }

@@ -32,7 +32,7 @@ impl Demo {
         let mut config = Config::default();
         config.inspect = Some(config.listen);
         config.logs = Some(folder.path().to_owned());
-        config.standing_room = Some(wish.header.clone());
+        wish.stand_in(&mut config);
         interrupt::catch()?;
         let relay = Relay::start(config)?;
 

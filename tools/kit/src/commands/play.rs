@@ -1,20 +1,17 @@
 //! `play`: a window, and unless told otherwise a relay and some bots behind it.
 
-use std::io::ErrorKind;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use tickwire_client::Address;
-use tickwire_protocol::Header;
-use tickwire_relay::{Error, Relay};
 use tickwire_sim::Name;
 
-use super::{Outcome, print, relay::announce, tell};
+use super::{Outcome, print, relay};
 use crate::app::Catalogue;
-use crate::args::{RelayArgs, RoomArgs};
+use crate::args::{ClientArgs, RelayArgs, RoomArgs, data_folder};
+use crate::identity::Identity;
 use crate::participant::Plan;
 use crate::recorder::Recorder;
 use crate::window::Display;
@@ -37,8 +34,13 @@ pub struct Play {
     /// On leaving, print this client's hashes and counts, as `bots --json` does for each bot
     #[arg(long)]
     json: bool,
+    /// Show only what the relay has confirmed
+    #[arg(long)]
+    no_predict: bool,
     #[command(flatten)]
     room: RoomArgs,
+    #[command(flatten)]
+    client: ClientArgs,
     #[command(flatten)]
     relay: RelayArgs,
 }
@@ -64,14 +66,17 @@ impl Play {
         let (address, _relay) = match &self.connect {
             Some(address) => (address.clone(), None),
             None => {
-                let relay = start_relay(&self.relay, wish.header.clone())?;
-                (reachable(relay.listen_address()).into(), Some(relay))
+                let relay = relay::start(catalogue, &self.relay, &wish, true)?;
+                (relay::local_address(&relay), Some(relay))
             }
         };
 
         let mut plan = Plan::new(address.clone(), &wish, self.name.unwrap_or_else(user_name))?;
         plan.recorder = self.record.as_deref().map(Recorder::create).transpose()?;
         plan.keep_checks = self.json;
+        plan.options.predict = !self.no_predict;
+        self.client.apply(&mut plan);
+        let _identity = remember(&mut plan);
         // However many bots are asked for, the player is left a seat.
         let bots = 1..=self.bots.min(wish.header.seats - 1).into();
         let bots =
@@ -104,43 +109,16 @@ impl Drop for SetOnDrop<'_> {
     }
 }
 
-/// Moves to a free port when a default one is taken, but never from one that was asked for.
-fn start_relay(args: &RelayArgs, standing_room: Header) -> Result<Relay> {
-    let mut config = args.config(standing_room)?;
-    loop {
-        let (address, what) = match Relay::start(config.clone()) {
-            Ok(relay) => {
-                announce(&relay, &config);
-                return Ok(relay);
-            }
-            Err(Error::Listen(_, why))
-                if args.listen.is_none() && why.kind() == ErrorKind::AddrInUse =>
-            {
-                (Some(&mut config.listen), why)
-            }
-            Err(Error::Inspect(_, why))
-                if args.inspect.is_none() && why.kind() == ErrorKind::AddrInUse =>
-            {
-                (config.inspect.as_mut(), why)
-            }
-            Err(error) => return Err(error.into()),
-        };
-        let address = address.filter(|address| address.port() != 0).ok_or(what)?;
-        tell(format_args!("Port {} is taken, so a free one is used instead", address.port()));
-        address.set_port(0);
-    }
-}
-
-/// A relay that listens on every address is reached through loopback.
-fn reachable(mut address: SocketAddr) -> SocketAddr {
-    if address.ip().is_unspecified() {
-        address.set_ip(if address.is_ipv4() {
-            Ipv4Addr::LOCALHOST.into()
-        } else {
-            Ipv6Addr::LOCALHOST.into()
-        });
-    }
-    address
+/// Without a secret on disk the player is a new one each time, which only a saved game would mind.
+fn remember(plan: &mut Plan) -> Option<Identity> {
+    let folder = data_folder("secrets")?;
+    let identity = Identity::load(&folder, &plan.options.header, &plan.name, plan.options.secret)
+        .inspect_err(|why| {
+            tracing::warn!("cannot keep this player's id in {}: {why:#}", folder.display())
+        })
+        .ok()?;
+    plan.options.secret = identity.secret;
+    Some(identity)
 }
 
 fn user_name() -> Name {

@@ -1,15 +1,19 @@
 //! `relay`: serves rooms until it is told to stop.
 
+use std::io::ErrorKind::AddrInUse;
+use std::net::{Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use tickwire_relay::{Config, Relay};
+use tickwire_client::Address;
+use tickwire_relay::{Config, Error, Relay};
 
 use super::{Outcome, tell};
 use crate::app::Catalogue;
-use crate::args::{RelayArgs, RoomArgs};
+use crate::args::{RelayArgs, RoomArgs, Wish};
 use crate::interrupt;
+use crate::referee::Referees;
 
 #[derive(Args)]
 pub struct Serve {
@@ -22,10 +26,8 @@ pub struct Serve {
 impl Serve {
     pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
         let (_, wish) = self.standing_room.resolve(catalogue)?;
-        let config = self.relay.config(wish.header)?;
         interrupt::catch()?;
-        let relay = Relay::start(config.clone())?;
-        announce(&relay, &config);
+        let relay = start(catalogue, &self.relay, &wish, false)?;
         while !interrupt::requested() {
             ensure!(relay.is_running(), "the relay has stopped");
             std::thread::sleep(Duration::from_millis(20));
@@ -36,7 +38,53 @@ impl Serve {
     }
 }
 
-pub fn announce(relay: &Relay, config: &Config) {
+/// Starts a relay and its referees, and says where it is. If it `may_move`, it takes a free port
+/// when a default one is taken, though never instead of one that was asked for.
+pub fn start(
+    catalogue: &Catalogue,
+    args: &RelayArgs,
+    standing_room: &Wish,
+    may_move: bool,
+) -> Result<Relay> {
+    let mut config = args.config(standing_room)?;
+    let referees = args.referee.then(|| Referees::appoint(catalogue, &mut config)).transpose()?;
+    let relay = loop {
+        let error = match Relay::start(config.clone()) {
+            Ok(relay) => break relay,
+            Err(error) => error,
+        };
+        let taken = match &error {
+            Error::Listen(_, why) if why.kind() == AddrInUse && args.listen.is_none() => {
+                Some(&mut config.listen)
+            }
+            Error::Inspect(_, why) if why.kind() == AddrInUse && args.inspect.is_none() => {
+                config.inspect.as_mut()
+            }
+            _ => None,
+        };
+        let address = taken.filter(|address| may_move && address.port() != 0).ok_or(error)?;
+        tell(format_args!("Port {} is taken, so a free one is used instead", address.port()));
+        address.set_port(0);
+    };
+    referees.map(|referees| referees.start(local_address(&relay))).transpose()?;
+    announce(&relay, &config);
+    Ok(relay)
+}
+
+/// Where this machine reaches a relay of its own, which may listen on every address.
+pub fn local_address(relay: &Relay) -> Address {
+    let mut address = relay.listen_address();
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    address.into()
+}
+
+fn announce(relay: &Relay, config: &Config) {
     tell(format_args!("Clients connect to {}", relay.listen_address()));
     if let Some(address) = relay.inspect_address() {
         tell(format_args!(

@@ -1,8 +1,12 @@
 //! The engine's promises, each as a scene on the simulated network.
 
 mod datagrams;
+mod effects;
 mod joining;
 mod latency;
+mod liars;
+mod owner;
+mod repair;
 mod seats;
 mod seeds;
 mod support;

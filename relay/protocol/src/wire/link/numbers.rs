@@ -18,7 +18,7 @@ impl SeenPackets {
     pub fn fresh(&self, short: u16) -> Option<u64> {
         let number = widen(short, self.end)?;
         let Some(age) = self.end.checked_sub(number + 1) else { return Some(number) };
-        (age < u128::BITS.into() && self.bits >> age & 1 == 0).then_some(number)
+        (age < u64::from(u128::BITS) && self.bits >> age & 1 == 0).then_some(number)
     }
 
     /// Notes a fresh number, and returns whether it is the highest.

@@ -1,0 +1,83 @@
+//! Handing each effect to the view once, although prediction runs a tick many times.
+
+use std::collections::VecDeque;
+use std::mem::discriminant;
+
+use tickwire_sim::Tick;
+
+/// Effects that nobody collects are dropped beyond this many, oldest first.
+const MAX_EFFECTS: usize = 4096;
+
+/// One of the player's own effects, in a predicted tick.
+#[derive(Clone)]
+pub struct Foreseen<E> {
+    pub tick: Tick,
+    /// How many of the player's commands had run by then. Until as many are confirmed, the effect
+    /// may only be late.
+    pub commands: u64,
+    pub effect: E,
+}
+
+pub struct Effects<E> {
+    ready: VecDeque<E>,
+    /// Those shown on a guess, and not yet confirmed.
+    shown: Vec<Foreseen<E>>,
+}
+
+impl<E> Default for Effects<E> {
+    fn default() -> Self {
+        Self { ready: VecDeque::new(), shown: Vec::new() }
+    }
+}
+
+impl<E: Clone + PartialEq> Effects<E> {
+    pub fn take(&mut self) -> Vec<E> {
+        std::mem::take(&mut self.ready).into()
+    }
+
+    /// Takes all of the player's own effects in the present guess, and shows the new ones.
+    pub fn foresee(&mut self, guess: &[Foreseen<E>]) {
+        let mut unclaimed = std::mem::take(&mut self.shown);
+        for foreseen in guess {
+            if !claim(&mut unclaimed, &foreseen.effect) {
+                self.show(foreseen.effect.clone());
+            }
+        }
+        unclaimed.truncate(MAX_EFFECTS);
+        self.shown = unclaimed;
+        self.shown.extend_from_slice(guess);
+        self.shown.sort_by_key(|foreseen| foreseen.tick);
+    }
+
+    /// Takes a confirmed effect. `own` is whether it was emitted for this player.
+    pub fn confirm(&mut self, effect: E, own: bool) {
+        if !(own && claim(&mut self.shown, &effect)) {
+            self.show(effect);
+        }
+    }
+
+    /// Gives up on guesses that have not come true within `patience` ticks of when they could.
+    pub fn expire(&mut self, confirmed: Tick, commands: Option<u64>, patience: u64) {
+        self.shown.retain_mut(|shown| {
+            if commands.is_some_and(|ran| ran < shown.commands) {
+                shown.tick = shown.tick.max(confirmed);
+            }
+            confirmed <= shown.tick + patience
+        });
+    }
+
+    fn show(&mut self, effect: E) {
+        if self.ready.len() == MAX_EFFECTS {
+            self.ready.pop_front();
+        }
+        self.ready.push_back(effect);
+    }
+}
+
+/// Removes the shown effect that `effect` is: an equal one, or else the oldest of its variant.
+fn claim<E: PartialEq>(shown: &mut Vec<Foreseen<E>>, effect: &E) -> bool {
+    let equal = shown.iter().position(|shown| shown.effect == *effect);
+    let alike =
+        || shown.iter().position(|shown| discriminant(&shown.effect) == discriminant(effect));
+    equal.or_else(alike).map(|index| shown.remove(index)).is_some()
+}

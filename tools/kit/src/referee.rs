@@ -1,0 +1,106 @@
+//! `--referee`: a trusted, headless client in each room of a game that this program knows.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use tickwire_client::{Address, Failure, Options};
+use tickwire_protocol::{Header, Label};
+use tickwire_relay::{Config, Referee};
+
+use crate::app::Catalogue;
+use crate::flock::{AnyBot, NewBot, POLL_PAUSE, Stage};
+use crate::participant::Plan;
+
+/// How long a room goes without, after its referee has failed in it.
+const REST: Duration = Duration::from_secs(60);
+
+pub struct Referees {
+    secret: [u8; 16],
+    games: BTreeMap<(Label, u32), NewBot>,
+    calls: Receiver<Header>,
+}
+
+impl Referees {
+    /// Has the relay that `config` starts trust these referees.
+    pub fn appoint(catalogue: &Catalogue, config: &mut Config) -> Result<Self> {
+        let mut secret = [0; 16];
+        getrandom::fill(&mut secret).map_err(anyhow::Error::msg)?;
+        let games = catalogue
+            .entries()
+            .iter()
+            .map(|entry| Ok(((entry.name.parse()?, entry.rules), entry.new_bot)));
+        let games: BTreeMap<_, _> = games.collect::<Result<_>>()?;
+        let (call, calls) = mpsc::sync_channel(1024);
+        config.referee =
+            Some(Referee { secret, games: games.keys().cloned().collect(), calls: call });
+        Ok(Self { secret, games, calls })
+    }
+
+    /// Answers the relay's calls in a thread, until the relay and its config are gone.
+    pub fn start(self, relay: Address) -> Result<()> {
+        std::thread::Builder::new().name("referee".into()).spawn(move || self.run(&relay))?;
+        Ok(())
+    }
+
+    fn run(&self, relay: &Address) {
+        let mut rooms = BTreeMap::<Label, Box<dyn AnyBot>>::new();
+        let mut resting = BTreeMap::<Label, Instant>::new();
+        loop {
+            let mut failures = Vec::new();
+            match self.calls.recv_timeout(if rooms.is_empty() { REST } else { POLL_PAUSE }) {
+                Ok(header) => {
+                    let room = header.room.clone();
+                    resting.retain(|_, since| since.elapsed() < REST);
+                    if !rooms.contains_key(&room) && !resting.contains_key(&room) {
+                        match guarded(|| self.connect(relay, header)) {
+                            Ok(referee) => drop(rooms.insert(room, referee)),
+                            Err(why) => failures.push((room, why)),
+                        }
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+            rooms.retain(|room, referee| {
+                let stays = guarded(|| stays(referee.as_mut()));
+                stays.unwrap_or_else(|why| {
+                    failures.push((room.clone(), why));
+                    false
+                })
+            });
+            for (room, why) in failures {
+                tracing::error!("room {room} has lost its referee for a minute: {why:#}");
+                resting.insert(room, Instant::now());
+            }
+        }
+    }
+
+    fn connect(&self, relay: &Address, header: Header) -> Result<Box<dyn AnyBot>> {
+        let new_bot = self.games[&(header.game.clone(), header.rules)];
+        let mut plan = Plan::with_options(
+            relay.clone(),
+            Options::new(header, self.secret),
+            "referee".parse()?,
+        );
+        (plan.options.smooth, plan.sits) = (false, false);
+        new_bot(plan)
+    }
+}
+
+fn stays(referee: &mut dyn AnyBot) -> Result<bool> {
+    referee.update(Stage::Playing);
+    match referee.failure() {
+        None => Ok(true),
+        // That is how the relay lets it go from an empty room.
+        Some(Failure::Refused(_)) => Ok(false),
+        Some(failure) => Err(failure.into()),
+    }
+}
+
+/// Strangers choose a room's settings and commands. If the game panics, other rooms keep theirs.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!("the game panicked")))
+}
