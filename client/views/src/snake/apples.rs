@@ -13,10 +13,14 @@ use super::{camera::Shot, centre, ease, palette};
 const LATE_TICKS: Tick = 2;
 /// How long an apple takes to come back when the prediction that ate it was wrong.
 const REGROW_S: f32 = 0.2;
+/// No apple comes or goes faster, even when a late tick or a correction skips its animation.
+const MIN_RESIZE_S: f32 = 0.05;
 
 #[derive(Debug, Default)]
 pub struct Apples {
     bites: Vec<Bite>,
+    /// The apples as they are drawn, from the first frame on.
+    sizes: Option<Vec<(Cell, f32)>>,
 }
 
 /// A confirmed apple that the player's predicted snake has reached.
@@ -31,6 +35,11 @@ struct Bite {
 
 impl Apples {
     pub fn follow(&mut self, sight: &Sight<Snake>, elapsed_s: f32) {
+        self.follow_bites(sight, elapsed_s);
+        self.resize(sight, elapsed_s);
+    }
+
+    fn follow_bites(&mut self, sight: &Sight<Snake>, elapsed_s: f32) {
         let Sight { confirmed, predicted, .. } = sight;
         self.bites.retain_mut(|bite| {
             let awaited = (confirmed.tick.saturating_sub(LATE_TICKS)..=predicted.tick + LATE_TICKS)
@@ -52,13 +61,29 @@ impl Apples {
         }
     }
 
-    pub fn draw(&self, scene: &mut Scene, sight: &Sight<Snake>, shot: &Shot, clock_s: f32) {
+    fn resize(&mut self, sight: &Sight<Snake>, elapsed_s: f32) {
+        let earlier = self.sizes.take();
         let [before, after] = [sight.confirmed.before, sight.confirmed.after].map(Snake::field);
-        let gone = before.apples().iter().filter(|&&cell| !after.has_apple(cell));
-        for &cell in after.apples().iter().chain(gone) {
-            let size = confirmed_size(&sight.confirmed, cell).unwrap_or(0.0);
-            let size = size * self.share_left(cell, &sight.predicted);
-            if size > 0.0 && shot.visible.contains(centre(cell)) {
+        let drawn = earlier.iter().flatten().map(|(cell, _)| cell);
+        let mut sizes: Vec<(Cell, f32)> = Vec::new();
+        for &cell in after.apples().iter().chain(before.apples()).chain(drawn) {
+            let mut size = confirmed_size(&sight.confirmed, cell).unwrap_or(0.0)
+                * self.share_left(cell, &sight.predicted);
+            if let Some(earlier) = &earlier {
+                let was = earlier.iter().find(|it| it.0 == cell).map_or(0.0, |it| it.1);
+                let step = elapsed_s / MIN_RESIZE_S;
+                size = size.max(was - step).min(was + step);
+            }
+            if size > 0.0 && sizes.iter().all(|it| it.0 != cell) {
+                sizes.push((cell, size));
+            }
+        }
+        self.sizes = Some(sizes);
+    }
+
+    pub fn draw(&self, scene: &mut Scene, shot: &Shot, clock_s: f32) {
+        for &(cell, size) in self.sizes.iter().flatten() {
+            if shot.visible.contains(centre(cell)) {
                 let phase = clock_s / 2.0 + f32::from(cell.x) * 0.37 + f32::from(cell.y) * 0.21;
                 let sway = (phase * TAU).sin();
                 let place = Transform::at(centre(cell)).rotated(0.08 * sway).scaled(size);

@@ -31,8 +31,9 @@ pub struct Figure<'a> {
     pub spine: Spine,
     pub facing_radians: f32,
     pub is_own: bool,
+    pub is_blocked: bool,
     /// Grows from 0 to 1 over the tick on which it appears.
-    size: f32,
+    pub size: f32,
 }
 
 /// One layer of a snake's skin.
@@ -54,7 +55,14 @@ impl<'a> Figure<'a> {
         let [from, to] = [before.unwrap_or(snake), snake].map(|snake| radians(snake.heading()));
         let facing_radians = to + swing(to, from) * (1.0 - ease(moment.blend / TURN_TICKS));
         let size = if before.is_some() { 1.0 } else { ease(moment.blend) };
-        Some(Self { snake, spine, facing_radians, is_own: false, size })
+        Some(Self {
+            snake,
+            spine,
+            facing_radians,
+            is_own: false,
+            is_blocked: snake.is_blocked(),
+            size,
+        })
     }
 
     /// Draws the light that it casts on the floor.
@@ -104,7 +112,7 @@ impl<'a> Figure<'a> {
 
     /// A snake whose player is away stays plain grey, since nobody is there to be warned.
     pub fn is_alarmed(&self) -> bool {
-        self.snake.is_blocked() && !self.snake.is_away()
+        self.is_blocked && !self.snake.is_away()
     }
 
     /// The line round the body: throbbing red while blocked, and otherwise white for one's own.
@@ -174,7 +182,7 @@ impl<'a> Figure<'a> {
             }
             scene.circle(eye, 0.245, palette::INK.faded(0.55));
             scene.circle(eye, 0.21, Colour::WHITE);
-            let pupil_radius = if self.snake.is_blocked() { 0.08 } else { 0.125 };
+            let pupil_radius = if self.is_blocked { 0.08 } else { 0.125 };
             scene.circle(eye + (0.09, 0.0), pupil_radius, palette::INK);
         }
     }

@@ -5,9 +5,12 @@
 mod apples;
 mod board;
 mod camera;
+mod easing;
 mod figure;
+mod foresight;
 mod own;
 mod palette;
+mod rivals;
 mod sparks;
 mod spine;
 mod steering;
@@ -20,8 +23,8 @@ use tickwire_games::snake::{Cell, Command, Direction, Snake};
 use tickwire_ui::{Controls, Frame, Hint, Input, Point, Rank, View};
 
 use self::{
-    apples::Apples, camera::Camera, figure::Figure, own::OwnSnake, sparks::Sparks,
-    steering::Steering,
+    apples::Apples, camera::Camera, foresight::Foresight, own::OwnSnake, rivals::Rivals,
+    sparks::Sparks, steering::Steering,
 };
 
 /// Draws Snake, and steers it with the arrow keys, WASD, a gamepad or swipes.
@@ -32,7 +35,9 @@ use self::{
 pub struct SnakeView {
     apples: Apples,
     camera: Camera,
+    foresight: Foresight,
     own: OwnSnake,
+    rivals: Rivals,
     sparks: Sparks,
     steering: Steering,
 }
@@ -45,12 +50,11 @@ impl View<Snake> for SnakeView {
         Frame { scene, sight, area, elapsed_s, clock_s, effects, .. }: Frame<Snake>,
     ) {
         let game = sight.confirmed.after;
-        let rivals = game.snakes().iter().filter(|snake| Some(snake.seat()) != sight.seat);
-        let rivals = rivals.filter_map(|snake| Figure::new(&sight.confirmed, snake.seat()));
+        let mut figures = self.rivals.follow(sight, elapsed_s);
         // The player's own snake comes last, and so lies on top.
-        let figures: Vec<_> = rivals.chain(self.own.follow(sight, elapsed_s)).collect();
+        figures.extend(self.own.follow(sight, elapsed_s));
         self.apples.follow(sight, elapsed_s);
-        self.sparks.follow(game, effects, elapsed_s);
+        self.sparks.follow(game, &self.foresight.follow(sight, effects), elapsed_s);
         let shot = self.camera.follow(game.field(), &figures, area, scene.bounds(), elapsed_s);
 
         scene.transformed(shot.to_screen, |scene| {
@@ -58,12 +62,14 @@ impl View<Snake> for SnakeView {
             for figure in &figures {
                 figure.draw_glow(scene, &shot);
             }
-            self.apples.draw(scene, sight, &shot, clock_s);
+            self.apples.draw(scene, &shot, clock_s);
             self.sparks.draw(scene, &shot);
             for figure in &figures {
                 figure.draw(scene, &shot, clock_s);
             }
-            self.own.draw_beacon(scene, &shot);
+            if let Some(own) = figures.last().filter(|figure| figure.is_own) {
+                self.own.draw_beacon(scene, own, &shot);
+            }
         });
         let leader = game.leader().map(|snake| snake.seat());
         for figure in &figures {

@@ -1,5 +1,7 @@
 //! Ways to set a state up, draw it, and find things in the scene.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 use tickwire_client::{Between, Sight};
 use tickwire_games::snake::{Command, Direction, Effect, Snake};
@@ -10,6 +12,7 @@ use tickwire_views::SnakeView;
 pub type State = Simulation<Snake>;
 
 pub const FRAME_S: f32 = 1.0 / 60.0;
+const LEAF: Colour = Colour::hex(0x5fc95a);
 /// Out of the way of every test's snakes, and enough that no random apple is added.
 pub const FAR_APPLES: [[u8; 2]; 3] = [[17, 19], [18, 19], [19, 19]];
 
@@ -114,10 +117,6 @@ impl Picture {
 
     /// Each open-eyed face, rivals first: where it is, and the way that it looks.
     pub fn faces(&self) -> Vec<(Point, Point)> {
-        let is_eye = |item: &&Item| {
-            item.colour == Colour::WHITE
-                && matches!(item.shape, Shape::Fill { radius, .. } if radius < 0.25)
-        };
         let faces = self.items().iter().filter(is_eye).step_by(2);
         faces
             .map(|eye| (self.cell_of(eye, Point::ZERO), Point::from_angle(eye.transform.angle())))
@@ -141,10 +140,35 @@ impl Picture {
 
     /// The size of the apple at `cell`, by its leaf: 1 when whole, and 0 when there is none.
     pub fn apple_size(&self, cell: impl Into<Point> + Copy) -> f32 {
-        let leaf = self.items().iter().find(|item| {
-            item.colour == Colour::hex(0x5fc95a) && is_near(self.cell_of(item, Point::ZERO), cell)
-        });
+        let leaf = self
+            .items()
+            .iter()
+            .find(|item| item.colour == LEAF && is_near(self.cell_of(item, Point::ZERO), cell));
         leaf.map_or(0.0, |leaf| (leaf.transform.scale() / self.cell_px() * 1e3).round() / 1e3)
+    }
+
+    /// The cell and size of every apple.
+    pub fn apples(&self) -> BTreeMap<(u8, u8), f32> {
+        let leaves = self.items().iter().filter(|item| item.colour == LEAF);
+        let apples = leaves.map(|leaf| {
+            let at = self.cell_of(leaf, Point::ZERO);
+            ((at.x.round() as u8, at.y.round() as u8), leaf.transform.scale() / self.cell_px())
+        });
+        apples.collect()
+    }
+
+    /// Where each burst of crumbs is, by its golden glow.
+    pub fn bites(&self) -> Vec<Point> {
+        let glows = self
+            .items()
+            .iter()
+            .filter(|item| matches!(item.shape, Shape::Glow { radius: 1.6, .. }));
+        glows.map(|glow| self.cell_of(glow, Point::ZERO)).collect()
+    }
+
+    /// The size of the face that lies on top, which is 1 once a snake has grown in.
+    pub fn top_face_size(&self) -> f32 {
+        self.items().iter().rfind(is_eye).unwrap().transform.scale() / self.cell_px()
     }
 
     pub fn has_colour(&self, colour: Colour) -> bool {
@@ -155,6 +179,10 @@ impl Picture {
         let mut shapes = self.items().iter().map(|item| &item.shape);
         shapes.any(|shape| matches!(shape, Shape::Text(text) if text.content == words))
     }
+}
+
+fn is_eye(item: &&Item) -> bool {
+    item.colour == Colour::WHITE && matches!(item.shape, Shape::Fill { radius: 0.21, .. })
 }
 
 pub fn is_near(point: Point, other: impl Into<Point>) -> bool {
