@@ -15,6 +15,7 @@ mod bot;
 mod digest;
 mod event;
 mod game;
+pub mod geometry;
 mod name;
 mod plain;
 mod rng;
