@@ -1,0 +1,166 @@
+//! The readers of datagrams: a relay and a dialler that talk to each other, while the input drops,
+//! replays, damages and invents datagrams. The addresses are only values, since there is no socket.
+
+use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, SocketAddr};
+
+use bytes::Bytes;
+use tickwire_protocol::Time;
+use tickwire_protocol::wire::Lane;
+use tickwire_protocol::wire::udp::{Dialler, Handshake, MAX_DATAGRAM_BYTES};
+use tickwire_relay::Hub;
+
+use crate::script::{Script, Step, steps};
+use crate::{hub, matches};
+
+const MESSAGE: u8 = 1;
+const TO_RELAY: u8 = 2;
+const TO_DIALLER: u8 = 3;
+const REPLAY_TO_RELAY: u8 = 4;
+const REPLAY_TO_DIALLER: u8 = 5;
+const LOSE: u8 = 6;
+const MOVE: u8 = 7;
+const REDIAL: u8 = 8;
+const ACTIONS: u8 = 9;
+
+/// The ports below this are strangers', who never read what they are sent.
+const FIRST_DIALLER_PORT: u16 = 3;
+
+struct Network {
+    hub: Hub,
+    dialler: Dialler,
+    port: u16,
+    now: Time,
+    /// How many of the next datagrams are lost.
+    losses: u8,
+    sent_up: Vec<Vec<u8>>,
+    sent_down: Vec<Vec<u8>>,
+    /// The bytes that each stranger's port has sent, less those that it was sent.
+    credit_bytes: BTreeMap<u16, usize>,
+}
+
+/// The input is a script.
+pub fn run(input: &[u8]) {
+    let mut network = Network {
+        hub: hub::open(),
+        dialler: Dialler::new([0; 8], Time::ZERO),
+        port: FIRST_DIALLER_PORT,
+        now: Time::ZERO,
+        losses: 0,
+        sent_up: Vec::new(),
+        sent_down: Vec::new(),
+        credit_bytes: BTreeMap::new(),
+    };
+    for step in steps(input) {
+        network.now += step.wait;
+        network.hub.handle_timeout(network.now);
+        network.act(&step);
+        network.exchange();
+    }
+}
+
+impl Network {
+    fn act(&mut self, step: &Step) {
+        match step.action % ACTIONS {
+            MESSAGE => self.dialler.send(Lane::Live, Bytes::copy_from_slice(step.bytes)),
+            TO_RELAY => self.send_as_stranger(step.choice, step.bytes, true),
+            TO_DIALLER => self.give_dialler(step.bytes),
+            REPLAY_TO_RELAY => {
+                let datagram = replay(&self.sent_up, step);
+                self.send_as_stranger(step.choice, &datagram, step.bytes.len() > 1);
+            }
+            REPLAY_TO_DIALLER => self.give_dialler(&replay(&self.sent_down, step)),
+            LOSE => self.losses = step.choice % 16,
+            MOVE => self.port += 1,
+            REDIAL => self.redial(),
+            _ => {}
+        }
+    }
+
+    fn send_as_stranger(&mut self, choice: u8, datagram: &[u8], invented: bool) {
+        let port = u16::from(choice) % FIRST_DIALLER_PORT;
+        // A fuzzer sees the relay's comparisons, and so can work out a true proof of its address.
+        let may_prove = invented
+            && matches!(
+                Handshake::decode(datagram),
+                Some(Handshake::Open(..) | Handshake::Response(..))
+            );
+        let credit = self.credit_bytes.entry(port).or_default();
+        *credit = credit.saturating_add(if may_prove { usize::MAX } else { datagram.len() });
+        self.hub.handle_datagram(address(port), datagram, self.now);
+    }
+
+    fn give_dialler(&mut self, datagram: &[u8]) {
+        if self.dialler.handle_datagram(datagram, self.now).is_err() {
+            self.redial();
+        }
+        while self.dialler.poll_message().is_some() {}
+    }
+
+    fn redial(&mut self) {
+        self.port += 1;
+        self.dialler = Dialler::new(u64::from(self.port).to_le_bytes(), self.now);
+    }
+
+    fn exchange(&mut self) {
+        while let Some(datagram) = self.dialler.poll_datagram(self.now) {
+            if self.arrives(&datagram) {
+                self.hub.handle_datagram(address(self.port), &datagram, self.now);
+            }
+            self.sent_up.push(datagram);
+        }
+        while let Some((to, datagram)) = self.hub.poll_datagram(self.now) {
+            if to.port() < FIRST_DIALLER_PORT {
+                let credit = self.credit_bytes.entry(to.port()).or_default();
+                *credit = (credit.checked_sub(datagram.len()))
+                    .expect("an unproven address gets no more than it sent");
+            }
+            if self.arrives(&datagram) && to.port() == self.port {
+                self.give_dialler(&datagram);
+            }
+            self.sent_down.push(datagram);
+        }
+        while self.hub.poll_output().is_some() {}
+    }
+
+    fn arrives(&mut self, datagram: &[u8]) -> bool {
+        assert!(datagram.len() <= MAX_DATAGRAM_BYTES, "a datagram had {} bytes", datagram.len());
+        let lost = self.losses > 0;
+        self.losses -= u8::from(lost);
+        !lost
+    }
+}
+
+fn address(port: u16) -> SocketAddr {
+    (Ipv4Addr::LOCALHOST, port).into()
+}
+
+/// An earlier datagram. The step's first byte cuts it short, and the others flip its bits.
+fn replay(sent: &[Vec<u8>], step: &Step) -> Vec<u8> {
+    let earlier = sent.iter().rev().cycle().nth(usize::from(step.choice));
+    let mut datagram = earlier.cloned().unwrap_or_default();
+    if let Some((&cut, flips)) = step.bytes.split_first() {
+        datagram.truncate(datagram.len().saturating_sub(cut.into()));
+        datagram.iter_mut().zip(flips).for_each(|(byte, flip)| *byte ^= flip);
+    }
+    datagram
+}
+
+/// What the first player of each match said, with its first datagrams once more from a stranger.
+pub fn seeds() -> Vec<Vec<u8>> {
+    let seed = |played: matches::Match| {
+        let mut script = Script::default();
+        let datagrams = played.datagrams.iter().filter(|datagram| datagram.peer == 0);
+        for (index, datagram) in datagrams.take(80).enumerate() {
+            if index < 6 {
+                let action = if datagram.to_relay { TO_RELAY } else { TO_DIALLER };
+                script.push(datagram.at, action, 0, &datagram.bytes);
+            }
+            for message in datagram.messages.iter().filter(|_| datagram.to_relay) {
+                script.push(datagram.at, MESSAGE, 0, message);
+            }
+        }
+        script.bytes
+    };
+    matches::all().map(seed).into()
+}
