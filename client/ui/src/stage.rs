@@ -3,7 +3,7 @@
 use std::{marker::PhantomData, time::Duration};
 
 use tickwire_client::Sight;
-use tickwire_sim::Game;
+use tickwire_sim::{Game, Order};
 
 use crate::{
     Colour, Controls, Frame, Hint, Input, Rect, Scene, View,
@@ -32,6 +32,12 @@ pub struct Chrome<'a> {
     pub shows_ranking: bool,
 }
 
+/// What a view has asked for.
+pub struct Sent<G: Game> {
+    pub commands: Vec<G::Command>,
+    pub orders: Vec<Order>,
+}
+
 pub struct Stage<G, V> {
     view: V,
     held: Held,
@@ -44,17 +50,28 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         Self { view: V::default(), held: Held::default(), clock_s: 0.0, game: PhantomData }
     }
 
-    /// Passes an input to the view, and returns the commands that it sent.
-    pub fn input(&mut self, input: Input, sight: &Sight<G>) -> Vec<G::Command> {
+    /// Passes an input to the view.
+    pub fn input(&mut self, input: Input, sight: &Sight<G>) -> Sent<G> {
         let inputs = if input == Input::FocusLost { self.held.releases() } else { vec![input] };
-        let mut commands = Vec::new();
+        let mut sent = Sent { commands: Vec::new(), orders: Vec::new() };
         for input in inputs {
             if self.held.follow(input) {
-                let mut controls = Controls { sight, held: &self.held, commands: &mut commands };
-                self.view.input(input, &mut controls);
+                self.control(sight, &mut sent, |view, controls| view.input(input, controls));
             }
         }
-        commands
+        sent
+    }
+
+    fn control(
+        &mut self,
+        sight: &Sight<G>,
+        sent: &mut Sent<G>,
+        hook: impl FnOnce(&mut V, &mut Controls<G>),
+    ) {
+        let mut controls =
+            Controls { held: &self.held, ..Controls::new(sight, &mut sent.commands) };
+        hook(&mut self.view, &mut controls);
+        sent.orders.append(&mut controls.orders);
     }
 
     /// For when there is no game to pass input to, so that a release would be missed.
@@ -62,11 +79,11 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         self.held = Held::default();
     }
 
-    /// Runs the view's hook for each frame, and returns the commands that it sent.
-    pub fn steer(&mut self, sight: &Sight<G>) -> Vec<G::Command> {
-        let mut commands = Vec::new();
-        self.view.steer(&mut Controls { sight, held: &self.held, commands: &mut commands });
-        commands
+    /// Runs the view's hook for each frame.
+    pub fn steer(&mut self, sight: &Sight<G>) -> Sent<G> {
+        let mut sent = Sent { commands: Vec::new(), orders: Vec::new() };
+        self.control(sight, &mut sent, V::steer);
+        sent
     }
 
     /// Draws the game, if there is one to see yet, and the panels. Returns where everything went.

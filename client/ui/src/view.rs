@@ -1,7 +1,7 @@
 //! How a game looks and is steered.
 
 use tickwire_client::Sight;
-use tickwire_sim::Game;
+use tickwire_sim::{Game, Order};
 
 use crate::{Button, Hint, Input, Key, Point, Rank, Rect, Scene, held::Held};
 
@@ -91,18 +91,24 @@ pub struct Controls<'a, G: Game> {
     pub sight: &'a Sight<'a, G>,
     pub(crate) held: &'a Held,
     pub(crate) commands: &'a mut Vec<G::Command>,
+    pub(crate) orders: Vec<Order>,
 }
 
 impl<'a, G: Game> Controls<'a, G> {
     /// Makes controls by hand, to test a view: nothing is held, and `commands` gets what is sent.
     pub fn new(sight: &'a Sight<'a, G>, commands: &'a mut Vec<G::Command>) -> Self {
         static NOTHING: Held = Held { keys: Vec::new(), buttons: Vec::new(), pointer: None };
-        Self { sight, held: &NOTHING, commands }
+        Self { sight, held: &NOTHING, commands, orders: Vec::new() }
     }
 
     /// Sends a command to every client's game. Without a seat it goes nowhere.
     pub fn send(&mut self, command: G::Command) {
         self.commands.push(command);
+    }
+
+    /// Locks the seats, pauses or kicks. Unless the player owns the room, they are told so.
+    pub fn order(&mut self, order: Order) {
+        self.orders.push(order);
     }
 
     /// Whether `key` is down.

@@ -4,11 +4,13 @@ use std::marker::PhantomData;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use tickwire_check::{Check, RandomBot};
 use tickwire_protocol::Header;
 use tickwire_replay::Games;
-use tickwire_sim::{Bot, Game, Invalid, Plain, Think};
+use tickwire_sim::{Bot, Game, Invalid, Plain};
 use tickwire_ui::{View, Views};
 
+use crate::commands::check::RunCheck;
 use crate::flock::{self, NewBot};
 use crate::window::{self, NewPlayer};
 
@@ -34,9 +36,12 @@ impl<G: Game> App<G> {
         self
     }
 
-    /// Has `B` play `G` in `bots`, `demo` and `play --bots`.
+    /// Has `B` play `G` in `bots`, `demo`, `play --bots` and `check`. Otherwise bots send random
+    /// commands.
     pub fn bot<B: Bot<G>>(mut self) -> Self {
         self.latest().new_bot = flock::new_bot::<G, B>;
+        self.latest().check =
+            |options, settings| options.apply_to(Check::<G>::new().bot::<B>(), settings);
         self
     }
 
@@ -66,6 +71,7 @@ pub struct Entry {
     /// A room's header, if the game accepts the settings.
     pub header: fn(&Plain, u64) -> Result<Header, Invalid>,
     pub new_bot: NewBot,
+    pub check: RunCheck,
     pub view: Option<ViewEntry>,
     add_to_games: fn(&mut Games),
 }
@@ -81,18 +87,12 @@ impl Entry {
             name: G::NAME,
             rules: G::RULES,
             header: Header::for_game::<G>,
-            new_bot: flock::new_bot::<G, Idler>,
+            new_bot: flock::new_bot::<G, RandomBot>,
+            check: |options, settings| options.apply_to(Check::<G>::new(), settings),
             view: None,
             add_to_games: |games| _ = games.add::<G>(),
         }
     }
-}
-
-#[derive(Default)]
-struct Idler;
-
-impl<G: Game> Bot<G> for Idler {
-    fn think(&mut self, _: &G, _: &mut Think<G>) {}
 }
 
 impl Catalogue {

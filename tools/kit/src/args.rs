@@ -111,29 +111,33 @@ impl RoomArgs {
         catalogue: &'a Catalogue,
     ) -> Result<(&'a Entry, Header, Option<Checkpoint>)> {
         let entry = catalogue.find(self.game.as_deref())?;
-        let given: BTreeMap<_, _> = self.set.iter().cloned().collect();
         // 32 bits are variety enough, and any JSON reader holds them exactly.
         let seed = self
             .seed
             .map_or_else(|| getrandom::u32().map(u64::from), Ok)
             .map_err(anyhow::Error::msg)?;
-        let header = (entry.header)(&Plain::encode(&given)?, seed)?;
-
-        let known: BTreeMap<String, Plain> = header.settings.decode()?;
-        if let Some(unknown) = given.keys().find(|key| !known.contains_key(*key)) {
-            let known = if known.is_empty() {
-                "none".into()
-            } else {
-                Vec::from_iter(known.into_keys()).join(", ")
-            };
-            bail!("{} has no setting {unknown:?}: it has {known}", entry.name);
-        }
-        Ok((entry, header, None))
+        Ok((entry, header_with(entry, &self.set, seed)?, None))
     }
 }
 
+/// A game's header with some settings changed. Unlike a log, a person is told of an unknown one.
+pub fn header_with(entry: &Entry, settings: &[(String, Plain)], seed: u64) -> Result<Header> {
+    let given: BTreeMap<_, _> = settings.iter().cloned().collect();
+    let header = (entry.header)(&Plain::encode(&given)?, seed)?;
+    let known: BTreeMap<String, Plain> = header.settings.decode()?;
+    if let Some(unknown) = given.keys().find(|key| !known.contains_key(*key)) {
+        let known = if known.is_empty() {
+            "none".into()
+        } else {
+            Vec::from_iter(known.into_keys()).join(", ")
+        };
+        bail!("{} has no setting {unknown:?}: it has {known}", entry.name);
+    }
+    Ok(header)
+}
+
 /// The value is JSON, or else a string, so that `name=ada` needs no quotes.
-fn setting(text: &str) -> Result<(String, Plain)> {
+pub fn setting(text: &str) -> Result<(String, Plain)> {
     let (key, value) = text.split_once('=').context("expected KEY=VALUE")?;
     let value = match serde_json::from_str(value) {
         Ok(value) => value,

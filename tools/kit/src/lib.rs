@@ -16,6 +16,7 @@ mod referee;
 mod window;
 
 pub use app::{App, app};
+pub use tickwire_check::Check;
 pub use tickwire_protocol::Header;
 pub use tickwire_sim::{
     Bot, Event, Game, Invalid, LeaveReason, Name, Order, Plain, Player, PlayerId, Rng, Seat,
@@ -23,6 +24,6 @@ pub use tickwire_sim::{
 };
 #[doc(inline)]
 pub use {
-    tickwire_client as client, tickwire_relay as relay, tickwire_replay as replay,
-    tickwire_ui as ui,
+    tickwire_check as check, tickwire_client as client, tickwire_relay as relay,
+    tickwire_replay as replay, tickwire_ui as ui,
 };

@@ -20,6 +20,7 @@ const MAX_LINES: usize = 6;
 
 const QUIT_OR_STAY: [Hint; 2] = [Hint::new("Enter", "quit"), Hint::new("Esc", "stay")];
 const QUIT: [Hint; 1] = [Hint::new("Q", "quit")];
+const RESUME: [Hint; 1] = [Hint::new("P", "resume")];
 
 pub enum Banner {
     Connecting,
@@ -28,6 +29,8 @@ pub enum Banner {
     Join(Name),
     Joining,
     Full,
+    /// With the owner's name, unless that is the player.
+    Paused(Option<Name>),
     Waiting,
     Reconnecting,
     Failed(String),
@@ -117,6 +120,10 @@ impl Banner {
             }
             Self::Joining => ("joining", "", Foot::Dots),
             Self::Full => ("the room is full", "you can watch until a seat is free", Foot::Nothing),
+            Self::Paused(Some(owner)) => {
+                return ("paused", format!("until {owner} resumes"), Foot::Nothing);
+            }
+            Self::Paused(None) => ("paused", "", Foot::Keys(&RESUME)),
             Self::Waiting => ("waiting for the room", "nothing is arriving from it", Foot::Dots),
             Self::Reconnecting => ("connection lost", "trying to reconnect", Foot::Dots),
             Self::Failed(why) => ("not connected", why.as_str(), Foot::Keys(&QUIT)),

@@ -7,22 +7,23 @@ mod toasts;
 use std::time::Duration;
 
 use tickwire_client::{Client, Notice, Refusal, Status};
-use tickwire_sim::{Game, Name};
+use tickwire_sim::{Game, Name, Order};
 
 use self::{banner::Banner, overlay::Overlay, toasts::Toasts};
 use crate::{
     Colour, Hint, Input, Key, Scene, View,
-    stage::{Chrome, Stage},
+    stage::{Chrome, Sent, Stage},
     theme,
 };
 
 const SHELL_KEYS: [Hint; 3] =
     [Hint::new("F3", "network"), Hint::new("O", "sync"), Hint::new("Q", "quit")];
+const OWNER_KEYS: [Hint; 2] = [Hint::new("P", "pause"), Hint::new("L", "lock seats")];
 
 /// A live game with its ranking, its keys, and plain words for how the connection stands.
 ///
 /// Space joins, F3 shows how the network is doing, O asks for a sync, and Q or Escape quits after
-/// asking. All other input goes to the view. The caller owns the client and keeps it updated; it
+/// asking. In a game whose rooms have owners, P pauses and L locks the seats. All other input goes to the view. The caller owns the client and keeps it updated; it
 /// wraps the two in a [`Screen`](crate::Screen), and passes each of the client's notices to
 /// [`notice`](Self::notice).
 pub struct PlayScreen<G, V> {
@@ -49,7 +50,7 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
         Self {
             stage: Stage::new(),
             name,
-            hints: [V::KEYS, &SHELL_KEYS].concat(),
+            hints: [V::KEYS, if G::HAS_OWNER { &OWNER_KEYS } else { &[] }, &SHELL_KEYS].concat(),
             overlay: Overlay::default(),
             toasts: Toasts::default(),
             banner: None,
@@ -77,6 +78,12 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
                 client.request_sync();
                 self.toasts.show("asked the room for a sync".to_owned(), theme::ACCENT);
             }
+            (_, Some(Key::P)) if G::HAS_OWNER => {
+                self.order(client, Order::Pause(client.status() != Status::Paused));
+            }
+            (_, Some(Key::L)) if G::HAS_OWNER => {
+                self.order(client, Order::Lock(client.sight().is_some_and(|sight| !sight.locked)));
+            }
             _ => self.pass_to_view(client, input),
         }
     }
@@ -93,17 +100,20 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
 
     /// Moves on by `elapsed`, the time since the last call, and draws into an empty scene.
     pub fn draw(&mut self, client: &mut Client<G>, scene: &mut Scene, elapsed: Duration) {
-        if let Some(commands) = client.sight().map(|sight| self.stage.steer(&sight)) {
-            self.send(client, &commands);
+        if let Some(sent) = client.sight().map(|sight| self.stage.steer(&sight)) {
+            self.send(client, sent);
         }
         let effects = client.take_effects();
         let (sight, header) = (client.sight(), client.header());
         let count =
             sight.as_ref().zip(header).map(|(sight, room)| (sight.players.len(), room.seats));
+        let locked =
+            if sight.as_ref().is_some_and(|sight| sight.locked) { ", seats locked" } else { "" };
         let chrome = Chrome {
             title: header.map_or(G::NAME, |header| header.room.as_str()),
-            detail: &count
-                .map_or_else(String::new, |(taken, seats)| format!("{taken} of {seats} players")),
+            detail: &count.map_or_else(String::new, |(taken, seats)| {
+                format!("{taken} of {seats} players{locked}")
+            }),
             status: status_light(client),
             hints: &self.hints,
             tray_height: 0.0,
@@ -155,6 +165,12 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
             }
             Status::Reconnecting => Banner::Reconnecting,
             Status::Waiting => Banner::Waiting,
+            Status::Paused if client.seat().is_some() => {
+                let owner = client.sight()?.players.first()?;
+                Banner::Paused(
+                    Some(owner.name.clone()).filter(|_| Some(owner.seat) != client.seat()),
+                )
+            }
             _ if client.seat().is_some() => return None,
             _ if client.is_sitting_down() => Banner::Joining,
             _ if full => Banner::Full,
@@ -164,17 +180,24 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
 
     fn pass_to_view(&mut self, client: &mut Client<G>, input: Input) {
         match client.sight().map(|sight| self.stage.input(input, &sight)) {
-            Some(commands) => self.send(client, &commands),
+            Some(sent) => self.send(client, sent),
             None => self.stage.forget_held(),
         }
     }
 
-    fn send(&mut self, client: &mut Client<G>, commands: &[G::Command]) {
-        for command in commands {
+    fn send(&mut self, client: &mut Client<G>, sent: Sent<G>) {
+        for command in &sent.commands {
             match client.send(command) {
                 Ok(()) | Err(Refusal::NotSeated) => {}
                 Err(refusal) => self.toasts.show(refusal.to_string(), theme::WARNING),
             }
+        }
+        sent.orders.into_iter().for_each(|order| self.order(client, order));
+    }
+
+    fn order(&mut self, client: &mut Client<G>, order: Order) {
+        if let Err(refusal) = client.order(order) {
+            self.toasts.show(refusal.to_string(), theme::WARNING);
         }
     }
 }
@@ -184,6 +207,7 @@ fn status_light<G: Game>(client: &Client<G>) -> (&'static str, Colour) {
         Status::Live if client.seat().is_some() => ("playing", theme::ACCENT),
         Status::Live => ("watching", theme::MUTED),
         Status::Failed(_) | Status::Left => ("offline", theme::DANGER),
+        Status::Paused => ("paused", theme::WARNING),
         Status::Connecting => ("connecting", theme::WARNING),
         Status::Reconnecting => ("reconnecting", theme::WARNING),
         _ => ("waiting", theme::WARNING),

@@ -228,3 +228,25 @@ fn a_window_of_no_size_still_takes_a_frame() {
         assert!(texts(&table.scene(size)).iter().all(|(_, at, _)| at.length().is_finite()));
     }
 }
+
+#[test]
+fn the_owner_pauses_and_locks_and_anybody_else_is_told_that_they_cannot() {
+    let mut table = playing();
+    for (key, words) in [(Key::P, "resume"), (Key::L, "seats locked")] {
+        for shown in [true, false] {
+            table.tap(key);
+            table.run_ms(1000);
+            assert_eq!(says(&mut table, words), shown);
+        }
+    }
+
+    let mut table = Table::new(8);
+    table.seat_rival("bo");
+    table.run_ms(1000);
+    table.tap(Key::Space);
+    table.run_ms(1000);
+    table.peers[1].client.order(tickwire_sim::Order::Pause(true)).unwrap();
+    table.tap(Key::P);
+    table.run_ms(1000);
+    assert!(says(&mut table, "until bo resumes") && says(&mut table, "only the room's owner"));
+}

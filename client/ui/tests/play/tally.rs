@@ -17,6 +17,7 @@ impl Game for Tally {
     const NAME: &str = "tally";
     const SEATS: u8 = 255;
     const RATE: u16 = 10;
+    const HAS_OWNER: bool = true;
     type Settings = ();
     type Command = u32;
     type Assets = ();

@@ -109,20 +109,6 @@ fn the_account_of_a_bot_matches_the_log() {
 }
 
 #[test]
-fn a_damaged_bot_is_repaired_and_the_others_are_left_alone() {
-    let user = User::new();
-    let relay = Relay::start(&user, "--rate 50 --check-every 5");
-    let sound = relay.bots("--count 2");
-    let log = relay.log("snake");
-    log.await_event("join", 2);
-    let damaged = relay.bots(&format!("--corrupt-at {}", log.last_tick() + 100));
-    damaged.says("back in step");
-    assert_eq!(damaged.stop(Signal::SIGINT).success().json()["bots"][0]["repairs"], 1);
-    Relay::dismiss(sound);
-    user.verify(&log);
-}
-
-#[test]
 fn bots_leave_by_themselves_and_are_told_of_other_settings() {
     let user = User::new();
     let relay = Relay::start(&user, "--set width=20");

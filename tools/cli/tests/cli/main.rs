@@ -5,12 +5,15 @@
 
 mod bots;
 mod captures;
+mod desyncs;
 mod inspect;
 mod logs;
+mod network;
 mod play;
 mod refusals;
 mod relay;
 mod replay;
+mod saved;
 mod setup;
 mod strangers;
 mod support;

@@ -1,7 +1,9 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
 mod bots;
+pub mod check;
 mod demo;
+mod diff;
 mod play;
 mod progress;
 mod relay;
@@ -43,6 +45,10 @@ enum Command {
     Verify(verify::Verify),
     /// Print a log's states as JSON
     State(state::State),
+    /// Test a game for determinism, with no network
+    Check(check::CheckGame),
+    /// Explain a desync's report
+    Diff(diff::Diff),
 }
 
 /// How a command that could do its work came out. One that could not returns an error.
@@ -88,6 +94,8 @@ fn dispatch(command: Option<Command>, catalogue: &Catalogue) -> Result<Outcome> 
         Some(Command::Replay(replay)) => replay.run(catalogue),
         Some(Command::Verify(verify)) => verify.run(catalogue),
         Some(Command::State(state)) => state.run(catalogue),
+        Some(Command::Check(check)) => check.run(catalogue),
+        Some(Command::Diff(diff)) => diff.run(catalogue),
         None if catalogue.find(None)?.view.is_none() => demo::Demo::default().run(catalogue),
         None => match Display::open() {
             Ok(display) => play::Play::against_bots().run(catalogue, || Ok(display)),

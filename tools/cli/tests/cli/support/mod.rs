@@ -2,6 +2,7 @@
 
 mod display;
 mod process;
+mod proxy;
 mod relay;
 mod stream;
 
@@ -17,6 +18,7 @@ use tempfile::TempDir;
 pub use display::{Display, Window};
 pub use nix::sys::signal::Signal;
 pub use process::{Ended, Process};
+pub use proxy::Proxy;
 pub use relay::Relay;
 pub use stream::Stream;
 

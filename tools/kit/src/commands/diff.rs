@@ -1,0 +1,26 @@
+//! `diff`: explains a desync's report.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::{Outcome, print};
+use crate::app::Catalogue;
+use crate::args::open_log;
+
+#[derive(Args)]
+pub struct Diff {
+    /// What the client that was wrong has written; - is standard input
+    report: PathBuf,
+}
+
+impl Diff {
+    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
+        let diff = open_log(&self.report)
+            .and_then(|(report, _)| Ok(tickwire_replay::diff(&catalogue.games(), report)?))
+            .with_context(|| self.report.display().to_string())?;
+        print(diff.to_string().trim_end())?;
+        Ok(Outcome::Success)
+    }
+}
