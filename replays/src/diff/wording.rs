@@ -68,7 +68,7 @@ impl Diff {
         }
         match self.suspects.len() {
             0 => writeln!(f, "  no events"),
-            ..=MAX_SUSPECT_TICKS => Ok(()),
+            1..=MAX_SUSPECT_TICKS => Ok(()),
             count => writeln!(f, "  and {} more with events", count - MAX_SUSPECT_TICKS),
         }
     }

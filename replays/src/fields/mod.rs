@@ -8,6 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde::Serialize;
 use tickwire_sim::Game;
 
+use crate::limits::MAX_LINE_CHARS;
 pub use node::clip;
 use node::{Node, is_message_pack};
 
@@ -84,6 +85,11 @@ impl Fields {
 /// The readable form is no evidence: a fixed-point number may well print as a fraction.
 pub fn float_path(root: &str, value: &impl Serialize) -> Option<String> {
     Node::saved(value)?.float_path().map(|path| walk::tidy(&(root.to_owned() + &path)))
+}
+
+/// The start of `value` as it is saved, in ASCII.
+pub fn quote(value: &impl Serialize) -> String {
+    Node::saved(value).map(|node| clip(node, MAX_LINE_CHARS)).unwrap_or_default()
 }
 
 /// Whether a game has packed its whole state into one string of bytes.
