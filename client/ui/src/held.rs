@@ -1,6 +1,6 @@
 //! What the player is holding down.
 
-use crate::{Button, Input, Key, Point};
+use crate::{Button, Input, Key, Point, Stick};
 
 /// The keys and buttons that a view has seen go down and not yet come up.
 #[derive(Clone, Debug, Default)]
@@ -8,6 +8,8 @@ pub(crate) struct Held {
     pub keys: Vec<Key>,
     pub buttons: Vec<Button>,
     pub pointer: Option<Point>,
+    /// Left and right.
+    pub sticks: [Point; 2],
 }
 
 impl Held {
@@ -29,6 +31,11 @@ impl Held {
                 self.pointer = Some(at);
                 release(&mut self.buttons, button)
             }
+            Input::Lean { stick, lean } => {
+                self.sticks[stick as usize] = lean;
+                true
+            }
+            Input::Text { .. } => false,
             Input::Wheel { .. } | Input::FocusLost => true,
         }
     }
@@ -37,7 +44,10 @@ impl Held {
     pub fn releases(&self) -> Vec<Input> {
         let at = self.pointer.unwrap_or_default();
         let buttons = self.buttons.iter().map(|&button| Input::PointerUp { at, button });
-        self.keys.iter().map(|&key| Input::KeyUp { key }).chain(buttons).collect()
+        let sticks = [Stick::Left, Stick::Right].into_iter();
+        let sticks = sticks.filter(|&stick| self.sticks[stick as usize] != Point::ZERO);
+        let sticks = sticks.map(|stick| Input::Lean { stick, lean: Point::ZERO });
+        self.keys.iter().map(|&key| Input::KeyUp { key }).chain(buttons).chain(sticks).collect()
     }
 }
 

@@ -42,6 +42,18 @@ pub enum Input {
         /// How far: positive away from the player. A touchpad gives fractions.
         notches: f32,
     },
+    /// A gamepad's stick moved. The left one also presses the arrow keys.
+    Lean {
+        /// Which.
+        stick: Stick,
+        /// Which way, as on screen, with a length of up to 1. It is zero at rest.
+        lean: Point,
+    },
+    /// A character was typed or pasted. It comes only while a screen wants text.
+    Text {
+        /// Which.
+        character: char,
+    },
     /// The window lost the keyboard. A view is instead told that all it held has come up.
     FocusLost,
 }
@@ -54,6 +66,15 @@ impl Input {
             _ => None,
         }
     }
+}
+
+/// A stick of a gamepad.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stick {
+    /// The one that usually steers.
+    Left,
+    /// The one that usually aims.
+    Right,
 }
 
 /// A button of the pointer.
@@ -152,13 +173,15 @@ pub enum Key {
     Left,
     /// The right arrow, or a gamepad pushed that way.
     Right,
-    /// The space bar, or a gamepad's A or Start.
+    /// The space bar, or a gamepad's A or either trigger.
     Space,
     /// Either Enter.
     Enter,
     /// Escape.
     Escape,
-    /// Tab.
+    /// A gamepad's Start.
+    Menu,
+    /// Tab, or a gamepad's right bumper. The left one is Shift and Tab.
     Tab,
     /// Backspace.
     Backspace,

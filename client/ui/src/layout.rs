@@ -50,7 +50,11 @@ impl Layout {
 
     /// The game's area in the scene's logical pixels.
     pub fn area_px(&self) -> Rect {
-        Rect::around(self.zoom.apply(self.area.centre()), self.area.size() * self.zoom.scale())
+        self.to_px(self.area)
+    }
+
+    pub fn to_px(self, rect: Rect) -> Rect {
+        Rect::around(self.zoom.apply(rect.centre()), rect.size() * self.zoom.scale())
     }
 }
 

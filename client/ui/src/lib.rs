@@ -4,30 +4,37 @@
 //! ranking, the keys and the messages. A host, such as an SDL window, runs a [`Screen`] and shows
 //! its scenes. Nothing here touches a clock, a thread or a file, so it all builds for wasm.
 
+mod camera;
 mod colour;
 mod geometry;
 mod held;
 mod hints;
 mod input;
 mod layout;
+mod mixer;
 mod play;
 mod ranking;
 mod replay;
 mod scene;
 mod screen;
 mod shape;
+mod sound;
 mod stage;
 mod theme;
 mod view;
+mod watch;
 
+pub use camera::{Camera, Shot};
 pub use colour::Colour;
 pub use geometry::{Point, Rect, Transform};
 pub use hints::Hint;
-pub use input::{Button, Input, Key};
+pub use input::{Button, Input, Key, Stick};
+pub use mixer::Mixer;
 pub use play::PlayScreen;
 pub use ranking::Rank;
 pub use replay::{ReplayScreen, Views};
 pub use scene::Scene;
 pub use screen::Screen;
 pub use shape::{Align, Item, Shape, Text};
+pub use sound::{Sound, Wave};
 pub use view::{Controls, Frame, View};

@@ -45,14 +45,15 @@ struct Row<'a> {
     own: bool,
 }
 
-/// Draws as many rows as fit in `panel`, the player's own always among them.
+/// Draws as many rows as fit in `panel`, the player's own always among them. Returns where
+/// each went.
 pub(crate) fn draw(
     scene: &mut Scene,
     panel: Rect,
     ranks: &[Rank],
     players: &[Player],
     own: Option<Seat>,
-) {
+) -> Vec<(Seat, Rect)> {
     let mut by_seat = [None; 256];
     for player in players {
         by_seat[player.seat.index()] = Some(player);
@@ -77,15 +78,19 @@ pub(crate) fn draw(
     heading(scene, panel, total - shown);
     let width = (panel.width - 2.0 * PADDING) / columns as f32;
     let place_width = if total > 99 { 32.0 } else { 25.0 };
+    let mut places = Vec::new();
     for (index, row) in rows.iter().enumerate() {
         let x = panel.x + PADDING + (index / per_column) as f32 * width;
         let y = panel.y + HEADING_HEIGHT + (index % per_column) as f32 * row_height;
-        row.draw(scene, Rect::new(x, y, width, row_height), place_width);
+        let rect = Rect::new(x, y, width, row_height);
+        row.draw(scene, rect, place_width);
+        places.push((row.rank.seat, rect));
     }
     if rows.is_empty() {
         let at = (panel.x + 14.0, panel.y + HEADING_HEIGHT + ROW_HEIGHT / 2.0);
         scene.text("nobody is playing yet", at, theme::SMALL_TEXT, theme::FAINT);
     }
+    places
 }
 
 fn heading(scene: &mut Scene, panel: Rect, hidden: usize) {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::{Align, Colour, Item, Point, Rect, Shape, Text, Transform};
+use crate::{Align, Colour, Item, Point, Rect, Shape, Sound, Text, Transform, mixer::MAX_VOICES};
 
 /// One frame's drawing, back to front, in logical pixels from the window's top left corner.
 ///
@@ -21,6 +21,7 @@ use crate::{Align, Colour, Item, Point, Rect, Shape, Text, Transform};
 pub struct Scene {
     size: Point,
     items: Vec<Item>,
+    sounds: Vec<Sound>,
     transform: Transform,
     opacity: f32,
 }
@@ -28,7 +29,13 @@ pub struct Scene {
 impl Scene {
     /// An empty scene, which shows as black.
     pub fn new(size: impl Into<Point>) -> Self {
-        Self { size: size.into(), items: Vec::new(), transform: Transform::IDENTITY, opacity: 1.0 }
+        Self {
+            size: size.into(),
+            items: Vec::new(),
+            sounds: Vec::new(),
+            transform: Transform::IDENTITY,
+            opacity: 1.0,
+        }
     }
 
     /// The window's width and height.
@@ -44,6 +51,25 @@ impl Scene {
     /// What has been drawn, back to front.
     pub fn items(&self) -> &[Item] {
         &self.items
+    }
+
+    /// The sounds that start on this frame.
+    pub fn sounds(&self) -> &[Sound] {
+        &self.sounds
+    }
+
+    /// Starts a sound. Of more than 24 on one frame, the loudest are kept.
+    pub fn play(&mut self, sound: Sound) {
+        if sound.volume > 0.0 {
+            let place = self.sounds.partition_point(|other| other.volume >= sound.volume);
+            self.sounds.insert(place, sound);
+            self.sounds.truncate(MAX_VOICES);
+        }
+    }
+
+    /// Takes back the sounds of this frame so far.
+    pub fn silence(&mut self) {
+        self.sounds.clear();
     }
 
     /// Fills a rectangle.

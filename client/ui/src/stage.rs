@@ -6,11 +6,12 @@ use tickwire_client::Sight;
 use tickwire_sim::{Game, Order};
 
 use crate::{
-    Colour, Controls, Frame, Hint, Input, Rect, Scene, View,
+    Camera, Colour, Controls, Frame, Hint, Input, Rect, Scene, View,
     held::Held,
     hints,
     layout::{Layout, MARGIN},
     ranking, theme,
+    watch::{self, Watch},
 };
 
 /// An `f32` of seconds below this is exact to a quarter of a millisecond.
@@ -24,7 +25,7 @@ pub struct Chrome<'a> {
     pub detail: &'a str,
     /// A word or two at the top right, after a dot of this colour.
     pub status: (&'a str, Colour),
-    /// The keys along the bottom. The stage adds none, not even the view's.
+    /// The keys along the bottom. The stage adds only a watcher's, not the view's.
     pub hints: &'a [Hint],
     /// How much of the layout's tray the screen will draw in.
     pub tray_height: f32,
@@ -41,13 +42,20 @@ pub struct Sent<G: Game> {
 pub struct Stage<G, V> {
     view: V,
     held: Held,
+    watch: Watch,
     clock_s: f64,
     game: PhantomData<fn(G)>,
 }
 
 impl<G: Game, V: View<G>> Stage<G, V> {
     pub fn new() -> Self {
-        Self { view: V::default(), held: Held::default(), clock_s: 0.0, game: PhantomData }
+        Self {
+            view: V::default(),
+            held: Held::default(),
+            watch: Watch::default(),
+            clock_s: 0.0,
+            game: PhantomData,
+        }
     }
 
     /// Passes an input to the view.
@@ -56,10 +64,18 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         let mut sent = Sent { commands: Vec::new(), orders: Vec::new() };
         for input in inputs {
             if self.held.follow(input) {
+                if self.is_watching(sight) {
+                    self.watch.input(input, &self.held);
+                }
                 self.control(sight, &mut sent, |view, controls| view.input(input, controls));
             }
         }
         sent
+    }
+
+    /// Whether the camera is the user's to move.
+    pub fn is_watching(&self, sight: &Sight<G>) -> bool {
+        self.watch.has_camera && sight.seat.is_none()
     }
 
     fn control(
@@ -97,20 +113,38 @@ impl<G: Game, V: View<G>> Stage<G, V> {
     ) -> Layout {
         self.clock_s = (self.clock_s + elapsed.as_secs_f64()) % CLOCK_WRAP_S;
         let ranks = sight.and_then(|sight| self.view.ranking(sight));
+        let watching = sight.filter(|sight| self.is_watching(sight));
+        let hints =
+            [if watching.is_some() { &watch::KEYS[..] } else { &[] }, chrome.hints].concat();
+        let chrome = &Chrome { hints: &hints, ..*chrome };
         let layout = Layout::new(scene.size(), chrome.hints, chrome.tray_height, ranks.is_some());
+        let ranks = ranks.unwrap_or_default();
 
         scene.rect(scene.bounds(), theme::BACKGROUND);
         if let Some(sight) = sight {
             let (elapsed_s, clock_s) = (elapsed.as_secs_f32(), self.clock_s as f32);
-            let area = layout.area_px();
-            self.view.draw(Frame { scene, sight, area, elapsed_s, clock_s, effects });
+            match sight.seat {
+                Some(_) => self.watch.sit(),
+                None => self.watch.advance(sight.players, &ranks, &self.held, elapsed_s),
+            }
+            self.watch.has_camera = false;
+            let (area, window) = (layout.area_px(), scene.bounds());
+            let watch = Some(&mut self.watch);
+            let camera = Camera { watch, seat: sight.seat, area, window, elapsed_s };
+            self.view.draw(Frame { scene, sight, area, elapsed_s, clock_s, effects, camera });
         }
         scene.transformed(layout.zoom, |scene| {
             bars(scene, &layout, chrome);
-            if let (Some(sight), Some(ranks), Some(panel)) = (sight, &ranks, layout.ranking)
+            if let Some(sight) = watching {
+                self.watch.draw(scene, layout.area, sight.players, &ranks);
+            }
+            self.watch.rows.clear();
+            if let (Some(sight), Some(panel)) = (sight, layout.ranking)
                 && chrome.shows_ranking
             {
-                ranking::draw(scene, panel, ranks, sight.players, sight.seat);
+                let marked = sight.seat.or(watching.and(self.watch.followed));
+                let rows = ranking::draw(scene, panel, &ranks, sight.players, marked).into_iter();
+                self.watch.rows.extend(rows.map(|(seat, row)| (seat, layout.to_px(row))));
             }
         });
         layout

@@ -3,7 +3,7 @@
 use tickwire_client::Sight;
 use tickwire_sim::{Game, Order};
 
-use crate::{Button, Hint, Input, Key, Point, Rank, Rect, Scene, held::Held};
+use crate::{Button, Camera, Hint, Input, Key, Point, Rank, Rect, Scene, Stick, held::Held};
 
 /// How a game looks and is steered, in every host: live, for a spectator, and in a replay.
 ///
@@ -76,12 +76,16 @@ pub struct Frame<'a, G: Game> {
     pub clock_s: f32,
     /// What the game has emitted since the last frame.
     pub effects: &'a [G::Effect],
+    /// For a world that is larger than the window.
+    pub camera: Camera<'a>,
 }
 
 impl<'a, G: Game> Frame<'a, G> {
     /// Makes a frame by hand, to test a view: all of the scene is free, and no time has passed.
     pub fn new(scene: &'a mut Scene, sight: &'a Sight<'a, G>) -> Self {
-        Self { area: scene.bounds(), scene, sight, elapsed_s: 0.0, clock_s: 0.0, effects: &[] }
+        let area = scene.bounds();
+        let camera = Camera { watch: None, seat: sight.seat, area, window: area, elapsed_s: 0.0 };
+        Self { area, scene, sight, elapsed_s: 0.0, clock_s: 0.0, effects: &[], camera }
     }
 }
 
@@ -97,7 +101,8 @@ pub struct Controls<'a, G: Game> {
 impl<'a, G: Game> Controls<'a, G> {
     /// Makes controls by hand, to test a view: nothing is held, and `commands` gets what is sent.
     pub fn new(sight: &'a Sight<'a, G>, commands: &'a mut Vec<G::Command>) -> Self {
-        static NOTHING: Held = Held { keys: Vec::new(), buttons: Vec::new(), pointer: None };
+        static NOTHING: Held =
+            Held { keys: Vec::new(), buttons: Vec::new(), pointer: None, sticks: [Point::ZERO; 2] };
         Self { sight, held: &NOTHING, commands, orders: Vec::new() }
     }
 
@@ -119,6 +124,11 @@ impl<'a, G: Game> Controls<'a, G> {
     /// Whether the pointer's `button` is down.
     pub fn is_button_held(&self, button: Button) -> bool {
         self.held.buttons.contains(&button)
+    }
+
+    /// Which way a gamepad's stick leans, as on screen, with a length of up to 1. `None` at rest.
+    pub fn stick(&self, stick: Stick) -> Option<Point> {
+        Some(self.held.sticks[stick as usize]).filter(|&lean| lean != Point::ZERO)
     }
 
     /// Where the pointer was last seen, in the scene's logical pixels.

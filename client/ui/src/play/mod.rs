@@ -109,13 +109,15 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
             sight.as_ref().zip(header).map(|(sight, room)| (sight.players.len(), room.seats));
         let locked =
             if sight.as_ref().is_some_and(|sight| sight.locked) { ", seats locked" } else { "" };
+        // A watcher's W, A, S and D move the camera, whatever they do for a player.
+        let watching = sight.as_ref().is_some_and(|sight| self.stage.is_watching(sight));
         let chrome = Chrome {
             title: header.map_or(G::NAME, |header| header.room.as_str()),
             detail: &count.map_or_else(String::new, |(taken, seats)| {
                 format!("{taken} of {seats} players{locked}")
             }),
             status: status_light(client),
-            hints: &self.hints,
+            hints: if watching { &SHELL_KEYS } else { &self.hints },
             tray_height: 0.0,
             shows_ranking: !self.overlay.is_shown(),
         };

@@ -31,7 +31,8 @@ const HINTS: &[Hint] = &[
     Hint::new("Q or Esc", "quit"),
 ];
 
-/// Plays a log, with pause, single steps, speeds from 1/4 to 64, and a bar that seeks.
+/// Plays a log, with pause, single steps, speeds from 1/4 to 64, and a bar that seeks. It is
+/// silent above normal speed.
 ///
 /// Its title ends in the tick and one of `playing`, `paused`, `seeking` and `ended`, as in
 /// `Tickwire replay: den, tick 120, paused`.
@@ -59,8 +60,8 @@ impl ReplayScreen {
                 self.wants_quit = true;
                 return true;
             }
-            Key::Space if repeat => return true,
-            Key::Space => Action::Toggle,
+            Key::Space | Key::Menu if repeat => return true,
+            Key::Space | Key::Menu => Action::Toggle,
             Key::Comma => Action::Step(-1),
             Key::Period => Action::Step(1),
             Key::Left => Action::JumpSeconds(-SHORT_JUMP_S),
@@ -144,6 +145,9 @@ impl Screen for ReplayScreen {
         };
 
         let layout = stages.shown(timeline).draw(scene, playback, elapsed, &chrome);
+        if playback.speed() > 0 || state == State::Seeking {
+            scene.silence();
+        }
         let tray = Tray::new(&layout);
         scene.transformed(layout.zoom, |scene| {
             if let Some(error) = playback.error() {

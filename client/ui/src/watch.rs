@@ -1,0 +1,128 @@
+//! Where someone without a seat is looking.
+
+use tickwire_sim::{Player, Seat};
+
+use crate::{Button, Hint, Input, Key, Point, Rank, Rect, Scene, held::Held, theme};
+
+pub const KEYS: [Hint; 3] =
+    [Hint::new("Tab", "follow"), Hint::new("W A S D", "look around"), Hint::new("Wheel", "zoom")];
+
+const PAN_PX_PER_S: f32 = 800.0;
+const ZOOM_PER_NOTCH: f32 = 1.2;
+/// Longer than the wobble of a click.
+const DRAG_PX: f32 = 5.0;
+const PAN_KEYS: [([Key; 2], (f32, f32)); 4] = [
+    ([Key::W, Key::Up], (0.0, -1.0)),
+    ([Key::A, Key::Left], (-1.0, 0.0)),
+    ([Key::S, Key::Down], (0.0, 1.0)),
+    ([Key::D, Key::Right], (1.0, 0.0)),
+];
+
+pub struct Watch {
+    /// Whether the view used its camera on the last frame.
+    pub has_camera: bool,
+    pub followed: Option<Seat>,
+    pub is_free: bool,
+    /// In the world.
+    pub centre: Option<Point>,
+    /// How far the camera has been pushed since the last frame.
+    pub pan_px: Point,
+    pub zoom: f32,
+    pub wanted_zoom: f32,
+    /// The ranking's rows as they were last drawn, in the scene's pixels.
+    pub rows: Vec<(Seat, Rect)>,
+    /// The players, leader first.
+    order: Vec<Seat>,
+    drag: Option<Point>,
+}
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self {
+            has_camera: false,
+            followed: None,
+            is_free: false,
+            centre: None,
+            pan_px: Point::ZERO,
+            zoom: 1.0,
+            wanted_zoom: 1.0,
+            rows: Vec::new(),
+            order: Vec::new(),
+            drag: None,
+        }
+    }
+}
+
+impl Watch {
+    pub fn input(&mut self, input: Input, held: &Held) {
+        match input {
+            Input::KeyDown { key: Key::Tab, .. } => self.cycle(held.keys.contains(&Key::Shift)),
+            Input::Wheel { notches } => self.wanted_zoom *= ZOOM_PER_NOTCH.powf(notches),
+            Input::PointerDown { at, button: Button::Left } => {
+                match self.rows.iter().find(|(_, row)| row.contains(at)) {
+                    Some(&(seat, _)) => (self.followed, self.is_free) = (Some(seat), false),
+                    None => self.drag = Some(at),
+                }
+            }
+            Input::PointerMove { at } => {
+                if let Some(from) = self.drag
+                    && (self.is_free || (from - at).length() >= DRAG_PX)
+                {
+                    self.drag = Some(at);
+                    self.push(from - at);
+                }
+            }
+            Input::PointerUp { button: Button::Left, .. } => self.drag = None,
+            _ => {}
+        }
+    }
+
+    /// Runs before each frame of a watcher's.
+    pub fn advance(&mut self, players: &[Player], ranks: &[Rank], held: &Held, elapsed_s: f32) {
+        self.order = players.iter().map(|player| player.seat).collect();
+        self.order.sort_by_cached_key(|&seat| {
+            ranks.iter().position(|rank| rank.seat == seat).unwrap_or(usize::MAX)
+        });
+        if !self.is_free && !self.followed.is_some_and(|seat| self.order.contains(&seat)) {
+            self.followed = self.order.first().copied().filter(|_| !ranks.is_empty());
+        }
+        for (keys, way) in PAN_KEYS {
+            if self.has_camera && keys.iter().any(|key| held.keys.contains(key)) {
+                self.push(Point::from(way) * PAN_PX_PER_S * elapsed_s);
+            }
+        }
+    }
+
+    /// Runs before each frame of a player's, who sees no more of the world than their rivals do.
+    pub fn sit(&mut self) {
+        *self = Self { centre: self.centre, zoom: self.zoom, ..Self::default() };
+    }
+
+    /// Says whom the camera follows, at the top of `area`.
+    pub fn draw(&self, scene: &mut Scene, area: Rect, players: &[Player], ranks: &[Rank]) {
+        let words = match players.iter().find(|player| Some(player.seat) == self.followed) {
+            Some(player) => format!("following {}", player.name),
+            None if self.is_free => "free camera".to_owned(),
+            None => return,
+        };
+        let rank = ranks.iter().find(|rank| Some(rank.seat) == self.followed);
+        let width = (theme::text_width(&words, 13.0) + 42.0).min(area.width).round();
+        let chip = Rect::new((area.centre().x - width / 2.0).round(), area.y, width, 28.0);
+        theme::panel(scene, chip);
+        let y = chip.centre().y;
+        scene.circle((chip.x + 16.0, y), 4.5, rank.map_or(theme::MUTED, |rank| rank.colour));
+        scene.text(words, (chip.x + 28.0, y), 13.0, theme::TEXT).max_width(width - 32.0);
+    }
+
+    fn push(&mut self, by_px: Point) {
+        (self.followed, self.is_free) = (None, true);
+        self.pan_px += by_px;
+    }
+
+    fn cycle(&mut self, backwards: bool) {
+        let count = self.order.len();
+        let place = self.order.iter().position(|&seat| Some(seat) == self.followed);
+        let next = place.map_or(0, |place| (place + if backwards { count - 1 } else { 1 }) % count);
+        (self.followed, self.is_free) = (self.order.get(next).copied(), false);
+    }
+}
