@@ -1,14 +1,15 @@
-//! Snake's figures, from a real relay and real bots on loopback. It takes about five minutes.
+//! Snake's figures, from a real relay and real bots on loopback. It takes about three minutes.
 
+mod hour;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
-#[path = "../tests/cli/support/mod.rs"]
+#[path = "../../tests/cli/support/mod.rs"]
 mod support;
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use support::{Process, Relay, Signal, User, list, number};
+use support::{Process, Relay, Stream, User, list, number};
 
 const CARRIERS: [&str; 2] = ["ws", "udp"];
 /// Long enough to take in a regular sync.
@@ -16,14 +17,19 @@ const TRAFFIC_TIME: Duration = Duration::from_secs(40);
 const JOINS: usize = 21;
 const VERIFY_RUNS: usize = 11;
 const RATE: u64 = 10;
-const HOUR_TICKS: u64 = 3600 * RATE;
 
 fn main() {
-    for carrier in CARRIERS {
-        traffic(carrier);
-        joining(carrier);
+    let asked = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    let parts: [(&str, fn()); 3] = [
+        ("traffic", || CARRIERS.into_iter().for_each(traffic)),
+        ("joining", || CARRIERS.into_iter().for_each(joining)),
+        ("hour", an_hour),
+    ];
+    for (name, measure) in parts {
+        if asked.as_ref().is_none_or(|asked| asked == name) {
+            measure();
+        }
     }
-    an_hour();
 }
 
 fn bots(user: &User, relay: &Relay, carrier: &str, options: &str) -> Process {
@@ -65,36 +71,30 @@ fn joining(carrier: &str) {
     println!("{carrier}, joining 31 players: median {median} ms, most {most} ms");
 }
 
-/// The hour is played 24 times as fast, and its header then set to the game's own rate.
 fn an_hour() {
     let user = User::new();
-    let relay = Relay::start(&user, &format!("--rate {} --check-every {RATE}", 24 * RATE));
-    let players = relay.bots("--count 32");
-    let log = relay.log("snake");
-    while log.last_tick() < HOUR_TICKS {
-        sleep(Duration::from_secs(5));
-    }
-    Relay::dismiss(players);
-    relay.process.stop(Signal::SIGTERM).success();
+    user.write("hour.jsonl", hour::log());
+    let (log, verdict) = (Stream::at(user.path("hour.jsonl")), user.verify("hour.jsonl"));
+    assert!(log.events("join").len() == 32 && log.events("leave").is_empty());
+    let state = user.state(&log, hour::TICKS);
+    let cells: usize = list(&state["snakes"]).iter().map(|snake| list(&snake["body"]).len()).sum();
+    println!(
+        "an hour of 32 players: {} commands, {} hashes, {} bytes, {cells} cells covered at the end",
+        log.events("do").len(),
+        verdict["checks"],
+        log.text().len(),
+    );
 
-    let text = log.text().replacen(&format!("\"rate\":{}", 24 * RATE), "\"rate\":10", 1);
-    let last_check = text.find(&format!("{{\"check\":{HOUR_TICKS},")).unwrap();
-    let hour = &text[..=last_check + text[last_check..].find('\n').unwrap()];
-    user.write("hour.jsonl", hour);
-    let verdict = user.verify("hour.jsonl");
+    let (median, most) = spread(log.lines("snapshot").iter().map(|line| {
+        let base64 = line["data"].as_str().unwrap().trim_end_matches('=');
+        base64.len() as u64 * 3 / 4
+    }));
+    println!("its snapshots: median {median} bytes, most {most} bytes");
+
     let (median, most) = spread((0..VERIFY_RUNS).map(|_| {
         let started = Instant::now();
         assert!(user.tickwire("verify hour.jsonl").output().unwrap().status.success());
         started.elapsed().as_millis().try_into().unwrap()
     }));
-    let state = user.state("hour.jsonl", HOUR_TICKS);
-    let cells: usize = list(&state["snakes"]).iter().map(|snake| list(&snake["body"]).len()).sum();
-    println!(
-        "an hour of 32 players: {} ticks, {} commands, {} hashes, {} bytes, {cells} cells covered",
-        verdict["last_tick"],
-        hour.matches("\"do\":").count(),
-        verdict["checks"],
-        hour.len(),
-    );
     println!("verifying it: median {median} ms, most {most} ms");
 }
