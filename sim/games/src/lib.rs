@@ -8,4 +8,7 @@
     clippy::cast_sign_loss
 )]
 
+pub mod pirates;
+pub mod ships;
 pub mod snake;
+pub mod space;
