@@ -2,9 +2,13 @@
 
 use std::process::ExitCode;
 
+use tickwire_games::pirates::{Pirates, PiratesBot};
 use tickwire_games::snake::{Snake, SnakeBot};
-use tickwire_views::SnakeView;
+use tickwire_games::space::{Space, SpaceBot};
+use tickwire_views::{PiratesView, SnakeView, SpaceView};
 
 fn main() -> ExitCode {
-    tickwire::app::<Snake>().view::<SnakeView>().bot::<SnakeBot>().run()
+    let app = tickwire::app::<Snake>().view::<SnakeView>().bot::<SnakeBot>();
+    let app = app.game::<Pirates>().view::<PiratesView>().bot::<PiratesBot>();
+    app.game::<Space>().view::<SpaceView>().bot::<SpaceBot>().run()
 }

@@ -1,0 +1,84 @@
+//! The panels over the game.
+
+use tickwire_client::Sight;
+use tickwire_games::ships::{ShipGame, WRECK_TICKS};
+use tickwire_sim::Seat;
+use tickwire_ui::{Colour, Point, Rect, Scene, Transform};
+
+use super::palette;
+
+/// The free area at which one of the panels' units is a pixel.
+const NATURAL_SIZE: Point = Point::new(980.0, 660.0);
+
+/// The free area, in units that grow and shrink with it.
+#[derive(Clone, Copy)]
+pub struct Hud {
+    pub to_screen: Transform,
+    pub area: Rect,
+}
+
+impl Hud {
+    pub fn new(area: Rect) -> Self {
+        let fit = (area.width / NATURAL_SIZE.x).min(area.height / NATURAL_SIZE.y);
+        // Eighths keep the sizes of text few.
+        let scale = ((fit * 8.0).round() / 8.0).clamp(0.75, 3.0);
+        let to_screen = Transform::at((area.x, area.y)).scaled(scale);
+        Self { to_screen, area: Rect::new(0.0, 0.0, area.width / scale, area.height / scale) }
+    }
+
+    pub fn scale(self) -> f32 {
+        self.to_screen.scale()
+    }
+
+    /// The player's hull, or how long they must wait and whose doing that is.
+    pub fn draw_status<G: ShipGame>(
+        self,
+        scene: &mut Scene,
+        sight: &Sight<G>,
+        nemesis: Option<&str>,
+        verb: &str,
+    ) {
+        let battle = sight.confirmed.after.battle();
+        let Some(ship) = sight.seat.and_then(|seat| battle.ship(seat)) else { return };
+        if ship.is_alive() {
+            let share = f32::from(ship.hull()) / f32::from(ship.spec().hull);
+            let card = Rect::new(0.0, self.area.bottom() - 46.0, 190.0, 46.0);
+            let (left, right, y) = (card.x + 12.0, card.right() - 12.0, card.y + 15.0);
+            panel(scene, card, if ship.flash_ticks() > 0 { palette::ALARM } else { palette::EDGE });
+            scene.text("HULL", (left, y), 11.0, palette::MUTED).bold();
+            scene.text(ship.hull(), (right, y), 14.0, palette::TEXT).bold().right_aligned();
+            bar(
+                scene,
+                Rect::new(left, y + 13.0, right - left, 8.0),
+                share,
+                palette::of_hull(share),
+            );
+        } else if ship.deaths() > 0 {
+            let card = Rect::around((self.area.centre().x, self.area.height * 0.27), (290, 92));
+            let (x, ticks) = (card.centre().x, u16::from(ship.wreck_ticks()));
+            panel(scene, card, palette::EDGE);
+            let cause = nemesis.map_or("ship lost".to_owned(), |name| format!("{name} {verb} you"));
+            scene.text(cause, (x, card.y + 22.0), 14.0, palette::ALARM).centred().max_width(270.0);
+            let wait = format!("back in {} s", ticks.div_ceil(G::RATE).max(1));
+            scene.text(wait, (x, card.y + 50.0), 24.0, palette::TEXT).bold().centred();
+            let waited = 1.0 - f32::from(ticks) / f32::from(WRECK_TICKS);
+            bar(scene, Rect::around((x, card.y + 76.0), (240, 4)), waited, palette::GOLD);
+        }
+    }
+}
+
+pub fn panel(scene: &mut Scene, rect: Rect, edge: Colour) {
+    scene.rounded_rect(rect, 8.0, palette::PANEL);
+    scene.outline(rect, 8.0, 1.0, edge);
+}
+
+pub fn bar(scene: &mut Scene, rect: Rect, share: f32, colour: Colour) {
+    scene.rounded_rect(rect.inset(-1.0), rect.height, palette::INK.faded(0.75));
+    let width = rect.width * share.clamp(0.0, 1.0);
+    scene.rounded_rect(Rect { width, ..rect }, rect.height, colour);
+}
+
+pub fn name<G: ShipGame>(sight: &Sight<G>, seat: Seat) -> String {
+    let player = sight.players.iter().find(|player| player.seat == seat);
+    player.map_or_else(|| format!("seat {}", seat.0), |player| player.name.to_string())
+}

@@ -1,0 +1,132 @@
+//! What the views of Pirates and Space share: everything but their art and their sounds.
+//!
+//! Ships and shots are placed by the predicted state, so that the player's answer at once and
+//! everyone is seen at one moment. Whether a ship exists, and its hull, come from the confirmed
+//! state, so that a wrong guess never sinks one and brings it back.
+
+mod cues;
+pub mod edge;
+mod feed;
+pub mod figure;
+mod fleet;
+mod helm;
+pub mod hud;
+mod minimap;
+mod pace;
+pub mod palette;
+pub mod particles;
+mod pointer;
+pub mod scatter;
+mod shots;
+mod tags;
+pub mod theme;
+pub mod trail;
+
+use tickwire_client::Sight;
+use tickwire_games::ships::{Ship, ShipGame};
+use tickwire_ui::{Controls, Frame, Input, Point, Rank, Rect};
+
+use self::{
+    cues::Cues,
+    feed::Feed,
+    fleet::Fleet,
+    helm::Helm,
+    hud::Hud,
+    pace::Pace,
+    shots::Shots,
+    theme::{Setting, Theme},
+};
+
+/// The diagonal of the free area, in the world's units: a larger window shows no more.
+const SPAN: f32 = 1400.0;
+/// The camera passes the world's edge by this, so that a ship there is not under the minimap.
+const OVERSHOOT: f32 = 220.0;
+/// How far outside the window a ship or a burst can be and still reach into it.
+const OVERHANG: f32 = 90.0;
+/// The same for a wake.
+const TRAIL_OVERHANG: f32 = 320.0;
+
+#[derive(Debug, Default)]
+pub struct ShipsView<T> {
+    theme: T,
+    cues: Cues,
+    feed: Feed,
+    fleet: Fleet,
+    helm: Helm,
+    pace: Pace,
+    shots: Shots,
+}
+
+impl<T: Theme> ShipsView<T> {
+    pub fn draw<G: ShipGame>(&mut self, frame: Frame<G>) {
+        let Frame { scene, sight, area, elapsed_s, clock_s, effects, camera, .. } = frame;
+        let stride = self.pace.follow(&sight.predicted, elapsed_s);
+        if stride.is_cut {
+            (self.fleet, self.shots, self.cues, self.feed) = Default::default();
+        }
+        self.fleet.follow(sight, stride);
+        let side = sight.assets.side() as f32;
+        let bounds = Rect::new(0.0, 0.0, side, side);
+        let places = self.fleet.figures().map(|figure| (figure.seat, figure.at));
+        let scale = (area.size().length() / SPAN).max(0.1);
+        let shot = camera.follow(bounds.inset(-OVERSHOOT), scale, places);
+        let setting = Setting { world: sight.assets, bounds, shot, clock_s };
+        let near = shot.visible.inset(-OVERHANG);
+
+        let endings = self.shots.follow(sight, &self.fleet, stride, near);
+        self.cues.advance(near, elapsed_s);
+        self.cues.follow::<T, G>(scene, sight, &shot, &self.fleet, effects, &endings);
+        self.feed.follow(sight, effects, elapsed_s);
+
+        let mut figures = Vec::from_iter(self.fleet.figures().filter(|it| near.contains(it.at)));
+        figures.sort_by_key(|figure| (figure.is_afloat(), figure.is_own));
+        figures.iter().for_each(|figure| T::shed(figure, &mut self.cues.above));
+        self.theme.draw_backdrop(scene, &setting);
+        scene.transformed(shot.to_screen, |scene| {
+            let wakes = self.fleet.trails(shot.visible.inset(-TRAIL_OVERHANG));
+            wakes.for_each(|(figure, trail)| T::draw_trail(scene, figure, trail));
+            self.theme.draw_terrain(scene, &setting);
+            self.cues.below.draw(scene);
+            figures.iter().for_each(|figure| T::draw_ship(scene, figure, &setting));
+            self.shots.tracers(near).for_each(|tracer| T::draw_shot(scene, tracer));
+            self.cues.above.draw(scene);
+        });
+
+        let hud = Hud::new(area);
+        tags::draw(scene, sight, &figures, &shot, hud.scale());
+        scene.transformed(hud.to_screen, |scene| {
+            minimap::draw(scene, hud.area, &self.theme, &setting, &self.fleet);
+            self.feed.draw(scene, hud.area, T::VERB);
+            T::draw_panels(scene, hud.area, sight);
+            hud.draw_status(scene, sight, self.feed.nemesis(), T::VERB);
+        });
+        let own = self.fleet.figures().find(|figure| figure.is_own);
+        self.helm.ship_px = own.map(|figure| shot.to_screen.apply(figure.at));
+    }
+
+    pub fn input<G: ShipGame>(&mut self, input: Input, controls: &mut Controls<G>) {
+        self.helm.input(input, controls);
+    }
+
+    pub fn steer<G: ShipGame>(&mut self, controls: &mut Controls<G>) {
+        self.helm.steer(controls);
+    }
+}
+
+/// Each player's kills and deaths.
+pub fn ranking<G: ShipGame>(sight: &Sight<G>) -> Vec<Rank> {
+    let rank = |ship: &Ship| {
+        let score = format!("{} / {}", ship.kills(), ship.deaths());
+        Rank::new(ship.seat(), palette::of_seat(ship.seat()), score)
+    };
+    sight.confirmed.after.battle().ranking().into_iter().map(rank).collect()
+}
+
+/// The player's ship, with their latest commands.
+pub fn own_ship<'a, G: ShipGame>(sight: &Sight<'a, G>) -> Option<&'a Ship> {
+    sight.predicted.after.battle().ship(sight.seat?)
+}
+
+pub fn point(vector: tickwire_sim::geometry::Vec2) -> Point {
+    vector.to_f32().into()
+}

@@ -1,0 +1,81 @@
+//! What each game brings: its art and its sounds.
+
+use tickwire_client::Sight;
+use tickwire_games::ships::{Class, ShipGame, World};
+use tickwire_ui::{Colour, Point, Rect, Scene, Shot, Sound};
+
+use super::figure::Figure;
+use super::particles::{Particles, Puff};
+use super::trail::Trail;
+
+/// Unless a method says otherwise, it draws in the world's units.
+pub trait Theme: Default {
+    /// As in "ada sank bo".
+    const VERB: &str;
+
+    /// Fills the window, in pixels.
+    fn draw_backdrop(&mut self, scene: &mut Scene, setting: &Setting);
+    /// What lies over wakes and under ships.
+    fn draw_terrain(&self, scene: &mut Scene, setting: &Setting);
+    /// The minimap's ground.
+    fn draw_chart(&self, scene: &mut Scene, bounds: Rect);
+    fn draw_trail(scene: &mut Scene, figure: &Figure, trail: &Trail);
+    fn draw_ship(scene: &mut Scene, figure: &Figure, setting: &Setting);
+    fn draw_shot(scene: &mut Scene, tracer: &Tracer);
+    /// Adds the game's own panels, in the units of `area`.
+    fn draw_panels<G: ShipGame>(_scene: &mut Scene, _area: Rect, _sight: &Sight<G>) {}
+    /// Emits what a ship gives off in one frame, such as the smoke of a damaged one.
+    fn shed(figure: &Figure, particles: &mut Particles);
+    fn burst(cue: Cue) -> Burst;
+}
+
+pub struct Setting<'a> {
+    pub world: &'a World,
+    pub bounds: Rect,
+    pub shot: Shot,
+    pub clock_s: f32,
+}
+
+/// A shot as one frame shows it.
+#[derive(Clone, Copy, Debug)]
+pub struct Tracer {
+    pub at: Point,
+    pub radians: f32,
+    pub class: Class,
+    pub colour: Colour,
+    /// How far it has been seen to fly, which a tail must not exceed.
+    pub flown: f32,
+    /// How much of its flight is over, from 0 to 1.
+    pub progress: f32,
+}
+
+/// Something to show and to play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cue {
+    Fired(Class),
+    /// A shot is seen to touch a ship. Only a `Hit` says that it did harm.
+    Touched,
+    Hit,
+    Deflected,
+    Destroyed,
+    Spent,
+    StruckLand,
+    Arrived,
+}
+
+#[derive(Default)]
+pub struct Burst {
+    /// Under the ships.
+    pub below: &'static [Puff],
+    pub above: &'static [Puff],
+    pub sounds: &'static [Sound],
+}
+
+/// A constant [`Burst`], whose lists can therefore call `const fn`s.
+macro_rules! burst {
+    ($($part:ident: $list:expr),* $(,)?) => {{
+        #[allow(clippy::needless_update, reason = "only some bursts have every part")]
+        Burst { $($part: const { &$list },)* ..Burst::default() }
+    }};
+}
+pub(crate) use burst;

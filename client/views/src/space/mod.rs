@@ -1,0 +1,112 @@
+//! How Space looks and sounds.
+
+mod bursts;
+mod craft;
+mod picker;
+mod sky;
+
+use tickwire_client::Sight;
+use tickwire_games::ships::{Class, ShipGame};
+use tickwire_games::space::Space;
+use tickwire_ui::{Colour, Controls, Frame, Hint, Input, Rank, Rect, Scene, Transform, View};
+
+use crate::ships::theme::{Burst, Cue, Setting, Theme, Tracer};
+use crate::ships::{self, ShipsView, figure::Figure, particles::Particles, trail::Trail};
+
+/// Draws Space, and steers it with the pointer, keys or a gamepad.
+#[derive(Debug, Default)]
+pub struct SpaceView(ShipsView<Cosmos>);
+
+impl View<Space> for SpaceView {
+    const KEYS: &[Hint] = &[
+        Hint::new("Pointer or A D", "turn"),
+        Hint::new("W or ↑", "thrust"),
+        Hint::new("Click or Space", "fire"),
+        Hint::new("1-4", "ship"),
+    ];
+
+    fn draw(&mut self, frame: Frame<Space>) {
+        self.0.draw(frame);
+    }
+
+    fn input(&mut self, input: Input, controls: &mut Controls<Space>) {
+        self.0.input(input, controls);
+    }
+
+    fn steer(&mut self, controls: &mut Controls<Space>) {
+        self.0.steer(controls);
+    }
+
+    fn ranking(&self, sight: &Sight<Space>) -> Option<Vec<Rank>> {
+        Some(ships::ranking(sight))
+    }
+}
+
+#[derive(Debug, Default)]
+struct Cosmos;
+
+impl Theme for Cosmos {
+    const VERB: &str = "destroyed";
+
+    fn draw_backdrop(&mut self, scene: &mut Scene, setting: &Setting) {
+        // Each match looks out on another part of the sky.
+        let [x, y, ..] = setting.world.scenery_seed().to_le_bytes();
+        let eye = setting.shot.visible.centre() + (f32::from(x) * 200.0, f32::from(y) * 200.0);
+        sky::draw(scene, eye, setting.clock_s);
+    }
+
+    fn draw_terrain(&self, scene: &mut Scene, setting: &Setting) {
+        sky::draw_fence(scene, setting.bounds, setting.shot.visible, setting.clock_s);
+    }
+
+    fn draw_chart(&self, scene: &mut Scene, bounds: Rect) {
+        scene.rect(bounds, sky::VOID);
+    }
+
+    fn draw_trail(scene: &mut Scene, figure: &Figure, trail: &Trail) {
+        for (length_s, width) in [(0.7, 0.38), (0.35, 0.2)] {
+            let exhaust = trail.ribbon(length_s, |it| {
+                figure.radius() * width * (0.15 + 0.85 * it.thrust) * (1.0 - it.age)
+            });
+            scene.polygon(exhaust, figure.colour().faded(0.2 * (1.0 - figure.ruin)));
+        }
+    }
+
+    fn draw_ship(scene: &mut Scene, figure: &Figure, setting: &Setting) {
+        craft::draw(scene, figure, setting.shot.to_screen.scale(), setting.clock_s);
+    }
+
+    fn draw_shot(scene: &mut Scene, tracer: &Tracer) {
+        let (length, width) = match tracer.class {
+            Class::Scout => (18.0, 2.2),
+            Class::Gunship => (11.0, 5.0),
+            Class::Lancer => (95.0, 3.2),
+            Class::Fighter | Class::Sloop => (30.0, 3.0),
+        };
+        let (tail, light) = (-tracer.flown.min(length), (1.0 - tracer.progress) * 6.0);
+        scene.transformed(Transform::at(tracer.at).rotated(tracer.radians), |scene| {
+            let bolt = |width: f32, tail: f32| {
+                Rect::new(tail - width, -width, 2.0 * width - tail, 2.0 * width)
+            };
+            scene.faded(light, |scene| {
+                scene.rounded_rect(bolt(width * 1.9, tail), 99.0, tracer.colour.faded(0.25));
+                scene.rounded_rect(bolt(width * 0.95, tail), 99.0, tracer.colour);
+                scene.rounded_rect(bolt(width * 0.45, tail * 0.8), 99.0, Colour::WHITE);
+            });
+        });
+    }
+
+    fn draw_panels<G: ShipGame>(scene: &mut Scene, area: Rect, sight: &Sight<G>) {
+        if let Some(ship) = ships::own_ship(sight) {
+            picker::draw(scene, area, ship, sight.assets.classes());
+        }
+    }
+
+    fn shed(figure: &Figure, above: &mut Particles) {
+        bursts::shed(figure, above);
+    }
+
+    fn burst(cue: Cue) -> Burst {
+        bursts::of(cue)
+    }
+}
