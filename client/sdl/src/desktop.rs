@@ -9,11 +9,11 @@ use sdl2::{
     Sdl, VideoSubsystem,
     event::{Event, WindowEvent},
     render::WindowCanvas,
-    video::Window,
+    video::{FullscreenType, Window},
 };
 use tickwire_ui::{Scene, Screen};
 
-use crate::{Error, events, gamepads::Gamepads, output::Output};
+use crate::{Error, events, gamepads::Gamepads, output::Output, speakers::Speakers, typing};
 
 const NATURAL_SIZE: (f32, f32) = (1280.0, 800.0);
 /// The least in which the shell and a game both stay legible.
@@ -71,13 +71,16 @@ impl Desktop {
         Ok(Self { sdl, video })
     }
 
-    /// Shows `screen` in a window until it wants to quit or the window is closed.
+    /// Shows `screen` in a window until it wants to quit or the window is closed. Its
+    /// sounds play if there is an audio device.
     pub fn run(&self, screen: &mut dyn Screen) -> Result<(), Error> {
         let mut canvas = self.canvas(&title(screen))?;
         let textures = canvas.texture_creator();
         let mut output = Output::new(&textures);
         let mut pump = self.sdl.event_pump().map_err(Error::during("read input"))?;
         let mut gamepads = Gamepads::new(&self.sdl);
+        let mut speakers = Speakers::open(&self.sdl);
+        let mut fullscreen = false;
         let (mut hidden, mut last_frame) = (false, Instant::now());
 
         while !screen.wants_quit() {
@@ -92,11 +95,26 @@ impl Desktop {
                 for input in events::input(&event).into_iter().chain(gamepads.inputs(&event)) {
                     screen.input(input);
                 }
+                if screen.wants_text() {
+                    typing::inputs(&self.video, &event)
+                        .into_iter()
+                        .for_each(|text| screen.input(text));
+                }
             }
 
             let mut scene = Scene::new(canvas.window().size());
             screen.draw(&mut scene, now - last_frame);
             last_frame = now;
+            if let Some(speakers) = &mut speakers {
+                speakers.play(scene.sounds());
+            }
+            typing::allow(&self.video, screen.wants_text());
+            if fullscreen != screen.wants_fullscreen() {
+                fullscreen = !fullscreen;
+                let mode = if fullscreen { FullscreenType::Desktop } else { FullscreenType::Off };
+                // Where the desktop refuses, the game is as playable in its window.
+                let _ = canvas.window_mut().set_fullscreen(mode);
+            }
             let title = title(screen);
             if title != canvas.window().title() {
                 canvas.window_mut().set_title(&title).map_err(Error::during("set the title"))?;
@@ -119,8 +137,7 @@ impl Desktop {
         window
             .set_minimum_size(MIN_SIZE.0, MIN_SIZE.1)
             .map_err(Error::during("size the window"))?;
-        // An input method would swallow the letters that steer.
-        self.video.text_input().stop();
+        typing::allow(&self.video, false);
         window.into_canvas().present_vsync().build().map_err(Error::during("start a renderer"))
     }
 

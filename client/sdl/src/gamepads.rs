@@ -1,4 +1,4 @@
-//! Gamepads, as the arrow keys and the space bar.
+//! Gamepads, as keys and two sticks.
 
 use std::collections::BTreeMap;
 
@@ -7,13 +7,17 @@ use sdl2::{
     controller::{Axis, Button, GameController},
     event::Event,
 };
-use tickwire_ui::{Input, Key};
+use tickwire_ui::{Input, Key, Point, Stick};
 
 /// How far, of 32,767, a stick must lean to press a key.
 const PRESS_LEAN: i32 = 16_000;
 /// The way that is pressed counts as leaning this much further, so that a tremor changes nothing.
 const HOLD_BONUS: i32 = 5_000;
-const KEYS: [Key; 5] = [Key::Up, Key::Down, Key::Left, Key::Right, Key::Space];
+/// A worn stick rests up to this share of its travel from the middle.
+const DEAD_ZONE: f32 = 0.25;
+/// Shift is pressed before Tab, since the left bumper is both.
+const KEYS: [Key; 8] =
+    [Key::Up, Key::Down, Key::Left, Key::Right, Key::Space, Key::Menu, Key::Shift, Key::Tab];
 
 #[derive(Default)]
 pub struct Gamepads {
@@ -27,7 +31,9 @@ struct Pad {
     /// SDL reports on a gamepad for as long as this is open.
     handle: Option<GameController>,
     buttons: Vec<Button>,
-    stick: (i32, i32),
+    /// Left and right.
+    sticks: [(i32, i32); 2],
+    pulled: [bool; 2],
     leaning: Option<Key>,
 }
 
@@ -36,15 +42,16 @@ impl Gamepads {
         Self { subsystem: sdl.game_controller().ok(), pads: BTreeMap::new() }
     }
 
-    /// Follows an event, and returns the keys that it lifts and presses.
+    /// Follows an event, and returns the keys that it lifts and presses and the sticks that it moves.
     pub fn inputs(&mut self, event: &Event) -> Vec<Input> {
-        let before = self.held();
+        let (before, leans) = (self.held(), self.leans());
         self.follow(event);
         let after = self.held();
         let lifted = before.iter().filter(|key| !after.contains(key));
         let pressed = after.iter().filter(|key| !before.contains(key));
         let pressed = pressed.map(|&key| Input::KeyDown { key, repeat: false });
-        lifted.map(|&key| Input::KeyUp { key }).chain(pressed).collect()
+        let moved = self.leans().into_iter().filter(|lean| !leans.contains(lean));
+        lifted.map(|&key| Input::KeyUp { key }).chain(pressed).chain(moved).collect()
     }
 
     fn follow(&mut self, event: &Event) {
@@ -74,6 +81,18 @@ impl Gamepads {
         self.pads.entry(id).or_default()
     }
 
+    /// Of several gamepads, the one that leans furthest counts.
+    fn leans(&self) -> [Input; 2] {
+        [Stick::Left, Stick::Right].map(|stick| {
+            let leans = self.pads.values().map(|pad| Point::from(pad.sticks[stick as usize]));
+            let furthest = leans.max_by(|a, b| a.length().total_cmp(&b.length()));
+            let lean = furthest.unwrap_or_default() / f32::from(i16::MAX);
+            let share = ((lean.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).min(1.0);
+            let lean = if share > 0.0 { lean * (share / lean.length()) } else { Point::ZERO };
+            Input::Lean { stick, lean }
+        })
+    }
+
     fn held(&self) -> Vec<Key> {
         KEYS.into_iter().filter(|&key| self.pads.values().any(|pad| pad.holds(key))).collect()
     }
@@ -83,11 +102,16 @@ impl Pad {
     /// A stick presses one arrow at a time, or a snake would turn twice on every diagonal.
     fn lean(&mut self, axis: Axis, value: i32) {
         match axis {
-            Axis::LeftX => self.stick.0 = value,
-            Axis::LeftY => self.stick.1 = value,
-            _ => return,
+            Axis::LeftX => self.sticks[0].0 = value,
+            Axis::LeftY => self.sticks[0].1 = value,
+            Axis::RightX => self.sticks[1].0 = value,
+            Axis::RightY => self.sticks[1].1 = value,
+            Axis::TriggerLeft | Axis::TriggerRight => {
+                let pulled = &mut self.pulled[usize::from(axis == Axis::TriggerRight)];
+                *pulled = value + if *pulled { HOLD_BONUS } else { 0 } >= PRESS_LEAN;
+            }
         }
-        let (x, y) = self.stick;
+        let (x, y) = self.sticks[0];
         self.leaning = [(Key::Up, -y), (Key::Down, y), (Key::Left, -x), (Key::Right, x)]
             .map(|(key, lean)| (key, lean + if self.leaning == Some(key) { HOLD_BONUS } else { 0 }))
             .into_iter()
@@ -102,10 +126,14 @@ impl Pad {
             Button::DPadDown => key == Key::Down,
             Button::DPadLeft => key == Key::Left,
             Button::DPadRight => key == Key::Right,
-            Button::A | Button::Start => key == Key::Space,
+            Button::A => key == Key::Space,
+            Button::Start => key == Key::Menu,
+            Button::RightShoulder => key == Key::Tab,
+            Button::LeftShoulder => matches!(key, Key::Shift | Key::Tab),
             _ => false,
         };
-        self.leaning == Some(key) || self.buttons.iter().any(pressed)
+        let fires = key == Key::Space && self.pulled.contains(&true);
+        fires || self.leaning == Some(key) || self.buttons.iter().any(pressed)
     }
 }
 
@@ -128,12 +156,29 @@ mod tests {
     #[test]
     fn a_stick_presses_one_arrow_and_a_tremor_changes_nothing() {
         let mut pads = Gamepads::default();
-        assert_eq!(pads.inputs(&lean(Axis::LeftX, 9_000)), []);
-        assert_eq!(pads.inputs(&lean(Axis::LeftX, 17_000)), [down(Key::Right)]);
-        assert_eq!(pads.inputs(&lean(Axis::LeftX, 15_000)), []);
-        assert_eq!(pads.inputs(&lean(Axis::LeftY, -17_000)), []);
-        let turned = pads.inputs(&lean(Axis::LeftY, i16::MIN));
+        let mut keys = |event: Event| {
+            let inputs = pads.inputs(&event).into_iter();
+            Vec::from_iter(inputs.filter(|input| !matches!(input, Input::Lean { .. })))
+        };
+        assert_eq!(keys(lean(Axis::LeftX, 9_000)), []);
+        assert_eq!(keys(lean(Axis::LeftX, 17_000)), [down(Key::Right)]);
+        assert_eq!(keys(lean(Axis::LeftX, 15_000)), []);
+        assert_eq!(keys(lean(Axis::LeftY, -17_000)), []);
+        let turned = keys(lean(Axis::LeftY, i16::MIN));
         assert_eq!(turned, [Input::KeyUp { key: Key::Right }, down(Key::Up)]);
+    }
+
+    #[test]
+    fn the_right_stick_aims_a_trigger_fires_and_start_asks_for_the_menu() {
+        let mut pads = Gamepads::default();
+        let aim = |lean| [Input::Lean { stick: Stick::Right, lean }];
+        assert_eq!(pads.inputs(&lean(Axis::RightY, 7_000)), []);
+        assert_eq!(pads.inputs(&lean(Axis::RightY, i16::MAX)), aim(Point::new(0.0, 1.0)));
+        assert_eq!(pads.inputs(&lean(Axis::RightY, -300)), aim(Point::ZERO));
+        assert_eq!(pads.inputs(&lean(Axis::TriggerRight, 17_000)), [down(Key::Space)]);
+        assert_eq!(pads.inputs(&lean(Axis::TriggerRight, 15_000)), []);
+        assert_eq!(pads.inputs(&press(Button::Start)), [down(Key::Menu)]);
+        assert_eq!(pads.inputs(&press(Button::LeftShoulder)), [Key::Shift, Key::Tab].map(down));
     }
 
     #[test]
@@ -141,7 +186,7 @@ mod tests {
         let mut pads = Gamepads::default();
         assert_eq!(pads.inputs(&press(Button::DPadLeft)), [down(Key::Left)]);
         assert_eq!(pads.inputs(&press(Button::A)), [down(Key::Space)]);
-        assert_eq!(pads.inputs(&press(Button::Start)), []);
+        assert_eq!(pads.inputs(&lean(Axis::TriggerLeft, i16::MAX)), []);
         let lifted = pads.inputs(&Event::ControllerDeviceRemoved { timestamp: 0, which: 3 });
         assert_eq!(lifted, [Key::Left, Key::Space].map(|key| Input::KeyUp { key }));
     }

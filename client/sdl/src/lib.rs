@@ -23,6 +23,8 @@ mod output;
 mod painter;
 mod raster;
 mod shapes;
+mod speakers;
+mod typing;
 
 pub use desktop::Desktop;
 pub use error::Error;

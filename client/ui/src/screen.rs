@@ -19,4 +19,14 @@ pub trait Screen {
 
     /// Whether the host should close the window.
     fn wants_quit(&self) -> bool;
+
+    /// Whether the host should pass on what is typed and pasted, as [`Input::Text`].
+    fn wants_text(&self) -> bool {
+        false
+    }
+
+    /// Whether the window should fill the display.
+    fn wants_fullscreen(&self) -> bool {
+        false
+    }
 }

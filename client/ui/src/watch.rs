@@ -126,3 +126,46 @@ impl Watch {
         (self.followed, self.is_free) = (self.order.get(next).copied(), false);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Camera, Colour, Shot};
+
+    const AREA: Rect = Rect::new(0.0, 0.0, 400.0, 400.0);
+
+    /// A frame long enough for the camera to settle. Seat N is at (1000 N, 1000), and 3 leads.
+    fn frame(watch: &mut Watch, seat: Option<Seat>) -> Shot {
+        let ranks = [3, 1, 2].map(|seat| Rank::new(Seat(seat), Colour::WHITE, 0));
+        watch.order = ranks.iter().map(|rank| rank.seat).collect();
+        let places = ranks.map(|it| (it.seat, Point::new(it.seat.index() as f32, 1.0) * 1000.0));
+        let camera = Camera { watch: Some(watch), seat, area: AREA, window: AREA, elapsed_s: 9.0 };
+        camera.follow(Rect::new(0.0, 0.0, 4000.0, 4000.0), 1.0, places)
+    }
+
+    #[test]
+    fn a_watcher_goes_through_the_players_drags_and_zooms() {
+        let (mut watch, mut held) = (Watch::default(), Held::default());
+        assert_eq!(frame(&mut watch, None).visible.centre().x, 3000.0);
+        watch.rows = vec![(Seat(1), Rect::new(500.0, 0.0, 50.0, 20.0))];
+        let mut after = |input| {
+            held.follow(input);
+            watch.input(input, &held);
+            frame(&mut watch, None).visible
+        };
+        let key = |key| Input::KeyDown { key, repeat: false };
+        let press = |x| Input::PointerDown { at: Point::new(x, 9.0), button: Button::Left };
+        assert_eq!(after(key(Key::Tab)).centre().x, 1000.0);
+        after(key(Key::Shift));
+        assert_eq!([0; 2].map(|_| after(key(Key::Tab)).centre().x), [3000.0, 2000.0]);
+        after(press(100.0));
+        assert_eq!(after(Input::PointerMove { at: Point::new(150.0, 9.0) }).centre().x, 1950.0);
+        assert_eq!(after(press(510.0)).centre().x, 1000.0);
+        let zoomed_out = after(Input::Wheel { notches: -100.0 });
+        assert!((4000.0..4400.0).contains(&zoomed_out.width), "{zoomed_out:?}");
+
+        watch.sit();
+        let playing = frame(&mut watch, Some(Seat(2))).visible;
+        assert_eq!((playing.centre().x.round(), playing.width.round()), (2000.0, 400.0));
+    }
+}

@@ -65,6 +65,17 @@ impl Wish {
 }
 
 impl RoomArgs {
+    /// A new match of `game` in its usual room, with these settings if they were meant for it.
+    pub fn again(&self, game: &str, catalogue: &Catalogue) -> Self {
+        let meant = catalogue.find(self.game.as_deref()).is_ok_and(|entry| entry.name == game);
+        let (set, rate) = if meant { (self.set.clone(), self.rate) } else { Default::default() };
+        Self { set, rate, ..Self::of(game) }
+    }
+
+    pub fn of(game: &str) -> Self {
+        Self { game: Some(game.to_owned()), ..Self::default() }
+    }
+
     pub fn resolve<'a>(&self, catalogue: &'a Catalogue) -> Result<(&'a Entry, Wish)> {
         let (entry, mut header, from) = match &self.from {
             Some(path) => {
@@ -147,7 +158,7 @@ pub fn setting(text: &str) -> Result<(String, Plain)> {
     Ok((key.to_owned(), value))
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Relay")]
 pub struct RelayArgs {
     /// Where clients connect; 0.0.0.0:12346 admits other machines [default: 127.0.0.1:12346]
@@ -162,14 +173,17 @@ pub struct RelayArgs {
     /// Run a trusted client, which outvotes everybody, in each room of a game that this program knows
     #[arg(long)]
     pub referee: bool,
+    /// Whether to admit other machines, unless `listen` says where to listen.
+    #[arg(skip)]
+    pub for_friends: bool,
 }
 
 impl RelayArgs {
     pub fn config(&self, standing_room: &Wish) -> Result<Config> {
         let logs = self.logs.clone().or_else(|| data_folder("logs"));
         let mut config = Config::default();
-        config.listen =
-            self.listen.unwrap_or(([127, 0, 0, 1], tickwire_client::Address::DEFAULT_PORT).into());
+        let ip = if self.for_friends { [0; 4] } else { [127, 0, 0, 1] };
+        config.listen = self.listen.unwrap_or((ip, tickwire_client::Address::DEFAULT_PORT).into());
         config.inspect = Some(self.inspect.unwrap_or(([127, 0, 0, 1], 12345).into()));
         config.logs =
             Some(logs.context("this user has no data directory: name a folder with --logs")?);
@@ -178,7 +192,7 @@ impl RelayArgs {
     }
 }
 
-/// One of Tickwire's folders in the user's data directory.
+/// One of Tickwire's folders or files in the user's data directory.
 pub fn data_folder(name: &str) -> Option<PathBuf> {
     Some(dirs::data_dir()?.join("tickwire").join(name))
 }

@@ -1,23 +1,32 @@
 //! A person at a window.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
 use anyhow::Result;
-use tickwire_sim::Game;
-use tickwire_ui::{Input, PlayScreen, Scene, Screen, View};
+use tickwire_client::Failure;
+use tickwire_sim::{Game, Name};
+use tickwire_ui::{Input, PlayScreen, Scene, Screen, Switches, View};
 
 use crate::interrupt;
 use crate::participant::{Participant, Plan, Summary};
+use crate::preferences::Preferences;
 
 pub type NewPlayer = fn(Plan) -> Result<Box<dyn AnyPlayer>>;
 
 /// The screen of a player of any game.
 pub trait AnyPlayer: Screen {
+    fn sit(&mut self);
+    fn rename(&mut self, name: Name);
+    fn invite(&mut self, invitation: String);
+    fn take_menu_request(&mut self) -> bool;
+    fn has_joined(&self) -> bool;
+    fn failure(&self) -> Option<Failure>;
     fn finish(self: Box<Self>) -> Result<Summary>;
 }
 
 pub fn new_player<G: Game, V: View<G>>(plan: Plan) -> Result<Box<dyn AnyPlayer>> {
-    let screen = PlayScreen::<G, V>::new(plan.name.clone());
+    let screen = PlayScreen::<G, V>::new(plan.name.clone()).with_menu();
     Ok(Box::new(Player { participant: Participant::connect(plan)?, screen }))
 }
 
@@ -42,13 +51,35 @@ impl<G: Game, V: View<G>> Screen for Player<G, V> {
     }
 
     fn wants_quit(&self) -> bool {
-        // Who never got in is still at the terminal, and is better told there.
-        let failed = self.participant.failure().is_some();
-        self.screen.wants_quit() || (failed && !self.participant.has_joined())
+        self.screen.wants_quit()
     }
 }
 
 impl<G: Game, V: View<G>> AnyPlayer for Player<G, V> {
+    fn sit(&mut self) {
+        self.participant.connection.sit(self.participant.name.clone());
+    }
+
+    fn rename(&mut self, name: Name) {
+        self.screen.rename(name);
+    }
+
+    fn invite(&mut self, invitation: String) {
+        self.screen.invite(invitation);
+    }
+
+    fn take_menu_request(&mut self) -> bool {
+        self.screen.take_menu_request()
+    }
+
+    fn has_joined(&self) -> bool {
+        self.participant.has_joined()
+    }
+
+    fn failure(&self) -> Option<Failure> {
+        self.participant.failure()
+    }
+
     fn finish(self: Box<Self>) -> Result<Summary> {
         self.participant.finish()
     }
@@ -56,6 +87,8 @@ impl<G: Game, V: View<G>> AnyPlayer for Player<G, V> {
 
 /// Somewhere to open a window.
 pub struct Display {
+    /// Shared by the keys that work on every screen and by the menu.
+    pub switches: RefCell<Switches>,
     #[cfg(feature = "sdl")]
     desktop: tickwire_sdl::Desktop,
 }
@@ -63,12 +96,12 @@ pub struct Display {
 #[cfg(feature = "sdl")]
 impl Display {
     pub fn open() -> Result<Self> {
-        Ok(Self { desktop: tickwire_sdl::Desktop::open()? })
+        Ok(Self { desktop: tickwire_sdl::Desktop::open()?, switches: RefCell::default() })
     }
 
     /// Shows `screen` until it, its user or a signal says to stop.
     pub fn show(&self, screen: &mut dyn Screen) -> Result<()> {
-        Ok(self.desktop.run(&mut Interruptible(screen))?)
+        Ok(self.desktop.run(&mut Framed::new(screen, &self.switches))?)
     }
 }
 
@@ -79,27 +112,53 @@ impl Display {
     }
 
     pub fn show(&self, screen: &mut dyn Screen) -> Result<()> {
-        let Interruptible(_) = Interruptible(screen);
+        Framed::new(screen, &self.switches);
         Self::open().map(drop)
     }
 }
 
-struct Interruptible<'a>(&'a mut dyn Screen);
+/// What every window has, whatever it shows: mute, fullscreen, and an end on Ctrl-C.
+struct Framed<'a> {
+    screen: &'a mut dyn Screen,
+    switches: &'a RefCell<Switches>,
+}
 
-impl Screen for Interruptible<'_> {
+impl<'a> Framed<'a> {
+    fn new(screen: &'a mut dyn Screen, switches: &'a RefCell<Switches>) -> Self {
+        switches.borrow_mut().muted = Preferences::load().muted;
+        Self { screen, switches }
+    }
+}
+
+impl Screen for Framed<'_> {
     fn input(&mut self, input: Input) {
-        self.0.input(input);
+        let was_muted = self.switches.borrow().muted;
+        if !self.switches.borrow_mut().input(input, self.screen.wants_text()) {
+            self.screen.input(input);
+        }
+        if self.switches.borrow().muted != was_muted {
+            Preferences::change(|preferences| preferences.muted = !was_muted);
+        }
     }
 
     fn draw(&mut self, scene: &mut Scene, elapsed: Duration) {
-        self.0.draw(scene, elapsed);
+        self.screen.draw(scene, elapsed);
+        self.switches.borrow_mut().apply(scene, elapsed);
     }
 
     fn title(&self) -> String {
-        self.0.title()
+        self.screen.title()
     }
 
     fn wants_quit(&self) -> bool {
-        self.0.wants_quit() || interrupt::requested()
+        self.screen.wants_quit() || interrupt::requested()
+    }
+
+    fn wants_text(&self) -> bool {
+        self.screen.wants_text()
+    }
+
+    fn wants_fullscreen(&self) -> bool {
+        self.switches.borrow().fullscreen
     }
 }

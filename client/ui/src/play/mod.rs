@@ -2,7 +2,7 @@
 
 mod banner;
 mod overlay;
-mod toasts;
+pub(crate) mod toasts;
 
 use std::time::Duration;
 
@@ -18,18 +18,22 @@ use crate::{
 
 const SHELL_KEYS: [Hint; 3] =
     [Hint::new("F3", "network"), Hint::new("O", "sync"), Hint::new("Q", "quit")];
+const MENU_KEY: Hint = Hint::new("Esc", "menu");
+const INVITATION_HEIGHT: f32 = 26.0;
 const OWNER_KEYS: [Hint; 2] = [Hint::new("P", "pause"), Hint::new("L", "lock seats")];
 
 /// A live game with its ranking, its keys, and plain words for how the connection stands.
 ///
 /// Space joins, F3 shows how the network is doing, O asks for a sync, and Q or Escape quits after
-/// asking. In a game whose rooms have owners, P pauses and L locks the seats. All other input goes to the view. The caller owns the client and keeps it updated; it
-/// wraps the two in a [`Screen`](crate::Screen), and passes each of the client's notices to
-/// [`notice`](Self::notice).
+/// asking. In a game whose rooms have owners, P pauses and L locks the seats. All other input goes
+/// to the view. The caller owns the client and keeps it updated; it wraps the two in a
+/// [`Screen`](crate::Screen), and passes each of the client's notices to [`notice`](Self::notice).
 pub struct PlayScreen<G, V> {
     stage: Stage<G, V>,
     name: Name,
-    hints: Vec<Hint>,
+    has_menu: bool,
+    menu_requested: bool,
+    invitation: Option<String>,
     overlay: Overlay,
     toasts: Toasts,
     /// The banner of the last frame, and for how long it has been of that kind.
@@ -50,7 +54,9 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
         Self {
             stage: Stage::new(),
             name,
-            hints: [V::KEYS, if G::HAS_OWNER { &OWNER_KEYS } else { &[] }, &SHELL_KEYS].concat(),
+            has_menu: false,
+            menu_requested: false,
+            invitation: None,
             overlay: Overlay::default(),
             toasts: Toasts::default(),
             banner: None,
@@ -58,11 +64,36 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
         }
     }
 
+    /// Has Escape and a gamepad's Start ask for the caller's [`Menu`](crate::Menu).
+    #[must_use]
+    pub fn with_menu(self) -> Self {
+        Self { has_menu: true, ..self }
+    }
+
+    /// Whether the player has asked for the menu since the last call.
+    pub fn take_menu_request(&mut self) -> bool {
+        std::mem::take(&mut self.menu_requested)
+    }
+
+    /// Changes the name under which the player next takes a seat.
+    pub fn rename(&mut self, name: Name) {
+        self.name = name;
+    }
+
+    /// Keeps a line above the keys, which tells a host's friends how to join.
+    pub fn invite(&mut self, invitation: String) {
+        self.invitation = Some(invitation);
+    }
+
     /// Takes one input.
     pub fn input(&mut self, client: &mut Client<G>, input: Input) {
         let ended = matches!(client.status(), Status::Failed(_) | Status::Left);
         match (self.quitting, input.pressed()) {
             (_, Some(Key::Function(3))) => self.overlay.toggle(client),
+            (Quitting::No, Some(Key::Escape | Key::Menu)) if self.has_menu => {
+                self.menu_requested = true;
+                self.pass_to_view(client, Input::FocusLost);
+            }
             (_, Some(Key::Q | Key::Escape | Key::Enter)) if ended => self.quitting = Quitting::Yes,
             (Quitting::Asking, Some(Key::Enter | Key::Y | Key::Q)) => self.quitting = Quitting::Yes,
             (Quitting::Asking, Some(Key::Escape | Key::N | Key::Space)) => {
@@ -117,8 +148,8 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
                 format!("{taken} of {seats} players{locked}")
             }),
             status: status_light(client),
-            hints: if watching { &SHELL_KEYS } else { &self.hints },
-            tray_height: 0.0,
+            hints: &self.hints(watching),
+            tray_height: if self.invitation.is_some() { INVITATION_HEIGHT } else { 0.0 },
             shows_ranking: !self.overlay.is_shown(),
         };
         let layout = self.stage.draw(scene, sight.as_ref(), &effects, elapsed, &chrome);
@@ -131,6 +162,11 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
         self.toasts.age(elapsed);
         self.overlay.follow(client, elapsed);
         scene.transformed(layout.zoom, |scene| {
+            if let Some(invitation) = &self.invitation {
+                let text =
+                    scene.text(invitation, layout.tray.centre() + (0.0, 4.0), 13.0, theme::ACCENT);
+                text.centred().max_width(layout.tray.width);
+            }
             // The figures matter most while a banner is up, so they lie over its shade.
             if let Some((banner, age)) = &self.banner {
                 banner.draw_shade(scene, &layout, *age);
@@ -154,6 +190,12 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
     /// Whether the player has chosen to quit. The caller then has the client say goodbye.
     pub fn wants_quit(&self) -> bool {
         self.quitting == Quitting::Yes
+    }
+
+    fn hints(&self, watching: bool) -> Vec<Hint> {
+        let game = [V::KEYS, if G::HAS_OWNER { &OWNER_KEYS } else { &[] }].concat();
+        let game = game.into_iter().filter(|_| !watching);
+        game.chain(SHELL_KEYS).chain(self.has_menu.then_some(MENU_KEY)).collect()
     }
 
     fn banner_for(&self, client: &Client<G>, full: bool) -> Option<Banner> {

@@ -11,6 +11,7 @@ mod foresight;
 mod own;
 mod palette;
 mod rivals;
+mod sounds;
 mod sparks;
 mod spine;
 mod steering;
@@ -23,7 +24,7 @@ use tickwire_games::snake::{Cell, Command, Direction, Snake};
 use tickwire_ui::{Controls, Frame, Hint, Input, Point, Rank, View};
 
 use self::{
-    apples::Apples, camera::Camera, foresight::Foresight, own::OwnSnake, rivals::Rivals,
+    apples::Apples, foresight::Foresight, own::OwnSnake, rivals::Rivals, sounds::Sounds,
     sparks::Sparks, steering::Steering,
 };
 
@@ -34,10 +35,10 @@ use self::{
 #[derive(Debug, Default)]
 pub struct SnakeView {
     apples: Apples,
-    camera: Camera,
     foresight: Foresight,
     own: OwnSnake,
     rivals: Rivals,
+    sounds: Sounds,
     sparks: Sparks,
     steering: Steering,
 }
@@ -47,15 +48,17 @@ impl View<Snake> for SnakeView {
 
     fn draw(
         &mut self,
-        Frame { scene, sight, area, elapsed_s, clock_s, effects, .. }: Frame<Snake>,
+        Frame { scene, sight, area, elapsed_s, clock_s, effects, camera, .. }: Frame<Snake>,
     ) {
         let game = sight.confirmed.after;
         let mut figures = self.rivals.follow(sight, elapsed_s);
         // The player's own snake comes last, and so lies on top.
         figures.extend(self.own.follow(sight, elapsed_s));
         self.apples.follow(sight, elapsed_s);
-        self.sparks.follow(game, &self.foresight.follow(sight, effects), elapsed_s);
-        let shot = self.camera.follow(game.field(), &figures, area, scene.bounds(), elapsed_s);
+        let effects = self.foresight.follow(sight, effects);
+        self.sparks.follow(game, &effects, elapsed_s);
+        let shot = camera::shoot(camera, game.field(), &figures, area, scene.bounds());
+        self.sounds.play(scene, &effects, sight.seat, &shot);
 
         scene.transformed(shot.to_screen, |scene| {
             board::draw(scene, game.field(), &shot);

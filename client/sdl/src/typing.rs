@@ -1,0 +1,42 @@
+//! Typed and pasted text.
+
+use sdl2::{
+    VideoSubsystem,
+    event::Event,
+    keyboard::{Keycode, Mod, Scancode},
+};
+use tickwire_ui::Input;
+
+/// More than any field holds. The clipboard may hold a book.
+const MAX_PASTED_CHARS: usize = 1024;
+
+/// Turns text on only while it is wanted, since an input method would swallow the letters that steer.
+pub fn allow(video: &VideoSubsystem, wanted: bool) {
+    let text_input = video.text_input();
+    match (text_input.is_active(), wanted) {
+        (false, true) => text_input.start(),
+        (true, false) => text_input.stop(),
+        _ => {}
+    }
+}
+
+pub fn inputs(video: &VideoSubsystem, event: &Event) -> Vec<Input> {
+    let text = match event {
+        Event::TextInput { text, .. } => text.clone(),
+        _ if is_paste(event) => video.clipboard().clipboard_text().unwrap_or_default(),
+        _ => String::new(),
+    };
+    text.chars().take(MAX_PASTED_CHARS).map(|character| Input::Text { character }).collect()
+}
+
+fn is_paste(event: &Event) -> bool {
+    let Event::KeyDown { keycode, scancode, keymod, .. } = *event else { return false };
+    // A layout with no Latin letters pastes with the key in V's place.
+    let is_latin = keycode.is_some_and(|key| (0..128).contains(&key.into_i32()));
+    let is_v = if is_latin { keycode == Some(Keycode::V) } else { scancode == Some(Scancode::V) };
+    let command = Mod::LCTRLMOD | Mod::RCTRLMOD | Mod::LGUIMOD | Mod::RGUIMOD;
+    // Windows reports AltGr as Control and the right Alt.
+    (is_v && keymod.intersects(command) && !keymod.contains(Mod::RALTMOD))
+        || (scancode == Some(Scancode::Insert)
+            && keymod.intersects(Mod::LSHIFTMOD | Mod::RSHIFTMOD))
+}

@@ -1,0 +1,171 @@
+//! How the menu looks.
+
+use tickwire_sim::Name;
+
+use super::{Menu, Note, entry::Entry};
+use crate::{Colour, Hint, Point, Rect, Scene, Switches, hints, layout::Layout, theme};
+
+const WIDTH: f32 = 440.0;
+const PADDING: f32 = 18.0;
+/// From one row to the next. The lesser fits the smallest window.
+const PITCH: (f32, f32) = (32.0, 46.0);
+const ROW_GAP: f32 = 5.0;
+const CORNER: f32 = 7.0;
+const NOTE_LINES: usize = 3;
+const NOTE_TEXT: f32 = 12.5;
+const LINE_HEIGHT: f32 = 17.0;
+const NOTE_HEIGHT: f32 = NOTE_LINES as f32 * LINE_HEIGHT + 10.0;
+/// Part of the text, since only the host knows where text ends.
+const CARET: &str = "▏";
+const KEYS: [Hint; 3] =
+    [Hint::new("↑ ↓", "move"), Hint::new("Enter", "choose"), Hint::new("Esc", "back")];
+
+/// The part of a row that holds its value.
+pub fn value_of(row: Rect) -> Rect {
+    let label_width = (row.width * 0.22).round();
+    Rect { x: row.x + label_width, width: row.width - label_width, ..row }.inset(3.0)
+}
+
+impl Menu {
+    /// Draws it over whatever is in the scene, if it is open.
+    pub fn draw(&mut self, scene: &mut Scene, switches: &Switches) {
+        if !self.is_open {
+            return;
+        }
+        let layout = Layout::new(scene.size(), &[], 0.0, false);
+        let (foot, rows): (Vec<_>, Vec<_>) =
+            self.entries().into_iter().partition(|entry| entry.is_in_foot());
+        // A low window does without the heading, the keys and the gaps between groups.
+        let roomy = layout.window.height >= 520.0;
+        let (head, gap, keys) = if roomy { (62.0, 10.0, 44.0) } else { (PADDING, 2.0, 0.0) };
+        let (fixed, count) = (head + 3.0 * gap + NOTE_HEIGHT + keys, rows.len() as f32 + 1.0);
+        let pitch = ((layout.window.height - 24.0 - fixed) / count).floor().clamp(PITCH.0, PITCH.1);
+        let size = Point::new(WIDTH.min(layout.window.width - 16.0).floor(), fixed + count * pitch);
+        let corner = layout.window.centre() - size / 2.0;
+        let card = Rect::new(corner.x.round(), corner.y.round(), size.x, size.y);
+
+        let mut row = Rect { y: card.y + head, height: pitch - ROW_GAP, ..card.inset(PADDING) };
+        let mut places = Vec::new();
+        for entry in rows {
+            places.push((entry, row));
+            let ends_group = matches!(entry, Entry::Resume | Entry::Name | Entry::Join);
+            row.y += pitch + if ends_group { gap } else { 0.0 };
+        }
+        for (entry, (start, end)) in foot.into_iter().zip([(0.0, 0.34), (0.34, 0.76), (0.76, 1.0)])
+        {
+            let [x, next] = [start, end].map(|at| (row.x + at * (row.width + ROW_GAP)).round());
+            places.push((entry, Rect { x, width: next - x - ROW_GAP, ..row }));
+        }
+
+        scene
+            .rect(scene.bounds(), theme::BACKGROUND.faded(if self.can_resume { 0.7 } else { 1.0 }));
+        scene.transformed(layout.zoom, |scene| {
+            theme::card(scene, card);
+            if roomy {
+                scene.text("Tickwire", (row.x + 2.0, card.y + 32.0), 22.0, theme::TEXT).bold();
+                let bar = Rect { y: card.bottom() - keys, height: 1.0, ..card };
+                scene.rect(bar, theme::EDGE);
+                let keys = &KEYS[..if self.can_resume { 3 } else { 2 }];
+                hints::draw(scene, keys, Rect { y: bar.y + 9.0, ..bar });
+            }
+            for &(entry, rect) in &places {
+                let hovered = self.pointer.is_some_and(|at| rect.contains(layout.zoom.undo(at)));
+                self.draw_entry(scene, entry, rect, hovered, switches);
+            }
+            let height = card.bottom() - keys - row.bottom();
+            self.draw_note(scene, Rect { y: row.bottom(), height, ..row });
+        });
+        self.places = places.into_iter().map(|(entry, rect)| (entry, layout.to_px(rect))).collect();
+    }
+
+    fn draw_entry(
+        &self,
+        scene: &mut Scene,
+        entry: Entry,
+        rect: Rect,
+        hovered: bool,
+        switches: &Switches,
+    ) {
+        let focused = entry == self.focus;
+        scene.rounded_rect(rect, CORNER, Colour::WHITE.faded(if hovered { 0.1 } else { 0.045 }));
+        if focused {
+            scene.rounded_rect(rect, CORNER, theme::ACCENT.faded(0.13));
+            scene.outline(rect, CORNER, 1.5, theme::ACCENT);
+        }
+        let y = rect.centre().y;
+        let is_setting = matches!(entry, Entry::Game | Entry::Name);
+        let ink = if is_setting && !focused { theme::MUTED } else { theme::TEXT };
+        scene.text(entry.label(), (rect.x + 13.0, y), theme::BODY_TEXT, ink);
+
+        let (value, end) = (value_of(rect), Point::new(rect.right() - 18.0, y));
+        let arrows = if focused { theme::ACCENT } else { theme::FAINT };
+        match entry {
+            Entry::Game => {
+                let mut letters = self.game().chars();
+                let title: String = letters
+                    .next()
+                    .into_iter()
+                    .flat_map(char::to_uppercase)
+                    .chain(letters)
+                    .collect();
+                let text = scene.text(title, value.centre(), theme::BODY_TEXT, theme::TEXT);
+                text.bold().centred().max_width(value.width - 60.0);
+                chevron(scene, Point::new(value.x + 15.0, y), -1.0, arrows);
+                chevron(scene, end, 1.0, arrows);
+            }
+            Entry::Name => {
+                field(scene, value, &self.typed_name, "your name", focused, 50.0);
+                let count = format!("{}/{}", self.typed_name.chars().count(), Name::MAX_CHARS);
+                scene.text(count, (value.right() - 9.0, y), 11.0, theme::FAINT).right_aligned();
+            }
+            Entry::Join => field(scene, value, &self.address, "the host's address", focused, 10.0),
+            Entry::Sound => switch(scene, end, !switches.muted),
+            Entry::Fullscreen => switch(scene, end, switches.fullscreen),
+            Entry::Bots | Entry::Host => chevron(scene, end, 1.0, arrows),
+            Entry::Resume | Entry::Quit => {}
+        }
+    }
+
+    fn draw_note(&self, scene: &mut Scene, rect: Rect) {
+        let (words, colour) = match &self.note {
+            Some(Note::News(words)) => (words.as_str(), theme::ACCENT),
+            Some(Note::Problem(words)) => (words.as_str(), theme::DANGER),
+            None => (self.focus.help(), theme::MUTED),
+        };
+        let lines = theme::wrap(words, NOTE_TEXT, rect.width, NOTE_LINES);
+        for (index, line) in lines.iter().enumerate() {
+            let down = (index as f32 - (lines.len() - 1) as f32 / 2.0) * LINE_HEIGHT;
+            let text = scene.text(line, rect.centre() + (0.0, down), NOTE_TEXT, colour);
+            text.centred().max_width(rect.width + PADDING);
+        }
+    }
+}
+
+/// Shows the end of a text that is too long, since that is where the typing goes.
+fn field(scene: &mut Scene, rect: Rect, text: &str, prompt: &str, focused: bool, kept_free: f32) {
+    scene.rounded_rect(rect, CORNER - 2.0, theme::BACKGROUND.faded(0.75));
+    let (at, room) = (Point::new(rect.x + 10.0, rect.centre().y), rect.width - 10.0 - kept_free);
+    if text.is_empty() {
+        scene.text(prompt, at + (4.0, 0.0), theme::BODY_TEXT, theme::FAINT).max_width(room);
+    }
+    let mut tails = text.char_indices().map(|(start, _)| &text[start..]);
+    let tail = tails.find(|tail| theme::text_width(tail, theme::BODY_TEXT) <= room - 26.0);
+    let tail = tail.unwrap_or_default();
+    let cut = if tail.len() < text.len() { "…" } else { "" };
+    let caret = if focused { CARET } else { "" };
+    scene
+        .text(format_args!("{cut}{tail}{caret}"), at, theme::BODY_TEXT, theme::TEXT)
+        .max_width(room);
+}
+
+fn chevron(scene: &mut Scene, centre: Point, way: f32, colour: Colour) {
+    let points = [(-2.5, -5.0), (2.5, 0.0), (-2.5, 5.0)].map(|(x, y)| centre + (x * way, y));
+    scene.line(points, 2.0, colour);
+}
+
+fn switch(scene: &mut Scene, end: Point, on: bool) {
+    let track = Rect::around(end - (7.0, 0.0), (28.0, 16.0));
+    scene.rounded_rect(track, 8.0, if on { theme::ACCENT } else { theme::FAINT.faded(0.6) });
+    let (x, colour) = if on { (6.0, theme::BACKGROUND) } else { (-6.0, theme::MUTED) };
+    scene.circle(track.centre() + (x, 0.0), 5.5, colour);
+}

@@ -1,0 +1,65 @@
+//! The things in the menu, and their words.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    Resume,
+    Game,
+    Name,
+    Bots,
+    Host,
+    Join,
+    Sound,
+    Fullscreen,
+    Quit,
+}
+
+impl Entry {
+    pub const ALL: [Self; 9] = [
+        Self::Resume,
+        Self::Game,
+        Self::Name,
+        Self::Bots,
+        Self::Host,
+        Self::Join,
+        Self::Sound,
+        Self::Fullscreen,
+        Self::Quit,
+    ];
+
+    /// Whether it is one of those that share the last row.
+    pub fn is_in_foot(self) -> bool {
+        matches!(self, Self::Sound | Self::Fullscreen | Self::Quit)
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Resume => "Resume",
+            Self::Game => "Game",
+            Self::Name => "Name",
+            Self::Bots => "Play against bots",
+            Self::Host => "Host for friends",
+            Self::Join => "Join",
+            Self::Sound => "Sound",
+            Self::Fullscreen => "Fullscreen",
+            Self::Quit => "Quit",
+        }
+    }
+
+    pub fn help(self) -> &'static str {
+        match self {
+            Self::Resume => "The match goes on while this menu is open.",
+            Self::Game => "The game to play, host or join next.",
+            Self::Name => {
+                "Up to 16 characters, in any script. It is used when you next take a seat."
+            }
+            Self::Bots => "Starts a new match on this machine.",
+            Self::Host => "Starts a new match that anyone on your network can join.",
+            Self::Join => {
+                "Type or paste the host's address and press Enter. Choose the same game as they did."
+            }
+            Self::Sound => "M turns the sound off and on while you play.",
+            Self::Fullscreen => "F11 or Alt+Enter does this at any time.",
+            Self::Quit => "Leaves the match and closes the window.",
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! The menu on Esc. It only finds out what the player wants; its owner carries that out.
+
+mod card;
+mod entry;
+#[cfg(test)]
+mod tests;
+
+use tickwire_sim::Name;
+
+use self::entry::Entry;
+use crate::{Button, Input, Key, Point, Rect, Switches};
+
+/// The longest host name, with a scheme and a port.
+const MAX_ADDRESS_CHARS: usize = 270;
+
+/// What the player has chosen in a [`Menu`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Choice {
+    /// A new match of the menu's game, against bots.
+    Bots,
+    /// A new match that other machines can join.
+    Host,
+    /// The match at this address, which is as they typed it but for spaces at its ends.
+    Join(String),
+    /// To close the program.
+    Quit,
+}
+
+/// Chooses a game, a name and whom to play with, by keyboard, pointer or gamepad.
+///
+/// While it is open, give it the input and draw it over the game. It stays open after a choice,
+/// so that its owner can [`tell`](Self::tell) how that is going, and then close it.
+pub struct Menu {
+    /// Whether there is a match to go back to. Without one the player cannot close the menu.
+    pub can_resume: bool,
+    is_open: bool,
+    games: Vec<&'static str>,
+    game: usize,
+    /// What the name's field held when it was last valid.
+    name: Name,
+    typed_name: String,
+    address: String,
+    focus: Entry,
+    note: Option<Note>,
+    pointer: Option<Point>,
+    /// Where the entries were last drawn, in the scene's pixels.
+    places: Vec<(Entry, Rect)>,
+}
+
+/// Stands in for the help on the entry in focus.
+enum Note {
+    News(String),
+    Problem(String),
+}
+
+impl Menu {
+    /// A closed menu with `game` chosen. It offers `games` too, if any of them is another.
+    pub fn new(game: &'static str, games: &[&'static str], name: Name) -> Self {
+        let mut offered = Vec::new();
+        for &other in games.iter().chain([&game]) {
+            if !offered.contains(&other) {
+                offered.push(other);
+            }
+        }
+        Self {
+            can_resume: true,
+            is_open: false,
+            game: offered.iter().position(|&other| other == game).unwrap_or_default(),
+            games: offered,
+            typed_name: name.to_string(),
+            name,
+            address: String::new(),
+            focus: Entry::Resume,
+            note: None,
+            pointer: None,
+            places: Vec::new(),
+        }
+    }
+
+    /// Opens it at its first entry.
+    pub fn open(&mut self) {
+        (self.is_open, self.focus) = (true, self.entries()[0]);
+        (self.note, self.pointer, self.typed_name) = (None, None, self.name.to_string());
+    }
+
+    /// Closes it.
+    pub fn close(&mut self) {
+        self.is_open = false;
+    }
+
+    /// Whether it is showing.
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    /// Whether a field has the keyboard.
+    pub fn wants_text(&self) -> bool {
+        self.is_open && matches!(self.focus, Entry::Name | Entry::Join)
+    }
+
+    /// The chosen game.
+    pub fn game(&self) -> &'static str {
+        self.games[self.game]
+    }
+
+    /// The chosen name.
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    /// A window's title that names the entry in focus, which a screen reader can speak.
+    pub fn title(&self) -> String {
+        format!("Tickwire menu: {}", self.focus.label())
+    }
+
+    /// Opens it with some news, such as an address to give out.
+    pub fn tell(&mut self, news: impl Into<String>) {
+        self.open();
+        self.note = Some(Note::News(news.into()));
+    }
+
+    /// Opens it with the reason why `choice` came to nothing, ready for another try.
+    pub fn refuse(&mut self, choice: &Choice, problem: impl Into<String>) {
+        self.open();
+        self.note = Some(Note::Problem(problem.into()));
+        self.focus = match choice {
+            Choice::Bots => Entry::Bots,
+            Choice::Host => Entry::Host,
+            Choice::Join(_) => Entry::Join,
+            Choice::Quit => Entry::Quit,
+        };
+    }
+
+    /// Takes one input.
+    pub fn input(&mut self, input: Input, switches: &mut Switches) -> Option<Choice> {
+        match input {
+            Input::Text { character } => self.type_in(character),
+            Input::PointerMove { at } => self.pointer = Some(at),
+            Input::PointerDown { at, button: Button::Left } => return self.click(at, switches),
+            Input::KeyDown { key, repeat } => match key {
+                Key::Up => self.step(false),
+                Key::Down | Key::Tab => self.step(true),
+                Key::Left | Key::Right if self.focus == Entry::Game => self.turn(key == Key::Right),
+                Key::Left | Key::Right if self.focus.is_in_foot() => self.step(key == Key::Right),
+                Key::Backspace => self.edit(|text| _ = text.pop()),
+                Key::Delete => self.edit(String::clear),
+                _ if repeat => {}
+                Key::Escape | Key::Menu if self.can_resume => self.close(),
+                // An address has no spaces, so there a gamepad's A can mean "join".
+                Key::Space if self.focus == Entry::Name => {}
+                Key::Enter | Key::Space => return self.activate(switches),
+                _ => {}
+            },
+            _ => {}
+        }
+        None
+    }
+
+    fn entries(&self) -> Vec<Entry> {
+        let is_offered = |entry: &Entry| match entry {
+            Entry::Resume => self.can_resume,
+            Entry::Game => self.games.len() > 1,
+            _ => true,
+        };
+        Entry::ALL.into_iter().filter(is_offered).collect()
+    }
+
+    fn step(&mut self, forwards: bool) {
+        let entries = self.entries();
+        let place = entries.iter().position(|&entry| entry == self.focus);
+        let next = place.map_or(0, |place| neighbour(place, entries.len(), forwards));
+        (self.focus, self.note, self.pointer) = (entries[next], None, None);
+    }
+
+    fn turn(&mut self, forwards: bool) {
+        self.game = neighbour(self.game, self.games.len(), forwards);
+    }
+
+    fn click(&mut self, at: Point, switches: &mut Switches) -> Option<Choice> {
+        let &(entry, rect) = self.places.iter().find(|(_, rect)| rect.contains(at))?;
+        (self.focus, self.note) = (entry, None);
+        match entry {
+            Entry::Game => self.turn(at.x > card::value_of(rect).centre().x),
+            Entry::Name => {}
+            Entry::Join if card::value_of(rect).contains(at) => {}
+            _ => return self.activate(switches),
+        }
+        None
+    }
+
+    fn activate(&mut self, switches: &mut Switches) -> Option<Choice> {
+        let address = self.address.trim();
+        match self.focus {
+            Entry::Resume if self.can_resume => self.close(),
+            Entry::Resume => {}
+            Entry::Game => self.turn(true),
+            Entry::Name => self.step(true),
+            Entry::Sound => switches.muted ^= true,
+            Entry::Fullscreen => switches.fullscreen ^= true,
+            Entry::Quit => return Some(Choice::Quit),
+            _ if self.typed_name.trim().is_empty() => {
+                (self.focus, self.note) = (Entry::Name, problem("Type a name first."));
+            }
+            Entry::Join if address.is_empty() => {
+                self.note = problem("Type the address that the host gave you first.");
+            }
+            Entry::Join => return Some(Choice::Join(address.to_owned())),
+            Entry::Bots => return Some(Choice::Bots),
+            Entry::Host => return Some(Choice::Host),
+        }
+        None
+    }
+
+    fn type_in(&mut self, character: char) {
+        let is_full = |text: &str, limit| text.chars().count() >= limit;
+        match self.focus {
+            // What no name may hold, such as the end of a pasted line, is no use in an address.
+            _ if format!("a{character}").parse::<Name>().is_err() => {}
+            Entry::Join if character.is_whitespace() => {}
+            Entry::Join if is_full(&self.address, MAX_ADDRESS_CHARS) => {
+                self.note = problem("No address is as long as that. Delete clears it.");
+            }
+            Entry::Name if is_full(&self.typed_name, Name::MAX_CHARS) => {
+                let limit = Name::MAX_CHARS;
+                self.note =
+                    problem(&format!("A name has up to {limit} characters, to fit the ranking."));
+            }
+            _ => self.edit(|text| text.push(character)),
+        }
+    }
+
+    fn edit(&mut self, change: impl FnOnce(&mut String)) {
+        match self.focus {
+            Entry::Name => change(&mut self.typed_name),
+            Entry::Join => change(&mut self.address),
+            _ => return,
+        }
+        self.note = None;
+        if let Ok(name) = self.typed_name.trim().parse() {
+            self.name = name;
+        }
+    }
+}
+
+fn problem(words: &str) -> Option<Note> {
+    Some(Note::Problem(words.to_owned()))
+}
+
+fn neighbour(place: usize, count: usize, forwards: bool) -> usize {
+    (place + if forwards { 1 } else { count - 1 }) % count
+}

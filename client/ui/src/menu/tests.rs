@@ -1,0 +1,107 @@
+use super::*;
+use crate::{Scene, Shape};
+
+struct User {
+    menu: Menu,
+    switches: Switches,
+}
+
+impl User {
+    fn new(games: &[&'static str]) -> Self {
+        let mut menu = Menu::new("tag", games, "ada".parse().unwrap());
+        menu.open();
+        Self { menu, switches: Switches::default() }
+    }
+
+    fn input(&mut self, input: Input) -> Option<Choice> {
+        let taken = self.switches.input(input, self.menu.wants_text());
+        if taken { None } else { self.menu.input(input, &mut self.switches) }
+    }
+
+    /// What the last key chose.
+    fn press(&mut self, keys: &[Key]) -> Option<Choice> {
+        keys.iter().fold(None, |_, &key| self.input(Input::KeyDown { key, repeat: false }))
+    }
+
+    fn write(&mut self, text: &str) {
+        text.chars().for_each(|character| _ = self.input(Input::Text { character }));
+    }
+
+    /// Where some words are in the smallest window.
+    fn find(&mut self, words: &str) -> Option<Point> {
+        let mut scene = Scene::new((360, 320));
+        self.menu.draw(&mut scene, &self.switches);
+        let found = scene.items().iter().find_map(|item| match &item.shape {
+            Shape::Text(text) if text.content.contains(words) => {
+                Some(item.transform.apply(text.at))
+            }
+            _ => None,
+        });
+        found.filter(|&at| scene.bounds().contains(at))
+    }
+
+    fn click(&mut self, words: &str) -> Option<Choice> {
+        let at = self.find(words).expect(words);
+        self.input(Input::PointerDown { at, button: Button::Left })
+    }
+}
+
+#[test]
+fn a_gamepad_chooses_a_game_and_starts_it() {
+    let mut user = User::new(&["golf", "tag", "tag", "chess"]);
+    user.press(&[Key::Down, Key::Right]);
+    assert_eq!(user.menu.game(), "chess");
+    assert_eq!(user.press(&[Key::Right, Key::Down, Key::Down, Key::Space]), Some(Choice::Bots));
+    assert_eq!(user.menu.game(), "golf");
+    assert_eq!(user.press(&[Key::Down, Key::Space]), Some(Choice::Host));
+    user.press(&[Key::Menu]);
+    assert!(!user.menu.is_open());
+}
+
+#[test]
+fn one_game_is_no_choice() {
+    assert!(User::new(&["golf"]).find("Game").is_some());
+    assert!(User::new(&["tag"]).find("Game").is_none());
+}
+
+#[test]
+fn a_name_takes_any_script_up_to_its_limit_and_cannot_be_blank() {
+    let mut user = User::new(&[]);
+    user.press(&[Key::Down, Key::Backspace, Key::M]);
+    user.write("\nЗоя 李");
+    assert!(user.menu.name().to_string() == "adЗоя 李" && !user.switches.muted);
+    user.write("0123456789");
+    assert_eq!(user.menu.name().to_string(), "adЗоя 李012345678");
+    assert!(user.find("A name has up to 16").is_some());
+    assert_eq!(user.press(&[Key::Delete, Key::Down, Key::Enter]), None);
+    assert!(user.find("Type a name").is_some() && user.menu.wants_text());
+}
+
+#[test]
+fn a_refused_address_stays_to_be_mended() {
+    let mut user = User::new(&[]);
+    assert_eq!(user.click("Join"), None);
+    user.write(" den:99x\r\n");
+    let choice = user.press(&[Key::Enter]).unwrap();
+    assert_eq!(choice, Choice::Join("den:99x".into()));
+    user.menu.can_resume = false;
+    user.menu.refuse(&choice, "bad port");
+    user.press(&[Key::Escape]);
+    assert!(user.find("bad port").is_some() && user.find("Resume").is_none());
+    assert_eq!(user.press(&[Key::Backspace, Key::Enter]), Some(Choice::Join("den:99".into())));
+    user.write(&"x".repeat(1000));
+    assert_eq!(user.menu.address.len(), MAX_ADDRESS_CHARS);
+}
+
+#[test]
+fn the_pointer_and_the_shortcuts_work_the_same_switches() {
+    let mut user = User::new(&["golf"]);
+    user.click("Sound");
+    user.click("Fullscreen");
+    assert!(user.switches.muted && user.switches.fullscreen);
+    user.press(&[Key::M, Key::Function(11)]);
+    assert!(!user.switches.muted && !user.switches.fullscreen);
+    assert_eq!(user.click("Quit"), Some(Choice::Quit));
+    assert_eq!(user.press(&[Key::Alt, Key::Enter]), None);
+    assert!(user.switches.fullscreen);
+}

@@ -1,0 +1,155 @@
+//! `play`: a window, and unless told otherwise a relay and some bots behind it.
+
+mod bout;
+mod invitation;
+mod session;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, ensure};
+use clap::Args;
+use tickwire_client::Address;
+use tickwire_sim::Name;
+use tickwire_ui::{Choice, Menu};
+
+use self::{bout::Bout, invitation::invitation, session::Session};
+use super::{Outcome, print, relay, tell};
+use crate::app::{Catalogue, Entry};
+use crate::args::{ClientArgs, RelayArgs, RoomArgs, Wish};
+use crate::interrupt;
+use crate::participant::Plan;
+use crate::preferences::Preferences;
+use crate::recorder::Recorder;
+use crate::window::Display;
+
+/// Enough for a lively match, and little work for a slow machine.
+const USUAL_BOTS: u8 = 5;
+
+#[derive(Args, Default)]
+pub struct Play {
+    /// The relay to play on
+    #[arg(long, value_name = "HOST[:PORT]", conflicts_with = "RelayArgs")]
+    connect: Option<Address>,
+    /// Your name, of up to 16 characters [default: the last one chosen in the menu, or your user name]
+    #[arg(long, value_name = "N")]
+    name: Option<Name>,
+    /// How many bots to bring along
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    bots: u8,
+    /// Write the first match to a new file, gzipped if its name ends in .gz
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// On leaving, print this client's hashes and counts in the first match, as `bots --json` does for each bot
+    #[arg(long)]
+    json: bool,
+    /// Show only what the relay has confirmed
+    #[arg(long)]
+    no_predict: bool,
+    #[command(flatten)]
+    room: RoomArgs,
+    #[command(flatten)]
+    client: ClientArgs,
+    #[command(flatten)]
+    relay: RelayArgs,
+}
+
+impl Play {
+    pub fn against_bots() -> Self {
+        Self { bots: USUAL_BOTS, ..Self::default() }
+    }
+
+    pub fn run(
+        self,
+        catalogue: &Catalogue,
+        display: impl FnOnce() -> Result<Display>,
+    ) -> Result<Outcome> {
+        let (entry, wish) = self.room.resolve(catalogue)?;
+        ensure!(entry.view.is_some(), "{} has no view to play in", entry.name);
+        let display =
+            display().map_err(|why| anyhow!("{why}; `demo` and `bots` need no window"))?;
+        interrupt::catch()?;
+        let name = self.name.clone().or_else(|| Preferences::load().name).unwrap_or_else(user_name);
+        let playable = catalogue.entries().iter().filter(|entry| entry.view.is_some());
+        let menu = Menu::new(entry.name, &Vec::from_iter(playable.map(|entry| entry.name)), name);
+        let venue = self.connect.clone().map_or_else(|| Venue::Own(self.relay.clone()), Venue::At);
+        let bout = self.start(catalogue, (entry, wish), venue, menu.name(), self.bots, true)?;
+
+        let mut session = Session::new(&self, catalogue, &display.switches, menu, bout);
+        let shown = display.show(&mut session);
+        let summary = session.finish()?;
+        shown?;
+        if self.json {
+            print(serde_json::to_string(&summary)?)?;
+        }
+        summary.failure.map_or(Ok(Outcome::Success), |failure| Err(failure.into()))
+    }
+
+    /// Starts the match that was chosen in the menu, and asks for a seat in it.
+    fn next(&self, catalogue: &Catalogue, menu: &Menu, choice: &Choice) -> Result<Bout> {
+        let (room, venue) = match choice {
+            Choice::Join(address) => (RoomArgs::of(menu.game()), Venue::At(address.parse()?)),
+            _ => {
+                let mut relay = self.relay.clone();
+                relay.for_friends = *choice == Choice::Host;
+                (self.room.again(menu.game(), catalogue), Venue::Own(relay))
+            }
+        };
+        let bots = match choice {
+            Choice::Bots if self.bots > 0 => self.bots,
+            Choice::Bots => USUAL_BOTS,
+            _ => 0,
+        };
+        let mut bout =
+            self.start(catalogue, room.resolve(catalogue)?, venue, menu.name(), bots, false)?;
+        bout.player.sit();
+        Ok(bout)
+    }
+
+    fn start(
+        &self,
+        catalogue: &Catalogue,
+        (entry, wish): (&Entry, Wish),
+        venue: Venue,
+        name: &Name,
+        bots: u8,
+        is_first: bool,
+    ) -> Result<Bout> {
+        let (address, relay, invitation) = match venue {
+            Venue::At(address) => (address, None, None),
+            Venue::Own(args) => {
+                let relay = relay::start(catalogue, &args, &wish, true)?;
+                let listen = relay.listen_address();
+                let is_open = args.for_friends || !listen.ip().is_loopback();
+                let invitation = is_open.then(|| invitation(entry.name, listen));
+                (relay::local_address(&relay), Some(relay), invitation)
+            }
+        };
+        let mut plan = Plan::new(address, &wish, name.clone())?;
+        if is_first {
+            plan.recorder = self.record.as_deref().map(Recorder::create).transpose()?;
+            plan.keep_checks = self.json;
+        }
+        plan.options.predict = !self.no_predict;
+        self.client.apply(&mut plan);
+        let mut bout = Bout::start(entry, &wish, plan, bots, relay)?;
+        if let Some(invitation) = invitation {
+            tell(&invitation);
+            bout.player.invite(invitation.clone());
+            bout.invitation = Some(invitation);
+        }
+        Ok(bout)
+    }
+}
+
+/// Where a match is played.
+enum Venue {
+    Own(RelayArgs),
+    At(Address),
+}
+
+fn user_name() -> Name {
+    let user =
+        ["USER", "USERNAME"].iter().find_map(|key| std::env::var(key).ok()).unwrap_or_default();
+    let name: String = user.chars().take(Name::MAX_CHARS).collect();
+    name.parse().or_else(|_| "player".parse()).expect("that is a name")
+}
