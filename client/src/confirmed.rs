@@ -108,6 +108,11 @@ impl<G: Game> Confirmed<G> {
         }
     }
 
+    /// Whether it had this hash, at a tick later than any that it was known to be right about.
+    pub fn agrees_anew(&self, tick: Tick, hash: StateHash) -> bool {
+        tick > self.agreed_tick && self.trail.state_at(tick).is_some_and(|(own, _)| own == hash)
+    }
+
     /// Takes the room's hash of a tick, once its verdict has been dealt with.
     pub fn settle(&mut self, header: &Header, tick: Tick, hash: StateHash) {
         if self.verdict(tick, hash) != Verdict::Sound
@@ -115,8 +120,8 @@ impl<G: Game> Confirmed<G> {
         {
             self.first_trail = None;
         }
-        if self.trail.state_at(tick).is_some_and(|(own, _)| own == hash) {
-            self.agreed_tick = self.agreed_tick.max(tick);
+        if self.agrees_anew(tick, hash) {
+            self.agreed_tick = tick;
             if let Some(state) = self.sync_at(tick).filter(|_| tick > self.agreed.tick()) {
                 self.agree_on(state.clone());
             }

@@ -24,6 +24,9 @@ pub const COMMAND_OVERHEAD_BYTES: usize = 32;
 /// A relay that was held up for longer than this skips the time instead of sending a burst.
 pub const MAX_CLOCK_DEBT: Duration = Duration::from_secs(1);
 
+/// The shortest between two ticks of a paused match, so that coming and going does not run it.
+pub const PAUSED_TICK_AT_MOST_EVERY: Duration = Duration::from_secs(1);
+
 /// The longest between two syncs, and so about the most that a newcomer has to simulate.
 pub const SYNC_EVERY: Duration = Duration::from_secs(30);
 /// The shortest between two syncs.
@@ -32,6 +35,8 @@ pub const SYNC_AT_MOST_EVERY: Duration = Duration::from_secs(1);
 pub const SYNC_AFTER_BYTES: usize = 1 << 20;
 /// How long a check waits for the voters who have not reported.
 pub const VOTE_TIME: Duration = Duration::from_secs(3);
+/// How long a tie waits for its sides to simulate again, which can be [`SYNC_EVERY`] of ticks.
+pub const REDO_TIME: Duration = Duration::from_secs(10);
 /// How long an upload may take before another client is asked as well.
 pub const UPLOAD_PATIENCE: Duration = Duration::from_secs(2);
 /// A sync whose snapshot has not arrived by then is given up.
@@ -39,7 +44,7 @@ pub const UPLOAD_TIME: Duration = Duration::from_secs(60);
 
 /// How long a client that failed a check waits for a fresh snapshot before it gets the latest.
 pub const REPAIR_PATIENCE: Duration = Duration::from_secs(5);
-/// A client that fails this many checks within [`FAILURE_MEMORY`] neither votes nor causes syncs.
+/// A client that fails this many checks within [`FAILURE_MEMORY`] loses ties and causes no syncs.
 pub const MAX_FAILURES: usize = 4;
 /// See [`MAX_FAILURES`].
 pub const FAILURE_MEMORY: Duration = Duration::from_secs(150);

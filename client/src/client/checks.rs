@@ -43,12 +43,15 @@ impl<G: Game> Client<G> {
             let report = confirmed.report(&room.header, tick, hash);
             self.desync = report.map(|desync| (desync, self.updated + EVIDENCE_PATIENCE));
         }
+        // Those who outvoted it may be outvoted in turn, and then no snapshot comes.
+        let vindicated = room.out_of_step && confirmed.agrees_anew(tick, hash);
+        room.out_of_step &= !vindicated;
         confirmed.settle(&room.header, tick, hash);
         if is_news {
             self.notify(Notice::Desync(tick));
-            if verdict == Verdict::Healed {
-                self.note_repair();
-            }
+        }
+        if vindicated || (is_news && verdict == Verdict::Healed) {
+            self.note_repair();
         }
     }
 

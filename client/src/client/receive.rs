@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use bytes::Bytes;
-use tickwire_protocol::wire::{Assembler, Lane, Part, Start, ToClient, ToRelay};
+use tickwire_protocol::wire::{Assembler, Lane, Part, Seating, Start, ToClient, ToRelay};
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
 use tickwire_sim::{Game, Invalid, Plain, Simulation, Snapshot, StateHash, Tick};
 
@@ -75,13 +75,9 @@ impl<G: Game> Client<G> {
             (ToClient::Dispute(tick, seats), _) => self.inbox.push(Item::Dispute(tick, seats)),
             (ToClient::Start(start), _) => self.handle_start(start)?,
             (ToClient::Redo { round }, _) => self.handle_redo(round),
-            (ToClient::Upload(tick, hash), _) => self.upload(tick, hash),
+            (ToClient::Upload(tick, hash), _) => self.upload(tick, hash)?,
             (ToClient::KeepsFailing, _) => self.notify(Notice::KeepsFailing),
-            (ToClient::Seating(seating), _) => {
-                for notice in self.outbox.handle_seating(seating, &mut self.stats) {
-                    self.notify(notice);
-                }
-            }
+            (ToClient::Seating(seating), _) => self.handle_seating(seating),
         }
         if self.inbox.is_overfull() {
             self.inbox = Inbox::default();
@@ -141,6 +137,8 @@ impl<G: Game> Client<G> {
                     room.clock.inherit_pings(old.clock);
                 }
                 self.notify(Notice::Restarted);
+                // A saved game can give the same seat back, but not its count of commands.
+                self.handle_seating(Seating::Watching { ran: 0 });
                 (self.confirmed, self.prediction) = (None, None);
                 self.recording.iter_mut().for_each(|recording| recording.end_part());
             }
@@ -152,6 +150,12 @@ impl<G: Game> Client<G> {
         }
         self.room = Some(room);
         Ok(())
+    }
+
+    fn handle_seating(&mut self, seating: Seating) {
+        for notice in self.outbox.handle_seating(seating, &mut self.stats) {
+            self.notify(notice);
+        }
     }
 
     fn handle_start(&mut self, start: Start) -> Result<(), Failure> {
@@ -252,11 +256,15 @@ impl<G: Game> Client<G> {
         }
     }
 
-    fn upload(&mut self, tick: Tick, hash: StateHash) {
+    fn upload(&mut self, tick: Tick, hash: StateHash) -> Result<(), Failure> {
+        if self.transmits.iter().any(|queued| matches!(queued, Transmit::Message(Lane::Bulk, _))) {
+            return Err(broken("it asked for a snapshot before the last had been sent"));
+        }
         match self.confirmed.as_ref().and_then(|confirmed| confirmed.snapshot(tick, hash)) {
             Some(own) => Part::cut(tick, &own).for_each(|part| self.transmit(&ToRelay::Part(part))),
             None => self.transmit(&ToRelay::NoUpload),
         }
+        Ok(())
     }
 
     fn upload_saved_game(&mut self, now: Time) {

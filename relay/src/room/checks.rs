@@ -8,7 +8,7 @@ use super::Room;
 use super::joining::StartFrom;
 use super::member::{Member, Progress};
 use super::poll::{Count, Poll};
-use crate::limits::{REPAIR_PATIENCE, SYNC_EVERY, VOTE_TIME};
+use crate::limits::{REDO_TIME, REPAIR_PATIENCE, SYNC_EVERY};
 
 impl Room {
     pub(super) fn open_poll(&mut self, sync: bool, now: Time) {
@@ -21,14 +21,17 @@ impl Room {
             voters.sort_by_key(|id| self.members[id].arrival);
         }
         let roster = sync.then(|| self.stream.roster.clone());
-        self.stream.polls.push_back(Poll::open(self.stream.tick, roster, voters, now));
+        let poll = Poll::open(self.stream.tick, roster, voters, now);
+        self.stream.polls.push_back(poll.after(self.stream.polls.back()));
     }
 
     pub(super) fn handle_report(&mut self, id: PlayerId, tick: Tick, hash: StateHash, now: Time) {
-        let Some(member) = self.members.get(&id).filter(|member| member.is_sound()) else { return };
+        let Some(member) = self.members.get(&id).filter(|member| member.has_state()) else {
+            return;
+        };
         let stream = &mut self.stream;
         if let Ok(index) = stream.polls.binary_search_by_key(&tick, |poll| poll.tick) {
-            stream.polls[index].report(id, hash);
+            stream.polls[index].report(id, hash, member.standing(now));
             // Counting takes a pass over the voters, which a large room leaves to its next tick.
             if self.members.len() <= 16 {
                 self.settle_polls(now);
@@ -45,7 +48,7 @@ impl Room {
     pub(super) fn settle_polls(&mut self, now: Time) {
         while let Some(poll) = self.stream.polls.front() {
             let ruling = self.referee.and_then(|id| poll.ruling(id, self.has_sound_referee(), now));
-            let may_report = |id| self.members.get(&id).is_some_and(Member::is_sound);
+            let may_report = |id| self.members.get(&id).is_some_and(Member::has_state);
             match ruling.unwrap_or_else(|| poll.count(now, may_report)) {
                 Count::Open => break,
                 Count::Void => drop(self.stream.polls.pop_front()),
@@ -63,7 +66,7 @@ impl Room {
     /// With nobody left to wait for or to simulate again, only plain agreement is recorded.
     pub(super) fn settle_last_polls(&mut self, now: Time) {
         while let Some(poll) = self.stream.polls.front() {
-            match poll.count(now + VOTE_TIME, |_| false) {
+            match poll.count(now + REDO_TIME, |_| false) {
                 Count::Agreed(hash) if poll.has_majority(hash) && self.referee.is_none() => {
                     self.settle(hash, now)
                 }
@@ -76,9 +79,7 @@ impl Room {
         self.stream.polls.iter_mut().for_each(|poll| poll.redo(sides, now));
         for &id in sides {
             // One that is starting over will report again anyway.
-            let Some(member) =
-                self.members.get_mut(&id).filter(|member| member.progress == Progress::CaughtUp)
-            else {
+            let Some(member) = self.members.get_mut(&id).filter(|member| member.keeps_up()) else {
                 continue;
             };
             member.round += 1;
@@ -124,12 +125,18 @@ impl Room {
     ) {
         if reported == settled {
             self.stream.snapshots.loaded(tick, id);
+            // The room has come round to its state, so there is nothing left to repair.
+            if let Some(member) = self.members.get_mut(&id)
+                && matches!(member.progress, Progress::Wrong { tick: failed, .. } if failed < tick)
+            {
+                member.progress = Progress::CaughtUp;
+            }
             return;
         }
         if self.referee == Some(id) {
             return;
         }
-        self.stream.polls.iter_mut().for_each(|poll| poll.exclude(id));
+        self.stream.polls.iter_mut().for_each(|poll| poll.doubt(id));
         let Some(member) = self.members.get_mut(&id).filter(|member| member.is_sound()) else {
             return;
         };

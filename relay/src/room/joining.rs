@@ -19,7 +19,7 @@ pub enum StartFrom {
 
 impl Room {
     /// Lets a client in as a spectator, or back into its seat, and returns who it is. `None`
-    /// means that it has been told to try again.
+    /// means that it has been sent away.
     pub fn handle_hello(
         &mut self,
         connection: ConnectionId,
@@ -75,7 +75,7 @@ impl Room {
         self.stream.seats.mark_present(id);
         self.welcome(id, hello.resume);
         self.tend_referee(now);
-        Ok(Some(id))
+        Ok(self.members.contains_key(&id).then_some(id))
     }
 
     /// The link of `id` is lost. Its seat waits for the grace time.
@@ -143,6 +143,9 @@ impl Room {
         let Some(member) = self.members.get_mut(&id) else { return };
         let snapshots = &self.stream.snapshots;
         let base = if from == StartFrom::Oldest { snapshots.oldest() } else { snapshots.latest() };
+        if !member.is_sound() {
+            self.stream.polls.iter_mut().for_each(|poll| poll.exclude(id));
+        }
         member.round += 1;
         member.progress = Progress::CatchingUp;
         member.base = Some((base.serial, base.tick()));

@@ -6,6 +6,7 @@ use tickwire_protocol::Time;
 use tickwire_protocol::wire::{Codebook, Ping};
 use tickwire_sim::Tick;
 
+use super::poll::Standing;
 use super::uploads::Upload;
 use crate::ConnectionId;
 use crate::limits::{FAILURE_MEMORY, MAX_FAILURES, REQUEST_AT_MOST_EVERY, SILENCE_UNTIL_AWAY};
@@ -86,8 +87,25 @@ impl Member {
         matches!(self.progress, Progress::CatchingUp | Progress::CaughtUp)
     }
 
+    pub fn has_state(&self) -> bool {
+        self.progress != Progress::Stuck
+    }
+
+    /// Whether it runs the ticks as they come, rightly or not.
+    pub fn keeps_up(&self) -> bool {
+        matches!(self.progress, Progress::CaughtUp | Progress::Wrong { .. })
+    }
+
     pub fn may_vote(&self, now: Time) -> bool {
-        self.progress == Progress::CaughtUp && !self.is_silent(now) && !self.keeps_failing(now)
+        self.keeps_up() && !self.is_silent(now)
+    }
+
+    pub fn standing(&self, now: Time) -> Standing {
+        match self.progress {
+            Progress::Wrong { .. } => Standing::Wrong,
+            _ if self.keeps_failing(now) => Standing::Poor,
+            _ => Standing::Good,
+        }
     }
 
     pub fn note_failure(&mut self, now: Time) {

@@ -19,8 +19,8 @@ use tickwire_sim::{Event, PlayerId, Roster, StateHash, Tick, TickEvents};
 
 use crate::Output;
 use crate::limits::{
-    MAX_HISTORY_BYTES, MAX_HISTORY_TIME, RESUME_TIME, SILENCE_UNTIL_CLOSED, SYNC_AFTER_BYTES,
-    SYNC_AT_MOST_EVERY, SYNC_EVERY,
+    MAX_HISTORY_BYTES, MAX_HISTORY_TIME, PAUSED_TICK_AT_MOST_EVERY, RESUME_TIME,
+    SILENCE_UNTIL_CLOSED, SYNC_AFTER_BYTES, SYNC_AT_MOST_EVERY, SYNC_EVERY,
 };
 use clock::Clock;
 use history::History;
@@ -59,6 +59,7 @@ struct Stream {
     sync_wanted: bool,
     /// Lets a room that is at its history limit close one sync tick.
     one_more_tick: bool,
+    next_paused_tick: Time,
 }
 
 impl Stream {
@@ -77,6 +78,7 @@ impl Stream {
             last_sync: None,
             sync_wanted: false,
             one_more_tick: false,
+            next_paused_tick: Time::ZERO,
         }
     }
 }
@@ -138,7 +140,7 @@ impl Room {
             self.tend_referee(now);
             if self.history_fill() >= 2 {
                 self.start_afresh("no client has supplied a snapshot", now);
-            } else if self.history_fill() == 0 || std::mem::take(&mut self.stream.one_more_tick) {
+            } else if self.history_fill() == 0 || self.take_one_more_tick(now) {
                 self.close_tick_unless_paused(now);
             }
         }
@@ -169,12 +171,24 @@ impl Room {
         lines
     }
 
+    /// At its history limit a room tries another sync when a client has just caught up, or when
+    /// the last has come to nothing and somebody is there to ask.
+    fn take_one_more_tick(&mut self, now: Time) -> bool {
+        let stream = &mut self.stream;
+        let came_to_nothing = stream.polls.is_empty() && !stream.snapshots.is_waiting();
+        let is_free = |member: &Member| member.may_vote(now) && member.upload.is_none();
+        std::mem::take(&mut stream.one_more_tick)
+            || (came_to_nothing && self.members.values().any(is_free))
+    }
+
     fn close_tick_unless_paused(&mut self, now: Time) {
         let stream = &mut self.stream;
         let refusals = stream.seats.turn_away(&self.header, stream.roster.locked);
-        if !stream.roster.paused
-            || stream.seats.next_change(&self.header).is_some_and(|due| now >= due)
-        {
+        let change = stream.seats.next_change(&self.header);
+        if !stream.roster.paused || stream.seats.is_resuming() {
+            self.close_tick(now);
+        } else if change.is_some_and(|due| now >= due.max(stream.next_paused_tick)) {
+            stream.next_paused_tick = now + PAUSED_TICK_AT_MOST_EVERY;
             self.close_tick(now);
         }
         refusals.into_iter().for_each(|(id, seating)| self.send(id, &ToClient::Seating(seating)));

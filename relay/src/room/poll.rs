@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tickwire_protocol::Time;
 use tickwire_sim::{PlayerId, Roster, StateHash, Tick};
 
-use crate::limits::{REFEREE_PATIENCE, VOTE_TIME};
+use crate::limits::{REDO_TIME, REFEREE_PATIENCE, VOTE_TIME};
 
 /// A check or sync tick whose hash is not yet settled.
 pub struct Poll {
@@ -15,10 +15,21 @@ pub struct Poll {
     /// Fixed as the tick closes, longest seated first, so that nobody can join in to vote.
     voters: Vec<PlayerId>,
     /// Everybody's reports, voter or not.
-    reports: BTreeMap<PlayerId, StateHash>,
+    reports: BTreeMap<PlayerId, (StateHash, Standing)>,
     deadline: Time,
-    /// Whether the reports come from a second simulation.
-    redone: bool,
+    /// After a tie, those whose second report is awaited. Until it comes their first one stands.
+    redoing: Option<Vec<PlayerId>>,
+}
+
+/// What a client's record makes of its vote. Nobody loses theirs, or a liar who was there first
+/// could silence the honest one by one as they arrive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Good,
+    /// It keeps failing checks, and loses a tie without a second simulation.
+    Poor,
+    /// It has failed a check and is not yet repaired. It also needs another to agree with it.
+    Wrong,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -42,40 +53,55 @@ impl Poll {
             voters,
             reports: BTreeMap::new(),
             deadline: now + VOTE_TIME,
-            redone: false,
+            redoing: None,
         }
     }
 
-    /// Only the first report counts, so that nobody can change sides.
-    pub fn report(&mut self, id: PlayerId, hash: StateHash) {
-        self.reports.entry(id).or_insert(hash);
+    /// Those who are held up by a tie in `earlier` cannot report here any sooner.
+    pub fn after(mut self, earlier: Option<&Self>) -> Self {
+        self.deadline = earlier.map_or(self.deadline, |poll| poll.deadline.max(self.deadline));
+        self
+    }
+
+    /// Only the first report counts, so that nobody can change sides unless asked to.
+    pub fn report(&mut self, id: PlayerId, hash: StateHash, standing: Standing) {
+        if let Some(redoing) = self.redoing.as_mut().filter(|redoing| redoing.contains(&id)) {
+            redoing.retain(|side| *side != id);
+            self.reports.remove(&id);
+        }
+        self.reports.entry(id).or_insert((hash, standing));
     }
 
     pub fn reports(&self) -> impl Iterator<Item = (PlayerId, StateHash)> {
-        self.reports.iter().map(|(id, hash)| (*id, *hash))
+        self.reports.iter().map(|(id, (hash, _))| (*id, *hash))
     }
 
-    /// Leaves out a client that is known to hold a wrong state.
+    /// `id` has failed an earlier check.
+    pub fn doubt(&mut self, id: PlayerId) {
+        self.reports.entry(id).and_modify(|(_, standing)| *standing = Standing::Wrong);
+    }
+
+    /// Leaves out a client that has given up the state which it reported.
     pub fn exclude(&mut self, id: PlayerId) {
         self.voters.retain(|voter| *voter != id);
         self.reports.remove(&id);
     }
 
     pub fn redo(&mut self, sides: &[PlayerId], now: Time) {
-        self.reports.retain(|id, _| !sides.contains(id));
-        self.deadline = now + VOTE_TIME;
-        self.redone = true;
+        let reported = sides.iter().copied().filter(|id| self.reports.contains_key(id));
+        self.redoing = Some(reported.collect());
+        self.deadline = now + REDO_TIME;
     }
 
     pub fn has_majority(&self, hash: StateHash) -> bool {
-        let agreeing = self.voters.iter().filter(|id| self.reports.get(id) == Some(&hash));
-        agreeing.count() * 2 > self.voters.len()
+        let agrees = |id: &&PlayerId| self.reports.get(id).is_some_and(|(own, _)| *own == hash);
+        self.voters.iter().filter(agrees).count() * 2 > self.voters.len()
     }
 
     /// What a referee's word makes of it. `None` leaves it to the voters, as the referee is missing.
     pub fn ruling(&self, referee: PlayerId, present: bool, now: Time) -> Option<Count> {
         match self.reports.get(&referee) {
-            Some(hash) => Some(Count::Agreed(*hash)),
+            Some((hash, _)) => Some(Count::Agreed(*hash)),
             None if now < self.deadline => Some(Count::Open),
             None if present => {
                 Some(if now < self.deadline + REFEREE_PATIENCE { Count::Open } else { Count::Void })
@@ -86,31 +112,63 @@ impl Poll {
 
     /// `may_report` says whether a voter is still there to be waited for.
     pub fn count(&self, now: Time, may_report: impl Fn(PlayerId) -> bool) -> Count {
-        let cast = |id: &PlayerId| Some((*id, *self.reports.get(id)?));
-        let mut votes: Vec<_> = self.voters.iter().filter_map(cast).collect();
         let timed_out = now >= self.deadline;
-        if votes.is_empty() {
-            if !timed_out {
-                return Count::Open;
-            }
-            votes = self.reports().collect();
+        let (redoing, gone): (Vec<PlayerId>, Vec<_>) =
+            self.redoing.iter().flatten().partition(|id| may_report(**id));
+        let mut sides = self.sides(self.voters.iter().filter(|id| !gone.contains(id)));
+        if !timed_out && (sides.is_empty() || !redoing.is_empty()) {
+            return Count::Open;
+        }
+        if sides.is_empty() {
+            sides = self.sides(self.reports.keys().filter(|id| !gone.contains(id)));
         }
 
-        let mut tally = BTreeMap::<StateHash, usize>::new();
-        votes.iter().for_each(|(_, hash)| *tally.entry(*hash).or_default() += 1);
-        let Some(&most) = tally.values().max() else { return Count::Void };
+        let Some(best) = sides.values().map(Side::strength).max() else { return Count::Void };
         let awaited = |id: &PlayerId| !self.reports.contains_key(id) && may_report(*id);
-        if most * 2 <= self.voters.len() && !timed_out && self.voters.iter().any(awaited) {
+        if best.0 * 2 <= self.voters.len() && !timed_out && self.voters.iter().any(awaited) {
             return Count::Open;
         }
 
-        votes.retain(|(_, hash)| tally[hash] == most);
-        let (senior_hash, sides) = (votes[0].1, votes.iter().map(|(id, _)| *id).collect());
-        match (votes.len() == most, self.redone) {
-            (true, _) => Count::Agreed(senior_hash),
-            (false, false) => Count::Tied(sides),
-            (false, true) => Count::Disputed(senior_hash, sides),
+        sides.retain(|_, side| side.strength() == best);
+        let mut tied = Vec::from_iter(sides.values().flat_map(|side| side.members.clone()));
+        tied.sort();
+        let tied = Vec::from_iter(tied.into_iter().map(|(_, id)| id));
+        let (senior_hash, _) = self.reports[&tied[0]];
+        match (sides.len(), &self.redoing) {
+            (1, _) => Count::Agreed(senior_hash),
+            (_, None) => Count::Tied(tied),
+            (_, Some(_)) => Count::Disputed(senior_hash, tied),
         }
+    }
+
+    /// Groups the reports of `ids` by their hash.
+    fn sides<'a>(&self, ids: impl Iterator<Item = &'a PlayerId>) -> BTreeMap<StateHash, Side> {
+        let mut sides = BTreeMap::<StateHash, Side>::new();
+        for (rank, id) in ids.enumerate() {
+            if let Some((hash, standing)) = self.reports.get(id) {
+                let side = sides.entry(*hash).or_default();
+                side.members.push((rank, *id));
+                side.in_good_standing += usize::from(*standing == Standing::Good);
+            }
+        }
+        sides.retain(|_, side| {
+            !matches!(side.members[..], [(_, id)] if self.reports[&id].1 == Standing::Wrong)
+        });
+        sides
+    }
+}
+
+/// Those who reported one hash.
+#[derive(Default)]
+struct Side {
+    /// Each with its rank by seniority.
+    members: Vec<(usize, PlayerId)>,
+    in_good_standing: usize,
+}
+
+impl Side {
+    fn strength(&self) -> (usize, usize) {
+        (self.members.len(), self.in_good_standing)
     }
 }
 
@@ -124,7 +182,7 @@ mod tests {
 
     fn poll(voters: u8, reports: &[(u8, &str)]) -> Poll {
         let mut poll = Poll::open(10, None, (0..voters).map(id).collect(), Time::ZERO);
-        reports.iter().for_each(|(by, state)| poll.report(id(*by), hash(state)));
+        reports.iter().for_each(|(by, state)| poll.report(id(*by), hash(state), Standing::Good));
         poll
     }
 
@@ -156,8 +214,20 @@ mod tests {
         assert_eq!(tied.count(Time::ZERO, |_| true), Count::Tied(sides.clone()));
         tied.redo(&sides, Time::ZERO);
         assert_eq!(tied.count(Time::ZERO, |_| true), Count::Open);
-        tied.report(id(1), hash("b"));
-        tied.report(id(0), hash("a"));
-        assert_eq!(tied.count(Time::ZERO, |_| true), Count::Disputed(hash("a"), sides));
+        tied.report(id(1), hash("b"), Standing::Good);
+        let disputed = Count::Disputed(hash("a"), sides);
+        assert_eq!(tied.count(Time::ZERO + VOTE_TIME, |_| true), Count::Open);
+        assert_eq!(tied.count(Time::ZERO + REDO_TIME, |_| true), disputed, "the first stands");
+        tied.report(id(0), hash("a"), Standing::Good);
+        assert_eq!(tied.count(Time::ZERO, |_| true), disputed);
+    }
+
+    #[test]
+    fn those_who_have_failed_lose_a_tie_and_still_make_a_majority() {
+        let mut vote = poll(3, &[(1, "a")]);
+        vote.report(id(0), hash("b"), Standing::Poor);
+        assert_eq!(vote.count(Time::ZERO + VOTE_TIME, |_| true), Count::Agreed(hash("a")));
+        vote.report(id(2), hash("b"), Standing::Wrong);
+        assert_eq!(vote.count(Time::ZERO, |_| true), Count::Agreed(hash("b")));
     }
 }

@@ -177,6 +177,10 @@ impl Seats {
         Ok(())
     }
 
+    pub fn is_resuming(&self) -> bool {
+        matches!(self.pause, Some(Event::Pause { paused: false, .. }))
+    }
+
     /// When a room that is paused, or whose clock is stopped, has to close a tick all the same.
     pub fn next_change(&self, header: &Header) -> Option<Time> {
         let due = |holder: &Holder| {

@@ -110,6 +110,11 @@ impl Snapshots {
         Some(ask)
     }
 
+    /// Whether any sync's snapshot may yet arrive.
+    pub fn is_waiting(&self) -> bool {
+        !self.wanted.is_empty()
+    }
+
     /// Stops waiting for an upload that will not come.
     pub fn ask_again(&mut self) {
         self.next_ask = Time::ZERO;

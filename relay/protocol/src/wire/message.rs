@@ -179,7 +179,7 @@ pub enum ToClient {
     Upload(Tick, StateHash),
     /// The client's seat, or lack of one.
     Seating(Seating),
-    /// The client has failed so many checks that it no longer votes or causes syncs.
+    /// The client has failed so many checks that it loses ties and causes no syncs.
     KeepsFailing,
     /// How late each player is.
     Lateness(Vec<Lateness>),

@@ -177,3 +177,68 @@ fn between_two_players_the_dispute_is_reported_to_both_and_to_the_log() {
             .any(|line| matches!(line, Line::Dispute(_, seats) if seats == &[Seat(0), Seat(1)]))
     );
 }
+
+/// Reports a hash that no state has, so that nobody is ever put on its side.
+fn wrong_hashes(message: ToRelay) -> Vec<ToRelay> {
+    match message {
+        ToRelay::Report { round, tick, .. } => {
+            vec![ToRelay::Report { round, tick, hash: StateHash::of(b"no state") }]
+        }
+        other => vec![other],
+    }
+}
+
+#[test]
+fn players_who_come_one_at_a_time_outvote_a_liar_who_was_there_first() {
+    let mut world = with_liar(1, wrong_hashes);
+    for _ in 0..2 {
+        world.add_player::<Counter>();
+        world.run(secs(50));
+    }
+    let repairs = |world: &World<Probe>| [1, 2].map(|index| world[index].client.stats().repairs);
+    let (before, repaired) = (world.log.len(), repairs(&world));
+    world.run(secs(40));
+    let checks = Vec::from_iter(world.log[before..].iter().filter_map(|line| match line {
+        Line::Check(tick, hash) => Some((tick, hash)),
+        _ => None,
+    }));
+    assert!(
+        checks.len() >= 39 && checks.iter().all(|(tick, hash)| world[1].hashes[tick] == **hash)
+    );
+    assert_eq!(repairs(&world), repaired);
+}
+
+#[test]
+fn a_liar_does_not_win_a_tie_by_simulating_again_faster() {
+    let mut world = world::<Probe>(&json!({}));
+    let honest = world.add(|options| options.predict = false);
+    world[honest].sit();
+    until_seated(&mut world, honest);
+    let liar = world.add_player::<Counter>();
+    world.run(secs(25));
+    world[honest].step_cost = ms(6);
+    world[liar].tamper = Some(Box::new(wrong_hashes));
+    world[liar].faulty = true;
+    world.run(secs(30));
+    world[liar].client.quit();
+    world.heal_and_audit().unwrap();
+    assert!(world.log.iter().any(|line| matches!(line, Line::Dispute(..))));
+}
+
+#[test]
+fn a_true_snapshot_that_is_padded_reaches_no_newcomer_and_no_log() {
+    let mut world = with_liar(3, |message| match message {
+        ToRelay::Part(part) => {
+            let padded = Snapshot::from([&part.bytes[..], &vec![0; 1 << 20]].concat());
+            Part::cut(part.id, &padded).map(ToRelay::Part).collect()
+        }
+        other => vec![other],
+    });
+    world.run(secs(2));
+    let uploaded = snapshots(&world.log).len();
+    world[1].client.request_sync();
+    world.run(secs(8));
+    let [snapshot] = snapshots(&world.log)[uploaded..] else { panic!("one should have come") };
+    assert!(snapshot.snapshot.as_bytes().len() < 1000);
+    world.heal_and_audit().unwrap();
+}

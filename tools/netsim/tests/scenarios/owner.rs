@@ -172,3 +172,39 @@ fn a_saved_game_that_is_never_uploaded_opens_no_room() {
         (None, None)
     );
 }
+
+#[test]
+fn sitting_down_and_standing_up_does_not_run_a_paused_match() {
+    let mut world = probe_match(1, &json!({}));
+    world[0].client.order(Order::Pause(true)).unwrap();
+    let fidget = world.add(|_| ());
+    world.run(secs(1));
+    let paused_at = world[0].tick();
+    for _ in 0..100 {
+        world[fidget].sit();
+        world.run(ms(50));
+        world[fidget].client.stand();
+        world.run(ms(50));
+    }
+    let ticks = world[0].tick() - paused_at;
+    assert!((2..=11).contains(&ticks), "{ticks} ticks closed in 10 s");
+    world.heal_and_audit().unwrap();
+}
+
+#[test]
+fn a_player_plays_on_when_the_relay_restarts_from_the_same_saved_game() {
+    let (saved, header) = (saved_game(), header::<Probe>(&json!({"ballast_bytes": 200_000})));
+    let mut world = World::<Probe>::new(header.clone(), Some(saved.clone()));
+    world.add(|options| options.secret = [1; 16]);
+    world[0].play::<Counter>();
+    world.run(secs(10));
+
+    let now = world.now();
+    world.hub = tickwire_relay::Hub::new(1, [2; 16]);
+    world.hub.open_standing_room(header, Some(saved), now);
+    let restart = world.log.len();
+    world.run(secs(10));
+    assert_eq!((world[0].client.status(), world[0].client.seat()), (Status::Live, Some(Seat(0))));
+    assert!(world[0].notices.iter().any(|notice| matches!(notice, Notice::CommandsRefused(_))));
+    assert!(events(&world.log[restart..]).any(|(_, event)| matches!(event, Event::Do { .. })));
+}

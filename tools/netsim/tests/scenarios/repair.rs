@@ -5,6 +5,8 @@ use tickwire_client::{Failure, Notice, Status};
 use tickwire_netsim::World;
 use tickwire_netsim::probe::{Counter, Probe};
 use tickwire_protocol::Line;
+use tickwire_protocol::wire::Hello;
+use tickwire_relay::ConnectionId;
 use tickwire_sim::StateHash;
 
 use crate::support::*;
@@ -118,4 +120,35 @@ fn a_client_with_other_assets_is_told_so_on_connecting() {
     world.run(secs(1));
     assert_eq!(world[0].client.status(), Status::Failed(Failure::Assets));
     assert_eq!(events(&world.log).count(), 0);
+}
+
+#[test]
+fn a_referee_who_came_to_an_empty_room_does_not_take_the_next_one_with_it() {
+    let mut world = World::<Probe>::refereed(header::<Probe>(&json!({})), [1; 16]);
+    let (header, now) = (world.header.clone(), world.now());
+    let hello = Hello { header, secret: [1; 16], dial: 1, resume: None, saved: None };
+    let turned_away = ConnectionId(999);
+    world.hub.handle_message(turned_away, &hello.encode(), now);
+
+    world.add_player::<Counter>();
+    world.run(secs(1));
+    let referee = world.add(|options| options.secret = [1; 16]);
+    until_live(&mut world, referee);
+    let now = world.now();
+    world.hub.handle_disconnect(turned_away, now);
+    world.run(secs(5));
+    assert_eq!(world[referee].notices, []);
+}
+
+#[test]
+fn a_player_who_is_known_to_be_wrong_does_not_become_right_when_the_others_leave() {
+    let mut world = probe_match(2, &json!({}));
+    let damaged = add_damaged(&mut world, 200);
+    world
+        .run_until(secs(9), |world| world[damaged].notices.contains(&Notice::Desync(210)))
+        .unwrap();
+    (0..2).for_each(|index| world[index].client.quit());
+    world.run(secs(15));
+    world.heal_and_audit().unwrap();
+    assert_eq!(world[damaged].client.stats().repairs, 1);
 }

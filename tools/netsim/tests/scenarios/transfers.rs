@@ -1,11 +1,11 @@
 //! Snapshots on their way up and down.
 
 use serde_json::{Value, json};
-use tickwire_client::Status;
+use tickwire_client::{Failure, Status};
 use tickwire_games::snake::{Snake, SnakeBot};
 use tickwire_netsim::probe::Counter;
 use tickwire_netsim::{Carrier, World};
-use tickwire_protocol::wire::{Part, ToRelay};
+use tickwire_protocol::wire::{Part, ToClient, ToRelay};
 use tickwire_sim::{Bot, Game, Rng, Simulation, StateBytes};
 
 use crate::support::*;
@@ -175,17 +175,36 @@ fn a_half_covered_field_with_32_snakes_travels_as_one_packet() {
 
 #[test]
 fn a_room_that_gets_no_snapshot_stops_its_clock_until_it_does() {
-    let mut world = probe_match(1, &json!({}));
-    world[0].tamper = Some(Box::new(|message| match message {
-        ToRelay::Part(Part { .. }) => vec![ToRelay::NoUpload],
-        other => vec![other],
-    }));
-    world.run(secs(700));
-    let limit = snapshots(&world.log).last().unwrap().tick + 600 * 30;
-    assert_eq!((world[0].tick(), world[0].client.status()), (limit, Status::Waiting));
+    for newcomer_supplies_it in [true, false] {
+        let mut world = probe_match(1, &json!({}));
+        world[0].tamper = Some(Box::new(|message| match message {
+            ToRelay::Part(Part { .. }) => vec![ToRelay::NoUpload],
+            other => vec![other],
+        }));
+        world.run(secs(700));
+        // Each further tick is a sync, which is the room asking again.
+        let limit = snapshots(&world.log).last().unwrap().tick + 600 * 30;
+        assert!((limit..=limit + 2).contains(&world[0].tick()));
+        assert_eq!(world[0].client.status(), Status::Waiting);
 
-    world.add(|_| ());
-    world.run(secs(5));
-    assert!(world[0].tick() > limit + 30);
-    world.heal_and_audit().unwrap();
+        let patience = if newcomer_supplies_it {
+            world.add(|_| ());
+            secs(5)
+        } else {
+            world[0].tamper = None;
+            secs(65)
+        };
+        world.run_until(patience, |world| world[0].tick() > limit + 30).expect("it stays stopped");
+        world.heal_and_audit().unwrap();
+    }
+}
+
+#[test]
+fn a_relay_that_asks_for_uploads_without_waiting_for_them_is_left() {
+    let mut world = probe_match(1, &json!({"ballast_bytes": 100_000}));
+    let (&tick, &hash) = world[0].hashes.last_key_value().unwrap();
+    let (request, now) = (ToClient::Upload(tick, hash).encode(), world.now());
+    (0..50).for_each(|_| world[0].client.handle_message(&request, now));
+    assert!(matches!(world[0].client.status(), Status::Failed(Failure::Protocol(_))));
+    assert!(std::iter::from_fn(|| world[0].client.poll_transmit()).count() < 200);
 }
