@@ -112,6 +112,9 @@ impl Outbox {
             && tick >= since
             && let Some(player) = roster.get(seat)
         {
+            if matches!(self.wish, Wish::AsIs) {
+                self.wish = Wish::Sit(player.name.clone());
+            }
             self.confirm_below(player.commands, Some(tick), stats);
         }
     }

@@ -22,7 +22,7 @@ pub struct Session {
     down_since: Option<Time>,
     was_up: bool,
     dials: u32,
-    last_error: Invalid,
+    pub last_error: Invalid,
 }
 
 enum Link {

@@ -8,7 +8,7 @@ use tickwire_protocol::{Checkpoint, Header, Label, Line, Time};
 use tickwire_sim::{Invalid, PlayerId, Rng};
 
 use crate::founders::Founders;
-use crate::limits::MAX_ROOMS;
+use crate::limits::{MAX_ROOMS, NAME_KEPT_TIME};
 use crate::room::Room;
 use crate::udp::{Event, Listener};
 use crate::{ConnectionId, Output};
@@ -32,6 +32,7 @@ struct Entry {
     room: Room,
     wake_up: Option<Time>,
     last_used: Time,
+    name_kept_until: Time,
 }
 
 impl Hub {
@@ -168,6 +169,9 @@ impl Hub {
             (Hello::decode(bytes)?, None)
         };
         let label = hello.header.room.clone();
+        if self.gives_way(&hello, now) {
+            self.close(label.clone());
+        }
         if !self.rooms.contains_key(&label) {
             if let Some((tick, hash, _)) = hello.saved {
                 if self.founders.admit(connection, hello, now) {
@@ -192,16 +196,33 @@ impl Hub {
         if self.rooms.len() < MAX_ROOMS {
             return Ok(());
         }
-        let idle = self.rooms.iter().filter(|(label, entry)| {
-            entry.wake_up.is_none() && self.standing.as_ref() != Some(label)
-        });
+        let idle = self.rooms.iter().filter(|(label, entry)| self.is_idle(label, entry));
         let oldest = idle.min_by_key(|(_, entry)| entry.last_used).map(|(label, _)| label.clone());
         let label = oldest.ok_or_else(|| {
             Invalid::new(format_args!("the relay already has its limit of {MAX_ROOMS} rooms"))
         })?;
+        self.close(label);
+        Ok(())
+    }
+
+    /// Whether a room of that name is abandoned, and of no use to this client.
+    fn gives_way(&self, hello: &Hello, now: Time) -> bool {
+        let wish = &hello.header;
+        self.rooms.get(&wish.room).is_some_and(|entry| {
+            let open = entry.room.header();
+            (hello.unfit || (&open.game, open.rules) != (&wish.game, wish.rules))
+                && self.is_idle(&wish.room, entry)
+                && now >= entry.name_kept_until
+        })
+    }
+
+    fn is_idle(&self, label: &Label, entry: &Entry) -> bool {
+        entry.wake_up.is_none() && self.standing.as_ref() != Some(label)
+    }
+
+    fn close(&mut self, label: Label) {
         self.rooms.remove(&label);
         self.outputs.push_back(Output::RoomClosed(label));
-        Ok(())
     }
 
     fn open(&mut self, header: Header, from: Option<Checkpoint>, now: Time) {
@@ -213,7 +234,10 @@ impl Hub {
         let label = room.header().room.clone();
         let opening = room.lines_so_far().into_iter();
         self.outputs.extend(opening.map(|line| Output::Line(label.clone(), line)));
-        self.rooms.insert(label.clone(), Entry { room, wake_up: None, last_used: now });
+        self.rooms.insert(
+            label.clone(),
+            Entry { room, wake_up: None, last_used: now, name_kept_until: now },
+        );
         self.drive(&label, now, |_| ());
     }
 
@@ -222,6 +246,9 @@ impl Hub {
         let entry = self.rooms.get_mut(label).expect("only idle rooms are removed");
         let result = input(&mut entry.room);
         entry.last_used = now;
+        if !entry.room.roster().players().is_empty() {
+            entry.name_kept_until = now + NAME_KEPT_TIME;
+        }
         let outputs = entry.room.take_outputs();
         let wake_up = entry.room.poll_timeout();
         if wake_up != entry.wake_up {

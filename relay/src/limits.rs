@@ -4,6 +4,9 @@ use std::time::Duration;
 
 /// Rooms in one relay. At the limit a new room replaces the one that has been empty longest.
 pub const MAX_ROOMS: usize = 1024;
+/// An empty room keeps its name for this long after its last player, against a client that cannot
+/// play in it. Otherwise one hello could spoil a name for good.
+pub const NAME_KEPT_TIME: Duration = Duration::from_secs(60);
 /// Connections in one room: every seat of the largest game, and a crowd.
 pub const MAX_MEMBERS: usize = 2048;
 

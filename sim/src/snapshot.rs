@@ -98,6 +98,10 @@ impl Snapshot {
             .take(StateBytes::MAX_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
             .map_err(|error| Invalid::new(format_args!("the snapshot does not unzip: {error}")))?;
+        // A reader of gzip skips padding, which every newcomer and the log would have to carry.
+        if self.0.len() > bytes.len() + bytes.len() / 256 + 256 {
+            return Err(Invalid::new("a snapshot was larger than the state in it"));
+        }
         let state = StateBytes::try_from(bytes)?;
         if state.hash() != expected {
             return Err(Invalid::new("the snapshot's data does not match its hash"));

@@ -48,6 +48,8 @@ pub struct Client<G: Game> {
     /// Set once there is nothing more to do.
     ended: Option<Status>,
     quitting: bool,
+    /// Whether the room that last welcomed it was one that its game cannot play in.
+    unfit: bool,
     wants_lateness: bool,
     updated: Time,
     stats: Stats,
@@ -124,6 +126,7 @@ impl<G: Game> Client<G> {
             prediction: None,
             ended: None,
             quitting: false,
+            unfit: false,
             wants_lateness: false,
             updated: now,
             stats: Stats::default(),
@@ -305,6 +308,12 @@ impl<G: Game> Client<G> {
     /// Each connected player's delay and backlog, while they are watched.
     pub fn lateness(&self) -> &[Lateness] {
         self.room.as_ref().map_or(&[], |room| &room.lateness)
+    }
+
+    /// Has the message about a relay that never answers say which.
+    #[cfg(feature = "native")]
+    pub(crate) fn name_relay(&mut self, address: impl std::fmt::Display) {
+        self.session.last_error = Invalid::new(format_args!("{address}: it did not answer"));
     }
 
     fn tick(&self) -> Tick {

@@ -100,22 +100,15 @@ impl<G: Game> Client<G> {
         if (&header.game, header.rules) != (&wish.game, wish.rules) || head > Line::MAX_TICK {
             return Err(broken("it welcomed the client to another game"));
         }
-        if header.seats > G::SEATS {
-            let why = format_args!(
-                "the room has {} seats, and {} has {}",
-                header.seats,
-                G::NAME,
-                G::SEATS
-            );
-            return Err(Failure::Game(Invalid::new(why)));
-        }
-        let known = self.header().unwrap_or(wish);
-        if (&header.settings, header.seed) != (&known.settings, known.seed) {
-            self.origin = Simulation::new(&header.settings, header.seed).map_err(Failure::Game)?;
-        }
-
-        if header.assets.is_some_and(|assets| self.origin.assets_hash() != Ok(assets)) {
-            return Err(Failure::Assets);
+        match self.adopt(&header) {
+            Ok(()) => {}
+            // If nobody else is there, the relay will open the room anew for a second hello.
+            Err(failure) if self.room.is_none() && !std::mem::replace(&mut self.unfit, true) => {
+                self.transmits.push_back(Transmit::Message(Lane::Live, ToRelay::Goodbye.encode()));
+                self.handle_lost(failure, now);
+                return Ok(());
+            }
+            Err(failure) => return Err(failure),
         }
         self.options.from = None;
 
@@ -156,6 +149,26 @@ impl<G: Game> Client<G> {
         for notice in self.outbox.handle_seating(seating, &mut self.stats) {
             self.notify(notice);
         }
+    }
+
+    /// Makes tick 0 of the room that `header` describes, if this client's game can play in it.
+    fn adopt(&mut self, header: &Header) -> Result<(), Failure> {
+        if header.seats > G::SEATS {
+            let why =
+                format!("the room has {} seats, and {} has {}", header.seats, G::NAME, G::SEATS);
+            return Err(Failure::Game(Invalid::new(why)));
+        }
+        let known = self.header().unwrap_or(&self.options.header);
+        let origin = if (&header.settings, header.seed) == (&known.settings, known.seed) {
+            self.origin.clone()
+        } else {
+            Simulation::new(&header.settings, header.seed).map_err(Failure::Game)?
+        };
+        if header.assets.is_some_and(|assets| origin.assets_hash() != Ok(assets)) {
+            return Err(Failure::Assets);
+        }
+        (self.origin, self.unfit) = (origin, false);
+        Ok(())
     }
 
     fn handle_start(&mut self, start: Start) -> Result<(), Failure> {

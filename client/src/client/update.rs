@@ -71,7 +71,14 @@ impl<G: Game> Client<G> {
                     .from
                     .as_ref()
                     .map(|from| (from.tick, from.hash, from.roster.clone()));
-                let hello = Hello { header, secret: self.options.secret, dial, resume, saved };
+                let hello = Hello {
+                    header,
+                    secret: self.options.secret,
+                    dial,
+                    resume,
+                    saved,
+                    unfit: self.unfit,
+                };
                 self.outbox.new_link();
                 self.download = Download::default();
                 self.transmits =

@@ -1,7 +1,7 @@
 //! What carries a client's messages.
 
 use std::io;
-use std::sync::mpsc::{self, Receiver};
+use std::thread::JoinHandle;
 
 use bytes::Bytes;
 use tickwire_protocol::Time;
@@ -10,7 +10,7 @@ use tickwire_protocol::wire::Lane;
 use crate::Traffic;
 
 /// One link to a relay, from dialling until its first error. No call blocks.
-pub trait Carrier {
+pub trait Carrier: Send + Sync {
     /// Queues a message, even while the link is still opening.
     fn send(&mut self, lane: Lane, message: Bytes, now: Time);
 
@@ -28,17 +28,29 @@ pub trait Carrier {
 }
 
 /// Work that blocks, such as looking a host up, done by a thread of its own.
-pub struct Background<T>(Receiver<io::Result<T>>);
+pub struct Background<T>(Option<JoinHandle<io::Result<T>>>);
 
 impl<T: Send + 'static> Background<T> {
     pub fn start(work: impl FnOnce() -> io::Result<T> + Send + 'static) -> io::Result<Self> {
-        let (done, result) = mpsc::channel();
-        std::thread::Builder::new().name("dial".into()).spawn(move || done.send(work()).ok())?;
-        Ok(Self(result))
+        Ok(Self(Some(std::thread::Builder::new().name("dial".into()).spawn(work)?)))
     }
 
     /// The result, once.
-    pub fn poll(&self) -> io::Result<Option<T>> {
-        self.0.try_recv().ok().transpose()
+    pub fn poll(&mut self) -> io::Result<Option<T>> {
+        let result = self.0.take_if(|thread| thread.is_finished()).map(JoinHandle::join);
+        result
+            .map(|joined| joined.unwrap_or_else(|_| Err(io::Error::other("dialling panicked"))))
+            .transpose()
+    }
+}
+
+/// More than a largest snapshot. A relay that leaves this much unread is not listening.
+const MAX_UNSENT_BYTES: usize = 32 << 20;
+
+pub fn check_unsent(bytes: usize) -> io::Result<()> {
+    if bytes > MAX_UNSENT_BYTES {
+        Err(io::Error::other("the relay has stopped reading"))
+    } else {
+        Ok(())
     }
 }

@@ -27,7 +27,7 @@ const MESSAGES_PER_UPDATE: usize = 50_000;
 pub struct Connection<G: Game> {
     client: Client<G>,
     address: Address,
-    carrier: Option<Box<dyn Carrier + Send>>,
+    carrier: Option<Box<dyn Carrier>>,
     impairment: Impairment,
     started: Instant,
 }
@@ -43,8 +43,10 @@ impl<G: Game> Connection<G> {
     /// Starts connecting. It fails only if the game refuses the settings; what comes of the
     /// connection shows in [`Client::status`].
     pub fn with_options(address: Address, options: Options) -> Result<Self, Invalid> {
+        let mut client = Client::new(options, Time::ZERO)?;
+        client.name_relay(&address);
         Ok(Self {
-            client: Client::new(options, Time::ZERO)?,
+            client,
             address,
             carrier: None,
             impairment: Impairment::default(),

@@ -18,7 +18,7 @@ use crate::Traffic;
 const HEAD_START: Duration = Duration::from_millis(400);
 const MAX_ADDRESSES: usize = 4;
 
-type AnyCarrier = Box<dyn Carrier + Send>;
+type AnyCarrier = Box<dyn Carrier>;
 
 pub fn dial(address: &Address, impairment: Impairment, now: Time) -> io::Result<AnyCarrier> {
     if address.scheme == Some(Scheme::WebSocket) {
@@ -59,7 +59,7 @@ impl Race {
     }
 
     fn run(&mut self, now: Time) -> io::Result<()> {
-        if let Some(lookup) = &self.lookup {
+        if let Some(lookup) = &mut self.lookup {
             let Some(addresses) = lookup.poll()? else { return Ok(()) };
             self.lookup = None;
             for address in addresses.into_iter().take(MAX_ADDRESSES) {

@@ -8,7 +8,7 @@ use tickwire_protocol::wire::Lane;
 use tickwire_protocol::wire::udp::{Dialler, MAX_DATAGRAM_BYTES};
 use tickwire_protocol::{DelayLine, Impairment, Time};
 
-use super::carrier::Carrier;
+use super::carrier::{Carrier, check_unsent};
 use super::random;
 use crate::Traffic;
 
@@ -83,7 +83,7 @@ impl Carrier for Udp {
                 .filter(|error| error.kind() != io::ErrorKind::WouldBlock)
                 .or(self.failed.take());
         }
-        Ok(())
+        check_unsent(self.dialler.link().unacknowledged_bytes())
     }
 
     fn receive(&mut self, now: Time) -> io::Result<Option<Bytes>> {

@@ -12,7 +12,7 @@ use tickwire_protocol::{DelayLine, Impairment, Time};
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, Message};
 
-use super::carrier::{Background, Carrier};
+use super::carrier::{Background, Carrier, check_unsent};
 use super::{Address, random};
 use crate::Traffic;
 
@@ -30,6 +30,7 @@ pub struct WebSocket {
     incoming: DelayLine<Bytes>,
     live: VecDeque<Bytes>,
     bulk: VecDeque<Bytes>,
+    unsent_bytes: usize,
     /// Why the socket has ended. It is told after the messages that came before.
     ended: Option<io::Error>,
     traffic: Traffic,
@@ -46,6 +47,7 @@ impl WebSocket {
             incoming: DelayLine::new(random()?),
             live: VecDeque::new(),
             bulk: VecDeque::new(),
+            unsent_bytes: 0,
             ended: None,
             traffic: Traffic { carrier: "WebSocket", ..Traffic::default() },
         })
@@ -69,6 +71,7 @@ impl WebSocket {
         // A part is handed over only when all before it has gone, so commands can overtake.
         while done(socket.flush())?.is_some() && !(self.live.is_empty() && self.bulk.is_empty()) {
             for message in self.live.drain(..).chain(self.bulk.pop_front()) {
+                self.unsent_bytes -= message.len();
                 self.traffic.bytes_out += message.len() as u64;
                 done(socket.write(Message::Binary(message)))?;
             }
@@ -79,6 +82,7 @@ impl WebSocket {
 
 impl Carrier for WebSocket {
     fn send(&mut self, lane: Lane, message: Bytes, now: Time) {
+        self.unsent_bytes += message.len();
         self.outgoing.push_in_order((lane, message), &self.impairment, now);
     }
 
@@ -91,7 +95,7 @@ impl Carrier for WebSocket {
         }
         // If the socket has ended, reading finds that out after the relay's last words.
         let _ = self.write();
-        Ok(())
+        check_unsent(self.unsent_bytes)
     }
 
     fn receive(&mut self, now: Time) -> io::Result<Option<Bytes>> {

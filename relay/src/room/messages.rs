@@ -119,7 +119,7 @@ impl Room {
             let unheard =
                 self.header.ticks_in((now - member.heard).saturating_sub(PING_INTERVAL * 2));
             let backlog_ticks = ping.backlog_ticks.saturating_add(unheard as u32);
-            Some(Lateness { seat: player.seat, round_trip_ms: ping.round_trip_ms, backlog_ticks })
+            Some(Lateness::new(player.seat, ping.round_trip_ms, backlog_ticks))
         };
         self.stream.roster.players().iter().filter_map(of).collect()
     }

@@ -33,11 +33,6 @@ fn cost(member: &Member, now: Time) -> Option<(bool, u16)> {
     free.then(|| (member.stalled_upload, member.ping.map_or(u16::MAX, |ping| ping.round_trip_ms)))
 }
 
-/// Bytes that do not compress are stored in blocks, between a header and a trailer.
-fn largest_gzip_bytes(plain_bytes: usize) -> usize {
-    plain_bytes + plain_bytes / 256 + 256
-}
-
 impl Room {
     pub(super) fn want_evidence(&mut self, id: PlayerId, tick: Tick, hash: StateHash, now: Time) {
         let wanted = &mut self.stream.evidence;
@@ -111,11 +106,7 @@ impl Room {
             .ok_or_else(|| Invalid::new("a snapshot was sent that nobody asked for"))?;
         let Some(snapshot) = upload.parts.add(part)? else { return Ok(()) };
         let (tick, hash) = (upload.tick, upload.hash);
-        // A reader of gzip skips padding, which every newcomer and the log would have to carry.
-        let state_bytes = snapshot.open(hash)?.as_bytes().len();
-        if snapshot.as_bytes().len() > largest_gzip_bytes(state_bytes) {
-            return Err(Invalid::new("a snapshot was larger than the state in it"));
-        }
+        snapshot.open(hash)?;
         member.upload = None;
 
         self.hand_on_evidence(tick, hash, &snapshot);

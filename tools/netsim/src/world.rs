@@ -180,7 +180,7 @@ impl<G: Game> World<G> {
                 }
                 Output::Line(_, line) => self.log.push(line),
                 Output::RefereeWanted(_) => self.referee_calls += 1,
-                Output::RoomClosed(room) => unreachable!("{room} is the standing room"),
+                Output::RoomClosed(_) => self.log.clear(),
             }
         }
         while let Some((to, datagram)) = self.hub.poll_datagram(self.now) {

@@ -221,7 +221,10 @@ impl TryFrom<SnapshotKeys> for Checkpoint {
             .decode(keys.data)
             .map_err(|error| Invalid::new(format_args!("`data` is not base64: {error}")))?;
         let mut roster = Roster::try_from(players)?;
-        (roster.locked, roster.paused) = (keys.locked, keys.paused);
+        // With no player there is no owner to lift them.
+        if !roster.players().is_empty() {
+            (roster.locked, roster.paused) = (keys.locked, keys.paused);
+        }
         Ok(Self { tick: keys.snapshot, hash: keys.hash, roster, snapshot: data.into() })
     }
 }

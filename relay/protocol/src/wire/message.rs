@@ -33,6 +33,8 @@ pub struct Hello {
     pub resume: Option<Position>,
     /// A saved game to create the room from. If the relay wants its snapshot, it asks.
     pub saved: Option<(Tick, StateHash, Roster)>,
+    /// Whether the client has found that its game cannot play in the room as it is.
+    pub unfit: bool,
 }
 
 /// A place in a room's stream.
@@ -56,6 +58,7 @@ impl Hello {
         let fits = |(tick, _, roster): &(Tick, StateHash, Roster)| {
             // Half of the ticks are left, which no room lives to use up.
             *tick <= Line::MAX_TICK / 2
+                && (!roster.players().is_empty() || !(roster.locked || roster.paused))
                 && roster.players().iter().all(|player| player.seat.0 < self.header.seats)
         };
         if !self.saved.as_ref().is_none_or(fits) {
@@ -232,6 +235,7 @@ pub enum Seating {
 
 /// How late one player is, by their own account and the relay's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Lateness {
     /// Who.
     pub seat: Seat,
@@ -239,6 +243,13 @@ pub struct Lateness {
     pub round_trip_ms: u16,
     /// The ticks that they have yet to run, counting those since they were last heard.
     pub backlog_ticks: u32,
+}
+
+impl Lateness {
+    #[doc(hidden)]
+    pub fn new(seat: Seat, round_trip_ms: u16, backlog_ticks: u32) -> Self {
+        Self { seat, round_trip_ms, backlog_ticks }
+    }
 }
 
 impl ToRelay {

@@ -91,6 +91,7 @@ fn a_client_that_names_a_stranger_s_address_cannot_aim_the_stream_there() {
         secret: [5; 16],
         dial: 1,
         resume: None,
+        unfit: false,
         saved: None,
     };
     dialler.send(tickwire_client::Lane::Live, hello.encode());

@@ -5,7 +5,7 @@ use tickwire_client::{Failure, Notice, Status};
 use tickwire_netsim::World;
 use tickwire_netsim::probe::{Counter, Probe};
 use tickwire_protocol::Line;
-use tickwire_protocol::wire::{Part, ToRelay};
+use tickwire_protocol::wire::{Hello, Part, ToRelay};
 use tickwire_sim::{Event, Order, Rng, Seat, Snapshot, StateBytes, StateHash};
 
 use crate::support::*;
@@ -241,4 +241,28 @@ fn a_true_snapshot_that_is_padded_reaches_no_newcomer_and_no_log() {
     let [snapshot] = snapshots(&world.log)[uploaded..] else { panic!("one should have come") };
     assert!(snapshot.snapshot.as_bytes().len() < 1000);
     world.heal_and_audit().unwrap();
+}
+
+#[test]
+fn a_name_that_was_taken_for_an_unplayable_room_is_given_to_whoever_can_use_it() {
+    let spoilers: [fn(&mut tickwire_protocol::Header); 4] = [
+        |header| header.rules += 1,
+        |header| header.seats = 200,
+        |header| header.assets = Some(StateHash::of(b"")),
+        |header| header.settings = serde_json::from_str(r#"{"forgetful":"very"}"#).unwrap(),
+    ];
+    for spoil in spoilers {
+        let mut world = world::<Probe>(&json!({}));
+        world.header.room = "wanted".parse().unwrap();
+        let mut header = world.header.clone();
+        spoil(&mut header);
+        let hello =
+            Hello { header, secret: [1; 16], dial: 1, resume: None, saved: None, unfit: false };
+        let (liar, now) = (tickwire_relay::ConnectionId(999), world.now());
+        let newcomer = world.add_player::<Counter>();
+        world.hub.handle_message(liar, &hello.encode(), now);
+        world.hub.handle_disconnect(liar, now);
+        until_seated(&mut world, newcomer);
+        world.heal_and_audit().unwrap();
+    }
 }

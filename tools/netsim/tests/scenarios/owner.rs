@@ -162,8 +162,10 @@ fn a_saved_game_that_is_never_uploaded_opens_no_room() {
     let mut header = world.header.clone();
     header.room = "never".parse().unwrap();
     let saved = Some((5, tickwire_sim::StateHash::of(b""), Default::default()));
-    let (hello, now) =
-        (Hello { header, secret: [3; 16], dial: 1, resume: None, saved }, world.now());
+    let (hello, now) = (
+        Hello { header, secret: [3; 16], dial: 1, resume: None, unfit: false, saved },
+        world.now(),
+    );
     world.hub.handle_message(tickwire_relay::ConnectionId(999), &hello.encode(), now);
     world[0].client.quit();
     world.run(secs(61));
@@ -207,4 +209,15 @@ fn a_player_plays_on_when_the_relay_restarts_from_the_same_saved_game() {
     assert_eq!((world[0].client.status(), world[0].client.seat()), (Status::Live, Some(Seat(0))));
     assert!(world[0].notices.iter().any(|notice| matches!(notice, Notice::CommandsRefused(_))));
     assert!(events(&world.log[restart..]).any(|(_, event)| matches!(event, Event::Do { .. })));
+}
+
+#[test]
+fn a_player_who_was_seated_by_a_saved_game_sits_again_after_losing_the_seat() {
+    let header = header::<Probe>(&json!({"ballast_bytes": 200_000}));
+    let mut world = World::<Probe>::new(header, Some(saved_game()));
+    world.add(|options| options.secret = [1; 16]);
+    until_seated(&mut world, 0);
+    world[0].path.down_until = world.now() + secs(10);
+    world.run(secs(15));
+    assert!(leaves(&world.log).len() == 2 && world[0].client.seat().is_some());
 }
