@@ -1,7 +1,7 @@
 //! Where new ships appear.
 
-use tickwire_sim::Step;
 use tickwire_sim::geometry::{Angle, Circle, Fixed, Vec2};
+use tickwire_sim::{Rng, Step};
 
 use super::lattice::{snap, snap_angle};
 use super::ship::Timers;
@@ -34,10 +34,17 @@ impl Battle {
     fn safest_spot(&mut self, world: &World) -> Option<Vec2> {
         let safe = Fixed::int(SAFE_DISTANCE * SAFE_DISTANCE);
         let (mut best, mut best_room) = (None, Fixed::MIN);
+        let alive = self.ships.iter().filter(|ship| ship.is_alive());
+        let rivals = Vec::from_iter(alive.map(|ship| ship.position));
         for tried in 0..MAX_SPOTS {
-            let spot = self.random_spot(tried < NEAR_SPOTS, world);
+            let spot = if tried < NEAR_SPOTS {
+                let rival = self.rng.pick(&rivals).copied();
+                spot_near(rival.unwrap_or(world.centre()), world, &mut self.rng)
+            } else {
+                spot_anywhere(world, &mut self.rng)
+            };
             let clear = world.land_under(Circle::new(spot, Fixed::int(SEA_ROOM))).is_none();
-            if clear && let Some(room) = self.room_beyond(best_room, spot) {
+            if clear && let Some(room) = room_beyond(best_room, spot, &rivals) {
                 (best, best_room) = (Some(spot), room);
             }
             if best_room >= safe {
@@ -46,24 +53,24 @@ impl Battle {
         }
         best
     }
+}
 
-    fn random_spot(&mut self, near_a_ship: bool, world: &World) -> Vec2 {
-        let rng = &mut self.rng;
-        if near_a_ship && let Some(ship) = rng.pick(&self.ships) {
-            let direction = Vec2::from_angle(Angle::from_bits(rng.next_u32()));
-            let spot = ship.position + direction * rng.between(NEAR_DISTANCE.0, NEAR_DISTANCE.1);
-            return world.inset(SEA_ROOM).nearest(snap(spot));
-        }
-        let far = world.side() - SEA_ROOM;
-        Vec2::int(rng.between(SEA_ROOM, far), rng.between(SEA_ROOM, far))
-    }
+fn spot_near(rival: Vec2, world: &World, rng: &mut Rng) -> Vec2 {
+    let direction = Vec2::from_angle(Angle::from_bits(rng.next_u32()));
+    let spot = rival + direction * rng.between(NEAR_DISTANCE.0, NEAR_DISTANCE.1);
+    world.inset(SEA_ROOM).nearest(snap(spot))
+}
 
-    /// The square of the distance to the nearest living ship, if that is more than `least`.
-    fn room_beyond(&self, least: Fixed, spot: Vec2) -> Option<Fixed> {
-        self.ships.iter().filter(|ship| ship.is_alive()).try_fold(Fixed::MAX, |room, ship| {
-            Some(room.min((ship.position - spot).length_squared())).filter(|&room| room > least)
-        })
-    }
+fn spot_anywhere(world: &World, rng: &mut Rng) -> Vec2 {
+    let far = world.side() - SEA_ROOM;
+    Vec2::int(rng.between(SEA_ROOM, far), rng.between(SEA_ROOM, far))
+}
+
+/// The square of the distance to the nearest rival, if that is more than `least`.
+fn room_beyond(least: Fixed, spot: Vec2, rivals: &[Vec2]) -> Option<Fixed> {
+    rivals.iter().try_fold(Fixed::MAX, |room, &rival| {
+        Some(room.min((rival - spot).length_squared())).filter(|&room| room > least)
+    })
 }
 
 impl Ship {

@@ -11,6 +11,8 @@ const COST: i32 = 10;
 const MAX_CREDIT: i32 = 90;
 /// It goes into debt down to here for a switch or a sharp turn.
 const MIN_CREDIT: i32 = -40;
+/// And down to here to get out of a shot's way.
+const MIN_DODGE_CREDIT: i32 = -70;
 /// With this much saved it makes even the smallest correction.
 const SPARE_CREDIT: i32 = 60;
 
@@ -20,6 +22,22 @@ const AIM_TOLERANCE: Angle = Angle::degrees(2);
 
 /// A command that has not shown after this long was dropped or refused.
 const PATIENCE_TICKS: u8 = 30;
+
+/// What a pilot wants of its ship.
+pub(super) struct Plan {
+    pub aim: Angle,
+    pub purpose: Purpose,
+    pub thrust: bool,
+    pub fire: bool,
+}
+
+/// Why a pilot wants a heading, which says how exact it must be and what it may cost.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Travel,
+    Shoot,
+    Dodge,
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Helm {
@@ -59,22 +77,32 @@ impl Helm {
         self.lags_ticks[0].min(self.lags_ticks[1]).max(1).into()
     }
 
-    /// Turns towards `aim`, if the difference is worth a command.
-    pub fn steer<G: ShipGame>(&mut self, aim: Angle, precise: bool, think: &mut Think<G>) {
-        let error = self.intent.and_then(Intent::aim).map_or(Angle::HALF, |old| old.distance(aim));
-        let tolerance = if precise { AIM_TOLERANCE } else { COURSE_TOLERANCE };
+    /// Sends what the plan changes, as far as that is worth its cost.
+    pub fn follow<G: ShipGame>(&mut self, plan: &Plan, think: &mut Think<G>) {
+        let floor = if plan.purpose == Purpose::Dodge { MIN_DODGE_CREDIT } else { MIN_CREDIT };
+        self.send(Command::Thrust(plan.thrust), floor, think);
+
+        let held = self.intent.and_then(Intent::aim);
+        let error = held.map_or(Angle::HALF, |held| held.distance(plan.aim));
+        let tolerance =
+            if plan.purpose == Purpose::Shoot { AIM_TOLERANCE } else { COURSE_TOLERANCE };
         let affordable = error > tolerance && self.credit >= COST;
         if error > SHARP_TURN || affordable || self.credit >= SPARE_CREDIT {
-            self.ask(Command::aim(aim), think);
+            self.send(Command::aim(plan.aim), floor, think);
         }
+        self.send(Command::Fire(plan.fire), floor, think);
     }
 
     /// Sends a command, if it changes anything and can be paid for.
     pub fn ask<G: ShipGame>(&mut self, command: Command, think: &mut Think<G>) {
+        self.send(command, MIN_CREDIT, think);
+    }
+
+    fn send<G: ShipGame>(&mut self, command: Command, floor: i32, think: &mut Think<G>) {
         let Some(before) = self.intent else { return };
         let mut after = before;
         after.apply(command);
-        if after != before && self.credit - COST >= MIN_CREDIT {
+        if after != before && self.credit - COST >= floor {
             think.send(command);
             (self.intent, self.sent_at) = (Some(after), self.now);
             self.credit -= COST;

@@ -6,9 +6,9 @@ use tickwire_sim::geometry::{Angle, Fixed, Vec2};
 use crate::ships::{Battle, Ship, Shot};
 
 /// A shot further off than this is left until it is nearer.
-const WATCH_DISTANCE: Fixed = Fixed::int(420);
+const WATCH_DISTANCE: Fixed = Fixed::int(520);
 /// A shot that arrives sooner than this after a command can land cannot be dodged.
-const REACTION_TICKS: i32 = 7;
+const REACTION_TICKS: i32 = 10;
 /// A shot that will miss by less is taken for a hit.
 const NEAR_MISS: i32 = 8;
 
@@ -45,9 +45,12 @@ pub(super) fn escape(me: &Ship, battle: &Battle, lag_ticks: i32) -> Option<Angle
     let avoidable = threats.filter(|(ticks, _)| *ticks >= Fixed::int(lag_ticks + REACTION_TICKS));
     let (_, shot) = avoidable.min_by_key(|(ticks, _)| *ticks)?;
 
-    // The shot allows for the way that the ship is going, so the other way spoils it.
-    let across = shot.velocity().perpendicular();
-    Some(if across.dot(me.velocity()) > Fixed::ZERO { -across } else { across }.angle())
+    // A shot allows for a ship that is crossing fast, so turning back spoils it. Otherwise the side
+    // that the bow is on is the quicker to reach.
+    let across = shot.velocity().perpendicular().normalised();
+    let crossing = across.dot(me.velocity()).abs() > me.spec().top_speed / 2;
+    let favoured = if crossing { -me.velocity() } else { Vec2::from_angle(me.heading()) };
+    Some(if across.dot(favoured) < Fixed::ZERO { -across } else { across }.angle())
 }
 
 fn ticks_to_hit(me: &Ship, shot: &Shot) -> Option<Fixed> {

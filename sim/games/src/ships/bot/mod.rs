@@ -8,7 +8,7 @@ use tickwire_sim::geometry::{Angle, Vec2};
 use tickwire_sim::{Rng, Seat, Think, Tick};
 
 use super::{Battle, Command, Ship, ShipGame, World};
-use helm::Helm;
+use helm::{Helm, Plan, Purpose};
 
 /// It looks around this often, which is about a person's reaction time and keeps a crowd cheap.
 const LOOK_TICKS: Tick = 3;
@@ -17,7 +17,7 @@ const HOLD_TICKS: i32 = 4;
 /// A swivel gun is brought to bear this long before it is loaded; until then the ship manoeuvres.
 const SWIVEL_TICKS: i32 = 5;
 /// Long enough to get out of a shot's way.
-const DODGE_TICKS: Tick = 12;
+const DODGE_TICKS: Tick = 16;
 /// After a dodge it stands and fights for this long, or steady fire would keep it from ever aiming.
 const STAND_TICKS: Tick = 45;
 /// The most that its aim is off, which leaves a person a chance.
@@ -35,15 +35,6 @@ pub(crate) struct Pilot {
     clockwise: bool,
     /// How many ships it had lost when it last chose a class.
     chose_at_deaths: Option<u32>,
-}
-
-/// What a pilot wants of its ship.
-struct Plan {
-    aim: Angle,
-    /// Whether a small error in the aim matters.
-    precise: bool,
-    thrust: bool,
-    fire: bool,
 }
 
 impl Pilot {
@@ -64,9 +55,7 @@ impl Pilot {
         }
         if ship.is_alive() {
             let plan = self.plan(ship, battle, world, tick, think.rng());
-            self.helm.ask(Command::Fire(plan.fire), think);
-            self.helm.ask(Command::Thrust(plan.thrust), think);
-            self.helm.steer(plan.aim, plan.precise, think);
+            self.helm.follow(&plan, think);
         } else {
             // A held trigger would cost the next ship its shield.
             self.helm.ask(Command::Fire(false), think);
@@ -96,12 +85,13 @@ impl Pilot {
         if self.dodge.is_none() {
             self.dodge = lookout::escape(me, battle, lag_ticks).map(|way| (way, now));
         }
-        let swivelling = plan.precise && me.spec().gun.swivels;
         if let Some((way, since)) = self.dodge
             && now.abs_diff(since) < DODGE_TICKS
-            && !swivelling
         {
-            plan = cruise(course::clear(me, way, lag_ticks, world), plan.fire);
+            let aim = course::clear(me, way, lag_ticks, world);
+            // A swivel gun would waste its one shot on the way out.
+            let fire = plan.fire && !me.spec().gun.swivels;
+            plan = Plan { aim, purpose: Purpose::Dodge, thrust: true, fire };
         }
         plan
     }
@@ -127,7 +117,7 @@ impl Pilot {
         let closing = !within(if thrusting { 35 } else { 65 });
         let error = Angle::ratio(rng.between(-AIM_ERROR_DEGREES, AIM_ERROR_DEGREES), 360);
         let thrust = gun.swivels || closing;
-        Plan { aim: line.angle() + error, precise: true, thrust, fire: true }
+        Plan { aim: line.angle() + error, purpose: Purpose::Shoot, thrust, fire: true }
     }
 
     fn sidestep(&self, degrees: i32) -> Angle {
@@ -136,5 +126,5 @@ impl Pilot {
 }
 
 fn cruise(aim: Angle, fire: bool) -> Plan {
-    Plan { aim, precise: false, thrust: true, fire }
+    Plan { aim, purpose: Purpose::Travel, thrust: true, fire }
 }
