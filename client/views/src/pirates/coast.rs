@@ -5,7 +5,7 @@ use tickwire_ui::Point;
 
 use crate::ships::point;
 
-const STEP: f32 = 13.0;
+const STEP: f32 = 16.0;
 /// Several times round the largest island.
 const MAX_STEPS: usize = 800;
 /// In radians: how finely the next step is looked for.

@@ -21,7 +21,7 @@ const SHADE: Colour = Colour::hex(0x0d2a18).faded(0.28);
 
 /// How far the shallows reach from the shore.
 const SHELF: f32 = 84.0;
-const SHELF_STEPS: u8 = 6;
+const SHELF_STEPS: u8 = 5;
 /// The drawn shore keeps this close to what stops ships.
 const SHORE: Contour = Contour { share: 1.0, margin: 0.0, wobble: 6.0 };
 const SURF_S: f32 = 3.0;
@@ -49,7 +49,7 @@ impl Isle {
         let inland = |share| Contour { share, margin: -2.0, wobble: 9.0 }.trace(island);
         let shallows = (1..=SHELF_STEPS).map(|step| {
             let rise = f32::from(step) / f32::from(SHELF_STEPS);
-            let (margin, wobble) = (SHELF * (1.17 - rise), 6.0 + 10.0 * (1.0 - rise));
+            let (margin, wobble) = (SHELF * (1.2 - rise), 6.0 + 10.0 * (1.0 - rise));
             let corners = Contour { margin, wobble, ..SHORE }.trace(island);
             (corners, WATER.mix(LAGOON, rise * rise.sqrt()))
         });
@@ -121,7 +121,7 @@ impl Isle {
 
     pub fn draw_chart(&self, scene: &mut Scene) {
         for (corners, colour) in [&self.land[2], &self.land[4]] {
-            scene.polygon(corners.iter().step_by(3).copied(), *colour);
+            scene.polygon(corners.iter().step_by(2).copied(), *colour);
         }
     }
 }

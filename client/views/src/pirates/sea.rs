@@ -12,7 +12,7 @@ const ROPE: Colour = Colour::hex(0xd9c394);
 const BUOY: Colour = Colour::hex(0xe2483d);
 
 const TRENCH_SPACING: f32 = 620.0;
-const WAVE_SPACING: f32 = 74.0;
+const WAVE_SPACING: f32 = 88.0;
 const BUOY_SPACING: f32 = 90.0;
 /// It divides an hour, so the waves do not jump when the clock wraps.
 const WAVE_S: f32 = 4.0;
@@ -20,12 +20,12 @@ const WAVE_S: f32 = 4.0;
 pub fn draw(scene: &mut Scene, visible: Rect, clock_s: f32) {
     scene.rect(visible.inset(-2.0), WATER);
     // Opaque steps, which the software renderer fills far faster than a soft shade.
-    for step in 1..=4u8 {
-        let depth = f32::from(step) / 4.0;
+    for step in 1..=3u8 {
+        let depth = f32::from(step) / 3.0;
         for (middle, mut dice) in cells(visible.inset(-300.0), TRENCH_SPACING, 1) {
             let (at, size) = (middle + dice.offset(0.0, 200.0), dice.between(170.0, 300.0));
             let (blob, radius) = (Blob::new(&mut dice).shifted(depth), size * (1.2 - depth * 0.8));
-            scene.polygon(blob.corners(at, radius, radius * 0.4, 48), WATER.mix(DEEP, depth));
+            scene.polygon(blob.corners(at, radius, radius * 0.4, 36), WATER.mix(DEEP, depth));
         }
     }
     for (middle, mut dice) in cells(visible.inset(-40.0), WAVE_SPACING, 2) {

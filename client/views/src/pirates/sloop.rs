@@ -24,7 +24,7 @@ const HULL: [(f32, f32); 9] = [
     (-1.38, 0.0),
 ];
 /// Where each mast stands, and half the width of its sail.
-const MASTS: [(f32, f32); 3] = [(-0.78, 0.62), (-0.1, 0.95), (0.62, 0.72)];
+const MASTS: [(f32, f32); 2] = [(-0.5, 1.02), (0.42, 0.8)];
 /// Below this radius on screen, planks and guns are lost.
 const MIN_DETAIL_PX: f32 = 9.0;
 
@@ -83,17 +83,17 @@ fn draw_sail(
     phase: f32,
     paint: impl Fn(Colour) -> Colour,
 ) {
-    let belly = span * (0.3 + 0.24 * figure.thrust + 0.02 * (phase * 2.0 + mast).sin());
+    let belly = span * (0.34 + 0.26 * figure.thrust + 0.02 * (phase * 2.0 + mast).sin());
     let cloth = |width: f32, depth: f32| {
         let front = (-4..=4i8).map(move |step| f32::from(step) / 4.0 * width);
-        let front = front.map(move |y| (belly * depth * (1.0 - 0.75 * y * y), y * span));
+        let front = front.map(move |y| (belly * depth * (1.0 - 0.6 * y * y), y * span));
         front.chain([(0.0, width * span), (0.0, -width * span)])
     };
     scene.transformed(Transform::at((mast, 0.0)).rotated(0.14), |scene| {
         scene.polygon(cloth(1.0, 1.14), paint(TAR).faded(0.45));
         scene.polygon(cloth(1.0, 1.0), paint(CANVAS));
-        scene.polygon(cloth(0.36, 1.0), paint(figure.colour()));
-        scene.polygon(cloth(1.0, 0.35), paint(TAR).faded(0.16));
+        scene.polygon(cloth(0.26, 1.0), paint(figure.colour()));
+        scene.polygon(cloth(1.0, 0.35), paint(TAR).faded(0.1));
         scene.line([(0.0, -span - 0.06), (0.0, span + 0.06)], 0.07, paint(TAR));
         scene.circle(Point::ZERO, 0.1, paint(TAR));
     });

@@ -13,14 +13,14 @@ use tickwire_sim::geometry::{Circle, Vec2};
 use tickwire_ui::{Point, Rect};
 
 use super::theme::{Cue, Tracer};
-use super::{fleet::Fleet, pace::Stride, palette, point};
+use super::{figure::Figure, fleet::Fleet, pace::Stride, palette, point};
 
 /// A shot makes up about two thirds of its lag in this time.
 const CATCHING_UP_S: f32 = 0.1;
 /// A shot that is older when first seen did not just leave its gun.
 const FRESH_TICKS: u8 = 8;
-/// A predicted shot flies on this long without being in the game, as its command may only be late.
-const PATIENCE_TICKS: f64 = 6.0;
+/// A predicted shot may be confirmed this much later than it was due, since its command may be late.
+const PATIENCE_TICKS: Tick = 6;
 /// An ended shot is remembered for longer than its confirmation can take.
 const MEMORY_TICKS: f64 = 30.0;
 
@@ -39,6 +39,7 @@ struct Flight {
     known: f64,
     is_predicted: bool,
     is_confirmed: bool,
+    is_fresh: bool,
     is_over: bool,
     /// Where the game had it in the last frame.
     place: Option<Point>,
@@ -55,10 +56,15 @@ impl Shots {
         near: Rect,
     ) -> Vec<(Cue, Point)> {
         self.flights.values_mut().for_each(|flight| flight.is_predicted = false);
+        // The prediction may launch the player's ship, and fire, before that ship is drawn.
+        let gunner = sight.seat.filter(|&seat| fleet.figure(seat).is_some_and(Figure::is_afloat));
         for (moment, is_confirmed) in [(sight.confirmed, true), (sight.predicted, false)] {
             for &shot in moment.after.battle().shots() {
-                let may_show = is_confirmed || sight.seat == Some(shot.owner());
-                if may_show && !self.flights.contains_key(&shot.id()) {
+                let may_show = is_confirmed || gunner == Some(shot.owner());
+                let known = self.flights.get(&shot.id());
+                let born = birth(shot, moment.tick);
+                // A shot that was wrongly predicted leaves its id to the next.
+                if may_show && known.is_none_or(|it| born > it.birth() + PATIENCE_TICKS) {
                     self.flights.insert(shot.id(), Flight::new(shot, moment.tick));
                 }
                 if let Some(flight) = self.flights.get_mut(&shot.id()) {
@@ -79,7 +85,9 @@ impl Shots {
             let ending = ending.then(|| flight.ending(from, fleet, sight.assets)).flatten();
             endings.extend(ending.map(|cue| (cue, flight.tracer.at)));
             flight.is_over = ending.is_some() || flight.tracer.progress >= 1.0;
-            flight.is_over || missing_ticks < if flight.is_confirmed { 1.5 } else { PATIENCE_TICKS }
+            let is_awaited =
+                !flight.is_confirmed && sight.confirmed.tick <= flight.birth() + PATIENCE_TICKS;
+            flight.is_over || is_awaited || missing_ticks < 1.5
         });
         endings
     }
@@ -88,6 +96,14 @@ impl Shots {
         let flying = self.flights.values().filter(|flight| !flight.is_over);
         flying.map(|flight| &flight.tracer).filter(move |tracer| within.contains(tracer.at))
     }
+}
+
+fn age_ticks(shot: Shot) -> u8 {
+    shot.class().spec().gun.flight_ticks.saturating_sub(shot.ticks_left())
+}
+
+fn birth(shot: Shot, tick: Tick) -> Tick {
+    tick.saturating_sub(age_ticks(shot).into())
 }
 
 impl Flight {
@@ -101,10 +117,15 @@ impl Flight {
             known: 0.0,
             is_predicted: false,
             is_confirmed: false,
+            is_fresh: age_ticks(shot) <= FRESH_TICKS,
             is_over: false,
             place: None,
             lag: Point::ZERO,
         }
+    }
+
+    fn birth(&self) -> Tick {
+        birth(self.shot, self.tick)
     }
 
     /// Returns where it was drawn before.
@@ -113,14 +134,14 @@ impl Flight {
             (point(self.shot.velocity()), (stride.now - self.tick as f64) as f32);
         let place = point(self.shot.position()) + velocity * ahead;
         let flight_ticks = self.shot.class().spec().gun.flight_ticks;
-        let age_ticks = flight_ticks.saturating_sub(self.shot.ticks_left());
+        let age_ticks = age_ticks(self.shot);
         self.tracer.radians = velocity.angle();
         self.tracer.progress = (f32::from(age_ticks) + ahead) / f32::from(flight_ticks);
         if let Some(last) = self.place.replace(place) {
             self.lag += last + velocity * stride.ticks - place;
             self.lag = self.lag * (-stride.elapsed_s / CATCHING_UP_S).exp();
         } else {
-            let is_fresh = age_ticks <= FRESH_TICKS && !stride.is_cut;
+            let is_fresh = self.is_fresh && !stride.is_cut;
             let owner = fleet.figure(self.shot.owner()).filter(|_| is_fresh);
             self.tracer.at = owner.map_or(place, |owner| owner.muzzle(self.tracer.radians));
             self.lag = self.tracer.at - place;
@@ -135,6 +156,10 @@ impl Flight {
         if self.tracer.progress >= 1.0 {
             return Some(Cue::Spent);
         }
+        let ball = Circle::new(Vec2::int(at.x as i32, at.y as i32), Shot::RADIUS);
+        if !world.bounds().contains(ball.centre) {
+            return Some(Cue::Spent);
+        }
         // While the prediction has it, it has struck nothing, however close it looks.
         if self.is_predicted {
             return None;
@@ -144,7 +169,6 @@ impl Flight {
         if rivals.any(|it| path.iter().any(|&at| (at - it.at).length() < it.radius() * 1.25)) {
             return Some(Cue::Touched);
         }
-        let ball = Circle::new(Vec2::int(at.x as i32, at.y as i32), Shot::RADIUS);
         world.land_under(ball).map(|_| Cue::StruckLand)
     }
 }

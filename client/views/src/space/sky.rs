@@ -17,7 +17,7 @@ const PLANETS: [Colour; 3] = [Colour::hex(0x8a5f4a), Colour::hex(0x3f6c8c), Colo
 
 const CLOUD_SPACING: f32 = 640.0;
 /// Opaque steps, which the software renderer fills far faster than a soft glow.
-const CLOUD_STEPS: u8 = 16;
+const CLOUD_STEPS: u8 = 11;
 const PLANET_SPACING: f32 = 900.0;
 /// Each layer's pace, spacing, size of star and brightness.
 const STAR_LAYERS: [(f32, f32, f32, f32); 3] =
@@ -60,9 +60,9 @@ fn draw_clouds(scene: &mut Scene, visible: Rect) {
         let depth = f32::from(step) / f32::from(CLOUD_STEPS);
         for (middle, mut dice) in cells(visible.inset(-260.0), CLOUD_SPACING, 5) {
             let (at, drift) = (middle + dice.offset(0.0, 130.0), dice.offset(40.0, 110.0));
-            let radius = dice.between(260.0, 400.0) * (1.06 - depth);
+            let radius = dice.between(260.0, 400.0) * (1.08 - depth);
             let blob = Blob::new(&mut dice).shifted(depth * 3.5);
-            let corners = blob.corners(at + drift * depth, radius, radius * 0.5, 56);
+            let corners = blob.corners(at + drift * depth, radius, radius * 0.5, 36);
             scene.polygon(corners, VOID.mix(dice.pick(&CLOUDS), depth * depth.sqrt()));
         }
     }

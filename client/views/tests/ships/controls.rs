@@ -1,0 +1,139 @@
+//! Each control, by the commands that reach the relay.
+
+use tickwire_games::ships::Command::{Aim, Choose, Fire, Thrust};
+use tickwire_games::ships::{Class, Command, Turn};
+use tickwire_games::{pirates::Pirates, space::Space};
+use tickwire_ui::{Button, Input, Key, Point, Stick};
+
+use crate::live::{Bundled, Live};
+
+fn beside<G: Bundled>(live: &mut Live<G>, offset: (i32, i32)) -> Point {
+    let name = live.own_name();
+    live.frame().tags()[&*name] + offset
+}
+
+fn tap<G: Bundled>(live: &mut Live<G>, key: Key) -> Vec<Command> {
+    live.press(key);
+    live.input(Input::KeyDown { key, repeat: true });
+    live.release(key);
+    live.sent()
+}
+
+fn click<G: Bundled>(live: &mut Live<G>, at: Point) {
+    live.input(Input::PointerDown { at, button: Button::Left });
+    live.input(Input::PointerUp { at, button: Button::Left });
+}
+
+fn keys_steer<G: Bundled>() {
+    let mut live = Live::<G>::new(1, 0);
+    assert_eq!(live.sent(), []);
+    let turn = |way| [Command::Turn(way), Command::Turn(Turn::None)];
+    for (keys, commands) in [
+        ([Key::W, Key::Up], [Thrust(true), Thrust(false)]),
+        ([Key::A, Key::Left], turn(Turn::Left)),
+        ([Key::D, Key::Right], turn(Turn::Right)),
+        ([Key::Space; 2], [Fire(true), Fire(false)]),
+    ] {
+        for key in keys {
+            assert_eq!(tap(&mut live, key), commands, "{key:?}");
+        }
+    }
+    live.press(Key::W);
+    live.press(Key::Up);
+    live.release(Key::W);
+    assert_eq!(live.sent(), [Thrust(true)]);
+    live.input(Input::FocusLost);
+    assert_eq!(live.sent(), [Thrust(false)]);
+}
+
+#[test]
+fn keys_steer_in_both_games() {
+    keys_steer::<Pirates>();
+    keys_steer::<Space>();
+}
+
+#[test]
+fn numbers_and_bumpers_choose_a_ship_in_space_only() {
+    let mut live = Live::<Space>::new(1, 0);
+    for (key, class) in [
+        (Key::Digit2, Class::Scout),
+        (Key::Digit3, Class::Gunship),
+        (Key::Digit1, Class::Fighter),
+        (Key::Digit4, Class::Lancer),
+        (Key::Tab, Class::Fighter),
+    ] {
+        assert_eq!(tap(&mut live, key), [Choose(class)]);
+    }
+    assert_eq!(tap(&mut Live::<Pirates>::new(1, 0), Key::Digit1), []);
+}
+
+fn mouse_aims_and_fires<G: Bundled>() {
+    let mut live = Live::<G>::new(1, 0);
+    for (offset, commands) in [((0, 200), &[Aim(64)][..]), ((1, 220), &[]), ((-90, 0), &[Aim(128)])]
+    {
+        let at = beside(&mut live, offset);
+        live.input(Input::PointerMove { at });
+        assert_eq!(live.sent(), commands, "{offset:?}");
+    }
+    let at = beside(&mut live, (-90, 0));
+    live.input(Input::PointerDown { at, button: Button::Left });
+    assert_eq!(live.sent(), [Fire(true)]);
+    live.input(Input::PointerUp { at, button: Button::Left });
+    assert_eq!(live.sent(), [Fire(false)]);
+    let by_key = [Command::Turn(Turn::Left), Command::Turn(Turn::None)];
+    assert_eq!(tap(&mut live, Key::A), by_key, "a resting pointer does not take over again");
+}
+
+#[test]
+fn the_mouse_aims_and_fires_in_both_games() {
+    mouse_aims_and_fires::<Pirates>();
+    mouse_aims_and_fires::<Space>();
+}
+
+#[test]
+fn a_whirling_pointer_sends_one_aim_a_tick_and_the_last_is_not_lost() {
+    let mut live = Live::<Space>::new(1, 0);
+    let (ship, first) = (beside(&mut live, (0, 0)), live.sight().predicted.tick);
+    for step in 0..600u16 {
+        live.input(Input::PointerMove {
+            at: ship + Point::from_angle(f32::from(step) / 9.0) * 99.0,
+        });
+        if step % 5 == 0 {
+            live.frame();
+        }
+    }
+    live.input(Input::PointerMove { at: ship + (0, -99) });
+    let (ticks, sent) = (live.sight().predicted.tick - first, live.sent());
+    assert!((ticks - 3..=ticks + 2).contains(&(sent.len() as u64)), "{} in {ticks}", sent.len());
+    assert_eq!(sent.last(), Some(&Aim(192)));
+}
+
+#[test]
+fn a_finger_taps_to_fire_and_drags_to_sail() {
+    let mut live = Live::<Pirates>::new(1, 0);
+    let at = beside(&mut live, (0, -150));
+    live.input(Input::PointerMove { at });
+    click(&mut live, at);
+    assert_eq!(live.sent(), [Aim(192), Fire(true), Fire(false)]);
+
+    let at = beside(&mut live, (100, 0));
+    live.input(Input::PointerDown { at, button: Button::Left });
+    live.input(Input::PointerMove { at: at + (60, 0) });
+    live.frame();
+    live.input(Input::PointerUp { at: at + (60, 0), button: Button::Left });
+    assert_eq!(live.sent(), [Aim(0), Thrust(true), Thrust(false)]);
+}
+
+#[test]
+fn the_left_stick_turns_and_drives_and_the_right_one_aims() {
+    let mut live = Live::<Space>::new(1, 0);
+    let mut lean = |stick, lean: (f32, f32)| {
+        live.input(Input::Lean { stick, lean: lean.into() });
+        live.sent()
+    };
+    assert_eq!(lean(Stick::Left, (0.3, 0.3)), [Aim(32)]);
+    assert_eq!(lean(Stick::Left, (0.7, 0.7)), [Thrust(true)]);
+    assert_eq!(lean(Stick::Right, (-1.0, 0.0)), [Aim(128)]);
+    assert_eq!(lean(Stick::Left, (0.0, 0.0)), [Thrust(false)]);
+    assert_eq!(lean(Stick::Right, (0.0, 0.0)), []);
+}

@@ -1,0 +1,135 @@
+//! What is drawn for a given state, and that any state can be.
+
+use tickwire_client::Sight;
+use tickwire_games::ships::{Effect, ShipGame};
+use tickwire_games::{pirates::Pirates, space::Space};
+use tickwire_sim::{Event, Plain, PlayerId, Rng, Seat, Simulation, Think, TickEvents};
+use tickwire_ui::{Frame, Point, Scene, View};
+
+use crate::live::Bundled;
+use crate::picture::Picture;
+
+/// Each state of a match of bots, with the effects that led to it.
+fn film<G: Bundled>(settings: &Plain, bots: u8, ticks: usize) -> Vec<(Simulation<G>, Vec<Effect>)> {
+    let (mut state, mut rng) = (Simulation::<G>::new(settings, 5).unwrap(), Rng::new(5));
+    let mut pilots = Vec::from_iter((0..bots).map(|_| G::Bot::default()));
+    let mut events = Vec::from_iter((0..bots).map(|seat| Event::Join {
+        seat: Seat(seat),
+        name: format!("p{seat}").parse().unwrap(),
+        id: PlayerId::of(&[seat]),
+    }));
+    let tick = |_| {
+        let tick = TickEvents { events: std::mem::take(&mut events), sync: false };
+        let effects = state.advance(&tick).unwrap().into_effects().map(|(_, it)| it).collect();
+        for (seat, pilot) in (0..bots).map(Seat).zip(&mut pilots) {
+            let commands = Think::run(pilot, &state, seat, &mut rng).into_iter();
+            events.extend(
+                commands.map(|it| Event::Do { seat, command: Plain::encode(&it).unwrap() }),
+            );
+        }
+        (state.clone(), effects)
+    };
+    (0..ticks).map(tick).collect()
+}
+
+fn draw<G: Bundled>(
+    view: &mut G::View,
+    sight: &Sight<G>,
+    effects: &[Effect],
+    size: (u16, u16),
+) -> Picture {
+    let mut scene = Scene::new(size);
+    let mut frame = Frame::new(&mut scene, sight);
+    (frame.effects, frame.elapsed_s) = (effects, 1.0 / 30.0);
+    view.draw(frame);
+    Picture(scene)
+}
+
+fn tells_of_a_loss<G: Bundled>(verb: &str) {
+    let film = film::<G>(&G::settings(), 16, 900);
+    let loss = |effect: &Effect| match *effect {
+        Effect::Destroyed { seat, by, .. } => Some((seat, by)),
+        _ => None,
+    };
+    let mut losses = film.iter().enumerate();
+    let (tick, (seat, by)) =
+        losses.find_map(|(tick, it)| Some((tick, it.1.iter().find_map(loss)?))).unwrap();
+    let (mut view, name) = (G::View::default(), format!("p{}", seat.0));
+    let mut show = |tick: usize| {
+        let sight = Sight::new(&film[tick - 1].0, &film[tick].0, 1.0, Some(seat));
+        (draw(&mut view, &sight, &film[tick].1, (1280, 800)), view.ranking(&sight).unwrap())
+    };
+    assert!(show(tick - 1).0.tags().contains_key(&*name));
+    let (picture, ranks) = show(tick);
+    assert!(picture.says(&format!("p{} {verb} you", by.0)) && picture.says(verb));
+    assert!(picture.says("back in 3 s") && !picture.tags().contains_key(&*name));
+    assert!(!picture.0.sounds().is_empty());
+    assert_eq!((ranks[0].seat, &*ranks[0].score), (by, "1 / 0"));
+    assert_eq!(ranks.iter().find(|rank| rank.seat == seat).unwrap().score, "0 / 1");
+    assert!(show(tick + 60).0.says("back in 1 s"));
+    assert!(show(tick + 80).0.says("HULL"));
+}
+
+#[test]
+fn a_loss_is_told_heard_counted_and_waited_out() {
+    tells_of_a_loss::<Pirates>("sank");
+    tells_of_a_loss::<Space>("destroyed");
+}
+
+#[test]
+fn a_ship_is_drawn_between_ticks_and_a_seek_is_no_glide() {
+    let film = film::<Space>(&Space::settings(), 4, 300);
+    let place =
+        |tick: usize| Point::from(film[tick].0.game().battle().ships()[0].position().to_f32());
+    let mut view = <Space as Bundled>::View::default();
+    for tick in [100, 30] {
+        let sight = Sight::new(&film[tick - 1].0, &film[tick].0, 0.25, Some(Seat(0)));
+        let drawn = draw(&mut view, &sight, &[], (1280, 800)).ships()["p0"];
+        assert!((place(tick) - place(tick - 1)).length() > 1.0);
+        assert!((drawn - place(tick - 1).mix(place(tick), 0.25)).length() < 0.01);
+    }
+}
+
+#[test]
+fn an_away_ship_says_so() {
+    let (mut state, _) = film::<Pirates>(&Pirates::settings(), 1, 2).remove(1);
+    state
+        .advance(&TickEvents { events: vec![Event::Away { seat: Seat(0) }], sync: false })
+        .unwrap();
+    let sight = Sight::new(&state, &state, 1.0, None);
+    assert!(draw::<Pirates>(&mut Default::default(), &sight, &[], (800, 600)).says("p0 (away)"));
+}
+
+fn survives_seeking<G: Bundled>() {
+    let mut film = film::<G>(&G::settings(), 12, 400);
+    film.push((Simulation::new(&G::settings(), 77).unwrap(), Vec::new()));
+    let (mut view, mut rng) = (G::View::default(), Rng::new(1));
+    for round in 0..400 {
+        let [before, after, other] = [(); 3].map(|()| &film[rng.between(0, 400) as usize]);
+        let after = if round % 100 == 0 { &film[400] } else { after };
+        let seat = [None, Some(Seat(3)), Some(Seat(200))][round % 3];
+        let size = [(0, 0), (1, 900), (320, 200), (3840, 2160)][round % 4];
+        let picture = draw(&mut view, &Sight::new(&before.0, &after.0, 0.5, seat), &other.1, size);
+        let mut places = picture.0.items().iter().map(|item| item.transform.apply((1, 1)));
+        assert!(places.all(|at| at.length().is_finite()), "round {round}");
+    }
+}
+
+#[test]
+fn unrelated_states_draw_in_any_window() {
+    survives_seeking::<Pirates>();
+    survives_seeking::<Space>();
+}
+
+#[test]
+fn a_full_room_draws_a_bounded_number_of_shapes() {
+    let film = film::<Space>(&Plain::default(), 255, 200);
+    let mut view = <Space as Bundled>::View::default();
+    let counts = film.windows(2).map(|two| {
+        let sight = Sight::new(&two[0].0, &two[1].0, 1.0, Some(Seat(0)));
+        draw(&mut view, &sight, &two[1].1, (1280, 800)).0.items().len()
+    });
+    let most = counts.max().unwrap();
+    println!("at most {most} shapes");
+    assert!(most < 4000, "{most}");
+}
