@@ -41,4 +41,5 @@ pub use screen::Screen;
 pub use shape::{Align, Item, Shape, Text};
 pub use sound::{Sound, Wave};
 pub use switches::Switches;
+pub use tickwire_client::{Between, Sight};
 pub use view::{Controls, Frame, View};

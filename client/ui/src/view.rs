@@ -116,6 +116,11 @@ impl<'a, G: Game> Controls<'a, G> {
         self.orders.push(order);
     }
 
+    /// The orders given so far, for a test to look at.
+    pub fn orders(&self) -> &[Order] {
+        &self.orders
+    }
+
     /// Whether `key` is down.
     pub fn is_held(&self, key: Key) -> bool {
         self.held.keys.contains(&key)

@@ -70,6 +70,7 @@ pub struct Entry {
     pub rules: u32,
     /// A room's header, if the game accepts the settings.
     pub header: fn(&Plain, u64) -> Result<Header, Invalid>,
+    pub full_settings: fn(&Plain) -> Result<Plain, Invalid>,
     pub new_bot: NewBot,
     pub check: RunCheck,
     pub view: Option<ViewEntry>,
@@ -87,6 +88,7 @@ impl Entry {
             name: G::NAME,
             rules: G::RULES,
             header: Header::for_game::<G>,
+            full_settings: tickwire_sim::full_settings::<G>,
             new_bot: flock::new_bot::<G, RandomBot>,
             check: |options, settings| options.apply_to(Check::<G>::new(), settings),
             view: None,

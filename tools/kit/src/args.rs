@@ -113,7 +113,14 @@ impl RoomArgs {
         );
         (header.room, header.rate, header.check_every) =
             (saved.room, saved.rate, saved.check_every);
+        header.grace_ms = header.grace_ms.max(saved.grace_ms);
         header.epoch = saved.epoch.wrapping_add(1);
+        if self.tick.is_none() && checkpoint.roster.players().is_empty() {
+            tracing::warn!(
+                "everybody had left by the end of {}: --tick names an earlier moment",
+                path.display()
+            );
+        }
         Ok((entry, header, Some(checkpoint)))
     }
 
@@ -127,24 +134,25 @@ impl RoomArgs {
             .seed
             .map_or_else(|| getrandom::u32().map(u64::from), Ok)
             .map_err(anyhow::Error::msg)?;
-        Ok((entry, header_with(entry, &self.set, seed)?, None))
+        Ok((entry, (entry.header)(&given_settings(entry, &self.set)?, seed)?, None))
     }
 }
 
-/// A game's header with some settings changed. Unlike a log, a person is told of an unknown one.
-pub fn header_with(entry: &Entry, settings: &[(String, Plain)], seed: u64) -> Result<Header> {
+/// The settings of `--set`, as a map. Unlike a log, a person is told of an unknown one.
+pub fn given_settings(entry: &Entry, settings: &[(String, Plain)]) -> Result<Plain> {
     let given: BTreeMap<_, _> = settings.iter().cloned().collect();
-    let header = (entry.header)(&Plain::encode(&given)?, seed)?;
-    let known: BTreeMap<String, Plain> = header.settings.decode()?;
-    if let Some(unknown) = given.keys().find(|key| !known.contains_key(*key)) {
-        let known = if known.is_empty() {
-            "none".into()
-        } else {
-            Vec::from_iter(known.into_keys()).join(", ")
-        };
-        bail!("{} has no setting {unknown:?}: it has {known}", entry.name);
+    if !given.is_empty() {
+        let known: BTreeMap<String, Plain> = (entry.full_settings)(&Plain::default())?.decode()?;
+        if let Some(unknown) = given.keys().find(|key| !known.contains_key(*key)) {
+            let known = if known.is_empty() {
+                "none".into()
+            } else {
+                Vec::from_iter(known.into_keys()).join(", ")
+            };
+            bail!("{} has no setting {unknown:?}: it has {known}", entry.name);
+        }
     }
-    Ok(header)
+    Ok(Plain::encode(&given)?)
 }
 
 /// The value is JSON, or else a string, so that `name=ada` needs no quotes.

@@ -177,7 +177,7 @@ impl<G: Game> Participant<G> {
         match save() {
             Ok(path) => {
                 tracing::warn!(
-                    "{}: to see what differed, run the command: diff {}",
+                    "{}: to see what differed, run this program with: diff {}",
                     self.name,
                     path.display()
                 );

@@ -6,7 +6,9 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use tickwire_client::{Failure, Status};
+use tickwire_games::pirates::{Pirates, PiratesBot};
 use tickwire_games::snake::{Snake, SnakeBot};
+use tickwire_games::space::{Space, SpaceBot};
 use tickwire_protocol::{Header, Impairment};
 use tickwire_sim::{Bot, Game, Order, Plain, Rng, Seat};
 
@@ -18,12 +20,15 @@ const INCIDENTS: u32 = 24;
 /// Runs the match that `seed` describes, heals the network, and says what went wrong, if anything.
 fn run_seed(seed: u64) -> Result<(), String> {
     let mut rng = Rng::new(seed);
-    if rng.chance(1, 2) {
-        let side = *rng.pick(&[3, 20, 60, 255]).expect("there are sizes");
-        run::<Snake, SnakeBot>(&[("width", side), ("height", side)], seed, rng)
-    } else {
-        let ballast = *rng.pick(&[0, 0, 3_000, 60_000]).expect("there are sizes");
-        run::<Probe, Counter>(&[("ballast_bytes", ballast)], seed, rng)
+    let mut pick = |choices: &[u32]| *rng.pick(choices).expect("there are choices");
+    match pick(&[0, 0, 1, 1, 2, 3]) {
+        0 => {
+            let side = pick(&[3, 20, 60, 255]);
+            run::<Snake, SnakeBot>(&[("width", side), ("height", side)], seed, rng)
+        }
+        1 => run::<Probe, Counter>(&[("ballast_bytes", pick(&[0, 0, 3_000, 60_000]))], seed, rng),
+        2 => run::<Pirates, PiratesBot>(&[], seed, rng),
+        _ => run::<Space, SpaceBot>(&[("size", pick(&[1_000, 4_800]))], seed, rng),
     }
 }
 

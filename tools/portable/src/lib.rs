@@ -11,6 +11,8 @@ const RECORDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/recorded.
 fn games() -> Games {
     let mut games = Games::new();
     games.add::<tickwire_games::snake::Snake>();
+    games.add::<tickwire_games::pirates::Pirates>();
+    games.add::<tickwire_games::space::Space>();
     games
 }
 

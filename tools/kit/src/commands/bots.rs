@@ -87,7 +87,7 @@ impl Bots {
         for Summary { name, seat, first_tick, last_tick, sent, applied, repairs, .. } in bots {
             let place = seat.map_or("watched".into(), |seat| format!("played in seat {seat}"));
             print(format_args!(
-                "{name} {place}, ticks {first_tick} to {last_tick}: {applied} of {sent} commands applied, {repairs} repairs"
+                "{name} {place}, ticks {first_tick} to {last_tick}: {applied} of {sent} commands applied, repairs: {repairs}"
             ))?;
         }
         Ok(())

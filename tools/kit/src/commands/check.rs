@@ -9,7 +9,7 @@ use tickwire_sim::{Game, Plain, Tick};
 
 use super::{Outcome, print};
 use crate::app::Catalogue;
-use crate::args::{data_folder, header_with, setting};
+use crate::args::{data_folder, given_settings, setting};
 
 #[derive(Args)]
 pub struct CheckGame {
@@ -38,7 +38,7 @@ pub type RunCheck = fn(&CheckGame, &Plain) -> Result<Findings>;
 impl CheckGame {
     pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
         let entry = catalogue.find(self.game.as_deref())?;
-        let findings = (entry.check)(&self, &header_with(entry, &self.set, self.seed)?.settings)?;
+        let findings = (entry.check)(&self, &given_settings(entry, &self.set)?)?;
         print(findings.to_string().trim_end())?;
         Ok(if findings.ok() { Outcome::Success } else { Outcome::Wrong })
     }
