@@ -13,8 +13,10 @@ const SEND_LIVE: u8 = 2;
 const SEND_BULK: u8 = 3;
 const ACTIONS: u8 = 4;
 
-/// Enough to fill a lane's window. More would only be slower.
-const MAX_SENT_BYTES: usize = 400 << 10;
+/// Writing a packet costs far more than reading one, so an input ends after this many.
+const MAX_PACKETS_SENT: u64 = 100;
+/// About what those can carry.
+const MAX_SENT_BYTES: usize = 100 << 10;
 
 /// The first byte picks the side, and a script follows.
 pub fn run(input: &[u8]) {
@@ -43,7 +45,10 @@ pub fn run(input: &[u8]) {
             }
             _ => {}
         }
-        while let Some((_, packet)) = link.poll_packet(now) {
+        while let Some((number, packet)) = link.poll_packet(now) {
+            if number == MAX_PACKETS_SENT {
+                return;
+            }
             assert!(packet.len() <= MAX_PACKET_BYTES, "a packet had {} bytes", packet.len());
             listener.handle_packet(&packet, now).expect("the link keeps to the protocol");
         }
