@@ -1,4 +1,4 @@
-//! Sailing ships that fight among islands, for 64 players. The rules are in [`ships`](crate::ships).
+//! Sloops that fight among islands, for 64 players. The rules are in [`ships`](crate::ships).
 
 use serde::{Deserialize, Serialize};
 use tickwire_sim::{Bot, Game, Invalid, Rng, Step, Think};

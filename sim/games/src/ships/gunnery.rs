@@ -1,9 +1,10 @@
 //! Firing, the flight of shots, and what they hit.
 
 use tickwire_sim::Step;
-use tickwire_sim::geometry::{Circle, Fixed, Grid, Vec2};
+use tickwire_sim::geometry::{Circle, Fixed, Vec2};
 
 use super::lattice::snap;
+use super::nearby::Nearby;
 use super::{
     Battle, Effect, FLASH_TICKS, MAX_SHOTS, REFIT_TICKS, Ship, ShipGame, Shot, ShotId, WRECK_TICKS,
 };
@@ -20,17 +21,22 @@ impl Battle {
     }
 
     /// Older shots fly first, so of two that would destroy a ship in one tick, the older does.
-    pub(super) fn fly_shots<G: ShipGame>(&mut self, nearby: &mut Grid<usize>, step: &mut Step<G>) {
+    pub(super) fn fly_shots<G: ShipGame>(&mut self, nearby: &mut Nearby, step: &mut Step<G>) {
         let mut shots = std::mem::take(&mut self.shots);
-        shots.retain_mut(|shot| self.fly(shot, nearby, step));
+        // Two passes, since copying a shot that has just been written to stalls the processor.
+        shots.retain(|shot| self.settle(shot, nearby, step));
+        for shot in &mut shots {
+            shot.position += shot.velocity;
+            shot.ticks_left -= 1;
+        }
         self.shots = shots;
     }
 
-    /// Says whether the shot flies on.
-    fn fly<G: ShipGame>(
+    /// Deals with whatever ends the shot in its next move, and says whether it flies on.
+    fn settle<G: ShipGame>(
         &mut self,
-        shot: &mut Shot,
-        nearby: &mut Grid<usize>,
+        shot: &Shot,
+        nearby: &mut Nearby,
         step: &mut Step<G>,
     ) -> bool {
         let world = step.assets();
@@ -46,26 +52,29 @@ impl Battle {
             step.emit(Effect::StruckLand { position: at(time) });
             return false;
         }
-        shot.position += shot.velocity;
-        shot.ticks_left = shot.ticks_left.saturating_sub(1);
-        let inside = world.bounds().contains(shot.position);
-        if inside && shot.ticks_left == 0 {
-            step.emit(Effect::Splashed { position: shot.position });
+        let position = shot.position + shot.velocity;
+        let (inside, spent) = (world.bounds().contains(position), shot.ticks_left <= 1);
+        if inside && spent {
+            step.emit(Effect::Splashed { position });
         }
-        inside && shot.ticks_left > 0
+        inside && !spent
     }
 
     /// The time and the place in `ships` of the first that the shot touches while both move.
-    fn first_struck(&self, shot: &Shot, nearby: &mut Grid<usize>) -> Option<(Fixed, usize)> {
+    fn first_struck(&self, shot: &Shot, nearby: &mut Nearby) -> Option<(Fixed, usize)> {
         let circle = shot.circle();
-        let touch = |place: usize| {
+        let mut first = None;
+        for place in nearby.along_shot(shot)? {
             let ship = &self.ships[place];
-            if ship.seat == shot.owner() || !ship.is_alive() {
-                return None;
+            if ship.seat != shot.owner()
+                && ship.is_alive()
+                && let Some(time) = circle.sweep(shot.velocity, ship.circle(), ship.velocity)
+                && first.is_none_or(|(soonest, _)| time < soonest)
+            {
+                first = Some((time, place));
             }
-            Some((circle.sweep(shot.velocity, ship.circle(), ship.velocity)?, place))
-        };
-        nearby.in_bounds(circle.swept_bounds(shot.velocity)).filter_map(touch).min()
+        }
+        first
     }
 
     fn strike<G: ShipGame>(

@@ -17,6 +17,7 @@ mod island;
 mod lattice;
 mod launch;
 mod motion;
+mod nearby;
 mod packed;
 mod rules;
 mod ship;

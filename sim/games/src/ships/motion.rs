@@ -1,8 +1,9 @@
 //! How ships turn, gather speed, and are stopped by land and the edge.
 
-use tickwire_sim::geometry::{Angle, Circle, Fixed, Grid, Vec2};
+use tickwire_sim::geometry::{Angle, Circle, Fixed, Vec2};
 
 use super::lattice::snap;
+use super::nearby::Nearby;
 use super::{Battle, Ship, Steering, Turn, World};
 
 /// A key takes this long to reach the full rate of turn, so that a tap can aim finely.
@@ -16,7 +17,7 @@ const MAX_GLANCES: u8 = 3;
 
 impl Battle {
     /// Settles each ship's heading, and the move that it will make once the shots have flown.
-    pub(super) fn steer_ships(&mut self, nearby: &mut Grid<usize>, world: &World) {
+    pub(super) fn steer_ships(&mut self, nearby: &mut Nearby, world: &World) {
         for place in 0..self.ships.len() {
             if self.ships[place].is_alive() {
                 let shove = self.shove_on(place, nearby);
@@ -34,10 +35,10 @@ impl Battle {
         }
     }
 
-    fn shove_on(&self, place: usize, nearby: &mut Grid<usize>) -> Vec2 {
+    fn shove_on(&self, place: usize, nearby: &mut Nearby) -> Vec2 {
         let circle = self.ships[place].circle();
         let mut shove = Vec2::ZERO;
-        for other in nearby.in_bounds(circle.bounds()) {
+        for other in nearby.around_ship(&self.ships[place]) {
             if other != place && self.ships[other].circle().overlaps(circle) {
                 let apart = circle.centre - self.ships[other].position;
                 let tie = Vec2::int(if place < other { -1 } else { 1 }, 0);

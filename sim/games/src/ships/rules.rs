@@ -1,12 +1,9 @@
 //! A tick, stage by stage, and what events do.
 
-use tickwire_sim::geometry::{Fixed, Grid};
 use tickwire_sim::{Event, Seat, Step};
 
+use super::nearby::Nearby;
 use super::{Battle, CLICK_TICKS, Command, Effect, REFIT_TICKS, Ship, ShipGame, World};
-
-/// About twice the box that a ship can reach in a tick.
-const GRID_CELL: Fixed = Fixed::int(128);
 
 impl Battle {
     pub(crate) fn step<G: ShipGame>(&mut self, step: &mut Step<G>) {
@@ -18,7 +15,7 @@ impl Battle {
             self.follow(event, world);
         }
         self.refit_ships(step);
-        let mut nearby = self.index_ships();
+        let mut nearby = Nearby::new(&self.ships, world);
         self.steer_ships(&mut nearby, world);
         self.fire_guns(step);
         self.fly_shots(&mut nearby, step);
@@ -64,15 +61,6 @@ impl Battle {
                 step.emit_for(seat, Effect::Refitted { seat, class, position });
             }
         }
-    }
-
-    /// The places of the living ships, each by all that it can reach in this tick.
-    fn index_ships(&self) -> Grid<usize> {
-        let mut grid = Grid::new();
-        let alive = self.ships.iter().enumerate().filter(|(_, ship)| ship.is_alive());
-        let reach = |ship: &Ship| ship.circle().bounds().grown(ship.spec().top_speed);
-        grid.rebuild(GRID_CELL, alive.map(|(place, ship)| (place, reach(ship))));
-        grid
     }
 }
 

@@ -60,7 +60,13 @@ impl World {
     }
 
     /// How far through `motion`, from 0 to 1, `circle` first touches land.
+    #[inline]
     pub fn landfall(&self, circle: Circle, motion: Vec2) -> Option<Fixed> {
+        // Every shot asks on every tick, and in Space the answer should cost nothing.
+        if self.islands.is_empty() { None } else { self.first_coast(circle, motion) }
+    }
+
+    fn first_coast(&self, circle: Circle, motion: Vec2) -> Option<Fixed> {
         let lobes = self.lobes_near(circle.swept_bounds(motion));
         lobes.filter_map(|lobe| circle.sweep(motion, lobe, Vec2::ZERO)).min()
     }

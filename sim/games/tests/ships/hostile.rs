@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use tickwire_games::ships::{Effect, Ship, ShipGame, WRECK_TICKS};
-use tickwire_sim::geometry::Vec2;
+use tickwire_games::ships::{Battle, Effect, Ship, ShipGame, Shot, WRECK_TICKS};
+use tickwire_sim::geometry::{Circle, Vec2};
 use tickwire_sim::{Rng, Seat, Tick};
 
 use crate::support::{Match, pirates, random_events, space};
@@ -47,6 +47,7 @@ fn assault<G: ShipGame>(mut play: Match<G>, seats: u8, seed: u64) {
             }
         }
         for new in play.battle().ships() {
+            check_nothing_passed_through(new, play.battle().shots(), &before);
             if let Some(old) = before.ship(new.seat()).filter(|old| old.id() == new.id()) {
                 check_one_tick(old, new, &effects);
             }
@@ -71,4 +72,15 @@ fn check_one_tick(old: &Ship, new: &Ship, effects: &[Effect]) {
     }
     assert_eq!(new.deaths() - old.deaths(), u32::from(old.is_alive() && !new.is_alive()));
     assert!(new.shield_ticks() <= old.shield_ticks().saturating_sub(1));
+}
+
+/// Tries every shot that flew on against the ship, with no index to narrow the search.
+fn check_nothing_passed_through(ship: &Ship, shots: &[Shot], before: &Battle) {
+    if ship.is_alive() && before.ship(ship.seat()).is_some_and(|old| old.id() == ship.id()) {
+        let start = Circle::new(ship.position() - ship.velocity(), ship.spec().radius);
+        for shot in shots.iter().filter(|shot| shot.owner() != ship.seat()) {
+            let from = Circle::new(shot.position() - shot.velocity(), Shot::RADIUS);
+            assert_eq!(from.sweep(shot.velocity(), start, ship.velocity()), None);
+        }
+    }
 }
