@@ -36,7 +36,9 @@ is_present() {
 packages_for() {
     case $1:$2 in
         apt-get:cc) echo gcc libc6-dev ;;
-        *:cc) echo gcc ;;
+        *:cc | pacman:c++) echo gcc ;;
+        apt-get:c++) echo g++ ;;
+        dnf:c++) echo gcc-c++ ;;
         dnf:pkg-config) echo pkgconf-pkg-config ;;
         pacman:pkg-config | brew:pkg-config) echo pkgconf ;;
         apt-get:sdl2) echo libsdl2-dev ;;
