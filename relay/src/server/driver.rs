@@ -170,7 +170,9 @@ impl Driver {
                 }
             }
         }
-        while let Some((to, datagram)) = self.hub.poll_datagram(self.now()) {
+        // Read once: with a moving clock repeats could come due for ever, and no tick would close.
+        let now = self.now();
+        while let Some((to, datagram)) = self.hub.poll_datagram(now) {
             // One that cannot be sent is lost like any other, and the link repeats it.
             let _ = socket2::SockRef::from(&self.datagrams).send_to(&datagram, &to.into());
         }

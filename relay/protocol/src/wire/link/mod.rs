@@ -60,6 +60,7 @@ pub struct Link {
     /// Whether that takes more than the live lane's count, which every packet carries.
     owes_selective: bool,
     peer_sees_loss: bool,
+    deflate_rest: u8,
     messages: VecDeque<Bytes>,
 }
 
@@ -81,6 +82,7 @@ impl Link {
             ack_due: None,
             owes_selective: false,
             peer_sees_loss: false,
+            deflate_rest: 0,
             messages: VecDeque::new(),
         }
     }
@@ -150,7 +152,8 @@ impl Link {
         let (live_next, sees_loss) = (self.live_in.next() as u16, self.seen.loss_percent() > 0);
         Some((
             number,
-            Packet { number: number as u16, live_next, sees_loss, selective, run }.encode(),
+            Packet { number: number as u16, live_next, sees_loss, selective, run }
+                .encode(&mut self.deflate_rest),
         ))
     }
 

@@ -18,6 +18,8 @@ const KNOWN_FLAGS: u8 = 31;
 
 /// Deflate does not pay for its tables, or its time, on less than this.
 const MIN_DEFLATED_BYTES: usize = 96;
+/// Trying costs far more than sending, so after a poor result this many packets go as they are.
+const DEFLATE_REST_PACKETS: u8 = 128;
 /// What is left for segments after the flags and three numbers.
 pub const MAX_RUN_BYTES: usize = MAX_PACKET_BYTES - 7;
 
@@ -70,7 +72,8 @@ impl Packet {
         Some(u16::from_le_bytes(*bytes.get(1..)?.first_chunk()?))
     }
 
-    pub fn encode(&self) -> Vec<u8> {
+    /// `rest` counts down the packets for which deflate is not worth trying.
+    pub fn encode(&self, rest: &mut u8) -> Vec<u8> {
         let mut out = Vec::with_capacity(32 + self.run.as_ref().map_or(0, Run::bytes));
         let flags = if self.sees_loss { SEES_LOSS } else { 0 };
         put(&mut out, &(flags, self.number.to_le_bytes(), self.live_next.to_le_bytes()));
@@ -88,7 +91,14 @@ impl Packet {
         }
         // The bulk lane's snapshots are gzipped already.
         if run.lane == Lane::Live && out.len() - start >= MIN_DEFLATED_BYTES {
+            if *rest > 0 {
+                *rest -= 1;
+                return out;
+            }
             let deflated = compress_to_vec(&out[start..], 1);
+            if deflated.len() > (out.len() - start) * 3 / 4 {
+                *rest = DEFLATE_REST_PACKETS;
+            }
             if deflated.len() < out.len() - start {
                 out[0] |= DEFLATED;
                 out.splice(start.., deflated);
