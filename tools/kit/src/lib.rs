@@ -20,29 +20,41 @@
 //! | Host a room in the game's own process | [`relay::Relay`] |
 //!
 //! The default feature `sdl` opens the windows, and needs SDL 2's development package. Everything
-//! else works without it.
+//! else works without it. Built for wasm, [`app`] is the browser's client, and the crate has no
+//! `Check`, `Connection` or relay.
 
 mod app;
+#[cfg(not(target_family = "wasm"))]
 mod args;
+#[cfg(not(target_family = "wasm"))]
 mod commands;
+#[cfg(not(target_family = "wasm"))]
 mod flock;
+#[cfg(not(target_family = "wasm"))]
 mod identity;
+#[cfg(not(target_family = "wasm"))]
 mod interrupt;
+#[cfg(not(target_family = "wasm"))]
 mod participant;
+#[cfg(not(target_family = "wasm"))]
 mod preferences;
+#[cfg(not(target_family = "wasm"))]
 mod recorder;
+#[cfg(not(target_family = "wasm"))]
 mod referee;
+#[cfg(not(target_family = "wasm"))]
 mod window;
 
 pub use app::{App, app};
+#[cfg(not(target_family = "wasm"))]
 pub use tickwire_check::Check;
 pub use tickwire_protocol::Header;
 pub use tickwire_sim::{
     Bot, Event, Game, Invalid, LeaveReason, Name, Order, Plain, Player, PlayerId, Rng, Seat,
     Simulation, Step, Think, Tick, geometry,
 };
+#[cfg(not(target_family = "wasm"))]
 #[doc(inline)]
-pub use {
-    tickwire_check as check, tickwire_client as client, tickwire_relay as relay,
-    tickwire_replay as replay, tickwire_ui as ui,
-};
+pub use {tickwire_check as check, tickwire_relay as relay};
+#[doc(inline)]
+pub use {tickwire_client as client, tickwire_replay as replay, tickwire_ui as ui};

@@ -1,6 +1,5 @@
 //! The games of a binary. Commands find them by name, so no command is generic.
 
-use std::marker::PhantomData;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -14,54 +13,7 @@ use crate::commands::check::RunCheck;
 use crate::flock::{self, NewBot};
 use crate::window::{self, NewPlayer};
 
-/// Starts a command line for `G`, which is its default game.
-pub fn app<G: Game>() -> App<G> {
-    App { catalogue: Catalogue(vec![Entry::of::<G>()]), latest: PhantomData }
-}
-
-/// A command line, being put together. `G` is the game that was added last.
-#[must_use]
-pub struct App<G> {
-    catalogue: Catalogue,
-    latest: PhantomData<G>,
-}
-
-impl<G: Game> App<G> {
-    /// Shows `G` through `V`, in `play` and `replay`.
-    pub fn view<V: View<G>>(mut self) -> Self {
-        self.latest().view = Some(ViewEntry {
-            new_player: window::new_player::<G, V>,
-            add_to_views: |views| _ = views.add::<G, V>(),
-        });
-        self
-    }
-
-    /// Has `B` play `G` in `bots`, `demo`, `play --bots` and `check`. Otherwise bots send random
-    /// commands.
-    pub fn bot<B: Bot<G>>(mut self) -> Self {
-        self.latest().new_bot = flock::new_bot::<G, B>;
-        self.latest().check =
-            |options, settings| options.apply_to(Check::<G>::new().bot::<B>(), settings);
-        self
-    }
-
-    /// Adds another game, or the same game's earlier rules so that old logs go on playing. Rooms
-    /// are opened with the highest rules of a name.
-    pub fn game<H: Game>(mut self) -> App<H> {
-        self.catalogue.0.push(Entry::of::<H>());
-        App { catalogue: self.catalogue, latest: PhantomData }
-    }
-
-    /// Runs the command that the process was started with. Return the result from `main`.
-    pub fn run(self) -> ExitCode {
-        crate::commands::run(&self.catalogue)
-    }
-
-    fn latest(&mut self) -> &mut Entry {
-        self.catalogue.0.last_mut().expect("an app starts with a game")
-    }
-}
-
+#[derive(Default)]
 pub struct Catalogue(Vec<Entry>);
 
 /// A game with its type erased.
@@ -98,6 +50,31 @@ impl Entry {
 }
 
 impl Catalogue {
+    pub(super) fn add<G: Game>(&mut self) {
+        self.0.push(Entry::of::<G>());
+    }
+
+    pub(super) fn set_view<G: Game, V: View<G>>(&mut self) {
+        self.latest().view = Some(ViewEntry {
+            new_player: window::new_player::<G, V>,
+            add_to_views: |views| _ = views.add::<G, V>(),
+        });
+    }
+
+    pub(super) fn set_bot<G: Game, B: Bot<G>>(&mut self) {
+        self.latest().new_bot = flock::new_bot::<G, B>;
+        self.latest().check =
+            |options, settings| options.apply_to(Check::<G>::new().bot::<B>(), settings);
+    }
+
+    pub(super) fn run(self) -> ExitCode {
+        crate::commands::run(&self)
+    }
+
+    fn latest(&mut self) -> &mut Entry {
+        self.0.last_mut().expect("an app starts with a game")
+    }
+
     /// The newest rules of the game called `name`, or of the default game.
     pub fn find(&self, name: Option<&str>) -> Result<&Entry> {
         let name = name.unwrap_or(self.0[0].name);

@@ -1,0 +1,112 @@
+//! Makes the folder that a relay serves: the page, the game's wasm and its bindings.
+//!
+//! It reads the JSON messages of the wasm's `cargo build` on standard input. Its argument is the
+//! folder to fill; without one, that is `web` beside the native debug and release binaries.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use flate2::{Compression, Crc, write::GzEncoder};
+use serde_json::Value;
+use wasm_bindgen_cli_support::Bindgen;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+/// Holds a checksum of what the folder was made from. It is written last.
+const STAMP: &str = ".stamp";
+
+type Files = BTreeMap<OsString, Vec<u8>>;
+
+fn main() -> Result<()> {
+    let (wasm_path, page_folder) = read_build()?;
+    let mut folders = match std::env::args_os().nth(1) {
+        Some(folder) => vec![folder.into()],
+        None => beside_binaries(&wasm_path)?,
+    };
+    let mut files = read_folder(&page_folder)?;
+
+    let mut checksum = Crc::new();
+    checksum.update(&fs::read(&wasm_path)?);
+    files.values().for_each(|contents| checksum.update(contents));
+    let stamp = checksum.sum().to_string();
+    folders.iter().for_each(|folder| println!("{}", folder.display()));
+    folders.retain(|folder| fs::read_to_string(folder.join(STAMP)).ok().as_ref() != Some(&stamp));
+    if folders.is_empty() {
+        return Ok(());
+    }
+
+    files.extend(bind(&wasm_path)?);
+    for (mut name, contents) in files.clone() {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
+        encoder.write_all(&contents)?;
+        name.push(".gz");
+        files.insert(name, encoder.finish()?);
+    }
+    for folder in &folders {
+        install(&files, &stamp, folder).with_context(|| folder.display().to_string())?;
+    }
+    Ok(())
+}
+
+/// The wasm, and the page of the very `tickwire-web` that is in it.
+fn read_build() -> Result<(PathBuf, PathBuf)> {
+    let (mut programs, mut page) = (Vec::new(), None);
+    for line in io::stdin().lines() {
+        let Ok(message) = serde_json::from_str::<Value>(&line?) else { continue };
+        programs.extend(message["executable"].as_str().map(PathBuf::from));
+        if message["target"]["name"] == "tickwire_web" {
+            let manifest = message["manifest_path"].as_str().map(Path::new);
+            page = manifest.map(|manifest| manifest.with_file_name("page"));
+        }
+    }
+    let page = page.context("the crate does not depend on tickwire")?;
+    match programs.as_slice() {
+        [wasm] => Ok((wasm.clone(), page)),
+        _ => bail!("the crate has {} programs: name one with --bin or --example", programs.len()),
+    }
+}
+
+fn beside_binaries(wasm: &Path) -> Result<Vec<PathBuf>> {
+    let platform = wasm.ancestors().find(|folder| folder.ends_with(TARGET));
+    let target = platform.and_then(Path::parent).context("name a folder with --out")?;
+    let is_example = wasm.parent().is_some_and(|folder| folder.ends_with("examples"));
+    let name = if is_example { "examples/web" } else { "web" };
+    Ok(["debug", "release"].map(|profile| target.join(profile).join(name)).into())
+}
+
+fn read_folder(folder: &Path) -> Result<Files> {
+    let entries = fs::read_dir(folder).with_context(|| folder.display().to_string())?;
+    entries
+        .map(|entry| entry.and_then(|file| Ok((file.file_name(), fs::read(file.path())?))))
+        .map(|file| Ok(file?))
+        .collect()
+}
+
+fn bind(wasm: &Path) -> Result<Files> {
+    let mut bindgen = Bindgen::new();
+    bindgen.input_path(wasm).out_name("game").web(true)?.omit_default_module_path(false);
+    let mut output =
+        bindgen.remove_name_section(true).remove_producers_section(true).generate_output()?;
+    ensure!(
+        output.snippets().values().all(Vec::is_empty) && output.local_modules().is_empty(),
+        "a dependency brings JavaScript files of its own, which a relay does not serve"
+    );
+    let script = output.js().into();
+    Ok([("game.js".into(), script), ("game_bg.wasm".into(), output.wasm_mut().emit_wasm())].into())
+}
+
+/// A relay may be serving the folder, so each file appears whole, and the page after the rest.
+fn install(files: &Files, stamp: &str, folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    let unfinished = folder.join(format!(".unfinished-{}", std::process::id()));
+    let mut files = Vec::from_iter(files);
+    files.sort_by_key(|(name, _)| name.as_encoded_bytes().starts_with(b"index.html"));
+    for (name, contents) in files {
+        fs::write(&unfinished, contents)?;
+        fs::rename(&unfinished, folder.join(name))?;
+    }
+    Ok(fs::write(folder.join(STAMP), stamp)?)
+}
