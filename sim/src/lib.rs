@@ -24,7 +24,7 @@ mod settings;
 mod simulation;
 mod snapshot;
 
-pub use bot::{Bot, Think};
+pub use bot::{Autopilot, Bot, Think};
 pub use digest::{PlayerId, StateHash};
 pub use event::{Event, LeaveReason, Order, Seat, Tick, TickEvents};
 pub use game::{Game, Invalid, Step};

@@ -1,6 +1,6 @@
 //! Directions and rotations.
 
-use std::ops::{Add, Mul, Neg, Sub};
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use serde::{Deserialize, Serialize};
 
@@ -174,5 +174,16 @@ impl Mul<i32> for Angle {
     }
 }
 
+/// Divides the shorter way round, which [`turns`](Angle::turns) gives, as a [`Fixed`] is divided.
+/// So `from + (to - from) / 2` lies between two directions, and `HALF / 2` is `-QUARTER`.
+impl Div<i32> for Angle {
+    type Output = Self;
+
+    #[inline]
+    fn div(self, divisor: i32) -> Self {
+        Self::from_turns(self.turns() / divisor)
+    }
+}
+
 assign!(Angle: AddAssign add_assign + Angle, SubAssign sub_assign - Angle);
-assign!(Angle: MulAssign mul_assign * i32);
+assign!(Angle: MulAssign mul_assign * i32, DivAssign div_assign / i32);

@@ -42,6 +42,16 @@ impl Bounds {
         Self { min: self.min - corner, max: self.max + corner }
     }
 
+    /// The least box that holds both.
+    #[inline]
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: Vec2::new(self.min.x.min(other.min.x), self.min.y.min(other.min.y)),
+            max: Vec2::new(self.max.x.max(other.max.x), self.max.y.max(other.max.y)),
+        }
+    }
+
     /// Whether `point` is inside it or on its edge.
     #[inline]
     pub fn contains(self, point: Vec2) -> bool {

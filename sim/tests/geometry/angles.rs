@@ -89,3 +89,13 @@ fn a_sector_is_the_nearest_of_its_directions() {
     assert_eq!(Angle::HALF.sector(0), 0);
     assert_eq!(Angle::from_bits(u32::MAX).sector(u32::MAX), u32::MAX - 1);
 }
+
+#[test]
+fn dividing_takes_the_shorter_way() {
+    assert_eq!(Angle::QUARTER / 4, Angle::ratio(1, 16));
+    assert_eq!(Angle::ratio(3, 4) / 2, Angle::ratio(-1, 8));
+    assert_eq!(Angle::HALF / 2, -Angle::QUARTER);
+    for angle in angles() {
+        assert!((angle / 7 * 7).distance(angle) < Angle::from_bits(7), "{angle:?}");
+    }
+}

@@ -122,3 +122,10 @@ fn boxes_hold_their_circles_and_their_edges() {
         assert!(swept.contains(edge) && !swept.contains(edge + Vec2::int(x, y) * Fixed::EPSILON));
     }
 }
+
+#[test]
+fn a_union_is_the_least_box_round_both() {
+    let corners = |(x, y), (right, bottom)| Bounds::new(Vec2::int(x, y), Vec2::int(right, bottom));
+    let (wide, tall) = (corners((-5, 0), (9, 1)), corners((20, -3), (21, 8)));
+    assert_eq!([wide.union(tall), tall.union(wide)], [corners((-5, -3), (21, 8)); 2]);
+}

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tickwire_client::{Address, Failure, Status};
-use tickwire_sim::{Bot, Game, Rng, Think, Tick};
+use tickwire_sim::{Autopilot, Bot, Game, Rng, Tick};
 
 use crate::args::Wish;
 use crate::participant::{Participant, Plan, Summary};
@@ -64,12 +64,12 @@ pub fn new_bot<G: Game, B: Bot<G>>(plan: Plan) -> Result<Box<dyn AnyBot>> {
     if sits {
         participant.connection.sit(participant.name.clone());
     }
-    Ok(Box::new(Player { participant, bot: B::default(), rng, thought_at: 0 }))
+    Ok(Box::new(Player { participant, bot: Autopilot::<B>::default(), rng, thought_at: 0 }))
 }
 
 struct Player<G: Game, B> {
     participant: Participant<G>,
-    bot: B,
+    bot: Autopilot<B>,
     rng: Rng,
     thought_at: Tick,
 }
@@ -87,7 +87,7 @@ impl<G: Game, B: Bot<G>> AnyBot for Player<G, B> {
             && client.status() == Status::Live
             && state.tick() != std::mem::replace(&mut self.thought_at, state.tick())
         {
-            for command in Think::run(&mut self.bot, state, seat, &mut self.rng) {
+            for command in self.bot.think(state, seat, &mut self.rng) {
                 if let Err(refusal) = client.send(&command) {
                     tracing::warn!("{}: {refusal}", self.participant.name);
                 }

@@ -50,8 +50,8 @@ pub use app::{App, app};
 pub use tickwire_check::Check;
 pub use tickwire_protocol::Header;
 pub use tickwire_sim::{
-    Bot, Event, Game, Invalid, LeaveReason, Name, Order, Plain, Player, PlayerId, Rng, Seat,
-    Simulation, Step, Think, Tick, geometry,
+    Autopilot, Bot, Event, Game, Invalid, LeaveReason, Name, Order, Plain, Player, PlayerId, Rng,
+    Seat, Simulation, Step, Think, Tick, geometry,
 };
 #[cfg(not(target_family = "wasm"))]
 #[doc(inline)]

@@ -9,7 +9,7 @@ use tickwire_protocol::wire::udp::Dialler;
 use tickwire_protocol::wire::{Lane, ToRelay};
 use tickwire_protocol::{Desync, Line, Time};
 use tickwire_relay::ConnectionId;
-use tickwire_sim::{Bot, Game, Plain, PlayerId, Rng, Seat, Simulation, StateHash, Think, Tick};
+use tickwire_sim::{Autopilot, Bot, Game, Plain, PlayerId, Rng, Seat, Simulation, StateHash, Tick};
 
 use crate::path::{Cargo, Carrier, Path};
 use crate::probe;
@@ -111,9 +111,8 @@ impl<G: Game> Peer<G> {
 
     /// Asks for a seat, and has `B` play in it.
     pub fn play<B: Bot<G>>(&mut self) {
-        let mut bot = B::default();
-        self.player =
-            Some(Box::new(move |state, seat, rng| Think::run(&mut bot, state, seat, rng)));
+        let mut bot = Autopilot::<B>::default();
+        self.player = Some(Box::new(move |state, seat, rng| bot.think(state, seat, rng)));
         self.sit();
     }
 

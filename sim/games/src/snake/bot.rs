@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 
 use tickwire_sim::{Bot, Rng, Think, Tick};
 
-use super::lag::{Lag, Pose};
-use super::{Cell, Command, Direction, Field, Serpent, Snake};
+use super::{Body, Cell, Command, Direction, Field, Serpent, Snake};
 
 // A bot earns credit every tick and pays for every turn, which holds it to a person's pace of
 // three commands a second.
@@ -31,7 +30,14 @@ pub struct SnakeBot {
     apple: Option<Cell>,
     credit: i32,
     thought_at: Option<Tick>,
-    lag: Lag,
+}
+
+/// Where a snake's head is, and how it lies.
+#[derive(Clone, Copy)]
+struct Pose {
+    head: Cell,
+    heading: Direction,
+    neck: Option<Direction>,
 }
 
 /// How good a direction is. Earlier fields matter more.
@@ -50,10 +56,7 @@ impl Bot<Snake> for SnakeBot {
         self.earn_credit(tick);
         let Some(snake) = game.snake(think.seat()) else { return };
         let Some(body) = snake.body() else { return };
-        self.lag.observe(snake.heading(), tick);
-        let Some(pose) = self.lag.forecast(game.field(), body, snake.heading(), tick) else {
-            return;
-        };
+        let Some(pose) = forecast(game.field(), body, snake.heading(), think) else { return };
         if !snake.queue().is_empty() || self.credit < MIN_CREDIT + TURN_COST {
             return;
         }
@@ -65,7 +68,6 @@ impl Bot<Snake> for SnakeBot {
         let direction = self.choose(game, snake, pose, think.rng());
         if direction != pose.heading {
             think.send(Command::Turn(direction));
-            self.lag.note_sent(direction, tick);
             self.credit -= TURN_COST;
         }
     }
@@ -102,6 +104,25 @@ impl SnakeBot {
             side.copied().unwrap_or(heading)
         })
     }
+}
+
+/// How the snake will lie when a turn sent now lands. While one is overdue, nobody can tell.
+fn forecast(field: &Field, body: &Body, heading: Direction, think: &Think<Snake>) -> Option<Pose> {
+    let (now, mut turns) = (think.tick(), think.in_flight().peekable());
+    if turns.peek().is_some_and(|&(due, _)| due <= now) {
+        return None;
+    }
+    let mut pose = Pose { head: body.head(), heading, neck: body.towards_neck() };
+    for coming in now + 1..now + think.lag_ticks() {
+        if let Some((_, Command::Turn(turn))) = turns.next_if(|&(due, _)| due <= coming) {
+            pose.heading = turn;
+        }
+        if field.is_open(pose.head.next(pose.heading)) {
+            pose.head = pose.head.next(pose.heading);
+            pose.neck = Some(pose.heading.opposite());
+        }
+    }
+    Some(pose)
 }
 
 fn best_apple(game: &Snake, head: Cell) -> Option<Cell> {

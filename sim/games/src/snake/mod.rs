@@ -4,7 +4,6 @@ mod body;
 mod bot;
 mod cell;
 mod field;
-mod lag;
 mod packed;
 mod queue;
 mod readable;

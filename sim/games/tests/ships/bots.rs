@@ -5,7 +5,8 @@ use tickwire_games::ships::{Class, Command, Effect, Ship, ShipGame};
 use tickwire_games::space::{Space, SpaceBot};
 use tickwire_sim::geometry::{Angle, Circle, Fixed, Vec2};
 use tickwire_sim::{
-    Bot, Event, Plain, Rng, Roster, Seat, Simulation, StateBytes, Think, Tick, TickEvents,
+    Autopilot, Bot, Event, Plain, Rng, Roster, Seat, Simulation, StateBytes, Think, Tick,
+    TickEvents,
 };
 
 use crate::support::{Match, join, order, pirates, random_command, space};
@@ -30,7 +31,7 @@ struct Tally {
 /// three random commands a second, or none.
 fn play<G: ShipGame, B: Bot<G>>(bots: u8, others: u8, random: bool, lag_ticks: Tick) -> Tally {
     let mut simulation = Simulation::<G>::new(&Plain::default(), 7).unwrap();
-    let mut brains = Vec::from_iter((0..bots).map(|_| B::default()));
+    let mut brains = Vec::from_iter((0..bots).map(|_| Autopilot::<B>::default()));
     let mut pending = Vec::from_iter((0..bots + others).map(|seat| (1, join(seat))));
     let (mut rng, mut tally) = (Rng::new(8), Tally::default());
     for tick in 1..=SECONDS * 30 {
@@ -52,7 +53,7 @@ fn play<G: ShipGame, B: Bot<G>>(bots: u8, others: u8, random: bool, lag_ticks: T
             pending.push((tick + lag_ticks, Event::Do { seat, command }));
         };
         for (seat, brain) in (0..bots).map(Seat).zip(&mut brains) {
-            for command in Think::run(brain, &simulation, seat, &mut rng) {
+            for command in brain.think(&simulation, seat, &mut rng) {
                 send(seat, command);
                 tally.commands += 1;
             }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use tickwire_games::snake::{Command, Direction, Effect, Settings, Snake, SnakeBot};
 use tickwire_sim::{
-    Event, Game, Invalid, LeaveReason, Plain, PlayerId, Rng, Roster, Seat, Simulation, StateBytes,
-    Step, Think, Tick, TickEvents,
+    Autopilot, Event, Game, Invalid, LeaveReason, Plain, PlayerId, Rng, Roster, Seat, Simulation,
+    StateBytes, Step, Tick, TickEvents,
 };
 
 /// The smallest field, the default one and the largest.
@@ -94,7 +94,7 @@ pub fn random_events(game: &Snake, tick: Tick, rng: &mut Rng) -> Vec<Event<Comma
 pub struct BotMatch {
     pub simulation: Simulation<Snake>,
     pub commands: u64,
-    bots: Vec<SnakeBot>,
+    bots: Vec<Autopilot<SnakeBot>>,
     rng: Rng,
     /// Events by the tick that they land on.
     pending: Vec<(Tick, Event<Plain>)>,
@@ -105,7 +105,7 @@ impl BotMatch {
         Self {
             simulation: simulation(size, 7),
             commands: 0,
-            bots: (0..bots).map(|_| SnakeBot::default()).collect(),
+            bots: (0..bots).map(|_| Autopilot::default()).collect(),
             rng: Rng::new(8),
             pending: (0..bots).map(|seat| (1, join(seat))).collect(),
         }
@@ -118,7 +118,7 @@ impl BotMatch {
         let events = TickEvents { events: due.map(|(_, event)| event).collect(), sync: false };
         let effects = self.simulation.advance(&events).unwrap().effects;
         for (seat, bot) in (0..).map(Seat).zip(&mut self.bots) {
-            for command in Think::run(bot, &self.simulation, seat, &mut self.rng) {
+            for command in bot.think(&self.simulation, seat, &mut self.rng) {
                 let event = Event::Do { seat, command: Plain::encode(&command).unwrap() };
                 self.pending.push((tick + 1 + lateness_ticks(&mut self.rng), event));
                 self.commands += 1;

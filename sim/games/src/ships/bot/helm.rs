@@ -1,9 +1,9 @@
-//! Sending commands at a person's pace, and learning how late they land.
+//! Sending commands at a person's pace.
 
 use tickwire_sim::geometry::Angle;
 use tickwire_sim::{Think, Tick};
 
-use crate::ships::{Command, Intent, ShipGame, Steering};
+use crate::ships::{Command, Intent, ShipGame};
 
 // A bot earns one credit a tick and pays for every command, which holds it to three a second.
 const COST: i32 = 10;
@@ -19,9 +19,6 @@ const SPARE_CREDIT: i32 = 60;
 const SHARP_TURN: Angle = Angle::degrees(25);
 const COURSE_TOLERANCE: Angle = Angle::degrees(10);
 const AIM_TOLERANCE: Angle = Angle::degrees(2);
-
-/// A command that has not shown after this long was dropped or refused.
-const PATIENCE_TICKS: u8 = 30;
 
 /// What a pilot wants of its ship.
 pub(super) struct Plan {
@@ -45,36 +42,25 @@ pub(super) struct Helm {
     intent: Option<Intent>,
     credit: i32,
     now: Tick,
-    sent_at: Tick,
-    /// An aim that is being timed, and when it was sent.
-    timed: Option<(Steering, Tick)>,
-    /// How long the last two timed aims took to show.
-    lags_ticks: [u8; 2],
+    lag_ticks: u8,
 }
 
 impl Helm {
-    pub fn observe(&mut self, shown: Intent, now: Tick) {
-        let since = |then: Tick| u8::try_from(now.abs_diff(then)).unwrap_or(u8::MAX);
-        self.credit = (self.credit + i32::from(since(self.now))).min(MAX_CREDIT);
-        self.now = now;
-        if let Some((steering, sent_at)) = self.timed {
-            if steering == shown.steering {
-                self.lags_ticks = [self.lags_ticks[1], since(sent_at).min(PATIENCE_TICKS)];
-            }
-            self.timed.take_if(|_| steering == shown.steering || since(sent_at) > PATIENCE_TICKS);
-        }
-        if self.intent.is_none() || since(self.sent_at) > PATIENCE_TICKS {
-            self.intent = Some(shown);
-        }
+    pub fn observe<G: ShipGame>(&mut self, mut intent: Intent, think: &Think<G>) {
+        let short = |ticks: Tick| u8::try_from(ticks).unwrap_or(u8::MAX);
+        let earned = short(think.tick().abs_diff(self.now));
+        self.credit = (self.credit + i32::from(earned)).min(MAX_CREDIT);
+        think.in_flight().for_each(|(_, command)| intent.apply(command));
+        (self.intent, self.now) = (Some(intent), think.tick());
+        self.lag_ticks = short(think.lag_ticks());
     }
 
     pub fn intent(&self) -> Option<Intent> {
         self.intent
     }
 
-    /// The lesser of two, so that one slow command does not mislead the next.
     pub fn lag_ticks(&self) -> i32 {
-        self.lags_ticks[0].min(self.lags_ticks[1]).max(1).into()
+        self.lag_ticks.into()
     }
 
     /// Sends what the plan changes, as far as that is worth its cost.
@@ -104,11 +90,8 @@ impl Helm {
         after.apply(command);
         if after != before && self.credit - COST >= floor {
             think.send(command);
-            (self.intent, self.sent_at) = (Some(after), self.now);
+            self.intent = Some(after);
             self.credit -= COST;
-            if after.steering != before.steering {
-                self.timed.get_or_insert((after.steering, self.now));
-            }
         }
     }
 }

@@ -41,11 +41,11 @@ impl Pilot {
     pub fn think<G: ShipGame>(&mut self, battle: &Battle, think: &mut Think<G>) {
         let (tick, world) = (think.tick(), think.assets());
         let Some(ship) = battle.ship(think.seat()) else { return };
-        self.helm.observe(ship.intent(), tick);
         if self.looked_at.is_some_and(|then| tick.abs_diff(then) < LOOK_TICKS) {
             return;
         }
         self.looked_at = Some(tick);
+        self.helm.observe(ship.intent(), think);
 
         if self.chose_at_deaths.replace(ship.deaths()) != Some(ship.deaths()) {
             self.clockwise = think.rng().chance(1, 2);
