@@ -50,10 +50,12 @@ pub struct Sight<'a, G: Game> {
     pub paused: bool,
     /// The player's own seat, unless they are only watching.
     pub seat: Option<Seat>,
+    /// The room's ticks a second, which need not be the game's usual rate.
+    pub rate: u16,
 }
 
 impl<'a, G: Game> Sight<'a, G> {
-    /// A sight with no prediction.
+    /// A sight with no prediction, at the game's usual rate.
     pub fn new(
         before: &'a Simulation<G>,
         after: &'a Simulation<G>,
@@ -63,7 +65,16 @@ impl<'a, G: Game> Sight<'a, G> {
         let confirmed = Between::new(before, after, blend);
         let (assets, players) = (after.assets(), after.roster().players());
         let Roster { locked, paused, .. } = *after.roster();
-        Self { confirmed, predicted: confirmed, assets, players, locked, paused, seat }
+        Self {
+            confirmed,
+            predicted: confirmed,
+            assets,
+            players,
+            locked,
+            paused,
+            seat,
+            rate: G::RATE,
+        }
     }
 
     /// The seat of the room's owner, in a game that has one.

@@ -24,9 +24,11 @@ const HIDDEN_FRAME: Duration = Duration::from_millis(33);
 const FRAME_SLACK: f64 = 0.95;
 const USUAL_REFRESH_HZ: i32 = 60;
 
-const HINTS: [(&str, &str); 5] = [
+const HINTS: [(&str, &str); 6] = [
     // The program has its own handlers, and ends the loop through its screen.
     ("SDL_NO_SIGNAL_HANDLERS", "1"),
+    // The shell decides when a finger is also the pointer.
+    ("SDL_TOUCH_MOUSE_EVENTS", "0"),
     ("SDL_RENDER_SCALE_QUALITY", "linear"),
     ("SDL_RENDER_BATCHING", "1"),
     ("SDL_WINDOWS_DPI_SCALING", "1"),
@@ -92,7 +94,8 @@ impl Desktop {
                     Event::Window { win_event, .. } => hidden = hides(win_event).unwrap_or(hidden),
                     _ => {}
                 }
-                for input in events::input(&event).into_iter().chain(gamepads.inputs(&event)) {
+                let input = events::input(&event, canvas.window().size().into());
+                for input in input.into_iter().chain(gamepads.inputs(&event)) {
                     screen.input(input);
                 }
                 if screen.wants_text() {

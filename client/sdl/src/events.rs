@@ -1,14 +1,25 @@
-//! SDL's events for the keyboard and the mouse, as input.
+//! SDL's events for the keyboard, the mouse and a touch screen, as input.
 
 use sdl2::{
     event::{Event, WindowEvent},
     keyboard::Scancode,
     mouse::MouseButton,
 };
-use tickwire_ui::{Button, Input, Key};
+use tickwire_ui::{Button, Input, Key, Point};
 
-pub fn input(event: &Event) -> Option<Input> {
+/// `window` is its size in logical pixels, since SDL gives a finger's place as a share of that.
+pub fn input(event: &Event, window: Point) -> Option<Input> {
+    let place = |x: f32, y: f32| Point::new(x * window.x, y * window.y);
     Some(match *event {
+        Event::FingerDown { finger_id, x, y, .. } => {
+            Input::FingerDown { finger: finger_id.cast_unsigned(), at: place(x, y) }
+        }
+        Event::FingerMotion { finger_id, x, y, .. } => {
+            Input::FingerMove { finger: finger_id.cast_unsigned(), at: place(x, y) }
+        }
+        Event::FingerUp { finger_id, x, y, .. } => {
+            Input::FingerUp { finger: finger_id.cast_unsigned(), at: place(x, y) }
+        }
         Event::KeyDown { scancode, repeat, .. } => Input::KeyDown { key: key(scancode?)?, repeat },
         Event::KeyUp { scancode, .. } => Input::KeyUp { key: key(scancode?)? },
         Event::MouseMotion { x, y, .. } => Input::PointerMove { at: (x, y).into() },
@@ -118,7 +129,19 @@ mod tests {
             keymod: Mod::NOMOD,
             repeat: true,
         };
-        assert_eq!(input(&azerty_z), Some(Input::KeyDown { key: Key::W, repeat: true }));
+        assert_eq!(
+            input(&azerty_z, Point::ZERO),
+            Some(Input::KeyDown { key: Key::W, repeat: true })
+        );
+    }
+
+    #[test]
+    fn a_finger_is_placed_in_the_window() {
+        let (x, y, dx, dy, pressure) = (0.25, 0.5, 0.0, 0.0, 1.0);
+        let touch =
+            Event::FingerDown { timestamp: 0, touch_id: 1, finger_id: 9, x, y, dx, dy, pressure };
+        let down = Input::FingerDown { finger: 9, at: Point::new(100.0, 400.0) };
+        assert_eq!(input(&touch, Point::new(400.0, 800.0)), Some(down));
     }
 
     #[test]

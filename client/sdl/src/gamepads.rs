@@ -7,11 +7,11 @@ use sdl2::{
     controller::{Axis, Button, GameController},
     event::Event,
 };
-use tickwire_ui::{Input, Key, Point, Stick};
+use tickwire_ui::{Device, Input, Key, Point, Stick};
 
-/// How far, of 32,767, a stick must lean to press a key.
-const PRESS_LEAN: i32 = 16_000;
-/// The way that is pressed counts as leaning this much further, so that a tremor changes nothing.
+/// How far, of 32,767, a trigger must be pulled to press its key.
+const PRESS_PULL: i32 = 16_000;
+/// A pressed trigger counts as pulled this much further, so that a tremor changes nothing.
 const HOLD_BONUS: i32 = 5_000;
 /// A worn stick rests up to this share of its travel from the middle.
 const DEAD_ZONE: f32 = 0.25;
@@ -34,7 +34,6 @@ struct Pad {
     /// Left and right.
     sticks: [(i32, i32); 2],
     pulled: [bool; 2],
-    leaning: Option<Key>,
 }
 
 impl Gamepads {
@@ -51,7 +50,9 @@ impl Gamepads {
         let pressed = after.iter().filter(|key| !before.contains(key));
         let pressed = pressed.map(|&key| Input::KeyDown { key, repeat: false });
         let moved = self.leans().into_iter().filter(|lean| !leans.contains(lean));
-        lifted.map(|&key| Input::KeyUp { key }).chain(pressed).chain(moved).collect()
+        let is_press = after.iter().any(|key| !before.contains(key));
+        let using = is_press.then_some(Input::Using { device: Device::Gamepad });
+        lifted.map(|&key| Input::KeyUp { key }).chain(using).chain(pressed).chain(moved).collect()
     }
 
     fn follow(&mut self, event: &Event) {
@@ -99,7 +100,6 @@ impl Gamepads {
 }
 
 impl Pad {
-    /// A stick presses one arrow at a time, or a snake would turn twice on every diagonal.
     fn lean(&mut self, axis: Axis, value: i32) {
         match axis {
             Axis::LeftX => self.sticks[0].0 = value,
@@ -108,16 +108,9 @@ impl Pad {
             Axis::RightY => self.sticks[1].1 = value,
             Axis::TriggerLeft | Axis::TriggerRight => {
                 let pulled = &mut self.pulled[usize::from(axis == Axis::TriggerRight)];
-                *pulled = value + if *pulled { HOLD_BONUS } else { 0 } >= PRESS_LEAN;
+                *pulled = value + if *pulled { HOLD_BONUS } else { 0 } >= PRESS_PULL;
             }
         }
-        let (x, y) = self.sticks[0];
-        self.leaning = [(Key::Up, -y), (Key::Down, y), (Key::Left, -x), (Key::Right, x)]
-            .map(|(key, lean)| (key, lean + if self.leaning == Some(key) { HOLD_BONUS } else { 0 }))
-            .into_iter()
-            .filter(|&(_, lean)| lean >= PRESS_LEAN)
-            .max_by_key(|&(_, lean)| lean)
-            .map(|(key, _)| key);
     }
 
     fn holds(&self, key: Key) -> bool {
@@ -133,7 +126,7 @@ impl Pad {
             _ => false,
         };
         let fires = key == Key::Space && self.pulled.contains(&true);
-        fires || self.leaning == Some(key) || self.buttons.iter().any(pressed)
+        fires || self.buttons.iter().any(pressed)
     }
 }
 
@@ -141,8 +134,9 @@ impl Pad {
 mod tests {
     use super::*;
 
-    fn down(key: Key) -> Input {
-        Input::KeyDown { key, repeat: false }
+    fn down(keys: &[Key]) -> Vec<Input> {
+        let presses = keys.iter().map(|&key| Input::KeyDown { key, repeat: false });
+        [Input::Using { device: Device::Gamepad }].into_iter().chain(presses).collect()
     }
 
     fn lean(axis: Axis, value: i16) -> Event {
@@ -154,38 +148,23 @@ mod tests {
     }
 
     #[test]
-    fn a_stick_presses_one_arrow_and_a_tremor_changes_nothing() {
-        let mut pads = Gamepads::default();
-        let mut keys = |event: Event| {
-            let inputs = pads.inputs(&event).into_iter();
-            Vec::from_iter(inputs.filter(|input| !matches!(input, Input::Lean { .. })))
-        };
-        assert_eq!(keys(lean(Axis::LeftX, 9_000)), []);
-        assert_eq!(keys(lean(Axis::LeftX, 17_000)), [down(Key::Right)]);
-        assert_eq!(keys(lean(Axis::LeftX, 15_000)), []);
-        assert_eq!(keys(lean(Axis::LeftY, -17_000)), []);
-        let turned = keys(lean(Axis::LeftY, i16::MIN));
-        assert_eq!(turned, [Input::KeyUp { key: Key::Right }, down(Key::Up)]);
-    }
-
-    #[test]
     fn the_right_stick_aims_a_trigger_fires_and_start_asks_for_the_menu() {
         let mut pads = Gamepads::default();
         let aim = |lean| [Input::Lean { stick: Stick::Right, lean }];
         assert_eq!(pads.inputs(&lean(Axis::RightY, 7_000)), []);
         assert_eq!(pads.inputs(&lean(Axis::RightY, i16::MAX)), aim(Point::new(0.0, 1.0)));
         assert_eq!(pads.inputs(&lean(Axis::RightY, -300)), aim(Point::ZERO));
-        assert_eq!(pads.inputs(&lean(Axis::TriggerRight, 17_000)), [down(Key::Space)]);
+        assert_eq!(pads.inputs(&lean(Axis::TriggerRight, 17_000)), down(&[Key::Space]));
         assert_eq!(pads.inputs(&lean(Axis::TriggerRight, 15_000)), []);
-        assert_eq!(pads.inputs(&press(Button::Start)), [down(Key::Menu)]);
-        assert_eq!(pads.inputs(&press(Button::LeftShoulder)), [Key::Shift, Key::Tab].map(down));
+        assert_eq!(pads.inputs(&press(Button::Start)), down(&[Key::Menu]));
+        assert_eq!(pads.inputs(&press(Button::LeftShoulder)), down(&[Key::Shift, Key::Tab]));
     }
 
     #[test]
     fn unplugging_lifts_what_was_held() {
         let mut pads = Gamepads::default();
-        assert_eq!(pads.inputs(&press(Button::DPadLeft)), [down(Key::Left)]);
-        assert_eq!(pads.inputs(&press(Button::A)), [down(Key::Space)]);
+        assert_eq!(pads.inputs(&press(Button::DPadLeft)), down(&[Key::Left]));
+        assert_eq!(pads.inputs(&press(Button::A)), down(&[Key::Space]));
         assert_eq!(pads.inputs(&lean(Axis::TriggerLeft, i16::MAX)), []);
         let lifted = pads.inputs(&Event::ControllerDeviceRemoved { timestamp: 0, which: 3 });
         assert_eq!(lifted, [Key::Left, Key::Space].map(|key| Input::KeyUp { key }));

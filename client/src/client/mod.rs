@@ -260,6 +260,7 @@ impl<G: Game> Client<G> {
         };
         let (before, after) = (confirmed.before(), confirmed.state());
         let mut sight = Sight::new(before, after, blend(room.clock.playout(), after), self.seat());
+        sight.rate = room.header.rate;
         if let Some((prediction, wanted)) = &self.prediction {
             let (before, after) = prediction.states();
             sight.predicted = Between::new(before, after, blend(Some(*wanted), after));

@@ -1,13 +1,18 @@
 //! What the player is holding down.
 
-use crate::{Button, Input, Key, Point, Stick};
+use crate::{Button, Finger, Input, Key, Point, Stick};
 
-/// The keys and buttons that a view has seen go down and not yet come up.
+/// More than two hands have. It bounds the list if a host loses a finger's end.
+const MAX_FINGERS: usize = 16;
+
+/// The keys, buttons and fingers that a view has seen go down and not yet come up.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Held {
     pub keys: Vec<Key>,
     pub buttons: Vec<Button>,
     pub pointer: Option<Point>,
+    /// Oldest first.
+    pub fingers: Vec<Finger>,
     /// Left and right.
     pub sticks: [Point; 2],
 }
@@ -31,11 +36,26 @@ impl Held {
                 self.pointer = Some(at);
                 release(&mut self.buttons, button)
             }
+            Input::FingerDown { finger: id, at } => {
+                self.fingers.retain(|finger| finger.id != id);
+                if self.fingers.len() == MAX_FINGERS {
+                    self.fingers.remove(0);
+                }
+                self.fingers.push(Finger { id, from: at, at });
+                true
+            }
+            Input::FingerMove { finger: id, at } => {
+                let finger = self.fingers.iter_mut().find(|finger| finger.id == id);
+                finger.map(|finger| finger.at = at).is_some()
+            }
+            Input::FingerUp { finger: id, .. } => {
+                self.fingers.extract_if(.., |finger| finger.id == id).count() > 0
+            }
             Input::Lean { stick, lean } => {
                 self.sticks[stick as usize] = lean;
                 true
             }
-            Input::Text { .. } => false,
+            Input::Text { .. } | Input::Using { .. } => false,
             Input::Wheel { .. } | Input::FocusLost => true,
         }
     }
@@ -47,7 +67,9 @@ impl Held {
         let sticks = [Stick::Left, Stick::Right].into_iter();
         let sticks = sticks.filter(|&stick| self.sticks[stick as usize] != Point::ZERO);
         let sticks = sticks.map(|stick| Input::Lean { stick, lean: Point::ZERO });
-        self.keys.iter().map(|&key| Input::KeyUp { key }).chain(buttons).chain(sticks).collect()
+        let fingers = self.fingers.iter().map(|it| Input::FingerUp { finger: it.id, at: it.at });
+        let keys = self.keys.iter().map(|&key| Input::KeyUp { key });
+        keys.chain(buttons).chain(fingers).chain(sticks).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The keys on screen.
 
-use crate::{Rect, Scene, theme};
+use crate::{Device, Rect, Scene, theme};
 
 pub(crate) const ROW_HEIGHT: f32 = 28.0;
 const CAP_GAP: f32 = 3.0;
@@ -12,13 +12,21 @@ const HINT_GAP: f32 = 20.0;
 pub struct Hint {
     keys: &'static str,
     action: &'static str,
+    device: Device,
 }
 
 impl Hint {
     /// Each word of `keys` is drawn as a key, but for "or":
     /// `Hint::new("↑ ← ↓ → or W A S D", "steer")`.
     pub const fn new(keys: &'static str, action: &'static str) -> Self {
-        Self { keys, action }
+        Self { keys, action, device: Device::Keyboard }
+    }
+
+    /// The same hint, shown while the player uses `device` and not the keyboard:
+    /// `Hint::new("Swipe", "steer").on(Device::Touch)`.
+    #[must_use]
+    pub const fn on(self, device: Device) -> Self {
+        Self { device, ..self }
     }
 
     fn width(self) -> f32 {
@@ -37,6 +45,12 @@ impl Hint {
         }
         scene.text(self.action, (x + WORD_GAP, y - 1.0), theme::SMALL_TEXT, theme::MUTED);
     }
+}
+
+/// The hints for `device`. A gamepad presses keys, so with none of its own it gets the keyboard's.
+pub(crate) fn of(hints: &[Hint], device: Device) -> Vec<Hint> {
+    let own = Vec::from_iter(hints.iter().copied().filter(|hint| hint.device == device));
+    if own.is_empty() && device == Device::Gamepad { of(hints, Device::Keyboard) } else { own }
 }
 
 fn advance(word: &str) -> f32 {

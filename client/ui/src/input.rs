@@ -1,6 +1,6 @@
-//! What a player does with a keyboard, a pointer or a gamepad.
+//! What a player does with a keyboard, a pointer, a touch screen or a gamepad.
 
-use crate::Point;
+use crate::{Device, Point};
 
 /// Something that the player did. Positions are in the scene's logical pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +42,28 @@ pub enum Input {
         /// How far: positive away from the player. A touchpad gives fractions.
         notches: f32,
     },
-    /// A gamepad's stick moved. The left one also presses the arrow keys.
+    /// A finger touched the screen. A host sends no pointer input for it.
+    FingerDown {
+        /// Any number that no other finger has while this one is down.
+        finger: u64,
+        /// Where.
+        at: Point,
+    },
+    /// A finger moved.
+    FingerMove {
+        /// Which.
+        finger: u64,
+        /// Where it is now.
+        at: Point,
+    },
+    /// A finger was lifted, or the system took it over.
+    FingerUp {
+        /// Which.
+        finger: u64,
+        /// Where.
+        at: Point,
+    },
+    /// A gamepad's stick moved. A host sends no arrow keys for it.
     Lean {
         /// Which.
         stick: Stick,
@@ -53,6 +74,12 @@ pub enum Input {
     Text {
         /// Which.
         character: char,
+    },
+    /// The player has this device in hand, where no other input shows that: a host says so on a
+    /// phone before the first touch, and ahead of the keys that a gamepad's buttons press.
+    Using {
+        /// Which.
+        device: Device,
     },
     /// The window lost the keyboard. A view is instead told that all it held has come up.
     FocusLost,

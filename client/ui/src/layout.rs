@@ -6,6 +6,9 @@ pub const MARGIN: f32 = 12.0;
 const TOP_BAR_HEIGHT: f32 = 40.0;
 const HINTS_PADDING: f32 = 5.0;
 
+/// An area narrower than this is an upright phone's, whose foot is for the thumbs.
+const PHONE_WIDTH: f32 = 520.0;
+
 /// The window at which one unit is one logical pixel.
 const NATURAL_SIZE: Point = Point::new(1280.0, 800.0);
 
@@ -36,7 +39,8 @@ impl Layout {
 
         let top_bar = Rect { height: TOP_BAR_HEIGHT, ..window };
         let hints_height = hints::height(hints, inner_width);
-        let height = tray_height + hints_height + 2.0 * HINTS_PADDING;
+        let height = tray_height + hints_height;
+        let height = if height > 0.0 { height + 2.0 * HINTS_PADDING } else { 0.0 };
         let bottom_bar = Rect { y: window.height - height, height, ..window };
         let tray = Rect::new(MARGIN, bottom_bar.y, inner_width, tray_height);
         let hints = Rect { y: tray.bottom() + HINTS_PADDING, height: hints_height, ..tray };
@@ -58,13 +62,18 @@ impl Layout {
     }
 }
 
-/// Takes the ranking's place from the side of a wide area, or from the foot of a tall one.
+/// Takes the ranking's place from the side of a wide area, or from an end of a tall one.
 fn split_ranking(area: &mut Rect) -> Rect {
     let whole = *area;
     if whole.width >= whole.height * 1.1 {
         let width = (whole.width * 0.2).clamp(ranking::MIN_COLUMN_WIDTH, 240.0).round();
         area.width = (whole.width - width - MARGIN).max(0.0);
         Rect { x: whole.right() - width, width, ..whole }
+    } else if whole.width < PHONE_WIDTH {
+        let height = ranking::height(2.0);
+        (area.y, area.height) =
+            (whole.y + height + MARGIN, (whole.height - height - MARGIN).max(0.0));
+        Rect { height, ..whole }
     } else {
         let height = ranking::height((whole.height * 0.22 / ranking::ROW_HEIGHT).clamp(2.0, 8.0));
         area.height = (whole.height - height - MARGIN).max(0.0);

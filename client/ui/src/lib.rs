@@ -4,8 +4,10 @@
 //! ranking, the keys and the messages. A host, such as an SDL window, runs a [`Screen`] and shows
 //! its scenes. Nothing here touches a clock, a thread or a file, so it all builds for wasm.
 
+mod buttons;
 mod camera;
 mod colour;
+mod device;
 mod geometry;
 mod held;
 mod hints;
@@ -21,13 +23,16 @@ mod screen;
 mod shape;
 mod sound;
 mod stage;
+mod stand_ins;
 mod switches;
-mod theme;
+pub mod theme;
+mod top_bar;
 mod view;
 mod watch;
 
 pub use camera::{Camera, Shot};
 pub use colour::Colour;
+pub use device::{Device, Finger};
 pub use geometry::{Point, Rect, Transform};
 pub use hints::Hint;
 pub use input::{Button, Input, Key, Stick};

@@ -1,32 +1,33 @@
 //! A game's view with the panels around it, as live play and replays both show it.
 
-use std::{marker::PhantomData, time::Duration};
+use std::{borrow::Cow, marker::PhantomData, time::Duration};
 
 use tickwire_client::Sight;
-use tickwire_sim::{Game, Order};
+use tickwire_sim::{Game, Order, Tick};
 
 use crate::{
-    Camera, Colour, Controls, Frame, Hint, Input, Rect, Scene, View,
+    Camera, Controls, Device, Frame, Hint, Input, Rect, Scene, View,
     held::Held,
     hints,
-    layout::{Layout, MARGIN},
-    ranking, theme,
+    layout::Layout,
+    ranking,
+    stand_ins::StandIns,
+    theme,
     watch::{self, Watch},
 };
 
 /// An `f32` of seconds below this is exact to a quarter of a millisecond.
 const CLOCK_WRAP_S: f64 = 3600.0;
+/// A longer leap from one frame to the next is a jump, such as catching up after a lost link.
+const MAX_LEAP_S: Tick = 2;
 
 /// What a screen wants around the game.
 pub struct Chrome<'a> {
-    /// In bold at the top left: the room's name.
-    pub title: &'a str,
-    /// Beside the title.
-    pub detail: &'a str,
-    /// A word or two at the top right, after a dot of this colour.
-    pub status: (&'a str, Colour),
+    pub device: Device,
     /// The keys along the bottom. The stage adds only a watcher's, not the view's.
     pub hints: &'a [Hint],
+    /// Whether the screen has moved the game's time since the last frame.
+    pub jumped: bool,
     /// How much of the layout's tray the screen will draw in.
     pub tray_height: f32,
     /// If not, its place is kept for the screen to draw in.
@@ -42,7 +43,10 @@ pub struct Sent<G: Game> {
 pub struct Stage<G, V> {
     view: V,
     held: Held,
+    stand_ins: StandIns,
     watch: Watch,
+    /// The confirmed tick of the last frame.
+    shown: Option<Tick>,
     clock_s: f64,
     game: PhantomData<fn(G)>,
 }
@@ -52,7 +56,9 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         Self {
             view: V::default(),
             held: Held::default(),
+            stand_ins: StandIns::default(),
             watch: Watch::default(),
+            shown: None,
             clock_s: 0.0,
             game: PhantomData,
         }
@@ -63,11 +69,21 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         let inputs = if input == Input::FocusLost { self.held.releases() } else { vec![input] };
         let mut sent = Sent { commands: Vec::new(), orders: Vec::new() };
         for input in inputs {
-            if self.held.follow(input) {
-                if self.is_watching(sight) {
-                    self.watch.input(input, &self.held);
+            if !self.held.follow(input) {
+                continue;
+            }
+            if self.is_watching(sight) {
+                self.watch.input(input, &self.held);
+            }
+            self.control(sight, &mut sent, |view, controls| view.input(input, controls));
+            let device = match input {
+                Input::Lean { .. } => Device::Gamepad,
+                _ => Device::Touch,
+            };
+            for stand_in in self.stand_ins.of(input) {
+                if stand_in != input && !V::READS.contains(&device) && self.held.follow(stand_in) {
+                    self.control(sight, &mut sent, |view, controls| view.input(stand_in, controls));
                 }
-                self.control(sight, &mut sent, |view, controls| view.input(input, controls));
             }
         }
         sent
@@ -84,15 +100,17 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         sent: &mut Sent<G>,
         hook: impl FnOnce(&mut V, &mut Controls<G>),
     ) {
-        let mut controls =
-            Controls { held: &self.held, ..Controls::new(sight, &mut sent.commands) };
+        let mut controls = Controls {
+            held: Cow::Borrowed(&self.held),
+            ..Controls::new(sight, &mut sent.commands)
+        };
         hook(&mut self.view, &mut controls);
         sent.orders.append(&mut controls.orders);
     }
 
     /// For when there is no game to pass input to, so that a release would be missed.
     pub fn forget_held(&mut self) {
-        self.held = Held::default();
+        (self.held, self.stand_ins) = Default::default();
     }
 
     /// Runs the view's hook for each frame.
@@ -102,7 +120,8 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         sent
     }
 
-    /// Draws the game, if there is one to see yet, and the panels. Returns where everything went.
+    /// Draws the game, if there is one to see yet, and the panels but for the top bar.
+    /// Returns where everything went.
     pub fn draw(
         &mut self,
         scene: &mut Scene,
@@ -114,10 +133,9 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         self.clock_s = (self.clock_s + elapsed.as_secs_f64()) % CLOCK_WRAP_S;
         let ranks = sight.and_then(|sight| self.view.ranking(sight));
         let watching = sight.filter(|sight| self.is_watching(sight));
-        let hints =
-            [if watching.is_some() { &watch::KEYS[..] } else { &[] }, chrome.hints].concat();
-        let chrome = &Chrome { hints: &hints, ..*chrome };
-        let layout = Layout::new(scene.size(), chrome.hints, chrome.tray_height, ranks.is_some());
+        let camera_keys = if watching.is_some() { watch::KEYS } else { &[] };
+        let hints = [&hints::of(camera_keys, chrome.device), chrome.hints].concat();
+        let layout = Layout::new(scene.size(), &hints, chrome.tray_height, ranks.is_some());
         let ranks = ranks.unwrap_or_default();
 
         scene.rect(scene.bounds(), theme::BACKGROUND);
@@ -127,14 +145,30 @@ impl<G: Game, V: View<G>> Stage<G, V> {
                 Some(_) => self.watch.sit(),
                 None => self.watch.advance(sight.players, &ranks, &self.held, elapsed_s),
             }
+            let tick = sight.confirmed.tick;
+            let steady = tick.saturating_sub(MAX_LEAP_S * Tick::from(sight.rate))..=tick + 1;
+            let follows = self.shown.replace(tick).is_some_and(|last| steady.contains(&last));
+            let (jumped, device) = (chrome.jumped || !follows, chrome.device);
+            let fingers = &self.held.fingers;
             self.watch.has_camera = false;
             let (area, window) = (layout.area_px(), scene.bounds());
             let watch = Some(&mut self.watch);
             let camera = Camera { watch, seat: sight.seat, area, window, elapsed_s };
-            self.view.draw(Frame { scene, sight, area, elapsed_s, clock_s, effects, camera });
+            self.view.draw(Frame {
+                scene,
+                sight,
+                area,
+                elapsed_s,
+                clock_s,
+                effects,
+                jumped,
+                device,
+                fingers,
+                camera,
+            });
         }
         scene.transformed(layout.zoom, |scene| {
-            bars(scene, &layout, chrome);
+            bottom_bar(scene, &layout, &hints);
             if let Some(sight) = watching {
                 self.watch.draw(scene, layout.area, sight.players, &ranks);
             }
@@ -151,23 +185,8 @@ impl<G: Game, V: View<G>> Stage<G, V> {
     }
 }
 
-fn bars(scene: &mut Scene, layout: &Layout, chrome: &Chrome) {
-    let Layout { top_bar, bottom_bar, .. } = *layout;
-    scene.rect(top_bar, theme::PANEL);
-    scene.rect(Rect { y: top_bar.bottom() - 1.0, height: 1.0, ..top_bar }, theme::EDGE);
-    scene.rect(bottom_bar, theme::PANEL);
-    scene.rect(Rect { height: 1.0, ..bottom_bar }, theme::EDGE);
-    hints::draw(scene, chrome.hints, layout.hints);
-
-    let (left, right, y) = (MARGIN + 2.0, top_bar.right() - MARGIN - 2.0, top_bar.centre().y);
-    let (status, colour) = chrome.status;
-    let dot_x = right - theme::text_width(status, theme::SMALL_TEXT) - 11.0;
-    scene.circle((dot_x, y), 4.0, colour);
-    scene.text(status, (dot_x + 11.0, y), theme::SMALL_TEXT, theme::MUTED);
-
-    let room = dot_x - 16.0 - left;
-    let title_width = theme::bold_width(chrome.title, 16.0).min(room * 0.6);
-    scene.text(chrome.title, (left, y), 16.0, theme::TEXT).bold().max_width(room * 0.6);
-    let at = (left + title_width + 14.0, y + 1.0);
-    scene.text(chrome.detail, at, 13.0, theme::MUTED).max_width(room - title_width - 14.0);
+fn bottom_bar(scene: &mut Scene, layout: &Layout, hints: &[Hint]) {
+    scene.rect(layout.bottom_bar, theme::PANEL);
+    scene.rect(Rect { height: 1.0, ..layout.bottom_bar }, theme::EDGE);
+    hints::draw(scene, hints, layout.hints);
 }

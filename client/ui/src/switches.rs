@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Input, Key, Scene, layout::Layout, play::toasts::Toasts, theme};
+use crate::{Device, Input, Key, Scene, layout::Layout, play::toasts::Toasts, theme};
 
 /// Mute, on M, and fullscreen, on F11 or Alt+Enter. Offer it each input before the screen.
 #[derive(Default)]
@@ -11,6 +11,8 @@ pub struct Switches {
     pub muted: bool,
     /// Whether the window should fill the display.
     pub fullscreen: bool,
+    /// What the player used last.
+    pub device: Device,
     alt_held: bool,
     toasts: Toasts,
 }
@@ -18,6 +20,7 @@ pub struct Switches {
 impl Switches {
     /// Returns whether the input was one of these keys. While `typing`, M is only a letter.
     pub fn input(&mut self, input: Input, typing: bool) -> bool {
+        self.device.follow(input);
         match input {
             Input::KeyDown { key: Key::Alt, .. } => self.alt_held = true,
             Input::KeyUp { key: Key::Alt } | Input::FocusLost => self.alt_held = false,

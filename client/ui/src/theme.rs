@@ -1,32 +1,62 @@
-//! The look that every part of the shell shares. Lengths are in the layout's units.
+//! The shell's look, for a view whose own panels and controls should match it.
 
-use crate::{Colour, Rect, Scene};
+use crate::{Colour, Finger, Point, Rect, Scene, device::STICK_REACH_PX};
 
+/// Behind everything.
 pub const BACKGROUND: Colour = Colour::hex(0x0b0f17);
-/// Translucent, because a game with a camera runs on underneath.
+/// A panel's face. It is translucent, because a game with a camera runs on underneath.
 pub const PANEL: Colour = Colour::hex(0x151b28).faded(0.94);
+/// A panel's edge.
 pub const EDGE: Colour = Colour::WHITE.faded(0.08);
+/// Most words.
 pub const TEXT: Colour = Colour::hex(0xe9edf5);
+/// Labels and help.
 pub const MUTED: Colour = Colour::hex(0x939db3);
+/// What is absent or out of use.
 pub const FAINT: Colour = Colour::hex(0x5f6980);
+/// What is chosen, or going well.
 pub const ACCENT: Colour = Colour::hex(0x5ad9a4);
+/// What needs attention.
 pub const WARNING: Colour = Colour::hex(0xf5c451);
+/// What has failed.
 pub const DANGER: Colour = Colour::hex(0xf7768e);
 
-pub const SMALL_TEXT: f32 = 12.0;
-pub const BODY_TEXT: f32 = 14.0;
-pub const CORNER: f32 = 10.0;
-pub const KEY_CAP_HEIGHT: f32 = 22.0;
+pub(crate) const SMALL_TEXT: f32 = 12.0;
+pub(crate) const BODY_TEXT: f32 = 14.0;
+pub(crate) const CORNER: f32 = 10.0;
 
+const KEY_CAP_HEIGHT: f32 = 22.0;
 const KEY_CAP_TEXT: f32 = 11.0;
+const KNOB_PX: f32 = 22.0;
 
+/// Draws a button with round ends, which is a disc if `rect` is square. The game shows through it.
+pub fn button(scene: &mut Scene, rect: Rect, label: &str, pressed: bool) {
+    dish(scene, rect, pressed);
+    scene.text(label, rect.centre(), BODY_TEXT, TEXT).centred().max_width(rect.width - 4.0);
+}
+
+/// Draws a stick under the `finger` that leans it, or else at `rest`, in the scene's own pixels.
+pub fn stick(scene: &mut Scene, rest: Point, finger: Option<Finger>) {
+    let (centre, lean) = finger.map_or((rest, Point::ZERO), |it| (it.from, it.lean()));
+    dish(scene, Rect::around(centre, [2.0 * STICK_REACH_PX; 2]), finger.is_some());
+    let knob = TEXT.faded(if finger.is_some() { 0.75 } else { 0.35 });
+    scene.circle(centre + lean * STICK_REACH_PX, KNOB_PX, knob);
+}
+
+fn dish(scene: &mut Scene, rect: Rect, pressed: bool) {
+    let ink = if pressed { ACCENT } else { TEXT };
+    scene.rounded_rect(rect, rect.height, BACKGROUND.mix(ink, 0.2).faded(0.5));
+    scene.outline(rect, rect.height, 1.5, ink.faded(if pressed { 0.8 } else { 0.3 }));
+}
+
+/// Draws the ground for a group of figures or controls.
 pub fn panel(scene: &mut Scene, rect: Rect) {
     scene.rounded_rect(rect, CORNER, PANEL);
     scene.outline(rect, CORNER, 1.0, EDGE);
 }
 
 /// A panel that floats over the game.
-pub fn card(scene: &mut Scene, rect: Rect) {
+pub(crate) fn card(scene: &mut Scene, rect: Rect) {
     for spread in [2.0, 5.0, 9.0] {
         let shadow = Rect { y: rect.y + 2.0, ..rect }.inset(-spread);
         scene.rounded_rect(shadow, CORNER + spread, Colour::BLACK.faded(0.07));
@@ -35,12 +65,12 @@ pub fn card(scene: &mut Scene, rect: Rect) {
     scene.outline(rect, CORNER, 1.0, Colour::WHITE.faded(0.13));
 }
 
-pub fn key_cap_width(label: &str) -> f32 {
+pub(crate) fn key_cap_width(label: &str) -> f32 {
     (text_width(label, KEY_CAP_TEXT) + 12.0).max(KEY_CAP_HEIGHT).round()
 }
 
 /// Draws a key whose left edge is at `x` and whose middle is at `y`.
-pub fn key_cap(scene: &mut Scene, label: &str, x: f32, y: f32) {
+pub(crate) fn key_cap(scene: &mut Scene, label: &str, x: f32, y: f32) {
     let cap = Rect::new(x, y - KEY_CAP_HEIGHT / 2.0, key_cap_width(label), KEY_CAP_HEIGHT);
     let face = Rect { height: cap.height - 2.0, ..cap };
     scene.rounded_rect(cap, 5.0, Colour::hex(0x1c2333));
@@ -48,7 +78,8 @@ pub fn key_cap(scene: &mut Scene, label: &str, x: f32, y: f32) {
     scene.text(label, face.centre(), KEY_CAP_TEXT, TEXT).centred();
 }
 
-/// About how wide some text is in a wide sans-serif font, since only a host can measure it.
+/// About how wide a line of text is. The font is the host's, so give the text a
+/// [`max_width`](crate::Text::max_width) where it must not run over.
 pub fn text_width(text: &str, size: f32) -> f32 {
     let ems = |character: char| match character {
         'i' | 'j' | 'l' | 'I' | 'J' | '\'' => 0.29,
@@ -65,12 +96,13 @@ pub fn text_width(text: &str, size: f32) -> f32 {
     text.chars().map(ems).sum::<f32>() * size
 }
 
+/// The same for bold text.
 pub fn bold_width(text: &str, size: f32) -> f32 {
     text_width(text, size) * 1.15
 }
 
 /// Breaks text between words into lines of about `width`. The last line takes whatever is left.
-pub fn wrap(text: &str, size: f32, width: f32, max_lines: usize) -> Vec<String> {
+pub(crate) fn wrap(text: &str, size: f32, width: f32, max_lines: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     let mut used = 0.0;
     for word in text.split_whitespace() {

@@ -1,9 +1,13 @@
 //! How a game looks and is steered.
 
+use std::borrow::Cow;
+
 use tickwire_client::Sight;
 use tickwire_sim::{Game, Order};
 
-use crate::{Button, Camera, Hint, Input, Key, Point, Rank, Rect, Scene, Stick, held::Held};
+use crate::{
+    Button, Camera, Device, Finger, Hint, Input, Key, Point, Rank, Rect, Scene, Stick, held::Held,
+};
 
 /// How a game looks and is steered, in every host: live, for a spectator, and in a replay.
 ///
@@ -42,8 +46,12 @@ use crate::{Button, Camera, Hint, Input, Key, Point, Rank, Rect, Scene, Stick, h
 /// }
 /// ```
 pub trait View<G: Game>: Default + 'static {
-    /// The game's keys, for the help on screen.
+    /// The game's controls, for the help on screen.
     const KEYS: &[Hint] = &[];
+
+    /// The devices that the view reads for itself. Without [`Device::Touch`], the first finger
+    /// also works the pointer. Without [`Device::Gamepad`], the left stick also presses the arrows.
+    const READS: &[Device] = &[];
 
     /// Draws one frame, over a dark background and under the shell's panels.
     fn draw(&mut self, frame: Frame<G>);
@@ -76,6 +84,13 @@ pub struct Frame<'a, G: Game> {
     pub clock_s: f32,
     /// What the game has emitted since the last frame.
     pub effects: &'a [G::Effect],
+    /// Whether this frame does not follow from the last, as after a seek in a replay. It is the
+    /// time to drop trails and whatever else is being eased.
+    pub jumped: bool,
+    /// What the player used last. Draw controls on the screen for [`Device::Touch`].
+    pub device: Device,
+    /// The fingers on the screen, oldest first.
+    pub fingers: &'a [Finger],
     /// For a world that is larger than the window.
     pub camera: Camera<'a>,
 }
@@ -85,7 +100,18 @@ impl<'a, G: Game> Frame<'a, G> {
     pub fn new(scene: &'a mut Scene, sight: &'a Sight<'a, G>) -> Self {
         let area = scene.bounds();
         let camera = Camera { watch: None, seat: sight.seat, area, window: area, elapsed_s: 0.0 };
-        Self { area, scene, sight, elapsed_s: 0.0, clock_s: 0.0, effects: &[], camera }
+        Self {
+            area,
+            scene,
+            sight,
+            elapsed_s: 0.0,
+            clock_s: 0.0,
+            effects: &[],
+            jumped: false,
+            device: Device::Keyboard,
+            fingers: &[],
+            camera,
+        }
     }
 }
 
@@ -93,7 +119,7 @@ impl<'a, G: Game> Frame<'a, G> {
 pub struct Controls<'a, G: Game> {
     /// The game as the player sees it.
     pub sight: &'a Sight<'a, G>,
-    pub(crate) held: &'a Held,
+    pub(crate) held: Cow<'a, Held>,
     pub(crate) commands: &'a mut Vec<G::Command>,
     pub(crate) orders: Vec<Order>,
 }
@@ -101,9 +127,15 @@ pub struct Controls<'a, G: Game> {
 impl<'a, G: Game> Controls<'a, G> {
     /// Makes controls by hand, to test a view: nothing is held, and `commands` gets what is sent.
     pub fn new(sight: &'a Sight<'a, G>, commands: &'a mut Vec<G::Command>) -> Self {
-        static NOTHING: Held =
-            Held { keys: Vec::new(), buttons: Vec::new(), pointer: None, sticks: [Point::ZERO; 2] };
-        Self { sight, held: &NOTHING, commands, orders: Vec::new() }
+        Self { sight, held: Cow::Owned(Held::default()), commands, orders: Vec::new() }
+    }
+
+    /// The same controls, holding whatever these inputs leave held: keys, buttons, fingers, the
+    /// sticks and the pointer. For a test.
+    #[must_use]
+    pub fn holding(mut self, inputs: impl IntoIterator<Item = Input>) -> Self {
+        inputs.into_iter().for_each(|input| _ = self.held.to_mut().follow(input));
+        self
     }
 
     /// Sends a command to every client's game. Without a seat it goes nowhere.
@@ -134,6 +166,11 @@ impl<'a, G: Game> Controls<'a, G> {
     /// Which way a gamepad's stick leans, as on screen, with a length of up to 1. `None` at rest.
     pub fn stick(&self, stick: Stick) -> Option<Point> {
         Some(self.held.sticks[stick as usize]).filter(|&lean| lean != Point::ZERO)
+    }
+
+    /// The fingers on the screen, oldest first.
+    pub fn fingers(&self) -> &[Finger] {
+        &self.held.fingers
     }
 
     /// Where the pointer was last seen, in the scene's logical pixels.

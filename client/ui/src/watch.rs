@@ -2,15 +2,24 @@
 
 use tickwire_sim::{Player, Seat};
 
-use crate::{Button, Hint, Input, Key, Point, Rank, Rect, Scene, held::Held, theme};
+use crate::{Button, Device, Hint, Input, Key, Point, Rank, Rect, Scene, Stick, held::Held, theme};
 
-pub const KEYS: [Hint; 3] =
-    [Hint::new("Tab", "follow"), Hint::new("W A S D", "look around"), Hint::new("Wheel", "zoom")];
+pub const KEYS: &[Hint] = &[
+    Hint::new("Tab", "follow"),
+    Hint::new("W A S D", "look around"),
+    Hint::new("Wheel", "zoom"),
+    Hint::new("Tap", "a rank to follow").on(Device::Touch),
+    Hint::new("Drag", "look").on(Device::Touch),
+    Hint::new("Pinch", "zoom").on(Device::Touch),
+    Hint::new("LB RB", "follow").on(Device::Gamepad),
+    Hint::new("Stick", "look around").on(Device::Gamepad),
+];
 
 const PAN_PX_PER_S: f32 = 800.0;
 const ZOOM_PER_NOTCH: f32 = 1.2;
-/// Longer than the wobble of a click.
-const DRAG_PX: f32 = 5.0;
+const STICK_NOTCHES_PER_S: f32 = 6.0;
+/// Longer than the wobble of a click or a tap.
+const DRAG_PX: f32 = 10.0;
 const PAN_KEYS: [([Key; 2], (f32, f32)); 4] = [
     ([Key::W, Key::Up], (0.0, -1.0)),
     ([Key::A, Key::Left], (-1.0, 0.0)),
@@ -34,6 +43,8 @@ pub struct Watch {
     /// The players, leader first.
     order: Vec<Seat>,
     drag: Option<Point>,
+    /// How far apart two fingers last were.
+    pinch_px: Option<f32>,
 }
 
 impl Default for Watch {
@@ -49,22 +60,31 @@ impl Default for Watch {
             rows: Vec::new(),
             order: Vec::new(),
             drag: None,
+            pinch_px: None,
         }
     }
 }
 
 impl Watch {
     pub fn input(&mut self, input: Input, held: &Held) {
+        if let [first, second, ..] = held.fingers[..] {
+            let apart_px = (first.at - second.at).length().max(1.0);
+            let last_px = self.pinch_px.replace(apart_px);
+            if let (Some(last_px), Input::FingerMove { .. }) = (last_px, input) {
+                self.wanted_zoom *= apart_px / last_px;
+            }
+            return self.drag = None;
+        }
         match input {
             Input::KeyDown { key: Key::Tab, .. } => self.cycle(held.keys.contains(&Key::Shift)),
             Input::Wheel { notches } => self.wanted_zoom *= ZOOM_PER_NOTCH.powf(notches),
-            Input::PointerDown { at, button: Button::Left } => {
+            Input::PointerDown { at, button: Button::Left } | Input::FingerDown { at, .. } => {
                 match self.rows.iter().find(|(_, row)| row.contains(at)) {
                     Some(&(seat, _)) => (self.followed, self.is_free) = (Some(seat), false),
                     None => self.drag = Some(at),
                 }
             }
-            Input::PointerMove { at } => {
+            Input::PointerMove { at } | Input::FingerMove { at, .. } => {
                 if let Some(from) = self.drag
                     && (self.is_free || (from - at).length() >= DRAG_PX)
                 {
@@ -72,7 +92,9 @@ impl Watch {
                     self.push(from - at);
                 }
             }
-            Input::PointerUp { button: Button::Left, .. } => self.drag = None,
+            Input::PointerUp { button: Button::Left, .. } | Input::FingerUp { .. } => {
+                self.drag = None
+            }
             _ => {}
         }
     }
@@ -86,11 +108,16 @@ impl Watch {
         if !self.is_free && !self.followed.is_some_and(|seat| self.order.contains(&seat)) {
             self.followed = self.order.first().copied().filter(|_| !ranks.is_empty());
         }
-        for (keys, way) in PAN_KEYS {
-            if self.has_camera && keys.iter().any(|key| held.keys.contains(key)) {
-                self.push(Point::from(way) * PAN_PX_PER_S * elapsed_s);
-            }
+        let pressed = PAN_KEYS.iter().filter(|it| it.0.iter().any(|key| held.keys.contains(key)));
+        let way = match held.sticks[Stick::Left as usize] {
+            lean if lean != Point::ZERO => lean,
+            _ => pressed.fold(Point::ZERO, |sum, &(_, way)| sum + way),
+        };
+        if self.has_camera && way != Point::ZERO {
+            self.push(way * PAN_PX_PER_S * elapsed_s);
         }
+        let notches = -held.sticks[Stick::Right as usize].y * STICK_NOTCHES_PER_S * elapsed_s;
+        self.wanted_zoom *= ZOOM_PER_NOTCH.powf(notches);
     }
 
     /// Runs before each frame of a player's, who sees no more of the world than their rivals do.
@@ -163,6 +190,12 @@ mod tests {
         assert_eq!(after(press(510.0)).centre().x, 1000.0);
         let zoomed_out = after(Input::Wheel { notches: -100.0 });
         assert!((4000.0..4400.0).contains(&zoomed_out.width), "{zoomed_out:?}");
+
+        let finger = |finger, x| Input::FingerDown { finger, at: Point::new(x, 90.0) };
+        after(finger(1, 100.0));
+        after(finger(2, 150.0));
+        let pinched = after(Input::FingerMove { finger: 2, at: Point::new(200.0, 90.0) });
+        assert_eq!((zoomed_out.width / pinched.width).round(), 2.0);
 
         watch.sit();
         let playing = frame(&mut watch, Some(Seat(2))).visible;

@@ -3,7 +3,7 @@
 use tickwire_sim::Name;
 
 use super::{Menu, Note, entry::Entry};
-use crate::{Colour, Hint, Point, Rect, Scene, Switches, hints, layout::Layout, theme};
+use crate::{Colour, Device, Hint, Point, Rect, Scene, Switches, hints, layout::Layout, theme};
 
 const WIDTH: f32 = 440.0;
 const PADDING: f32 = 18.0;
@@ -17,8 +17,16 @@ const LINE_HEIGHT: f32 = 17.0;
 const NOTE_HEIGHT: f32 = NOTE_LINES as f32 * LINE_HEIGHT + 10.0;
 /// Part of the text, since only the host knows where text ends.
 const CARET: &str = "▏";
-const KEYS: [Hint; 3] =
-    [Hint::new("↑ ↓", "move"), Hint::new("Enter", "choose"), Hint::new("Esc", "back")];
+const KEYS: &[Hint] = &[
+    Hint::new("↑ ↓", "move"),
+    Hint::new("Enter", "choose"),
+    Hint::new("Esc", "back"),
+    Hint::new("Stick", "move").on(Device::Gamepad),
+    Hint::new("A", "choose").on(Device::Gamepad),
+    Hint::new("Start", "back").on(Device::Gamepad),
+];
+/// Rows are this far apart for a finger, if there is room.
+const TOUCH_PITCH: f32 = 56.0;
 
 /// The part of a row that holds its value.
 pub fn value_of(row: Rect) -> Rect {
@@ -38,8 +46,10 @@ impl Menu {
         // A low window does without the heading, the keys and the gaps between groups.
         let roomy = layout.window.height >= 520.0;
         let (head, gap, keys) = if roomy { (62.0, 10.0, 44.0) } else { (PADDING, 2.0, 0.0) };
+        let is_touched = switches.device == Device::Touch;
+        let (keys, most) = if is_touched { (0.0, TOUCH_PITCH) } else { (keys, PITCH.1) };
         let (fixed, count) = (head + 3.0 * gap + NOTE_HEIGHT + keys, rows.len() as f32 + 1.0);
-        let pitch = ((layout.window.height - 24.0 - fixed) / count).floor().clamp(PITCH.0, PITCH.1);
+        let pitch = ((layout.window.height - 24.0 - fixed) / count).floor().clamp(PITCH.0, most);
         let size = Point::new(WIDTH.min(layout.window.width - 16.0).floor(), fixed + count * pitch);
         let corner = layout.window.centre() - size / 2.0;
         let card = Rect::new(corner.x.round(), corner.y.round(), size.x, size.y);
@@ -63,17 +73,22 @@ impl Menu {
             theme::card(scene, card);
             if roomy {
                 scene.text("Tickwire", (row.x + 2.0, card.y + 32.0), 22.0, theme::TEXT).bold();
+            }
+            if keys > 0.0 {
                 let bar = Rect { y: card.bottom() - keys, height: 1.0, ..card };
                 scene.rect(bar, theme::EDGE);
-                let keys = &KEYS[..if self.can_resume { 3 } else { 2 }];
+                let keys = &hints::of(KEYS, switches.device)[..if self.can_resume { 3 } else { 2 }];
                 hints::draw(scene, keys, Rect { y: bar.y + 9.0, ..bar });
             }
             for &(entry, rect) in &places {
-                let hovered = self.pointer.is_some_and(|at| rect.contains(layout.zoom.undo(at)));
+                let hovered = self
+                    .pointer
+                    .filter(|_| !is_touched)
+                    .is_some_and(|at| rect.contains(layout.zoom.undo(at)));
                 self.draw_entry(scene, entry, rect, hovered, switches);
             }
             let height = card.bottom() - keys - row.bottom();
-            self.draw_note(scene, Rect { y: row.bottom(), height, ..row });
+            self.draw_note(scene, Rect { y: row.bottom(), height, ..row }, switches.device);
         });
         self.places = places.into_iter().map(|(entry, rect)| (entry, layout.to_px(rect))).collect();
     }
@@ -126,11 +141,11 @@ impl Menu {
         }
     }
 
-    fn draw_note(&self, scene: &mut Scene, rect: Rect) {
+    fn draw_note(&self, scene: &mut Scene, rect: Rect, device: Device) {
         let (words, colour) = match &self.note {
             Some(Note::News(words)) => (words.as_str(), theme::ACCENT),
             Some(Note::Problem(words)) => (words.as_str(), theme::DANGER),
-            None => (self.focus.help(), theme::MUTED),
+            None => (self.focus.help(device), theme::MUTED),
         };
         let lines = theme::wrap(words, NOTE_TEXT, rect.width, NOTE_LINES);
         for (index, line) in lines.iter().enumerate() {

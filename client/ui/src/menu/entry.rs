@@ -1,5 +1,7 @@
 //! The things in the menu, and their words.
 
+use crate::Device;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
     Resume,
@@ -45,8 +47,9 @@ impl Entry {
         }
     }
 
-    pub fn help(self) -> &'static str {
+    pub fn help(self, device: Device) -> &'static str {
         match self {
+            Self::Sound | Self::Fullscreen if device != Device::Keyboard => "",
             Self::Resume => "The match goes on while this menu is open.",
             Self::Game => "The game to play, host or join next.",
             Self::Name => {

@@ -8,7 +8,7 @@ mod tests;
 use tickwire_sim::Name;
 
 use self::entry::Entry;
-use crate::{Button, Input, Key, Point, Rect, Switches};
+use crate::{Button, Input, Key, Point, Rect, Switches, stand_ins::StandIns};
 
 /// The longest host name, with a scheme and a port.
 const MAX_ADDRESS_CHARS: usize = 270;
@@ -27,7 +27,7 @@ pub enum Choice {
     Quit,
 }
 
-/// Chooses a game, a name and whom to play with, by keyboard, pointer or gamepad.
+/// Chooses a game, a name and whom to play with, by keyboard, pointer, touch or gamepad.
 ///
 /// While it is open, give it the input and draw it over the game. It stays open after a choice,
 /// so that its owner can [`tell`](Self::tell) how that is going, and then close it.
@@ -44,6 +44,7 @@ pub struct Menu {
     focus: Entry,
     note: Option<Note>,
     pointer: Option<Point>,
+    stand_ins: StandIns,
     /// Where the entries were last drawn, in the scene's pixels.
     places: Vec<(Entry, Rect)>,
 }
@@ -74,6 +75,7 @@ impl Menu {
             focus: Entry::Resume,
             note: None,
             pointer: None,
+            stand_ins: StandIns::default(),
             places: Vec::new(),
         }
     }
@@ -81,6 +83,7 @@ impl Menu {
     /// Opens it at its first entry.
     pub fn open(&mut self) {
         (self.is_open, self.focus) = (true, self.entries()[0]);
+        self.stand_ins = StandIns::default();
         (self.note, self.pointer, self.typed_name) = (None, None, self.name.to_string());
     }
 
@@ -134,6 +137,10 @@ impl Menu {
 
     /// Takes one input.
     pub fn input(&mut self, input: Input, switches: &mut Switches) -> Option<Choice> {
+        self.stand_ins.of(input).into_iter().find_map(|input| self.take(input, switches))
+    }
+
+    fn take(&mut self, input: Input, switches: &mut Switches) -> Option<Choice> {
         match input {
             Input::Text { character } => self.type_in(character),
             Input::PointerMove { at } => self.pointer = Some(at),

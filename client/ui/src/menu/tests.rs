@@ -44,6 +44,13 @@ impl User {
         let at = self.find(words).expect(words);
         self.input(Input::PointerDown { at, button: Button::Left })
     }
+
+    fn tap(&mut self, words: &str) -> Option<Choice> {
+        let at = self.find(words).expect(words);
+        let choice = self.input(Input::FingerDown { finger: 1, at });
+        self.input(Input::FingerUp { finger: 1, at });
+        choice
+    }
 }
 
 #[test]
@@ -56,6 +63,15 @@ fn a_gamepad_chooses_a_game_and_starts_it() {
     assert_eq!(user.press(&[Key::Down, Key::Space]), Some(Choice::Host));
     user.press(&[Key::Menu]);
     assert!(!user.menu.is_open());
+}
+
+#[test]
+fn a_finger_and_a_stick_work_it_too() {
+    let mut user = User::new(&[]);
+    user.input(Input::Lean { stick: crate::Stick::Left, lean: Point::new(0.0, 1.0) });
+    assert!(user.menu.wants_text());
+    assert_eq!([user.tap("Sound"), user.tap("Play against")], [None, Some(Choice::Bots)]);
+    assert!(user.switches.muted);
 }
 
 #[test]

@@ -4,7 +4,9 @@ use std::{f32::consts::TAU, mem::discriminant, time::Duration};
 
 use tickwire_sim::Name;
 
-use crate::{Colour, Hint, Point, Rect, Scene, hints, layout::Layout, theme};
+use crate::{
+    Colour, Device, Hint, Key, Point, Rect, Scene, buttons::Buttons, hints, layout::Layout, theme,
+};
 
 /// A wait shorter than this, such as a repair, passes without a flash on screen.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -18,9 +20,13 @@ const MAX_TEXT_WIDTH: f32 = 440.0;
 /// As many as fit in the smallest window.
 const MAX_LINES: usize = 6;
 
-const QUIT_OR_STAY: [Hint; 2] = [Hint::new("Enter", "quit"), Hint::new("Esc", "stay")];
-const QUIT: [Hint; 1] = [Hint::new("Q", "quit")];
-const RESUME: [Hint; 1] = [Hint::new("P", "resume")];
+/// A key, its label, and what it does.
+type Answer = (Key, &'static str, &'static str);
+
+const QUIT_OR_STAY: [Answer; 2] = [(Key::Enter, "Enter", "quit"), (Key::Escape, "Esc", "stay")];
+const QUIT: [Answer; 1] = [(Key::Q, "Q", "quit")];
+const RESUME: [Answer; 1] = [(Key::P, "P", "resume")];
+const BUTTON_HEIGHT: f32 = 44.0;
 
 pub enum Banner {
     Connecting,
@@ -42,7 +48,8 @@ enum Foot {
     Nothing,
     Dots,
     Progress(f32),
-    Keys(&'static [Hint]),
+    Keys(&'static [Answer]),
+    Buttons(&'static [Answer]),
 }
 
 impl Banner {
@@ -57,9 +64,16 @@ impl Banner {
         }
     }
 
-    /// Draws a banner that has been up for `age`.
-    pub fn draw(&self, scene: &mut Scene, layout: &Layout, age: Duration) {
-        let (headline, detail, foot) = self.words();
+    /// Draws a banner that has been up for `age`, and adds what can be pressed on it to `buttons`.
+    pub fn draw(
+        &self,
+        scene: &mut Scene,
+        layout: &Layout,
+        age: Duration,
+        device: Device,
+        buttons: &mut Buttons,
+    ) {
+        let (headline, detail, foot) = self.words(device);
         let aside = self.stands_aside();
         let stage = if aside { layout.area } else { layout.window };
 
@@ -78,6 +92,7 @@ impl Banner {
             if let Self::Join(_) = self {
                 let pulse = 0.55 + 0.3 * (age.as_secs_f32() * TAU / 2.4).cos();
                 scene.outline(card, theme::CORNER, 1.5, theme::ACCENT.faded(pulse));
+                buttons.add(layout, card, Key::Space);
             }
             let (x, top, width) = (card.centre().x, card.y + PADDING.y, card.width - PADDING.x);
             let at = (x, top + HEADLINE_HEIGHT / 2.0 - 2.0);
@@ -94,7 +109,7 @@ impl Banner {
             }
             let rect =
                 Rect::new(card.x + PADDING.x, y, card.width - 2.0 * PADDING.x, foot.height());
-            foot.draw(scene, rect, age);
+            foot.draw(scene, rect, age, |rect, key| buttons.add(layout, rect, key));
         });
     }
 
@@ -104,30 +119,36 @@ impl Banner {
     }
 
     fn opacity(&self, age: Duration) -> f32 {
-        let passing = matches!(self.words().2, Foot::Dots | Foot::Progress(_));
+        let passing = matches!(self.words(Device::Keyboard).2, Foot::Dots | Foot::Progress(_));
         let shown = if passing { age.saturating_sub(PATIENCE) } else { age };
         shown.div_duration_f32(FADE_IN).min(1.0)
     }
 
-    fn words(&self) -> (&'static str, String, Foot) {
+    fn words(&self, device: Device) -> (&'static str, String, Foot) {
+        let answers = if device == Device::Touch { Foot::Buttons } else { Foot::Keys };
         let (headline, detail, foot) = match self {
             Self::Connecting => ("connecting", "", Foot::Dots),
             Self::CatchingUp(share) => {
                 ("catching up", "with the match so far", Foot::Progress(*share))
             }
             Self::Join(name) => {
-                return ("press space to join", format!("as {name}"), Foot::Nothing);
+                let headline = match device {
+                    Device::Keyboard => "press space to join",
+                    Device::Touch => "tap here to join",
+                    Device::Gamepad => "press A to join",
+                };
+                return (headline, format!("as {name}"), Foot::Nothing);
             }
             Self::Joining => ("joining", "", Foot::Dots),
             Self::Full => ("the room is full", "you can watch until a seat is free", Foot::Nothing),
             Self::Paused(Some(owner)) => {
                 return ("paused", format!("until {owner} resumes"), Foot::Nothing);
             }
-            Self::Paused(None) => ("paused", "", Foot::Keys(&RESUME)),
+            Self::Paused(None) => ("paused", "", answers(&RESUME)),
             Self::Waiting => ("waiting for the room", "nothing is arriving from it", Foot::Dots),
             Self::Reconnecting => ("connection lost", "trying to reconnect", Foot::Dots),
-            Self::Failed(why) => ("not connected", why.as_str(), Foot::Keys(&QUIT)),
-            Self::Quit => ("quit the game?", "", Foot::Keys(&QUIT_OR_STAY)),
+            Self::Failed(why) => ("not connected", why.as_str(), answers(&QUIT)),
+            Self::Quit => ("quit the game?", "", answers(&QUIT_OR_STAY)),
         };
         (headline, detail.to_owned(), foot)
     }
@@ -147,10 +168,11 @@ impl Foot {
             Self::Nothing => 0.0,
             Self::Dots | Self::Progress(_) => 22.0,
             Self::Keys(_) => hints::ROW_HEIGHT + 10.0,
+            Self::Buttons(_) => BUTTON_HEIGHT + 10.0,
         }
     }
 
-    fn draw(&self, scene: &mut Scene, rect: Rect, age: Duration) {
+    fn draw(&self, scene: &mut Scene, rect: Rect, age: Duration, mut add: impl FnMut(Rect, Key)) {
         let middle = Point::new(rect.centre().x, rect.bottom() - 7.0);
         match *self {
             Self::Nothing => {}
@@ -166,8 +188,18 @@ impl Foot {
                 scene.rounded_rect(track, 3.0, theme::EDGE);
                 scene.rounded_rect(Rect { width, ..track }, 3.0, theme::ACCENT);
             }
-            Self::Keys(keys) => {
-                hints::draw(scene, keys, Rect { y: rect.bottom() - hints::ROW_HEIGHT, ..rect });
+            Self::Keys(answers) => {
+                let keys = Vec::from_iter(answers.iter().map(|it| Hint::new(it.1, it.2)));
+                hints::draw(scene, &keys, Rect { y: rect.bottom() - hints::ROW_HEIGHT, ..rect });
+            }
+            Self::Buttons(answers) => {
+                let width = rect.width / answers.len() as f32;
+                for (place, &(key, _, action)) in answers.iter().enumerate() {
+                    let (x, y) = (rect.x + place as f32 * width, rect.bottom() - BUTTON_HEIGHT);
+                    let slot = Rect::new(x, y, width, BUTTON_HEIGHT);
+                    theme::button(scene, slot.inset(3.0), action, false);
+                    add(slot, key);
+                }
             }
         }
     }

@@ -11,25 +11,33 @@ use tickwire_sim::{Game, Name, Order};
 
 use self::{banner::Banner, overlay::Overlay, toasts::Toasts};
 use crate::{
-    Colour, Hint, Input, Key, Scene, View,
+    Colour, Device, Hint, Input, Key, Scene, View,
+    buttons::Buttons,
+    hints,
     stage::{Chrome, Sent, Stage},
     theme,
+    top_bar::TopBar,
 };
 
 const SHELL_KEYS: [Hint; 3] =
     [Hint::new("F3", "network"), Hint::new("O", "sync"), Hint::new("Q", "quit")];
-const MENU_KEY: Hint = Hint::new("Esc", "menu");
+const MENU_KEYS: [Hint; 2] =
+    [Hint::new("Esc", "menu"), Hint::new("Start", "menu").on(Device::Gamepad)];
 const INVITATION_HEIGHT: f32 = 26.0;
 const OWNER_KEYS: [Hint; 2] = [Hint::new("P", "pause"), Hint::new("L", "lock seats")];
 
 /// A live game with its ranking, its keys, and plain words for how the connection stands.
 ///
 /// Space joins, F3 shows how the network is doing, O asks for a sync, and Q or Escape quits after
-/// asking. In a game whose rooms have owners, P pauses and L locks the seats. All other input goes
-/// to the view. The caller owns the client and keeps it updated; it wraps the two in a
+/// asking. In a game whose rooms have owners, P pauses and L locks the seats. A touch screen has
+/// buttons for these. All other input goes to the view.
+///
+/// The caller owns the client and keeps it updated; it wraps the two in a
 /// [`Screen`](crate::Screen), and passes each of the client's notices to [`notice`](Self::notice).
 pub struct PlayScreen<G, V> {
     stage: Stage<G, V>,
+    device: Device,
+    buttons: Buttons,
     name: Name,
     has_menu: bool,
     menu_requested: bool,
@@ -53,6 +61,8 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
     pub fn new(name: Name) -> Self {
         Self {
             stage: Stage::new(),
+            device: Device::default(),
+            buttons: Buttons::default(),
             name,
             has_menu: false,
             menu_requested: false,
@@ -88,7 +98,8 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
     /// Takes one input.
     pub fn input(&mut self, client: &mut Client<G>, input: Input) {
         let ended = matches!(client.status(), Status::Failed(_) | Status::Left);
-        match (self.quitting, input.pressed()) {
+        self.device.follow(input);
+        match (self.quitting, self.buttons.pressed(input).or(input.pressed())) {
             (_, Some(Key::Function(3))) => self.overlay.toggle(client),
             (Quitting::No, Some(Key::Escape | Key::Menu)) if self.has_menu => {
                 self.menu_requested = true;
@@ -142,13 +153,19 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
             if sight.as_ref().is_some_and(|sight| sight.locked) { ", seats locked" } else { "" };
         // A watcher's W, A, S and D move the camera, whatever they do for a player.
         let watching = sight.as_ref().is_some_and(|sight| self.stage.is_watching(sight));
-        let chrome = Chrome {
+        let top_bar = TopBar {
             title: header.map_or(G::NAME, |header| header.room.as_str()),
             detail: &count.map_or_else(String::new, |(taken, seats)| {
                 format!("{taken} of {seats} players{locked}")
             }),
             status: status_light(client),
+            status_key: Some(Key::Function(3)),
+            buttons: &self.touch_buttons(client),
+        };
+        let chrome = Chrome {
+            device: self.device,
             hints: &self.hints(watching),
+            jumped: false,
             tray_height: if self.invitation.is_some() { INVITATION_HEIGHT } else { 0.0 },
             shows_ranking: !self.overlay.is_shown(),
         };
@@ -162,6 +179,7 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
         self.toasts.age(elapsed);
         self.overlay.follow(client, elapsed);
         scene.transformed(layout.zoom, |scene| {
+            self.buttons = top_bar.draw(scene, &layout);
             if let Some(invitation) = &self.invitation {
                 let text =
                     scene.text(invitation, layout.tray.centre() + (0.0, 4.0), 13.0, theme::ACCENT);
@@ -173,7 +191,7 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
             }
             self.overlay.draw(scene, &layout, client);
             if let Some((banner, age)) = &self.banner {
-                banner.draw(scene, &layout, *age);
+                banner.draw(scene, &layout, *age, self.device, &mut self.buttons);
             }
             self.toasts.draw(scene, layout.area);
         });
@@ -193,9 +211,25 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
     }
 
     fn hints(&self, watching: bool) -> Vec<Hint> {
-        let game = [V::KEYS, if G::HAS_OWNER { &OWNER_KEYS } else { &[] }].concat();
-        let game = game.into_iter().filter(|_| !watching);
-        game.chain(SHELL_KEYS).chain(self.has_menu.then_some(MENU_KEY)).collect()
+        let mut hints = if watching { Vec::new() } else { hints::of(V::KEYS, self.device) };
+        if self.device == Device::Keyboard {
+            hints.extend(OWNER_KEYS.into_iter().filter(|_| G::HAS_OWNER && !watching));
+            hints.extend(SHELL_KEYS);
+        }
+        hints.extend(hints::of(&MENU_KEYS, self.device).into_iter().filter(|_| self.has_menu));
+        hints
+    }
+
+    fn touch_buttons(&self, client: &Client<G>) -> Vec<(&'static str, Key)> {
+        let mut buttons = vec![if self.has_menu { ("menu", Key::Menu) } else { ("quit", Key::Q) }];
+        if let Some(sight) = client.sight().filter(|it| it.seat.is_some() && it.owner() == it.seat)
+        {
+            buttons.push((if sight.locked { "unlock" } else { "lock" }, Key::L));
+            buttons.push((if sight.paused { "resume" } else { "pause" }, Key::P));
+        }
+        // A second tap on "quit" must not answer the question that the first has asked.
+        buttons.retain(|_| self.device == Device::Touch && self.quitting == Quitting::No);
+        buttons
     }
 
     fn banner_for(&self, client: &Client<G>, full: bool) -> Option<Banner> {

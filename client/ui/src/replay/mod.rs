@@ -12,7 +12,10 @@ use std::time::Duration;
 use tickwire_replay::Timeline;
 use tickwire_sim::Invalid;
 
-use crate::{Button, Hint, Input, Key, Point, Rect, Scene, Screen, stage::Chrome, theme};
+use crate::{
+    Button, Device, Hint, Input, Key, Point, Rect, Scene, Screen, buttons::Buttons, hints,
+    stage::Chrome, stand_ins::StandIns, theme, top_bar::TopBar,
+};
 use playback::{Action, Playback, State};
 use tray::Tray;
 use views::Stages;
@@ -29,6 +32,9 @@ const HINTS: &[Hint] = &[
     Hint::new("Home End", "start, end"),
     Hint::new("↓ ↑", "speed"),
     Hint::new("Q or Esc", "quit"),
+    Hint::new("A", "pause").on(Device::Gamepad),
+    Hint::new("← →", "jump 5 s").on(Device::Gamepad),
+    Hint::new("↓ ↑", "speed").on(Device::Gamepad),
 ];
 
 /// Plays a log, with pause, single steps, speeds from 1/4 to 64, and a bar that seeks. It is
@@ -41,6 +47,9 @@ pub struct ReplayScreen {
     stages: Stages,
     /// Where the controls were last drawn.
     tray: Option<Tray>,
+    buttons: Buttons,
+    device: Device,
+    stand_ins: StandIns,
     pointer: Option<Point>,
     wants_quit: bool,
 }
@@ -50,7 +59,17 @@ impl ReplayScreen {
     pub fn new(timeline: Timeline, views: &Views) -> Result<Self, Invalid> {
         let stages = Stages::new(views, &timeline)?;
         let playback = Playback::new(timeline);
-        Ok(Self { playback, stages, tray: None, pointer: None, wants_quit: false })
+        let (buttons, device, stand_ins) = Default::default();
+        Ok(Self {
+            playback,
+            stages,
+            tray: None,
+            buttons,
+            device,
+            stand_ins,
+            pointer: None,
+            wants_quit: false,
+        })
     }
 
     /// Returns whether the key is one of the replay's own.
@@ -93,10 +112,9 @@ impl ReplayScreen {
             self.playback.act(Action::Seek(tray.position_at(at, self.playback.timeline().end())));
         }
     }
-}
 
-impl Screen for ReplayScreen {
-    fn input(&mut self, input: Input) {
+    /// Returns whether the input was for the replay's own controls.
+    fn take(&mut self, input: Input) -> bool {
         let mut taken = false;
         match input {
             Input::KeyDown { key, repeat } => taken = self.key(key, repeat),
@@ -112,6 +130,21 @@ impl Screen for ReplayScreen {
             Input::FocusLost => (self.playback.dragging, self.pointer) = (false, None),
             _ => {}
         }
+        taken
+    }
+}
+
+impl Screen for ReplayScreen {
+    fn input(&mut self, input: Input) {
+        self.device.follow(input);
+        let taken = match (self.buttons.pressed(input), input) {
+            (Some(key), _) => self.key(key, false),
+            // The stick is for the camera.
+            (None, Input::Lean { .. }) => false,
+            (None, _) => {
+                self.stand_ins.of(input).into_iter().filter(|&it| self.take(it)).count() > 0
+            }
+        };
         if !taken {
             self.stages.shown(self.playback.timeline()).input(input, &self.playback);
         }
@@ -121,6 +154,7 @@ impl Screen for ReplayScreen {
         let Self { playback, stages, .. } = self;
         playback.advance(elapsed, |timeline| stages.shown(timeline).collect_effects(timeline));
 
+        let jumped = playback.take_jump();
         let timeline = playback.timeline();
         let (parts, part) = (timeline.parts(), timeline.spot(timeline.position()).part);
         let header = &parts[part].header;
@@ -135,12 +169,14 @@ impl Screen for ReplayScreen {
             State::Ended => theme::FAINT,
         };
         let (title, status) = (header.room.as_str(), (state.word(), colour));
+        let is_touched = self.device == Device::Touch;
+        let buttons: &[_] = if is_touched { &[("quit", Key::Q)] } else { &[] };
+        let top_bar = TopBar { title, detail: &detail, status, status_key: None, buttons };
         let chrome = Chrome {
-            title,
-            detail: &detail,
-            status,
-            hints: HINTS,
-            tray_height: tray::HEIGHT,
+            device: self.device,
+            hints: &hints::of(HINTS, self.device),
+            jumped,
+            tray_height: tray::height(self.device),
             shows_ranking: true,
         };
 
@@ -150,11 +186,12 @@ impl Screen for ReplayScreen {
         }
         let tray = Tray::new(&layout);
         scene.transformed(layout.zoom, |scene| {
+            self.buttons = top_bar.draw(scene, &layout);
             if let Some(error) = playback.error() {
                 draw_error(scene, layout.area, &error.to_string());
             }
-            tray.draw(scene, playback, self.pointer);
         });
+        tray.draw(scene, playback, self.pointer.filter(|_| !is_touched));
         self.tray = Some(tray);
     }
 

@@ -52,6 +52,8 @@ pub struct Playback {
     pub dragging: bool,
     /// Whether the target is the player's choice, and not just the next tick to play.
     seeking: bool,
+    /// Whether a seek has moved the position by more than a step, since that was last asked.
+    jumped: bool,
     speed: i32,
     /// How far the picture has moved from the tick before to the tick shown.
     blend: f64,
@@ -66,6 +68,7 @@ impl Playback {
             paused: false,
             dragging: false,
             seeking: false,
+            jumped: false,
             speed: 0,
             blend: 1.0,
             error: None,
@@ -88,6 +91,10 @@ impl Playback {
     /// Why playing stopped, until the player moves on.
     pub fn error(&self) -> Option<&Error> {
         self.error.as_ref()
+    }
+
+    pub fn take_jump(&mut self) -> bool {
+        std::mem::take(&mut self.jumped)
     }
 
     /// Whether the play button would start anything.
@@ -160,6 +167,7 @@ impl Playback {
     }
 
     fn seek(&mut self, position: u64) {
+        self.jumped |= position.min(self.timeline.end()).abs_diff(self.timeline.position()) > 1;
         self.timeline.seek(position);
         self.seeking = self.timeline.position() != self.timeline.target();
         (self.blend, self.error) = (1.0, None);
@@ -167,7 +175,9 @@ impl Playback {
 
     /// Returns whether the target was reached.
     fn work(&mut self, budget: u64) -> bool {
+        let from = self.timeline.position();
         let result = self.timeline.work(budget);
+        self.jumped |= self.seeking && self.timeline.position().abs_diff(from) > 1;
         self.seeking &= matches!(result, Ok(false));
         match result {
             Ok(true) => return true,

@@ -36,16 +36,19 @@ impl<const RULES: u32> Game for Count<RULES> {
 struct Witness {
     effects: Vec<u32>,
     keys: Vec<Key>,
+    jumps: u32,
 }
 
 impl<const RULES: u32> View<Count<RULES>> for Witness {
-    fn draw(&mut self, Frame { scene, sight, effects, .. }: Frame<Count<RULES>>) {
+    fn draw(&mut self, Frame { scene, sight, effects, jumped, .. }: Frame<Count<RULES>>) {
         self.effects.extend(effects);
+        self.jumps += u32::from(jumped);
         let now = sight.confirmed;
         let count = now.before.0 as f32 + (now.after.0 - now.before.0) as f32 * now.blend;
         for text in [
             format!("rules {RULES} at {count:.2}"),
             format!("effects {:?}", self.effects),
+            format!("{} jumps at {} Hz", self.jumps, sight.rate),
             format!("keys {:?}", self.keys),
         ] {
             scene.text(text, (0, 0), 1.0, Colour::WHITE);
@@ -212,6 +215,18 @@ fn the_bar_seeks_both_ways_and_holds_time_while_dragged() {
     host.assert_shows("0:26");
     let elsewhere = Input::PointerDown { at: WINDOW * 0.5, button };
     assert_eq!(host.send(elsewhere), "tick 260, playing");
+}
+
+#[test]
+fn a_view_is_told_the_rate_and_of_a_seek_by_finger_but_not_of_a_step() {
+    let mut host = Host::new(part(1, 0, 1000));
+    host.play(1);
+    host.press(Key::Period);
+    host.press(Key::Comma);
+    host.assert_shows("1 jumps at 10 Hz");
+    let at = host.on_bar(0.02);
+    assert_eq!(host.send(Input::FingerDown { finger: 4, at }), "tick 20, paused");
+    host.assert_shows("2 jumps at 10 Hz");
 }
 
 #[test]

@@ -5,9 +5,11 @@ use std::time::Duration;
 use tickwire_replay::Timeline;
 
 use super::playback::{Action, Playback, SPEEDS};
-use crate::{Colour, Point, Rect, Scene, Transform, layout::Layout, theme};
+use crate::{Colour, Device, Point, Rect, Scene, Transform, layout::Layout, theme};
 
-pub const HEIGHT: f32 = 62.0;
+const HEIGHT: f32 = 62.0;
+/// It is this much larger for a finger.
+const TOUCH_SCALE: f32 = 1.375;
 const BAR_Y: f32 = 18.0;
 /// How far from the bar a press still takes hold of it.
 const BAR_REACH: f32 = 11.0;
@@ -19,8 +21,14 @@ const MIN_MARK_GAP: f32 = 6.0;
 
 const GROOVE: Colour = Colour::hex(0x313b52);
 
+/// In the layout's units.
+pub fn height(device: Device) -> f32 {
+    (HEIGHT * if device == Device::Touch { TOUCH_SCALE } else { 1.0 }).round()
+}
+
 #[derive(Clone, Copy)]
 pub struct Tray {
+    /// From the tray's own units to the scene's pixels.
     zoom: Transform,
     area: Rect,
     /// The line that the knob runs along.
@@ -29,9 +37,10 @@ pub struct Tray {
 
 impl Tray {
     pub fn new(layout: &Layout) -> Self {
-        let area = layout.tray;
+        let scale = layout.tray.height / HEIGHT;
+        let area = Rect::around(layout.tray.centre() / scale, layout.tray.size() / scale);
         let bar = Rect::new(area.x + 8.0, area.y + BAR_Y, (area.width - 16.0).max(1.0), 0.0);
-        Self { zoom: layout.zoom, area, bar }
+        Self { zoom: layout.zoom.scaled(scale), area, bar }
     }
 
     /// What a press at `at`, in the scene's pixels, does to a timeline that ends at `end`.
@@ -67,7 +76,7 @@ impl Tray {
         ]
     }
 
-    /// Draws in the layout's units. `pointer` is in the scene's pixels.
+    /// `pointer` is in the scene's pixels.
     pub fn draw(&self, scene: &mut Scene, playback: &Playback, pointer: Option<Point>) {
         let timeline = playback.timeline();
         let hovered = pointer.and_then(|at| self.action_at(at, timeline.end()));
@@ -76,14 +85,22 @@ impl Tray {
             Some(Action::Seek(position)) => Some(position),
             _ => None,
         };
-        for (action, rect) in self.buttons() {
-            button(scene, action, rect, playback, aimed_at.is_none() && hovered == Some(action));
-        }
-        self.draw_figures(scene, playback);
-        self.draw_bar(scene, playback, aimed_at.is_some());
-        if let Some(position) = aimed_at {
-            self.draw_tip(scene, timeline, position);
-        }
+        scene.transformed(self.zoom, |scene| {
+            for (action, rect) in self.buttons() {
+                button(
+                    scene,
+                    action,
+                    rect,
+                    playback,
+                    aimed_at.is_none() && hovered == Some(action),
+                );
+            }
+            self.draw_figures(scene, playback);
+            self.draw_bar(scene, playback, aimed_at.is_some());
+            if let Some(position) = aimed_at {
+                self.draw_tip(scene, timeline, position);
+            }
+        });
     }
 
     fn draw_bar(&self, scene: &mut Scene, playback: &Playback, aimed_at: bool) {

@@ -92,8 +92,11 @@ struct Staged<G: Game, V> {
 }
 
 fn sight<G: Game>(playback: &Playback) -> Option<Sight<'_, G>> {
-    let shown = playback.timeline().shown::<G>()?;
-    Some(Sight::new(shown.before, shown.after, playback.blend(), None))
+    let timeline = playback.timeline();
+    let shown = timeline.shown::<G>()?;
+    let mut sight = Sight::new(shown.before, shown.after, playback.blend(), None);
+    sight.rate = timeline.parts()[timeline.spot(timeline.position()).part].header.rate;
+    Some(sight)
 }
 
 impl<G: Game, V: View<G>> AnyStage for Staged<G, V> {

@@ -3,6 +3,7 @@
 mod overlay;
 mod table;
 mod tally;
+mod touch;
 
 use tally::{FIELD, Tally, TallyView};
 use tickwire_client::Notice;

@@ -9,12 +9,14 @@ mod sloop;
 use tickwire_client::Sight;
 use tickwire_games::pirates::Pirates;
 use tickwire_ui::{
-    Colour, Controls, Frame, Hint, Input, Point, Rank, Rect, Scene, Transform, View,
+    Colour, Controls, Device, Frame, Hint, Input, Point, Rank, Rect, Scene, Transform, View,
 };
 
 use self::islands::Isle;
 use crate::ships::theme::{Burst, Cue, Setting, Theme, Tracer};
-use crate::ships::{self, ShipsView, figure::Figure, particles::Particles, trail::Trail};
+use crate::ships::{
+    self, ShipsView, figure::Figure, particles::Particles, thumbs::Grip, trail::Trail,
+};
 
 /// In units a second. A faster ship leaves no wider a wake.
 const FULL_WAKE_SPEED: f32 = 150.0;
@@ -24,8 +26,17 @@ const FULL_WAKE_SPEED: f32 = 150.0;
 pub struct PiratesView(ShipsView<Ocean>);
 
 impl View<Pirates> for PiratesView {
-    const KEYS: &[Hint] =
-        &[Hint::new("Pointer", "steer"), Hint::new("W or ↑", "sail"), Hint::new("Click", "fire")];
+    const KEYS: &[Hint] = &[
+        Hint::new("Pointer", "steer"),
+        Hint::new("W or ↑", "sail"),
+        Hint::new("Click", "fire"),
+        Hint::new("Drag", "sail").on(Device::Touch),
+        Hint::new("Tap", "fire").on(Device::Touch),
+        Hint::new("Left-stick", "sail").on(Device::Gamepad),
+        Hint::new("Right-stick", "aim").on(Device::Gamepad),
+        Hint::new("A or RT", "fire").on(Device::Gamepad),
+    ];
+    const READS: &[Device] = &[Device::Touch, Device::Gamepad];
 
     fn draw(&mut self, frame: Frame<Pirates>) {
         self.0.draw(frame);
@@ -53,6 +64,7 @@ struct Ocean {
 
 impl Theme for Ocean {
     const VERB: &str = "sank";
+    const GRIP: Grip = Grip::DragAndTap;
 
     fn draw_backdrop(
         &mut self,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use tickwire_client::Sight;
 use tickwire_games::ships::{Effect, ShipGame};
-use tickwire_ui::{Colour, Rect, Scene};
+use tickwire_ui::{Colour, Rect, Scene, theme};
 
 use super::{hud, palette};
 
@@ -12,8 +12,9 @@ const MAX_LINES: usize = 5;
 const SHOWN_S: f32 = 6.0;
 const FADE_S: f32 = 0.5;
 const TEXT: f32 = 12.0;
-/// Only a host can measure text. This is near enough to lay three words side by side.
-const CHARACTER_EMS: f32 = 0.64;
+const PITCH: f32 = 27.0;
+/// Of the height that it is given.
+const MAX_SHARE: f32 = 0.22;
 const MAX_NAME_WIDTH: f32 = 110.0;
 
 #[derive(Debug, Default)]
@@ -56,17 +57,15 @@ impl Feed {
     }
 
     pub fn draw(&self, scene: &mut Scene, area: Rect, verb: &str) {
-        let width = |word: &str| {
-            let wide = word.chars().filter(|letter| !letter.is_ascii()).count();
-            let letters = (word.chars().count() + wide / 2) as f32;
-            (letters * CHARACTER_EMS * TEXT + 6.0).min(MAX_NAME_WIDTH)
-        };
-        for (row, line) in (0u8..).zip(&self.lines) {
+        let width = |word: &str| (theme::text_width(word, TEXT) + 6.0).min(MAX_NAME_WIDTH);
+        // On a phone, a full feed would cover the player's ship.
+        let hidden = self.lines.len().saturating_sub((area.height * MAX_SHARE / PITCH) as usize);
+        for (row, line) in (0u8..).zip(self.lines.iter().skip(hidden)) {
             let [victor, loser] =
                 line.names.each_ref().map(|(name, it)| (&**name, it.mix(Colour::WHITE, 0.4)));
             let words = [victor, (verb, palette::MUTED), loser];
             let total: f32 = words.iter().map(|(word, _)| width(word)).sum();
-            let card = Rect::new(area.x, area.y + f32::from(row) * 27.0, total + 14.0, 24.0);
+            let card = Rect::new(area.x, area.y + f32::from(row) * PITCH, total + 14.0, 24.0);
             scene.faded((SHOWN_S - line.age_s) / FADE_S, |scene| {
                 hud::panel(scene, card, if line.is_own { palette::GOLD } else { palette::EDGE });
                 let mut x = card.x + 7.0;

@@ -141,7 +141,7 @@ impl Track {
         let figure = &mut self.figure;
         let throttle = 1.0 - (-elapsed_s / THROTTLE_S).exp();
         figure.thrust += (f32::from(guess.is_thrusting()) - figure.thrust) * throttle;
-        figure.velocity = self.pose.motion * f32::from(G::RATE);
+        figure.velocity = self.pose.motion * f32::from(sight.rate);
         figure.gun_radians = guess.gun_direction().radians().to_f32();
         figure.class = ship.class();
         figure.is_own = sight.seat == Some(ship.seat());

@@ -1,16 +1,18 @@
-//! Turns keys, the pointer and a gamepad into commands, sending only what has changed.
+//! Turns keys, the pointer, fingers and a gamepad into commands, sending only what has changed.
 
 use std::f32::consts::TAU;
 
-use tickwire_games::ships::{Command, Intent, ShipGame, Steering, Turn};
+use tickwire_games::ships::{Class, Command, Intent, ShipGame, Steering, Turn};
 use tickwire_sim::Tick;
-use tickwire_ui::{Button, Controls, Input, Key, Point, Stick};
+use tickwire_ui::{Button, Controls, Input, Key, Point, Rect, Stick};
 
-use super::{own_ship, pointer::Pointer};
+use super::{own_ship, thumbs::Thumbs};
 
 const CLASS_KEYS: [Key; 4] = [Key::Digit1, Key::Digit2, Key::Digit3, Key::Digit4];
 /// Closer to the ship than this, the pointer's direction would whirl.
 const DEAD_ZONE_PX: f32 = 12.0;
+/// The width that a control on the screen needs.
+const THUMB_PX: f32 = 130.0;
 /// A stick that leans less only turns the ship.
 const THRUST_LEAN: f32 = 0.6;
 /// A command that has not shown in the prediction by then was refused, and is sent again.
@@ -20,7 +22,11 @@ const RESEND_TICKS: Tick = 30;
 pub struct Helm {
     /// Where the player's ship was last drawn.
     pub ship_px: Option<Point>,
-    pointer: Pointer,
+    /// Where each class on offer was last drawn.
+    pub cards_px: Vec<(Class, Rect)>,
+    pub thumbs: Thumbs,
+    /// Whether the pointer's button went down on the game, and not on a card, and is still down.
+    clicking: bool,
     /// Whether the pointer was used more lately than a turning key or a stick.
     follows_pointer: bool,
     /// What the latest commands add up to, and when the last went.
@@ -30,20 +36,26 @@ pub struct Helm {
 
 impl Helm {
     pub fn input<G: ShipGame>(&mut self, input: Input, controls: &mut Controls<G>) {
-        let tapped = self.pointer.follow(input);
+        if let Input::PointerDown { at, button: Button::Left } | Input::FingerDown { at, .. } =
+            input
+            && let Some(&(class, _)) = self.cards_px.iter().find(|(_, card)| card.contains(at))
+        {
+            return controls.send(Command::Choose(class));
+        }
+        self.thumbs.follow(input, controls.fingers());
         match input {
             // These come in floods, so they wait for the frame.
             Input::PointerMove { .. } => return self.follows_pointer = true,
-            Input::Lean { .. } => return self.follows_pointer = false,
-            Input::PointerDown { .. } => self.follows_pointer = true,
+            Input::Lean { .. } | Input::FingerMove { .. } => return self.follows_pointer = false,
+            Input::PointerDown { button, .. } => {
+                self.follows_pointer = true;
+                self.clicking |= button == Button::Left;
+            }
+            Input::FingerDown { .. } => self.follows_pointer = false,
             _ => {}
         }
         self.steer(controls);
         let Some(ship) = own_ship(controls.sight) else { return };
-        if tapped && !controls.is_held(Key::Space) {
-            controls.send(Command::Fire(true));
-            controls.send(Command::Fire(false));
-        }
         let classes = controls.sight.assets.classes();
         let place = match input.pressed() {
             Some(Key::Tab) => classes.iter().position(|&it| it == ship.intent().class).map(|now| {
@@ -58,18 +70,27 @@ impl Helm {
     }
 
     pub fn steer<G: ShipGame>(&mut self, controls: &mut Controls<G>) {
-        let Some(ship) = own_ship(controls.sight) else { return self.sent = None };
+        self.clicking &= controls.is_button_held(Button::Left);
+        let Some(ship) = own_ship(controls.sight) else {
+            return (self.sent, self.thumbs.tap) = (None, None);
+        };
         let tick = controls.sight.predicted.tick;
         let recent = self.sent.filter(|&(_, when)| when.abs_diff(tick) < RESEND_TICKS);
         let last = recent.map_or(ship.intent(), |(intent, _)| intent);
         let mut wanted = last;
-        wanted.steering = self.steering(controls, last.steering);
-        wanted.fire = controls.is_held(Key::Space) || self.pointer.fires();
-        let lean = controls.stick(Stick::Left);
-        wanted.thrust = lean.map_or(controls.is_held(Key::Up), |it| it.length() >= THRUST_LEAN)
+        let lean = controls.stick(Stick::Left).or(self.thumbs.lean(controls.fingers()));
+        // A tap has a tick's one aim to itself, so that its shot goes where it was meant to.
+        let tap = self.thumbs.tap.take_if(|_| self.aimed != Some(tick));
+        let way = tap.zip(self.ship_px).map(|(tap, ship)| tap - ship);
+        wanted.steering = match way.or(controls.stick(Stick::Right)).or(lean) {
+            Some(way) => towards(way),
+            None => self.steering(controls, last.steering),
+        };
+        wanted.fire = controls.is_held(Key::Space) || self.clicking || self.thumbs.fires();
+        wanted.thrust = lean.is_some_and(|it| it.length() >= THRUST_LEAN)
+            || controls.is_held(Key::Up)
             || controls.is_held(Key::W)
-            || controls.is_button_held(Button::Right)
-            || self.pointer.sails();
+            || controls.is_button_held(Button::Right);
 
         match wanted.steering {
             same if same == last.steering => {}
@@ -86,23 +107,34 @@ impl Helm {
         if wanted.fire != last.fire {
             controls.send(Command::Fire(wanted.fire));
         }
+        if tap.is_some() && !wanted.fire {
+            self.aimed = Some(tick);
+            controls.send(Command::Fire(true));
+            controls.send(Command::Fire(false));
+        }
         if wanted != last {
             self.sent = Some((wanted, tick));
         }
     }
 
-    fn steering<G: ShipGame>(&mut self, controls: &Controls<G>, last: Steering) -> Steering {
-        // The left stick also presses the arrows, so it comes before them.
-        if let Some(lean) = controls.stick(Stick::Right).or(controls.stick(Stick::Left)) {
-            return towards(lean);
+    /// All of `area`, or the part above the cards if they leave no room at their sides.
+    pub fn room_for_thumbs(&self, area: Rect) -> Rect {
+        match self.cards_px.first() {
+            Some((_, card)) if card.x - area.x < THUMB_PX => {
+                Rect { height: card.y - area.y, ..area }
+            }
+            _ => area,
         }
+    }
+
+    fn steering<G: ShipGame>(&mut self, controls: &Controls<G>, last: Steering) -> Steering {
         let held = |keys: [Key; 2]| keys.into_iter().any(|key| controls.is_held(key));
         let (left, right) = (held([Key::A, Key::Left]), held([Key::D, Key::Right]));
         if left != right {
             self.follows_pointer = false;
             return Steering::Turn(if left { Turn::Left } else { Turn::Right });
         }
-        let pointer = controls.pointer().filter(|_| self.follows_pointer && self.pointer.points());
+        let pointer = controls.pointer().filter(|_| self.follows_pointer);
         match (pointer.zip(self.ship_px).map(|(pointer, ship)| pointer - ship), last) {
             (Some(way), _) if way.length() >= DEAD_ZONE_PX => towards(way),
             (_, Steering::Aim(_)) => last,

@@ -3,27 +3,50 @@
 use tickwire_client::Sight;
 use tickwire_games::ships::{ShipGame, WRECK_TICKS};
 use tickwire_sim::Seat;
-use tickwire_ui::{Colour, Point, Rect, Scene, Transform};
+use tickwire_ui::{Colour, Device, Point, Rect, Scene, Transform};
 
 use super::palette;
 
 /// The free area at which one of the panels' units is a pixel.
 const NATURAL_SIZE: Point = Point::new(980.0, 660.0);
+const STATUS: Point = Point::new(190.0, 46.0);
 
 /// The free area, in units that grow and shrink with it.
 #[derive(Clone, Copy)]
 pub struct Hud {
     pub to_screen: Transform,
     pub area: Rect,
+    /// If so, the lower corners are left to the thumbs.
+    pub is_touched: bool,
 }
 
 impl Hud {
-    pub fn new(area: Rect) -> Self {
+    pub fn new(area: Rect, device: Device) -> Self {
+        let is_touched = device == Device::Touch;
         let fit = (area.width / NATURAL_SIZE.x).min(area.height / NATURAL_SIZE.y);
         // Eighths keep the sizes of text few.
-        let scale = ((fit * 8.0).round() / 8.0).clamp(0.75, 3.0);
+        let scale = ((fit * 8.0).round() / 8.0).clamp(if is_touched { 0.875 } else { 0.75 }, 3.0);
         let to_screen = Transform::at((area.x, area.y)).scaled(scale);
-        Self { to_screen, area: Rect::new(0.0, 0.0, area.width / scale, area.height / scale) }
+        Self {
+            to_screen,
+            area: Rect::new(0.0, 0.0, area.width / scale, area.height / scale),
+            is_touched,
+        }
+    }
+
+    /// The top of a panel that belongs in a corner.
+    pub fn corner_y(self, height: f32) -> f32 {
+        if self.is_touched { 0.0 } else { self.area.bottom() - height }
+    }
+
+    /// What is left of the area for the feed, at its top left.
+    pub fn under_status(self) -> Rect {
+        let y = if self.is_touched { STATUS.y + 6.0 } else { 0.0 };
+        Rect { y, height: self.area.height - y, ..self.area }
+    }
+
+    pub fn to_px(self, rect: Rect) -> Rect {
+        Rect::around(self.to_screen.apply(rect.centre()), rect.size() * self.scale())
     }
 
     pub fn scale(self) -> f32 {
@@ -42,7 +65,7 @@ impl Hud {
         let Some(ship) = sight.seat.and_then(|seat| battle.ship(seat)) else { return };
         if ship.is_alive() {
             let share = f32::from(ship.hull()) / f32::from(ship.spec().hull);
-            let card = Rect::new(0.0, self.area.bottom() - 46.0, 190.0, 46.0);
+            let card = Rect::new(0.0, self.corner_y(STATUS.y), STATUS.x, STATUS.y);
             let (left, right, y) = (card.x + 12.0, card.right() - 12.0, card.y + 15.0);
             panel(scene, card, if ship.flash_ticks() > 0 { palette::ALARM } else { palette::EDGE });
             scene.text("HULL", (left, y), 11.0, palette::MUTED).bold();
@@ -59,7 +82,7 @@ impl Hud {
             panel(scene, card, palette::EDGE);
             let cause = nemesis.map_or("ship lost".to_owned(), |name| format!("{name} {verb} you"));
             scene.text(cause, (x, card.y + 22.0), 14.0, palette::ALARM).centred().max_width(270.0);
-            let wait = format!("back in {} s", ticks.div_ceil(G::RATE).max(1));
+            let wait = format!("back in {} s", ticks.div_ceil(sight.rate.max(1)).max(1));
             scene.text(wait, (x, card.y + 50.0), 24.0, palette::TEXT).bold().centred();
             let waited = 1.0 - f32::from(ticks) / f32::from(WRECK_TICKS);
             bar(scene, Rect::around((x, card.y + 76.0), (240, 4)), waited, palette::GOLD);

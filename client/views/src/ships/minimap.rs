@@ -3,14 +3,19 @@
 use tickwire_ui::{Colour, Rect, Scene, Transform};
 
 use super::theme::{Setting, Theme};
-use super::{fleet::Fleet, hud, palette};
+use super::{
+    fleet::Fleet,
+    hud::{self, Hud},
+    palette,
+};
 
 const SIDE: f32 = 160.0;
 
-pub fn draw(scene: &mut Scene, area: Rect, theme: &impl Theme, setting: &Setting, fleet: &Fleet) {
+pub fn draw(scene: &mut Scene, hud: Hud, theme: &impl Theme, setting: &Setting, fleet: &Fleet) {
     let Setting { bounds, shot, .. } = *setting;
+    let area = hud.area;
     let side = SIDE.min(area.width * 0.3).min(area.height * 0.3).max(24.0);
-    let card = Rect::new(area.right() - side, area.bottom() - side, side, side);
+    let card = Rect::new(area.right() - side, hud.corner_y(side), side, side);
     hud::panel(scene, card, palette::EDGE);
     let to_map = Transform::fit(bounds.size(), card.inset(5.0));
     scene.transformed(to_map, |scene| {

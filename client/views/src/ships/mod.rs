@@ -15,11 +15,11 @@ mod minimap;
 mod pace;
 pub mod palette;
 pub mod particles;
-mod pointer;
 pub mod scatter;
 mod shots;
 mod tags;
 pub mod theme;
+pub mod thumbs;
 pub mod trail;
 
 use tickwire_client::Sight;
@@ -60,7 +60,8 @@ pub struct ShipsView<T> {
 impl<T: Theme> ShipsView<T> {
     pub fn draw<G: ShipGame>(&mut self, frame: Frame<G>) {
         let Frame { scene, sight, area, elapsed_s, clock_s, effects, camera, .. } = frame;
-        let stride = self.pace.follow(&sight.predicted, elapsed_s);
+        let Frame { jumped, device, fingers, .. } = frame;
+        let stride = self.pace.follow(sight, elapsed_s, jumped);
         if stride.is_cut {
             (self.fleet, self.shots, self.cues, self.feed) = Default::default();
         }
@@ -92,14 +93,19 @@ impl<T: Theme> ShipsView<T> {
             self.cues.above.draw(scene);
         });
 
-        let hud = Hud::new(area);
+        let hud = Hud::new(area, device);
         tags::draw(scene, sight, &figures, &shot, hud.scale());
         scene.transformed(hud.to_screen, |scene| {
-            minimap::draw(scene, hud.area, &self.theme, &setting, &self.fleet);
-            self.feed.draw(scene, hud.area, T::VERB);
-            T::draw_panels(scene, hud.area, sight);
+            minimap::draw(scene, hud, &self.theme, &setting, &self.fleet);
+            self.feed.draw(scene, hud.under_status(), T::VERB);
+            let cards = T::draw_cards(scene, hud, sight).into_iter();
+            self.helm.cards_px = cards.map(|(class, card)| (class, hud.to_px(card))).collect();
             hud.draw_status(scene, sight, self.feed.nemesis(), T::VERB);
         });
+        self.helm.thumbs.place(T::GRIP, area);
+        if hud.is_touched && sight.seat.is_some() {
+            self.helm.thumbs.draw(scene, self.helm.room_for_thumbs(area), fingers);
+        }
         let own = self.fleet.figures().find(|figure| figure.is_own);
         self.helm.ship_px = own.map(|figure| shot.to_screen.apply(figure.at));
     }

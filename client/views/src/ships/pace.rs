@@ -1,10 +1,8 @@
 //! How far the game's time moves in each frame.
 
-use tickwire_client::Between;
+use tickwire_client::Sight;
 use tickwire_sim::Game;
 
-/// A longer leap, either way, is a seek or a new match.
-const MAX_LEAP_TICKS: f32 = 45.0;
 /// The usual speed follows a change, such as a replay's, in about this time.
 const SETTLING_S: f32 = 0.25;
 /// Time that runs faster than this, against its usual speed, is making up for a stall.
@@ -28,13 +26,14 @@ pub struct Stride {
 }
 
 impl Pace {
-    pub fn follow<G: Game>(&mut self, moment: &Between<G>, elapsed_s: f32) -> Stride {
+    pub fn follow<G: Game>(&mut self, sight: &Sight<G>, elapsed_s: f32, jumped: bool) -> Stride {
+        let moment = sight.predicted;
         let now = moment.tick as f64 - 1.0 + f64::from(moment.blend);
         let leap = self.last.replace(now).map(|last| (now - last) as f32);
-        let Some(ticks) = leap.filter(|ticks| ticks.abs() <= MAX_LEAP_TICKS) else {
+        let Some(ticks) = leap.filter(|_| !jumped) else {
             return Stride { now, ticks: 0.0, elapsed_s, is_cut: true };
         };
-        let usual = self.ticks_per_s.max(G::RATE.into()) * elapsed_s;
+        let usual = self.ticks_per_s.max(sight.rate.into()) * elapsed_s;
         self.ticks_per_s *= (-elapsed_s / SETTLING_S).exp();
         self.ticks_per_s += ticks.max(0.0) / SETTLING_S;
         Stride { now, ticks: ticks.clamp(0.0, usual * MAX_HASTE), elapsed_s, is_cut: false }

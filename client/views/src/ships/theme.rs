@@ -5,13 +5,16 @@ use tickwire_games::ships::{Class, ShipGame, World};
 use tickwire_ui::{Colour, Point, Rect, Scene, Shot, Sound};
 
 use super::figure::Figure;
+use super::hud::Hud;
 use super::particles::{Particles, Puff};
+use super::thumbs::Grip;
 use super::trail::Trail;
 
 /// Unless a method says otherwise, it draws in the world's units.
 pub trait Theme: Default {
     /// As in "ada sank bo".
     const VERB: &str;
+    const GRIP: Grip;
 
     /// Fills the window, in pixels.
     fn draw_backdrop(&mut self, scene: &mut Scene, setting: &Setting);
@@ -22,8 +25,10 @@ pub trait Theme: Default {
     fn draw_trail(scene: &mut Scene, figure: &Figure, trail: &Trail);
     fn draw_ship(scene: &mut Scene, figure: &Figure, setting: &Setting);
     fn draw_shot(scene: &mut Scene, tracer: &Tracer);
-    /// Adds the game's own panels, in the units of `area`.
-    fn draw_panels<G: ShipGame>(_scene: &mut Scene, _area: Rect, _sight: &Sight<G>) {}
+    /// Offers the game's classes, in the units of `hud`. Returns where each went.
+    fn draw_cards<G: ShipGame>(_: &mut Scene, _: Hud, _: &Sight<G>) -> Vec<(Class, Rect)> {
+        Vec::new()
+    }
     /// Emits what a ship gives off in one frame, such as the smoke of a damaged one.
     fn shed(figure: &Figure, particles: &mut Particles);
     fn burst(cue: Cue) -> Burst;

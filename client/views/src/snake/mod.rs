@@ -21,7 +21,7 @@ use std::cmp::Reverse;
 
 use tickwire_client::Sight;
 use tickwire_games::snake::{Cell, Command, Direction, Snake};
-use tickwire_ui::{Controls, Frame, Hint, Input, Point, Rank, View};
+use tickwire_ui::{Controls, Device, Frame, Hint, Input, Point, Rank, View};
 
 use self::{
     apples::Apples, foresight::Foresight, own::OwnSnake, rivals::Rivals, sounds::Sounds,
@@ -44,12 +44,20 @@ pub struct SnakeView {
 }
 
 impl View<Snake> for SnakeView {
-    const KEYS: &[Hint] = &[Hint::new("↑ ← ↓ → or W A S D", "steer")];
+    const KEYS: &[Hint] = &[
+        Hint::new("↑ ← ↓ → or W A S D", "steer"),
+        Hint::new("Swipe", "anywhere to steer").on(Device::Touch),
+        Hint::new("Stick or ↑ ← ↓ →", "steer").on(Device::Gamepad),
+    ];
+    const READS: &[Device] = &[Device::Touch];
 
     fn draw(
         &mut self,
-        Frame { scene, sight, area, elapsed_s, clock_s, effects, camera, .. }: Frame<Snake>,
+        Frame { scene, sight, area, elapsed_s, clock_s, effects, jumped, camera, .. }: Frame<Snake>,
     ) {
+        if jumped {
+            *self = Self { steering: std::mem::take(&mut self.steering), ..Self::default() };
+        }
         let game = sight.confirmed.after;
         let mut figures = self.rivals.follow(sight, elapsed_s);
         // The player's own snake comes last, and so lies on top.

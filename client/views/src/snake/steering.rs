@@ -14,6 +14,8 @@ pub struct Steering {
 /// A finger or pointer that is down. One drag can make many turns.
 #[derive(Debug)]
 struct Drag {
+    /// `None` for the pointer.
+    finger: Option<u64>,
     from: Point,
     latest_turn: Option<Direction>,
 }
@@ -21,12 +23,12 @@ struct Drag {
 impl Steering {
     pub fn turn_for(&mut self, input: Input) -> Option<Direction> {
         match input {
-            Input::PointerDown { at, button: Button::Left } => {
-                self.drag = Some(Drag { from: at, latest_turn: None });
-                None
-            }
-            Input::PointerMove { at } => self.drag.as_mut()?.reach(at),
-            Input::PointerUp { at, button: Button::Left } => self.drag.take()?.reach(at),
+            Input::PointerDown { at, button: Button::Left } => self.start(None, at),
+            Input::FingerDown { finger, at } => self.start(Some(finger), at),
+            Input::PointerMove { at } => self.reach(None, at),
+            Input::FingerMove { finger, at } => self.reach(Some(finger), at),
+            Input::PointerUp { at, button: Button::Left } => self.end(None, at),
+            Input::FingerUp { finger, at } => self.end(Some(finger), at),
             _ => match input.pressed()? {
                 Key::Up | Key::W => Some(Direction::Up),
                 Key::Down | Key::S => Some(Direction::Down),
@@ -35,6 +37,20 @@ impl Steering {
                 _ => None,
             },
         }
+    }
+
+    /// The latest finger takes over, so that two thumbs can swipe by turns.
+    fn start(&mut self, finger: Option<u64>, at: Point) -> Option<Direction> {
+        self.drag = Some(Drag { finger, from: at, latest_turn: None });
+        None
+    }
+
+    fn reach(&mut self, finger: Option<u64>, at: Point) -> Option<Direction> {
+        self.drag.as_mut().filter(|drag| drag.finger == finger)?.reach(at)
+    }
+
+    fn end(&mut self, finger: Option<u64>, at: Point) -> Option<Direction> {
+        self.drag.take_if(|drag| drag.finger == finger)?.reach(at)
     }
 }
 

@@ -1,13 +1,11 @@
 //! What floats over a snake's head: its name, and the leader's crown. These are drawn in pixels,
 //! so that they stay legible at any size of cell.
 
-use tickwire_ui::{Colour, Point, Rect, Scene, Transform};
+use tickwire_ui::{Colour, Point, Rect, Scene, Transform, theme};
 
 use super::{camera::Shot, figure::Figure, palette};
 
 const MAX_NAME_EMS: f32 = 10.0;
-/// Only a host can measure text. This is near enough to keep a name off the panels.
-const CHARACTER_EMS: f32 = 0.65;
 /// About the width of the word on the player's own badge, in bold, with its padding.
 const YOU_EMS: f32 = 3.2;
 const BLOCKED_EMS: f32 = 6.4;
@@ -46,7 +44,7 @@ pub fn draw(scene: &mut Scene, figure: &Figure, leads: bool, shot: &Shot) {
         scene.text(word, badge.centre(), text_px * 0.9, palette::INK).bold().centred();
     } else {
         let name = figure.snake.name();
-        let at = at(MAX_NAME_EMS.min(name.as_str().chars().count() as f32 * CHARACTER_EMS));
+        let at = at(MAX_NAME_EMS.min(theme::text_width(name.as_str(), 1.0)));
         let ink = skin.mix(Colour::WHITE, if figure.snake.is_away() { 0.2 } else { 0.6 });
         let outline = OUTLINE_PX.map(|offset| (offset, palette::INK));
         for (offset, colour) in outline.into_iter().chain([((0, 0), ink)]) {

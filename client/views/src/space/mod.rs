@@ -8,12 +8,16 @@ mod sky;
 use tickwire_client::Sight;
 use tickwire_games::ships::{Class, ShipGame};
 use tickwire_games::space::Space;
-use tickwire_ui::{Colour, Controls, Frame, Hint, Input, Rank, Rect, Scene, Transform, View};
+use tickwire_ui::{
+    Colour, Controls, Device, Frame, Hint, Input, Rank, Rect, Scene, Transform, View,
+};
 
 use crate::ships::theme::{Burst, Cue, Setting, Theme, Tracer};
-use crate::ships::{self, ShipsView, figure::Figure, particles::Particles, trail::Trail};
+use crate::ships::{
+    self, ShipsView, figure::Figure, hud::Hud, particles::Particles, thumbs::Grip, trail::Trail,
+};
 
-/// Draws Space, and steers it with the pointer, keys or a gamepad.
+/// Draws Space, and steers it with the pointer, keys, a gamepad or two thumbs.
 #[derive(Debug, Default)]
 pub struct SpaceView(ShipsView<Cosmos>);
 
@@ -23,7 +27,11 @@ impl View<Space> for SpaceView {
         Hint::new("W or ↑", "thrust"),
         Hint::new("Click or Space", "fire"),
         Hint::new("1-4", "ship"),
+        Hint::new("Stick", "fly").on(Device::Gamepad),
+        Hint::new("A or RT", "fire").on(Device::Gamepad),
+        Hint::new("LB RB", "ship").on(Device::Gamepad),
     ];
+    const READS: &[Device] = &[Device::Touch, Device::Gamepad];
 
     fn draw(&mut self, frame: Frame<Space>) {
         self.0.draw(frame);
@@ -47,6 +55,7 @@ struct Cosmos;
 
 impl Theme for Cosmos {
     const VERB: &str = "destroyed";
+    const GRIP: Grip = Grip::StickAndTrigger;
 
     fn draw_backdrop(&mut self, scene: &mut Scene, setting: &Setting) {
         // Each match looks out on another part of the sky.
@@ -96,10 +105,13 @@ impl Theme for Cosmos {
         });
     }
 
-    fn draw_panels<G: ShipGame>(scene: &mut Scene, area: Rect, sight: &Sight<G>) {
-        if let Some(ship) = ships::own_ship(sight) {
-            picker::draw(scene, area, ship, sight.assets.classes());
-        }
+    fn draw_cards<G: ShipGame>(
+        scene: &mut Scene,
+        hud: Hud,
+        sight: &Sight<G>,
+    ) -> Vec<(Class, Rect)> {
+        let own = ships::own_ship(sight);
+        own.map_or_else(Vec::new, |ship| picker::draw(scene, hud, ship, sight.assets.classes()))
     }
 
     fn shed(figure: &Figure, above: &mut Particles) {

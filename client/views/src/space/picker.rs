@@ -6,16 +6,26 @@ use tickwire_games::ships::{Class, REFIT_TICKS, Ship};
 use tickwire_ui::{Point, Rect, Scene, Transform};
 
 use super::craft;
-use crate::ships::{figure::Figure, hud, palette};
+use crate::ships::{
+    figure::Figure,
+    hud::{self, Hud},
+    palette,
+};
 
 const CARD: Point = Point::new(72.0, 68.0);
 const PITCH: f32 = 78.0;
 /// In a narrower area the cards would lie over the hull and the minimap, so they go above the hull.
 const MIN_CENTRED_WIDTH: f32 = 720.0;
 
-pub fn draw(scene: &mut Scene, area: Rect, ship: &Ship, classes: &[Class]) {
-    let centred = area.centre().x - PITCH * classes.len() as f32 / 2.0;
-    let (left, lift) = if area.width >= MIN_CENTRED_WIDTH { (centred, 0.0) } else { (0.0, 52.0) };
+/// Returns where each card went.
+pub fn draw(scene: &mut Scene, hud: Hud, ship: &Ship, classes: &[Class]) -> Vec<(Class, Rect)> {
+    let (area, mut cards) = (hud.area, Vec::new());
+    let centred = area.centre().x - (PITCH * (classes.len() as f32 - 1.0) + CARD.x) / 2.0;
+    let (left, lift) = if hud.is_touched || area.width >= MIN_CENTRED_WIDTH {
+        (centred, 0.0)
+    } else {
+        (0.0, 52.0)
+    };
     for (place, &class) in (0u8..).zip(classes) {
         let (x, y) = (left + f32::from(place) * PITCH, area.bottom() - CARD.y - lift);
         let (card, is_chosen) = (Rect::new(x, y, CARD.x, CARD.y), class == ship.intent().class);
@@ -25,7 +35,9 @@ pub fn draw(scene: &mut Scene, area: Rect, ship: &Ship, classes: &[Class]) {
         let model = Figure { is_away: !is_chosen, ..model };
         scene.transformed(stand, |scene| craft::draw(scene, &model, 1.0, 0.0));
         let ink = if is_chosen { palette::GOLD } else { palette::MUTED };
-        scene.text(place + 1, (x + 7.0, y + 12.0), 11.0, ink).bold();
+        if !hud.is_touched {
+            scene.text(place + 1, (x + 7.0, y + 12.0), 11.0, ink).bold();
+        }
         scene
             .text(format!("{class:?}"), (card.centre().x, card.bottom() - 10.0), 11.0, ink)
             .centred();
@@ -33,5 +45,7 @@ pub fn draw(scene: &mut Scene, area: Rect, ship: &Ship, classes: &[Class]) {
             let done = 1.0 - f32::from(ticks) / f32::from(REFIT_TICKS);
             hud::bar(scene, Rect::new(x + 4.0, y - 8.0, CARD.x - 8.0, 4.0), done, palette::GOLD);
         }
+        cards.push((class, card));
     }
+    cards
 }

@@ -19,9 +19,14 @@ fn tap<G: Bundled>(live: &mut Live<G>, key: Key) -> Vec<Command> {
     live.sent()
 }
 
-fn click<G: Bundled>(live: &mut Live<G>, at: Point) {
-    live.input(Input::PointerDown { at, button: Button::Left });
-    live.input(Input::PointerUp { at, button: Button::Left });
+fn touch<G: Bundled>(live: &mut Live<G>, finger: u64, at: Point) {
+    live.input(Input::FingerDown { finger, at });
+    live.input(Input::FingerUp { finger, at });
+}
+
+fn drag<G: Bundled>(live: &mut Live<G>, finger: u64, from: (i32, i32), by: (i32, i32)) {
+    live.input(Input::FingerDown { finger, at: from.into() });
+    live.input(Input::FingerMove { finger, at: Point::from(from) + by });
 }
 
 fn keys_steer<G: Bundled>() {
@@ -109,19 +114,34 @@ fn a_whirling_pointer_sends_one_aim_a_tick_and_the_last_is_not_lost() {
 }
 
 #[test]
-fn a_finger_taps_to_fire_and_drags_to_sail() {
+fn fingers_tap_to_fire_and_drag_to_sail_and_do_both_at_once() {
     let mut live = Live::<Pirates>::new(1, 0);
     let at = beside(&mut live, (0, -150));
-    live.input(Input::PointerMove { at });
-    click(&mut live, at);
+    touch(&mut live, 1, at);
     assert_eq!(live.sent(), [Aim(192), Fire(true), Fire(false)]);
 
-    let at = beside(&mut live, (100, 0));
-    live.input(Input::PointerDown { at, button: Button::Left });
-    live.input(Input::PointerMove { at: at + (60, 0) });
-    live.frame();
-    live.input(Input::PointerUp { at: at + (60, 0), button: Button::Left });
-    assert_eq!(live.sent(), [Aim(0), Thrust(true), Thrust(false)]);
+    drag(&mut live, 2, (100, 500), (20, 0));
+    assert_eq!(live.sent(), [Aim(0), Thrust(true)]);
+    let at = beside(&mut live, (0, 150));
+    touch(&mut live, 3, at);
+    assert_eq!(live.sent(), [Aim(64), Fire(true), Fire(false), Aim(0)]);
+    live.input(Input::FingerUp { finger: 2, at });
+    assert_eq!(live.sent(), [Thrust(false)]);
+}
+
+#[test]
+fn thumbs_fly_fire_and_pick_a_ship_in_space() {
+    let mut live = Live::<Space>::new(1, 0);
+    drag(&mut live, 1, (100, 500), (0, 20));
+    assert_eq!(live.sent(), [Aim(64)]);
+    live.input(Input::FingerMove { finger: 1, at: (100, 590).into() });
+    drag(&mut live, 2, (900, 500), (-800, 0));
+    assert_eq!(live.sent(), [Thrust(true), Fire(true)]);
+    let card = live.frame().place_of("Lancer");
+    touch(&mut live, 3, card);
+    assert_eq!(live.sent(), [Choose(Class::Lancer)]);
+    live.input(Input::FocusLost);
+    assert_eq!(live.sent(), [Thrust(false), Fire(false)]);
 }
 
 #[test]
@@ -136,4 +156,5 @@ fn the_left_stick_turns_and_drives_and_the_right_one_aims() {
     assert_eq!(lean(Stick::Right, (-1.0, 0.0)), [Aim(128)]);
     assert_eq!(lean(Stick::Left, (0.0, 0.0)), [Thrust(false)]);
     assert_eq!(lean(Stick::Right, (0.0, 0.0)), []);
+    assert_eq!(lean(Stick::Left, (0.0, -0.5)), [Aim(192)], "the stick is no arrow key");
 }

@@ -84,7 +84,11 @@ fn a_ship_is_drawn_between_ticks_and_a_seek_is_no_glide() {
     let mut view = <Space as Bundled>::View::default();
     for tick in [100, 30] {
         let sight = Sight::new(&film[tick - 1].0, &film[tick].0, 0.25, Some(Seat(0)));
-        let drawn = draw(&mut view, &sight, &[], (1280, 800)).ships()["p0"];
+        let mut scene = Scene::new((1280, 800));
+        let mut frame = Frame::new(&mut scene, &sight);
+        frame.jumped = true;
+        view.draw(frame);
+        let drawn = Picture(scene).ships()["p0"];
         assert!((place(tick) - place(tick - 1)).length() > 1.0);
         assert!((drawn - place(tick - 1).mix(place(tick), 0.25)).length() < 0.01);
     }

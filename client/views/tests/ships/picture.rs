@@ -59,6 +59,15 @@ impl Picture {
         shots.map(|item| (to_screen.undo(origin(item)), item.transform.angle())).collect()
     }
 
+    /// Where in the window some words are.
+    pub fn place_of(&self, words: &str) -> Point {
+        let place = |item: &Item| match &item.shape {
+            Shape::Text(text) if text.content == words => Some(item.transform.apply(text.at)),
+            _ => None,
+        };
+        self.0.items().iter().find_map(place).expect(words)
+    }
+
     pub fn says(&self, words: &str) -> bool {
         let mut shapes = self.0.items().iter().map(|item| &item.shape);
         shapes.any(|shape| matches!(shape, Shape::Text(text) if text.content == words))

@@ -45,3 +45,11 @@ fn a_drag_turns_once_for_each_of_its_legs() {
     assert_eq!(turns([down, up((0, -40))]), [Up]);
     assert_eq!(turns([to((90, 0)), down, to((5, 5)), up((8, 0))]), []);
 }
+
+#[test]
+fn the_latest_finger_swipes() {
+    let down = |finger| Input::FingerDown { finger, at: Point::ZERO };
+    let to = |finger, at: (i32, i32)| Input::FingerMove { finger, at: at.into() };
+    let swipes = [down(1), to(1, (30, 0)), down(2), to(1, (-90, 0)), to(2, (0, 30))];
+    assert_eq!(turns(swipes), [Right, Down]);
+}

@@ -2,17 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Display, Process, Relay, Stream, User, list, number, wait_for, wait_until};
-
-#[track_caller]
-fn xdotool(user: &User, display: &Display, action: &str) {
-    display.spawn(&mut user.command("xdotool", action)).wait().success();
-}
+use crate::support::{Mouse, Relay, Stream, User, Window, list, number, wait_for, wait_until};
 
 struct Player<'a> {
     user: &'a User,
-    process: Process,
-    display: Display<'a>,
+    window: Window<'a>,
     log: Stream,
     seat: Value,
 }
@@ -21,15 +15,15 @@ impl<'a> Player<'a> {
     /// Takes a seat, and waits until the window knows of it.
     fn join(user: &'a User, relay: &Relay, game: &str) -> Self {
         let options = format!("play {game} --connect {} --name ada --json", relay.listen);
-        let display = Display::start(user);
-        let process = display.spawn(&mut user.tickwire(&options));
-        xdotool(user, &display, "search --sync --onlyvisible --name Tickwire windowfocus --sync");
-        xdotool(user, &display, "key space");
+        let window = Window::open(user, &options);
+        // A watcher's zoom must not get in the way of joining.
+        [Mouse::WheelDown, Mouse::WheelUp].into_iter().for_each(|notch| window.click(notch));
+        window.press("space");
         let log = relay.log(game);
         let seat = log.await_event("join", 1)["seat"].take();
-        let player = Self { user, process, display, log, seat };
+        let player = Self { user, window, log, seat };
         wait_until("a key to turn the ship", || {
-            xdotool(user, &player.display, "key a");
+            player.window.press("a");
             player.tick_of(0, |command| *command == json!({"Turn": "Left"})).is_some()
         });
         player
@@ -41,16 +35,16 @@ impl<'a> Player<'a> {
         ticks.map(|event| number(&event["tick"])).find(|&tick| tick > since)
     }
 
-    /// Has xdotool do `action`, and returns the tick of the command that it must cause.
+    /// Does `action`, and returns the tick of the command that it must cause.
     #[track_caller]
-    fn cause(&self, action: &str, is_it: impl Fn(&Value) -> bool) -> u64 {
+    fn cause(&self, action: impl FnOnce(&Window), is_it: impl Fn(&Value) -> bool) -> u64 {
         let since = self.log.last_tick();
-        xdotool(self.user, &self.display, action);
-        wait_for(&format!("the command of {action}"), || self.tick_of(since, &is_it))
+        action(&self.window);
+        wait_for("a command", || self.tick_of(since, &is_it))
     }
 
     #[track_caller]
-    fn sends(&self, action: &str, command: Value) -> u64 {
+    fn sends(&self, action: impl FnOnce(&Window), command: Value) -> u64 {
         self.cause(action, |sent| *sent == command)
     }
 
@@ -60,26 +54,26 @@ impl<'a> Player<'a> {
 
     fn aims_sails_and_fires(&self) {
         let aim = |command: &Value| command["Aim"].as_u64();
-        self.cause("mousemove 240 60", |it| aim(it).is_some_and(|it| it > 128));
-        self.cause("mousemove 240 420", |it| aim(it).is_some_and(|it| it < 128));
+        self.cause(|window| window.point(224, 50), |it| aim(it).is_some_and(|it| it > 128));
+        self.cause(|window| window.point(224, 330), |it| aim(it).is_some_and(|it| it < 128));
 
-        let fired = self.sends("mousedown 1", json!({"Fire": true}));
-        self.sends("mouseup 1", json!({"Fire": false}));
+        let fired = self.sends(|window| window.hold_button(Mouse::Left), json!({"Fire": true}));
+        self.sends(|window| window.release_button(Mouse::Left), json!({"Fire": false}));
         assert_eq!(
             (&self.ship(fired - 1)["fired"], &self.ship(fired)["fired"]),
             (&json!(0), &json!(1))
         );
 
-        let from = self.sends("keydown w", json!({"Thrust": true}));
+        let from = self.sends(|window| window.hold("w"), json!({"Thrust": true}));
         self.log.play_on(5);
-        let to = self.sends("keyup w", json!({"Thrust": false}));
+        let to = self.sends(|window| window.release("w"), json!({"Thrust": false}));
         assert_ne!(self.ship(from)["position"], self.ship(to)["position"]);
+        self.sends(|window| window.click(Mouse::Right), json!({"Thrust": true}));
     }
 
     fn quits(self) {
         self.log.play_on(5);
-        xdotool(self.user, &self.display, "key q Return");
-        let account = self.process.wait().success().json();
+        let account = self.window.quit_with("q Return").json();
         assert!(!self.log.agreement_with(&account).is_empty() && account["repairs"] == 0);
         self.user.verify(&self.log);
     }
@@ -100,9 +94,9 @@ fn space_is_played_with_the_pointer_and_with_keys_alone() {
     let relay = Relay::start(&user, "space");
     let ada = Player::join(&user, &relay, "space");
     ada.aims_sails_and_fires();
-    ada.sends("key Right", json!({"Turn": "Right"}));
-    ada.sends("key space", json!({"Fire": true}));
-    ada.sends("key 3", json!({"Choose": "Gunship"}));
+    ada.sends(|window| window.press("Right"), json!({"Turn": "Right"}));
+    ada.sends(|window| window.press("space"), json!({"Fire": true}));
+    ada.sends(|window| window.press("3"), json!({"Choose": "Gunship"}));
     ada.log.play_on(31);
     assert_eq!(ada.ship(ada.log.last_tick())["class"], "Gunship");
     ada.quits();

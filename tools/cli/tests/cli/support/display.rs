@@ -17,6 +17,15 @@ pub struct Window<'a> {
     id: String,
 }
 
+/// X's numbers for the buttons. To X, a notch of the wheel is a click too.
+#[derive(Clone, Copy)]
+pub enum Mouse {
+    Left = 1,
+    Right = 3,
+    WheelUp = 4,
+    WheelDown = 5,
+}
+
 impl<'a> Display<'a> {
     pub fn start(user: &'a User) -> Self {
         // Small, since it is drawn in software. `-r` keeps a slow key press from repeating.
@@ -68,7 +77,44 @@ impl<'a> Window<'a> {
     /// `keys` are X's names for them, with spaces between.
     #[track_caller]
     pub fn press(&self, keys: &str) {
-        self.display.xdotool(&format!("key {keys}")).success();
+        self.act(&format!("key {keys}"));
+    }
+
+    #[track_caller]
+    pub fn hold(&self, keys: &str) {
+        self.act(&format!("keydown {keys}"));
+    }
+
+    #[track_caller]
+    pub fn release(&self, keys: &str) {
+        self.act(&format!("keyup {keys}"));
+    }
+
+    /// Moves the pointer, in pixels from the window's corner.
+    #[track_caller]
+    pub fn point(&self, x: u16, y: u16) {
+        self.act(&format!("mousemove --window {} {x} {y}", self.id));
+    }
+
+    #[track_caller]
+    pub fn hold_button(&self, button: Mouse) {
+        self.act(&format!("mousedown {}", button as u8));
+    }
+
+    #[track_caller]
+    pub fn release_button(&self, button: Mouse) {
+        self.act(&format!("mouseup {}", button as u8));
+    }
+
+    /// Clicks a button, or turns the wheel by a notch.
+    #[track_caller]
+    pub fn click(&self, button: Mouse) {
+        self.act(&format!("click {}", button as u8));
+    }
+
+    #[track_caller]
+    fn act(&self, action: &str) {
+        self.display.xdotool(action).success();
     }
 
     pub fn title(&self) -> String {

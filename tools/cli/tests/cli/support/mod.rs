@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub use display::{Display, Window};
+pub use display::{Display, Mouse, Window};
 pub use nix::sys::signal::Signal;
 pub use process::{Ended, Process};
 pub use proxy::Proxy;

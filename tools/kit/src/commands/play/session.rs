@@ -109,7 +109,10 @@ impl<'a> Session<'a> {
         match &self.bout {
             None if self.closing.as_ref().is_some_and(|thread| !thread.is_finished()) => {}
             None => match self.options.next(self.catalogue, &self.menu, &choice) {
-                Ok(bout) => self.bout = Some(bout),
+                Ok(mut bout) => {
+                    bout.player.input(Input::Using { device: self.switches.borrow().device });
+                    self.bout = Some(bout);
+                }
                 Err(why) => return self.menu.refuse(&choice, format!("Could not start: {why:#}.")),
             },
             Some(Bout { player, invitation, .. }) if player.has_joined() => {
