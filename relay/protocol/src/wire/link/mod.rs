@@ -24,8 +24,8 @@ use packet::{Packet, Selective};
 use receiver::Receiver;
 use sender::Sender;
 
-/// The largest packet. With UDP's 8 bytes of proof it makes 1,200, which every path carries.
-pub const MAX_PACKET_BYTES: usize = 1192;
+/// The largest packet. With UDP's proof and cookie it is within the 1,211 bytes that a browser sends.
+pub const MAX_PACKET_BYTES: usize = 1179;
 /// The most of a message that goes in one packet.
 const MAX_SEGMENT_BYTES: usize = 1160;
 /// How far a lane runs ahead of its oldest unacknowledged segment: a minute of ticks.
