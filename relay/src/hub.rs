@@ -159,6 +159,24 @@ impl Hub {
         self.rooms.iter().max_by_key(rank).map(|(label, _)| label)
     }
 
+    /// The `most` busiest rooms, busiest first, and the standing one in any case.
+    #[cfg(feature = "server")]
+    pub(crate) fn summaries(&self, most: usize) -> Vec<crate::summary::Summary> {
+        let is_standing = |room: &Room| self.standing.as_ref() == Some(&room.header().room);
+        let mut rooms = Vec::from_iter(self.rooms.values().map(|entry| &entry.room));
+        rooms.sort_by_key(|room| {
+            std::cmp::Reverse((room.roster().players().len(), is_standing(room)))
+        });
+        let listed =
+            rooms.iter().enumerate().filter(|(rank, room)| *rank < most || is_standing(room));
+        Vec::from_iter(listed.map(|(_, room)| crate::summary::Summary {
+            header: room.header().clone(),
+            standing: is_standing(room),
+            spectators: room.spectators(),
+            players: room.roster().players().to_vec(),
+        }))
+    }
+
     fn greet(&mut self, connection: ConnectionId, bytes: &[u8], now: Time) -> Result<(), Invalid> {
         let (hello, from) = if self.founders.contains(connection) {
             let Some((hello, from)) = self.founders.handle_message(connection, bytes)? else {

@@ -7,13 +7,15 @@ mod output;
 mod room;
 #[cfg(feature = "server")]
 mod server;
+#[cfg(feature = "server")]
+mod summary;
 mod udp;
 
 #[cfg(feature = "server")]
 #[doc(hidden)]
 pub use server::Referee;
 #[cfg(feature = "server")]
-pub use server::{Config, Error, Relay};
+pub use server::{CertificateFiles, Config, Error, PageUrl, Relay};
 
 // For drivers within Tickwire, such as its network simulator. They follow the wire protocol.
 #[doc(hidden)]

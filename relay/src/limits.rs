@@ -67,8 +67,6 @@ pub const MAX_HISTORY_TIME: Duration = Duration::from_secs(600);
 pub const MAX_CONNECTIONS: usize = 8192;
 /// A connection that has not sent its request, or then its hello, within this time is closed.
 pub const HELLO_TIME: Duration = Duration::from_secs(5);
-/// A reader this far behind is dropped. It is more than a largest snapshot and its history.
-pub const MAX_UNSENT_BYTES: usize = 32 << 20;
 /// Connections to the inspect port.
 #[cfg(feature = "server")]
 pub const MAX_INSPECT_READERS: usize = 256;

@@ -8,11 +8,12 @@ use std::time::Duration;
 use bytes::Bytes;
 use siphasher::sip128::{Hasher128, SipHasher24};
 use tickwire_protocol::Time;
+use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 use tickwire_protocol::wire::udp::{Cookie, Handshake, Key};
 use tickwire_protocol::wire::{Lane, Link, Side, VERSION};
 
 use crate::ConnectionId;
-use crate::limits::{HELLO_TIME, MAX_CONNECTIONS, MAX_UNSENT_BYTES};
+use crate::limits::{HELLO_TIME, MAX_CONNECTIONS};
 
 /// How long after a knock its key can open a connection.
 const COOKIE_TIME: Duration = Duration::from_secs(5);

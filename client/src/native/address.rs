@@ -3,30 +3,89 @@
 use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::{fmt, io, str::FromStr};
 
+use tickwire_protocol::Label;
 use tickwire_sim::Invalid;
 
 /// `HOST` or `HOST:PORT`, where the host is a name or an IP address. UDP is tried first and then
-/// WebSocket, unless `udp://` or `ws://` before the host forces one.
+/// WebSocket, unless one of these stands before the host:
+///
+/// | Scheme | Carrier | Default port |
+/// | --- | --- | --- |
+/// | `udp://` | UDP | 12346 |
+/// | `ws://` | WebSocket | 12346 |
+/// | `http://` | UDP, then WebSocket | 80 |
+/// | `wss://` | WebSocket over TLS | 443 |
+/// | `https://` | WebTransport, found through the page at that port; for a room's link, then `wss://` | 443 |
+///
+/// The last two need the `webtransport` feature. All but the first can have a path, and can end in
+/// `#room=NAME`, as a room's link does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
-    pub(super) scheme: Option<Scheme>,
-    host: String,
-    port: u16,
+    pub(super) scheme: Scheme,
+    pub(super) host: String,
+    pub(super) port: u16,
+    /// Empty, or a slash and more.
+    path: String,
+    room: Option<Label>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Scheme {
+    Any,
     Udp,
-    WebSocket,
+    Ws,
+    Http,
+    #[cfg(feature = "webtransport")]
+    Wss,
+    #[cfg(feature = "webtransport")]
+    Https,
 }
+
+/// How each is written, and its default port.
+const SCHEMES: &[(Scheme, &str, u16)] = &[
+    (Scheme::Any, "", Address::DEFAULT_PORT),
+    (Scheme::Udp, "udp://", Address::DEFAULT_PORT),
+    (Scheme::Ws, "ws://", Address::DEFAULT_PORT),
+    (Scheme::Http, "http://", 80),
+    #[cfg(feature = "webtransport")]
+    (Scheme::Wss, "wss://", Address::HTTPS_PORT),
+    #[cfg(feature = "webtransport")]
+    (Scheme::Https, "https://", Address::HTTPS_PORT),
+];
 
 impl Address {
     /// The port of a relay that has not been told otherwise.
     pub const DEFAULT_PORT: u16 = 12346;
+    #[cfg(feature = "webtransport")]
+    pub(super) const HTTPS_PORT: u16 = 443;
+
+    /// The room, if this is a room's link.
+    pub fn room(&self) -> Option<&Label> {
+        self.room.as_ref()
+    }
+
+    /// The link that opens `room` in a browser. After `https://` it is one that works only if the
+    /// relay has its operator's certificate, or a proxy.
+    pub fn link(&self, room: &Label) -> String {
+        let scheme = if self.is_encrypted() { "https" } else { "http" };
+        format!("{scheme}://{}{}/#room={room}", self.authority(), self.path.trim_end_matches('/'))
+    }
+
+    pub(super) fn is_encrypted(&self) -> bool {
+        !matches!(self.scheme, Scheme::Any | Scheme::Udp | Scheme::Ws | Scheme::Http)
+    }
+
+    pub(super) fn path(&self) -> &str {
+        if self.path.is_empty() { "/" } else { &self.path }
+    }
 
     /// `HOST:PORT`, as it stands in a URL.
     pub(super) fn authority(&self) -> String {
-        let Self { host, port, .. } = self;
+        self.authority_at(self.port)
+    }
+
+    pub(super) fn authority_at(&self, port: u16) -> String {
+        let host = &self.host;
         if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
     }
 
@@ -38,7 +97,8 @@ impl Address {
 
 impl From<SocketAddr> for Address {
     fn from(address: SocketAddr) -> Self {
-        Self { scheme: None, host: address.ip().to_string(), port: address.port() }
+        let (host, port) = (address.ip().to_string(), address.port());
+        Self { scheme: Scheme::Any, host, port, path: String::new(), room: None }
     }
 }
 
@@ -46,43 +106,57 @@ impl FromStr for Address {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let (scheme, rest) = match text.split_once("://") {
-            None => (None, text),
-            Some(("udp", rest)) => (Some(Scheme::Udp), rest),
-            Some(("ws", rest)) => (Some(Scheme::WebSocket), rest),
-            Some((other, _)) => {
-                return Err(Invalid::new(format_args!(
-                    "{other}:// is not supported: use udp://, ws://, or just the host"
-                )));
-            }
-        };
-        let rest = rest.strip_suffix('/').unwrap_or(rest);
-        let (host, port) = match rest.rsplit_once(':') {
-            Some((host, port)) if rest.parse::<Ipv6Addr>().is_err() && !rest.ends_with(']') => {
-                let port = port.parse().ok().filter(|port| *port > 0);
-                (host, port.ok_or_else(|| Invalid::new("the port must be from 1 to 65535"))?)
-            }
-            _ => (rest, Self::DEFAULT_PORT),
-        };
-        let host = host.strip_prefix('[').and_then(|host| host.strip_suffix(']')).unwrap_or(host);
-        let in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
-        if host.parse::<Ipv6Addr>().is_err() && (host.is_empty() || !host.bytes().all(in_name)) {
-            return Err(Invalid::new(
-                "expected HOST or HOST:PORT, such as localhost:12346 or [::1]",
-            ));
+        let (written, rest) = text.split_at(text.find("://").map_or(0, |at| at + 3));
+        let known = SCHEMES.iter().find(|(_, name, _)| *name == written);
+        let &(scheme, _, default_port) = known.ok_or_else(|| unknown_scheme(written))?;
+        let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
+        let room = fragment.split('&').find_map(|pair| pair.strip_prefix("room="));
+        let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+        let path = if path == "/" { "" } else { path };
+        if matches!(scheme, Scheme::Any | Scheme::Udp) && !path.is_empty() {
+            return Err(Invalid::new("a path needs ws://, wss://, http:// or https://"));
         }
-        Ok(Self { scheme, host: host.to_owned(), port })
+        if !path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-._~%".contains(&byte)) {
+            return Err(Invalid::new("a path is made of letters, digits and /-._~%"));
+        }
+        let (host, port) = host_and_port(authority, default_port)?;
+        let room = room.map(str::parse).transpose()?;
+        Ok(Self { scheme, host: host.to_owned(), port, path: path.to_owned(), room })
     }
+}
+
+fn unknown_scheme(written: &str) -> Invalid {
+    if ["wss://", "https://"].contains(&written) {
+        return Invalid::new(format_args!(
+            "{written} needs the webtransport feature, which this program was built without"
+        ));
+    }
+    let known = Vec::from_iter(SCHEMES[1..].iter().map(|(_, name, _)| *name)).join(", ");
+    Invalid::new(format_args!("{written} is not supported: use {known} or just the host"))
+}
+
+fn host_and_port(text: &str, default_port: u16) -> Result<(&str, u16), Invalid> {
+    let (host, port) = match text.rsplit_once(':') {
+        Some((host, port)) if text.parse::<Ipv6Addr>().is_err() && !text.ends_with(']') => {
+            let port = port.parse().ok().filter(|port| *port > 0);
+            (host, port.ok_or_else(|| Invalid::new("the port must be from 1 to 65535"))?)
+        }
+        _ => (text, default_port),
+    };
+    let host = host.strip_prefix('[').and_then(|host| host.strip_suffix(']')).unwrap_or(host);
+    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
+    if host.parse::<Ipv6Addr>().is_err() && (host.is_empty() || !host.bytes().all(in_name)) {
+        return Err(Invalid::new("expected HOST or HOST:PORT, such as localhost:12346 or [::1]"));
+    }
+    Ok((host, port))
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let scheme = match self.scheme {
-            None => "",
-            Some(Scheme::Udp) => "udp://",
-            Some(Scheme::WebSocket) => "ws://",
-        };
-        write!(f, "{scheme}{}", self.authority())
+        let known = SCHEMES.iter().find(|(scheme, ..)| *scheme == self.scheme);
+        let scheme = known.map_or("", |(_, name, _)| name);
+        write!(f, "{scheme}{}{}", self.authority(), self.path)?;
+        self.room.iter().try_for_each(|room| write!(f, "#room={room}"))
     }
 }
 
@@ -95,6 +169,9 @@ mod tests {
         for (typed, read) in [
             ("localhost", "localhost:12346"),
             ("ws://relay.example:80/", "ws://relay.example:80"),
+            ("http://relay.example/play/#room=den", "http://relay.example:80/play/#room=den"),
+            #[cfg(feature = "webtransport")]
+            ("wss://relay.example/play", "wss://relay.example:443/play"),
             ("::1", "[::1]:12346"),
             ("[::1]", "[::1]:12346"),
             ("[::1]:7", "[::1]:7"),
@@ -102,6 +179,9 @@ mod tests {
             assert_eq!(typed.parse::<Address>().unwrap().to_string(), read);
         }
         for typed in ["", ":7", "host:", "host:0", "host:99999", "ftp://host", "a b", "host/room"] {
+            assert!(typed.parse::<Address>().is_err(), "{typed}");
+        }
+        for typed in ["udp://host/path", "ws://host/a\r\nb", "http://host/#room=../x"] {
             assert!(typed.parse::<Address>().is_err(), "{typed}");
         }
     }

@@ -2,12 +2,17 @@
 
 use std::io;
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use bytes::Bytes;
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::Lane;
+use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 
 use crate::Traffic;
+
+/// How long each step of opening a link may take.
+pub const HANDSHAKE_TIME: Duration = Duration::from_secs(4);
 
 /// One link to a relay, from dialling until its first error. No call blocks.
 pub trait Carrier: Send + Sync {
@@ -43,9 +48,6 @@ impl<T: Send + 'static> Background<T> {
             .transpose()
     }
 }
-
-/// More than a largest snapshot. A relay that leaves this much unread is not listening.
-const MAX_UNSENT_BYTES: usize = 32 << 20;
 
 pub fn check_unsent(bytes: usize) -> io::Result<()> {
     if bytes > MAX_UNSENT_BYTES {

@@ -3,6 +3,9 @@
 mod address;
 mod carrier;
 mod race;
+#[cfg(feature = "webtransport")]
+mod secure;
+mod tcp;
 mod udp;
 mod websocket;
 
@@ -33,11 +36,14 @@ pub struct Connection<G: Game> {
 }
 
 impl<G: Game> Connection<G> {
-    /// Starts connecting to the game's default room at `address`, such as `"localhost"`.
+    /// Starts connecting to the game's default room at `address`, such as `"localhost"`, or to the
+    /// room of a link.
     pub fn open(address: &str) -> Result<Self, Invalid> {
         let seed = getrandom::u32().map_err(Invalid::new)?;
-        let header = Header::for_game::<G>(&Plain::default(), seed.into())?;
-        Self::with_options(address.parse()?, Options::random(header)?)
+        let address: Address = address.parse()?;
+        let mut header = Header::for_game::<G>(&Plain::default(), seed.into())?;
+        header.room = address.room().cloned().unwrap_or(header.room);
+        Self::with_options(address, Options::random(header)?)
     }
 
     /// Starts connecting. It fails only if the game refuses the settings; what comes of the

@@ -1,4 +1,4 @@
-//! Choosing a carrier: UDP to each of the host's addresses, with WebSocket a little behind.
+//! Choosing a carrier: WebTransport, or UDP to each of the host's addresses, with WebSocket a little behind.
 
 use std::io;
 use std::net::SocketAddr;
@@ -10,31 +10,46 @@ use tickwire_protocol::{Impairment, Time};
 
 use super::address::{Address, Scheme};
 use super::carrier::{Background, Carrier};
-use super::udp::Udp;
+use super::udp::{self, Datagrams};
 use super::websocket::WebSocket;
 use crate::Traffic;
 
 /// UDP's lead. It also opens in one round trip to WebSocket's two, so it wins wherever it works.
 const HEAD_START: Duration = Duration::from_millis(400);
+/// WebTransport's lead. It takes about three round trips more than WebSocket.
+#[cfg(feature = "webtransport")]
+const WEBTRANSPORT_HEAD_START: Duration = Duration::from_millis(1000);
 const MAX_ADDRESSES: usize = 4;
 
 type AnyCarrier = Box<dyn Carrier>;
 
 pub fn dial(address: &Address, impairment: Impairment, now: Time) -> io::Result<AnyCarrier> {
-    if address.scheme == Some(Scheme::WebSocket) {
-        return Ok(Box::new(WebSocket::dial(address, impairment)?));
-    }
-    // An impairment slows only UDP's handshake, and must not hand the race to WebSocket.
+    // An impairment slows only the datagrams' handshake, and must not hand the race to WebSocket.
     let handicap = impairment.lag
         + impairment.jitter * 2
         + Duration::from_millis(impairment.loss_percent as u64 * 30);
-    let host = address.clone();
+    let (lookup, runners, lead): (_, Vec<AnyCarrier>, _) = match address.scheme {
+        Scheme::Ws => return Ok(Box::new(WebSocket::dial(address, impairment)?)),
+        #[cfg(feature = "webtransport")]
+        Scheme::Wss => return Ok(Box::new(WebSocket::dial(address, impairment)?)),
+        #[cfg(feature = "webtransport")]
+        Scheme::Https => {
+            let session = super::secure::webtransport::WebTransport::dial(address)?;
+            let carrier = Box::new(Datagrams::over(session, impairment, now)?);
+            (None, vec![carrier], address.room().map(|_| WEBTRANSPORT_HEAD_START))
+        }
+        Scheme::Any | Scheme::Http | Scheme::Udp => {
+            let host = address.clone();
+            let lead = (address.scheme != Scheme::Udp).then_some(HEAD_START);
+            (Some(Background::start(move || host.resolve())?), Vec::new(), lead)
+        }
+    };
     Ok(Box::new(Race {
         address: address.clone(),
         impairment,
-        lookup: Some(Background::start(move || host.resolve())?),
-        websocket_at: address.scheme.is_none().then_some(now + HEAD_START + handicap),
-        runners: Vec::new(),
+        lookup,
+        websocket_at: lead.map(|lead| now + lead + handicap),
+        runners,
         won: false,
         waiting: Vec::new(),
         last_error: None,
@@ -63,7 +78,9 @@ impl Race {
             let Some(addresses) = lookup.poll()? else { return Ok(()) };
             self.lookup = None;
             for address in addresses.into_iter().take(MAX_ADDRESSES) {
-                match Udp::dial(address, self.impairment, now) {
+                match udp::connect(address)
+                    .and_then(|udp| Datagrams::over(udp, self.impairment, now))
+                {
                     Ok(udp) => self.runners.push(Box::new(udp)),
                     Err(error) => self.last_error = Some(error),
                 }

@@ -1,4 +1,4 @@
-//! The UDP carrier.
+//! The carrier of datagrams, and the UDP socket that is the plainest way to send them.
 
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
@@ -15,8 +15,60 @@ use crate::Traffic;
 /// The most datagrams read at once, so that a flood cannot hold the frame.
 const DATAGRAMS_AT_ONCE: usize = 1024;
 
-pub struct Udp {
-    socket: UdpSocket,
+/// Sends datagrams to one relay, and receives its own. No call blocks.
+pub trait Socket: Send + Sync {
+    const NAME: &str;
+
+    /// Whether it has opened. Until then nothing is sent.
+    fn is_ready(&mut self) -> io::Result<bool>;
+
+    fn send(&mut self, datagram: Vec<u8>) -> io::Result<()>;
+
+    fn receive(&mut self) -> io::Result<Option<Vec<u8>>>;
+}
+
+/// What a socket binds to in order to reach `relay`.
+pub fn any_port(relay: SocketAddr) -> SocketAddr {
+    if relay.is_ipv4() {
+        (Ipv4Addr::UNSPECIFIED, 0).into()
+    } else {
+        (Ipv6Addr::UNSPECIFIED, 0).into()
+    }
+}
+
+pub fn connect(relay: SocketAddr) -> io::Result<UdpSocket> {
+    let socket = UdpSocket::bind(any_port(relay))?;
+    socket.connect(relay)?;
+    socket.set_nonblocking(true)?;
+    Ok(socket)
+}
+
+impl Socket for UdpSocket {
+    const NAME: &str = "UDP";
+
+    fn is_ready(&mut self) -> io::Result<bool> {
+        Ok(true)
+    }
+
+    fn send(&mut self, datagram: Vec<u8>) -> io::Result<()> {
+        match UdpSocket::send(self, &datagram) {
+            // With the system's buffer full it is lost like any other, and the link repeats it.
+            Err(error) if error.kind() != io::ErrorKind::WouldBlock => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    fn receive(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
+        match self.recv(&mut buffer) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(None),
+            length => Ok(Some(buffer[..length?].to_vec())),
+        }
+    }
+}
+
+pub struct Datagrams<S> {
+    socket: S,
     dialler: Dialler,
     impairment: Impairment,
     outgoing: DelayLine<Vec<u8>>,
@@ -26,16 +78,8 @@ pub struct Udp {
     traffic: Traffic,
 }
 
-impl Udp {
-    pub fn dial(relay: SocketAddr, impairment: Impairment, now: Time) -> io::Result<Self> {
-        let any: SocketAddr = if relay.is_ipv4() {
-            (Ipv4Addr::UNSPECIFIED, 0).into()
-        } else {
-            (Ipv6Addr::UNSPECIFIED, 0).into()
-        };
-        let socket = UdpSocket::bind(any)?;
-        socket.connect(relay)?;
-        socket.set_nonblocking(true)?;
+impl<S: Socket> Datagrams<S> {
+    pub fn over(socket: S, impairment: Impairment, now: Time) -> io::Result<Self> {
         Ok(Self {
             socket,
             dialler: Dialler::new(random()?.to_le_bytes(), now),
@@ -43,18 +87,15 @@ impl Udp {
             outgoing: DelayLine::new(random()?),
             incoming: DelayLine::new(random()?),
             failed: None,
-            traffic: Traffic { carrier: "UDP", ..Traffic::default() },
+            traffic: Traffic { carrier: S::NAME, ..Traffic::default() },
         })
     }
 
     fn read(&mut self, now: Time) -> io::Result<()> {
-        let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
         for _ in 0..DATAGRAMS_AT_ONCE {
-            match self.socket.recv(&mut buffer) {
-                Ok(length) => {
-                    self.incoming.push_datagram(buffer[..length].to_vec(), &self.impairment, now)
-                }
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+            match self.socket.receive() {
+                Ok(Some(datagram)) => self.incoming.push_datagram(datagram, &self.impairment, now),
+                Ok(None) => break,
                 Err(error) => self.failed = Some(error),
             }
         }
@@ -66,22 +107,20 @@ impl Udp {
     }
 }
 
-impl Carrier for Udp {
+impl<S: Socket> Carrier for Datagrams<S> {
     fn send(&mut self, lane: Lane, message: Bytes, _: Time) {
         self.dialler.send(lane, message);
     }
 
     fn flush(&mut self, now: Time) -> io::Result<()> {
-        while let Some(datagram) = self.dialler.poll_datagram(now) {
+        while self.socket.is_ready()?
+            && let Some(datagram) = self.dialler.poll_datagram(now)
+        {
             self.traffic.bytes_out += datagram.len() as u64;
             self.outgoing.push_datagram(datagram, &self.impairment, now);
         }
         while let Some(datagram) = self.outgoing.pop(now) {
-            // With the system's buffer full it is lost like any other, and the link repeats it.
-            let error = self.socket.send(&datagram).err();
-            self.failed = error
-                .filter(|error| error.kind() != io::ErrorKind::WouldBlock)
-                .or(self.failed.take());
+            self.failed = self.socket.send(datagram).err().or(self.failed.take());
         }
         check_unsent(self.dialler.link().unacknowledged_bytes())
     }
@@ -92,7 +131,7 @@ impl Carrier for Udp {
         }
         self.read(now)?;
         match self.dialler.poll_message() {
-            None => self.failed.take().map_or(Ok(None), Err),
+            None => self.failed.take_if(|_| self.incoming.is_empty()).map_or(Ok(None), Err),
             message => Ok(message),
         }
     }

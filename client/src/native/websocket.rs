@@ -1,9 +1,8 @@
 //! The WebSocket carrier.
 
 use std::collections::VecDeque;
-use std::io;
+use std::io::{self, Read, Write};
 use std::net::TcpStream;
-use std::time::Duration;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::Lane;
@@ -13,14 +12,18 @@ use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, Message};
 
 use super::carrier::{Background, Carrier, check_unsent};
-use super::{Address, random};
+use super::{Address, random, tcp};
 use crate::Traffic;
 
-const HANDSHAKE_TIME: Duration = Duration::from_secs(4);
 /// Beyond this many, messages wait in the socket instead.
 const MAX_DELAYED_MESSAGES: usize = 256;
 
-type Socket = tungstenite::WebSocket<TcpStream>;
+type Socket = tungstenite::WebSocket<Box<dyn Stream>>;
+
+/// With TLS or without.
+trait Stream: Read + Write + Send + Sync {}
+
+impl<T: Read + Write + Send + Sync> Stream for T {}
 
 pub struct WebSocket {
     opening: Background<Socket>,
@@ -38,6 +41,7 @@ pub struct WebSocket {
 
 impl WebSocket {
     pub fn dial(address: &Address, impairment: Impairment) -> io::Result<Self> {
+        let carrier = if address.is_encrypted() { "WebSocket, TLS" } else { "WebSocket" };
         let address = address.clone();
         Ok(Self {
             opening: Background::start(move || open(&address))?,
@@ -49,7 +53,7 @@ impl WebSocket {
             bulk: VecDeque::new(),
             unsent_bytes: 0,
             ended: None,
-            traffic: Traffic { carrier: "WebSocket", ..Traffic::default() },
+            traffic: Traffic { carrier, ..Traffic::default() },
         })
     }
 
@@ -132,24 +136,25 @@ fn done<T>(result: Result<T, Error>) -> io::Result<Option<T>> {
 }
 
 fn open(address: &Address) -> io::Result<Socket> {
-    let candidates = address.resolve()?;
-    let patience = HANDSHAKE_TIME / candidates.len().clamp(1, 4) as u32;
-    let mut stream = Err(io::Error::other("the host has no address"));
-    for candidate in &candidates {
-        stream = stream.or_else(|_| TcpStream::connect_timeout(candidate, patience));
-    }
-    let stream = stream?;
-    stream.set_nodelay(true)?;
-    stream.set_read_timeout(Some(HANDSHAKE_TIME))?;
+    let tcp = tcp::connect(address)?;
+    let stream = wrap(address, tcp.try_clone()?)?;
     let config = WebSocketConfig::default()
         .read_buffer_size(4096)
         .max_frame_size(Some(MAX_MESSAGE_TO_CLIENT_BYTES))
         .max_message_size(Some(MAX_MESSAGE_TO_CLIENT_BYTES));
-    let url = format!("ws://{}/", address.authority());
+    let url = format!("ws://{}{}", address.authority(), address.path());
     let (socket, _) =
         tungstenite::client::client_with_config(url, stream, Some(config)).map_err(|error| {
             io::Error::other(format!("what answers there is no relay's client port ({error})"))
         })?;
-    socket.get_ref().set_nonblocking(true)?;
+    tcp.set_nonblocking(true)?;
     Ok(socket)
+}
+
+fn wrap(address: &Address, tcp: TcpStream) -> io::Result<Box<dyn Stream>> {
+    match address.is_encrypted() {
+        #[cfg(feature = "webtransport")]
+        true => Ok(Box::new(super::secure::tls::connect(&address.host, tcp)?)),
+        _ => Ok(Box::new(tcp)),
+    }
 }

@@ -116,6 +116,13 @@ impl Room {
         &self.stream.roster
     }
 
+    /// How many are connected with no seat, but for the referee.
+    #[cfg(feature = "server")]
+    pub fn spectators(&self) -> usize {
+        let others = self.roster().players().iter().map(|player| player.id).chain(self.referee);
+        self.members.len().saturating_sub(others.filter(|id| self.members.contains_key(id)).count())
+    }
+
     pub fn take_outputs(&mut self) -> VecDeque<Output> {
         std::mem::take(&mut self.outputs)
     }

@@ -1,7 +1,7 @@
 //! The one task that runs every room, and carries out what they ask.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::net::SocketAddr;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::SyncSender;
 use std::time::Duration;
@@ -10,24 +10,27 @@ use bytes::Bytes;
 use tickwire_protocol::wire::Lane;
 use tickwire_protocol::wire::udp::MAX_DATAGRAM_BYTES;
 use tickwire_protocol::{Header, Label, Line, Time};
-use tokio::net::{TcpListener, TcpStream, UdpSocket};
-use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::net::UdpSocket;
+use tokio::sync::oneshot::error::TryRecvError;
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
-use super::inspect::{self, Subscription};
+use super::inspect::Subscription;
 use super::logs::Logs;
 use super::outlet::{self, LINGER, Outlet};
-use super::websocket;
-use crate::limits::{MAX_CONNECTIONS, MAX_INSPECT_READERS};
+use super::worker::Stop;
+use crate::server::limits::MAX_LISTED_ROOMS;
+use crate::summary::Summary;
 use crate::{ConnectionId, Hub, Output};
 
 /// Sockets wait their turn once this many inputs are queued, so a flood slows only its sender.
-const INPUT_QUEUE: usize = 1024;
+pub const INPUT_QUEUE: usize = 1024;
 
 /// After this many datagrams the ticks and the other sockets get their turn.
 const DATAGRAMS_AT_ONCE: usize = 64;
 
 /// What the sockets' tasks tell the driver.
+#[cfg_attr(not(feature = "webtransport"), expect(dead_code))]
 pub enum Input {
     /// A new connection, and its hello.
     Connected(ConnectionId, Outlet, Bytes),
@@ -35,6 +38,11 @@ pub enum Input {
     Disconnected(ConnectionId),
     /// Asks for a room's stream; by default the busiest. With no such room there is no reply.
     Subscribe(Option<Label>, oneshot::Sender<Subscription>),
+    Summarise(oneshot::Sender<Vec<Summary>>),
+    /// A WebTransport session, under an address that stands for it, and the way to its client.
+    SessionOpened(SocketAddr, mpsc::Sender<Bytes>),
+    Datagram(SocketAddr, Bytes),
+    SessionClosed(SocketAddr),
 }
 
 pub struct Driver {
@@ -42,6 +50,7 @@ pub struct Driver {
     datagrams: UdpSocket,
     started: Instant,
     outlets: HashMap<ConnectionId, Outlet>,
+    sessions: HashMap<SocketAddr, mpsc::Sender<Bytes>>,
     readers: BTreeMap<Label, Vec<Outlet>>,
     logs: Option<Logs>,
     referee_calls: Option<SyncSender<Header>>,
@@ -59,30 +68,23 @@ impl Driver {
             datagrams,
             started: Instant::now(),
             outlets: HashMap::new(),
+            sessions: HashMap::new(),
             readers: BTreeMap::new(),
             logs,
             referee_calls,
         }
     }
 
+    /// `listening` holds the inputs open until the relay stops.
     pub async fn run(
         mut self,
-        clients: TcpListener,
-        readers: Option<TcpListener>,
-        mut stop: oneshot::Receiver<()>,
+        mut inputs: mpsc::Receiver<Input>,
+        listening: impl Future<Output = ()> + Send + 'static,
+        mut stop: Stop,
     ) {
-        let (sender, mut inputs) = mpsc::channel(INPUT_QUEUE);
-        let mut listeners = tokio::task::JoinSet::new();
-        let to_driver = sender.clone();
-        let serve_client =
-            move |socket| websocket::serve(socket, next_connection_id(), to_driver.clone());
-        listeners.spawn(accept(clients, MAX_CONNECTIONS, serve_client));
-        if let Some(readers) = readers {
-            let serve_reader = move |socket| inspect::serve(socket, sender.clone());
-            listeners.spawn(accept(readers, MAX_INSPECT_READERS, serve_reader));
-        }
-
-        loop {
+        let listening = tokio::spawn(listening);
+        // Asked at every turn: with too much to do, the choice below could pass it over for long.
+        while stop.try_recv() == Err(TryRecvError::Empty) {
             self.hub.handle_timeout(self.now());
             self.carry_out();
             let due = self.hub.poll_timeout().unwrap_or(self.now() + Duration::from_secs(60));
@@ -94,7 +96,7 @@ impl Driver {
             }
         }
 
-        listeners.shutdown().await;
+        listening.abort();
         self.hub.handle_shutdown(self.now());
         self.carry_out();
         drop(self);
@@ -112,6 +114,8 @@ impl Driver {
         let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
         for _ in 0..DATAGRAMS_AT_ONCE {
             match self.datagrams.try_recv_from(&mut buffer) {
+                // Port 0 stands for WebTransport's sessions.
+                Ok((_, from)) if from.port() == 0 => {}
                 Ok((length, from)) => self.hub.handle_datagram(from, &buffer[..length], self.now()),
                 Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => return,
                 // Some systems report here that an earlier datagram was not delivered.
@@ -142,6 +146,10 @@ impl Driver {
                 readers
                     .extend(reply.send(Subscription { so_far, drain }).is_ok().then_some(outlet));
             }
+            Input::Summarise(reply) => drop(reply.send(self.hub.summaries(MAX_LISTED_ROOMS))),
+            Input::SessionOpened(address, session) => drop(self.sessions.insert(address, session)),
+            Input::Datagram(from, datagram) => self.hub.handle_datagram(from, &datagram, now),
+            Input::SessionClosed(address) => drop(self.sessions.remove(&address)),
         }
     }
 
@@ -174,7 +182,11 @@ impl Driver {
         let now = self.now();
         while let Some((to, datagram)) = self.hub.poll_datagram(now) {
             // One that cannot be sent is lost like any other, and the link repeats it.
-            let _ = socket2::SockRef::from(&self.datagrams).send_to(&datagram, &to.into());
+            if to.port() != 0 {
+                let _ = socket2::SockRef::from(&self.datagrams).send_to(&datagram, &to.into());
+            } else if let Some(session) = self.sessions.get(&to) {
+                let _ = session.try_send(datagram.into());
+            }
         }
         if let Some(logs) = &mut self.logs {
             logs.mend(|room| self.hub.lines_so_far(room));
@@ -192,32 +204,7 @@ impl Driver {
     }
 }
 
-fn next_connection_id() -> ConnectionId {
+pub fn next_connection_id() -> ConnectionId {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     ConnectionId(NEXT.fetch_add(1, Ordering::Relaxed))
-}
-
-/// Gives each connection a task of its own, and closes those beyond `limit` at once.
-async fn accept<F>(listener: TcpListener, limit: usize, serve: impl Fn(TcpStream) -> F)
-where
-    F: Future<Output = Option<()>> + Send + 'static,
-{
-    let places = Arc::new(Semaphore::new(limit));
-    loop {
-        match listener.accept().await {
-            Ok((socket, _)) => {
-                if let (Ok(place), Ok(())) =
-                    (places.clone().try_acquire_owned(), socket.set_nodelay(true))
-                {
-                    let served = serve(socket);
-                    tokio::spawn(async move { drop((served.await, place)) });
-                }
-            }
-            Err(error) => {
-                // Most likely the process is out of descriptors, which takes a moment to pass.
-                tracing::warn!("a connection could not be accepted: {error}");
-                tokio::time::sleep(Duration::from_millis(200)).await;
-            }
-        }
-    }
 }

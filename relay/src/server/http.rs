@@ -1,4 +1,4 @@
-//! The little HTTP that the relay's ports speak: one GET, then a stream or a WebSocket.
+//! The little HTTP that the inspect port speaks, beside telnet: one GET, then a stream.
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -9,7 +9,7 @@ pub struct Request {
     pub method: String,
     /// Without its query.
     pub path: String,
-    headers: Vec<(String, String)>,
+    pub host: Option<String>,
 }
 
 impl Request {
@@ -28,12 +28,7 @@ impl Request {
         };
         let request = tokio::time::timeout(HELLO_TIME, read).await.ok().flatten();
         if request.is_none() {
-            respond(
-                socket,
-                "400 Bad Request",
-                "This is a Tickwire relay, and that was no HTTP request.",
-            )
-            .await;
+            refuse(socket).await;
         }
         request
     }
@@ -42,9 +37,7 @@ impl Request {
         let mut headers = [httparse::EMPTY_HEADER; 100];
         let mut parsed = httparse::Request::new(&mut headers);
         let httparse::Status::Complete(length) = parsed.parse(buffer)? else { return Ok(None) };
-        let owned = |header: &httparse::Header| {
-            (header.name.to_ascii_lowercase(), String::from_utf8_lossy(header.value).into_owned())
-        };
+        let host = parsed.headers.iter().find(|header| header.name.eq_ignore_ascii_case("host"));
         let request = Self {
             method: parsed.method.unwrap_or_default().to_owned(),
             path: parsed
@@ -52,15 +45,10 @@ impl Request {
                 .and_then(|path| path.split('?').next())
                 .unwrap_or_default()
                 .to_owned(),
-            headers: parsed.headers.iter().map(owned).collect(),
+            host: host.map(|host| String::from_utf8_lossy(host.value).into_owned()),
         };
         buffer.drain(..length);
         Ok(Some(request))
-    }
-
-    /// `name` is in lower case.
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 }
 
@@ -70,6 +58,12 @@ pub fn text_head(status: &str) -> String {
         "HTTP/1.1 {status}\r\nContent-Type: text/plain; charset=us-ascii\r\n\
          X-Content-Type-Options: nosniff\r\nCache-Control: no-store\r\nConnection: close\r\n\r\n"
     )
+}
+
+/// Answers what is no request.
+pub async fn refuse(socket: &mut TcpStream) {
+    let text = "This is a Tickwire relay, and that was no HTTP request.";
+    respond(socket, "400 Bad Request", text).await;
 }
 
 /// Answers with one line of text.

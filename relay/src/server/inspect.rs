@@ -1,6 +1,7 @@
 //! The inspect port: a room's stream as text, for telnet, nc, wget and curl.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -13,6 +14,7 @@ use tokio::sync::oneshot;
 
 use super::driver::Input;
 use super::http::{Request, respond, text_head};
+use super::origins::{Host, Origins};
 use super::outlet::Drain;
 
 /// An HTTP client speaks at once. One that is silent for this long is a terminal.
@@ -28,11 +30,15 @@ pub struct Subscription {
     pub drain: Drain,
 }
 
-pub async fn serve(mut socket: TcpStream, inputs: Sender<Input>) -> Option<()> {
+pub async fn serve(
+    mut socket: TcpStream,
+    origins: Arc<Origins>,
+    inputs: Sender<Input>,
+) -> Option<()> {
     let mut typed = Vec::with_capacity(64);
     let _silent = tokio::time::timeout(SILENCE, socket.read_buf(&mut typed)).await;
     if [&b"GET "[..], b"HEAD ", b"POST ", b"PUT "].iter().any(|method| typed.starts_with(method)) {
-        serve_http(socket, typed, &inputs).await
+        serve_http(socket, typed, &origins, &inputs).await
     } else {
         serve_terminal(socket, &typed, &inputs).await
     }
@@ -47,11 +53,19 @@ async fn subscribe(inputs: &Sender<Input>, room: Option<Label>) -> Option<Subscr
 async fn serve_http(
     mut socket: TcpStream,
     mut buffer: Vec<u8>,
+    origins: &Origins,
     inputs: &Sender<Input>,
 ) -> Option<()> {
     let request = Request::read(&mut socket, &mut buffer).await?;
     if request.method != "GET" {
         respond(&mut socket, "405 Method Not Allowed", "The inspect port only answers GET.").await;
+        return None;
+    }
+    let port_is_on = socket.local_addr().ok()?.ip();
+    if let Some(host) = &request.host
+        && let Err(words) = origins.check_name(&Host::parse(host)?, port_is_on)
+    {
+        respond(&mut socket, "403 Forbidden", &words).await;
         return None;
     }
     let subscription = match request.path.trim_matches('/') {

@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::Lane;
+use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 use tokio::sync::Notify;
-
-use crate::limits::MAX_UNSENT_BYTES;
 
 /// How long a closed connection has to send its last words.
 pub const LINGER: Duration = Duration::from_millis(500);

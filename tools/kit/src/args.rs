@@ -9,15 +9,16 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use tickwire_client::Address;
 use tickwire_protocol::{Checkpoint, Header, Impairment, Label};
-use tickwire_relay::Config;
+use tickwire_relay::{CertificateFiles, Config, PageUrl};
 use tickwire_sim::{Plain, Tick};
 
 use crate::app::{Catalogue, Entry};
 use crate::participant::Plan;
 
 /// Which game, in which room. The first client to name a room creates it with these settings.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct RoomArgs {
     /// The game; by default the first of those listed in --help
     game: Option<String>,
@@ -70,6 +71,15 @@ impl RoomArgs {
         let meant = catalogue.find(self.game.as_deref()).is_ok_and(|entry| entry.name == game);
         let (set, rate) = if meant { (self.set.clone(), self.rate) } else { Default::default() };
         Self { set, rate, ..Self::of(game) }
+    }
+
+    /// What these leave unsaid, a room's link may say: the room, and the game if it has that name.
+    pub fn at(&self, address: Option<&Address>, catalogue: &Catalogue) -> Self {
+        let room = address.and_then(Address::room);
+        let game = room.filter(|_| self.from.is_none()).map(Label::to_string);
+        let game = game.filter(|name| catalogue.find(Some(name)).is_ok());
+        let (game, room) = (self.game.clone().or(game), self.room.clone().or(room.cloned()));
+        Self { game, room, ..self.clone() }
     }
 
     pub fn of(game: &str) -> Self {
@@ -181,6 +191,24 @@ pub struct RelayArgs {
     /// Run a trusted client, which outvotes everybody, in each room of a game that this program knows
     #[arg(long)]
     pub referee: bool,
+    /// The folder of the web client's files [default: web, beside this program]
+    #[arg(long, value_name = "DIR")]
+    web: Option<PathBuf>,
+    /// Where players find the page, if behind a proxy or under a name, such as https://games.example/play/
+    #[arg(long, value_name = "URL")]
+    public_url: Option<PageUrl>,
+    /// Another site whose pages may use the relay, such as https://games.example; repeat it for more
+    #[arg(long, value_name = "ORIGIN")]
+    allow_origin: Vec<PageUrl>,
+    /// A certificate chain in PEM form, for https:// and wss:// [default: one of the relay's own, for WebTransport alone]
+    #[arg(long, value_name = "FILE", requires = "key")]
+    cert: Option<PathBuf>,
+    /// That certificate's private key, in PEM form
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    key: Option<PathBuf>,
+    /// How often the relay renews a certificate of its own, for tests
+    #[arg(long, value_name = "MS", hide = true)]
+    renew_every: Option<u32>,
     /// Whether to admit other machines, unless `listen` says where to listen.
     #[arg(skip)]
     pub for_friends: bool,
@@ -191,10 +219,17 @@ impl RelayArgs {
         let logs = self.logs.clone().or_else(|| data_folder("logs"));
         let mut config = Config::default();
         let ip = if self.for_friends { [0; 4] } else { [127, 0, 0, 1] };
-        config.listen = self.listen.unwrap_or((ip, tickwire_client::Address::DEFAULT_PORT).into());
+        config.listen = self.listen.unwrap_or((ip, Address::DEFAULT_PORT).into());
         config.inspect = Some(self.inspect.unwrap_or(([127, 0, 0, 1], 12345).into()));
         config.logs =
             Some(logs.context("this user has no data directory: name a folder with --logs")?);
+        let beside_program = || Some(std::env::current_exe().ok()?.with_file_name("web"));
+        config.web = self.web.clone().or_else(beside_program);
+        config.public_url = self.public_url.clone();
+        config.allowed_origins = self.allow_origin.clone();
+        let files = self.cert.clone().zip(self.key.clone());
+        config.certificate = files.map(|(chain, key)| CertificateFiles { chain, key });
+        config.renewal_period = self.renew_every.map(|ms| Duration::from_millis(ms.into()));
         standing_room.stand_in(&mut config);
         Ok(config)
     }

@@ -14,6 +14,12 @@ pub const MAX_MESSAGE_TO_RELAY_BYTES: usize = 48 << 10;
 pub const MAX_MESSAGE_TO_CLIENT_BYTES: usize = 1 << 20;
 /// A snapshot's bytes in one message. With headers it fits the smallest datagram carrier.
 pub const MAX_PART_BYTES: usize = 1140;
+/// An end that leaves this much unread is dropped. It is more than a largest snapshot and its history.
+pub const MAX_UNSENT_BYTES: usize = 32 << 20;
+/// The size of QUIC's packets under WebTransport, which is Chromium's. It holds a largest datagram.
+pub const QUIC_PACKET_BYTES: u16 = 1250;
+/// What QUIC may hold or have in flight for one link: more than a lane's largest window.
+pub const QUIC_BUFFER_BYTES: usize = 256 << 10;
 /// How far ahead a command can ask to run.
 pub const MAX_COMMAND_LEAD: Duration = Duration::from_secs(2);
 /// How often a client pings, which is also its sign of life.

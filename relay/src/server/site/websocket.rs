@@ -1,25 +1,46 @@
 //! One client's WebSocket. Each binary message is one message of the protocol.
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
+use hyper::upgrade::Upgraded;
+use hyper::{StatusCode, header};
+use hyper_util::rt::TokioIo;
 use tickwire_protocol::wire::limits::MAX_MESSAGE_TO_RELAY_BYTES;
-use tokio::io::AsyncWriteExt;
-use tokio::net::TcpStream;
 use tokio::sync::mpsc::Sender;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
-use super::driver::Input;
-use super::http::{Request, respond};
-use super::outlet::{self, Drain};
-use crate::ConnectionId;
+use super::{Request, Response, empty, header_text, text, with};
 use crate::limits::HELLO_TIME;
+use crate::server::driver::{Input, next_connection_id};
+use crate::server::outlet::{self, Drain};
 
-pub async fn serve(socket: TcpStream, id: ConnectionId, inputs: Sender<Input>) -> Option<()> {
-    let (sink, mut stream) = upgrade(socket).await?.split();
+pub fn is_asked_for(request: &Request) -> bool {
+    request.headers().contains_key(header::SEC_WEBSOCKET_KEY)
+}
+
+pub fn accept(request: &Request) -> Response {
+    if !header_text(request, header::UPGRADE).eq_ignore_ascii_case("websocket") {
+        let words =
+            "A WebSocket needs its Upgrade and Connection headers: let the proxy pass them.";
+        return text(StatusCode::BAD_REQUEST, words);
+    }
+    let key = derive_accept_key(header_text(request, header::SEC_WEBSOCKET_KEY).as_bytes());
+    let response = with(empty(StatusCode::SWITCHING_PROTOCOLS), header::UPGRADE, "websocket");
+    with(with(response, header::CONNECTION, "Upgrade"), header::SEC_WEBSOCKET_ACCEPT, &key)
+}
+
+pub async fn serve(socket: TokioIo<Upgraded>, inputs: Sender<Input>) -> Option<()> {
+    let config = WebSocketConfig::default()
+        .read_buffer_size(1024)
+        .write_buffer_size(4096)
+        .max_frame_size(Some(MAX_MESSAGE_TO_RELAY_BYTES))
+        .max_message_size(Some(MAX_MESSAGE_TO_RELAY_BYTES));
+    let (sink, mut stream) =
+        WebSocketStream::from_raw_socket(socket, Role::Server, Some(config)).await.split();
     let hello = tokio::time::timeout(HELLO_TIME, receive(&mut stream)).await.ok()??;
-    let (outlet, drain) = outlet::channel();
+    let (id, (outlet, drain)) = (next_connection_id(), outlet::channel());
     inputs.send(Input::Connected(id, outlet, hello)).await.ok()?;
 
     let read = async {
@@ -40,36 +61,6 @@ pub async fn serve(socket: TcpStream, id: ConnectionId, inputs: Sender<Input>) -
         () = drain.abandoned() => {}
     }
     inputs.send(Input::Disconnected(id)).await.ok()
-}
-
-async fn upgrade(mut socket: TcpStream) -> Option<WebSocketStream<TcpStream>> {
-    let mut early = Vec::new();
-    let request = Request::read(&mut socket, &mut early).await?;
-    let Some(key) = request.header("sec-websocket-key") else {
-        let text = "This is a Tickwire relay. Play on it with: tickwire play --connect HOST:PORT";
-        respond(&mut socket, "426 Upgrade Required", text).await;
-        return None;
-    };
-    // Otherwise any page that a player visits could use a relay on their own machine or network.
-    let foreign =
-        |origin: &str| origin.split_once("://").map(|(_, host)| host) != request.header("host");
-    if request.header("origin").is_some_and(foreign) {
-        respond(&mut socket, "403 Forbidden", "Pages from other origins cannot use this relay.")
-            .await;
-        return None;
-    }
-    let response = format!(
-        "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\
-         Sec-WebSocket-Accept: {}\r\n\r\n",
-        derive_accept_key(key.as_bytes())
-    );
-    socket.write_all(response.as_bytes()).await.ok()?;
-    let config = WebSocketConfig::default()
-        .read_buffer_size(1024)
-        .write_buffer_size(4096)
-        .max_frame_size(Some(MAX_MESSAGE_TO_RELAY_BYTES))
-        .max_message_size(Some(MAX_MESSAGE_TO_RELAY_BYTES));
-    Some(WebSocketStream::from_partially_read(socket, early, Role::Server, Some(config)).await)
 }
 
 /// The next message. Text is passed on too, so that its sender is told what is wrong.

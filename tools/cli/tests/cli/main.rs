@@ -6,6 +6,7 @@
 mod bots;
 mod captures;
 mod desyncs;
+mod encrypted;
 mod inspect;
 mod logs;
 mod menu;
@@ -17,5 +18,6 @@ mod replay;
 mod saved;
 mod setup;
 mod ships;
+mod site;
 mod strangers;
 mod support;

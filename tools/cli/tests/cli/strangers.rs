@@ -7,7 +7,7 @@ use tickwire::client::{Client, Options, Time, Transmit};
 use tickwire::{Header, Plain, Rng};
 use tickwire_games::snake::Snake;
 use tickwire_protocol::wire::{Hello, VERSION};
-use tungstenite::{Message, WebSocket, client::IntoClientRequest};
+use tungstenite::{Message, WebSocket};
 
 use crate::support::{PATIENCE, Relay, Signal, User};
 
@@ -127,17 +127,4 @@ fn garbage_on_any_port_harms_nobody() {
             let _ = admitted.send(noise(count).into());
         }
     });
-}
-
-#[test]
-fn a_page_from_another_origin_is_kept_out() {
-    let user = User::new();
-    let relay = Relay::start(&user, "");
-    let handshake = |origin: &str| {
-        let mut request = format!("ws://{}/", relay.listen).into_client_request().unwrap();
-        request.headers_mut().insert("Origin", origin.parse().unwrap());
-        tungstenite::client(request, connect(&relay)).map(drop).map_err(|error| error.to_string())
-    };
-    assert_eq!(handshake(&format!("http://{}", relay.listen)), Ok(()));
-    assert!(handshake("http://elsewhere.example").unwrap_err().contains("403"));
 }

@@ -15,7 +15,7 @@ use crate::{flock, interrupt};
 
 #[derive(Args)]
 pub struct Bots {
-    /// The relay to play on
+    /// The relay to play on, or a room's link
     #[arg(long, value_name = "HOST[:PORT]")]
     connect: Address,
     /// How many bots; those that find no seat watch
@@ -46,7 +46,7 @@ fn seconds(text: &str) -> Result<Duration> {
 
 impl Bots {
     pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
-        let (entry, wish) = self.room.resolve(catalogue)?;
+        let (entry, wish) = self.room.at(Some(&self.connect), catalogue).resolve(catalogue)?;
         let mut plans = Vec::new();
         for number in 1..=self.count {
             let mut plan = flock::plan(&self.connect, &wish, number)?;

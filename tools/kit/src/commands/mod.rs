@@ -17,6 +17,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing::Level;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::{layer::SubscriberExt, util::SubscriberInitExt};
 
 use crate::app::Catalogue;
 use crate::window::Display;
@@ -81,10 +83,14 @@ fn dispatch(command: Option<Command>, catalogue: &Catalogue) -> Result<Outcome> 
         .with_writer(io::stderr)
         .with_target(false)
         .log_internal_errors(false);
+    // These warn of whatever a stranger sends them.
+    let quiet = Targets::new()
+        .with_default(Level::INFO)
+        .with_targets(["quinn", "web_transport"].map(|noisy| (noisy, LevelFilter::OFF)));
     // An author's own subscriber, if they have set one, stays.
     let _ = match command {
-        Some(Command::Relay(_)) => log.with_max_level(Level::INFO).try_init(),
-        _ => log.with_max_level(Level::WARN).without_time().try_init(),
+        Some(Command::Relay(_)) => log.with_max_level(Level::INFO).finish().with(quiet).try_init(),
+        _ => log.with_max_level(Level::WARN).without_time().finish().with(quiet).try_init(),
     };
     match command {
         Some(Command::Play(play)) => play.run(catalogue, Display::open),

@@ -1,7 +1,7 @@
 //! `relay`: serves rooms until it is told to stop.
 
 use std::io::ErrorKind::AddrInUse;
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -54,7 +54,9 @@ pub fn start(
             Err(error) => error,
         };
         let taken = match &error {
-            Error::Listen(_, why) if why.kind() == AddrInUse && args.listen.is_none() => {
+            Error::Listen(_, why) | Error::WebTransport(_, why)
+                if why.kind() == AddrInUse && args.listen.is_none() =>
+            {
                 Some(&mut config.listen)
             }
             Error::Inspect(_, why) if why.kind() == AddrInUse && args.inspect.is_none() => {
@@ -62,8 +64,10 @@ pub fn start(
             }
             _ => None,
         };
+        let is_next = u16::from(matches!(error, Error::WebTransport(..)));
         let address = taken.filter(|address| may_move && address.port() != 0).ok_or(error)?;
-        tell(format_args!("Port {} is taken, so a free one is used instead", address.port()));
+        let port = address.port() + is_next;
+        tell(format_args!("Port {port} is taken, so a free one is used instead"));
         address.set_port(0);
     };
     referees.map(|referees| referees.start(local_address(&relay))).transpose()?;
@@ -73,6 +77,10 @@ pub fn start(
 
 /// Where this machine reaches a relay of its own, which may listen on every address.
 pub fn local_address(relay: &Relay) -> Address {
+    local_socket(relay).into()
+}
+
+fn local_socket(relay: &Relay) -> SocketAddr {
     let mut address = relay.listen_address();
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() {
@@ -81,11 +89,20 @@ pub fn local_address(relay: &Relay) -> Address {
             Ipv6Addr::LOCALHOST.into()
         });
     }
-    address.into()
+    address
+}
+
+/// The link that opens the standing room in a browser.
+fn link(relay: &Relay, config: &Config) -> String {
+    let scheme = if config.certificate.is_some() { "https" } else { "http" };
+    let own = || format!("{scheme}://{}/", local_socket(relay));
+    let page = config.public_url.as_ref().map_or_else(own, ToString::to_string);
+    config.standing_room.iter().fold(page, |page, header| format!("{page}#room={}", header.room))
 }
 
 fn announce(relay: &Relay, config: &Config) {
     tell(format_args!("Clients connect to {}", relay.listen_address()));
+    tell(format_args!("Browsers open {}", link(relay, config)));
     if let Some(address) = relay.inspect_address() {
         tell(format_args!(
             "The stream is on {address}: try telnet {} {}",

@@ -1,6 +1,7 @@
 //! Each test has a folder, ports and processes of its own, and waits only on conditions.
 
 mod display;
+mod http;
 mod process;
 mod proxy;
 mod relay;
@@ -16,6 +17,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub use display::{Display, Mouse, Window};
+pub use http::Answer;
 pub use nix::sys::signal::Signal;
 pub use process::{Ended, Process};
 pub use proxy::Proxy;

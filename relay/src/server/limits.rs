@@ -1,0 +1,42 @@
+//! The limits and timings of the ports. `docs/relay.md` lists them for operators.
+
+use std::time::Duration;
+
+/// A browser opens connections early and keeps them. One with no request for this long is closed.
+pub const HTTP_IDLE_TIME: Duration = Duration::from_secs(15);
+/// A connection takes requests for this long, and its last answer has as long again to be read.
+pub const HTTP_REUSE_TIME: Duration = Duration::from_secs(120);
+/// One file of the web client, and all of them in memory: room for a game with large assets.
+pub const MAX_WEB_BYTES: u64 = 64 << 20;
+/// How long one list of rooms answers everybody who asks.
+pub const ROOM_LIST_TIME: Duration = Duration::from_millis(250);
+/// The busiest rooms in that list, which is more than anybody reads.
+pub const MAX_LISTED_ROOMS: usize = 100;
+/// Beyond this size it takes no more rooms but the standing one.
+pub const MAX_ROOM_LIST_BYTES: usize = 256 << 10;
+/// Refused browsers that are logged: enough to set a proxy up, and too few to fill a disk.
+pub const MAX_ORIGIN_WARNINGS: usize = 16;
+
+#[cfg(feature = "webtransport")]
+pub use secure::*;
+
+#[cfg(feature = "webtransport")]
+mod secure {
+    use super::Duration;
+
+    /// WebTransport sessions that are still opening.
+    pub const MAX_HANDSHAKES: usize = 512;
+    /// Datagrams on their way to one session: both of a link's largest windows.
+    pub const MAX_SESSION_DATAGRAMS: usize = 320;
+
+    /// Browsers take a certificate by its hash only if it is valid for under 14 days.
+    pub const CERTIFICATE_LIFE: Duration = Duration::from_hours(13 * 24);
+    /// How much of that life is past when it is made, for players whose clocks are behind.
+    pub const CERTIFICATE_BACKDATING: Duration = Duration::from_hours(24);
+    /// A certificate is out of use within three of these, which leaves some of its life over.
+    pub const CERTIFICATE_RENEWAL_TIME: Duration = Duration::from_hours(3 * 24);
+    /// The shortest between two readings of the operator's files.
+    pub const CERTIFICATE_CHECK_TIME: Duration = Duration::from_secs(1);
+    /// How much of such a file is read. A long chain has a hundredth of it.
+    pub const MAX_PEM_BYTES: u64 = 1 << 20;
+}

@@ -1,0 +1,185 @@
+//! The clients' TCP port: the web client's files, a little JSON, and WebSocket.
+
+mod connection;
+mod files;
+mod rooms;
+mod websocket;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http_body_util::Full;
+use hyper::header::{self, HeaderName, HeaderValue};
+use hyper::{Method, StatusCode};
+use serde_json::json;
+use tokio::sync::mpsc::WeakSender;
+
+use super::driver::Input;
+use super::origins::{Host, Origins};
+#[cfg(feature = "webtransport")]
+use super::secure::Secure;
+pub use connection::serve;
+use files::Files;
+use rooms::Rooms;
+
+type Request = hyper::Request<hyper::body::Incoming>;
+type Response = hyper::Response<Full<Bytes>>;
+
+const NO_CLIENT_PAGE: &str = include_str!("no_client.html");
+/// That page has a style and nothing else.
+const NO_CLIENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+
+pub struct Site {
+    /// Weak, so that a stopping relay waits for its clients and not for idle browsers.
+    inputs: WeakSender<Input>,
+    origins: Arc<Origins>,
+    files: Option<Arc<Files>>,
+    rooms: Rooms,
+    #[cfg(feature = "webtransport")]
+    secure: Option<Secure>,
+}
+
+impl Site {
+    pub fn new(inputs: WeakSender<Input>, origins: Arc<Origins>, web: Option<PathBuf>) -> Self {
+        Self {
+            inputs,
+            origins,
+            files: web.map(|folder| Arc::new(Files::new(folder))),
+            rooms: Rooms::default(),
+            #[cfg(feature = "webtransport")]
+            secure: None,
+        }
+    }
+
+    #[cfg(feature = "webtransport")]
+    pub fn secured(self, secure: Secure) -> Self {
+        Self { secure: Some(secure), ..self }
+    }
+
+    async fn answer(&self, request: &Request) -> Response {
+        let mut response = self.route(request).await;
+        let headers = response.headers_mut();
+        headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+        headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+        response
+    }
+
+    async fn route(&self, request: &Request) -> Response {
+        if ![Method::GET, Method::HEAD].contains(request.method()) {
+            let refusal = text(StatusCode::METHOD_NOT_ALLOWED, "A relay answers GET and HEAD.");
+            return with(refusal, header::ALLOW, "GET, HEAD");
+        }
+        let is_upgrade = websocket::is_asked_for(request);
+        if !is_upgrade && request.uri().path() == "/healthz" {
+            return self
+                .rooms
+                .list(&self.inputs)
+                .await
+                .map_or_else(stopping, |_| text(StatusCode::OK, "ok"));
+        }
+        let Some(host) = Host::parse(header_text(request, header::HOST)) else {
+            return text(StatusCode::BAD_REQUEST, "The request names no host.");
+        };
+        let has_origin = request.headers().contains_key(header::ORIGIN);
+        let origin = has_origin.then(|| header_text(request, header::ORIGIN));
+        // A WebSocket with no origin is no browser's, and may call the relay what it likes.
+        if (has_origin || !is_upgrade)
+            && let Err(words) = self.origins.check_request(origin, &host)
+        {
+            return text(StatusCode::FORBIDDEN, &words);
+        }
+        let response = match request.uri().path() {
+            _ if is_upgrade => return websocket::accept(request),
+            "/rooms" => self.rooms.list(&self.inputs).await.map_or_else(stopping, json_body),
+            "/transport" => json_body(self.transport().to_string().into()),
+            path => self.file(path, request, &host).await,
+        };
+        let response = with(response, header::VARY, "Origin, Accept-Encoding");
+        match origin {
+            Some(origin) => with(response, header::ACCESS_CONTROL_ALLOW_ORIGIN, origin),
+            None => response,
+        }
+    }
+
+    async fn file(&self, path: &str, request: &Request, host: &Host) -> Response {
+        let name = if path == "/" { "index.html" } else { path.strip_prefix('/').unwrap_or("") };
+        let found = match &self.files {
+            Some(files) => files.answer(name, request).await,
+            None => None,
+        };
+        match found {
+            Some(response) => with(response, header::CONTENT_SECURITY_POLICY, &self.policy(host)),
+            None if name == "index.html" => {
+                let page = NO_CLIENT_PAGE.replace("{host}", &host.to_string());
+                let page = body(StatusCode::OK, "text/html; charset=utf-8", page.into());
+                with(page, header::CONTENT_SECURITY_POLICY, NO_CLIENT_POLICY)
+            }
+            None => text(StatusCode::NOT_FOUND, "The relay has no such file."),
+        }
+    }
+
+    /// What the page may load and connect to. `'self'` covers WebSocket.
+    fn policy(&self, host: &Host) -> String {
+        let mut policy = String::from(
+            "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:; \
+             object-src 'none'; base-uri 'none'; form-action 'none'; connect-src 'self'",
+        );
+        if let Some(port) = self.webtransport_port() {
+            for host in [host].into_iter().chain(self.origins.public_host()) {
+                // A policy has no way to name an IPv6 address.
+                let name = if host.name.starts_with('[') { "*" } else { &host.name };
+                policy += &format!(" https://{name}:{port}");
+            }
+        }
+        policy
+    }
+
+    fn webtransport_port(&self) -> Option<u16> {
+        #[cfg(feature = "webtransport")]
+        if let Some(secure) = &self.secure {
+            return Some(secure.port);
+        }
+        None
+    }
+
+    fn transport(&self) -> serde_json::Value {
+        #[cfg(feature = "webtransport")]
+        if let Some(secure) = &self.secure {
+            return json!({"port": secure.port, "hashes": secure.hashes()});
+        }
+        json!({})
+    }
+}
+
+/// Empty if it is missing or is not text.
+fn header_text(request: &Request, name: HeaderName) -> &str {
+    request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+}
+
+fn with(mut response: Response, name: HeaderName, value: &str) -> Response {
+    response.headers_mut().extend(value.parse().ok().map(|value: HeaderValue| (name, value)));
+    response
+}
+
+fn empty(status: StatusCode) -> Response {
+    let mut response = Response::default();
+    *response.status_mut() = status;
+    response
+}
+
+fn body(status: StatusCode, content_type: &str, bytes: Bytes) -> Response {
+    with(empty(status).map(|_| bytes.into()), header::CONTENT_TYPE, content_type)
+}
+
+fn text(status: StatusCode, line: &str) -> Response {
+    body(status, "text/plain; charset=utf-8", format!("{line}\n").into())
+}
+
+fn json_body(bytes: Bytes) -> Response {
+    body(StatusCode::OK, "application/json", bytes)
+}
+
+fn stopping() -> Response {
+    text(StatusCode::SERVICE_UNAVAILABLE, "The relay is stopping.")
+}
