@@ -15,6 +15,7 @@
 //! | Play and watch replays in a window | [`ui::View`] |
 //! | Have the computer play | [`Bot`] |
 //! | Move and collide without floats | [`geometry`] |
+//! | Simulate rigid bodies, welds and ropes | [`physics`] |
 //! | Test for determinism | [`Check`] |
 //! | Play in an engine with a frame loop of its own | [`client::Connection`] |
 //! | Host a room in the game's own process | [`relay::Relay`] |
@@ -57,4 +58,7 @@ pub use tickwire_sim::{
 #[doc(inline)]
 pub use {tickwire_check as check, tickwire_relay as relay};
 #[doc(inline)]
-pub use {tickwire_client as client, tickwire_replay as replay, tickwire_ui as ui};
+pub use {
+    tickwire_client as client, tickwire_physics as physics, tickwire_replay as replay,
+    tickwire_ui as ui,
+};

@@ -1,0 +1,157 @@
+//! Collisions, against their closed forms.
+
+use super::*;
+
+#[test]
+fn head_on_collisions_match_the_closed_form() {
+    for shape in [disc(), block(1_000, 1_000)] {
+        for (ratio, restitution, speed) in [(1, 1_000, 5), (3, 500, 20), (100, 0, 8), (7, 800, 90)]
+        {
+            let (mut world, e) = (yard(200), milli(restitution));
+            let def = shape.restitution(e);
+            let a = world.add(def.position(at(-3_100, 0)).velocity(Vec2::int(speed, 0))).unwrap();
+            let b = world.add(def.density(Fixed::int(ratio))).unwrap();
+            run(&mut world, 20);
+            let common = Fixed::ratio(speed, 1 + ratio);
+            for (id, expected) in [(a, common - common * e * ratio), (b, common + common * e)] {
+                let expected = Vec2::new(expected, Fixed::ZERO);
+                assert_close(body(&world, id).velocity(), expected, milli(speed));
+                assert_near(body(&world, id).spin(), Fixed::ZERO, milli(speed));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_near_miss_at_top_speed_is_a_miss() {
+    for shape in [disc(), block(1_000, 1_000)] {
+        let mut world = yard(200);
+        let a = world.add(shape.position(at(-2_000, 0)).velocity(Vec2::int(100, 0))).unwrap();
+        world.add(shape.position(at(0, 1_030))).unwrap();
+        assert_eq!([world.step(), world.step()], [[], []]);
+        assert_eq!(body(&world, a).velocity(), Vec2::int(100, 0));
+    }
+}
+
+#[test]
+fn a_blow_off_centre_spins_a_beam_as_the_closed_form_says() {
+    let mut world = yard(200);
+    let beam = world.add(block(500, 4_000).friction(Fixed::ZERO)).unwrap();
+    let ball =
+        disc().restitution(milli(500)).position(at(-2_080, 1_500)).velocity(Vec2::int(10, 0));
+    let ball = world.add(ball).unwrap();
+    run(&mut world, 4);
+    let (mass, inertia, lever) = (Fixed::PI / 4, Fixed::ratio(65, 24), milli(1_500));
+    assert_near(body(&world, beam).group_inertia(), inertia, milli(1));
+    let impulse = Fixed::int(15) / (Fixed::ONE / mass + milli(500) + lever * lever / inertia);
+    assert_near(body(&world, ball).velocity().x, Fixed::int(10) - impulse / mass, milli(5));
+    assert_near(body(&world, beam).velocity().x, impulse / 2, milli(5));
+    assert_near(body(&world, beam).spin(), -impulse * lever / inertia, milli(5));
+}
+
+#[test]
+fn a_wall_returns_the_restitution_and_reports_one_hit() {
+    for shape in [disc(), block(1_000, 1_000), block(1_000, 100)] {
+        let mut world = yard(5);
+        let id = world.add(shape.restitution(milli(600)).velocity(Vec2::int(10, 0))).unwrap();
+        let hits: Vec<_> = (0..20).flat_map(|_| world.step()).collect();
+        assert_close(body(&world, id).velocity(), Vec2::int(-6, 0), milli(10));
+        assert_near(body(&world, id).spin(), Fixed::ZERO, milli(10));
+        let [hit] = hits[..] else { panic!("{hits:?}") };
+        assert_eq!((hit.body, hit.other, hit.normal), (id, None, Vec2::int(1, 0)));
+        assert_near(hit.speed, Fixed::int(10), milli(1));
+        assert_near(hit.point.x, Fixed::int(5), milli(5));
+    }
+}
+
+#[test]
+fn friction_stops_a_box_and_sets_a_disc_rolling() {
+    let mut world = World::new(config(50).gravity(Vec2::int(0, 10))).unwrap();
+    let sliding = |def: BodyDef, x| def.position(at(x, 49_500)).velocity(Vec2::int(9, 0));
+    let crate_ = world.add(sliding(block(1_000, 1_000), -40_000)).unwrap();
+    let wheel = world.add(sliding(disc(), 0)).unwrap();
+    run(&mut world, 90);
+    // It slides v² / 2μg, and a disc rolls on at two thirds of its speed.
+    assert_near(body(&world, crate_).position().x + 40, milli(8_100), milli(50));
+    assert_near(body(&world, wheel).velocity().x, Fixed::int(6), milli(5));
+    assert_near(body(&world, wheel).spin(), Fixed::int(12), milli(10));
+}
+
+#[test]
+fn energy_never_grows() {
+    for (restitution, friction, gravity, speed) in [
+        (1_000, 0, 0, 10),
+        (1_000, 500, 0, 40),
+        (500, 500, 0, 20),
+        (0, 0, 0, 10),
+        (900, 300, 10, 5),
+    ] {
+        let mut world = World::new(config(7).gravity(Vec2::int(0, gravity))).unwrap();
+        let material = |def: BodyDef| def.restitution(milli(restitution)).friction(milli(friction));
+        scatter(&mut world, 8, 1_500, material);
+        stir(&mut world, &mut Rng::new(1), speed);
+        let start = energy(&world);
+        let (mut lowest, mut rise) = (start, Fixed::ZERO);
+        for _ in 0..300 {
+            world.step();
+            lowest = lowest.min(energy(&world));
+            rise = rise.max(energy(&world) - lowest);
+        }
+        assert!(rise < start / 1_000, "{start} rose by {rise} at a restitution of {restitution}");
+    }
+}
+
+#[test]
+fn nothing_leaves_the_arena_at_top_speed() {
+    let (mut world, mut rng) = (yard(8), Rng::new(2));
+    scatter(&mut world, 6, 2_000, |def| def.restitution(Fixed::ONE));
+    world.add(block(63, 63).density(Fixed::ZERO)).unwrap();
+    let mut farthest = Fixed::ZERO;
+    for _ in 0..300 {
+        stir(&mut world, &mut rng, 100);
+        world.step();
+        for body in world.bodies() {
+            assert!(world.arena().contains(body.group_centre()));
+            let (min, max) = (body.bounds().min(), body.bounds().max());
+            farthest = farthest.max(max.x.max(max.y).max(-min.x.min(min.y)));
+        }
+    }
+    assert!(farthest < milli(8_500), "{farthest}");
+}
+
+#[test]
+fn the_smallest_body_at_top_speed_stops_at_the_thinnest_wall() {
+    for offset in 0..20 {
+        for shot in [block(63, 63), BodyDef::new(Shape::circle(milli(32)).unwrap())] {
+            let mut world = yard(100);
+            world.add(block(63, 20_000).fixed()).unwrap();
+            let shot =
+                shot.position(at(-8_000 - 171 * offset, 0)).angle(Angle::degrees(offset * 9));
+            let shot = world.add(shot.velocity(Vec2::int(99, offset - 10))).unwrap();
+            run(&mut world, 10);
+            assert!(body(&world, shot).position().x < Fixed::ZERO, "{offset}");
+        }
+    }
+}
+
+#[test]
+fn forces_torques_and_damping_follow_their_laws() {
+    let mut world = yard(200);
+    let free = world.add(block(2_000, 1_000)).unwrap();
+    let damped =
+        block(2_000, 1_000).position(Vec2::int(0, 9)).damping(Fixed::int(4), Fixed::int(6));
+    let damped = world.add(damped).unwrap();
+    for _ in 0..90 {
+        for id in [free, damped] {
+            world.apply_force(id, Vec2::int(8, 0), body(&world, id).group_centre());
+            world.apply_torque(id, Fixed::ONE);
+        }
+        world.step();
+    }
+    // Each has a mass of 2 kg and a moment of inertia of 5/6 kg m².
+    assert_near(body(&world, free).velocity().x, Fixed::int(12), milli(1));
+    assert_near(body(&world, free).position().x, Fixed::int(18), milli(60));
+    assert_near(body(&world, free).spin(), milli(3_600), milli(1));
+    assert_near(body(&world, damped).velocity().x, Fixed::ONE, milli(1));
+    assert_near(body(&world, damped).spin(), milli(200), milli(1));
+}
