@@ -77,7 +77,8 @@ impl Pair {
 /// Browsers take a certificate by its hash only if its key is ECDSA P-256.
 fn make(now: SystemTime) -> io::Result<Arc<CertifiedKey>> {
     let since_epoch = now.duration_since(UNIX_EPOCH).map_err(io::Error::other)?;
-    let mut params = CertificateParams::default();
+    // The name is never compared, but Chromium cannot read a certificate with no extension.
+    let mut params = CertificateParams::new(["localhost".into()]).map_err(io::Error::other)?;
     params.not_before = rcgen::date_time_ymd(1970, 1, 1) + since_epoch - CERTIFICATE_BACKDATING;
     params.not_after = params.not_before + CERTIFICATE_LIFE;
     let key = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).map_err(io::Error::other)?;
