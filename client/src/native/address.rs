@@ -18,7 +18,7 @@ use tickwire_sim::Invalid;
 /// | `https://` | WebTransport, found through the page at that port; for a room's link, then `wss://` | 443 |
 ///
 /// The last two need the `webtransport` feature. All but the first can have a path, and can end in
-/// `#room=NAME`, as a room's link does.
+/// `#room=NAME&game=NAME`, as a room's link does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
     pub(super) scheme: Scheme,
@@ -27,6 +27,7 @@ pub struct Address {
     /// Empty, or a slash and more.
     path: String,
     room: Option<Label>,
+    game: Option<Label>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +65,11 @@ impl Address {
         self.room.as_ref()
     }
 
+    /// The room's game, if this is a link that names it.
+    pub fn game(&self) -> Option<&Label> {
+        self.game.as_ref()
+    }
+
     /// The link that opens `room` in a browser. After `https://` it is one that works only if the
     /// relay has its operator's certificate, or a proxy.
     pub fn link(&self, room: &Label) -> String {
@@ -98,7 +104,7 @@ impl Address {
 impl From<SocketAddr> for Address {
     fn from(address: SocketAddr) -> Self {
         let (host, port) = (address.ip().to_string(), address.port());
-        Self { scheme: Scheme::Any, host, port, path: String::new(), room: None }
+        Self { scheme: Scheme::Any, host, port, path: String::new(), room: None, game: None }
     }
 }
 
@@ -110,7 +116,10 @@ impl FromStr for Address {
         let known = SCHEMES.iter().find(|(_, name, _)| *name == written);
         let &(scheme, _, default_port) = known.ok_or_else(|| unknown_scheme(written))?;
         let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
-        let room = fragment.split('&').find_map(|pair| pair.strip_prefix("room="));
+        let label =
+            |key| fragment.split('&').find_map(|pair| pair.strip_prefix(key)).map(str::parse);
+        // Chat programs add queries to the links that pass through them.
+        let rest = rest.split_once('?').map_or(rest, |(rest, _)| rest);
         let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         let path = if path == "/" { "" } else { path };
         if matches!(scheme, Scheme::Any | Scheme::Udp) && !path.is_empty() {
@@ -120,8 +129,8 @@ impl FromStr for Address {
             return Err(Invalid::new("a path is made of letters, digits and /-._~%"));
         }
         let (host, port) = host_and_port(authority, default_port)?;
-        let room = room.map(str::parse).transpose()?;
-        Ok(Self { scheme, host: host.to_owned(), port, path: path.to_owned(), room })
+        let (room, game) = (label("room=").transpose()?, label("game=").transpose()?);
+        Ok(Self { scheme, host: host.to_owned(), port, path: path.to_owned(), room, game })
     }
 }
 
@@ -156,7 +165,9 @@ impl fmt::Display for Address {
         let known = SCHEMES.iter().find(|(scheme, ..)| *scheme == self.scheme);
         let scheme = known.map_or("", |(_, name, _)| name);
         write!(f, "{scheme}{}{}", self.authority(), self.path)?;
-        self.room.iter().try_for_each(|room| write!(f, "#room={room}"))
+        let Some(room) = &self.room else { return Ok(()) };
+        write!(f, "#room={room}")?;
+        self.game.iter().try_for_each(|game| write!(f, "&game={game}"))
     }
 }
 
@@ -170,6 +181,7 @@ mod tests {
             ("localhost", "localhost:12346"),
             ("ws://relay.example:80/", "ws://relay.example:80"),
             ("http://relay.example/play/#room=den", "http://relay.example:80/play/#room=den"),
+            ("http://a:7/?via=chat#game=tug&room=den&more=1", "http://a:7#room=den&game=tug"),
             #[cfg(feature = "webtransport")]
             ("wss://relay.example/play", "wss://relay.example:443/play"),
             ("::1", "[::1]:12346"),

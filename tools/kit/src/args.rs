@@ -73,17 +73,22 @@ impl RoomArgs {
         Self { set, rate, ..Self::of(game) }
     }
 
-    /// What these leave unsaid, a room's link may say: the room, and the game if it has that name.
+    /// What these leave unsaid, a room's link may say. If it names no game, its room's name may.
     pub fn at(&self, address: Option<&Address>, catalogue: &Catalogue) -> Self {
         let room = address.and_then(Address::room);
-        let game = room.filter(|_| self.from.is_none()).map(Label::to_string);
-        let game = game.filter(|name| catalogue.find(Some(name)).is_ok());
+        let namesake = room.filter(|room| catalogue.find(Some(room.as_str())).is_ok());
+        let game = address.and_then(Address::game).or(namesake).map(Label::to_string);
         let (game, room) = (self.game.clone().or(game), self.room.clone().or(room.cloned()));
         Self { game, room, ..self.clone() }
     }
 
+    /// These, with `game` if they name none.
+    pub fn or_of(self, game: &str) -> Self {
+        Self { game: self.game.or_else(|| Some(game.to_owned())), ..self }
+    }
+
     pub fn of(game: &str) -> Self {
-        Self { game: Some(game.to_owned()), ..Self::default() }
+        Self::default().or_of(game)
     }
 
     pub fn resolve<'a>(&self, catalogue: &'a Catalogue) -> Result<(&'a Entry, Wish)> {

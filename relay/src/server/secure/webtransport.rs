@@ -11,6 +11,7 @@ use quinn::congestion::NewRenoConfig;
 use quinn::crypto::rustls::QuicServerConfig;
 use quinn::{Endpoint, EndpointConfig, Incoming, ServerConfig, TokioRuntime, TransportConfig};
 use tickwire_protocol::wire::limits::{QUIC_BUFFER_BYTES, QUIC_PACKET_BYTES};
+use tickwire_protocol::wire::udp::MAX_DATAGRAM_BYTES;
 use tokio::sync::mpsc::{self, Sender, WeakSender};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{sleep, timeout};
@@ -30,6 +31,10 @@ const MAX_STREAMS: u8 = 8;
 const STREAM_WINDOW_BYTES: u32 = 32 << 10;
 /// What a client can have waiting in datagrams, before the oldest are lost.
 const RECEIVE_BUFFER_BYTES: usize = 128 << 10;
+
+/// The most that quinn and WebTransport put around a datagram.
+const FRAMING_BYTES: usize = 39;
+const _: () = assert!(MAX_DATAGRAM_BYTES + FRAMING_BYTES <= QUIC_PACKET_BYTES as usize);
 
 pub fn endpoint(socket: UdpSocket, secure: &Secure) -> io::Result<Endpoint> {
     // The link paces itself and rides out loss, which QUIC would answer by holding ticks back.

@@ -34,10 +34,11 @@ fn hashes(relay: &Relay) -> Vec<Value> {
 }
 
 /// The bots, which have joined, play on and leave with the room's hashes and on their first link.
-fn agree(relay: &Relay, bots: impl IntoIterator<Item = Process>) {
+fn agree(relay: &Relay, bots: impl IntoIterator<Item = Process>, carriers: &[&str]) {
     let log = relay.log("snake");
     log.play_on(40);
-    for bot in bots.into_iter().flat_map(Relay::dismiss) {
+    for (bot, carrier) in bots.into_iter().flat_map(Relay::dismiss).zip(carriers) {
+        assert_eq!(bot["carrier"], *carrier);
         assert!(bot["reconnects"] == 0 && !log.agreement_with(&bot).is_empty(), "{bot}");
     }
 }
@@ -67,7 +68,20 @@ fn bots_on_every_carrier_hold_the_same_hashes() {
         bot_trusting(&user, "relay", &format!("{scheme}://{} --lag 40 --loss 5", relay.listen))
     });
     relay.log("snake").await_event("join", 4);
-    agree(&relay, bots);
+    agree(&relay, bots, &["UDP", "WebSocket", "WebSocket, TLS", "WebTransport"]);
+}
+
+#[test]
+fn where_webtransport_is_out_of_reach_a_link_falls_back_to_wss() {
+    let user = User::new();
+    certify(&user, "relay");
+    let relay = Relay::start(&user, &format!("{FAST} --cert relay.pem --key relay.key"));
+    let bot =
+        bot_trusting(&user, "relay", &format!("https://{}/nowhere/#room=snake", relay.listen));
+    relay.log("snake").await_event("join", 1);
+    agree(&relay, [bot], &["WebSocket, TLS"]);
+    let forced = bot_trusting(&user, "relay", &format!("https://{}/nowhere/", relay.listen));
+    forced.wait().refuses(&["no relay's page"]);
 }
 
 #[test]
@@ -84,7 +98,7 @@ fn a_renewal_drops_nobody() {
     assert!(opens(&relay, &before, &origin) && !opens(&relay, &before[..1], &origin));
     let late = connect();
     log.await_event("join", 2);
-    agree(&relay, [early, late]);
+    agree(&relay, [early, late], &["WebTransport"; 2]);
 }
 
 #[test]
@@ -122,7 +136,7 @@ fn a_certificate_must_be_trusted_and_can_be_replaced() {
     user.write("relay.key", user.read("new.key"));
     let late = bot("new", "https", "");
     relay.log("snake").await_event("join", 2);
-    agree(&relay, [early, late]);
+    agree(&relay, [early, late], &["WebSocket, TLS", "WebTransport"]);
 }
 
 #[test]

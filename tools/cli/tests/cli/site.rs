@@ -76,14 +76,15 @@ fn rooms_are_listed_busiest_first() {
     let user = User::new();
     let relay = Relay::start(&user, "--seed 7");
     assert_eq!(Answer::to(relay.listen, "/healthz", &[]).body, "ok\n");
-    let _bots = user.start(&format!("bots --connect http://{}/#room=space", relay.listen));
+    let _bots = user.start(&format!("bots --connect http://{}/#room=den&game=space", relay.listen));
     let rooms = wait_for("a player in the list", || {
         let rooms = Answer::to(relay.listen, "/rooms", &[]).json()["rooms"].take();
         (!list(&rooms[0]["players"]).is_empty()).then_some(rooms)
     });
     let [busiest, standing] = list(&rooms) else { panic!("{rooms}") };
     assert_eq!(busiest["players"], json!([{"seat": 0, "name": "bot-1"}]));
-    assert!(busiest["game"] == "space" && busiest["spectators"] == 0, "{busiest}");
+    assert!(busiest["room"] == "den" && busiest["game"] == "space", "{busiest}");
+    assert!(standing["players"] == json!([]) && busiest["spectators"] == 0, "{busiest}");
     assert!(busiest["standing"] == false && standing["standing"] == true, "{rooms}");
     assert!(standing["header"]["tickwire"] == 1 && standing["header"]["seed"] == 7, "{standing}");
 }

@@ -9,6 +9,7 @@ use clap::Args;
 use tickwire_client::Address;
 use tickwire_relay::{Config, Error, Relay};
 
+use super::play::likeliest_address;
 use super::{Outcome, tell};
 use crate::app::Catalogue;
 use crate::args::{RelayArgs, RoomArgs, Wish};
@@ -95,7 +96,8 @@ fn local_socket(relay: &Relay) -> SocketAddr {
 /// The link that opens the standing room in a browser.
 fn link(relay: &Relay, config: &Config) -> String {
     let scheme = if config.certificate.is_some() { "https" } else { "http" };
-    let own = || format!("{scheme}://{}/", local_socket(relay));
+    let address = likeliest_address(relay.listen_address()).unwrap_or(local_socket(relay));
+    let own = || format!("{scheme}://{address}/");
     let page = config.public_url.as_ref().map_or_else(own, ToString::to_string);
     config.standing_room.iter().fold(page, |page, header| format!("{page}#room={}", header.room))
 }

@@ -9,21 +9,32 @@ const MAX_ADDRESSES: usize = 3;
 
 /// Tells friends how to reach a relay on `listen`. It asks the system, and sends nothing.
 pub fn invitation(game: &str, listen: SocketAddr) -> String {
-    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
-    let up = interfaces.iter().filter(|interface| interface.is_oper_up());
-    words(game, listen, up.map(if_addrs::Interface::ip).collect())
+    words(game, listen, own_addresses())
 }
 
-fn words(game: &str, listen: SocketAddr, mut own: Vec<IpAddr>) -> String {
+/// Where other machines most likely reach a relay on `listen`.
+pub fn likeliest_address(listen: SocketAddr) -> Option<SocketAddr> {
+    ranked(listen, own_addresses()).first().map(|ip| SocketAddr::new(*ip, listen.port()))
+}
+
+fn own_addresses() -> Vec<IpAddr> {
+    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    let up = interfaces.iter().filter(|interface| interface.is_oper_up());
+    up.map(if_addrs::Interface::ip).collect()
+}
+
+fn ranked(listen: SocketAddr, mut own: Vec<IpAddr>) -> Vec<IpAddr> {
     own.retain(|ip| !ip.is_loopback() && (ip.is_ipv4() || listen.is_ipv6()));
     // Home networks are nearly all in 192.168, and containers' in 172.
     own.sort_by_key(|ip| match ip {
         IpAddr::V4(ip) => [192, 10].iter().position(|&first| ip.octets()[0] == first).unwrap_or(2),
         IpAddr::V6(_) => 3,
     });
-    if !listen.ip().is_unspecified() {
-        own = vec![listen.ip()];
-    }
+    if listen.ip().is_unspecified() { own } else { vec![listen.ip()] }
+}
+
+fn words(game: &str, listen: SocketAddr, own: Vec<IpAddr>) -> String {
+    let own = ranked(listen, own);
     let to_type = |&ip| match listen.port() {
         Address::DEFAULT_PORT => format!("{ip}"),
         port => SocketAddr::new(ip, port).to_string(),

@@ -12,6 +12,7 @@ use tickwire_client::Address;
 use tickwire_sim::Name;
 use tickwire_ui::{Choice, Menu};
 
+pub use self::invitation::likeliest_address;
 use self::{bout::Bout, invitation::invitation, session::Session};
 use super::{Outcome, print, relay, tell};
 use crate::app::{Catalogue, Entry};
@@ -27,7 +28,7 @@ const USUAL_BOTS: u8 = 5;
 
 #[derive(Args, Default)]
 pub struct Play {
-    /// The relay to play on
+    /// The relay to play on, or a room's link
     #[arg(long, value_name = "HOST[:PORT]", conflicts_with = "RelayArgs")]
     connect: Option<Address>,
     /// Your name, of up to 16 characters [default: the last one chosen in the menu, or your user name]
@@ -63,7 +64,7 @@ impl Play {
         catalogue: &Catalogue,
         display: impl FnOnce() -> Result<Display>,
     ) -> Result<Outcome> {
-        let (entry, wish) = self.room.resolve(catalogue)?;
+        let (entry, wish) = self.room.at(self.connect.as_ref(), catalogue).resolve(catalogue)?;
         ensure!(entry.view.is_some(), "{} has no view to play in", entry.name);
         let display =
             display().map_err(|why| anyhow!("{why}; `demo` and `bots` need no window"))?;
@@ -87,7 +88,11 @@ impl Play {
     /// Starts the match that was chosen in the menu, and asks for a seat in it.
     fn next(&self, catalogue: &Catalogue, menu: &Menu, choice: &Choice) -> Result<Bout> {
         let (room, venue) = match choice {
-            Choice::Join(address) => (RoomArgs::of(menu.game()), Venue::At(address.parse()?)),
+            Choice::Join(address) => {
+                let address = address.parse()?;
+                let linked = RoomArgs::default().at(Some(&address), catalogue);
+                (linked.or_of(menu.game()), Venue::At(address))
+            }
             _ => {
                 let mut relay = self.relay.clone();
                 relay.for_friends = *choice == Choice::Host;
@@ -115,7 +120,10 @@ impl Play {
         is_first: bool,
     ) -> Result<Bout> {
         let (address, relay, invitation) = match venue {
-            Venue::At(address) => (address, None, None),
+            Venue::At(address) => {
+                tell(format_args!("Browsers open {}", address.link(&wish.header.room)));
+                (address, None, None)
+            }
             Venue::Own(args) => {
                 let relay = relay::start(catalogue, &args, &wish, true)?;
                 let listen = relay.listen_address();
