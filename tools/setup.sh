@@ -1,4 +1,4 @@
-# Set-up that tools/run and tools/test share. They set $root and then source this file.
+# Set-up that the scripts in tools share. They set $root and then source this file.
 # shellcheck shell=sh disable=SC2154
 
 fail() {
@@ -28,6 +28,7 @@ need_rust() {
 is_present() {
     case $1 in
         sdl2) pkg-config --exists sdl2 2>/dev/null ;;
+        chromium) have chromium || have chromium-browser || have google-chrome ;;
         *) have "$1" ;;
     esac
 }

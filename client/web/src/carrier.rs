@@ -6,6 +6,7 @@ use bytes::Bytes;
 use tickwire_client::Traffic;
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::Lane;
+use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 use tickwire_protocol::wire::udp::Dialler;
 use tickwire_sim::Invalid;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -14,8 +15,6 @@ use crate::browser;
 
 /// A snapshot's parts wait while the socket holds this much, so that commands can overtake them.
 const MAX_BUFFERED_BYTES: f64 = 65_536.0;
-/// More than a largest snapshot. A relay that leaves this much unread is not listening.
-const MAX_UNSENT_BYTES: usize = 32 << 20;
 
 #[wasm_bindgen(raw_module = "./sockets.js")]
 extern "C" {

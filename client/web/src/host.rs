@@ -5,7 +5,7 @@ use std::time::Duration;
 use tickwire_client::Status;
 use tickwire_protocol::Time;
 use tickwire_sim::{Invalid, Name};
-use tickwire_ui::{Input, Mixer, ReplayScreen, Scene, Screen, Stick, Switches};
+use tickwire_ui::{Device, Input, Mixer, ReplayScreen, Scene, Screen, Switches};
 use wasm_bindgen::JsError;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -13,7 +13,7 @@ use crate::games::OFFERED;
 use crate::link::Route;
 use crate::painter::{self, Painter};
 use crate::player::{self, AnyPlayer, Plan};
-use crate::{Games, browser, input, log};
+use crate::{Games, browser, log};
 
 /// How long a player who has left a room waits for the relay to hear the goodbye.
 const GOODBYE_TIME: Duration = Duration::from_secs(1);
@@ -25,6 +25,8 @@ pub struct Host {
     name: Name,
     shown: Shown,
     leaving: Vec<(Box<dyn AnyPlayer>, Time)>,
+    /// Told to each new screen, which would otherwise take a phone for a desktop.
+    device: Device,
     switches: Switches,
     mixer: Option<Mixer>,
     last_frame: Time,
@@ -55,6 +57,7 @@ impl Host {
             games: OFFERED.take(),
             shown: Shown::Nothing,
             leaving: Vec::new(),
+            device: Device::default(),
             switches: Switches::default(),
             mixer: None,
             last_frame: browser::now(),
@@ -89,7 +92,7 @@ impl Host {
     }
 
     /// If the log cannot be played, what was shown goes on.
-    pub fn replay(&mut self, log: &[u8]) -> Result<(), JsError> {
+    pub fn replay(&mut self, log: Vec<u8>) -> Result<(), JsError> {
         let screen = log::open(log, &self.games.views)?;
         self.show(Shown::Log(Box::new(screen)));
         Ok(())
@@ -99,7 +102,13 @@ impl Host {
         self.show(Shown::Nothing);
     }
 
-    pub fn rename(&mut self, name: &str) -> Result<(), JsError> {
+    #[wasm_bindgen(getter)]
+    pub fn name(&self) -> String {
+        self.name.to_string()
+    }
+
+    #[wasm_bindgen(setter)]
+    pub fn set_name(&mut self, name: &str) -> Result<(), JsError> {
         self.name = name.parse()?;
         if let Shown::Room(player) = &mut self.shown {
             player.rename(self.name.clone());
@@ -109,6 +118,7 @@ impl Host {
 
     pub fn stand(&mut self) {
         self.player().into_iter().for_each(|player| player.stand());
+        self.input(Input::Using { device: self.device });
     }
 
     #[wasm_bindgen(js_name = isSeated)]
@@ -192,52 +202,22 @@ impl Host {
     }
 }
 
-/// Input.
-#[wasm_bindgen]
-impl Host {
-    /// Returns whether games can use that key.
-    pub fn key(&mut self, code: &str, down: bool, repeat: bool) -> bool {
-        let Some(key) = input::key(code) else { return false };
-        self.input(if down { Input::KeyDown { key, repeat } } else { Input::KeyUp { key } });
-        true
-    }
-
-    pub fn point(&mut self, x: f32, y: f32) {
-        self.input(Input::PointerMove { at: (x, y).into() });
-    }
-
-    pub fn button(&mut self, x: f32, y: f32, number: u8, down: bool) {
-        let (at, Some(button)) = ((x, y).into(), input::button(number)) else { return };
-        self.input(match down {
-            true => Input::PointerDown { at, button },
-            false => Input::PointerUp { at, button },
-        });
-    }
-
-    pub fn wheel(&mut self, notches: f32) {
-        self.input(Input::Wheel { notches });
-    }
-
-    pub fn lean(&mut self, is_right: bool, x: f32, y: f32) {
-        let stick = if is_right { Stick::Right } else { Stick::Left };
-        self.input(Input::Lean { stick, lean: (x, y).into() });
-    }
-
-    #[wasm_bindgen(js_name = loseFocus)]
-    pub fn lose_focus(&mut self) {
-        self.input(Input::FocusLost);
-    }
-}
-
 impl Host {
     fn show(&mut self, next: Shown) {
         if let Shown::Room(mut player) = std::mem::replace(&mut self.shown, next) {
             player.quit();
             self.leaving.push((player, browser::now() + GOODBYE_TIME));
         }
+        self.input(Input::Using { device: self.device });
     }
 
-    fn input(&mut self, input: Input) {
+    pub(crate) fn input(&mut self, input: Input) {
+        self.device = match input {
+            Input::Using { device } => device,
+            Input::FingerDown { .. } => Device::Touch,
+            Input::PointerDown { .. } => Device::Keyboard,
+            _ => self.device,
+        };
         if !self.switches.input(input, false)
             && let Some(screen) = self.screen()
         {

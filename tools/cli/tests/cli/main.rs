@@ -1,9 +1,10 @@
 //! The `tickwire` binary as its users meet it: real processes, sockets and windows.
 //!
-//! These need Xvfb, xdotool, telnet and wget, which `tools/test` installs.
+//! These need Xvfb, xdotool, telnet, wget and Chromium, which `tools/test` installs.
 #![cfg(unix)]
 
 mod bots;
+mod browser;
 mod captures;
 mod desyncs;
 mod encrypted;

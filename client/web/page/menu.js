@@ -1,0 +1,262 @@
+// The menu. Whatever comes from the relay or from a file is only ever set as text.
+
+import { randomTag, remember } from "./memory.js";
+import { element } from "./message.js";
+import { fetchRooms, linkTo } from "./rooms.js";
+
+const REFRESH_MS = 2000;
+const COPIED_MS = 1500;
+
+export class Menu {
+  #host;
+  #visit;
+  #dialog = element("menu");
+  #rooms = [];
+  #listed = "";
+
+  constructor(host, visit) {
+    this.#host = host;
+    this.#visit = visit;
+    visit.onchoose = () => this.open();
+    this.#wireButtons();
+    this.#wireName();
+    this.#wireStart();
+    this.#wireLogs();
+    // So that the list has its size when the menu first opens, and nothing moves under a finger.
+    this.#refresh();
+    setInterval(() => this.isOpen && this.#refresh(), REFRESH_MS);
+  }
+
+  get isOpen() {
+    return this.#dialog.open;
+  }
+
+  open() {
+    if (this.isOpen) return;
+    this.#host.loseFocus();
+    element("name").value = this.#host.name;
+    element("room").placeholder = `room-${randomTag()}`;
+    for (const id of ["name-note", "room-note", "log-note"]) note(id, "");
+    this.#refresh();
+    this.#dialog.showModal();
+    this.#dialog.focus();
+  }
+
+  close() {
+    this.#dialog.close();
+    // The button that opened the menu would get the focus back, and with it the space bar.
+    document.activeElement?.blur();
+  }
+
+  // For a gamepad.
+  moveFocus(step) {
+    const stops = [...this.#dialog.querySelectorAll("button, a[href], [type=radio]")].filter((it) => it.offsetParent);
+    stops.at((stops.indexOf(document.activeElement) + step) % stops.length).focus({ focusVisible: true });
+  }
+
+  offerReport(text) {
+    const link = element("report");
+    if (!text || !link.hidden) return;
+    link.href = URL.createObjectURL(new Blob([text]));
+    link.hidden = false;
+  }
+
+  #wireButtons() {
+    const actions = {
+      "show-rooms": () => this.open(),
+      "show-name": () => {
+        this.open();
+        element("name").select();
+      },
+      close: () => this.close(),
+      copy: (button) => this.#copyLink(button),
+      "copy-shortcut": (button) => this.#copyLink(button),
+      "open-log": () => element("log").click(),
+      sound: () => (this.#host.muted = !this.#host.muted),
+      fullscreen: toggleFullscreen,
+      stand: () => {
+        this.#host.stand();
+        this.close();
+      },
+    };
+    for (const [id, action] of Object.entries(actions)) {
+      element(id).onclick = () => {
+        action(element(id));
+        this.#showSwitches();
+      };
+    }
+    element("fullscreen").hidden = !document.fullscreenEnabled;
+    document.onfullscreenchange = () => this.#showSwitches();
+    element("shortcuts").onmousedown = (event) => event.preventDefault();
+    element("link").onclick = () => element("link").select();
+    this.#dialog.addEventListener("pointerdown", ({ target }) => target === this.#dialog && this.close());
+    this.#dialog.addEventListener("close", () => this.isOpen || this.close());
+  }
+
+  #wireName() {
+    element("own-name").textContent = this.#host.name;
+    element("name").oninput = ({ target }) => {
+      try {
+        this.#host.name = target.value.trim();
+      } catch (error) {
+        return note("name-note", error);
+      }
+      remember("name", this.#host.name);
+      element("own-name").textContent = this.#host.name;
+      note("name-note", this.#host.isSeated() ? "It is used when you next take a seat." : "");
+    };
+    element("naming").onsubmit = (event) => {
+      event.preventDefault();
+      if (element("name").value.trim() === this.#host.name) this.close();
+    };
+  }
+
+  #wireStart() {
+    for (const [index, game] of this.#host.games().entries()) {
+      const choice = element("game-choice").content.cloneNode(true);
+      Object.assign(choice.querySelector("input"), { value: game, checked: index === 0 });
+      choice.querySelector("span").textContent = game;
+      element("games").append(choice);
+    }
+    element("starting").hidden = this.#host.games().length === 0;
+    element("starting").onsubmit = (event) => {
+      event.preventDefault();
+      const room = element("room").value.trim() || element("room").placeholder;
+      const game = element("games").querySelector(":checked").value;
+      const isTaken = this.#rooms.some((other) => other.room === room);
+      if (isTaken) note("room-note", new Error(`there is a room named ${room} already`));
+      else if (this.#go({ room, game }, "room-note")) element("room").value = "";
+    };
+  }
+
+  #wireLogs() {
+    const holdsFile = (event) => event.dataTransfer.types.includes("Files");
+    element("log").onchange = ({ target }) => {
+      this.#replay(target.files[0]);
+      target.value = "";
+    };
+    addEventListener("dragover", (event) => {
+      if (!holdsFile(event)) return;
+      event.preventDefault();
+      element("drop").hidden = false;
+    });
+    addEventListener("dragleave", () => (element("drop").hidden = true));
+    addEventListener("drop", (event) => {
+      if (!holdsFile(event)) return;
+      event.preventDefault();
+      element("drop").hidden = true;
+      this.#replay(event.dataTransfer.files[0]);
+    });
+  }
+
+  async #replay(file) {
+    if (!file) return;
+    note("log-note", `Reading ${file.name}`);
+    try {
+      await this.#visit.replay(file);
+      this.close();
+    } catch (error) {
+      this.open();
+      note("log-note", error, `${file.name}: `);
+    }
+  }
+
+  #go(room, noteId) {
+    try {
+      this.#visit.go(room);
+    } catch (error) {
+      note(noteId, error);
+      return false;
+    }
+    this.close();
+    return true;
+  }
+
+  #showSwitches() {
+    element("sound").setAttribute("aria-pressed", !this.#host.muted);
+    element("fullscreen").setAttribute("aria-pressed", Boolean(document.fullscreenElement));
+    element("stand").hidden = !this.#host.isSeated();
+  }
+
+  async #refresh() {
+    this.#showSwitches();
+    const { room } = this.#visit;
+    element("inviting").hidden = !room;
+    element("close").textContent = room ? "Back to the game" : "Close";
+    if (room && element("link").value !== linkTo(room)) element("link").value = linkTo(room);
+
+    const rooms = await fetchRooms().catch(() => null);
+    note("rooms-note", rooms ? "" : "The relay does not answer.");
+    this.#rooms = rooms ?? [];
+    // Rows that are made anew lose the focus, so they are left alone while they are right.
+    const listed = JSON.stringify([room, this.#rooms]);
+    if (listed === this.#listed) return;
+    this.#listed = listed;
+    const focused = document.activeElement?.href;
+    element("rooms").replaceChildren(...this.#rooms.map((other) => this.#row(other)));
+    [...element("rooms").querySelectorAll("a")].find((link) => link.href === focused)?.focus();
+  }
+
+  #row(room) {
+    const row = element("room-row").content.cloneNode(true);
+    const link = row.querySelector("a");
+    const [name, game, count, names] = link.children;
+    name.textContent = room.room;
+    game.textContent = room.game === room.room ? "" : room.game;
+    count.textContent = `${room.players.length} of ${room.seats}`;
+    for (const player of room.players) {
+      if (names.hasChildNodes()) names.append(", ");
+      names.appendChild(document.createElement("bdi")).textContent = player.name;
+    }
+    if (!names.hasChildNodes()) names.textContent = "nobody yet";
+    if (room.room === this.#visit.room?.room) link.setAttribute("aria-current", "true");
+    if (!this.#host.knows(room.game, room.rules)) link.setAttribute("aria-disabled", "true");
+    link.href = linkTo(room);
+    link.onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      this.#go(room, "rooms-note");
+    };
+    return row;
+  }
+
+  async #copyLink(button) {
+    const { room } = this.#visit;
+    if (!room || !(await copy(linkTo(room)))) {
+      this.open();
+      return element("link").select();
+    }
+    button.textContent = "Copied";
+    button.classList.add("done");
+    setTimeout(() => {
+      button.textContent = "Copy link";
+      button.classList.remove("done");
+    }, COPIED_MS);
+  }
+}
+
+export function toggleFullscreen() {
+  const change = document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen?.();
+  // Where the browser refuses, the game is as playable in its window.
+  change?.catch(() => {});
+}
+
+function note(id, words, prefix = "") {
+  const isWrong = words instanceof Error;
+  element(id).textContent = prefix + (isWrong ? words.message : words);
+  element(id).classList.toggle("wrong", isWrong);
+  if (isWrong) element(id).scrollIntoView({ block: "nearest" });
+}
+
+// Plain HTTP has no `navigator.clipboard`, but may still answer a command to copy.
+async function copy(text) {
+  let isCopied = false;
+  document.oncopy = (event) => {
+    event.preventDefault();
+    event.clipboardData.setData("text/plain", text);
+    isCopied = true;
+  };
+  document.execCommand("copy");
+  document.oncopy = null;
+  return isCopied || navigator.clipboard?.writeText(text).then(() => true, () => false);
+}

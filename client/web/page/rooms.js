@@ -1,0 +1,24 @@
+// The relay's rooms, and links to them.
+
+const ANSWER_TIME_MS = 5000;
+
+export async function fetchJson(path) {
+  const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(ANSWER_TIME_MS) });
+  if (!response.ok) throw new Error(`it answered with status ${response.status}`);
+  return response.json();
+}
+
+// The standing room first, and then the fullest.
+export async function fetchRooms() {
+  const { rooms } = await fetchJson("rooms");
+  return rooms.sort((a, b) => b.standing - a.standing || b.players.length - a.players.length);
+}
+
+// The game is part of a link, so that the link opens the room again once it has closed.
+export function linkTo({ room, game, carrier }) {
+  const link = new URL(location.href);
+  link.hash = new URLSearchParams({ room, game, ...(carrier && { carrier }) });
+  return link.href;
+}
+
+export const readLink = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));

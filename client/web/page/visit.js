@@ -1,0 +1,90 @@
+// What the page shows: the room in its link, a log, or why neither can be had.
+
+import { takeSecret } from "./memory.js";
+import { element, hasCrashed, hideMessage, showMessage } from "./message.js";
+import { fetchRooms, linkTo, readLink } from "./rooms.js";
+
+const RETRY_PAUSE_MS = 2000;
+// The wasm has the same limit for a log's text, but would have to be handed the file to say so.
+const MAX_LOG_BYTES = 256 << 20;
+
+export class Visit {
+  // The room that is shown, with its game.
+  room = null;
+  // What the message's button for choosing another room does.
+  onchoose = null;
+  #host;
+  #secret = takeSecret();
+  // Counts what has been asked for, so that a slow answer cannot undo a later choice.
+  #turn = 0;
+
+  constructor(host) {
+    this.#host = host;
+    addEventListener("hashchange", () => this.followLink());
+  }
+
+  async followLink() {
+    const turn = ++this.#turn;
+    const rooms = await fetchRooms().catch(() => null);
+    if (turn !== this.#turn || hasCrashed) return;
+    if (!rooms) return this.#awaitRelay("The page keeps trying, and goes on by itself once the relay is back.");
+
+    const { room, game } = readLink();
+    const open = room ? rooms.find((other) => other.room === room) : rooms[0];
+    const games = this.#host.games();
+    try {
+      if (open) return this.#enter(open);
+      if (room && !game && !games.includes(room)) throw new Error(`the relay has no room named ${room}`);
+      const wished = game ?? room ?? games[0] ?? "nothing";
+      this.#enter({ room: room || wished, game: wished });
+    } catch (error) {
+      this.#giveUp("The room cannot be opened", error.message);
+    }
+  }
+
+  // If it throws, what was shown goes on.
+  go(room) {
+    this.#enter(room);
+    const link = linkTo({ ...room, carrier: readLink().carrier });
+    if (link !== location.href) history.pushState(null, "", link);
+  }
+
+  // If it throws, what was shown goes on.
+  async replay(file) {
+    if (file.size > MAX_LOG_BYTES) throw new Error(`a page opens logs of up to ${MAX_LOG_BYTES >> 20} MiB`);
+    this.#host.replay(new Uint8Array(await file.arrayBuffer()));
+    this.#show(null);
+  }
+
+  watchForFailure() {
+    const failure = this.#host.failure();
+    if (!failure) return;
+    if (failure.isPassing) this.#awaitRelay(failure.cause);
+    else this.#giveUp("Not connected", failure.cause);
+  }
+
+  #enter({ room, game, rules }) {
+    if (this.room?.room !== room) this.#host.enter(room, game, rules, this.#secret, readLink().carrier);
+    this.#show({ room, game });
+  }
+
+  #show(room) {
+    this.#turn++;
+    this.room = room;
+    element("copy-shortcut").hidden = !room;
+    hideMessage();
+  }
+
+  #giveUp(headline, cause) {
+    this.#host.leave();
+    this.room = null;
+    const sentence = cause.charAt(0).toUpperCase() + cause.slice(1);
+    showMessage(headline, sentence, { retry: () => this.followLink(), choose: this.onchoose });
+  }
+
+  #awaitRelay(cause) {
+    this.#giveUp("The relay does not answer", cause);
+    const turn = this.#turn;
+    setTimeout(() => turn === this.#turn && this.followLink(), RETRY_PAUSE_MS);
+  }
+}

@@ -1,0 +1,118 @@
+//! The page around the game: names, rooms, logs and messages.
+
+use serde_json::json;
+
+use super::{Chromium, Tab, Table};
+use crate::support::User;
+
+/// As long as a name can be. If it became an element, the page would have one more image.
+const MARKUP: &str = "<img src=x>&amp;";
+
+fn images(tab: &Tab) -> serde_json::Value {
+    tab.run("document.querySelectorAll('img:not([src=\"icon.svg\"])').length")
+}
+
+#[test]
+fn a_player_takes_a_name_starts_a_room_and_is_found_there_with_markup_as_text() {
+    let user = User::new();
+    let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
+    let host = chromium.tab().open(&table.url(""));
+    host.await_drawn("press space to join");
+    host.click("#show-rooms");
+    host.await_element("#rooms a");
+    host.write("#name", "seventeen letters");
+    host.await_text("at most 16 characters");
+    host.write("#name", MARKUP);
+    host.click("#games [value=pirates]");
+    for (room, refusal) in [(MARKUP, "out of A-Z, a-z, 0-9"), ("snake", "named snake already")] {
+        host.write("#room", room);
+        host.click("#start");
+        host.await_text(refusal);
+    }
+    host.write("#room", "cove");
+    host.click("#start");
+    host.await_drawn("cove");
+    host.join();
+    assert_eq!(table.relay.log("cove").await_event("join", 1)["join"], MARKUP);
+    assert_eq!(host.run("location.href"), table.url("#room=cove&game=pirates"));
+
+    let friend = chromium.tab().open(&table.url(""));
+    friend.await_drawn(&format!("as {MARKUP}"));
+    friend.press("Escape");
+    friend.await_true(&format!(
+        "document.querySelector('#rooms').innerText.includes({})",
+        json!(MARKUP)
+    ));
+    assert_eq!([images(&host), images(&friend)], [0, 0]);
+    friend.click("#rooms [href*=cove]");
+    friend.await_drawn("cove");
+    assert_eq!(friend.join(), 1);
+    friend.run("history.back()");
+    friend.await_drawn("snake");
+    assert_eq!(table.relay.log("cove").await_event("leave", 1)["leave"], "quit");
+}
+
+#[test]
+fn what_cannot_be_shown_is_explained() {
+    let user = User::new();
+    let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
+    let mut tab = chromium.tab();
+    for (fragment, words) in [
+        ("room=<img src=x>", "no room named <img src=x>"),
+        ("room=den&game=<img src=x>", "plays <img src=x>, and this page has snake, pirates"),
+        ("carrier=pigeon", "no carrier named pigeon"),
+    ] {
+        tab = tab.open(&table.url(&format!("#{fragment}")));
+        tab.await_text(words);
+        assert_eq!(images(&tab), 0);
+    }
+    tab.click("#choose");
+    tab.run("history.replaceState(null, '', '#')");
+    tab.click("#rooms a");
+    tab.join();
+
+    tab.run(
+        "CanvasRenderingContext2D.prototype.fillText = () => { throw new Error('out of ink'); }",
+    );
+    tab.await_text("The game has crashed");
+    tab.await_text("out of ink");
+    tab.click("#retry");
+    tab.await_drawn("bot-1");
+}
+
+#[test]
+fn a_dropped_log_gets_the_timeline_and_a_bad_one_its_message() {
+    let user = User::new();
+    let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
+    let tab = chromium.tab().open(&table.url(""));
+    let seat = tab.join();
+    let drop_file = |name: &str| {
+        let data = json!({"items": [], "files": [user.path(name)], "dragOperationsMask": 1});
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            tab.call(
+                "Input.dispatchDragEvent",
+                json!({"type": kind, "x": 5, "y": 200, "data": data}),
+            );
+        }
+    };
+
+    user.write("<b>notes", "no log at all\n");
+    drop_file("<b>notes");
+    tab.await_text("<b>notes: ");
+    tab.await_text("header");
+    assert_eq!(table.await_agreement(&tab)["seat"], seat);
+
+    user.fetch("pirates.jsonl.gz");
+    user.fetch("late-joins.jsonl");
+    let text = format!("\u{feff}{}", user.read("late-joins.jsonl"));
+    user.write("powershell.log", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    for (log, game) in [("pirates.jsonl.gz", "pirates"), ("powershell.log", "snake")] {
+        drop_file(log);
+        tab.await_true(&format!("/tick \\d+, playing/.test(document.title) && written.some(it => it.text == 'replay of {game}')"));
+        tab.press("End");
+        let last_tick = &user.verify(log)["last_tick"];
+        tab.await_true(&format!("document.title.endsWith('tick {last_tick}, ended')"));
+    }
+    tab.press("Escape");
+    tab.await_drawn("press space to join");
+}
