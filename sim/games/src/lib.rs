@@ -9,6 +9,7 @@
 )]
 
 pub mod pirates;
+pub mod sandbox;
 pub mod ships;
 pub mod snake;
 pub mod space;

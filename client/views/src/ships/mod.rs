@@ -12,7 +12,7 @@ mod fleet;
 mod helm;
 pub mod hud;
 mod minimap;
-mod pace;
+pub mod pace;
 pub mod palette;
 pub mod particles;
 pub mod scatter;
