@@ -25,8 +25,17 @@ fn units(coordinate: Num) -> u32 {
 }
 
 impl Area {
+    /// The box between two corners as it moves by `travel`, with `slack` all round.
     #[inline]
-    pub fn new(body: u16, family: u16, min: Vector, max: Vector) -> Self {
+    pub fn new(
+        body: u16,
+        family: u16,
+        (min, max): (Vector, Vector),
+        travel: Vector,
+        slack: Num,
+    ) -> Self {
+        let back = Vector::new(travel.x.min(Num::ZERO) - slack, travel.y.min(Num::ZERO) - slack);
+        let (min, max) = (min + back, max + travel - back);
         Self { min: [units(min.x), units(min.y)], max: [units(max.x), units(max.y)], body, family }
     }
 }

@@ -4,16 +4,23 @@ use serde::{Deserialize, Serialize};
 use tickwire_sim::geometry::Fixed;
 
 use crate::broad::order;
+use crate::config::Timing;
 use crate::number::{Num, Vector};
 use crate::pairs::Meeting;
-use crate::row::{Block, Goal, MAX_IMPULSE, Row, Softness, Solver};
+use crate::row::{Block, Goal, MAX_IMPULSE, Row, Softness, pushing};
+use crate::solver::Solver;
 use crate::{Hit, World};
 
-/// Overlapping bodies part at no more than this, in m/s, so that a heap does not burst.
-const PARTING_SPEED: Num = Num::int(3);
+/// A contact is a spring, which pushes at up to this speed, in m/s. In a crowd some of that stays
+/// with the bodies, so it is low.
+const SPRING_SPEED: Num = Num::ratio(1, 2);
 /// A swing in four substeps is as stiff as the solver can follow. What cannot move takes twice it.
-const BETWEEN_BODIES: Softness = Softness::new(Fixed::ratio(157, 100), 10, PARTING_SPEED);
-const ON_GROUND: Softness = Softness::new(Fixed::ratio(314, 100), 10, PARTING_SPEED);
+const BETWEEN_BODIES: Softness = Softness::new(Fixed::ratio(157, 100), 10, SPRING_SPEED);
+const ON_GROUND: Softness = Softness::new(Fixed::ratio(314, 100), 10, SPRING_SPEED);
+/// Bodies that overlap by more than this, in metres, are also eased apart, which gives no speed.
+const DEEP: Num = Num::ratio(1, 20);
+/// No body is eased faster than this, in m/s, so that a heap does not burst.
+pub const EASING_SPEED: Num = Num::int(3);
 /// Slower meetings, in m/s, neither bounce nor count as hits, so that bodies can come to rest.
 const HIT_SPEED: Num = Num::ONE;
 
@@ -69,7 +76,7 @@ impl Contact {
         let nearest = manifold.points.iter().flatten().min_by_key(|point| point.distance)?;
         let friction = couple.row(normal.perpendicular(), levers(nearest.on));
         let grip = own.friction.min(other.friction) / friction.inertia();
-        let motions = couple.groups.map(|group| solver.motions[usize::from(group)]);
+        let motions = solver.motions.of(couple.groups);
         let touches = [0, 1].map(|index| {
             let point = manifold.points[index]?;
             let row = Row { impulse: last.normal[index], ..couple.row(normal, levers(point.on)) };
@@ -103,7 +110,7 @@ impl Contact {
 
     #[inline]
     pub fn warm_start(&self, solver: &mut Solver) {
-        solver.with(self.groups, |motions| {
+        solver.motions.with(self.groups, |motions| {
             for touch in self.touches.iter().flatten() {
                 touch.row.apply(motions, self.normal, touch.row.impulse);
             }
@@ -114,10 +121,16 @@ impl Contact {
     /// A substep solves once to `correct` overlaps, and once more to take back the speed of that.
     #[inline]
     pub fn solve(&mut self, solver: &mut Solver, correct: bool) {
-        let travels = self.groups.map(|group| solver.travels[usize::from(group)]);
-        solver.with(self.groups, |motions| {
-            let (normal, softness) = (self.normal, correct.then_some(self.softness));
-            let goal = |at: &Touch| Goal::new(at.gap + at.row.speed(&travels, normal), softness);
+        let travels = solver.travels.of(self.groups);
+        let (normal, softness) = (self.normal, correct.then_some(self.softness));
+        let gap = |touch: &Touch| touch.gap + touch.row.speed(&travels, normal);
+        // Braking here for a gap would start a collision that may belong to the next step.
+        let is_idle = |touch: &Touch| touch.row.impulse == Num::ZERO && gap(touch) > Num::ZERO;
+        if !correct && self.touches.iter().flatten().all(is_idle) {
+            return;
+        }
+        solver.motions.with(self.groups, |motions| {
+            let goal = |touch: &Touch| Goal::new(gap(touch), softness);
             match &mut self.touches {
                 [Some(a), Some(b)] => {
                     let goals = [goal(a), goal(b)];
@@ -138,6 +151,24 @@ impl Contact {
             let tangent = self.normal.perpendicular();
             let impulse = self.friction.impulse - self.friction.speed(motions, tangent);
             self.friction.set_impulse(motions, tangent, impulse.within(limit.min(MAX_IMPULSE)));
+        });
+    }
+
+    #[inline]
+    pub fn is_deep(&self, timing: &Timing) -> bool {
+        self.touches.iter().flatten().any(|touch| touch.gap < -timing.speed_to_cover(DEEP))
+    }
+
+    /// Moves the bodies out of a deep overlap in this substep, by motions that are not kept.
+    pub fn ease(&self, solver: &mut Solver) {
+        let travels = solver.travels.of(self.groups);
+        solver.easings.with(self.groups, |motions| {
+            for Touch { row, gap, .. } in self.touches.iter().flatten() {
+                let gap = *gap + row.speed(&travels, self.normal);
+                let excess = -gap - solver.timing.speed_to_cover(DEEP);
+                let lacking = excess.half().min(EASING_SPEED) - row.speed(motions, self.normal);
+                row.apply(motions, self.normal, pushing(lacking));
+            }
         });
     }
 
@@ -168,7 +199,7 @@ impl Contact {
     /// Gives back a part of the closing speed, with no more than that part of the impulse that took
     /// it. Without the second bound, a body that meets several at once would gain energy.
     pub fn bounce(&mut self, solver: &mut Solver) {
-        solver.with(self.groups, |motions| {
+        solver.motions.with(self.groups, |motions| {
             for Touch { row, approach, total, .. } in self.touches.iter_mut().flatten() {
                 let lacking = *approach * self.restitution - row.speed(motions, self.normal);
                 let limit = (*total * self.restitution).min(MAX_IMPULSE);

@@ -33,6 +33,7 @@
     clippy::cast_sign_loss
 )]
 
+mod backstop;
 mod body;
 mod broad;
 mod config;
@@ -54,6 +55,7 @@ mod sets;
 mod shape;
 mod sleep;
 mod slots;
+mod solver;
 mod step;
 #[cfg(test)]
 mod tests;

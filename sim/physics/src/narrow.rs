@@ -5,6 +5,8 @@ use crate::number::{Num, Vector};
 
 /// Shapes that are nearer than this, in metres, count as touching.
 pub const TOUCHING: Num = Num::ratio(1, 512);
+/// A ledge of up to this height, in metres, stops nothing.
+const GRAZE: Num = Num::ratio(1, 200);
 /// How often two shapes are moved on towards the place where they will meet.
 const MAX_ADVANCES: u32 = 4;
 
@@ -121,31 +123,54 @@ fn clip(a: &Hull, side: usize, b: &Hull, shift: Vector) -> [Point; 2] {
     })
 }
 
+/// How far along `travel` the second shape comes before it touches the first, and their gap there.
+/// None if they stay more than `slack` apart.
+#[inline]
+pub fn advance(hulls: [&Hull; 2], shift: Vector, travel: Vector, slack: Num) -> Option<(Num, Gap)> {
+    let (mut done, mut advances) = (Num::ZERO, 0);
+    loop {
+        let gap = Gap::between(hulls, shift + travel * done);
+        let closing = -gap.normal.dot(travel);
+        let left = closing * (Num::ONE - done);
+        if gap.distance > left.max(Num::ZERO) + slack {
+            return None;
+        }
+        if gap.distance <= TOUCHING || gap.distance >= left || advances == MAX_ADVANCES {
+            return Some((done, gap));
+        }
+        done += gap.distance / closing;
+        advances += 1;
+    }
+}
+
 /// Where two shapes may touch while the second moves by `travel` against the first, and turning
-/// brings them up to `slack` nearer.
+/// or forces bring them up to `slack` nearer.
 ///
 /// The normal is that of the place where they meet. The one from where they start would deflect
 /// shapes that only pass each other.
 #[inline]
 pub fn meet(hulls: [&Hull; 2], shift: Vector, travel: Vector, slack: Num) -> Option<Manifold> {
-    let (mut ahead, mut advances) = (Vector::ZERO, 0);
-    loop {
-        let gap = Gap::between(hulls, shift + ahead);
-        let closing = -gap.normal.dot(travel - ahead);
-        let range = closing.max(Num::ZERO) + slack;
-        if gap.distance > range {
-            return None;
-        }
-        if gap.distance <= TOUCHING || gap.distance >= closing || advances == MAX_ADVANCES {
-            let mut manifold = gap.manifold(hulls, shift + ahead).within(range)?;
-            for point in manifold.points.iter_mut().flatten() {
-                point.distance += (-gap.normal.dot(ahead)).max(Num::ZERO);
-            }
-            return Some(manifold);
-        }
-        ahead += (travel - ahead) * (gap.distance / closing);
-        advances += 1;
+    let (done, gap) = advance(hulls, shift, travel, slack)?;
+    let (ahead, gap) = graze(hulls, shift, travel, gap).unwrap_or((travel * done, gap));
+    let mut manifold = gap.manifold(hulls, shift + ahead);
+    for point in manifold.points.iter_mut().flatten() {
+        point.distance += (-gap.normal.dot(ahead)).max(Num::ZERO);
     }
+    manifold.within((-gap.normal.dot(travel)).max(Num::ZERO) + slack)
+}
+
+/// A place just past the end of `travel` and the gap there, if its axis keeps the shapes all but
+/// clear the whole way. This lets a body slide over the seam between two that lie flush.
+#[inline]
+fn graze(hulls: [&Hull; 2], shift: Vector, travel: Vector, met: Gap) -> Option<(Vector, Gap)> {
+    if hulls.iter().all(|hull| hull.sides().is_empty()) {
+        return None;
+    }
+    // A polygon that has stopped right at a seam has no travel to show that it can go on.
+    let past = travel - met.side.map_or(Vector::ZERO, |_| met.normal * (GRAZE + GRAZE));
+    let gap = Gap::between(hulls, shift + past);
+    let least = gap.distance - gap.normal.dot(past).max(Num::ZERO);
+    (least > -GRAZE).then_some((past, gap))
 }
 
 /// Where a shape faces a wall that lies `clearance` from its origin in the direction `normal`.

@@ -8,6 +8,7 @@
 //! | An offset between two points, by a unit vector | 2 × (5,120 + 520) × √2 = 15,953 |
 //! | Two lengths within a shape | 128 × 128 = 16,384 |
 //! | A relative speed in the solver, by a fraction | 2 × 512 × (√2 + 1) = 2,473 |
+//! | An impulse, by its effect on another row | 1,024 × √257 = 16,416 |
 //! | A change of impulse, by the response to it | 2,048 × 8 = 16,384 |
 //!
 //! Arithmetic wraps, so that no profile could change a result. In this crate's tests it panics.

@@ -73,22 +73,21 @@ impl World {
         if !group.is_moving() {
             return Course { travel: Vector::ZERO, slack: MARGIN };
         }
-        let motion = group.motion.plus(group.push);
-        let turn = motion.rim_speed * timing.step_s * group.bulk.per_reach;
+        let turn = group.motion.rim_speed * timing.step_s * group.bulk.per_reach;
         let swing = (part.position - group.centre).perpendicular() * turn;
         let corners = if part.shape.is_circle() { Num::ZERO } else { part.shape.radius };
+        // Forces may well be borne by a contact, so they are no part of the travel.
+        let forced = (group.push.bound() + timing.fall.taxicab()) * timing.step_s;
         Course {
-            travel: (motion.velocity + timing.fall) * timing.step_s + swing,
-            slack: MARGIN + (corners + swing.taxicab().half()) * turn.abs(),
+            travel: group.motion.velocity * timing.step_s + swing,
+            slack: MARGIN + forced + (corners + swing.taxicab().half()) * turn.abs(),
         }
     }
 
     #[inline]
     fn area(&self, index: u16, part: &Part, Course { travel, slack }: Course) -> Area {
-        let (min, max) = part.extent();
-        let back = Vector::new(travel.x.min(Num::ZERO) - slack, travel.y.min(Num::ZERO) - slack);
         let family = if self.groups[part.group].bulk.fixed { u16::MAX } else { part.group };
-        Area::new(index, family, min + back, max + travel - back)
+        Area::new(index, family, part.extent(), travel, slack)
     }
 
     #[inline]

@@ -6,8 +6,9 @@ use tickwire_sim::geometry::{Fixed, Vec2};
 use crate::body::in_range;
 use crate::limits::MAX_LENGTH;
 use crate::number::{Num, Vector};
-use crate::row::{Couple, Goal, Row, Softness, Solver};
+use crate::row::{Couple, Goal, Row, Softness};
 use crate::slots::Key;
+use crate::solver::Solver;
 use crate::{BodyId, Error, World};
 
 /// A rope is softer than a contact, so that it cannot drag one body through another.
@@ -192,13 +193,13 @@ impl Tether {
     }
 
     pub fn warm_start(&self, solver: &mut Solver) {
-        solver.with(self.couple.groups, |motions| {
+        solver.motions.with(self.couple.groups, |motions| {
             self.row.apply(motions, self.axis, self.row.impulse);
         });
     }
 
     pub fn solve(&mut self, solver: &mut Solver, correct: bool) {
-        solver.with(self.couple.groups, |motions| {
+        solver.motions.with(self.couple.groups, |motions| {
             self.row.keep_apart(
                 motions,
                 self.axis,

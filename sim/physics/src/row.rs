@@ -3,15 +3,12 @@
 //! An impulse is measured by the change of relative speed that it causes. Masses then enter only as
 //! ratios, and the same 64 bits serve a pebble and a barge.
 
-use tickwire_sim::geometry::{Angle, Fixed};
+use tickwire_sim::geometry::Fixed;
 
-use crate::World;
-use crate::config::Timing;
 use crate::group::Motion;
 use crate::number::{Num, Vector};
 
-/// These two bound the solver's products, and are five and ten times top speed.
-const MAX_COMPONENT: Num = Num::int(512);
+/// It bounds the solver's products, and is ten times top speed.
 pub const MAX_IMPULSE: Num = Num::int(1_024);
 
 /// How an error of position is corrected: as by a damped spring, whatever the masses.
@@ -39,9 +36,9 @@ pub struct Couple {
     /// Places in the solver. Whatever cannot move is the ground.
     pub groups: [u16; 2],
     pub per_reach: [Num; 2],
-    agility: [Num; 2],
+    pub agility: [Num; 2],
     /// Each one's share of their inverse masses.
-    lightness: [Num; 2],
+    pub lightness: [Num; 2],
 }
 
 impl Couple {
@@ -119,7 +116,7 @@ impl Row {
 }
 
 #[inline]
-fn pushing(impulse: Num) -> Num {
+pub fn pushing(impulse: Num) -> Num {
     impulse.min(MAX_IMPULSE).max(Num::ZERO)
 }
 
@@ -186,70 +183,5 @@ impl Block {
         let first = pushing(need_a - on_a * second);
         a.set_impulse(motions, axis, first * goals[0].firmness);
         b.set_impulse(motions, axis, second * goals[1].firmness);
-    }
-}
-
-/// The motions of all groups during a step, by their indices, and lastly that of the ground.
-pub struct Solver {
-    pub timing: Timing,
-    pub motions: Vec<Motion>,
-    /// The sum of each group's motions over the substeps so far.
-    pub travels: Vec<Motion>,
-    pub ground: u16,
-}
-
-impl Solver {
-    pub fn new(world: &World, timing: Timing) -> Self {
-        let count = world.groups.end();
-        let ground = u16::try_from(count).expect("`MAX_BODIES` takes 15 bits");
-        let travels = vec![Motion::default(); count + 1];
-        let mut motions = travels.clone();
-        for (index, group) in world.groups.iter() {
-            motions[usize::from(index)] = group.motion;
-        }
-        Self { timing, motions, travels, ground }
-    }
-
-    /// None if the two cannot move against each other.
-    #[inline]
-    pub fn couple(&self, world: &World, groups: [Option<u16>; 2]) -> Option<Couple> {
-        let moving = groups.map(|group| group.filter(|&index| world.groups[index].is_moving()));
-        if moving[0] == moving[1] {
-            return None;
-        }
-        let bulks = moving.map(|group| group.map(|index| &world.groups[index].bulk));
-        let first = match bulks {
-            [Some(a), Some(b)] => Num::share(b.mass, a.mass),
-            [Some(_), None] => Num::ONE,
-            [None, _] => Num::ZERO,
-        };
-        Some(Couple {
-            groups: moving.map(|group| group.unwrap_or(self.ground)),
-            per_reach: bulks.map(|bulk| bulk.map_or(Num::ZERO, |bulk| bulk.per_reach)),
-            agility: bulks.map(|bulk| bulk.map_or(Num::ZERO, |bulk| bulk.agility)),
-            lightness: [first, Num::ONE - first],
-        })
-    }
-
-    /// Lets `change` work on two motions, and brings them back within the solver's range.
-    #[inline]
-    pub fn with(&mut self, groups: [u16; 2], change: impl FnOnce(&mut [Motion; 2])) {
-        let [a, b] = groups.map(usize::from);
-        let mut motions = [self.motions[a], self.motions[b]];
-        change(&mut motions);
-        let bounded = |motion: Motion| Motion {
-            velocity: motion.velocity.within(MAX_COMPONENT),
-            rim_speed: motion.rim_speed.within(MAX_COMPONENT),
-        };
-        (self.motions[a], self.motions[b]) = (bounded(motions[0]), bounded(motions[1]));
-    }
-
-    /// How far a group has moved and turned in this step.
-    #[inline]
-    pub fn moved(&self, group: u16, per_reach: Num) -> (Vector, Angle) {
-        let Motion { velocity, rim_speed } = self.travels[usize::from(group)];
-        let covered = |speed| self.timing.covered_at(speed);
-        let turn = Angle::from_radians((covered(rim_speed) * per_reach).fixed());
-        (Vector::new(covered(velocity.x), covered(velocity.y)), turn)
     }
 }

@@ -3,8 +3,8 @@
 use crate::World;
 use crate::group::Motion;
 use crate::number::Num;
-use crate::row::Solver;
 use crate::sets::Sets;
+use crate::solver::Solver;
 
 /// A group is still while none of it moves faster than this, in m/s.
 const STILL_SPEED: Num = Num::ratio(1, 20);
@@ -51,7 +51,7 @@ impl World {
         let mut any_drowsy = false;
         for (index, group) in self.groups.iter_mut().filter(|(_, group)| group.is_moving()) {
             // Being eased out of an overlap moves a group, but leaves it no speed.
-            let travel = solver.travels[usize::from(index)].times(solver.timing.substep_share);
+            let travel = solver.travels[index].times(solver.timing.substep_share);
             let is_still = group.motion.bound().max(travel.bound()) < STILL_SPEED;
             group.still_steps = if is_still { group.still_steps.saturating_add(1) } else { 0 };
             any_drowsy |= is_drowsy(group.still_steps);

@@ -3,12 +3,12 @@
 use tickwire_sim::geometry::{Fixed, Vec2};
 
 use crate::broad::order;
-use crate::contact::{Contact, Remembered};
+use crate::contact::{Contact, EASING_SPEED, Remembered};
 use crate::group::Motion;
 use crate::limits::MAX_REMEMBERED;
 use crate::number::{Num, Vector};
 use crate::rope::Tether;
-use crate::row::Solver;
+use crate::solver::Solver;
 use crate::{BodyId, World};
 
 /// Passes over the contacts that bounce, so that those which share a body agree.
@@ -32,7 +32,7 @@ pub struct Hit {
 
 /// A group that moves in this step.
 struct Mover {
-    index: usize,
+    index: u16,
     /// What forces and gravity add to its motion in a substep.
     push: Motion,
     top_rim_speed: Num,
@@ -58,6 +58,7 @@ impl World {
         }
         bounce(&mut solver, &mut contacts);
 
+        self.stop_at_fixed(&mut solver);
         self.move_bodies(&solver);
         self.remember(&tethers, &contacts);
         let ties = tethers.iter().map(|tether| tether.couple.groups);
@@ -69,7 +70,6 @@ impl World {
     fn movers(&mut self, solver: &mut Solver) -> Vec<Mover> {
         let mut movers = Vec::with_capacity(self.groups.end());
         for (index, group) in self.groups.iter_mut().filter(|(_, group)| group.is_moving()) {
-            let index = usize::from(index);
             let mut push = std::mem::take(&mut group.push);
             push.velocity += solver.timing.fall;
             let damped = |motion: Motion| Motion {
@@ -91,7 +91,7 @@ impl World {
             // A wall is soft, and a heavy body could press a light one through it.
             group.centre = Vector::new(x.clamp(min.x, max.x), y.clamp(min.y, max.y));
             group.turn_to(group.angle + turn);
-            group.motion = solver.motions[usize::from(index)].capped(group.bulk.top_rim_speed);
+            group.motion = solver.motions[index].capped(group.bulk.top_rim_speed);
         }
         for (_, part) in self.parts.iter_mut() {
             let group = &self.groups[part.group];
@@ -129,11 +129,24 @@ fn substep(solver: &mut Solver, movers: &[Mover], ropes: &mut [Tether], contacts
         solver.motions[mover.index] = motion;
         solver.travels[mover.index] = solver.travels[mover.index].plus(motion);
     }
+    ease(solver, contacts);
     for rope in ropes {
         rope.aim(solver);
         rope.solve(solver, false);
     }
     contacts.iter_mut().for_each(|contact| contact.solve(solver, false));
+}
+
+fn ease(solver: &mut Solver, contacts: &[Contact]) {
+    let timing = solver.timing;
+    let deep = || contacts.iter().filter(|contact| contact.is_deep(&timing));
+    deep().for_each(|contact| contact.ease(solver));
+    for group in deep().flat_map(|contact| contact.groups) {
+        let Motion { velocity, rim_speed } = std::mem::take(&mut solver.easings[group]);
+        let travel = &mut solver.travels[group];
+        travel.velocity += velocity.capped(EASING_SPEED);
+        travel.rim_speed += rim_speed.within(EASING_SPEED);
+    }
 }
 
 fn bounce(solver: &mut Solver, contacts: &mut [Contact]) {

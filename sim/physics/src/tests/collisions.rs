@@ -23,6 +23,20 @@ fn head_on_collisions_match_the_closed_form() {
 }
 
 #[test]
+fn a_glancing_blow_leaves_along_the_line_of_centres() {
+    for speed in [4, 60] {
+        let mut world = yard(200);
+        let def = disc().restitution(Fixed::ONE).friction(Fixed::ZERO);
+        let a = world.add(def.position(at(-2_300, 0)).velocity(Vec2::int(speed, 0))).unwrap();
+        let b = world.add(def.position(at(0, 600))).unwrap();
+        run(&mut world, 20);
+        // The centres meet along (0.8, 0.6).
+        assert_close(body(&world, b).velocity(), at(640, 480) * speed, milli(3 * speed));
+        assert_close(body(&world, a).velocity(), at(360, -480) * speed, milli(3 * speed));
+    }
+}
+
+#[test]
 fn a_near_miss_at_top_speed_is_a_miss() {
     for shape in [disc(), block(1_000, 1_000)] {
         let mut world = yard(200);
@@ -75,6 +89,22 @@ fn friction_stops_a_box_and_sets_a_disc_rolling() {
     assert_near(body(&world, crate_).position().x + 40, milli(8_100), milli(50));
     assert_near(body(&world, wheel).velocity().x, Fixed::int(6), milli(5));
     assert_near(body(&world, wheel).spin(), Fixed::int(12), milli(10));
+}
+
+#[test]
+fn collisions_keep_momentum() {
+    let mut world = yard(1_000);
+    let ids = scatter(&mut world, 8, 1_300, |def| def.restitution(milli(500)));
+    for (index, &id) in (0..).zip(&ids) {
+        let inwards = -body(&world, id).position() * 3;
+        world.set_velocity(id, inwards + inwards.perpendicular() / 4 + Vec2::int(index % 5, 1));
+    }
+    let (linear, angular) = (momentum(&world), angular_momentum(&world));
+    let hits: usize = (0..60).map(|_| world.step().len()).sum();
+    assert!(hits > 100, "{hits}");
+    assert_close(momentum(&world), linear, milli(1));
+    // A contact keeps its normal and its levers for a whole step, in which these bodies go 0.5 m.
+    assert_near(angular_momentum(&world), angular, angular.abs() / 10);
 }
 
 #[test]
@@ -154,4 +184,42 @@ fn forces_torques_and_damping_follow_their_laws() {
     assert_near(body(&world, free).spin(), milli(3_600), milli(1));
     assert_near(body(&world, damped).velocity().x, Fixed::ONE, milli(1));
     assert_near(body(&world, damped).spin(), milli(200), milli(1));
+}
+
+#[test]
+fn a_body_that_is_knocked_within_a_step_stops_at_the_thinnest_wall() {
+    for offset in 0..20 {
+        for shape in [block(300, 300), BodyDef::new(Shape::circle(milli(150)).unwrap())] {
+            let mut world = yard(100);
+            world.add(block(63, 60_000).fixed()).unwrap();
+            let struck = world.add(shape.position(at(-500, 0))).unwrap();
+            let cue = shape.position(at(-4_000 - 171 * offset, 5 * offset));
+            let cue = world.add(cue.velocity(Vec2::int(99, 0))).unwrap();
+            run(&mut world, 8);
+            for id in [struck, cue] {
+                assert!(body(&world, id).position().x < Fixed::ZERO, "{offset}");
+            }
+        }
+    }
+}
+
+#[test]
+fn bodies_slide_over_the_seams_of_a_tiled_floor() {
+    for shape in [disc(), block(1_000, 1_000)] {
+        for speed_mm in [100, 2_000, 20_000] {
+            let mut world = World::new(config(100).gravity(Vec2::int(0, 10))).unwrap();
+            for x in 0..70 {
+                world.add(block(1_000, 1_000).position(Vec2::int(x, 1)).fixed()).unwrap();
+            }
+            let slider =
+                shape.friction(Fixed::ZERO).position(at(-130, 0)).velocity(at(speed_mm, 0));
+            let slider = world.add(slider).unwrap();
+            run(&mut world, 90);
+            assert_close(
+                body(&world, slider).position(),
+                at(3 * speed_mm - 130, 0),
+                milli(speed_mm / 50),
+            );
+        }
+    }
 }

@@ -135,6 +135,28 @@ fn a_pendulum_has_its_period_and_gains_no_energy() {
 }
 
 #[test]
+fn removing_what_a_taut_rope_holds_lets_the_other_end_fly_on() {
+    let mut world = yard(100);
+    let ends = [-1, 1].map(|side| {
+        let point = Vec2::int(3 * side, 0);
+        Anchor::on(
+            world.add(disc().position(point).velocity(Vec2::int(0, 9 * side))).unwrap(),
+            point,
+        )
+    });
+    let rope = world.add_rope(ends[0], ends[1], Fixed::int(6)).unwrap();
+    run(&mut world, 30);
+    assert_near(span(&world, rope), Fixed::int(6), milli(30));
+    let [kept, gone] = ends.map(|end| end.body.unwrap());
+    let velocity = body(&world, kept).velocity();
+    assert_near(velocity.length(), Fixed::int(9), milli(400));
+    assert!(world.remove(gone));
+    run(&mut world, 30);
+    assert_eq!((world.rope(rope), body(&world, kept).velocity()), (None, velocity));
+    assert!(!world.remove_rope(rope));
+}
+
+#[test]
 fn a_rope_does_not_drag_a_body_through_a_fixed_one() {
     let mut world = yard(100);
     world.add(block(250, 10_000).fixed()).unwrap();

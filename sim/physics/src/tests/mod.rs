@@ -1,13 +1,16 @@
 //! The tests use the public API, but are compiled with the crate so that an overflow panics.
 
 mod collisions;
+mod extremes;
 mod joints;
+mod queries;
 mod rest;
+mod snapshots;
 
 use tickwire_sim::Rng;
 use tickwire_sim::geometry::{Angle, Bounds, Fixed, Vec2};
 
-use crate::{Anchor, Body, BodyDef, BodyId, Config, Shape, World};
+use crate::{Anchor, Body, BodyDef, BodyId, Config, Error, Shape, World};
 
 /// So many thousandths.
 fn milli(count: i32) -> Fixed {
@@ -129,4 +132,12 @@ fn deepest_overlap(world: &World) -> Fixed {
         near.map(move |b| depth(a, b))
     });
     depths.max().unwrap_or_default()
+}
+
+fn save(world: &World) -> Vec<u8> {
+    rmp_serde::to_vec_named(world).unwrap()
+}
+
+fn load(bytes: &[u8]) -> Result<World, rmp_serde::decode::Error> {
+    rmp_serde::from_slice(bytes)
 }

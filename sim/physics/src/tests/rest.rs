@@ -40,6 +40,15 @@ fn a_pyramid_that_may_not_sleep_stays_put() {
 }
 
 #[test]
+fn a_crowded_pile_comes_to_rest_under_gravity() {
+    let mut world = World::new(config(10).gravity(Vec2::int(0, 10))).unwrap();
+    scatter(&mut world, 15, 1_250, |def| def.restitution(milli(300)));
+    stir(&mut world, &mut Rng::new(3), 5);
+    steps_until_asleep(&mut world, 600);
+    assert!(deepest_overlap(&world) < milli(60), "{}", deepest_overlap(&world));
+}
+
+#[test]
 fn a_crowded_yard_comes_to_rest_under_damping() {
     let mut world = yard(7);
     scatter(&mut world, 15, 900, |def| def.restitution(milli(500)).damping(Fixed::ONE, Fixed::ONE));
@@ -59,4 +68,41 @@ fn an_island_wakes_as_one_and_leaves_the_others_asleep() {
     let asleep = |ids: &[BodyId]| ids.iter().filter(|&&id| body(&world, id).is_asleep()).count();
     assert_eq!([&struck[..], &undermined[1..], &spared[..]].map(asleep), [0, 0, 4]);
     assert_near(body(&world, struck[0]).position().y, milli(19_500), milli(2));
+}
+
+#[test]
+fn a_body_inside_another_or_in_a_wall_is_eased_out() {
+    for shape in [disc(), block(1_000, 1_000), block(4_000, 250)] {
+        let mut world = yard(10);
+        world.add(block(3_000, 3_000).position(Vec2::int(-5, 0)).fixed()).unwrap();
+        for position in [at(0, 0), at(0, 0), at(-5_000, 100), at(10_000, 0), at(99_000, 99_000)] {
+            world.add(shape.position(position).angle(Angle::degrees(20))).unwrap();
+        }
+        for _ in 0..60 {
+            assert_eq!(world.step(), []);
+            assert!(top_speed(&world) < milli(500), "{}", top_speed(&world));
+        }
+        assert!(deepest_overlap(&world) < milli(5), "{}", deepest_overlap(&world));
+        let room = world.arena().grown(milli(5));
+        for bounds in world.bodies().map(Body::bounds) {
+            assert!(room.contains(bounds.min()) && room.contains(bounds.max()), "{bounds:?}");
+        }
+    }
+}
+
+#[test]
+fn a_heap_on_one_spot_spreads_gently_and_comes_to_rest() {
+    let mut world = yard(100);
+    for shape in [disc(), block(1_000, 1_000)].into_iter().cycle().take(300) {
+        world.add(shape.damping(Fixed::ONE, Fixed::ONE)).unwrap();
+    }
+    let mut fastest = Fixed::ZERO;
+    for _ in 0..100 {
+        world.step();
+        fastest = fastest.max(top_speed(&world));
+    }
+    steps_until_asleep(&mut world, 500);
+    let farthest = world.bodies().map(|body| body.position().length()).max().unwrap();
+    assert!(fastest < Fixed::int(10) && farthest < Fixed::int(20), "{fastest} m/s, {farthest} m");
+    assert!(deepest_overlap(&world) < milli(20), "{}", deepest_overlap(&world));
 }
