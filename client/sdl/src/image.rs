@@ -37,10 +37,10 @@ impl Image {
         if ![width, height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
             return Err(Error::ImageSize(size.x, size.y));
         }
-        let mut pixels = vec![[0, 0, 0, 255]; width as usize * height as usize];
+        let mut pixels = Vec::new();
         let mut painter = Painter::new();
         let mesh = painter.mesh(scene, density);
-        raster::draw(&mesh, painter.atlas.pixels(), &mut pixels, width as usize);
+        raster::draw(&mesh, painter.atlas.pixels(), &mut pixels, (width, height));
         Ok(Self { width, height, pixels })
     }
 

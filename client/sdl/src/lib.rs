@@ -23,9 +23,13 @@ mod output;
 mod painter;
 mod raster;
 mod shapes;
+mod spans;
 mod speakers;
+mod stopwatch;
 mod typing;
 
 pub use desktop::Desktop;
 pub use error::Error;
 pub use image::Image;
+#[doc(hidden)]
+pub use stopwatch::Stopwatch;

@@ -11,6 +11,8 @@ const MAX_QUARTER_STEPS: f32 = 64.0;
 /// A frame's triangles, back to front.
 #[derive(Default)]
 pub struct Mesh {
+    /// The red, green and blue that lie under them all.
+    pub background: [u8; 3],
     pub batches: Vec<Batch>,
 }
 

@@ -1,7 +1,7 @@
 //! Puts scenes in a window.
 
 use sdl2::{
-    pixels::{Color, PixelFormatEnum},
+    pixels::PixelFormatEnum,
     rect::Rect,
     render::{BlendMode, Texture, TextureCreator, WindowCanvas},
     video::WindowContext,
@@ -9,8 +9,6 @@ use sdl2::{
 use tickwire_ui::Scene;
 
 use crate::{Error, atlas, mesh::Mesh, painter::Painter, raster};
-
-const BLACK: [u8; 4] = [0, 0, 0, 255];
 
 pub struct Output<'a> {
     textures: &'a TextureCreator<WindowContext>,
@@ -55,7 +53,7 @@ impl<'a> Output<'a> {
             let updated = texture.update(area, pixels.as_flattened(), atlas::SIDE * 4);
             updated.map_err(|error| error.to_string())?;
         }
-        canvas.set_draw_color(Color::BLACK);
+        canvas.set_draw_color(<(u8, u8, u8)>::from(mesh.background));
         canvas.clear();
         canvas.set_blend_mode(BlendMode::Blend);
         for batch in mesh.batches.iter().filter(|batch| !batch.triangles.is_empty()) {
@@ -72,9 +70,7 @@ impl<'a> Output<'a> {
         size: (u32, u32),
     ) -> Result<(), String> {
         let width = size.0 as usize;
-        self.frame.clear();
-        self.frame.resize(width * size.1 as usize, BLACK);
-        raster::draw(mesh, self.painter.atlas.pixels(), &mut self.frame, width);
+        raster::draw(mesh, self.painter.atlas.pixels(), &mut self.frame, size);
 
         let texture = sized(&mut self.texture, self.textures, size)?;
         let updated = texture.update(None, self.frame.as_flattened(), width * 4);

@@ -47,7 +47,12 @@ impl Painter {
 
     fn attempt(&mut self, scene: &Scene, density: f32) -> Mesh {
         self.size_px = scene.size() * density;
-        for item in scene.items() {
+        let mut items = scene.items();
+        if let Some(last) = items.iter().rposition(|item| hides_all(item, scene.bounds())) {
+            let Colour { r, g, b, .. } = items[last].colour;
+            (self.mesh.background, items) = ([r, g, b], &items[last + 1..]);
+        }
+        for item in items {
             let to_pixels = Transform::IDENTITY.scaled(density).nest(item.transform);
             if to_pixels.scale().is_normal() {
                 self.item(item, to_pixels);
@@ -90,7 +95,7 @@ impl Painter {
                     lines::line(self.mesh.batch(false), &points, width * scale, colour);
                 }
             }
-            Shape::Text(ref text) => self.text(text, to_pixels, colour),
+            Shape::Text(ref text) if colour.a > 0 => self.text(text, to_pixels, colour),
             _ => {}
         }
     }
@@ -163,6 +168,15 @@ impl Painter {
         }
         batch.quad([first, first + 1, first + 2, first + 3]);
     }
+}
+
+/// Whether it is an opaque, upright rectangle over the whole window, as most backdrops are.
+fn hides_all(item: &Item, window: Rect) -> bool {
+    let Shape::Fill { rect, radius: 0.0 } = item.shape else { return false };
+    let from = item.transform.apply((rect.x, rect.y));
+    let to = item.transform.apply((rect.right(), rect.bottom()));
+    let covers = from.x <= 0.0 && from.y <= 0.0 && to.x >= window.width && to.y >= window.height;
+    covers && item.colour.a == 255 && item.transform.angle() == 0.0
 }
 
 fn path(points: &[Point], to_pixels: Transform) -> Vec<Point> {

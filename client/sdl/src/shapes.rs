@@ -110,9 +110,35 @@ pub fn polygon(batch: &mut Batch, mut corners: &[Point], colour: Colour) {
     let inner = outer + count as u32;
     batch.band(outer, inner, count as u32);
 
+    if zip(batch, inner, corners, area.signum()) {
+        return;
+    }
     let mut indices: Vec<u32> = Vec::new();
     let plane = corners.iter().map(|corner| [f64::from(corner.x), f64::from(corner.y)]);
     Earcut::new().earcut(plane, &[], &mut indices);
     let (triangles, _) = indices.as_chunks::<3>();
     batch.triangles.extend(triangles.iter().map(|triangle| triangle.map(|index| inner + index)));
+}
+
+/// Fills a polygon from its first corner along both sides, which suits ribbons and most round
+/// shapes, and is far quicker than clipping ears. It gives up where a triangle would lie outside,
+/// which shows as one that winds against `sense`.
+fn zip(batch: &mut Batch, first: u32, corners: &[Point], sense: f32) -> bool {
+    let (start, mut left, mut right) = (batch.triangles.len(), 0, corners.len() - 1);
+    while right - left > 1 {
+        let (from, to) = (corners[left], corners[right]);
+        let fits = |next: usize| cross(corners[next] - from, to - from) * sense >= 0.0;
+        let (by_left, by_right) = (corners[left + 1] - to, corners[right - 1] - from);
+        let mut choices = [left + 1, right - 1];
+        if dot(by_left, by_left) > dot(by_right, by_right) {
+            choices.reverse();
+        }
+        let Some(next) = choices.into_iter().find(|&next| fits(next)) else {
+            batch.triangles.truncate(start);
+            return false;
+        };
+        batch.triangles.push([left, next, right].map(|index| first + index as u32));
+        *if next == left + 1 { &mut left } else { &mut right } = next;
+    }
+    true
 }

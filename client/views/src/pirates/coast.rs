@@ -49,6 +49,12 @@ impl Contour {
             course = crossing;
             corners.push(at + Point::from_angle(course) * STEP);
         }
+        if corners.len() == MAX_STEPS {
+            // It has stepped over a narrow neck and gone round and round beyond it. One lap will do.
+            let (end, earlier) = (corners[MAX_STEPS - 1], &corners[..MAX_STEPS - 3]);
+            let lap = earlier.iter().rposition(|&at| (at - end).length() <= STEP * 0.6);
+            corners.drain(..lap.map_or(0, |start| start + 1));
+        }
         corners
     }
 
@@ -60,5 +66,47 @@ impl Contour {
         let swell = (at.x * 0.031 + at.y * 0.017 + phase).sin() * (at.y * 0.037 - phase).sin();
         let ripple = (at.x * 0.083 - at.y * 0.052 + phase).sin();
         gaps.fold(f32::MAX, f32::min) - self.margin + self.wobble * (0.75 * swell + 0.25 * ripple)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tickwire_games::pirates::Pirates;
+    use tickwire_sim::{Plain, Simulation};
+
+    use super::*;
+
+    #[test]
+    fn every_outline_closes_after_one_lap() {
+        let lines = [
+            (1.0, 84.0, 14.0),
+            (1.0, 0.0, 6.0),
+            (1.0, -6.0, 6.0),
+            (0.76, -2.0, 9.0),
+            (0.52, -2.0, 9.0),
+            (0.36, -2.0, 9.0),
+        ];
+        for seed in 0..20 {
+            let sea = Simulation::<Pirates>::new(&Plain::default(), seed).unwrap();
+            for island in sea.assets().islands() {
+                for (share, margin, wobble) in lines {
+                    let corners = Contour { share, margin, wobble }.trace(island);
+                    let bounds = island.bounds();
+                    let across = |axis: fn(Point) -> f32| {
+                        let reach = corners.iter().map(|&at| axis(at)).fold(f32::MIN, f32::max);
+                        reach > axis(point(bounds.max())) - 30.0
+                    };
+                    assert!(
+                        share < 1.0 || (across(|at| at.x) && across(|at| at.y)),
+                        "a shore is cut short"
+                    );
+                    let corners = corners.len();
+                    assert!(
+                        (3..300).contains(&corners),
+                        "seed {seed}, {share}, {margin}: {corners}"
+                    );
+                }
+            }
+        }
     }
 }

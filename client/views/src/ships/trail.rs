@@ -60,8 +60,12 @@ impl Trail {
                 let Mark { thrust, speed, .. } = *mark;
                 let reach = reach(Stretch { age: mark.age_s / length_s, thrust, speed });
                 let aside = Point::new(-along.y, along.x) / along.length() * reach;
-                left.push(mark.at + aside);
-                right.push(mark.at - aside);
+                // On the inside of a tight turn an edge would double back and cross itself.
+                for (edge, at) in [(&mut left, mark.at + aside), (&mut right, mark.at - aside)] {
+                    let leads =
+                        |last: &Point| (last.x - at.x) * along.x + (last.y - at.y) * along.y;
+                    edge.extend(edge.last().is_none_or(|last| leads(last) > 0.0).then_some(at));
+                }
             }
         }
         left.extend(right.into_iter().rev());
