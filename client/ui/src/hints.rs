@@ -79,7 +79,11 @@ pub(crate) fn height(hints: &[Hint], width: f32) -> f32 {
 
 /// Draws the hints in centred rows from the top of `rect`.
 pub(crate) fn draw(scene: &mut Scene, hints: &[Hint], rect: Rect) {
-    for (index, row) in rows(hints, rect.width).enumerate() {
+    // The narrowest wrap that takes no more rows leaves no hint alone in the last.
+    let count = rows(hints, rect.width).count();
+    let mut widths = (5..10_u8).map(|tenths| rect.width * f32::from(tenths) / 10.0);
+    let width = widths.find(|&width| rows(hints, width).count() == count).unwrap_or(rect.width);
+    for (index, row) in rows(hints, width).enumerate() {
         let mut x = rect.centre().x - row_width(row) / 2.0;
         for hint in row {
             hint.draw(scene, x.round(), rect.y + (index as f32 + 0.5) * ROW_HEIGHT);

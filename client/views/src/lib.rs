@@ -1,6 +1,7 @@
 //! How Tickwire's bundled games look and are steered.
 
 mod glide;
+mod labels;
 mod minimap;
 mod pirates;
 mod sandbox;

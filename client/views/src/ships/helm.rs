@@ -79,8 +79,10 @@ impl Helm {
         let last = recent.map_or(ship.intent(), |(intent, _)| intent);
         let mut wanted = last;
         let lean = controls.stick(Stick::Left).or(self.thumbs.lean(controls.fingers()));
-        // A tap has a tick's one aim to itself, so that its shot goes where it was meant to.
-        let tap = self.thumbs.tap.take_if(|_| self.aimed != Some(tick));
+        // A tap waits for the gun, and then has a tick's one aim to itself. Otherwise its shot would
+        // go the way that the other finger is sailing.
+        let is_ready = ship.reload_ticks() <= 1 && self.aimed != Some(tick);
+        let tap = self.thumbs.tap.take_if(|_| is_ready || !ship.is_alive());
         let way = tap.zip(self.ship_px).map(|(tap, ship)| tap - ship);
         wanted.steering = match way.or(controls.stick(Stick::Right)).or(lean) {
             Some(way) => towards(way),

@@ -65,7 +65,12 @@ impl Hud {
         let Some(ship) = sight.seat.and_then(|seat| battle.ship(seat)) else { return };
         if ship.is_alive() {
             let share = f32::from(ship.hull()) / f32::from(ship.spec().hull);
-            let card = Rect::new(0.0, self.corner_y(STATUS.y), STATUS.x, STATUS.y);
+            let card = Rect::new(
+                0.0,
+                self.corner_y(STATUS.y),
+                STATUS.x.min(self.area.width * 0.65),
+                STATUS.y,
+            );
             let (left, right, y) = (card.x + 12.0, card.right() - 12.0, card.y + 15.0);
             panel(scene, card, if ship.flash_ticks() > 0 { palette::ALARM } else { palette::EDGE });
             scene.text("HULL", (left, y), 11.0, palette::MUTED).bold();
@@ -77,15 +82,24 @@ impl Hud {
                 palette::of_hull(share),
             );
         } else if ship.deaths() > 0 {
-            let card = Rect::around((self.area.centre().x, self.area.height * 0.27), (290, 92));
+            let size = Point::new(self.area.width.min(290.0), 92.0);
+            let card = Rect::around((self.area.centre().x, self.area.height * 0.36), size);
             let (x, ticks) = (card.centre().x, u16::from(ship.wreck_ticks()));
             panel(scene, card, palette::EDGE);
             let cause = nemesis.map_or("ship lost".to_owned(), |name| format!("{name} {verb} you"));
-            scene.text(cause, (x, card.y + 22.0), 14.0, palette::ALARM).centred().max_width(270.0);
+            scene
+                .text(cause, (x, card.y + 22.0), 14.0, palette::ALARM)
+                .centred()
+                .max_width(size.x - 20.0);
             let wait = format!("back in {} s", ticks.div_ceil(sight.rate.max(1)).max(1));
             scene.text(wait, (x, card.y + 50.0), 24.0, palette::TEXT).bold().centred();
             let waited = 1.0 - f32::from(ticks) / f32::from(WRECK_TICKS);
-            bar(scene, Rect::around((x, card.y + 76.0), (240, 4)), waited, palette::GOLD);
+            bar(
+                scene,
+                Rect::around((x, card.y + 76.0), (size.x - 50.0, 4.0)),
+                waited,
+                palette::GOLD,
+            );
         }
     }
 }

@@ -5,12 +5,17 @@ use std::f32::consts::TAU;
 
 use tickwire_client::Sight;
 use tickwire_games::ships::{Ship, ShipGame};
-use tickwire_ui::{Colour, Point, Rect, Scene, Shot, Transform};
+use tickwire_ui::{Colour, Point, Rect, Scene, Shot, Transform, theme};
 
 use super::{figure::Figure, hud, own_ship, palette};
+use crate::labels::Labels;
 
-/// More names than this would hide the ships.
-const MAX_NAMES: usize = 40;
+/// More names than this would hide the ships, so only those nearest to the camera have one.
+const MAX_NAMES: usize = 24;
+/// The last of them fade over this distance, in the world's units.
+const FADE_DISTANCE: f32 = 40.0;
+const NAME_TEXT: f32 = 12.0;
+const MAX_NAME_WIDTH: f32 = 130.0;
 const BAR: Point = Point::new(40.0, 4.0);
 /// In radii. It clears the longest bow.
 const CLEARANCE: f32 = 1.75;
@@ -22,8 +27,18 @@ pub fn draw<G: ShipGame>(
     shot: &Shot,
     scale: f32,
 ) {
-    let is_crowded = figures.len() > MAX_NAMES;
-    for figure in figures.iter().filter(|figure| figure.is_afloat()) {
+    let mut afloat = Vec::from_iter(figures.iter().filter(|figure| figure.is_afloat()));
+    let followed = afloat.iter().find(|figure| shot.followed == Some(figure.seat));
+    let centre = followed.map_or(shot.visible.centre(), |figure| figure.at);
+    let distance = |figure: &Figure| (figure.at - centre).length();
+    afloat.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let named_within = afloat.get(MAX_NAMES).map_or(f32::INFINITY, |figure| distance(figure));
+    // The order says whose name makes way, so it must not change as they move.
+    afloat.sort_by_key(|figure| (shot.followed != Some(figure.seat), figure.seat));
+    let mut labels = Labels::default();
+    for figure in afloat {
+        let nearness = ((named_within - distance(figure)) / FADE_DISTANCE).clamp(0.0, 1.0);
+        let nearness = if shot.followed == Some(figure.seat) { 1.0 } else { nearness };
         let at = shot.to_screen.apply(figure.at);
         let reach = figure.radius() * CLEARANCE * shot.to_screen.scale() / scale;
         let draw = |scene: &mut Scene| {
@@ -34,25 +49,34 @@ pub fn draw<G: ShipGame>(
             if let Some(ship) = own_ship(sight).filter(|_| figure.is_own) {
                 draw_reload(scene, ship, figure, reach + 6.0, sight.predicted.blend);
             }
-            let is_named = !is_crowded || shot.followed == Some(figure.seat);
             let y = -reach - if figure.is_own { 18.0 } else { 6.0 };
-            if is_named || figure.hull < 1.0 {
-                hud::bar(scene, Rect::around((0.0, y), BAR), figure.hull, hull_colour(figure));
+            if nearness > 0.0 || figure.hull < 1.0 {
+                scene.faded(if figure.hull < 1.0 { 1.0 } else { nearness }, |scene| {
+                    hud::bar(scene, Rect::around((0.0, y), BAR), figure.hull, hull_colour(figure));
+                });
             }
-            if is_named {
+            if nearness > 0.0 {
                 let name = hud::name(sight, figure.seat);
                 let name = if figure.is_away { format!("{name} (away)") } else { name };
-                let ink =
-                    figure.colour().mix(Colour::WHITE, if figure.is_own { 1.0 } else { 0.55 });
-                for (offset, colour) in [(1.0, palette::INK), (0.0, ink)] {
-                    let text = scene.text(&name, (offset, y - 12.0 + offset), 12.0, colour);
-                    text.centred().max_width(130.0).bold = figure.is_own;
-                }
+                let measure = if figure.is_own { theme::bold_width } else { theme::text_width };
+                let width = measure(&name, NAME_TEXT).min(MAX_NAME_WIDTH) + 12.0;
+                let plate = Rect::around((0.0, y - 13.0), (width, 17.0));
+                let in_px = Rect::around(at + plate.centre() * scale, plate.size() * scale);
+                let opacity = labels.claim(in_px, nearness);
+                scene.faded(opacity, |scene| draw_name(scene, figure, &name, plate));
             }
         };
         let place = Transform::at(at).scaled(scale);
         scene.faded(figure.arrival, |scene| scene.transformed(place, draw));
     }
+}
+
+/// The plate keeps a name legible over sand and flames.
+fn draw_name(scene: &mut Scene, figure: &Figure, name: &str, plate: Rect) {
+    let ink = figure.colour().mix(Colour::WHITE, if figure.is_own { 1.0 } else { 0.55 });
+    scene.rounded_rect(plate, plate.height, palette::INK.faded(0.5));
+    let text = scene.text(name, plate.centre(), NAME_TEXT, ink);
+    text.centred().max_width(MAX_NAME_WIDTH).bold = figure.is_own;
 }
 
 fn hull_colour(figure: &Figure) -> Colour {

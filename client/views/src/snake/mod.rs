@@ -27,6 +27,7 @@ use self::{
     apples::Apples, foresight::Foresight, own::OwnSnake, rivals::Rivals, sounds::Sounds,
     sparks::Sparks, steering::Steering,
 };
+use crate::labels::Labels;
 
 /// Draws Snake, and steers it with the arrow keys, WASD, a gamepad or swipes.
 ///
@@ -83,8 +84,9 @@ impl View<Snake> for SnakeView {
             }
         });
         let leader = game.leader().map(|snake| snake.seat());
-        for figure in &figures {
-            tags::draw(scene, figure, Some(figure.snake.seat()) == leader, &shot);
+        let mut labels = Labels::default();
+        for figure in figures.iter().rev() {
+            tags::draw(scene, figure, Some(figure.snake.seat()) == leader, &shot, &mut labels);
         }
         if !shot.shows_whole_field {
             board::draw_map(scene, game.field(), &figures, &shot);

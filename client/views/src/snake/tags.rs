@@ -4,6 +4,7 @@
 use tickwire_ui::{Colour, Point, Rect, Scene, Transform, theme};
 
 use super::{camera::Shot, figure::Figure, palette};
+use crate::labels::Labels;
 
 const MAX_NAME_EMS: f32 = 10.0;
 /// About the width of the word on the player's own badge, in bold, with its padding.
@@ -12,7 +13,7 @@ const BLOCKED_EMS: f32 = 6.4;
 /// Dark copies at these offsets keep a name legible over a bright body.
 const OUTLINE_PX: [(i8, i8); 4] = [(-1, -1), (1, -1), (-1, 1), (1, 1)];
 
-pub fn draw(scene: &mut Scene, figure: &Figure, leads: bool, shot: &Shot) {
+pub fn draw(scene: &mut Scene, figure: &Figure, leads: bool, shot: &Shot, labels: &mut Labels) {
     let head = shot.to_screen.apply(figure.spine.head());
     if !shot.area.inset(-shot.cell_px / 2.0).contains(head) {
         return;
@@ -40,15 +41,18 @@ pub fn draw(scene: &mut Scene, figure: &Figure, leads: bool, shot: &Shot) {
             false => ("YOU", YOU_EMS, Colour::WHITE),
         };
         let badge = Rect::around(at(width_ems), Point::new(width_ems, 1.4) * text_px);
+        labels.claim(badge, 1.0);
         scene.rounded_rect(badge, text_px, colour.faded(0.88));
         scene.text(word, badge.centre(), text_px * 0.9, palette::INK).bold().centred();
     } else {
         let name = figure.snake.name();
-        let at = at(MAX_NAME_EMS.min(theme::text_width(name.as_str(), 1.0)));
+        let width_ems = MAX_NAME_EMS.min(theme::text_width(name.as_str(), 1.0));
+        let at = at(width_ems);
+        let opacity = labels.claim(Rect::around(at, Point::new(width_ems, 1.3) * text_px), 1.0);
         let ink = skin.mix(Colour::WHITE, if figure.snake.is_away() { 0.2 } else { 0.6 });
         let outline = OUTLINE_PX.map(|offset| (offset, palette::INK));
         for (offset, colour) in outline.into_iter().chain([((0, 0), ink)]) {
-            let text = scene.text(name, at + offset, text_px, colour);
+            let text = scene.text(name, at + offset, text_px, colour.faded(opacity));
             text.centred().max_width(MAX_NAME_EMS * text_px);
         }
     }

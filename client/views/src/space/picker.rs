@@ -20,6 +20,10 @@ const MIN_CENTRED_WIDTH: f32 = 720.0;
 /// Returns where each card went.
 pub fn draw(scene: &mut Scene, hud: Hud, ship: &Ship, classes: &[Class]) -> Vec<(Class, Rect)> {
     let (area, mut cards) = (hud.area, Vec::new());
+    // In the smallest windows they would cover the game.
+    if area.width < PITCH * classes.len() as f32 || area.height < 3.0 * CARD.y {
+        return cards;
+    }
     let centred = area.centre().x - (PITCH * (classes.len() as f32 - 1.0) + CARD.x) / 2.0;
     let (left, lift) = if hud.is_touched || area.width >= MIN_CENTRED_WIDTH {
         (centred, 0.0)

@@ -130,6 +130,21 @@ fn fingers_tap_to_fire_and_drag_to_sail_and_do_both_at_once() {
 }
 
 #[test]
+fn a_tap_during_the_reload_still_fires_at_its_place() {
+    for frames in [4, 30, 42] {
+        let mut live = Live::<Pirates>::new(1, 0);
+        drag(&mut live, 1, (100, 500), (20, 0));
+        live.press(Key::Space);
+        live.release(Key::Space);
+        live.film(frames);
+        let at = beside(&mut live, (0, 300));
+        touch(&mut live, 2, at);
+        let shots = live.film(64 - frames).shots();
+        assert!(shots.iter().any(|(_, way)| (1.0..2.2).contains(way)), "{frames}: {shots:?}");
+    }
+}
+
+#[test]
 fn thumbs_fly_fire_and_pick_a_ship_in_space() {
     let mut live = Live::<Space>::new(1, 0);
     drag(&mut live, 1, (100, 500), (0, 20));

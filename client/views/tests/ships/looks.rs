@@ -3,7 +3,9 @@
 use tickwire_client::Sight;
 use tickwire_games::ships::{Effect, ShipGame};
 use tickwire_games::{pirates::Pirates, space::Space};
-use tickwire_sim::{Event, Plain, PlayerId, Rng, Seat, Simulation, Think, TickEvents};
+use tickwire_sim::{
+    Event, Plain, PlayerId, Rng, Roster, Seat, Simulation, StateBytes, Think, TickEvents,
+};
 use tickwire_ui::{Frame, Point, Scene, View};
 
 use crate::live::Bundled;
@@ -68,6 +70,10 @@ fn tells_of_a_loss<G: Bundled>(verb: &str) {
     assert_eq!(ranks.iter().find(|rank| rank.seat == seat).unwrap().score, "0 / 1");
     assert!(show(tick + 60).0.says("back in 1 s"));
     assert!(show(tick + 80).0.says("HULL"));
+
+    let mut slow = Sight::new(&film[tick].0, &film[tick].0, 1.0, Some(seat));
+    slow.rate = 10;
+    assert!(draw(&mut view, &slow, &[], (1280, 800)).says("back in 8 s"));
 }
 
 #[test]
@@ -114,8 +120,7 @@ fn survives_seeking<G: Bundled>() {
         let seat = [None, Some(Seat(3)), Some(Seat(200))][round % 3];
         let size = [(0, 0), (1, 900), (320, 200), (3840, 2160)][round % 4];
         let picture = draw(&mut view, &Sight::new(&before.0, &after.0, 0.5, seat), &other.1, size);
-        let mut places = picture.0.items().iter().map(|item| item.transform.apply((1, 1)));
-        assert!(places.all(|at| at.length().is_finite()), "round {round}");
+        assert!(picture.is_finite(), "round {round}");
     }
 }
 
@@ -123,6 +128,46 @@ fn survives_seeking<G: Bundled>() {
 fn unrelated_states_draw_in_any_window() {
     survives_seeking::<Pirates>();
     survives_seeking::<Space>();
+}
+
+#[test]
+fn names_in_a_crowd_are_never_written_over_each_other() {
+    let tight = Plain::encode(&serde_json::json!({"size": 1000})).unwrap();
+    let mut view = <Space as Bundled>::View::default();
+    for two in film::<Space>(&tight, 120, 100).windows(2).skip(20) {
+        let sight = Sight::new(&two[0].0, &two[1].0, 1.0, Some(Seat(0)));
+        let mut names = draw(&mut view, &sight, &[], (1280, 800)).legible_names();
+        assert!(names.len() <= 24 && (names.len() >= 5 || sight.confirmed.tick < 40));
+        while let Some(name) = names.pop() {
+            assert!(names.iter().all(|&other| (other - name).length() > 11.0), "{name:?}");
+        }
+    }
+}
+
+fn survives_forgeries<G: Bundled>() {
+    let (mut honest, effects) = film::<G>(&G::settings(), 6, 200).remove(199);
+    let original = StateBytes::of(honest.game()).unwrap();
+    let (mut view, mut rng, mut forged) = (G::View::default(), Rng::new(1), honest.clone());
+    let mut loaded = 0;
+    for _ in 0..1500 {
+        let mut bytes = original.as_bytes().to_vec();
+        let at = rng.below(bytes.len() as u32) as usize;
+        bytes[at] = *rng.pick(&[0, 1, 0x7f, 0xff]).unwrap();
+        let Ok(bytes) = bytes.try_into() else { continue };
+        if forged.restore(201, &bytes, Roster::default()).is_ok() {
+            let sight = Sight::new(&honest, &forged, 0.5, Some(Seat(0)));
+            assert!(draw(&mut view, &sight, &effects, (640, 400)).is_finite(), "byte {at}");
+            view.ranking(&sight);
+            (honest, loaded) = (forged.clone(), loaded + 1);
+        }
+    }
+    assert!(loaded > 200, "{loaded} loaded");
+}
+
+#[test]
+fn a_forged_state_that_loads_can_be_drawn() {
+    survives_forgeries::<Pirates>();
+    survives_forgeries::<Space>();
 }
 
 #[test]

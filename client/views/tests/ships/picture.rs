@@ -31,6 +31,17 @@ impl Picture {
         tags.collect()
     }
 
+    /// The middle of each name that is more than half opaque.
+    pub fn legible_names(&self) -> Vec<Point> {
+        let names = self.0.items().iter().filter_map(|item| match &item.shape {
+            Shape::Text(text) if text.max_width == Some(130.0) && item.colour.a > 128 => {
+                Some(item.transform.apply(text.at))
+            }
+            _ => None,
+        });
+        names.collect()
+    }
+
     /// Where in the world each ship is.
     pub fn ships(&self) -> BTreeMap<&str, Point> {
         let to_screen = self.to_screen();
@@ -66,6 +77,10 @@ impl Picture {
             _ => None,
         };
         self.0.items().iter().find_map(place).expect(words)
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.0.items().iter().all(|item| item.transform.apply((1, 1)).length().is_finite())
     }
 
     pub fn says(&self, words: &str) -> bool {
