@@ -159,6 +159,10 @@ impl<G: Game> Confirmed<G> {
         Some(Checkpoint { tick, hash, roster, snapshot: self.snapshot(tick, hash)? })
     }
 
+    pub fn is_sync(&self, tick: Tick) -> bool {
+        self.sync_at(tick).is_some()
+    }
+
     fn sync_at(&self, tick: Tick) -> Option<&Simulation<G>> {
         self.syncs.iter().find(|state| state.tick() == tick)
     }

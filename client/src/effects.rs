@@ -5,8 +5,7 @@ use std::mem::discriminant;
 
 use tickwire_sim::Tick;
 
-/// Effects that nobody collects are dropped beyond this many, oldest first.
-const MAX_EFFECTS: usize = 4096;
+use crate::uncollected::{self, MAX_UNCOLLECTED};
 
 /// One of the player's own effects, in a predicted tick.
 #[derive(Clone)]
@@ -40,10 +39,10 @@ impl<E: Clone + PartialEq> Effects<E> {
         let mut unclaimed = std::mem::take(&mut self.shown);
         for foreseen in guess {
             if !claim(&mut unclaimed, &foreseen.effect) {
-                self.show(foreseen.effect.clone());
+                uncollected::push(&mut self.ready, foreseen.effect.clone());
             }
         }
-        unclaimed.truncate(MAX_EFFECTS);
+        unclaimed.truncate(MAX_UNCOLLECTED);
         self.shown = unclaimed;
         self.shown.extend_from_slice(guess);
         self.shown.sort_by_key(|foreseen| foreseen.tick);
@@ -52,7 +51,7 @@ impl<E: Clone + PartialEq> Effects<E> {
     /// Takes a confirmed effect. `own` is whether it was emitted for this player.
     pub fn confirm(&mut self, effect: E, own: bool) {
         if !(own && claim(&mut self.shown, &effect)) {
-            self.show(effect);
+            uncollected::push(&mut self.ready, effect);
         }
     }
 
@@ -64,13 +63,6 @@ impl<E: Clone + PartialEq> Effects<E> {
             }
             confirmed <= shown.tick + patience
         });
-    }
-
-    fn show(&mut self, effect: E) {
-        if self.ready.len() == MAX_EFFECTS {
-            self.ready.pop_front();
-        }
-        self.ready.push_back(effect);
     }
 }
 

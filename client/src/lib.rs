@@ -19,6 +19,7 @@ mod session;
 mod sight;
 mod status;
 mod trail;
+mod uncollected;
 
 pub use client::{Client, Transmit};
 #[cfg(feature = "native")]

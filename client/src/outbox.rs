@@ -1,4 +1,4 @@
-//! The player's seat, and their commands until those are seen to have run.
+//! The player's seat, and their commands until a while after those are seen to have run.
 
 use std::collections::VecDeque;
 
@@ -28,11 +28,22 @@ pub struct Pending {
 #[derive(Default)]
 pub struct Outbox {
     pub wish: Wish,
-    /// The seat, and the tick of the join.
-    held: Option<(Seat, Tick)>,
+    held: Option<Held>,
     pending: VecDeque<Pending>,
+    /// The latest that have run, since a room that is resumed may lack them.
+    ran: VecDeque<Pending>,
+    /// Set from a welcome to another branch until its `Seating`: the last tick that both have.
+    shared_until: Option<Tick>,
     next_number: u64,
     link: LinkState,
+}
+
+#[derive(Clone, Copy)]
+struct Held {
+    seat: Seat,
+    joined: Tick,
+    /// The tick that the room gives for the join. A resumed room gives the one that it began at.
+    since: Tick,
 }
 
 #[derive(Default)]
@@ -45,8 +56,9 @@ struct LinkState {
 }
 
 impl Outbox {
+    /// The seat, and the tick of the join.
     pub fn held(&self) -> Option<(Seat, Tick)> {
-        self.held
+        self.held.map(|held| (held.seat, held.joined))
     }
 
     pub fn pending(&self) -> &VecDeque<Pending> {
@@ -55,6 +67,11 @@ impl Outbox {
 
     pub fn new_link(&mut self) {
         self.link = LinkState::default();
+    }
+
+    /// The room has gone on from `shared_until` on another branch.
+    pub fn change_branch(&mut self, shared_until: Tick) {
+        self.shared_until = Some(shared_until.min(self.shared_until.unwrap_or(Tick::MAX)));
     }
 
     /// The limits are the relay's own, so that it never has to drop what was accepted here.
@@ -66,10 +83,16 @@ impl Outbox {
         if bytes > MAX_COMMAND_BYTES {
             return Err(Refusal::TooLarge(bytes));
         }
-        let queued_bytes: usize =
-            self.pending.iter().map(|pending| pending.command.as_bytes().len()).sum();
-        if self.pending.len() >= MAX_QUEUED_COMMANDS || queued_bytes + bytes > MAX_QUEUED_BYTES {
+        let mut queued_bytes = bytes + size(&self.pending);
+        if self.pending.len() >= MAX_QUEUED_COMMANDS || queued_bytes > MAX_QUEUED_BYTES {
             return Err(Refusal::TooMany);
+        }
+        // Those that have run are kept as far as the relay could take them all again.
+        queued_bytes += size(&self.ran);
+        while self.pending.len() + self.ran.len() >= MAX_QUEUED_COMMANDS
+            || queued_bytes > MAX_QUEUED_BYTES
+        {
+            queued_bytes -= self.ran.pop_front().map_or(0, |old| old.command.as_bytes().len());
         }
         self.pending.push_back(Pending { number: self.next_number, tick, command });
         self.next_number = self.next_number.saturating_add(1);
@@ -79,7 +102,7 @@ impl Outbox {
     pub fn handle_seating(&mut self, seating: Seating, stats: &mut Stats) -> Vec<Notice> {
         let mut notices = Vec::new();
         let (held, accepted) = match seating {
-            Seating::Seated { seat, since, accepted } => (Some((seat, since)), accepted),
+            Seating::Seated { seat, since, accepted } => { (Some(Held { seat, joined: since, since }), accepted) }
             Seating::Watching { ran } => {
                 self.confirm_below(ran, None, stats);
                 (None, 0)
@@ -94,21 +117,43 @@ impl Outbox {
                 (None, 0)
             }
         };
-        if held != self.held {
+        if !held.is_some_and(|held| self.carry_on(held, accepted, stats)) {
             if !self.pending.is_empty() {
                 notices.push(Notice::CommandsRefused(self.pending.len()));
             }
-            notices.extend(held.map(|(seat, _)| Notice::Seated(seat)));
+            notices.extend(held.map(|held| Notice::Seated(held.seat)));
             (self.held, self.next_number) = (held, accepted);
             self.pending.clear();
+            self.ran.clear();
         }
+        self.shared_until = None;
         (self.link.unsent, self.link.asked) = (Some(accepted), false);
         notices
     }
 
+    /// Whether `told` is the seat that was held already. If so, the commands that the room lacks
+    /// are pending again.
+    fn carry_on(&mut self, told: Held, accepted: u64, stats: &mut Stats) -> bool {
+        let kept = self.ran.front().or(self.pending.front());
+        let can_resend = kept.map_or(self.next_number, |first| first.number)..=self.next_number;
+        let Some(held) = self.held.as_mut().filter(|held| held.seat == told.seat) else {
+            return false;
+        };
+        let is_same = self.shared_until.map_or(held.since == told.since, |end| held.joined <= end);
+        if !is_same || !can_resend.contains(&accepted) {
+            return false;
+        }
+        held.since = told.since;
+        while let Some(undone) = self.ran.pop_back_if(|ran| ran.number >= accepted) {
+            stats.commands_applied -= 1;
+            self.pending.push_front(Pending { tick: 0, ..undone });
+        }
+        true
+    }
+
     /// Drops the commands that `roster`, as of `tick`, shows to have run.
     pub fn confirm(&mut self, tick: Tick, roster: &Roster, stats: &mut Stats) {
-        if let Some((seat, since)) = self.held
+        if let Some((seat, since)) = self.held()
             && tick >= since
             && let Some(player) = roster.get(seat)
         {
@@ -123,6 +168,7 @@ impl Outbox {
         while let Some(pending) = self.pending.pop_front_if(|pending| pending.number < ran) {
             stats.commands_applied += 1;
             stats.commands_on_time += u64::from(tick == Some(pending.tick));
+            self.ran.push_back(pending);
         }
     }
 
@@ -148,4 +194,8 @@ impl Outbox {
         self.link.asked = true;
         Some(request)
     }
+}
+
+fn size(commands: &VecDeque<Pending>) -> usize {
+    commands.iter().map(|kept| kept.command.as_bytes().len()).sum()
 }

@@ -28,6 +28,11 @@ impl Recording {
         self.part = None;
     }
 
+    /// The same, if the part has gone further than `tick`.
+    pub fn end_part_past(&mut self, tick: Tick) {
+        self.part.take_if(|part| part.tick > tick);
+    }
+
     pub fn start(&mut self, header: &Header, from: Option<Checkpoint>) {
         let tick = from.as_ref().map_or(0, |checkpoint| checkpoint.tick);
         if self.part.as_ref().is_none_or(|part| tick > part.tick) {

@@ -11,7 +11,10 @@ use crate::Failure;
 const CONNECT_TIME: Duration = Duration::from_secs(5);
 /// How long a lost connection is tried for: enough for a relay to restart.
 const RECONNECT_TIME: Duration = Duration::from_secs(60);
+/// The pause after an attempt that failed.
 const REDIAL_PAUSE: Duration = Duration::from_millis(250);
+/// A link that worked is replaced at once, unless it is as young as this.
+const SHORTEST_LINK: Duration = Duration::from_millis(50);
 /// Pongs come five times a second, so this much silence is a dead link. It is short enough for a
 /// new link to be up within the grace time.
 const SILENCE_UNTIL_LOST: Duration = Duration::from_millis(2500);
@@ -28,7 +31,7 @@ pub struct Session {
 enum Link {
     None { dial_at: Time },
     Dialling { since: Time },
-    Up { heard: Time },
+    Up { since: Time, heard: Time },
 }
 
 pub enum Action {
@@ -64,7 +67,7 @@ impl Session {
 
     /// The relay has welcomed the client. Returns whether that replaces a lost link.
     pub fn welcomed(&mut self, now: Time) -> bool {
-        self.link = Link::Up { heard: now };
+        self.link = Link::Up { since: now, heard: now };
         let was_up = std::mem::replace(&mut self.was_up, true);
         self.down_since.take().is_some() && was_up
     }
@@ -76,22 +79,25 @@ impl Session {
     }
 
     pub fn heard(&mut self, now: Time) {
-        if let Link::Up { heard } = &mut self.link {
+        if let Link::Up { heard, .. } = &mut self.link {
             *heard = now;
         }
     }
 
     pub fn lost(&mut self, why: Invalid, now: Time) {
-        if self.has_link() {
-            self.link = Link::None { dial_at: now + REDIAL_PAUSE };
-            self.down_since = Some(self.down_since.map_or(now, |since| since.min(now)));
-            self.last_error = why;
-        }
+        let dial_at = match self.link {
+            Link::None { .. } => return,
+            Link::Dialling { .. } => now + REDIAL_PAUSE,
+            Link::Up { since, .. } => since + SHORTEST_LINK,
+        };
+        self.link = Link::None { dial_at };
+        self.down_since = Some(self.down_since.map_or(now, |since| since.min(now)));
+        self.last_error = why;
     }
 
     pub fn poll(&mut self, now: Time) -> Option<Action> {
         match self.link {
-            Link::Up { heard } if now - heard >= SILENCE_UNTIL_LOST => {
+            Link::Up { heard, .. } if now - heard >= SILENCE_UNTIL_LOST => {
                 self.lost(Invalid::new("the relay fell silent"), now);
             }
             Link::Up { .. } => return None,

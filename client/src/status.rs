@@ -1,6 +1,7 @@
 //! What a client has to tell its player.
 
 use std::fmt;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
@@ -116,8 +117,19 @@ pub enum Notice {
     Dispute(Tick, Vec<Name>),
     /// A snapshot from the room did not load, and the client waits for another.
     BadSnapshot(Invalid),
-    /// The room has gone back to its beginning.
+    /// The room is playing another match: it has started afresh, or met a larger group of peers.
     Restarted,
+    /// The match goes on from a history that lacks what this client saw after this tick.
+    Rewound(Tick),
+    /// A game nearby cannot be joined, for this reason.
+    Incompatible(Invalid),
+    /// Nothing has come from this peer, so a router is probably in the way.
+    Unanswered {
+        /// The address that was named.
+        peer: SocketAddr,
+        /// The port that it should be sending to.
+        own_port: u16,
+    },
 }
 
 impl fmt::Display for Notice {
@@ -142,7 +154,13 @@ impl fmt::Display for Notice {
                 write!(f, "{names} disagree about tick {tick}: the longest seated prevails")
             }
             Self::BadSnapshot(why) => write!(f, "the room sent a bad snapshot: {why}"),
-            Self::Restarted => f.write_str("the room has started afresh"),
+            Self::Restarted => f.write_str("the room has moved on to another match"),
+            Self::Rewound(_) => f.write_str("the match goes on without what you last saw of it"),
+            Self::Incompatible(why) => write!(f, "a game nearby cannot be joined: {why}"),
+            Self::Unanswered { peer, own_port } => write!(
+                f,
+                "nothing has come from {peer}: if they have started, forward UDP port {own_port} on your router to this machine"
+            ),
         }
     }
 }

@@ -22,3 +22,7 @@ pub use server::{CertificateFiles, Config, Error, PageUrl, Relay};
 pub use hub::Hub;
 #[doc(hidden)]
 pub use output::{ConnectionId, Output};
+#[doc(hidden)]
+pub use room::{Room, Tail};
+#[doc(hidden)]
+pub use udp::{Event as UdpEvent, Listener};

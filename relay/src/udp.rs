@@ -133,6 +133,11 @@ impl Listener {
         self.peers.get(&id.wire_id()).is_some_and(|peer| peer.id == id && peer.stage == Stage::Open)
     }
 
+    /// Where a connection's datagrams go.
+    pub fn address(&self, id: ConnectionId) -> Option<SocketAddr> {
+        self.peers.get(&id.wire_id()).filter(|peer| peer.id == id).map(|peer| peer.address)
+    }
+
     pub fn poll_event(&mut self) -> Option<Event> {
         self.events.pop_front()
     }

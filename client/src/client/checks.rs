@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickwire_protocol::Desync;
+use tickwire_protocol::{Checkpoint, Desync};
 use tickwire_sim::{Game, Seat, StateHash, Tick};
 
 use super::{Client, Phase};
@@ -27,6 +27,14 @@ impl<G: Game> Client<G> {
         self.desync.take_if(|_| complete).map(|(desync, _)| desync)
     }
 
+    /// The client's state at the latest sync, once the room has agreed with it. A peer needs it
+    /// to continue the room.
+    #[doc(hidden)]
+    pub fn poll_checkpoint(&mut self) -> Option<Checkpoint> {
+        let (tick, hash) = self.settled_sync.take()?;
+        self.confirmed.as_ref()?.checkpoint(tick, hash)
+    }
+
     pub(super) fn settle(&mut self, tick: Tick, hash: StateHash) {
         let (Some(room), Some(confirmed)) = (&mut self.room, &mut self.confirmed) else { return };
         // The relay settles only ticks that it has sent. A log must not say otherwise.
@@ -35,6 +43,9 @@ impl<G: Game> Client<G> {
         }
         if let Some(recording) = &mut self.recording {
             recording.settled(&room.header, tick, hash, confirmed.checkpoint(tick, hash));
+        }
+        if confirmed.is_sync(tick) {
+            self.settled_sync = Some((tick, hash));
         }
         let verdict = confirmed.verdict(tick, hash);
         let is_news = verdict != Verdict::Sound && !room.out_of_step;

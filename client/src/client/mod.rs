@@ -1,32 +1,33 @@
 //! The client as its user sees it. `receive` takes the relay's messages and `update` runs ticks.
 
 mod checks;
+mod loading;
 mod receive;
+mod room;
 mod update;
+mod welcome;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use bytes::Bytes;
-use tickwire_protocol::wire::{Lane, Lateness, Start, ToRelay};
+use tickwire_protocol::wire::{Lane, Lateness, ToRelay};
 use tickwire_protocol::{Desync, Header, Line, Time};
 use tickwire_sim::{Game, Invalid, Name, Order, Plain, Seat, Simulation, StateHash, Tick};
 
-use crate::clock::{Clock, Moment};
+use self::room::{Phase, Room};
+use crate::clock::Moment;
 use crate::confirmed::Confirmed;
 use crate::effects::Effects;
 use crate::inbox::Inbox;
 use crate::outbox::{Outbox, Wish};
-use crate::pace::Pace;
 use crate::prediction::Prediction;
 use crate::recording::Recording;
 use crate::session::Session;
-use crate::{Between, Failure, Notice, Options, Refusal, Sight, Stats, Status};
+use crate::{Between, Failure, Notice, Options, Refusal, Sight, Stats, Status, uncollected};
 
 /// How far past the last tick received a client predicts. Beyond it the status is `Waiting`.
 const HORIZON: Duration = Duration::from_secs(1);
-/// Notices and hashes that nobody collects are dropped beyond this many, oldest first.
-const MAX_UNCOLLECTED: usize = 4096;
 
 /// One player's or spectator's end of a room.
 ///
@@ -39,7 +40,7 @@ pub struct Client<G: Game> {
     /// Tick 0 of the room, which holds its assets.
     origin: Simulation<G>,
     room: Option<Room>,
-    download: receive::Download,
+    download: loading::Download,
     inbox: Inbox,
     outbox: Outbox,
     confirmed: Option<Confirmed<G>>,
@@ -56,37 +57,11 @@ pub struct Client<G: Game> {
     transmits: VecDeque<Transmit>,
     notices: VecDeque<Notice>,
     hashes: VecDeque<(Tick, StateHash)>,
+    /// The latest sync that the room has settled, until its state is collected.
+    settled_sync: Option<(Tick, StateHash)>,
     effects: Effects<G::Effect>,
     /// A report, and until when it waits for the room's state.
     desync: Option<(Desync, Time)>,
-}
-
-/// What is known once a relay has welcomed the client.
-struct Room {
-    header: Header,
-    id: u64,
-    clock: Clock,
-    round: u32,
-    phase: Phase,
-    /// Whether the relay has been told, in this round, that the client is caught up.
-    told_caught_up: bool,
-    next_ping: Time,
-    last_tick_arrived: Time,
-    /// The highest tick ever run. Ticks up to it have shown their effects.
-    furthest: Tick,
-    out_of_step: bool,
-    pace: Option<Pace>,
-    lateness: Vec<Lateness>,
-}
-
-enum Phase {
-    /// There is no state to run the inbox on: its `Start`, or else its snapshot, is yet to come.
-    Loading(Option<Start>),
-    CatchingUp {
-        from: Tick,
-        to: Tick,
-    },
-    Live,
 }
 
 /// What a client asks of its driver.
@@ -119,7 +94,7 @@ impl<G: Game> Client<G> {
             options,
             session: Session::new(now),
             room: None,
-            download: receive::Download::default(),
+            download: loading::Download::default(),
             inbox: Inbox::default(),
             outbox: Outbox::default(),
             confirmed: None,
@@ -133,6 +108,7 @@ impl<G: Game> Client<G> {
             transmits: VecDeque::new(),
             notices: VecDeque::new(),
             hashes: VecDeque::new(),
+            settled_sync: None,
             effects: Effects::default(),
             desync: None,
         })
@@ -353,8 +329,8 @@ impl<G: Game> Client<G> {
         }
     }
 
-    fn notify(&mut self, notice: Notice) {
-        push_bounded(&mut self.notices, notice);
+    pub(crate) fn notify(&mut self, notice: Notice) {
+        uncollected::push(&mut self.notices, notice);
     }
 
     fn fail(&mut self, failure: Failure) {
@@ -368,11 +344,4 @@ impl<G: Game> Client<G> {
             self.transmits.push_back(Transmit::HangUp);
         }
     }
-}
-
-fn push_bounded<T>(queue: &mut VecDeque<T>, item: T) {
-    if queue.len() == MAX_UNCOLLECTED {
-        queue.pop_front();
-    }
-    queue.push_back(item);
 }

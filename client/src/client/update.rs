@@ -4,18 +4,18 @@ use std::time::Duration;
 
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::limits::PING_INTERVAL;
-use tickwire_protocol::wire::{Hello, Lane, Ping, Position, ToRelay};
+use tickwire_protocol::wire::{Hello, Lane, Ping, ToRelay};
 use tickwire_sim::{Game, Invalid, Tick, TickEvents};
 
-use super::receive::Download;
-use super::{Client, HORIZON, Phase, Transmit, push_bounded};
+use super::loading::Download;
+use super::{Client, HORIZON, Phase, Transmit};
 use crate::clock::Moment;
 use crate::damage::damage;
 use crate::inbox::Item;
 use crate::pace::Pace;
 use crate::prediction::{Prediction, guess};
 use crate::session::Action;
-use crate::{Failure, Status};
+use crate::{Failure, Status, uncollected};
 
 /// The most that one update spends on ticks. It only binds while catching up, when nearly all the
 /// time should go to that and a few frames a second are enough.
@@ -59,11 +59,7 @@ impl<G: Game> Client<G> {
             Some(Action::Dial(dial)) => {
                 let loaded =
                     self.room.as_ref().filter(|room| !matches!(room.phase, Phase::Loading(_)));
-                let resume = loaded.map(|room| Position {
-                    room_id: room.id,
-                    epoch: room.header.epoch,
-                    tick: self.inbox.head(),
-                });
+                let resume = loaded.map(|room| room.lineage.at(self.inbox.head()));
                 // If the room has gone, it comes back as it was rather than as first wished.
                 let header = self.header().unwrap_or(&self.options.header).clone();
                 let saved = self
@@ -168,7 +164,7 @@ impl<G: Game> Client<G> {
 
         let Some(hash) = hash else { return Ok(()) };
         if room.header.is_check(tick) {
-            push_bounded(&mut self.hashes, (tick, hash));
+            uncollected::push(&mut self.hashes, (tick, hash));
         }
         let round = room.round;
         self.transmit(&ToRelay::Report { round, tick, hash });

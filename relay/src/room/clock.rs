@@ -15,6 +15,11 @@ impl Clock {
         Self { started: now, beats: 0 }
     }
 
+    /// A clock whose first beat is due at once.
+    pub fn overdue(header: &Header, now: Time) -> Self {
+        Self::start(Time::ZERO + (now - (Time::ZERO + header.duration_of(1))))
+    }
+
     pub fn next_beat(&self, header: &Header) -> Time {
         self.started + header.duration_of(self.beats + 1)
     }

@@ -3,7 +3,11 @@
 use std::collections::VecDeque;
 
 use bytes::Bytes;
+use tickwire_protocol::wire::{TickCodec, ToClient};
+use tickwire_protocol::{Checkpoint, Header, Line};
 use tickwire_sim::Tick;
+
+use crate::limits::MAX_HISTORY_BYTES;
 
 /// What an entry takes in memory besides its message.
 const ENTRY_BYTES: usize = 64;
@@ -50,9 +54,35 @@ impl History {
         first.map_or(0, |entry| (self.total_bytes - entry.bytes_before) as usize)
     }
 
-    pub fn forget_up_to(&mut self, tick: Tick) {
+    /// Keeps what follows `needed`, and what follows `resumable` too unless that is too much.
+    pub fn forget_old(&mut self, needed: Tick, resumable: Tick) {
+        let roomy = self.bytes_after(resumable) < MAX_HISTORY_BYTES;
+        let tick = if roomy { needed.min(resumable) } else { needed };
         self.entries.drain(..self.index_after(tick));
         self.floor = self.floor.max(tick);
+    }
+
+    /// The stream from `base`, or from tick 0, up to now.
+    pub fn lines(&self, header: &Header, base: Option<&Checkpoint>) -> Vec<Line> {
+        let from = base.map_or(0, |base| base.tick);
+        let mut lines = vec![Line::Header(header.clone())];
+        lines.extend(base.cloned().map(Line::Snapshot));
+        let (mut codec, mut tick) = (TickCodec::default(), from);
+        for message in self.after(from) {
+            match ToClient::decode(message).expect("only sound messages are kept") {
+                ToClient::Tick(bytes) => {
+                    tick += 1;
+                    let events = codec.decode(&bytes).expect("only sound ticks are kept");
+                    lines.extend(Line::for_tick(header, tick, &events));
+                }
+                ToClient::Settled(at, hash) if at > from && header.is_check(at) => {
+                    lines.push(Line::Check(at, hash));
+                }
+                ToClient::Dispute(at, seats) if at > from => lines.push(Line::Dispute(at, seats)),
+                _ => {}
+            }
+        }
+        lines
     }
 
     fn index_after(&self, tick: Tick) -> usize {

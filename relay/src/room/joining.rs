@@ -1,12 +1,12 @@
 //! Clients arriving, being given a state to start from, and going.
 
-use tickwire_protocol::wire::{Hello, Lane, Position, Start, ToClient};
+use tickwire_protocol::wire::{Hello, Lane, Lineage, Position, Start, ToClient};
 use tickwire_protocol::{Line, Time};
 use tickwire_sim::{Invalid, PlayerId};
 
 use super::member::{Member, Progress};
-use super::{Base, Clock, Room, Seats, Stream};
-use crate::limits::{MAX_MEMBERS, REFEREE_CALL_EVERY};
+use super::{Base, Clock, Room, Stream};
+use crate::limits::{MAX_MEMBERS, REFEREE_CALL_EVERY, SILENCE_UNTIL_AWAY};
 use crate::{ConnectionId, Output};
 
 /// Which state a client is sent, and why.
@@ -63,9 +63,8 @@ impl Room {
             }
             None => Member::new(connection, self.arrivals, now),
         };
-        // A saved game waits for its first visitor before its players' grace time starts to run.
         if self.arrivals == 0 {
-            self.stream.seats = Seats::held_by(&self.stream.roster, self.stream.tick, now);
+            self.wake(now);
         }
         member.dial = hello.dial;
         self.arrivals += 1;
@@ -76,6 +75,18 @@ impl Room {
         self.welcome(id, hello.resume);
         self.tend_referee(now);
         Ok(self.members.contains_key(&id).then_some(id))
+    }
+
+    /// A saved or resumed room waits for its first visitor before its players' time starts to run.
+    fn wake(&mut self, now: Time) {
+        let Stream { seats, roster, tick, .. } = &mut self.stream;
+        if self.lineage.last_fork().is_some() {
+            // Its players were there a moment ago, and have waited long enough for a tick.
+            seats.hold(roster, *tick, now + SILENCE_UNTIL_AWAY, now);
+            self.clock = Some(Clock::overdue(&self.header, now));
+        } else {
+            seats.hold(roster, *tick, now, now);
+        }
     }
 
     /// The link of `id` is lost. Its seat waits for the grace time.
@@ -126,11 +137,11 @@ impl Room {
     fn welcome(&mut self, id: PlayerId, resume: Option<Position>) {
         let head = self.stream.tick;
         let resume = resume.filter(|at| {
-            (at.room_id, at.epoch) == (self.id, self.header.epoch)
+            self.lineage.holds(at)
                 && (self.stream.history.floor()..=head).contains(&at.tick)
         });
-        let (header, resumed) = (self.header.clone(), resume.is_some());
-        self.send(id, &ToClient::Welcome { header, room_id: self.id, head, resumed });
+        let (header, lineage) = (self.header.clone(), self.lineage.clone());
+        self.send(id, &ToClient::Welcome { header, lineage, head, resumed: resume.is_some() });
         self.send(id, &ToClient::Seating(self.stream.seats.seating(id)));
         match resume {
             Some(at) => self.send_history(id, at.tick),
@@ -199,6 +210,7 @@ impl Room {
     pub(super) fn start_afresh(&mut self, reason: &str, now: Time) {
         tracing::warn!("room {} starts afresh: {reason}", self.header.room);
         self.header.epoch = self.header.epoch.wrapping_add(1);
+        self.lineage = Lineage::new(self.lineage.room_id.wrapping_add(1), self.header.epoch);
         self.stream = Stream::new(Base::new(self.stream.snapshots.latest().serial + 1, None));
         self.clock = Some(Clock::start(now));
         self.write(Line::Header(self.header.clone()));

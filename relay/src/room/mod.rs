@@ -4,16 +4,18 @@ mod checks;
 mod clock;
 mod history;
 mod joining;
+mod leavers;
 mod member;
 mod messages;
 mod poll;
 mod seats;
 mod snapshots;
+mod tail;
 mod uploads;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use tickwire_protocol::wire::{Lane, TickCodec, ToClient};
+use tickwire_protocol::wire::{Lane, Lineage, TickCodec, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
 use tickwire_sim::{Event, PlayerId, Roster, StateHash, Tick, TickEvents};
 
@@ -28,11 +30,12 @@ use member::Member;
 use poll::Poll;
 use seats::Seats;
 use snapshots::{Base, Snapshots};
+pub use tail::Tail;
 
 /// A room, as a state machine that is given its input and the time, and leaves its output to take.
 pub struct Room {
     header: Header,
-    id: u64,
+    lineage: Lineage,
     stream: Stream,
     /// Runs while anybody is connected.
     clock: Option<Clock>,
@@ -94,10 +97,15 @@ impl Room {
     ) -> Self {
         let roster = from.as_ref().map(|checkpoint| checkpoint.roster.clone()).unwrap_or_default();
         let stream = Stream { roster, ..Stream::new(Base::new(0, from)) };
+        let lineage = Lineage::new(id, header.epoch);
+        Self::around(header, lineage, stream, referee)
+    }
+
+    fn around(header: Header, lineage: Lineage, stream: Stream, referee: Option<PlayerId>) -> Self {
         let (members, outputs, next_referee_call) = Default::default();
         Self {
             header,
-            id,
+            lineage,
             stream,
             clock: None,
             members,
@@ -110,6 +118,15 @@ impl Room {
 
     pub fn header(&self) -> &Header {
         &self.header
+    }
+
+    pub fn lineage(&self) -> &Lineage {
+        &self.lineage
+    }
+
+    /// The last tick that it has closed.
+    pub fn tick(&self) -> Tick {
+        self.stream.tick
     }
 
     pub fn roster(&self) -> &Roster {
@@ -155,27 +172,7 @@ impl Room {
 
     /// The stream from the latest snapshot up to now, which plays on its own.
     pub fn lines_so_far(&self) -> Vec<Line> {
-        let base = self.stream.snapshots.latest();
-        let mut lines = vec![Line::Header(self.header.clone())];
-        lines.extend(base.checkpoint.clone().map(Line::Snapshot));
-        let (mut codec, mut tick) = (TickCodec::default(), base.tick());
-        for message in self.stream.history.after(base.tick()) {
-            match ToClient::decode(message).expect("the room wrote it") {
-                ToClient::Tick(bytes) => {
-                    tick += 1;
-                    let events = codec.decode(&bytes).expect("the room wrote it");
-                    lines.extend(Line::for_tick(&self.header, tick, &events));
-                }
-                ToClient::Settled(at, hash) if at > base.tick() && self.header.is_check(at) => {
-                    lines.push(Line::Check(at, hash));
-                }
-                ToClient::Dispute(at, seats) if at > base.tick() => {
-                    lines.push(Line::Dispute(at, seats))
-                }
-                _ => {}
-            }
-        }
-        lines
+        self.stream.history.lines(&self.header, self.stream.snapshots.latest().checkpoint.as_ref())
     }
 
     /// At its history limit a room tries another sync when a client has just caught up, or when
@@ -255,9 +252,7 @@ impl Room {
     fn forget_old_history(&mut self) {
         let stream = &mut self.stream;
         let resumable = stream.tick.saturating_sub(self.header.ticks_in(RESUME_TIME));
-        let needed = stream.snapshots.oldest().tick();
-        let roomy = stream.history.bytes_after(resumable) < MAX_HISTORY_BYTES;
-        stream.history.forget_up_to(if roomy { needed.min(resumable) } else { needed });
+        stream.history.forget_old(stream.snapshots.oldest().tick(), resumable);
         while stream.settled.pop_front_if(|(tick, _)| *tick < resumable).is_some() {}
     }
 

@@ -7,13 +7,11 @@ use tickwire_protocol::wire::Seating;
 use tickwire_protocol::wire::limits::{MAX_QUEUED_BYTES, MAX_QUEUED_COMMANDS};
 use tickwire_protocol::{Header, Time};
 use tickwire_sim::{
-    Event, Invalid, LeaveReason, Name, Order, Plain, Player, PlayerId, Roster, Seat, Tick,
+    Event, Invalid, LeaveReason, Name, Order, Plain, PlayerId, Roster, Seat, Tick,
 };
 
-use crate::limits::{
-    COMMAND_OVERHEAD_BYTES, REMEMBERED_KICKS, REMEMBERED_LEAVERS, SEAT_BURST_BYTES,
-    SEAT_BYTES_PER_SECOND,
-};
+use super::leavers::Leavers;
+use crate::limits::{COMMAND_OVERHEAD_BYTES, SEAT_BURST_BYTES, SEAT_BYTES_PER_SECOND};
 
 /// Requests only leave marks here. They become events as a tick closes, so however fast a client
 /// changes its mind, it adds a bounded number of events to a tick.
@@ -22,9 +20,7 @@ pub struct Seats {
     holders: BTreeMap<PlayerId, Holder>,
     /// Players who have asked for a seat, first come first.
     waiting: Vec<(PlayerId, Name)>,
-    /// The latest leavers, how many commands each had run, and why they left.
-    leavers: VecDeque<(PlayerId, u64, LeaveReason)>,
-    kicked: VecDeque<PlayerId>,
+    leavers: Leavers,
     /// The owner's latest wish for each of the two, until the next tick.
     lock: Option<Event<Plain>>,
     pause: Option<Event<Plain>>,
@@ -37,7 +33,7 @@ struct Holder {
     queued_bytes: usize,
     ran: u64,
     allowance_bytes: usize,
-    /// When the link was lost, if it is.
+    /// When the link was lost, or will count as lost unless the player comes.
     absent_since: Option<Time>,
     /// Whether the stream last said that they are away.
     shown_away: bool,
@@ -45,24 +41,26 @@ struct Holder {
 }
 
 impl Seats {
-    /// The seats of a saved state, each waiting the grace time for its player.
-    pub fn held_by(roster: &Roster, tick: Tick, now: Time) -> Self {
-        let holder = |player: &Player| Holder {
-            ran: player.commands,
-            absent_since: Some(now),
-            shown_away: player.away,
-            ..Holder::new(player.seat, tick)
-        };
-        let mut seats = Self::default();
+    pub fn remembering(leavers: Leavers) -> Self {
+        Self { leavers, ..Self::default() }
+    }
+
+    /// Keeps the seats of `roster` for their players, who are away from `expected` on.
+    pub fn hold(&mut self, roster: &Roster, tick: Tick, expected: Time, now: Time) {
         for player in roster.players() {
             // A typed scenario can give two players one id. Nobody can come for the second's seat.
             let mut id = player.id;
-            while seats.holders.contains_key(&id) {
+            while self.holders.contains_key(&id) {
                 id = PlayerId::of(id.to_string().as_bytes());
             }
-            seats.holders.insert(id, holder(player));
+            let holder = Holder {
+                ran: player.commands,
+                absent_since: Some(if player.away { now } else { expected }),
+                shown_away: player.away,
+                ..Holder::new(player.seat, tick)
+            };
+            self.holders.insert(id, holder);
         }
-        seats
     }
 
     pub fn seating(&self, id: PlayerId) -> Seating {
@@ -72,15 +70,8 @@ impl Seats {
                 since: holder.since,
                 accepted: holder.accepted(),
             },
-            None => Seating::Watching { ran: self.last_leave(id).map_or(0, |(ran, _)| ran) },
+            None => Seating::Watching { ran: self.leavers.last_leave(id).map_or(0, |(ran, _)| ran) },
         }
-    }
-
-    fn last_leave(&self, id: PlayerId) -> Option<(u64, LeaveReason)> {
-        self.leavers
-            .iter()
-            .rfind(|(leaver, ..)| *leaver == id)
-            .map(|&(_, ran, reason)| (ran, reason))
     }
 
     pub fn order(&mut self, owner: Seat, order: Order) {
@@ -111,8 +102,8 @@ impl Seats {
                 .holders
                 .get(&id)
                 .is_some_and(|holder| holder.leaving == Some(LeaveReason::Kicked));
-            let returning = matches!(self.last_leave(id), Some((_, LeaveReason::Timeout)));
-            if being_kicked || self.kicked.contains(&id) {
+            let returning = matches!(self.leavers.last_leave(id), Some((_, LeaveReason::Timeout)));
+            if being_kicked || self.leavers.was_kicked(id) {
                 refusals.push((id, Seating::Kicked));
             } else if locked && !returning {
                 refusals.push((id, Seating::Locked));
@@ -183,10 +174,11 @@ impl Seats {
 
     /// When a room that is paused, or whose clock is stopped, has to close a tick all the same.
     pub fn next_change(&self, header: &Header) -> Option<Time> {
-        let due = |holder: &Holder| {
-            let urgent =
-                holder.leaving.is_some() || holder.shown_away != holder.absent_since.is_some();
-            if urgent { Some(Time::ZERO) } else { holder.grace_end(header) }
+        let due = |holder: &Holder| match (holder.absent_since, holder.shown_away) {
+            _ if holder.leaving.is_some() => Some(Time::ZERO),
+            (None, shown_away) => shown_away.then_some(Time::ZERO),
+            (Some(since), false) => Some(since),
+            (Some(_), true) => holder.grace_end(header),
         };
         let asked = !self.waiting.is_empty() || self.lock.is_some() || self.pause.is_some();
         self.holders.values().filter_map(due).chain(asked.then_some(Time::ZERO)).min()
@@ -216,12 +208,9 @@ impl Seats {
             }
             let Some(reason) = holder.report_absence(header, now, &mut events) else { return true };
             news.push((id, Seating::Watching { ran: holder.ran }));
-            self.leavers.push_back((id, holder.ran, reason));
-            self.kicked.extend((reason == LeaveReason::Kicked).then_some(id));
+            self.leavers.note(id, holder.ran, reason);
             false
         });
-        self.leavers.drain(..self.leavers.len().saturating_sub(REMEMBERED_LEAVERS));
-        self.kicked.drain(..self.kicked.len().saturating_sub(REMEMBERED_KICKS));
         events[orders..].sort_by_key(Event::seat);
 
         for (id, name) in std::mem::take(&mut self.waiting) {
@@ -300,12 +289,13 @@ impl Holder {
     ) -> Option<LeaveReason> {
         let timed_out = self.grace_end(header).is_some_and(|end| now >= end);
         let reason = self.leaving.or(timed_out.then_some(LeaveReason::Timeout));
+        let absent = self.absent_since.is_some_and(|since| now >= since);
         if let Some(reason) = reason {
             events.push(Event::Leave { seat: self.seat, reason });
-        } else if !self.shown_away && self.absent_since.is_some() {
+        } else if !self.shown_away && absent {
             events.push(Event::Away { seat: self.seat });
         }
-        self.shown_away = self.absent_since.is_some();
+        self.shown_away = absent;
         reason
     }
 }

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tickwire_sim::{Invalid, Name, Order, Roster, Seat, StateHash, Tick};
 
-use super::{Part, TickCodec};
+use super::{Lineage, Part, Position, TickCodec};
 use crate::{Header, Line};
 
 /// The version of the wire protocol. Both ends must have the same.
@@ -35,17 +35,6 @@ pub struct Hello {
     pub saved: Option<(Tick, StateHash, Roster)>,
     /// Whether the client has found that its game cannot play in the room as it is.
     pub unfit: bool,
-}
-
-/// A place in a room's stream.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Position {
-    /// Tells this room from an earlier one of the same name.
-    pub room_id: u64,
-    /// The header's epoch.
-    pub epoch: u32,
-    /// The tick.
-    pub tick: Tick,
 }
 
 impl Hello {
@@ -153,8 +142,8 @@ pub enum ToClient {
     Welcome {
         /// The room as it really is.
         header: Header,
-        /// See [`Position::room_id`].
-        room_id: u64,
+        /// Which history it has.
+        lineage: Lineage,
         /// The latest tick. Those up to it are history, and say nothing about the clock.
         head: Tick,
         /// Whether ticks follow from the hello's position. If not, a [`Start`] follows.

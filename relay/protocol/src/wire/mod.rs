@@ -4,6 +4,7 @@
 
 mod codebook;
 pub mod limits;
+mod lineage;
 mod link;
 mod message;
 mod part;
@@ -11,9 +12,10 @@ mod tick;
 pub mod udp;
 
 pub use codebook::Codebook;
+pub use lineage::{Branch, Lineage, Position};
 pub use link::{Link, MAX_PACKET_BYTES, Side};
 pub use message::{
-    Hello, Lane, Lateness, Ping, Position, Seating, Start, ToClient, ToRelay, VERSION,
+    Hello, Lane, Lateness, Ping, Seating, Start, ToClient, ToRelay, VERSION,
 };
 pub use part::{Assembler, Part};
 pub use tick::TickCodec;

@@ -1,0 +1,60 @@
+//! What a client knows of its room.
+
+use tickwire_protocol::wire::{Lateness, Lineage, Start};
+use tickwire_protocol::{Header, Time};
+use tickwire_sim::Tick;
+
+use crate::clock::Clock;
+use crate::pace::Pace;
+
+/// What is known once a relay has welcomed the client.
+pub struct Room {
+    pub header: Header,
+    pub lineage: Lineage,
+    pub clock: Clock,
+    pub round: u32,
+    pub phase: Phase,
+    /// Whether the relay has been told, in this round, that the client is caught up.
+    pub told_caught_up: bool,
+    pub next_ping: Time,
+    pub last_tick_arrived: Time,
+    /// The highest tick ever run. Ticks up to it have shown their effects.
+    pub furthest: Tick,
+    pub out_of_step: bool,
+    pub pace: Option<Pace>,
+    pub lateness: Vec<Lateness>,
+}
+
+pub enum Phase {
+    /// There is no state to run the inbox on: its `Start`, or else its snapshot, is yet to come.
+    Loading(Option<Start>),
+    CatchingUp {
+        from: Tick,
+        to: Tick,
+    },
+    Live,
+}
+
+impl Room {
+    pub fn new(header: Header, lineage: Lineage, head: Tick, now: Time) -> Self {
+        Self {
+            clock: Clock::new(header.rate, head, now),
+            header,
+            lineage,
+            round: 0,
+            phase: Phase::Loading(None),
+            told_caught_up: false,
+            next_ping: now,
+            last_tick_arrived: now,
+            furthest: 0,
+            out_of_step: false,
+            pace: None,
+            lateness: Vec::new(),
+        }
+    }
+
+    pub fn begin_round(&mut self, round: u32) {
+        self.round = round;
+        self.told_caught_up = false;
+    }
+}

@@ -1,0 +1,124 @@
+//! A welcome: to a room that is new to the client, or to the same match on another link or branch.
+
+use std::collections::BTreeMap;
+
+use tickwire_protocol::wire::{Lane, Lineage, Seating, ToRelay};
+use tickwire_protocol::{Header, Line, Time};
+use tickwire_sim::{Game, Invalid, Plain, Simulation, Tick};
+
+use super::receive::broken;
+use super::room::{Phase, Room};
+use super::{Client, Transmit};
+use crate::{Failure, Notice};
+
+impl<G: Game> Client<G> {
+    pub(super) fn handle_welcome(
+        &mut self,
+        header: Header,
+        lineage: Lineage,
+        head: Tick,
+        resumed: bool,
+        now: Time,
+    ) -> Result<(), Failure> {
+        header.validate().map_err(Failure::Protocol)?;
+        let wish = &self.options.header;
+        if (&header.game, header.rules) != (&wish.game, wish.rules) || head > Line::MAX_TICK {
+            return Err(broken("it welcomed the client to another game"));
+        }
+        match self.adopt(&header) {
+            Ok(()) => {}
+            // If nobody else is there, the relay will open the room anew for a second hello.
+            Err(failure) if self.room.is_none() && !std::mem::replace(&mut self.unfit, true) => {
+                self.transmits.push_back(Transmit::Message(Lane::Live, ToRelay::Goodbye.encode()));
+                self.handle_lost(failure, now);
+                return Ok(());
+            }
+            Err(failure) => return Err(failure),
+        }
+        self.options.from = None;
+
+        let same_link = self.session.is_up();
+        let reconnected = self.session.welcomed(now);
+        self.stats.reconnects += u64::from(reconnected);
+        let mut room = Room::new(header, lineage, head, now);
+        match self.room.take().map(|old| (old.lineage.shared_until(&room.lineage), old)) {
+            Some((Some(shared_until), old)) => {
+                (room.furthest, room.out_of_step) = (old.furthest.min(shared_until), old.out_of_step);
+                if resumed && !matches!(old.phase, Phase::Loading(_)) {
+                    room.phase = Phase::CatchingUp { from: self.tick(), to: head };
+                }
+                if old.lineage != room.lineage {
+                    self.change_branch(shared_until);
+                } else if reconnected {
+                    self.notify(Notice::Reconnected);
+                }
+            }
+            Some((None, old)) => {
+                if same_link {
+                    room.clock.inherit_pings(old.clock);
+                }
+                self.notify(Notice::Restarted);
+                // A saved game can give the same seat back, but not its count of commands.
+                self.handle_seating(Seating::Watching { ran: 0 });
+                (self.confirmed, self.prediction) = (None, None);
+                self.hashes.clear();
+                self.recording.iter_mut().for_each(|recording| recording.end_part());
+            }
+            None => {
+                if let Some(theirs) = differences(&self.options.header, &room.header) {
+                    self.notify(Notice::OtherSettings(theirs));
+                }
+            }
+        }
+        self.room = Some(room);
+        Ok(())
+    }
+
+    /// Somebody has resumed the room, and has its ticks up to `shared_until` as this client does.
+    fn change_branch(&mut self, shared_until: Tick) {
+        self.outbox.change_branch(shared_until);
+        if self.tick() > shared_until {
+            self.notify(Notice::Rewound(shared_until));
+            self.hashes.retain(|(tick, _)| *tick <= shared_until);
+        }
+        self.recording.iter_mut().for_each(|recording| recording.end_part_past(shared_until));
+    }
+
+    /// Makes tick 0 of the room that `header` describes, if this client's game can play in it.
+    fn adopt(&mut self, header: &Header) -> Result<(), Failure> {
+        if header.seats > G::SEATS {
+            let why =
+                format!("the room has {} seats, and {} has {}", header.seats, G::NAME, G::SEATS);
+            return Err(Failure::Game(Invalid::new(why)));
+        }
+        let known = self.header().unwrap_or(&self.options.header);
+        let origin = if (&header.settings, header.seed) == (&known.settings, known.seed) {
+            self.origin.clone()
+        } else {
+            Simulation::new(&header.settings, header.seed).map_err(Failure::Game)?
+        };
+        if header.assets.is_some_and(|assets| origin.assets_hash() != Ok(assets)) {
+            return Err(Failure::Assets);
+        }
+        (self.origin, self.unfit) = (origin, false);
+        Ok(())
+    }
+}
+
+/// What the room has that was asked otherwise. The seed is left out, as it is usually random.
+fn differences(wish: &Header, room: &Header) -> Option<String> {
+    let keys =
+        |header: &Header| header.settings.decode::<BTreeMap<String, Plain>>().unwrap_or_default();
+    let wished = keys(wish);
+    let mut theirs: Vec<String> = (keys(room).into_iter())
+        .filter(|(key, value)| wished.get(key).is_some_and(|wished| wished != value))
+        .map(|(key, value)| format!("{key}={value:?}"))
+        .collect();
+    if wish.rate != room.rate {
+        theirs.push(format!("rate {}", room.rate));
+    }
+    if wish.check_every != room.check_every {
+        theirs.push(format!("a check every {} ticks", room.check_every));
+    }
+    (!theirs.is_empty()).then(|| theirs.join(", "))
+}

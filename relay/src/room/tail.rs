@@ -1,0 +1,128 @@
+//! The end of a room's stream as a reader keeps it, and a room that goes on from there.
+
+use std::collections::VecDeque;
+
+use bytes::Bytes;
+use tickwire_protocol::wire::{Lineage, Position, TickCodec, ToClient};
+use tickwire_protocol::{Checkpoint, Header, Line};
+use tickwire_sim::{Event, Invalid, PlayerId, Roster, Tick};
+
+use super::leavers::Leavers;
+use super::{Base, History, Room, Seats, Stream};
+use crate::limits::{MAX_HISTORY_BYTES, RESUME_TIME};
+
+/// A state, and every message of the stream since. It is all that continuing a room takes.
+pub struct Tail {
+    header: Header,
+    lineage: Lineage,
+    /// `None` is tick 0.
+    base: Option<Checkpoint>,
+    history: History,
+    codec: TickCodec,
+    tick: Tick,
+    roster: Roster,
+    leavers: Leavers,
+    /// The sync ticks after the base.
+    syncs: VecDeque<Tick>,
+    settled: Tick,
+}
+
+impl Tail {
+    /// A stream that starts at tick 0, or at a snapshot.
+    pub fn new(header: Header, lineage: Lineage, base: Option<Checkpoint>) -> Self {
+        let tick = base.as_ref().map_or(0, |base| base.tick);
+        let roster = base.as_ref().map(|base| base.roster.clone()).unwrap_or_default();
+        let (history, (codec, leavers, syncs)) = (History::starting_after(tick), Default::default());
+        Self { header, lineage, base, history, codec, tick, roster, leavers, syncs, settled: tick }
+    }
+
+    /// Where it ends.
+    pub fn position(&self) -> Position {
+        self.lineage.at(self.tick)
+    }
+
+    /// The messages that follow are from a room that has resumed this stream.
+    pub fn follow(&mut self, header: Header, lineage: Lineage) {
+        (self.header, self.lineage) = (header, lineage);
+    }
+
+    /// Takes the next message from the room, and returns its line if it has one.
+    pub fn push(&mut self, message: &ToClient, bytes: &Bytes) -> Result<Option<Line>, Invalid> {
+        let is_news = |tick: &Tick| (self.settled + 1..=self.tick).contains(tick);
+        let line = match message {
+            ToClient::Tick(bytes) => self.push_tick(bytes)?,
+            ToClient::Settled(tick, hash) if is_news(tick) => {
+                self.settled = *tick;
+                self.header.is_check(*tick).then_some(Line::Check(*tick, *hash))
+            }
+            ToClient::Dispute(tick, seats) if is_news(tick) => {
+                Some(Line::Dispute(*tick, seats.clone()))
+            }
+            _ => return Ok(None),
+        };
+        self.history.push(self.tick, matches!(message, ToClient::Tick(_)), bytes.clone());
+        if self.history.bytes_after(self.base_tick()) > 2 * MAX_HISTORY_BYTES {
+            return Err(Invalid::new("the stream has gone on for too long without a snapshot"));
+        }
+        Ok(line)
+    }
+
+    fn push_tick(&mut self, bytes: &[u8]) -> Result<Option<Line>, Invalid> {
+        let events = self.codec.decode(bytes)?;
+        for event in &events.events {
+            if let Event::Leave { seat, reason } = event
+                && let Some(player) = self.roster.get(*seat)
+            {
+                self.leavers.note(player.id, player.commands, *reason);
+            }
+            self.roster.apply(event);
+        }
+        self.tick += 1;
+        self.syncs.extend(events.sync.then_some(self.tick));
+        Ok(Line::for_tick(&self.header, self.tick, &events))
+    }
+
+    /// Takes a later state to start from, if the room has settled on it. Returns whether it has.
+    pub fn rebase(&mut self, checkpoint: &Checkpoint) -> bool {
+        let Checkpoint { tick, hash, .. } = *checkpoint;
+        let settled = ToClient::Settled(tick, hash).encode();
+        if !self.syncs.contains(&tick) || !self.history.after(tick).any(|kept| *kept == settled) {
+            return false;
+        }
+        self.base = Some(checkpoint.clone());
+        self.syncs.retain(|sync| *sync > tick);
+        self.history.forget_old(tick, self.tick.saturating_sub(self.header.ticks_in(RESUME_TIME)));
+        true
+    }
+
+    /// The stream from its state up to now, which plays on its own.
+    pub fn lines_so_far(&self) -> Vec<Line> {
+        self.history.lines(&self.header, self.base.as_ref())
+    }
+
+    fn base_tick(&self) -> Tick {
+        self.base.as_ref().map_or(0, |base| base.tick)
+    }
+}
+
+impl Room {
+    /// Continues a stream under the next epoch. Its players get their seats back as they return,
+    /// and those whose position is on it need no snapshot. See [`Branch`] for `tag`.
+    ///
+    /// [`Branch`]: tickwire_protocol::wire::Branch
+    pub fn resume(tail: Tail, tag: u32, referee: Option<PlayerId>) -> Self {
+        let Tail { mut header, mut lineage, base, history, codec, tick, roster, .. } = tail;
+        lineage.fork(tick, tag);
+        header.epoch = lineage.branch.epoch;
+        let stream = Stream {
+            tick,
+            roster,
+            seats: Seats::remembering(tail.leavers),
+            codec,
+            history,
+            sync_wanted: !tail.syncs.is_empty(),
+            ..Stream::new(Base::new(0, base))
+        };
+        Self::around(header, lineage, stream, referee)
+    }
+}
