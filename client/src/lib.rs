@@ -24,6 +24,9 @@ mod uncollected;
 pub use client::{Client, Transmit};
 #[cfg(feature = "native")]
 pub use native::{Address, Connection};
+#[cfg(feature = "native")]
+#[doc(hidden)]
+pub use native::{Carrier, Route};
 pub use options::Options;
 pub use sight::{Between, Sight};
 pub use status::{Failure, Notice, Refusal, Stats, Status, Traffic};

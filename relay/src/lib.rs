@@ -4,11 +4,13 @@ mod founders;
 mod hub;
 mod limits;
 mod output;
+#[doc(hidden)]
 mod room;
 #[cfg(feature = "server")]
 mod server;
 #[cfg(feature = "server")]
 mod summary;
+#[doc(hidden)]
 mod udp;
 
 #[cfg(feature = "server")]

@@ -34,7 +34,7 @@ impl Output {
     }
 
     /// Turns a client away for good.
-    pub(crate) fn refusal(to: ConnectionId, reason: impl ToString) -> [Self; 2] {
+    pub fn refusal(to: ConnectionId, reason: impl ToString) -> [Self; 2] {
         [Self::message(to, &ToClient::Refused(reason.to_string())), Self::Close(to)]
     }
 }

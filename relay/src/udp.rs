@@ -64,7 +64,8 @@ impl ConnectionId {
         Self(Self::UDP | u64::from(serial) << 32 | u64::from(u32::from_le_bytes(wire_id)))
     }
 
-    pub(crate) fn is_udp(self) -> bool {
+    #[doc(hidden)]
+    pub fn is_udp(self) -> bool {
         self.0 & Self::UDP != 0
     }
 

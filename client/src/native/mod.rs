@@ -3,6 +3,7 @@
 mod address;
 mod carrier;
 mod race;
+mod route;
 #[cfg(feature = "webtransport")]
 mod secure;
 mod tcp;
@@ -18,7 +19,8 @@ use tickwire_sim::{Game, Invalid, Plain};
 
 use crate::{Client, Options, Status, Transmit};
 pub use address::Address;
-use carrier::Carrier;
+pub use carrier::Carrier;
+pub use route::Route;
 
 /// How long dropping a connection waits for the relay to hear the goodbye.
 const GOODBYE_TIME: Duration = Duration::from_secs(1);
@@ -29,7 +31,7 @@ const MESSAGES_PER_UPDATE: usize = 50_000;
 /// for [`close`](Self::close).
 pub struct Connection<G: Game> {
     client: Client<G>,
-    address: Address,
+    route: Box<dyn Route>,
     carrier: Option<Box<dyn Carrier>>,
     impairment: Impairment,
     started: Instant,
@@ -49,11 +51,16 @@ impl<G: Game> Connection<G> {
     /// Starts connecting. It fails only if the game refuses the settings; what comes of the
     /// connection shows in [`Client::status`].
     pub fn with_options(address: Address, options: Options) -> Result<Self, Invalid> {
+        Self::through(Box::new(address), options)
+    }
+
+    #[doc(hidden)]
+    pub fn through(route: Box<dyn Route>, options: Options) -> Result<Self, Invalid> {
         let mut client = Client::new(options, Time::ZERO)?;
-        client.name_relay(&address);
+        client.name_relay(&route);
         Ok(Self {
             client,
-            address,
+            route,
             carrier: None,
             impairment: Impairment::default(),
             started: Instant::now(),
@@ -74,6 +81,9 @@ impl<G: Game> Connection<G> {
         }
         let started = self.started;
         self.client.update(|| Time::ZERO + started.elapsed());
+        if let Some(notice) = self.route.tend(&mut || self.client.poll_checkpoint()) {
+            self.client.notify(notice);
+        }
         self.flush();
     }
 
@@ -110,7 +120,7 @@ impl<G: Game> Connection<G> {
         let now = self.now();
         while let Some(transmit) = self.client.poll_transmit() {
             match (transmit, &mut self.carrier) {
-                (Transmit::Dial, _) => match race::dial(&self.address, self.impairment, now) {
+                (Transmit::Dial, _) => match self.route.dial(self.impairment, now) {
                     Ok(carrier) => self.carrier = Some(carrier),
                     Err(error) => self.lose(&error),
                 },
@@ -121,6 +131,7 @@ impl<G: Game> Connection<G> {
                 (Transmit::HangUp, _) => {
                     self.flush_carrier(now);
                     self.carrier = None;
+                    self.route.hang_up();
                 }
             }
         }
@@ -138,7 +149,7 @@ impl<G: Game> Connection<G> {
 
     fn lose(&mut self, error: &io::Error) {
         self.carrier = None;
-        self.client.handle_lost(format_args!("{}: {error}", self.address), self.now());
+        self.client.handle_lost(format_args!("{}: {error}", self.route), self.now());
     }
 }
 

@@ -60,6 +60,11 @@ impl<T> DelayLine<T> {
         Some(self.queue.first_entry().filter(|entry| entry.key().0 <= now)?.remove())
     }
 
+    /// When the next thing arrives.
+    pub fn next_due(&self) -> Option<Time> {
+        self.queue.first_key_value().map(|((due, _), _)| *due)
+    }
+
     pub fn len(&self) -> usize {
         self.queue.len()
     }

@@ -12,7 +12,7 @@ use crate::limits::MAX_HISTORY_BYTES;
 /// What an entry takes in memory besides its message.
 const ENTRY_BYTES: usize = 64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct History {
     entries: VecDeque<Entry>,
     /// Every tick after this one is held.
@@ -21,6 +21,7 @@ pub struct History {
     total_bytes: u64,
 }
 
+#[derive(Clone)]
 struct Entry {
     /// The latest tick once the message was sent: its own, or the one that a check followed.
     head: Tick,

@@ -6,7 +6,7 @@ use tickwire_sim::{LeaveReason, PlayerId};
 
 use crate::limits::{REMEMBERED_KICKS, REMEMBERED_LEAVERS};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Leavers {
     /// The latest, how many commands each had run, and why they left.
     latest: VecDeque<(PlayerId, u64, LeaveReason)>,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::{Lineage, Position, TickCodec, ToClient};
-use tickwire_protocol::{Checkpoint, Header, Line};
+use tickwire_protocol::{Checkpoint, Header};
 use tickwire_sim::{Event, Invalid, PlayerId, Roster, Tick};
 
 use super::leavers::Leavers;
@@ -12,6 +12,7 @@ use super::{Base, History, Room, Seats, Stream};
 use crate::limits::{MAX_HISTORY_BYTES, RESUME_TIME};
 
 /// A state, and every message of the stream since. It is all that continuing a room takes.
+#[derive(Clone)]
 pub struct Tail {
     header: Header,
     lineage: Lineage,
@@ -46,28 +47,23 @@ impl Tail {
         (self.header, self.lineage) = (header, lineage);
     }
 
-    /// Takes the next message from the room, and returns its line if it has one.
-    pub fn push(&mut self, message: &ToClient, bytes: &Bytes) -> Result<Option<Line>, Invalid> {
+    /// Takes the next message from the room, and keeps it if it is part of the stream.
+    pub fn push(&mut self, message: &ToClient, bytes: &Bytes) -> Result<(), Invalid> {
         let is_news = |tick: &Tick| (self.settled + 1..=self.tick).contains(tick);
-        let line = match message {
+        match message {
             ToClient::Tick(bytes) => self.push_tick(bytes)?,
-            ToClient::Settled(tick, hash) if is_news(tick) => {
-                self.settled = *tick;
-                self.header.is_check(*tick).then_some(Line::Check(*tick, *hash))
-            }
-            ToClient::Dispute(tick, seats) if is_news(tick) => {
-                Some(Line::Dispute(*tick, seats.clone()))
-            }
-            _ => return Ok(None),
-        };
+            ToClient::Settled(tick, _) if is_news(tick) => self.settled = *tick,
+            ToClient::Dispute(tick, _) if is_news(tick) => {}
+            _ => return Ok(()),
+        }
         self.history.push(self.tick, matches!(message, ToClient::Tick(_)), bytes.clone());
         if self.history.bytes_after(self.base_tick()) > 2 * MAX_HISTORY_BYTES {
             return Err(Invalid::new("the stream has gone on for too long without a snapshot"));
         }
-        Ok(line)
+        Ok(())
     }
 
-    fn push_tick(&mut self, bytes: &[u8]) -> Result<Option<Line>, Invalid> {
+    fn push_tick(&mut self, bytes: &[u8]) -> Result<(), Invalid> {
         let events = self.codec.decode(bytes)?;
         for event in &events.events {
             if let Event::Leave { seat, reason } = event
@@ -79,25 +75,19 @@ impl Tail {
         }
         self.tick += 1;
         self.syncs.extend(events.sync.then_some(self.tick));
-        Ok(Line::for_tick(&self.header, self.tick, &events))
+        Ok(())
     }
 
-    /// Takes a later state to start from, if the room has settled on it. Returns whether it has.
-    pub fn rebase(&mut self, checkpoint: &Checkpoint) -> bool {
+    /// Takes a later state to start from, if the room has settled on it.
+    pub fn rebase(&mut self, checkpoint: &Checkpoint) {
         let Checkpoint { tick, hash, .. } = *checkpoint;
         let settled = ToClient::Settled(tick, hash).encode();
         if !self.syncs.contains(&tick) || !self.history.after(tick).any(|kept| *kept == settled) {
-            return false;
+            return;
         }
         self.base = Some(checkpoint.clone());
         self.syncs.retain(|sync| *sync > tick);
         self.history.forget_old(tick, self.tick.saturating_sub(self.header.ticks_in(RESUME_TIME)));
-        true
-    }
-
-    /// The stream from its state up to now, which plays on its own.
-    pub fn lines_so_far(&self) -> Vec<Line> {
-        self.history.lines(&self.header, self.base.as_ref())
     }
 
     fn base_tick(&self) -> Tick {

@@ -18,7 +18,7 @@ const MAX_SHAPE_BYTES: usize = 64;
 const HOLE: u8 = 0;
 
 /// The shapes seen so far. A shape's code is its index.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Codebook {
     shapes: Vec<Box<[u8]>>,
 }

@@ -21,7 +21,7 @@ const LOCK: u8 = SPELT_OUT + 5;
 const PAUSE: u8 = SPELT_OUT + 6;
 
 /// Writes or reads the consecutive ticks of a room, from tick 1 or from after a sync tick.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TickCodec {
     codebook: Codebook,
 }
