@@ -132,6 +132,18 @@ pub enum Notice {
     },
 }
 
+impl Notice {
+    /// If it says that confirmed ticks no longer count, the last one that does. Hashes that were
+    /// collected for later ones are of another history.
+    pub fn undoes_after(&self) -> Option<Tick> {
+        match self {
+            Self::Restarted => Some(0),
+            Self::Rewound(tick) => Some(*tick),
+            _ => None,
+        }
+    }
+}
+
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {

@@ -1,14 +1,19 @@
 //! Runs a range of seeds: `cargo run --release -p tickwire-netsim --example seeds -- FIRST COUNT`.
+//! With `--peers` first, they are matches without a relay.
 
 use std::process::ExitCode;
 
+use tickwire_netsim::Topology;
+
 fn main() -> ExitCode {
-    let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|arg| arg.parse()).collect();
+    let mut args = std::env::args().skip(1).peekable();
+    let topology = args.next_if_eq("--peers").map_or(Topology::Relay, |_| Topology::Peers);
+    let numbers: Result<Vec<u64>, _> = args.map(|arg| arg.parse()).collect();
     let Ok(&[first, count]) = numbers.as_deref() else {
-        eprintln!("usage: seeds FIRST COUNT");
+        eprintln!("usage: seeds [--peers] FIRST COUNT");
         return ExitCode::from(2);
     };
-    let failures = tickwire_netsim::run_seeds(first..first.saturating_add(count));
+    let failures = tickwire_netsim::run_seeds(topology, first..first.saturating_add(count));
     failures.iter().for_each(|failure| println!("{failure}"));
     println!("{} passed, {} failed", count - failures.len() as u64, failures.len());
     ExitCode::from(u8::from(!failures.is_empty()))

@@ -25,6 +25,8 @@ macro_rules! require {
     };
 }
 
+pub(crate) use require;
+
 /// What follows from the relay's log alone.
 #[derive(Default)]
 struct Truth {
@@ -164,7 +166,7 @@ fn audit_peer<G: Game>(peer: &Peer<G>, truth: &Truth) -> Result<(), String> {
     Ok(())
 }
 
-fn verify<G: Game>(lines: &[Line]) -> Result<(), String> {
+pub(crate) fn verify<G: Game>(lines: &[Line]) -> Result<(), String> {
     let text: String = lines.iter().map(|line| line.to_json() + "\n").collect();
     let report = tickwire_replay::verify(Games::new().add::<G>(), text.as_bytes())
         .map_err(|why| why.to_string())?;

@@ -67,7 +67,7 @@ fn run<G: Game, B: Bot<G>>(
     Ok(())
 }
 
-fn millis(rng: &mut Rng, below: u32) -> Duration {
+pub(crate) fn millis(rng: &mut Rng, below: u32) -> Duration {
     Duration::from_millis(rng.below(below).into())
 }
 
@@ -121,8 +121,18 @@ fn strike<G: Game>(world: &mut World<G>, rng: &mut Rng) {
     }
 }
 
+/// Where the room of a seed's match runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topology {
+    /// On a relay.
+    Relay,
+    /// On one of the peers.
+    Peers,
+}
+
 /// Runs `seeds` on every core, and returns what went wrong with each that failed.
-pub fn run_seeds(seeds: Range<u64>) -> Vec<String> {
+pub fn run_seeds(topology: Topology, seeds: Range<u64>) -> Vec<String> {
+    let run_seed = if topology == Topology::Relay { run_seed } else { crate::mesh::run_seed };
     let (seeds, failures) = (Mutex::new(seeds), Mutex::new(BTreeMap::new()));
     let next = || seeds.lock().expect("nothing panics while holding it").next();
     std::thread::scope(|scope| {

@@ -1,15 +1,18 @@
 //! The real relay, clients and links on a simulated network, under a virtual clock.
 //!
-//! A [`World`] is steered by hand in scenario tests, or by a seed in [`run_seeds`].
+//! A [`World`] is steered by hand in scenario tests, or by a seed in [`run_seeds`]. A [`Mesh`] is
+//! the same without a relay.
 
 mod audit;
 mod chaos;
+mod mesh;
 mod path;
 mod peer;
 pub mod probe;
 mod world;
 
-pub use chaos::run_seeds;
+pub use chaos::{Topology, run_seeds};
+pub use mesh::Mesh;
 pub use path::{Carrier, Path};
 pub use peer::Peer;
 pub use world::World;

@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use tickwire_client::{Client, Notice, Options, Status, Transmit};
+use tickwire_lan::{Delivery, Node};
 use tickwire_protocol::wire::udp::Dialler;
 use tickwire_protocol::wire::{Lane, ToRelay};
 use tickwire_protocol::{Desync, Line, Time};
@@ -53,6 +54,8 @@ pub struct Peer<G: Game> {
     pub(crate) killed: bool,
     /// Whether a seed has done anything to it that could keep it from connecting.
     pub(crate) struck: bool,
+    /// In a [`Mesh`](crate::Mesh), what stands in for its path.
+    pub(crate) node: Option<Node>,
     player: Option<Player<G>>,
     played_tick: Tick,
     index: u16,
@@ -74,10 +77,13 @@ impl<G: Game> Peer<G> {
     pub(crate) fn new(
         index: u16,
         options: Options,
-        clock_origin: Time,
         rng: &mut Rng,
         now: Time,
     ) -> Self {
+        // Each machine's clock is about to pass a point where a narrower count would wrap.
+        let wraps_us = [1 << 32, 1000 << 31, 1000 << 32, 1 << 48];
+        let wrap_us = wraps_us[usize::from(index) % 4];
+        let clock_origin = Time::from_micros(wrap_us - u64::from(rng.below(20_000_000)));
         Self {
             id: PlayerId::of(&options.secret),
             client: Client::new(options, clock_origin + (now - Time::ZERO))
@@ -98,6 +104,7 @@ impl<G: Game> Peer<G> {
             accepted: Vec::new(),
             killed: false,
             struck: false,
+            node: None,
             player: None,
             played_tick: 0,
             index,
@@ -169,17 +176,26 @@ impl<G: Game> Peer<G> {
         (Ipv4Addr::from_bits(0x7f01_0000 | u32::from(self.index)), self.port).into()
     }
 
-    /// Runs a frame, if one is due.
-    pub(crate) fn run(&mut self, now: Time) {
-        if self.killed || now < self.next_frame.max(self.frozen_until) {
-            return;
-        }
+    /// What its own clock says at the true time `now`.
+    pub(crate) fn local_time(&self, now: Time) -> Time {
         let skew = now.as_micros() as i64 * self.skew_ppm / 1_000_000;
-        let local = Time::from_micros(
-            (self.clock_origin.as_micros() + now.as_micros()).saturating_add_signed(skew),
-        );
+        Time::from_micros((self.clock_origin.as_micros() + now.as_micros()).saturating_add_signed(skew))
+    }
+
+    /// Runs a frame if one is due, and returns whether it was.
+    pub(crate) fn run(&mut self, now: Time) -> bool {
+        if self.killed || now < self.next_frame.max(self.frozen_until) {
+            return false;
+        }
+        let local = self.local_time(now);
         while let Some(cargo) = self.path.receive(false, now) {
             self.receive(cargo, local);
+        }
+        while let Some(delivery) = self.node.as_mut().and_then(Node::poll_delivery) {
+            match delivery {
+                Delivery::Message(message) => self.client.handle_message(&message, local),
+                Delivery::Lost => self.client.handle_lost("the room has moved", local),
+            }
         }
         let (steps_before, step_cost) = (probe::steps_run(), self.step_cost);
         let spent = move || step_cost * (probe::steps_run() - steps_before) as u32;
@@ -188,6 +204,7 @@ impl<G: Game> Peer<G> {
         self.collect();
         self.think();
         self.transmit(local, now);
+        true
     }
 
     fn receive(&mut self, cargo: Cargo, local: Time) {
@@ -214,7 +231,14 @@ impl<G: Game> Peer<G> {
             if let Notice::CommandsRefused(count) = notice {
                 self.accepted.truncate(self.accepted.len().saturating_sub(count));
             }
+            if let Some(tick) = notice.undoes_after() {
+                self.hashes.retain(|at, _| *at <= tick);
+            }
             self.notices.push(notice);
+        }
+        if let Some(node) = &mut self.node {
+            self.notices.extend(node.poll_notice());
+            self.client.poll_checkpoint().iter().for_each(|checkpoint| node.keep(checkpoint));
         }
         self.desyncs.extend(self.client.poll_desync());
         self.effects.extend(self.client.take_effects());
@@ -236,6 +260,14 @@ impl<G: Game> Peer<G> {
 
     fn transmit(&mut self, local: Time, now: Time) {
         while let Some(transmit) = self.client.poll_transmit() {
+            if let Some(node) = &mut self.node {
+                match transmit {
+                    Transmit::Dial => node.dial(local),
+                    Transmit::Message(lane, bytes) => node.send(lane, bytes, local),
+                    _ => node.quit(local),
+                }
+                continue;
+            }
             match transmit {
                 Transmit::Dial => self.dial(local, now),
                 Transmit::Message(lane, bytes) => match (&mut self.tamper, ToRelay::decode(&bytes))

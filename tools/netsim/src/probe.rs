@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use serde::{Deserialize, Serialize};
-use tickwire_sim::{Bot, Event, Game, Invalid, Rng, Seat, Step, Think, Tick};
+use tickwire_sim::{Bot, Event, Game, Invalid, PlayerId, Rng, Seat, Step, Think, Tick};
 
 thread_local! {
     static STEPS: Cell<u64> = const { Cell::new(0) };
@@ -25,6 +25,8 @@ pub struct Probe {
     forgetful: bool,
     #[serde(skip)]
     forgotten: u64,
+    /// If kept, the numbers that have run in each sitting. It shows what survived a split.
+    pub ledger: Option<Vec<(PlayerId, Seat, Vec<u32>)>>,
     /// Folds in everything that has happened.
     pub digest: u64,
 }
@@ -34,6 +36,7 @@ pub struct Probe {
 pub struct Settings {
     ballast_bytes: u32,
     forgetful: bool,
+    ledger: bool,
 }
 
 /// The commands: one with a short code, and one that is spelt out.
@@ -65,6 +68,7 @@ impl Probe {
 impl Game for Probe {
     const NAME: &str = "probe";
     const HAS_OWNER: bool = true;
+    const SEATS: u8 = 16;
     type Settings = Settings;
     type Command = Command;
     type Assets = ();
@@ -80,6 +84,7 @@ impl Game for Probe {
                 last,
                 forgetful,
                 forgotten: 0,
+                ledger: settings.ledger.then(Vec::new),
                 digest: seed,
             },
             (),
@@ -96,6 +101,8 @@ impl Game for Probe {
                 Event::Do { seat, command: Command::Number(number) } => {
                     self.last[seat.index()] = (*number, step.tick());
                     self.fold((*number).into());
+                    let sitting = self.ledger.iter_mut().flatten().rfind(|(_, own, _)| own == seat);
+                    sitting.into_iter().for_each(|(.., numbers)| numbers.push(*number));
                     step.emit_for(
                         *seat,
                         Effect { seat: *seat, number: *number, tick: step.tick() },
@@ -104,7 +111,10 @@ impl Game for Probe {
                 Event::Do { command: Command::Say(text), .. } => {
                     text.bytes().for_each(|byte| self.fold(byte.into()))
                 }
-                Event::Join { .. } => self.fold(1),
+                Event::Join { seat, id, .. } => {
+ self.ledger.iter_mut().for_each(|ledger| ledger.push((*id, *seat, Vec::new())));
+ self.fold(1);
+}
                 Event::Leave { .. } => self.fold(2),
                 _ => self.fold(3),
             }

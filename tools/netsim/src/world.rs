@@ -91,14 +91,10 @@ impl<G: Game> World<G> {
             Options::new(self.header.clone(), u128::from(self.rng.next_u64()).to_le_bytes());
         options.record = true;
         adjust(&mut options);
-        // Each machine's clock is about to pass a point where a narrower count would wrap.
-        let wraps_us = [1 << 32, 1000 << 31, 1000 << 32, 1 << 48];
-        let origin = wraps_us[self.peers.len() % 4] - u64::from(self.rng.below(20_000_000));
         let index = self.peers.len();
         self.peers.push(Peer::new(
             index as u16,
             options,
-            Time::from_micros(origin),
             &mut self.rng,
             self.now,
         ));

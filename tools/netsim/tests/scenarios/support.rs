@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tickwire_client::Status;
 use tickwire_netsim::probe::{Counter, Probe};
-use tickwire_netsim::{Peer, World};
+use tickwire_netsim::{Mesh, Peer, World};
 use tickwire_protocol::{Checkpoint, Header, Impairment, Line};
 use tickwire_sim::{Event, Game, Plain, Simulation, Tick};
 
@@ -112,3 +112,55 @@ pub fn longest_gap<G: Game>(
 
 /// A tick at 30 a second and a frame, with a little for the clock's slewing.
 pub const NO_GAP: Duration = Duration::from_millis(45);
+
+/// A network for a probe room at `rate`, with a check on every tick.
+pub fn mesh(rate: u16) -> Mesh<Probe> {
+    let mut header = header::<Probe>(&serde_json::json!({"ledger": true}));
+    (header.rate, header.check_every) = (rate, 1);
+    Mesh::new(header)
+}
+
+/// Adds a peer that plays, and names another unless it broadcasts.
+pub fn add_peer(mesh: &mut Mesh<Probe>, names: Option<usize>) -> usize {
+    let index = mesh.add(names, |options| (options.smooth, options.predict) = (false, false));
+    mesh[index].play::<Counter>();
+    index
+}
+
+#[track_caller]
+pub fn until_one_game(mesh: &mut Mesh<Probe>) -> Duration {
+    mesh.run_until(secs(20), Mesh::is_one_game).expect("they never came together")
+}
+
+/// `count` peers who came one by one, so that the first sequences and the line is in their order.
+pub fn lan_match(count: usize, rate: u16) -> Mesh<Probe> {
+    let mut mesh = mesh(rate);
+    for _ in 0..count {
+        add_peer(&mut mesh, None);
+        until_one_game(&mut mesh);
+    }
+    mesh.run(secs(2));
+    assert_eq!(mesh.sequencers(), [0]);
+    mesh
+}
+
+/// Lets `span` pass, and returns the longest that any of `watched` waited for a tick.
+pub fn longest_wait(mesh: &mut Mesh<Probe>, watched: &[usize], span: Duration) -> Duration {
+    let mut last = Vec::from_iter(watched.iter().map(|index| (mesh[*index].tick(), mesh.now())));
+    let mut longest = Duration::ZERO;
+    mesh.run_until(span, |mesh| {
+        for (index, last) in watched.iter().zip(&mut last) {
+            longest = longest.max(mesh.now() - last.1);
+            if mesh[*index].tick() != last.0 {
+                *last = (mesh[*index].tick(), mesh.now());
+            }
+        }
+        false
+    });
+    longest
+}
+
+/// Whether a peer has ever had confirmed ticks taken from it.
+pub fn was_undone(peer: &Peer<Probe>) -> bool {
+    peer.notices.iter().any(|notice| notice.undoes_after().is_some())
+}
