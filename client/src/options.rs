@@ -1,5 +1,7 @@
 //! What a client is made with.
 
+use std::time::Duration;
+
 use tickwire_protocol::{Checkpoint, Header};
 use tickwire_sim::Tick;
 
@@ -21,6 +23,8 @@ pub struct Options {
     /// Ticks by which the player's commands are held back. Each is one tick less to predict.
     /// `None` leaves it to the game.
     pub input_delay: Option<u8>,
+    /// How long to try for a first connection.
+    pub connect_time: Duration,
     /// Whether to produce the stream for [`poll_line`](crate::Client::poll_line).
     pub record: bool,
     /// Damages the state once, at this tick, to exercise repair.
@@ -37,6 +41,7 @@ impl Options {
             smooth: true,
             predict: true,
             input_delay: None,
+            connect_time: Duration::from_secs(5),
             record: false,
             corrupt_at: None,
         }

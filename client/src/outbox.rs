@@ -102,7 +102,9 @@ impl Outbox {
     pub fn handle_seating(&mut self, seating: Seating, stats: &mut Stats) -> Vec<Notice> {
         let mut notices = Vec::new();
         let (held, accepted) = match seating {
-            Seating::Seated { seat, since, accepted } => { (Some(Held { seat, joined: since, since }), accepted) }
+            Seating::Seated { seat, since, accepted } => {
+                (Some(Held { seat, joined: since, since }), accepted)
+            }
             Seating::Watching { ran } => {
                 self.confirm_below(ran, None, stats);
                 (None, 0)

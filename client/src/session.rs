@@ -7,8 +7,8 @@ use tickwire_sim::Invalid;
 
 use crate::Failure;
 
-/// How long a first connection is tried for, and how long any one attempt may take.
-const CONNECT_TIME: Duration = Duration::from_secs(5);
+/// How long any one attempt may take.
+const DIAL_TIME: Duration = Duration::from_secs(5);
 /// How long a lost connection is tried for: enough for a relay to restart.
 const RECONNECT_TIME: Duration = Duration::from_secs(60);
 /// The pause after an attempt that failed.
@@ -23,6 +23,7 @@ pub struct Session {
     link: Link,
     /// Since when there has been no working link.
     down_since: Option<Time>,
+    connect_time: Duration,
     was_up: bool,
     dials: u32,
     pub last_error: Invalid,
@@ -41,11 +42,12 @@ pub enum Action {
 }
 
 impl Session {
-    pub fn new(now: Time) -> Self {
+    pub fn new(connect_time: Duration, now: Time) -> Self {
         let last_error = Invalid::new("it did not answer");
         Self {
             link: Link::None { dial_at: now },
             down_since: Some(now),
+            connect_time,
             was_up: false,
             dials: 0,
             last_error,
@@ -105,7 +107,7 @@ impl Session {
                 let failure = if self.was_up { Failure::Lost } else { Failure::Unreachable };
                 return Some(Action::GiveUp(failure(self.last_error.clone())));
             }
-            Link::Dialling { since } if now - since < CONNECT_TIME => return None,
+            Link::Dialling { since } if now - since < DIAL_TIME => return None,
             Link::None { dial_at } if now < dial_at => return None,
             Link::Dialling { .. } | Link::None { .. } => {}
         }
@@ -115,6 +117,6 @@ impl Session {
     }
 
     fn patience(&self) -> Duration {
-        if self.was_up { RECONNECT_TIME } else { CONNECT_TIME }
+        if self.was_up { RECONNECT_TIME } else { self.connect_time }
     }
 }

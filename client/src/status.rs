@@ -38,7 +38,7 @@ pub enum Status {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Failure {
-    /// No connection was made in 5 s.
+    /// No connection was made in [`Options::connect_time`](crate::Options::connect_time).
     #[error("could not reach the relay: {0}")]
     Unreachable(Invalid),
     /// The connection was lost, and no new one was made in a minute.

@@ -14,10 +14,10 @@ mod summary;
 mod udp;
 
 #[cfg(feature = "server")]
-#[doc(hidden)]
-pub use server::Referee;
-#[cfg(feature = "server")]
 pub use server::{CertificateFiles, Config, Error, PageUrl, Relay};
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub use server::{Inspector, Referee};
 
 // For drivers within Tickwire, such as its network simulator. They follow the wire protocol.
 #[doc(hidden)]

@@ -19,7 +19,11 @@ pub enum Aside {
     /// A peer that the follower has heard, and the sequencer may not. Asking it opens a NAT.
     Stranger(SocketAddr),
     /// The line of succession, whole or as changes.
-    Line { whole: bool, left: Vec<NodeId>, joined: Vec<Contact> },
+    Line {
+        whole: bool,
+        left: Vec<NodeId>,
+        joined: Vec<Contact>,
+    },
 }
 
 impl Aside {

@@ -79,7 +79,8 @@ impl Mirror {
             }
             ToClient::Part(part) => {
                 let whole = self.link.parts.add(&part)?.filter(|_| part.id & Part::EVIDENCE == 0);
-                self.link.arrived = whole.map(|whole| (part.id, whole)).or(self.link.arrived.take());
+                self.link.arrived =
+                    whole.map(|whole| (part.id, whole)).or(self.link.arrived.take());
             }
             message => match (&mut self.link.loading, &mut self.tail) {
                 (Some(loading), _) => loading.keep(bytes)?,

@@ -101,7 +101,7 @@ impl<G: Game> Client<G> {
         if let Some(checkpoint) = checkpoint.filter(|_| room.header.is_check(tick)) {
             crate::uncollected::push(&mut self.hashes, (tick, checkpoint.hash));
         }
-        if self.confirmed.replace(Confirmed::new(state)).is_none() {
+        if self.confirmed.replace(Confirmed::new(state)).is_none() && room.furthest == 0 {
             self.stats.first_tick = tick;
         }
         if repair || was_out_of_step {

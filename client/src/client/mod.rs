@@ -91,8 +91,8 @@ impl<G: Game> Client<G> {
         Ok(Self {
             origin,
             recording: options.record.then(Recording::default),
+            session: Session::new(options.connect_time, now),
             options,
-            session: Session::new(now),
             room: None,
             download: loading::Download::default(),
             inbox: Inbox::default(),

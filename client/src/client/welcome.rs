@@ -43,7 +43,8 @@ impl<G: Game> Client<G> {
         let mut room = Room::new(header, lineage, head, now);
         match self.room.take().map(|old| (old.lineage.shared_until(&room.lineage), old)) {
             Some((Some(shared_until), old)) => {
-                (room.furthest, room.out_of_step) = (old.furthest.min(shared_until), old.out_of_step);
+                (room.furthest, room.out_of_step) =
+                    (old.furthest.min(shared_until), old.out_of_step);
                 if resumed && !matches!(old.phase, Phase::Loading(_)) {
                     room.phase = Phase::CatchingUp { from: self.tick(), to: head };
                 }
@@ -80,6 +81,7 @@ impl<G: Game> Client<G> {
         if self.tick() > shared_until {
             self.notify(Notice::Rewound(shared_until));
             self.hashes.retain(|(tick, _)| *tick <= shared_until);
+            (self.confirmed, self.prediction) = (None, None);
         }
         self.recording.iter_mut().for_each(|recording| recording.end_part_past(shared_until));
     }

@@ -36,7 +36,7 @@ pub use device::{Device, Finger};
 pub use geometry::{Point, Rect, Transform};
 pub use hints::Hint;
 pub use input::{Button, Input, Key, Stick};
-pub use menu::{Choice, Menu};
+pub use menu::{Choice, Menu, NearbyGame};
 pub use mixer::Mixer;
 pub use play::PlayScreen;
 pub use ranking::Rank;

@@ -137,8 +137,7 @@ impl Room {
     fn welcome(&mut self, id: PlayerId, resume: Option<Position>) {
         let head = self.stream.tick;
         let resume = resume.filter(|at| {
-            self.lineage.holds(at)
-                && (self.stream.history.floor()..=head).contains(&at.tick)
+            self.lineage.holds(at) && (self.stream.history.floor()..=head).contains(&at.tick)
         });
         let (header, lineage) = (self.header.clone(), self.lineage.clone());
         self.send(id, &ToClient::Welcome { header, lineage, head, resumed: resume.is_some() });

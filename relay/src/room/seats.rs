@@ -6,9 +6,7 @@ use std::time::Duration;
 use tickwire_protocol::wire::Seating;
 use tickwire_protocol::wire::limits::{MAX_QUEUED_BYTES, MAX_QUEUED_COMMANDS};
 use tickwire_protocol::{Header, Time};
-use tickwire_sim::{
-    Event, Invalid, LeaveReason, Name, Order, Plain, PlayerId, Roster, Seat, Tick,
-};
+use tickwire_sim::{Event, Invalid, LeaveReason, Name, Order, Plain, PlayerId, Roster, Seat, Tick};
 
 use super::leavers::Leavers;
 use crate::limits::{COMMAND_OVERHEAD_BYTES, SEAT_BURST_BYTES, SEAT_BYTES_PER_SECOND};
@@ -70,7 +68,9 @@ impl Seats {
                 since: holder.since,
                 accepted: holder.accepted(),
             },
-            None => Seating::Watching { ran: self.leavers.last_leave(id).map_or(0, |(ran, _)| ran) },
+            None => {
+                Seating::Watching { ran: self.leavers.last_leave(id).map_or(0, |(ran, _)| ran) }
+            }
         }
     }
 

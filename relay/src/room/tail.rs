@@ -33,7 +33,8 @@ impl Tail {
     pub fn new(header: Header, lineage: Lineage, base: Option<Checkpoint>) -> Self {
         let tick = base.as_ref().map_or(0, |base| base.tick);
         let roster = base.as_ref().map(|base| base.roster.clone()).unwrap_or_default();
-        let (history, (codec, leavers, syncs)) = (History::starting_after(tick), Default::default());
+        let (history, (codec, leavers, syncs)) =
+            (History::starting_after(tick), Default::default());
         Self { header, lineage, base, history, codec, tick, roster, leavers, syncs, settled: tick }
     }
 

@@ -4,6 +4,7 @@
 mod driver;
 mod http;
 mod inspect;
+mod inspector;
 mod limits;
 mod logs;
 mod origins;
@@ -29,6 +30,7 @@ use tokio::sync::mpsc::{self, Sender};
 use crate::Hub;
 use crate::limits::{MAX_CONNECTIONS, MAX_INSPECT_READERS};
 use driver::{Driver, INPUT_QUEUE, Input};
+pub use inspector::Inspector;
 use logs::Logs;
 use origins::Origins;
 pub use origins::PageUrl;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
-use std::net::SocketAddr;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -80,6 +80,11 @@ impl RoomArgs {
         let game = address.and_then(Address::game).or(namesake).map(Label::to_string);
         let (game, room) = (self.game.clone().or(game), self.room.clone().or(room.cloned()));
         Self { game, room, ..self.clone() }
+    }
+
+    /// These, in the room called `room`.
+    pub fn in_room(self, room: Label) -> Self {
+        Self { room: Some(room), ..self }
     }
 
     /// These, with `game` if they name none.
@@ -181,7 +186,7 @@ pub fn setting(text: &str) -> Result<(String, Plain)> {
     Ok((key.to_owned(), value))
 }
 
-#[derive(Args, Clone, Default)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Relay")]
 pub struct RelayArgs {
     /// Where clients connect; 0.0.0.0:12346 admits other machines [default: 127.0.0.1:12346]
@@ -219,13 +224,21 @@ pub struct RelayArgs {
     pub for_friends: bool,
 }
 
+/// Where the stream can be read unless told otherwise.
+pub const DEFAULT_INSPECT: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 12345);
+
 impl RelayArgs {
+    /// Whether any is given that only a relay has a use for.
+    pub fn need_a_relay(&self) -> bool {
+        *self != Self { inspect: self.inspect, ..Self::default() }
+    }
+
     pub fn config(&self, standing_room: &Wish) -> Result<Config> {
         let logs = self.logs.clone().or_else(|| data_folder("logs"));
         let mut config = Config::default();
         let ip = if self.for_friends { [0; 4] } else { [127, 0, 0, 1] };
         config.listen = self.listen.unwrap_or((ip, Address::DEFAULT_PORT).into());
-        config.inspect = Some(self.inspect.unwrap_or(([127, 0, 0, 1], 12345).into()));
+        config.inspect = Some(self.inspect.unwrap_or(DEFAULT_INSPECT));
         config.logs =
             Some(logs.context("this user has no data directory: name a folder with --logs")?);
         let beside_program = || Some(std::env::current_exe().ok()?.with_file_name("web"));
@@ -284,7 +297,7 @@ fn percent(text: &str) -> Result<f32> {
     percent.context("expected a number from 0 to 100")
 }
 
-fn socket_address(text: &str) -> Result<SocketAddr> {
+pub fn socket_address(text: &str) -> Result<SocketAddr> {
     let found = std::net::ToSocketAddrs::to_socket_addrs(text).ok();
     let address = found.and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
     address.context("expected HOST:PORT, such as 127.0.0.1:12346")

@@ -3,11 +3,12 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use tickwire_client::{Address, Failure, Status};
+use tickwire_client::{Failure, Status};
 use tickwire_sim::{Autopilot, Bot, Game, Rng, Tick};
 
 use crate::args::Wish;
 use crate::participant::{Participant, Plan, Summary};
+use crate::way::Way;
 
 pub const POLL_PAUSE: Duration = Duration::from_millis(2);
 /// How long bots wait for their last commands to run, and then for their goodbyes to be heard.
@@ -31,8 +32,8 @@ pub enum Stage {
 }
 
 /// The plan of the bot called `bot-number`.
-pub fn plan(address: &Address, wish: &Wish, number: u16) -> Result<Plan> {
-    let mut plan = Plan::new(address.clone(), wish, format!("bot-{number}").parse()?)?;
+pub fn plan(way: Way, wish: &Wish, number: u16) -> Result<Plan> {
+    let mut plan = Plan::new(way, wish, format!("bot-{number}").parse()?)?;
     (plan.options.smooth, plan.options.predict) = (false, false);
     Ok(plan)
 }

@@ -19,10 +19,11 @@
 //! | Test for determinism | [`Check`] |
 //! | Play in an engine with a frame loop of its own | [`client::Connection`] |
 //! | Host a room in the game's own process | [`relay::Relay`] |
+//! | Play with no server | [`lan::connect`] |
 //!
 //! The default feature `sdl` opens the windows, and needs SDL 2's development package. Everything
 //! else works without it. Built for wasm, [`app`] is the browser's client, and the crate has no
-//! `Check`, `Connection` or relay.
+//! `Check`, `Connection`, relay or peer.
 
 mod app;
 #[cfg(not(target_family = "wasm"))]
@@ -44,6 +45,8 @@ mod recorder;
 #[cfg(not(target_family = "wasm"))]
 mod referee;
 #[cfg(not(target_family = "wasm"))]
+mod way;
+#[cfg(not(target_family = "wasm"))]
 mod window;
 
 pub use app::{App, app};
@@ -56,7 +59,7 @@ pub use tickwire_sim::{
 };
 #[cfg(not(target_family = "wasm"))]
 #[doc(inline)]
-pub use {tickwire_check as check, tickwire_relay as relay};
+pub use {tickwire_check as check, tickwire_lan as lan, tickwire_relay as relay};
 #[doc(inline)]
 pub use {
     tickwire_client as client, tickwire_physics as physics, tickwire_replay as replay,

@@ -8,18 +8,20 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use tickwire_client::{Address, Connection, Failure, Impairment, Notice, Options, Status};
+use tickwire_client::{Connection, Failure, Impairment, Notice, Options, Status};
+use tickwire_relay::Inspector;
 use tickwire_sim::{Game, Name, Seat, StateHash, Tick};
 
 use crate::args::{Wish, data_folder};
 use crate::recorder::Recorder;
+use crate::way::Way;
 
 /// The first few say all that there is to say, and a broken build would write them for ever.
 const MAX_REPORTS: usize = 3;
 
 /// How to take part.
 pub struct Plan {
-    pub address: Address,
+    pub way: Way,
     pub name: Name,
     pub options: Options,
     pub seed_matters: bool,
@@ -31,18 +33,19 @@ pub struct Plan {
     /// Whether the summary will be printed, so that it is worth keeping every hash.
     pub keep_checks: bool,
     pub recorder: Option<Recorder>,
+    pub inspector: Option<Inspector>,
 }
 
 impl Plan {
-    pub fn new(address: Address, wish: &Wish, name: Name) -> Result<Self> {
+    pub fn new(way: Way, wish: &Wish, name: Name) -> Result<Self> {
         let mut options = Options::random(wish.header.clone())?;
         options.from.clone_from(&wish.from);
-        Ok(Self { seed_matters: wish.seed_matters, ..Self::with_options(address, options, name) })
+        Ok(Self { seed_matters: wish.seed_matters, ..Self::with_options(way, options, name) })
     }
 
-    pub fn with_options(address: Address, options: Options, name: Name) -> Self {
+    pub fn with_options(way: Way, options: Options, name: Name) -> Self {
         Self {
-            address,
+            way,
             name,
             options,
             seed_matters: false,
@@ -51,6 +54,7 @@ impl Plan {
             reports: data_folder("reports"),
             keep_checks: false,
             recorder: None,
+            inspector: None,
         }
     }
 }
@@ -89,6 +93,7 @@ pub struct Participant<G: Game> {
     pub name: Name,
     wished_seed: Option<u64>,
     recorder: Option<Recorder>,
+    inspector: Option<Inspector>,
     reports_folder: Option<PathBuf>,
     reports: Vec<String>,
     checks: Option<BTreeMap<Tick, StateHash>>,
@@ -103,10 +108,10 @@ pub struct Participant<G: Game> {
 
 impl<G: Game> Participant<G> {
     pub fn connect(mut plan: Plan) -> Result<Self> {
-        plan.options.record = plan.recorder.is_some();
+        plan.options.record = plan.recorder.is_some() || plan.inspector.is_some();
         let started = Instant::now();
         let wished_seed = plan.seed_matters.then_some(plan.options.header.seed);
-        let mut connection = Connection::with_options(plan.address, plan.options)?;
+        let mut connection = plan.way.connect(plan.options)?;
         connection.impair(plan.impairment);
         Ok(Self {
             wished_seed,
@@ -115,6 +120,7 @@ impl<G: Game> Participant<G> {
             reports: Vec::new(),
             name: plan.name,
             recorder: plan.recorder,
+            inspector: plan.inspector,
             checks: plan.keep_checks.then(BTreeMap::new),
             seat: None,
             out_of_step: false,
@@ -128,15 +134,19 @@ impl<G: Game> Participant<G> {
     /// Updates the connection, and returns what there is to tell. That is logged too.
     pub fn update(&mut self) -> Vec<Notice> {
         self.connection.update();
-        while let (Some(recorder), Some(line)) = (&self.recorder, self.connection.poll_line()) {
-            recorder.write(line);
-        }
-        if let Some(checks) = &mut self.checks {
-            checks.extend(std::iter::from_fn(|| self.connection.poll_hash()));
+        while let Some(line) = self.connection.poll_line() {
+            self.inspector.iter().for_each(|inspector| inspector.write(line.clone()));
+            self.recorder.iter().for_each(|recorder| recorder.write(line.clone()));
         }
         self.time_ticks();
 
         let mut notices = Vec::from_iter(std::iter::from_fn(|| self.connection.poll_notice()));
+        if let Some(checks) = &mut self.checks {
+            if let Some(kept) = notices.iter().filter_map(Notice::undoes_after).min() {
+                checks.split_off(&(kept + 1));
+            }
+            checks.extend(std::iter::from_fn(|| self.connection.poll_hash()));
+        }
         if let Some(header) = self.connection.header()
             && self.wished_seed.take().is_some_and(|seed| seed != header.seed)
         {

@@ -13,6 +13,7 @@ use tickwire_relay::{Config, Referee};
 use crate::app::Catalogue;
 use crate::flock::{AnyBot, NewBot, POLL_PAUSE, Stage};
 use crate::participant::Plan;
+use crate::way::Way;
 
 /// How long a room goes without, after its referee has failed in it.
 const REST: Duration = Duration::from_secs(60);
@@ -81,7 +82,7 @@ impl Referees {
     fn connect(&self, relay: &Address, header: Header) -> Result<Box<dyn AnyBot>> {
         let new_bot = self.games[&(header.game.clone(), header.rules)];
         let mut plan = Plan::with_options(
-            relay.clone(),
+            Way::Relay(relay.clone()),
             Options::new(header, self.secret),
             "referee".parse()?,
         );

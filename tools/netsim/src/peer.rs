@@ -74,12 +74,7 @@ enum Link {
 }
 
 impl<G: Game> Peer<G> {
-    pub(crate) fn new(
-        index: u16,
-        options: Options,
-        rng: &mut Rng,
-        now: Time,
-    ) -> Self {
+    pub(crate) fn new(index: u16, options: Options, rng: &mut Rng, now: Time) -> Self {
         // Each machine's clock is about to pass a point where a narrower count would wrap.
         let wraps_us = [1 << 32, 1000 << 31, 1000 << 32, 1 << 48];
         let wrap_us = wraps_us[usize::from(index) % 4];
@@ -179,7 +174,9 @@ impl<G: Game> Peer<G> {
     /// What its own clock says at the true time `now`.
     pub(crate) fn local_time(&self, now: Time) -> Time {
         let skew = now.as_micros() as i64 * self.skew_ppm / 1_000_000;
-        Time::from_micros((self.clock_origin.as_micros() + now.as_micros()).saturating_add_signed(skew))
+        Time::from_micros(
+            (self.clock_origin.as_micros() + now.as_micros()).saturating_add_signed(skew),
+        )
     }
 
     /// Runs a frame if one is due, and returns whether it was.

@@ -112,9 +112,9 @@ impl Game for Probe {
                     text.bytes().for_each(|byte| self.fold(byte.into()))
                 }
                 Event::Join { seat, id, .. } => {
- self.ledger.iter_mut().for_each(|ledger| ledger.push((*id, *seat, Vec::new())));
- self.fold(1);
-}
+                    self.ledger.iter_mut().for_each(|ledger| ledger.push((*id, *seat, Vec::new())));
+                    self.fold(1);
+                }
                 Event::Leave { .. } => self.fold(2),
                 _ => self.fold(3),
             }

@@ -92,12 +92,7 @@ impl<G: Game> World<G> {
         options.record = true;
         adjust(&mut options);
         let index = self.peers.len();
-        self.peers.push(Peer::new(
-            index as u16,
-            options,
-            &mut self.rng,
-            self.now,
-        ));
+        self.peers.push(Peer::new(index as u16, options, &mut self.rng, self.now));
         index
     }
 

@@ -68,7 +68,8 @@ pub fn start(node: Node, sockets: Sockets, seed: u64) -> io::Result<Arc<Shared>>
     });
     let runtime = runtime()?;
     let _context = runtime.enter();
-    let beacons = sockets.beacons.map(|(socket, to)| UdpSocket::from_std(socket).map(|own| (own, to)));
+    let beacons =
+        sockets.beacons.map(|(socket, to)| UdpSocket::from_std(socket).map(|own| (own, to)));
     let driver = Driver {
         shared: shared.clone(),
         game: UdpSocket::from_std(sockets.game)?,
@@ -123,7 +124,9 @@ impl Driver {
 
         let (mut peer, now) = (self.shared.lock(), self.shared.now());
         let impairment = peer.impairment;
-        arrived.into_iter().for_each(|datagram| self.incoming.push_datagram(datagram, &impairment, now));
+        arrived
+            .into_iter()
+            .for_each(|datagram| self.incoming.push_datagram(datagram, &impairment, now));
         while let Some((from, datagram)) = self.incoming.pop(now) {
             peer.traffic.bytes_in += datagram.len() as u64;
             peer.node.handle_datagram(from, &datagram, now);
@@ -145,7 +148,8 @@ impl Driver {
 
     /// One that cannot be sent is lost like any other.
     fn send(&mut self, to: Destination, datagram: &[u8]) {
-        let send = |address: SocketAddr| SockRef::from(&self.game).send_to(datagram, &address.into());
+        let send =
+            |address: SocketAddr| SockRef::from(&self.game).send_to(datagram, &address.into());
         match (to, &self.beacons) {
             (Destination::Peer(address), _) => drop(send(address)),
             (Destination::Broadcast, Some((_, to))) => {

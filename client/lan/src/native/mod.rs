@@ -7,6 +7,7 @@ mod sockets;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
 
 use tickwire_client::{Connection, Options};
 use tickwire_sim::{Game, Invalid};
@@ -75,7 +76,9 @@ pub enum Error {
 /// connection.update();
 /// # Ok(()) }
 /// ```
-pub fn connect<G: Game>(config: Config, options: Options) -> Result<Connection<G>, Error> {
+pub fn connect<G: Game>(config: Config, mut options: Options) -> Result<Connection<G>, Error> {
+    // A peer that finds no room starts one, so there is nothing to give up on.
+    options.connect_time = Duration::MAX;
     options.header.validate()?;
     let route = PeerRoute::start(Sockets::open(config)?, &options)?;
     Ok(Connection::through(Box::new(route), options)?)

@@ -28,7 +28,8 @@ impl Sockets {
         match config {
             Config::Broadcast(to) => {
                 let beacons = Some((listen(to)?, to));
-                let ip = if to.ip().is_loopback() { Ipv4Addr::LOCALHOST } else { Ipv4Addr::UNSPECIFIED };
+                let ip =
+                    if to.ip().is_loopback() { Ipv4Addr::LOCALHOST } else { Ipv4Addr::UNSPECIFIED };
                 let game = bind((ip, 0).into())?;
                 game.set_broadcast(true)?;
                 Ok(Self { game, beacons, discovery: Discovery::Broadcast })
@@ -51,7 +52,8 @@ fn bind(address: SocketAddr) -> Result<UdpSocket, Error> {
     socket.set_nonblocking(true)?;
     // A system that refuses keeps its own sizes.
     let options = SockRef::from(&socket);
-    let _ = (options.set_recv_buffer_size(BUFFER_BYTES), options.set_send_buffer_size(BUFFER_BYTES));
+    let _ =
+        (options.set_recv_buffer_size(BUFFER_BYTES), options.set_send_buffer_size(BUFFER_BYTES));
     Ok(socket)
 }
 
@@ -80,11 +82,14 @@ pub fn broadcast_addresses(to: SocketAddr) -> Vec<SocketAddr> {
         return vec![to];
     }
     let subnet = |interface: if_addrs::Interface| match interface.addr {
-        IfAddr::V4(own) if !own.ip.is_loopback() && own.prefixlen < 31 => Some(own.ip | !own.netmask),
+        IfAddr::V4(own) if !own.ip.is_loopback() && own.prefixlen < 31 => {
+            Some(own.ip | !own.netmask)
+        }
         _ => None,
     };
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
-    let mut subnets = BTreeSet::from_iter(interfaces.filter(|own| own.is_oper_up()).filter_map(subnet));
+    let mut subnets =
+        BTreeSet::from_iter(interfaces.filter(|own| own.is_oper_up()).filter_map(subnet));
     if subnets.is_empty() {
         subnets.insert(LOOPBACK_BROADCAST);
     }

@@ -121,7 +121,8 @@ impl Election {
         now: Time,
     ) -> Option<Decision> {
         let is_deposed = |id| self.deposed.is_some_and(|deposed| deposed.id == id);
-        let (is_in_line, from_deposed) = (line.iter().any(|own| own.id == from.id), is_deposed(from.id));
+        let (is_in_line, from_deposed) =
+            (line.iter().any(|own| own.id == from.id), is_deposed(from.id));
         let mut stance = Stance::Abstains;
         match state {
             State::Sequencing(claim) if !self.may_follow(from.id, &claim, mirror, post, now) => {
@@ -164,15 +165,24 @@ impl Election {
     }
 
     /// A peer that was frozen has played no ticks of its own to lose.
-    fn may_follow(&self, id: NodeId, claim: &Claim, mirror: &Mirror, post: &Post, now: Time) -> bool {
-        self.heir == Some(id) || mirror.position().is_none_or(|own| {
-            claim.continues(&own) || (post.is_waking(now) && own.room_id == claim.at.room_id)
-        })
+    fn may_follow(
+        &self,
+        id: NodeId,
+        claim: &Claim,
+        mirror: &Mirror,
+        post: &Post,
+        now: Time,
+    ) -> bool {
+        self.heir == Some(id)
+            || mirror.position().is_none_or(|own| {
+                claim.continues(&own) || (post.is_waking(now) && own.room_id == claim.at.room_id)
+            })
     }
 
     fn hear_of(&mut self, sequencer: Contact, mirror: &Mirror, post: &mut Post, now: Time) {
         self.last_hope = Some(now);
-        if let Some(known) = self.rumoured.iter_mut().find(|(known, _)| *known == sequencer.address) {
+        if let Some(known) = self.rumoured.iter_mut().find(|(known, _)| *known == sequencer.address)
+        {
             known.1 = now;
         } else if self.rumoured.len() < MAX_ADDRESSES {
             self.rumoured.push((sequencer.address, now));
@@ -181,7 +191,12 @@ impl Election {
     }
 
     /// Asks those who are due to be asked. Returns whether this peer is to run the room.
-    pub fn act(&mut self, named: Option<SocketAddr>, (line, mirror, post): Means, now: Time) -> bool {
+    pub fn act(
+        &mut self,
+        named: Option<SocketAddr>,
+        (line, mirror, post): Means,
+        now: Time,
+    ) -> bool {
         let answer_time = ANSWER_TIME + post.round_trip * 2;
         let place = line.iter().position(|peer| peer.id == post.id).unwrap_or(line.len());
         let (ahead, behind) = (&line[..place], line.get(place + 1..).unwrap_or_default());
@@ -203,7 +218,8 @@ impl Election {
             }
         }
 
-        let deadlines = self.canvassing.map(|since| since + answer_time).into_iter().chain([self.opens]);
+        let deadlines =
+            self.canvassing.map(|since| since + answer_time).into_iter().chain([self.opens]);
         self.wake_up = deadlines.filter(|due| *due > now).fold(self.next_round, Time::min);
 
         let waited = now - self.opens;
@@ -221,8 +237,10 @@ impl Election {
         }
 
         // The last of equals wins, and that is the first in line.
-        let votes = behind.iter().rev().filter_map(|peer| Some((self.vote(peer, answer_time, now)?, peer)));
-        let furthest = votes.max_by_key(|(reach, _)| *reach).filter(|(reach, _)| *reach > mirror.reach());
+        let votes =
+            behind.iter().rev().filter_map(|peer| Some((self.vote(peer, answer_time, now)?, peer)));
+        let furthest =
+            votes.max_by_key(|(reach, _)| *reach).filter(|(reach, _)| *reach > mirror.reach());
         let Some((_, chosen)) = furthest else { return true };
         if self.appoints.replace(*chosen) != Some(*chosen) {
             post.ask(chosen.address, State::Vacant(self.ballot(mirror)), now);

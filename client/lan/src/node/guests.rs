@@ -124,7 +124,9 @@ impl Guests {
             }
             (_, None) => {
                 if let Err(reason) = self.greet(connection, message, now) {
-                    Output::refusal(connection, reason).into_iter().for_each(|last| self.route(last, now));
+                    Output::refusal(connection, reason)
+                        .into_iter()
+                        .for_each(|last| self.route(last, now));
                 }
             }
         }
@@ -183,7 +185,11 @@ impl Guests {
         let (change, whole) = (line::update(line, &present).encode(), line::whole(line).encode());
         for (connection, _, guest) in followers {
             let had_line = std::mem::replace(&mut guest.has_line, true);
-            self.listener.send(connection, Lane::Live, if had_line { &change } else { &whole }.clone());
+            self.listener.send(
+                connection,
+                Lane::Live,
+                if had_line { &change } else { &whole }.clone(),
+            );
         }
         self.line_has_changed = false;
         self.next_line = now + LINE_PAUSE_PER_PEER * line.len() as u32;

@@ -27,7 +27,7 @@ pub use self::post::Destination;
 use self::post::Post;
 use self::sequencer::Sequencer;
 use crate::limits::{FREEZE_TIME, MAX_ADDRESSES, RUN_EVERY};
-use crate::note::{Contact, Datagram, Note, NodeId, State, Topic};
+use crate::note::{Contact, Datagram, NodeId, Note, State, Topic};
 
 /// How a peer finds the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +68,11 @@ enum Role {
     Following(Box<Follower>),
     Sequencing(Box<Sequencer>),
     /// Until then it tells these that it has gone.
-    Gone { until: Time, tell: Vec<SocketAddr>, next: Time },
+    Gone {
+        until: Time,
+        tell: Vec<SocketAddr>,
+        next: Time,
+    },
 }
 
 impl Node {

@@ -85,7 +85,13 @@ impl Post {
         self.outgoing.is_empty()
     }
 
-    fn note(&mut self, to: Destination, asked_us: Option<u64>, answers_us: Option<u64>, state: State) {
+    fn note(
+        &mut self,
+        to: Destination,
+        asked_us: Option<u64>,
+        answers_us: Option<u64>,
+        state: State,
+    ) {
         let (topic, from, term) = (self.topic.clone(), self.id, self.term);
         let note = Note { topic, from, term, asked_us, answers_us, state };
         self.outgoing.push_back((to, note.encode()));

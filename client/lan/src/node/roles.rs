@@ -23,14 +23,21 @@ impl Node {
     }
 
     /// Takes in what another peer is doing. Returns whether it is a rival that must give way.
-    pub(super) fn react(&mut self, from: Contact, state: State, is_answer: bool, now: Time) -> bool {
+    pub(super) fn react(
+        &mut self,
+        from: Contact,
+        state: State,
+        is_answer: bool,
+        now: Time,
+    ) -> bool {
         let state = match state {
             State::Following(theirs) => State::Following(theirs.told_by(from.address)),
             state => state,
         };
         match &mut self.role {
             Role::Following(follower) => {
-                let is_stranger = self.book.is_some() && self.line.iter().all(|own| own.id != from.id);
+                let is_stranger =
+                    self.book.is_some() && self.line.iter().all(|own| own.id != from.id);
                 if is_stranger {
                     follower.introduce(from, state, now);
                 }

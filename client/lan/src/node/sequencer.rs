@@ -100,7 +100,14 @@ impl Sequencer {
         }
     }
 
-    pub fn hear(&mut self, from: Contact, state: State, is_answer: bool, post: &Post, now: Time) -> Meeting {
+    pub fn hear(
+        &mut self,
+        from: Contact,
+        state: State,
+        is_answer: bool,
+        post: &Post,
+        now: Time,
+    ) -> Meeting {
         let theirs = match state {
             State::Sequencing(claim) => claim,
             State::Following(theirs) if theirs.id != post.id => {
@@ -126,7 +133,8 @@ impl Sequencer {
     }
 
     fn hear_of(&mut self, rival: SocketAddr, now: Time) {
-        if self.rivals.iter().all(|(known, _)| *known != rival) && self.rivals.len() < MAX_ADDRESSES {
+        if self.rivals.iter().all(|(known, _)| *known != rival) && self.rivals.len() < MAX_ADDRESSES
+        {
             self.rivals.push((rival, now));
         }
     }
@@ -141,7 +149,8 @@ impl Sequencer {
 
     /// Whether its client has quit and the others have been sent the tick that says so.
     pub fn has_left(&self, now: Time) -> bool {
-        let is_seated = |id| self.guests.room.roster().players().iter().any(|player| player.id == id);
+        let is_seated =
+            |id| self.guests.room.roster().players().iter().any(|player| player.id == id);
         let is_done = !self.own.player.is_some_and(is_seated) && !self.guests.line_has_changed;
         self.leaves_by.is_some_and(|latest| is_done || now >= latest)
     }

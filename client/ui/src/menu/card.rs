@@ -2,13 +2,13 @@
 
 use tickwire_sim::Name;
 
-use super::{Menu, Note, entry::Entry};
+use super::{Menu, Note, entry::Entry, title_case};
 use crate::{Colour, Device, Hint, Point, Rect, Scene, Switches, hints, layout::Layout, theme};
 
 const WIDTH: f32 = 440.0;
 const PADDING: f32 = 18.0;
 /// From one row to the next. The lesser fits the smallest window.
-const PITCH: (f32, f32) = (32.0, 46.0);
+const PITCH: (f32, f32) = (28.0, 46.0);
 const ROW_GAP: f32 = 5.0;
 const CORNER: f32 = 7.0;
 const NOTE_LINES: usize = 3;
@@ -32,6 +32,12 @@ const TOUCH_PITCH: f32 = 56.0;
 pub fn value_of(row: Rect) -> Rect {
     let label_width = (row.width * 0.22).round();
     Rect { x: row.x + label_width, width: row.width - label_width, ..row }.inset(3.0)
+}
+
+/// Whether `at` is on one of the arrows at the ends of a row's value.
+pub fn is_on_arrow(row: Rect, at: Point) -> bool {
+    let value = value_of(row);
+    at.x >= value.x && (at.x - value.centre().x).abs() > value.width / 2.0 - row.height
 }
 
 impl Menu {
@@ -116,16 +122,23 @@ impl Menu {
         let arrows = if focused { theme::ACCENT } else { theme::FAINT };
         match entry {
             Entry::Game => {
-                let mut letters = self.game().chars();
-                let title: String = letters
-                    .next()
-                    .into_iter()
-                    .flat_map(char::to_uppercase)
-                    .chain(letters)
-                    .collect();
+                let title = title_case(self.game());
                 let text = scene.text(title, value.centre(), theme::BODY_TEXT, theme::TEXT);
                 text.bold().centred().max_width(value.width - 60.0);
                 chevron(scene, Point::new(value.x + 15.0, y), -1.0, arrows);
+                chevron(scene, end, 1.0, arrows);
+            }
+            Entry::Nearby => {
+                let (words, is_on) =
+                    (self.nearby.words(self.game()), !self.nearby.found.is_empty());
+                let ink = if is_on { theme::TEXT } else { theme::MUTED };
+                scene
+                    .text(words, value.centre(), theme::BODY_TEXT, ink)
+                    .centred()
+                    .max_width(value.width - 60.0);
+                if self.nearby.has_others(self.game()) {
+                    chevron(scene, Point::new(value.x + 15.0, y), -1.0, arrows);
+                }
                 chevron(scene, end, 1.0, arrows);
             }
             Entry::Name => {

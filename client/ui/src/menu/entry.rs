@@ -8,6 +8,7 @@ pub enum Entry {
     Game,
     Name,
     Bots,
+    Nearby,
     Host,
     Join,
     Sound,
@@ -16,11 +17,12 @@ pub enum Entry {
 }
 
 impl Entry {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Resume,
         Self::Game,
         Self::Name,
         Self::Bots,
+        Self::Nearby,
         Self::Host,
         Self::Join,
         Self::Sound,
@@ -39,6 +41,7 @@ impl Entry {
             Self::Game => "Game",
             Self::Name => "Name",
             Self::Bots => "Play against bots",
+            Self::Nearby => "Nearby",
             Self::Host => "Host for friends",
             Self::Join => "Join",
             Self::Sound => "Sound",
@@ -56,7 +59,10 @@ impl Entry {
                 "Up to 16 characters, in any script. It is used when you next take a seat."
             }
             Self::Bots => "Starts a new match on this machine.",
-            Self::Host => "Starts a new match that anyone on your network can join.",
+            Self::Nearby => {
+                "Plays with whoever is on your network. Nobody hosts, so anybody can come and go."
+            }
+            Self::Host => "Starts a new match that friends join by its address, in a browser too.",
             Self::Join => {
                 "Type or paste the host's address and press Enter. Choose the same game as they did."
             }

@@ -2,12 +2,15 @@
 
 mod card;
 mod entry;
+mod nearby;
 #[cfg(test)]
 mod tests;
 
 use tickwire_sim::Name;
 
 use self::entry::Entry;
+use self::nearby::Nearby;
+pub use self::nearby::NearbyGame;
 use crate::{Button, Input, Key, Point, Rect, Switches, stand_ins::StandIns};
 
 /// The longest host name, with a scheme and a port.
@@ -23,6 +26,13 @@ pub enum Choice {
     Host,
     /// The match at this address, which is as they typed it but for spaces at its ends.
     Join(String),
+    /// The match in this room among the peers on the local network, or a new one if there is none.
+    Nearby {
+        /// The game's name.
+        game: String,
+        /// The room's name.
+        room: String,
+    },
     /// To close the program.
     Quit,
 }
@@ -41,6 +51,7 @@ pub struct Menu {
     name: Name,
     typed_name: String,
     address: String,
+    nearby: Nearby,
     focus: Entry,
     note: Option<Note>,
     pointer: Option<Point>,
@@ -72,6 +83,7 @@ impl Menu {
             typed_name: name.to_string(),
             name,
             address: String::new(),
+            nearby: Nearby::default(),
             focus: Entry::Resume,
             note: None,
             pointer: None,
@@ -117,6 +129,11 @@ impl Menu {
         format!("Tickwire menu: {}", self.focus.label())
     }
 
+    /// Offers these matches on the local network, in place of those offered so far.
+    pub fn list_nearby(&mut self, games: impl IntoIterator<Item = NearbyGame>) {
+        self.nearby.found = games.into_iter().collect();
+    }
+
     /// Opens it with some news, such as an address to give out.
     pub fn tell(&mut self, news: impl Into<String>) {
         self.open();
@@ -131,6 +148,7 @@ impl Menu {
             Choice::Bots => Entry::Bots,
             Choice::Host => Entry::Host,
             Choice::Join(_) => Entry::Join,
+            Choice::Nearby { .. } => Entry::Nearby,
             Choice::Quit => Entry::Quit,
         };
     }
@@ -149,6 +167,9 @@ impl Menu {
                 Key::Up => self.step(false),
                 Key::Down | Key::Tab => self.step(true),
                 Key::Left | Key::Right if self.focus == Entry::Game => self.turn(key == Key::Right),
+                Key::Left | Key::Right if self.focus == Entry::Nearby => {
+                    self.nearby.turn(self.game(), key == Key::Right);
+                }
                 Key::Left | Key::Right if self.focus.is_in_foot() => self.step(key == Key::Right),
                 Key::Backspace => self.edit(|text| _ = text.pop()),
                 Key::Delete => self.edit(String::clear),
@@ -189,6 +210,9 @@ impl Menu {
         (self.focus, self.note) = (entry, None);
         match entry {
             Entry::Game => self.turn(at.x > card::value_of(rect).centre().x),
+            Entry::Nearby if self.nearby.has_others(self.game()) && card::is_on_arrow(rect, at) => {
+                self.nearby.turn(self.game(), at.x > card::value_of(rect).centre().x);
+            }
             Entry::Name => {}
             Entry::Join if card::value_of(rect).contains(at) => {}
             _ => return self.activate(switches),
@@ -215,6 +239,7 @@ impl Menu {
             Entry::Join => return Some(Choice::Join(address.to_owned())),
             Entry::Bots => return Some(Choice::Bots),
             Entry::Host => return Some(Choice::Host),
+            Entry::Nearby => return Some(self.nearby.choice(self.game())),
         }
         None
     }
@@ -252,6 +277,11 @@ impl Menu {
 
 fn problem(words: &str) -> Option<Note> {
     Some(Note::Problem(words.to_owned()))
+}
+
+fn title_case(name: &str) -> String {
+    let mut letters = name.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 fn neighbour(place: usize, count: usize, forwards: bool) -> usize {

@@ -14,8 +14,6 @@ pub mod udp;
 pub use codebook::Codebook;
 pub use lineage::{Branch, Lineage, Position};
 pub use link::{Link, MAX_PACKET_BYTES, Side};
-pub use message::{
-    Hello, Lane, Lateness, Ping, Seating, Start, ToClient, ToRelay, VERSION,
-};
+pub use message::{Hello, Lane, Lateness, Ping, Seating, Start, ToClient, ToRelay, VERSION};
 pub use part::{Assembler, Part};
 pub use tick::TickCodec;

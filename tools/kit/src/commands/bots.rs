@@ -1,23 +1,24 @@
-//! `bots`: headless players on somebody's relay.
+//! `bots`: headless players, on somebody's relay or as peers.
 
+use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use tickwire_client::Address;
 use tickwire_sim::Tick;
 
-use super::{Outcome, print, tell};
+use super::play::invite_peers;
+use super::{Outcome, print, relay, tell};
 use crate::app::Catalogue;
-use crate::args::{ClientArgs, RoomArgs};
+use crate::args::{ClientArgs, RoomArgs, socket_address};
 use crate::participant::Summary;
+use crate::recorder::Recorder;
+use crate::way::WhereArgs;
 use crate::{flock, interrupt};
 
 #[derive(Args)]
 pub struct Bots {
-    /// The relay to play on, or a room's link
-    #[arg(long, value_name = "HOST[:PORT]")]
-    connect: Address,
     /// How many bots; those that find no seat watch
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=2048))]
     count: u16,
@@ -33,6 +34,14 @@ pub struct Bots {
     /// Predict, as a player's client does, and think on the predicted state
     #[arg(long)]
     predict: bool,
+    /// Write the first bot's stream to a new file, gzipped if its name ends in .gz
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Serve the first bot's stream here, for telnet or over HTTP
+    #[arg(long, value_name = "ADDR", value_parser = socket_address)]
+    inspect: Option<SocketAddr>,
+    #[command(flatten)]
+    place: WhereArgs,
     #[command(flatten)]
     room: RoomArgs,
     #[command(flatten)]
@@ -46,16 +55,24 @@ fn seconds(text: &str) -> Result<Duration> {
 
 impl Bots {
     pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
-        let (entry, wish) = self.room.at(Some(&self.connect), catalogue).resolve(catalogue)?;
+        let (entry, wish) =
+            self.room.at(self.place.connect.as_ref(), catalogue).resolve(catalogue)?;
+        let way =
+            self.place.way()?.context("say where to play, with --connect, --lan or --peer")?;
+        invite_peers(&way).into_iter().for_each(tell);
         let mut plans = Vec::new();
         for number in 1..=self.count {
-            let mut plan = flock::plan(&self.connect, &wish, number)?;
+            let way = if number == 1 { way.clone() } else { way.for_companion() };
+            let mut plan = flock::plan(way, &wish, number)?;
             self.client.apply(&mut plan);
             plan.keep_checks = self.json;
             plan.options.predict = self.predict;
             plan.options.corrupt_at = self.corrupt_at.filter(|_| number == 1);
             plans.push(plan);
         }
+        plans[0].inspector =
+            self.inspect.map(|own| relay::start_inspector(Some(own))).transpose()?;
+        plans[0].recorder = self.record.as_deref().map(Recorder::create).transpose()?;
         interrupt::catch()?;
         let started = Instant::now();
         let enough =
@@ -69,6 +86,9 @@ impl Bots {
         if let Some(failure) = failure {
             return Err(failure.into());
         }
+        // Silence is no proof of agreement.
+        let stalled = bots.iter().filter(|bot| bot.join_ms.is_none()).count();
+        ensure!(stalled == 0, "{stalled} of the bots never caught up with the room");
         let planned_repairs = |index: usize| u64::from(index == 0 && self.corrupt_at.is_some());
         let desynced = bots
             .iter()

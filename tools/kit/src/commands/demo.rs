@@ -14,6 +14,7 @@ use super::{Outcome, print, tell, verify};
 use crate::app::{Catalogue, Entry};
 use crate::args::{RoomArgs, Wish};
 use crate::participant::Summary;
+use crate::way::Way;
 use crate::{flock, interrupt};
 
 const MATCH_TIME: Duration = Duration::from_secs(5);
@@ -77,8 +78,8 @@ fn open_stream(address: SocketAddr) -> Result<BufReader<TcpStream>> {
 
 /// Two bots play from the start, and a third joins them.
 fn play(entry: &Entry, wish: &Wish, relay: &Relay) -> Result<Vec<Summary>> {
-    let address = relay.listen_address().into();
-    let plan = |number| flock::plan(&address, wish, number);
+    let way = Way::Relay(relay.listen_address().into());
+    let plan = |number| flock::plan(way.clone(), wish, number);
     let (early, late) = (vec![plan(1)?, plan(2)?], vec![plan(3)?]);
     let started = Instant::now();
     let enough = || interrupt::requested() || started.elapsed() >= MATCH_TIME;

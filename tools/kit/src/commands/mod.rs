@@ -127,6 +127,6 @@ fn print(line: impl std::fmt::Display) -> io::Result<()> {
 }
 
 /// Tells the user something that is no result.
-fn tell(line: impl std::fmt::Display) {
+pub fn tell(line: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }

@@ -1,20 +1,21 @@
 //! `relay`: serves rooms until it is told to stop.
 
 use std::io::ErrorKind::AddrInUse;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use tickwire_client::Address;
-use tickwire_relay::{Config, Error, Relay};
+use tickwire_relay::{Config, Error, Inspector, Relay};
 
 use super::play::likeliest_address;
 use super::{Outcome, tell};
 use crate::app::Catalogue;
-use crate::args::{RelayArgs, RoomArgs, Wish};
+use crate::args::{DEFAULT_INSPECT, RelayArgs, RoomArgs, Wish};
 use crate::interrupt;
 use crate::referee::Referees;
+use crate::way::reachable;
 
 #[derive(Args)]
 pub struct Serve {
@@ -78,25 +79,14 @@ pub fn start(
 
 /// Where this machine reaches a relay of its own, which may listen on every address.
 pub fn local_address(relay: &Relay) -> Address {
-    local_socket(relay).into()
-}
-
-fn local_socket(relay: &Relay) -> SocketAddr {
-    let mut address = relay.listen_address();
-    if address.ip().is_unspecified() {
-        address.set_ip(if address.is_ipv4() {
-            Ipv4Addr::LOCALHOST.into()
-        } else {
-            Ipv6Addr::LOCALHOST.into()
-        });
-    }
-    address
+    reachable(relay.listen_address()).into()
 }
 
 /// The link that opens the standing room in a browser.
 fn link(relay: &Relay, config: &Config) -> String {
     let scheme = if config.certificate.is_some() { "https" } else { "http" };
-    let address = likeliest_address(relay.listen_address()).unwrap_or(local_socket(relay));
+    let address =
+        likeliest_address(relay.listen_address()).unwrap_or(reachable(relay.listen_address()));
     let own = || format!("{scheme}://{address}/");
     let page = config.public_url.as_ref().map_or_else(own, ToString::to_string);
     config.standing_room.iter().fold(page, |page, header| format!("{page}#room={}", header.room))
@@ -105,14 +95,29 @@ fn link(relay: &Relay, config: &Config) -> String {
 fn announce(relay: &Relay, config: &Config) {
     tell(format_args!("Clients connect to {}", relay.listen_address()));
     tell(format_args!("Browsers open {}", link(relay, config)));
-    if let Some(address) = relay.inspect_address() {
-        tell(format_args!(
-            "The stream is on {address}: try telnet {} {}",
-            address.ip(),
-            address.port()
-        ));
-    }
+    relay.inspect_address().into_iter().for_each(announce_stream);
     if let Some(logs) = &config.logs {
         tell(format_args!("Logs go to {}", logs.display()));
     }
+}
+
+/// Opens an inspect port for a client's own stream, and says where it is.
+pub fn start_inspector(address: Option<SocketAddr>) -> Result<Inspector> {
+    let inspector = match Inspector::start(address.unwrap_or(DEFAULT_INSPECT)) {
+        Err(Error::Inspect(taken, why)) if why.kind() == AddrInUse && address.is_none() => {
+            tell(format_args!("Port {} is taken, so a free one is used instead", taken.port()));
+            Inspector::start(SocketAddr::new(taken.ip(), 0))?
+        }
+        inspector => inspector?,
+    };
+    announce_stream(inspector.address());
+    Ok(inspector)
+}
+
+fn announce_stream(address: SocketAddr) {
+    tell(format_args!(
+        "The stream is on {address}: try telnet {} {}",
+        address.ip(),
+        address.port()
+    ));
 }

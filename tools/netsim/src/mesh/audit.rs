@@ -50,8 +50,9 @@ impl Mesh<Probe> {
                 require!(theirs == hash, "peer {index} disagrees at tick {tick}");
             }
         }
-        (0..self.peers.len())
-            .try_for_each(|index| self.audit_peer(index).map_err(|why| format!("peer {index}: {why}")))
+        (0..self.peers.len()).try_for_each(|index| {
+            self.audit_peer(index).map_err(|why| format!("peer {index}: {why}"))
+        })
     }
 
     /// The same, and that no survivor has lost a tick, a command or a seat. `since` gives how
@@ -98,6 +99,7 @@ impl Mesh<Probe> {
 }
 
 fn numbers(peer: &Peer<Probe>) -> Vec<u32> {
-    let number = |command| if let Ok(Command::Number(number)) = command { Some(number) } else { None };
+    let number =
+        |command| if let Ok(Command::Number(number)) = command { Some(number) } else { None };
     peer.accepted.iter().filter_map(|command| number(command.decode())).collect()
 }

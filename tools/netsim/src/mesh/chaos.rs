@@ -54,7 +54,8 @@ impl Run {
             let longest_ms = *self.rng.pick(&[30, 700, 2000]).expect("there are pauses");
             self.mesh.run(millis(&mut self.rng, longest_ms));
             if self.rng.chance(1, 4) {
-                self.mesh.run_until(Duration::from_secs(10), Mesh::is_one_game);
+                // One who comes during a succession may start a game of their own, and lose it.
+                self.mesh.run(Duration::from_secs(2));
                 self.arrive();
             } else {
                 self.remove();
@@ -79,7 +80,9 @@ impl Run {
                 7 => self.mesh.split(&[index]),
                 8 => _ = self.mesh.cuts.insert((index, other)),
                 9 => _ = self.mesh.cuts.insert((other, index)),
-                10 => self.mesh.cuts.extend(self.mesh.alive().into_iter().map(|from| (from, index))),
+                10 => {
+                    self.mesh.cuts.extend(self.mesh.alive().into_iter().map(|from| (from, index)))
+                }
                 11..=12 => self.mesh.cuts.clear(),
                 13 => self.weather(&[2, 60, 400], &[0.0, 5.0, 30.0]),
                 14 => self.mesh[index].client.stand(),
@@ -92,7 +95,8 @@ impl Run {
     fn weather(&mut self, lags_ms: &[u32], losses: &[f32]) {
         let (impairment, rng) = (&mut self.mesh.impairment, &mut self.rng);
         let worst_lag_ms = *rng.pick(lags_ms).expect("there are lags");
-        (impairment.lag, impairment.jitter) = (millis(rng, worst_lag_ms), millis(rng, worst_lag_ms) / 4);
+        (impairment.lag, impairment.jitter) =
+            (millis(rng, worst_lag_ms), millis(rng, worst_lag_ms) / 4);
         impairment.loss_percent = *rng.pick(losses).expect("there are losses");
     }
 
@@ -115,7 +119,11 @@ impl Run {
             return;
         }
         self.mesh[index].struck = true;
-        if self.rng.chance(1, 2) { self.mesh[index].kill(now) } else { self.mesh[index].client.quit() }
+        if self.rng.chance(1, 2) {
+            self.mesh[index].kill(now)
+        } else {
+            self.mesh[index].client.quit()
+        }
     }
 
     /// A sequencer, more often than not.

@@ -57,7 +57,19 @@ impl<G: Game> Mesh<G> {
         let mut rng = Rng::new(header.seed);
         let (impairment, cuts, broadcasts, peers, sockets, now) = Default::default();
         let wire = DelayLine::new(rng.next_u64());
-        Self { header, impairment, cuts, behind_nat: false, broadcasts, datagrams: 0, peers, sockets, wire, now, rng }
+        Self {
+            header,
+            impairment,
+            cuts,
+            behind_nat: false,
+            broadcasts,
+            datagrams: 0,
+            peers,
+            sockets,
+            wire,
+            now,
+            rng,
+        }
     }
 
     /// The true time.
@@ -86,12 +98,13 @@ impl<G: Game> Mesh<G> {
         let index = self.peers.len();
         let secret = u128::from(self.rng.next_u64()).to_le_bytes();
         let mut options = Options::new(self.header.clone(), secret);
-        options.record = true;
+        (options.record, options.connect_time) = (true, Duration::MAX);
         adjust(&mut options);
         let (header, from) = (options.header.clone(), options.from.clone());
         let mut peer = Peer::new(index as u16, options, &mut self.rng, self.now);
         let named = |other| Discovery::Named { peer: address(other), own_port: PORT };
-        let (discovery, local) = (names.map_or(Discovery::Broadcast, named), peer.local_time(self.now));
+        let (discovery, local) =
+            (names.map_or(Discovery::Broadcast, named), peer.local_time(self.now));
         peer.node = Some(Node::new(header, from, discovery, self.rng.next_u64(), local));
         self.peers.push(peer);
         let opened = self.behind_nat.then(BTreeSet::new);
@@ -109,7 +122,9 @@ impl<G: Game> Mesh<G> {
     /// Gives every peer a datagram from a machine that is none of them.
     pub fn inject(&mut self, datagram: &[u8]) {
         let from = address(0xffff);
-        self.sockets.iter_mut().for_each(|socket| socket.arrived.push_back((from, datagram.to_vec())));
+        self.sockets
+            .iter_mut()
+            .for_each(|socket| socket.arrived.push_back((from, datagram.to_vec())));
     }
 
     /// Lets `span` pass.
@@ -118,7 +133,11 @@ impl<G: Game> Mesh<G> {
     }
 
     /// Lets time pass until `done`, and returns how long that took, unless it was over `limit`.
-    pub fn run_until(&mut self, limit: Duration, mut done: impl FnMut(&Self) -> bool) -> Option<Duration> {
+    pub fn run_until(
+        &mut self,
+        limit: Duration,
+        mut done: impl FnMut(&Self) -> bool,
+    ) -> Option<Duration> {
         let began = self.now;
         while !done(self) {
             if self.now - began >= limit {
@@ -148,7 +167,9 @@ impl<G: Game> Mesh<G> {
         let is_alive = peer.is_alive();
         let is_running = !peer.killed && self.now >= peer.frozen_until;
         let is_due = ran_frame || local >= socket.due || !socket.arrived.is_empty();
-        let Some(node) = peer.node.as_mut().filter(|node| is_running && is_due && !node.has_ended()) else {
+        let Some(node) =
+            peer.node.as_mut().filter(|node| is_running && is_due && !node.has_ended())
+        else {
             return;
         };
         for (from, datagram) in socket.arrived.drain(..) {

@@ -24,7 +24,9 @@ fn a_newcomer_that_missed_the_beacon_gives_way_to_a_lone_player() {
     for seed in 0..6 {
         let mut mesh = lan_match(1, 30);
         mesh.run(secs(2) + ms(seed * 100));
-        (0..seed).for_each(|_| _ = mesh.add(None, |options| options.header.room = "other".parse().unwrap()));
+        (0..seed).for_each(|_| {
+            _ = mesh.add(None, |options| options.header.room = "other".parse().unwrap())
+        });
         let newcomer = add_peer(&mut mesh, None);
         mesh.split(&[newcomer]);
         mesh.run(secs(3));
@@ -84,7 +86,9 @@ fn another_version_s_beacon_is_explained_once() {
     let mut mesh = lan_match(1, 30);
     for _ in 0..3 {
         mesh.inject(b"\xfeTWL\x63 and whatever that version says");
-        mesh.inject(&[b"\xfeTWL", &[VERSION][..], b"\x05probe\x05probe\x07\x01\x00\x00\x00\x03"].concat());
+        mesh.inject(
+            &[b"\xfeTWL", &[VERSION][..], b"\x05probe\x05probe\x07\x01\x00\x00\x00\x03"].concat(),
+        );
         mesh.run(secs(1));
     }
     let mut told = Vec::from_iter(mesh[0].notices[1..].iter().map(Notice::to_string));
@@ -150,7 +154,13 @@ fn one_who_hears_nothing_is_told_about_port_forwarding() {
     add_peer(&mut mesh, Some(0));
     mesh.run(secs(20));
     let advice = |index: usize| {
-        Vec::from_iter(mesh[index].notices.iter().map(Notice::to_string).filter(|text| text.contains("forward")))
+        Vec::from_iter(
+            mesh[index]
+                .notices
+                .iter()
+                .map(Notice::to_string)
+                .filter(|text| text.contains("forward")),
+        )
     };
     assert!(matches!(&advice(0)[..], [text] if text.contains("10.0.0.9:7000")), "{:?}", advice(0));
     assert_eq!(advice(1), [""; 0]);
@@ -176,11 +186,15 @@ fn a_duel_is_as_slow_for_the_sequencer_as_for_the_other() {
             mesh.run(ms(507));
             for index in 0..2 {
                 let client = &mesh[index].client;
-                let (last, ran) = client.confirmed().unwrap().game().last[client.seat().unwrap().index()];
+                let (last, ran) =
+                    client.confirmed().unwrap().game().last[client.seat().unwrap().index()];
                 assert!(last == number && ran - seen[index] >= least - 1);
                 waited[index] += ran - seen[index];
             }
         }
-        assert!(waited[0].abs_diff(waited[1]) <= 6 && waited[0] >= 20 * least - 10, "{waited:?} at {lag_ms} ms");
+        assert!(
+            waited[0].abs_diff(waited[1]) <= 6 && waited[0] >= 20 * least - 10,
+            "{waited:?} at {lag_ms} ms"
+        );
     }
 }

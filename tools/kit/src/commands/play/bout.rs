@@ -36,10 +36,11 @@ impl Bout {
     ) -> Result<Self> {
         let view = entry.view.as_ref().context("the game has no view")?;
         let identity = remember(&mut plan);
-        let address = plan.address.clone();
+        let way = plan.way.for_companion();
         // However many bots are asked for, the player is left a seat.
         let bots = 1..=bots.min(wish.header.seats - 1).into();
-        let bots = bots.map(|number| flock::plan(&address, wish, number)).collect::<Result<_>>()?;
+        let bots =
+            bots.map(|number| flock::plan(way.clone(), wish, number)).collect::<Result<_>>()?;
         let player = (view.new_player)(plan)?;
 
         let ((stay, dismissal), new_bot) = (mpsc::channel(), entry.new_bot);

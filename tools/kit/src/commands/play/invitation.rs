@@ -3,6 +3,9 @@
 use std::net::{IpAddr, SocketAddr};
 
 use tickwire_client::Address;
+use tickwire_lan::Config;
+
+use crate::way::{Way, reachable};
 
 /// A machine with containers has many, and nobody would try them all.
 const MAX_ADDRESSES: usize = 3;
@@ -10,6 +13,18 @@ const MAX_ADDRESSES: usize = 3;
 /// Tells friends how to reach a relay on `listen`. It asks the system, and sends nothing.
 pub fn invitation(game: &str, listen: SocketAddr) -> String {
     words(game, listen, own_addresses())
+}
+
+/// Tells a peer that names another what to be named by.
+pub fn invite_peers(way: &Way) -> Option<String> {
+    let Way::Peers(Config::Peer { bind, .. }) = *way else { return None };
+    let own = ranked(bind, own_addresses()).into_iter().map(|ip| SocketAddr::new(ip, bind.port()));
+    let mut own = Vec::from_iter(own.take(MAX_ADDRESSES).map(|own| own.to_string()));
+    if own.is_empty() {
+        own.push(reachable(bind).to_string());
+    }
+    let (own, port) = (own.join(" or "), bind.port());
+    Some(format!("Others name you as {own}, or from outside as your router's address with :{port}"))
 }
 
 /// Where other machines most likely reach a relay on `listen`.

@@ -6,13 +6,13 @@ mod session;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
-use tickwire_client::Address;
+use tickwire_lan::Config;
 use tickwire_sim::Name;
 use tickwire_ui::{Choice, Menu};
 
-pub use self::invitation::likeliest_address;
+pub use self::invitation::{invite_peers, likeliest_address};
 use self::{bout::Bout, invitation::invitation, session::Session};
 use super::{Outcome, print, relay, tell};
 use crate::app::{Catalogue, Entry};
@@ -21,6 +21,7 @@ use crate::interrupt;
 use crate::participant::Plan;
 use crate::preferences::Preferences;
 use crate::recorder::Recorder;
+use crate::way::{Way, WhereArgs};
 use crate::window::Display;
 
 /// Enough for a lively match, and little work for a slow machine.
@@ -28,9 +29,6 @@ const USUAL_BOTS: u8 = 5;
 
 #[derive(Args, Default)]
 pub struct Play {
-    /// The relay to play on, or a room's link
-    #[arg(long, value_name = "HOST[:PORT]", conflicts_with = "RelayArgs")]
-    connect: Option<Address>,
     /// Your name, of up to 16 characters [default: the last one chosen in the menu, or your user name]
     #[arg(long, value_name = "N")]
     name: Option<Name>,
@@ -46,6 +44,8 @@ pub struct Play {
     /// Show only what the relay has confirmed
     #[arg(long)]
     no_predict: bool,
+    #[command(flatten)]
+    place: WhereArgs,
     #[command(flatten)]
     room: RoomArgs,
     #[command(flatten)]
@@ -64,15 +64,24 @@ impl Play {
         catalogue: &Catalogue,
         display: impl FnOnce() -> Result<Display>,
     ) -> Result<Outcome> {
-        let (entry, wish) = self.room.at(self.connect.as_ref(), catalogue).resolve(catalogue)?;
+        let (entry, wish) =
+            self.room.at(self.place.connect.as_ref(), catalogue).resolve(catalogue)?;
         ensure!(entry.view.is_some(), "{} has no view to play in", entry.name);
+        let venue = match self.place.way()? {
+            Some(Way::Relay(_)) if self.relay != RelayArgs::default() => {
+                bail!("--connect cannot be used with the options of a relay of your own")
+            }
+            Some(Way::Peers(_)) if self.relay.need_a_relay() => {
+                bail!("peers have no relay: of its options, only --inspect can be used with them")
+            }
+            way => way.map_or_else(|| Venue::Own(self.relay.clone()), Venue::At),
+        };
         let display =
             display().map_err(|why| anyhow!("{why}; `demo` and `bots` need no window"))?;
         interrupt::catch()?;
         let name = self.name.clone().or_else(|| Preferences::load().name).unwrap_or_else(user_name);
         let playable = catalogue.entries().iter().filter(|entry| entry.view.is_some());
         let menu = Menu::new(entry.name, &Vec::from_iter(playable.map(|entry| entry.name)), name);
-        let venue = self.connect.clone().map_or_else(|| Venue::Own(self.relay.clone()), Venue::At);
         let bout = self.start(catalogue, (entry, wish), venue, menu.name(), self.bots, true)?;
 
         let mut session = Session::new(&self, catalogue, &display.switches, menu, bout);
@@ -91,7 +100,11 @@ impl Play {
             Choice::Join(address) => {
                 let address = address.parse()?;
                 let linked = RoomArgs::default().at(Some(&address), catalogue);
-                (linked.or_of(menu.game()), Venue::At(address))
+                (linked.or_of(menu.game()), Venue::At(Way::Relay(address)))
+            }
+            Choice::Nearby { game, room } => {
+                let way = Way::Peers(Config::Broadcast(self.place.beacons()));
+                (self.room.again(game, catalogue).in_room(room.parse()?), Venue::At(way))
             }
             _ => {
                 let mut relay = self.relay.clone();
@@ -119,20 +132,26 @@ impl Play {
         bots: u8,
         is_first: bool,
     ) -> Result<Bout> {
-        let (address, relay, invitation) = match venue {
-            Venue::At(address) => {
-                tell(format_args!("Browsers open {}", address.link(&wish.header.room)));
-                (address, None, None)
+        let (way, relay, invitation) = match venue {
+            Venue::At(way) => {
+                if let Way::Relay(address) = &way {
+                    tell(format_args!("Browsers open {}", address.link(&wish.header.room)));
+                }
+                let invitation = invite_peers(&way);
+                (way, None, invitation)
             }
             Venue::Own(args) => {
                 let relay = relay::start(catalogue, &args, &wish, true)?;
                 let listen = relay.listen_address();
                 let is_open = args.for_friends || !listen.ip().is_loopback();
                 let invitation = is_open.then(|| invitation(entry.name, listen));
-                (relay::local_address(&relay), Some(relay), invitation)
+                (Way::Relay(relay::local_address(&relay)), Some(relay), invitation)
             }
         };
-        let mut plan = Plan::new(address, &wish, name.clone())?;
+        let mut plan = Plan::new(way, &wish, name.clone())?;
+        if let Way::Peers(_) = plan.way {
+            plan.inspector = Some(relay::start_inspector(self.relay.inspect)?);
+        }
         if is_first {
             plan.recorder = self.record.as_deref().map(Recorder::create).transpose()?;
             plan.keep_checks = self.json;
@@ -152,7 +171,7 @@ impl Play {
 /// Where a match is played.
 enum Venue {
     Own(RelayArgs),
-    At(Address),
+    At(Way),
 }
 
 fn user_name() -> Name {

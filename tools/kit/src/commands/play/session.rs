@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use tickwire_client::{Address, Failure};
+use tickwire_lan::{Nearby, Scout};
 use tickwire_sim::Name;
-use tickwire_ui::{Choice, Input, Menu, Scene, Screen, Switches};
+use tickwire_ui::{Choice, Input, Menu, NearbyGame, Scene, Screen, Switches};
 
 use super::Play;
 use super::bout::{Backstage, Bout};
@@ -28,6 +29,8 @@ pub struct Session<'a> {
     closing: Option<Backstage>,
     /// A choice whose match the player is not yet in.
     pending: Option<Choice>,
+    /// Listens for games on the network while the menu is open, unless it has failed to.
+    scout: Option<Option<Scout>>,
     wants_quit: bool,
 }
 
@@ -51,6 +54,7 @@ impl<'a> Session<'a> {
             first,
             closing,
             pending,
+            scout: None,
             wants_quit: false,
         }
     }
@@ -92,6 +96,7 @@ impl<'a> Session<'a> {
                     return self.menu.refuse(&choice, format!("That is no address: {why}."));
                 }
             },
+            Choice::Nearby { .. } => "Looking for the others…".to_owned(),
             _ => "Starting…".to_owned(),
         };
         self.leave();
@@ -101,6 +106,22 @@ impl<'a> Session<'a> {
         }
         self.menu.tell(news);
         self.pending = Some(choice);
+    }
+
+    fn look_around(&mut self) {
+        if !self.menu.is_open() {
+            return self.scout = None;
+        }
+        // If the port cannot be had, choosing to play there says why.
+        let scout =
+            self.scout.get_or_insert_with(|| Scout::open(self.options.place.beacons()).ok());
+        let can_play = |found: &Nearby| {
+            let entry = self.catalogue.find(Some(found.game.as_str()));
+            entry.is_ok_and(|entry| entry.view.is_some() && entry.rules == found.rules)
+        };
+        let found = scout.iter_mut().flat_map(Scout::games).filter(can_play);
+        self.menu
+            .list_nearby(found.map(|found| NearbyGame::new(found.game, found.room, found.players)));
     }
 
     /// Takes the pending choice a step further, and never waits.
@@ -161,6 +182,7 @@ impl Screen for Session<'_> {
 
     fn draw(&mut self, scene: &mut Scene, elapsed: Duration) {
         self.pursue();
+        self.look_around();
         if let Some(bout) = &mut self.bout {
             bout.player.draw(scene, elapsed);
         }
