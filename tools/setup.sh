@@ -29,6 +29,7 @@ is_present() {
     case $1 in
         sdl2) pkg-config --exists sdl2 2>/dev/null ;;
         chromium) have chromium || have chromium-browser || have google-chrome ;;
+        ip | nft) (PATH=$PATH:/usr/sbin:/sbin && have "$1") ;;
         *) have "$1" ;;
     esac
 }
@@ -48,6 +49,10 @@ packages_for() {
         apt-get:Xvfb) echo xvfb ;;
         dnf:Xvfb) echo xorg-x11-server-Xvfb ;;
         pacman:Xvfb) echo xorg-server-xvfb ;;
+        dnf:ip) echo iproute ;;
+        *:ip) echo iproute2 ;;
+        *:nft) echo nftables ;;
+        *:unshare) echo util-linux ;;
         pacman:telnet) echo inetutils ;;
         *) echo "$2" ;;
     esac

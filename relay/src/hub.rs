@@ -136,9 +136,10 @@ impl Hub {
         self.outputs.pop_front()
     }
 
-    /// The next datagram to send.
-    pub fn poll_datagram(&mut self, now: Time) -> Option<(SocketAddr, Vec<u8>)> {
-        self.udp.poll_datagram(now)
+    /// The datagrams that are due at `now`. They are taken for one instant, since under a moving
+    /// clock a crowd's repeats can come due faster than they are sent, and no tick would close.
+    pub fn poll_datagrams(&mut self, now: Time) -> impl Iterator<Item = (SocketAddr, Vec<u8>)> {
+        std::iter::from_fn(move || self.udp.poll_datagram(now))
     }
 
     /// The most that any one UDP connection has waiting.

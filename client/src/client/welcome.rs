@@ -43,13 +43,13 @@ impl<G: Game> Client<G> {
         let mut room = Room::new(header, lineage, head, now);
         match self.room.take().map(|old| (old.lineage.shared_until(&room.lineage), old)) {
             Some((Some(shared_until), old)) => {
-                (room.furthest, room.out_of_step) =
-                    (old.furthest.min(shared_until), old.out_of_step);
+                let furthest = old.furthest.max(self.tick());
+                (room.furthest, room.out_of_step) = (furthest.min(shared_until), old.out_of_step);
                 if resumed && !matches!(old.phase, Phase::Loading(_)) {
                     room.phase = Phase::CatchingUp { from: self.tick(), to: head };
                 }
                 if old.lineage != room.lineage {
-                    self.change_branch(shared_until);
+                    self.change_branch(furthest, shared_until);
                 } else if reconnected {
                     self.notify(Notice::Reconnected);
                 }
@@ -76,9 +76,9 @@ impl<G: Game> Client<G> {
     }
 
     /// Somebody has resumed the room, and has its ticks up to `shared_until` as this client does.
-    fn change_branch(&mut self, shared_until: Tick) {
+    fn change_branch(&mut self, furthest: Tick, shared_until: Tick) {
         self.outbox.change_branch(shared_until);
-        if self.tick() > shared_until {
+        if furthest > shared_until {
             self.notify(Notice::Rewound(shared_until));
             self.hashes.retain(|(tick, _)| *tick <= shared_until);
             (self.confirmed, self.prediction) = (None, None);

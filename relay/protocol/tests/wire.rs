@@ -153,3 +153,22 @@ fn messages_of_any_size_arrive_once_and_in_order_on_each_lane() {
         assert!(received == sent && relay.poll_timeout().is_none(), "seed {seed}");
     }
 }
+
+/// A crowded room's ticks hardly shrink, and trying each for each reader would take all of a relay's time.
+#[test]
+fn after_a_packet_that_hardly_shrinks_deflate_rests_and_then_is_tried_again() {
+    let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+    let mut now = Time::ZERO;
+    let mut packet_bytes = |message: Vec<u8>| {
+        relay.send(Lane::Live, message.into());
+        let (_, packet) = relay.poll_packet(now).unwrap();
+        client.handle_packet(&packet, now).unwrap();
+        now += Duration::from_millis(50);
+        relay.handle_packet(&client.poll_packet(now).unwrap().1, now).unwrap();
+        packet.len()
+    };
+    assert!(packet_bytes(vec![0; 400]) < 100);
+    let mut rng = Rng::new(1);
+    packet_bytes((0..400).map(|_| rng.next_u32() as u8).collect());
+    assert_eq!((0..1000).take_while(|_| packet_bytes(vec![0; 400]) > 400).count(), 128);
+}

@@ -178,9 +178,7 @@ impl Driver {
                 }
             }
         }
-        // Read once: with a moving clock repeats could come due for ever, and no tick would close.
-        let now = self.now();
-        while let Some((to, datagram)) = self.hub.poll_datagram(now) {
+        for (to, datagram) in self.hub.poll_datagrams(self.now()) {
             // One that cannot be sent is lost like any other, and the link repeats it.
             if to.port() != 0 {
                 let _ = socket2::SockRef::from(&self.datagrams).send_to(&datagram, &to.into());

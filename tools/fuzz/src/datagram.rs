@@ -109,7 +109,7 @@ impl Network {
             }
             self.sent_up.push(datagram);
         }
-        while let Some((to, datagram)) = self.hub.poll_datagram(self.now) {
+        for (to, datagram) in Vec::from_iter(self.hub.poll_datagrams(self.now)) {
             if to.port() < FIRST_DIALLER_PORT {
                 let credit = self.credit_bytes.entry(to.port()).or_default();
                 *credit = (credit.checked_sub(datagram.len()))

@@ -174,7 +174,7 @@ impl<G: Game> World<G> {
                 Output::RoomClosed(_) => self.log.clear(),
             }
         }
-        while let Some((to, datagram)) = self.hub.poll_datagram(self.now) {
+        for (to, datagram) in Vec::from_iter(self.hub.poll_datagrams(self.now)) {
             self.send(Cargo::Datagram(to, datagram));
         }
     }

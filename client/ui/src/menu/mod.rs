@@ -126,7 +126,10 @@ impl Menu {
 
     /// A window's title that names the entry in focus, which a screen reader can speak.
     pub fn title(&self) -> String {
-        format!("Tickwire menu: {}", self.focus.label())
+        match self.focus {
+            Entry::Nearby => format!("Tickwire menu: Nearby: {}", self.nearby.words(self.game())),
+            focus => format!("Tickwire menu: {}", focus.label()),
+        }
     }
 
     /// Offers these matches on the local network, in place of those offered so far.

@@ -12,6 +12,7 @@ mod inspect;
 mod logs;
 mod menu;
 mod network;
+mod peers;
 mod play;
 mod refusals;
 mod relay;

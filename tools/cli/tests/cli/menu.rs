@@ -130,3 +130,20 @@ fn eating_is_heard_unless_muted_and_mute_is_remembered() {
     wait_until("a bite to be heard again", || !is_silent("muted"));
     window.quit_with("q Return");
 }
+
+#[test]
+fn a_game_on_the_network_is_joined_from_the_menu() {
+    let (user, place) = (User::new(), crate::peers::on_loopback());
+    let _others = user.start(&format!("bots pirates {place} --room cove --record theirs"));
+    let theirs = Stream::at(user.path("theirs"));
+    theirs.await_event("join", 1);
+    let beacons = place.trim_start_matches("--lan");
+    let window = Window::open(&user, &format!("play {OWN_RELAY} {beacons} --name mira"));
+    window.press("Escape");
+    go_to(&window, "Nearby: Pirates in cove, 1 playing");
+    window.press("Return");
+    assert_eq!(theirs.await_event("join", 2)["join"], "mira");
+    window.await_title("pirates (cove) - Tickwire");
+    window.quit_with("q Return");
+    assert_eq!(theirs.await_event("leave", 1)["leave"], "quit");
+}

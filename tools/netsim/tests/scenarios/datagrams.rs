@@ -28,7 +28,7 @@ fn answers(
 ) -> Vec<(SocketAddr, Vec<u8>)> {
     let now = world.now();
     world.hub.handle_datagram(from, datagram, now);
-    Vec::from_iter(std::iter::from_fn(|| world.hub.poll_datagram(now)))
+    world.hub.poll_datagrams(now).collect()
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod display;
 mod http;
+mod namespace;
 mod process;
 mod proxy;
 mod relay;
@@ -18,6 +19,7 @@ use tempfile::TempDir;
 
 pub use display::{Display, Mouse, Window};
 pub use http::Answer;
+pub use namespace::Machine;
 pub use nix::sys::signal::Signal;
 pub use process::{Ended, Process};
 pub use proxy::Proxy;

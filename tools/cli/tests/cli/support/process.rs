@@ -37,6 +37,10 @@ impl Process {
         Self { child, title, out, err }
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn out_path(&self) -> &Path {
         &self.out
     }
