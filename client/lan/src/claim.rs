@@ -1,7 +1,8 @@
 //! What a sequencer says of its group, and which of two groups gives way.
 
 use serde::{Deserialize, Serialize};
-use tickwire_protocol::wire::Position;
+use tickwire_protocol::wire::{Branch, Position};
+use tickwire_sim::Tick;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Claim {
@@ -10,8 +11,9 @@ pub struct Claim {
     pub players: u8,
     /// Its own branch, and its latest tick.
     pub at: Position,
-    /// Where it took the room over, if it did.
-    pub fork: Option<Position>,
+    /// Where the room was last taken over, latest first. A peer can miss a successor or two that
+    /// did not last.
+    pub forks: [Option<(Branch, Tick)>; 4],
     /// Whether it has lately been frozen.
     pub woke: bool,
     /// Whether it has run for long enough to trust `live`.
@@ -24,8 +26,8 @@ pub struct Claim {
 impl Claim {
     /// Whether a peer at `position` loses nothing by following it.
     pub fn continues(&self, position: &Position) -> bool {
-        let own_branch = Position { tick: u64::MAX, ..self.at };
-        position.leads_to(&own_branch) || self.fork.is_some_and(|fork| position.leads_to(&fork))
+        let mut ends = self.forks.into_iter().flatten().chain([(self.at.branch, Tick::MAX)]);
+        ends.any(|(branch, tick)| position.leads_to(&Position { branch, tick, ..self.at }))
     }
 
     /// Whether this group goes on when it meets `rival`, whose id is lower. `None` is too early

@@ -13,7 +13,7 @@ use crate::claim::Claim;
 /// No packet of a link starts so. The version follows it, in every version.
 const MAGIC: &[u8; 4] = b"\xfeTWL";
 /// A question is padded to this size, so that no answer is larger.
-const QUESTION_BYTES: usize = 208;
+const QUESTION_BYTES: usize = 240;
 
 /// Names one run of one peer. It is random.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -137,8 +137,8 @@ mod tests {
         let label: Label = "x".repeat(Label::MAX_CHARS).parse().unwrap();
         let branch = Branch { epoch: u32::MAX, tag: u32::MAX };
         let at = Position { room_id: u64::MAX, branch, tick: Tick::MAX };
-        let (live, players, fork) = (u16::MAX, u8::MAX, Some(at));
-        let claim = Claim { live, players, at, fork, woke: true, is_sure: true, prevails: true };
+        let (live, players, forks) = (u16::MAX, u8::MAX, [Some((branch, Tick::MAX)); 4]);
+        let claim = Claim { live, players, at, forks, woke: true, is_sure: true, prevails: true };
         Note {
             topic: Topic { game: label.clone(), room: label, rules: u32::MAX },
             from: NodeId(u64::MAX),

@@ -80,7 +80,7 @@ impl Room {
     /// A saved or resumed room waits for its first visitor before its players' time starts to run.
     fn wake(&mut self, now: Time) {
         let Stream { seats, roster, tick, .. } = &mut self.stream;
-        if self.lineage.last_fork().is_some() {
+        if !self.lineage.forks().is_empty() {
             // Its players were there a moment ago, and have waited long enough for a tick.
             seats.hold(roster, *tick, now + SILENCE_UNTIL_AWAY, now);
             self.clock = Some(Clock::overdue(&self.header, now));

@@ -93,7 +93,7 @@ impl Sequencer {
             live: self.live,
             players: room.roster().players().len() as u8,
             at: Position { room_id: lineage.room_id, branch: lineage.branch, tick: room.tick() },
-            fork: lineage.last_fork(),
+            forks: std::array::from_fn(|back| lineage.forks().iter().nth_back(back).copied()),
             woke: post.is_waking(now),
             is_sure: now - self.since >= LIVE_TIME + RIVAL_EVERY + post.round_trip * 4,
             prevails: false,

@@ -40,7 +40,6 @@ pub struct Lineage {
     pub room_id: u64,
     /// The branch that grows.
     pub branch: Branch,
-    /// The earlier ones, oldest first, each with the last of its ticks that counts.
     forks: Vec<(Branch, Tick)>,
 }
 
@@ -65,9 +64,9 @@ impl Lineage {
         Position { room_id: self.room_id, branch, tick }
     }
 
-    /// The last tick before the growing branch, if it has a parent.
-    pub fn last_fork(&self) -> Option<Position> {
-        self.forks.last().map(|(_, tick)| self.at(*tick))
+    /// The earlier branches, oldest first, each with the last of its ticks that counts.
+    pub fn forks(&self) -> &[(Branch, Tick)] {
+        &self.forks
     }
 
     /// Whether `position` is on this history.
@@ -117,7 +116,7 @@ mod tests {
     fn a_fork_from_before_the_last_one_drops_the_branch_between() {
         let trunk = Lineage::new(7, 0);
         let second = forked(&forked(&trunk, 100, 1), 98, 2);
-        assert_eq!((second.branch.epoch, second.last_fork()), (2, Some(trunk.at(98))));
+        assert_eq!((second.branch.epoch, second.forks()), (2, &[(trunk.branch, 98)][..]));
         assert!(second.holds(&trunk.at(98)) && !second.holds(&trunk.at(99)));
     }
 }
