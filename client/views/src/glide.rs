@@ -36,6 +36,10 @@ impl Pose {
         let (motion, turn, back) = (at - before.0, swing(before.1, radians), 1.0 - blend);
         Self { at: at - motion * back, radians: radians - turn * back, motion, turn }
     }
+
+    pub fn coasted(self, ticks: f32) -> Self {
+        Self { at: self.at + self.motion * ticks, turn: 0.0, ..self }
+    }
 }
 
 impl Glide {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use tickwire_client::Sight;
 use tickwire_games::sandbox::{Kind, Piece, PieceId, Sandbox};
 use tickwire_physics::Body;
-use tickwire_sim::Seat;
 use tickwire_sim::geometry::Vec2;
+use tickwire_sim::{Game, Seat};
 use tickwire_ui::{Point, Rect, Transform};
 
 use super::point;
@@ -39,7 +39,7 @@ impl Figure {
         let (at, radians) = stance(body);
         let velocity = point(body.velocity());
         // A new piece on a moving rig has to be where it would have been.
-        let tick_s = 1.0 / f32::from(<Sandbox as tickwire_sim::Game>::RATE);
+        let tick_s = 1.0 / f32::from(Sandbox::RATE);
         let unborn = || (at - velocity * tick_s, radians - body.spin().to_f32() * tick_s);
         let before =
             moment.before.world().body(body.id()).filter(|&it| Piece::of(it).id == piece.id);
@@ -80,8 +80,8 @@ impl Figures {
     /// These come first, since the camera follows one of them.
     pub fn follow_vehicles(&mut self, sight: &Sight<Sandbox>, stride: Stride) {
         let game = sight.predicted.after;
-        let bodies = game.drivers().iter().filter_map(|it| game.world().body(it.vehicle));
-        follow(&mut self.vehicles, &mut { bodies }, sight, stride);
+        let mut bodies = game.drivers().iter().filter_map(|it| game.world().body(it.vehicle));
+        follow(&mut self.vehicles, &mut bodies, sight, stride);
     }
 
     pub fn follow_pieces(&mut self, sight: &Sight<Sandbox>, stride: Stride, near: Rect) {

@@ -2,10 +2,12 @@
 
 use tickwire_client::Sight;
 use tickwire_games::sandbox::{Kind, Piece, Sandbox};
-use tickwire_ui::{Colour, Rect, Scene, Shot, Transform, theme};
+use tickwire_sim::Player;
+use tickwire_ui::{Rect, Scene, Shot, Transform};
 
 use super::figures::Figures;
 use super::{art, floor::CONCRETE, point};
+use crate::labels::{Labels, Plate};
 use crate::minimap::{self, Mark};
 use crate::ships::hud::{self, Hud};
 use crate::ships::palette::{self, ALARM, EDGE, INK, MUTED, TEXT};
@@ -22,19 +24,18 @@ pub fn draw_names(
     shot: &Shot,
     scale: f32,
 ) {
-    for (seat, figure) in figures.vehicles().filter(|it| shot.visible.contains(it.1.at())) {
-        let Some(player) = sight.players.iter().find(|player| player.seat == seat) else {
-            continue;
-        };
-        let name = format!("{}{}", player.name, if player.away { " (away)" } else { "" });
-        let at = shot.to_screen.apply(figure.at() - (0.0, NAME_LIFT));
-        scene.transformed(Transform::at(at).scaled(scale), |scene| {
-            let plate =
-                Rect::around((0, -9), (theme::bold_width(&name, 12.0).min(130.0) + 12.0, 17.0));
-            scene.rounded_rect(plate, plate.height, INK.faded(0.5));
-            let ink = palette::of_seat(seat).mix(Colour::WHITE, 0.55);
-            scene.text(&name, plate.centre(), 12.0, ink).centred().max_width(130.0);
-        });
+    let (mut labels, mut players) = (Labels::default(), Vec::from_iter(sight.players));
+    players.sort_by_key(|player| shot.followed != Some(player.seat));
+    for &Player { seat, ref name, away, .. } in players {
+        let Some(figure) = figures.vehicle(seat) else { continue };
+        if shot.visible.contains(figure.at()) {
+            let at = shot.to_screen.apply(figure.at() - (0.0, NAME_LIFT));
+            let plate = Plate::new(name.as_str(), away, sight.seat == Some(seat), -9.0);
+            scene.faded(labels.claim(plate.in_px(at, scale), 1.0), |scene| {
+                let place = Transform::at(at).scaled(scale);
+                scene.transformed(place, |scene| plate.draw(scene, palette::of_seat(seat)));
+            });
+        }
     }
 }
 

@@ -5,13 +5,11 @@ use std::collections::BTreeMap;
 use tickwire_client::{Between, Sight};
 use tickwire_games::ships::{FLASH_TICKS, Ship, ShipGame, ShipId};
 use tickwire_sim::Seat;
-use tickwire_ui::{Point, Rect};
+use tickwire_ui::Rect;
 
-use super::figure::{Figure, swing};
-use super::{pace::Stride, point, trail::Trail};
+use super::{figure::Figure, pace::Stride, point, trail::Trail};
+use crate::glide::{Glide, Pose};
 
-/// A correction is nine tenths done in four times this.
-const EASING_S: f32 = 0.07;
 const ARRIVAL_S: f32 = 0.3;
 const RUIN_S: f32 = 1.6;
 /// Sails fill, and flames grow, in about this time.
@@ -27,25 +25,7 @@ pub struct Fleet {
 struct Track {
     figure: Figure,
     trail: Trail,
-    pose: Pose,
-    /// From the pose to the figure.
-    errors: [Spring; 3],
-}
-
-/// Where the game has a ship, and how that changes in a tick.
-#[derive(Clone, Copy, Debug)]
-struct Pose {
-    at: Point,
-    radians: f32,
-    motion: Point,
-    turn: f32,
-}
-
-/// Returns to zero without a jolt at the start and without swinging past.
-#[derive(Clone, Copy, Debug, Default)]
-struct Spring {
-    value: f32,
-    speed: f32,
+    glide: Glide,
 }
 
 impl Fleet {
@@ -60,13 +40,13 @@ impl Fleet {
         });
         for ship in confirmed.ships().iter().filter(|ship| ship.is_alive()) {
             let guess = same(sight.predicted.after, ship);
-            let pose = guess.map(|guess| Pose::between(guess, &sight.predicted));
+            let pose = guess.map(|guess| pose_of(guess, &sight.predicted));
             let track = self.tracks.entry((ship.seat(), ship.id())).or_insert_with(|| {
-                let pose = pose.unwrap_or_else(|| Pose::between(ship, &sight.confirmed));
+                let pose = pose.unwrap_or_else(|| pose_of(ship, &sight.confirmed));
                 Track::new(ship, pose, stride.is_cut)
             });
             // A ship that is only guessed to be lost carries on until that is settled.
-            track.glide(pose.unwrap_or(track.pose.coasted(stride.ticks)), stride);
+            track.glide(pose.unwrap_or(track.glide.pose.coasted(stride.ticks)), stride);
             track.dress(ship, guess.unwrap_or(ship), sight, stride.elapsed_s);
         }
         for track in self.tracks.values_mut() {
@@ -97,51 +77,32 @@ fn same<'a>(game: &'a impl ShipGame, ship: &Ship) -> Option<&'a Ship> {
     game.battle().ship(ship.seat()).filter(|it| it.id() == ship.id() && it.is_alive())
 }
 
-impl Pose {
-    fn between<G: ShipGame>(ship: &Ship, moment: &Between<G>) -> Self {
-        let radians = |ship: &Ship| ship.heading().radians().to_f32();
-        let before = same(moment.before, ship).unwrap_or(ship);
-        let at = point(ship.position());
-        let (motion, turn) = (at - point(before.position()), swing(radians(before), radians(ship)));
-        // No ship moves so far in a tick, so the two states are unrelated.
-        if motion.length() > ship.spec().radius.to_f32() * 2.0 {
-            return Self { at, radians: radians(ship), motion: Point::ZERO, turn: 0.0 };
-        }
-        let back = 1.0 - moment.blend;
-        Self { at: at - motion * back, radians: radians(ship) - turn * back, motion, turn }
-    }
-
-    fn coasted(self, ticks: f32) -> Self {
-        Self { at: self.at + self.motion * ticks, turn: 0.0, ..self }
-    }
+fn pose_of<G: ShipGame>(ship: &Ship, moment: &Between<G>) -> Pose {
+    let stance = |ship: &Ship| (point(ship.position()), ship.heading().radians().to_f32());
+    // No ship moves further in a tick, so any other two states are unrelated.
+    let is_related = |it: &&Ship| it.position().is_within(ship.position(), ship.spec().radius * 2);
+    let before = same(moment.before, ship).filter(is_related).unwrap_or(ship);
+    Pose::between(stance(before), stance(ship), moment.blend)
 }
 
 impl Track {
     fn new(ship: &Ship, pose: Pose, is_cut: bool) -> Self {
         let figure = Figure::new(ship.seat(), ship.class());
         let figure = Figure { arrival: f32::from(is_cut), ..figure };
-        Self { figure, trail: Trail::default(), pose, errors: Default::default() }
+        Self { figure, trail: Trail::default(), glide: Glide::new(pose) }
     }
 
-    /// Whatever the ship's own motion does not explain is a correction.
-    fn glide(&mut self, pose: Pose, Stride { ticks, elapsed_s, .. }: Stride) {
-        let last = std::mem::replace(&mut self.pose, pose);
-        let ticks = if self.figure.arrival == 0.0 { 0.0 } else { ticks };
-        let slip = last.at + last.motion.mix(pose.motion, 0.5) * ticks - pose.at;
-        let twist = swing(pose.radians, last.radians + (last.turn + pose.turn) / 2.0 * ticks);
-        for (error, jump) in self.errors.iter_mut().zip([slip.x, slip.y, twist]) {
-            error.value += jump;
-            error.relax(elapsed_s);
-        }
-        let [x, y, radians] = self.errors.map(|error| error.value);
-        (self.figure.at, self.figure.radians) = (pose.at + (x, y), pose.radians + radians);
+    fn glide(&mut self, pose: Pose, stride: Stride) {
+        let ticks = if self.figure.arrival == 0.0 { 0.0 } else { stride.ticks };
+        self.glide.follow(pose, Stride { ticks, ..stride });
+        (self.figure.at, self.figure.radians) = self.glide.shown();
     }
 
     fn dress<G: ShipGame>(&mut self, ship: &Ship, guess: &Ship, sight: &Sight<G>, elapsed_s: f32) {
         let figure = &mut self.figure;
         let throttle = 1.0 - (-elapsed_s / THROTTLE_S).exp();
         figure.thrust += (f32::from(guess.is_thrusting()) - figure.thrust) * throttle;
-        figure.velocity = self.pose.motion * f32::from(sight.rate);
+        figure.velocity = self.glide.pose.motion * f32::from(sight.rate);
         figure.gun_radians = guess.gun_direction().radians().to_f32();
         figure.class = ship.class();
         figure.is_own = sight.seat == Some(ship.seat());
@@ -159,13 +120,5 @@ impl Track {
         figure.velocity = figure.velocity * (-elapsed_s / WRECK_DRIFT_S).exp();
         figure.at += figure.velocity * elapsed_s;
         (figure.thrust, figure.flash, figure.is_shielded) = (0.0, 0.0, false);
-    }
-}
-
-impl Spring {
-    fn relax(&mut self, elapsed_s: f32) {
-        let (kept, push) = ((-elapsed_s / EASING_S).exp(), self.speed + self.value / EASING_S);
-        self.value = (self.value + push * elapsed_s) * kept;
-        self.speed = (self.speed - push * elapsed_s / EASING_S) * kept;
     }
 }

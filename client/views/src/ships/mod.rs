@@ -11,7 +11,6 @@ pub mod figure;
 mod fleet;
 mod helm;
 pub mod hud;
-mod minimap;
 pub mod pace;
 pub mod palette;
 pub mod particles;
@@ -36,6 +35,7 @@ use self::{
     shots::Shots,
     theme::{Setting, Theme},
 };
+use crate::minimap::{self, Mark};
 
 /// The diagonal of the free area, in the world's units: a larger window shows no more.
 const SPAN: f32 = 1400.0;
@@ -96,7 +96,16 @@ impl<T: Theme> ShipsView<T> {
         let hud = Hud::new(area, device);
         tags::draw(scene, sight, &figures, &shot, hud.scale());
         scene.transformed(hud.to_screen, |scene| {
-            minimap::draw(scene, hud, &self.theme, &setting, &self.fleet);
+            let afloat = self.fleet.figures().filter(|figure| figure.is_afloat());
+            let marks = Vec::from_iter(afloat.map(|it| Mark {
+                seat: it.seat,
+                at: it.at,
+                radians: it.radians,
+                colour: it.colour(),
+            }));
+            minimap::draw(scene, hud, (bounds, &shot), &marks, |scene| {
+                self.theme.draw_chart(scene, bounds)
+            });
             self.feed.draw(scene, hud.under_status(), T::VERB);
             let cards = T::draw_cards(scene, hud, sight).into_iter();
             self.helm.cards_px = cards.map(|(class, card)| (class, hud.to_px(card))).collect();

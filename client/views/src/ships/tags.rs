@@ -5,17 +5,15 @@ use std::f32::consts::TAU;
 
 use tickwire_client::Sight;
 use tickwire_games::ships::{Ship, ShipGame};
-use tickwire_ui::{Colour, Point, Rect, Scene, Shot, Transform, theme};
+use tickwire_ui::{Colour, Point, Rect, Scene, Shot, Transform};
 
 use super::{figure::Figure, hud, own_ship, palette};
-use crate::labels::Labels;
+use crate::labels::{Labels, Plate};
 
 /// More names than this would hide the ships, so only those nearest to the camera have one.
 const MAX_NAMES: usize = 24;
 /// The last of them fade over this distance, in the world's units.
 const FADE_DISTANCE: f32 = 40.0;
-const NAME_TEXT: f32 = 12.0;
-const MAX_NAME_WIDTH: f32 = 130.0;
 const BAR: Point = Point::new(40.0, 4.0);
 /// In radii. It clears the longest bow.
 const CLEARANCE: f32 = 1.75;
@@ -57,26 +55,14 @@ pub fn draw<G: ShipGame>(
             }
             if nearness > 0.0 {
                 let name = hud::name(sight, figure.seat);
-                let name = if figure.is_away { format!("{name} (away)") } else { name };
-                let measure = if figure.is_own { theme::bold_width } else { theme::text_width };
-                let width = measure(&name, NAME_TEXT).min(MAX_NAME_WIDTH) + 12.0;
-                let plate = Rect::around((0.0, y - 13.0), (width, 17.0));
-                let in_px = Rect::around(at + plate.centre() * scale, plate.size() * scale);
-                let opacity = labels.claim(in_px, nearness);
-                scene.faded(opacity, |scene| draw_name(scene, figure, &name, plate));
+                let plate = Plate::new(&name, figure.is_away, figure.is_own, y - 13.0);
+                let opacity = labels.claim(plate.in_px(at, scale), nearness);
+                scene.faded(opacity, |scene| plate.draw(scene, figure.colour()));
             }
         };
         let place = Transform::at(at).scaled(scale);
         scene.faded(figure.arrival, |scene| scene.transformed(place, draw));
     }
-}
-
-/// The plate keeps a name legible over sand and flames.
-fn draw_name(scene: &mut Scene, figure: &Figure, name: &str, plate: Rect) {
-    let ink = figure.colour().mix(Colour::WHITE, if figure.is_own { 1.0 } else { 0.55 });
-    scene.rounded_rect(plate, plate.height, palette::INK.faded(0.5));
-    let text = scene.text(name, plate.centre(), NAME_TEXT, ink);
-    text.centred().max_width(MAX_NAME_WIDTH).bold = figure.is_own;
 }
 
 fn hull_colour(figure: &Figure) -> Colour {
