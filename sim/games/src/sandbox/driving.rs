@@ -29,7 +29,9 @@ const SWING_ACCELERATION: i32 = 30;
 const SPIN_GAIN: i32 = 20;
 const HEADING_GAIN: i32 = 9;
 /// Below this speed and spin the tracks leave an idle vehicle alone, so that it can sleep.
-const CREEP: Fixed = Fixed::ratio(1, 10);
+const CREEP: Fixed = Fixed::ratio(1, 100);
+/// A heading this near, in radians, counts as held. Without it the vehicle would hunt for ever.
+const HEADING_SLACK: Fixed = Fixed::ratio(1, 200);
 
 pub fn drive(world: &mut World, driver: &Driver) {
     let Some(vehicle) = world.body(driver.vehicle) else { return };
@@ -63,6 +65,7 @@ fn turning(vehicle: Body, intent: Intent, strength: Fixed) -> Fixed {
     let wanted = match (intent.heading, intent.turn) {
         (Some(heading), _) => {
             let off = (heading.angle() - vehicle.angle()).radians();
+            let off = if off.abs() < HEADING_SLACK { Fixed::ZERO } else { off };
             // No faster than it can stop from, or a long rig would swing past.
             within(off * HEADING_GAIN, top.min((most * off.abs()).sqrt()))
         }

@@ -7,7 +7,9 @@ use super::{Me, Move, is_stock};
 use crate::sandbox::{Bearing, Command, Throttle};
 
 /// About its stopping distance, with the time that it takes to notice.
-const LOOKAHEAD: Fixed = Fixed::int(10);
+const LOOKAHEAD: Fixed = Fixed::int(11);
+/// However near its goal is, it looks past the front of its rig.
+const MIN_LOOKAHEAD: Fixed = Fixed::int(7);
 /// Half the width of a vehicle with a plough.
 const CLEARANCE: Fixed = Fixed::int(2);
 /// A smaller change of heading is not worth a command.
@@ -26,7 +28,7 @@ pub(super) fn towards(me: Me, goal: Vec2, stalled: &mut u8) -> Move {
     let direct = me.direction_to(goal);
     let mut ways =
         [0, 30, -30, 60, -60, 100, -100].map(|it| direct + Angle::degrees(it)).into_iter();
-    let range = LOOKAHEAD.min(me.vehicle.position().distance(goal));
+    let range = me.vehicle.position().distance(goal).clamp(MIN_LOOKAHEAD, LOOKAHEAD);
     let heading = ways.find(|&way| is_clear(me, way, range)).unwrap_or(direct + Angle::HALF);
     let is_off = |held: Bearing| held.angle().distance(heading).to_bits() > SLACK.to_bits();
     if intent.heading.is_some() && throttle != intent.throttle {

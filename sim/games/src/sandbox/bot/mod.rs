@@ -12,8 +12,8 @@ use super::{Bearing, Command, Driver, Piece, PieceId, RANGE, REACH, Sandbox, Thr
 use crate::ships::Turn;
 use blueprints::Works;
 
-/// It sends at most one command in this time.
-const LOOK_TICKS: Tick = 7;
+/// The least and most time between commands. It varies, so that bots do not act in step.
+const LOOK_TICKS: (u32, u32) = (5, 9);
 /// It gives a job up after this long, and so is never stuck for good.
 const PATIENCE_TICKS: Tick = 360;
 const SHOOT_TICKS: Tick = 70;
@@ -30,7 +30,8 @@ const CHOICES: usize = 12;
 pub struct SandboxBot {
     job: Option<(Job, Tick)>,
     jobs_left: u8,
-    looked_at: Option<Tick>,
+    /// When it last looked, and how long it waits.
+    rest: (Tick, Tick),
     /// How many looks in a row have found it driving but not moving.
     stalled: u8,
 }
@@ -66,11 +67,11 @@ impl Bot<Sandbox> for SandboxBot {
         let (seat, now) = (think.seat(), think.tick());
         let Some((driver, vehicle)) = game.driver(seat).zip(game.vehicle(seat)) else { return };
         // With nothing in flight, the state shows all that it has asked for.
-        let is_early = self.looked_at.is_some_and(|then| now.abs_diff(then) < LOOK_TICKS);
-        if is_early || think.in_flight().next().is_some() {
+        if now.abs_diff(self.rest.0) < self.rest.1 || think.in_flight().next().is_some() {
             return;
         }
-        self.looked_at = Some(now);
+        let (least, most) = LOOK_TICKS;
+        self.rest = (now, (least + think.rng().below(most - least + 1)).into());
         let me = Me { game, driver, vehicle };
         if self.job.is_none() {
             self.job = Some((self.choose(me, think.rng()), now));
@@ -110,19 +111,21 @@ impl SandboxBot {
         let Some((job, since)) = &mut self.job else { return Move::Done };
         let age = now.abs_diff(*since);
         let place = |id| me.game.find(id).map(Body::position);
-        let stalled = &mut self.stalled;
+        let (stalled, is_driving) =
+            (&mut self.stalled, me.driver.intent.throttle != Throttle::Stop);
+        let stop = Move::Send(Command::Drive(Throttle::Stop));
         let next = match job {
             _ if age > PATIENCE_TICKS => return Move::Done,
             Job::Dismantle => match me.game.built_by(me.seat()).last() {
                 None => Job::Build(Works::choose(rng)),
                 Some(body) if me.is_near(body.position(), REACH - 4) => {
-                    return Move::Send(Command::Remove(Piece::of(body).id));
+                    let remove = Move::Send(Command::Remove(Piece::of(body).id));
+                    return if is_driving { stop } else { remove };
                 }
                 Some(body) => return course::towards(me, body.position(), stalled),
             },
-            Job::Build(_) if me.driver.intent.throttle != Throttle::Stop => {
-                return Move::Send(Command::Drive(Throttle::Stop));
-            }
+            // These jobs do not watch the road.
+            Job::Build(_) | Job::Spin | Job::Shoot(_) if is_driving => return stop,
             Job::Build(works) => return works.next(me).map_or(Move::Done, Move::Send),
             Job::Plough(mark) => {
                 let goal = place(*mark).filter(|_| age < PLOUGH_TICKS);
