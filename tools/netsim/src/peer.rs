@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tickwire_client::{Client, Notice, Options, Status, Transmit};
 use tickwire_lan::{Delivery, Node};
@@ -35,6 +35,8 @@ pub struct Peer<G: Game> {
     pub skew_ppm: i64,
     /// What each step of the probe game costs it.
     pub step_cost: Duration,
+    /// If set, it gets the real time that each of the client's updates takes.
+    pub update_times: Option<Vec<Duration>>,
     /// Rewrites what it says, to make a liar of it.
     pub tamper: Option<Box<dyn FnMut(ToRelay) -> Vec<ToRelay>>>,
     /// Whether its hashes are meant to differ, so that the audit leaves them out.
@@ -89,6 +91,7 @@ impl<G: Game> Peer<G> {
             frozen_until: Time::ZERO,
             skew_ppm: 0,
             step_cost: Duration::ZERO,
+            update_times: None,
             tamper: None,
             faulty: false,
             notices: Vec::new(),
@@ -196,7 +199,11 @@ impl<G: Game> Peer<G> {
         }
         let (steps_before, step_cost) = (probe::steps_run(), self.step_cost);
         let spent = move || step_cost * (probe::steps_run() - steps_before) as u32;
+        let stopwatch = self.update_times.as_mut().map(|times| (times, Instant::now()));
         self.client.update(|| local + spent());
+        if let Some((times, started)) = stopwatch {
+            times.push(started.elapsed());
+        }
         self.next_frame = now + spent() + self.frame;
         self.collect();
         self.think();
