@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use tickwire_client::{Failure, Status};
 use tickwire_games::pirates::{Pirates, PiratesBot};
+use tickwire_games::sandbox::{Sandbox, SandboxBot};
 use tickwire_games::snake::{Snake, SnakeBot};
 use tickwire_games::space::{Space, SpaceBot};
 use tickwire_protocol::{Header, Impairment};
@@ -21,13 +22,14 @@ const INCIDENTS: u32 = 24;
 fn run_seed(seed: u64) -> Result<(), String> {
     let mut rng = Rng::new(seed);
     let mut pick = |choices: &[u32]| *rng.pick(choices).expect("there are choices");
-    match pick(&[0, 0, 1, 1, 2, 3]) {
+    match pick(&[0, 0, 1, 1, 2, 3, 4]) {
         0 => {
             let side = pick(&[3, 20, 60, 255]);
             run::<Snake, SnakeBot>(&[("width", side), ("height", side)], seed, rng)
         }
         1 => run::<Probe, Counter>(&[("ballast_bytes", pick(&[0, 0, 3_000, 60_000]))], seed, rng),
         2 => run::<Pirates, PiratesBot>(&[], seed, rng),
+        3 => run::<Sandbox, SandboxBot>(&[("bodies", pick(&[0, 10, 30]))], seed, rng),
         _ => run::<Space, SpaceBot>(&[("size", pick(&[1_000, 4_800]))], seed, rng),
     }
 }

@@ -13,6 +13,7 @@ fn games() -> Games {
     games.add::<tickwire_games::snake::Snake>();
     games.add::<tickwire_games::pirates::Pirates>();
     games.add::<tickwire_games::space::Space>();
+    games.add::<tickwire_games::sandbox::Sandbox>();
     games
 }
 

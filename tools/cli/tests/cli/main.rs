@@ -17,6 +17,7 @@ mod play;
 mod refusals;
 mod relay;
 mod replay;
+mod sandbox;
 mod saved;
 mod setup;
 mod ships;

@@ -3,6 +3,7 @@
 mod display;
 mod http;
 mod namespace;
+mod player;
 mod process;
 mod proxy;
 mod relay;
@@ -21,6 +22,7 @@ pub use display::{Display, Mouse, Window};
 pub use http::Answer;
 pub use namespace::Machine;
 pub use nix::sys::signal::Signal;
+pub use player::Player;
 pub use process::{Ended, Process};
 pub use proxy::Proxy;
 pub use relay::Relay;
