@@ -3,16 +3,19 @@
 //! It reads the JSON messages of the wasm's `cargo build` on standard input. Its argument is the
 //! folder to fill; without one, that is `web` beside the native debug and release binaries.
 
+mod order;
+
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use flate2::{Compression, Crc, write::GzEncoder};
 use serde_json::Value;
 use wasm_bindgen_cli_support::Bindgen;
+use zopfli::{Format, Options};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 /// Holds a checksum of what the folder was made from. It is written last.
@@ -28,10 +31,10 @@ fn main() -> Result<()> {
     };
     let mut files = read_folder(&page_folder)?;
 
-    let mut checksum = Crc::new();
+    let mut checksum = crc32fast::Hasher::new();
     checksum.update(&fs::read(&wasm_path)?);
     files.values().for_each(|contents| checksum.update(contents));
-    let stamp = checksum.sum().to_string();
+    let stamp = checksum.finalize().to_string();
     folders.iter().for_each(|folder| println!("{}", folder.display()));
     folders.retain(|folder| fs::read_to_string(folder.join(STAMP)).ok().as_ref() != Some(&stamp));
     if folders.is_empty() {
@@ -40,10 +43,8 @@ fn main() -> Result<()> {
 
     files.extend(bind(&wasm_path)?);
     for (mut name, contents) in files.clone() {
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
-        encoder.write_all(&contents)?;
         name.push(".gz");
-        files.insert(name, encoder.finish()?);
+        files.insert(name, gzip(&contents)?);
     }
     for folder in &folders {
         install(&files, &stamp, folder).with_context(|| folder.display().to_string())?;
@@ -88,14 +89,22 @@ fn read_folder(folder: &Path) -> Result<Files> {
 fn bind(wasm: &Path) -> Result<Files> {
     let mut bindgen = Bindgen::new();
     bindgen.input_path(wasm).out_name("game").web(true)?.omit_default_module_path(false);
-    let mut output =
-        bindgen.remove_name_section(true).remove_producers_section(true).generate_output()?;
+    let mut output = bindgen.generate_output()?;
     ensure!(
         output.snippets().values().all(Vec::is_empty) && output.local_modules().is_empty(),
         "a dependency brings JavaScript files of its own, which a relay does not serve"
     );
-    let script = output.js().into();
-    Ok([("game.js".into(), script), ("game_bg.wasm".into(), output.wasm_mut().emit_wasm())].into())
+    let wasm = order::sort_functions(&output.wasm_mut().emit_wasm())?;
+    Ok([("game.js".into(), output.js().into()), ("game_bg.wasm".into(), wasm)].into())
+}
+
+/// Zopfli's first rounds save 4% over zlib's best, and further ones hardly anything.
+fn gzip(contents: &[u8]) -> Result<Vec<u8>> {
+    const ROUNDS: NonZero<u64> = NonZero::new(2).unwrap();
+    let (options, mut zipped) =
+        (Options { iteration_count: ROUNDS, ..Options::default() }, Vec::new());
+    zopfli::compress(options, Format::Gzip, contents, &mut zipped)?;
+    Ok(zipped)
 }
 
 /// A relay may be serving the folder, so each file appears whole, and the page after the rest.

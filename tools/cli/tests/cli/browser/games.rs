@@ -39,6 +39,11 @@ fn space_is_played_over_both_carriers() {
 }
 
 #[test]
+fn sandbox_is_played_over_both_carriers() {
+    is_played_over_both_carriers("sandbox");
+}
+
+#[test]
 fn a_gamepad_plays_and_the_game_is_heard() {
     const DEVICES: &str = "
         window.pad = { buttons: Array.from({ length: 16 }, () => ({ pressed: false })), axes: [0, 0, 0, 0] };
