@@ -88,7 +88,8 @@ fn crowd() {
     let (_switch, machines) = Machine::bridged(&user, 3);
     let [home, others, bystander] = &machines[..] else { unreachable!() };
     let (sequencer, stream) = first(&user, home, "space");
-    let crowd = join(others, "space", 254, &stream, 255);
+    let witness = join(others, "space", 1, &stream, 2);
+    let crowd = join(others, "space", 253, &stream, 255);
     // A new interface spends its first seconds announcing its IPv6 address.
     sleep(Duration::from_secs(10));
 
@@ -105,20 +106,22 @@ fn crowd() {
     let last_tick = stream.last_tick();
     sequencer.stop(Signal::SIGKILL);
     sleep(Duration::from_secs(3));
-    let accounts = accounts(crowd);
-    assert!(accounts.iter().all(|bot| number(&bot["last_tick"]) > last_tick + 30));
-    let checks = accounts.iter().map(|bot| stream.agreement_with(bot).len()).min().unwrap();
-    println!("each agreed with its recording at {checks} checks or more");
-    println!(
-        "the longest wait for a tick, with its death: {} ms",
-        most(&accounts, "longest_gap_ms")
-    );
+    let (witness, crowd) = (accounts(witness), accounts(crowd));
+    assert!(crowd.iter().all(|bot| number(&bot["last_tick"]) > last_tick + 30));
+    let checks = crowd.iter().map(|bot| stream.agreement_with(bot).len()).min().unwrap();
+    println!("each agreed with its recording at {checks} checks or more; then it was killed");
+    print_waits(&witness, &crowd);
+}
+
+/// The witness has a process to itself, so it waits for the room and not for other bots' turns.
+fn print_waits(witness: &[Value], crowd: &[Value]) {
+    let [alone, among] = [witness, crowd].map(|bots| most(bots, "longest_gap_ms"));
+    println!("the longest wait for a tick: {alone} ms, and {among} ms among bots in one thread");
 }
 
 fn crowd_on_a_relay() {
     let user = User::new();
     let relay = Relay::start(&user, "space");
-    // It has a process to itself, so it waits for the relay and not for the other bots' turns.
     let witness = relay.bots("space");
     let log = relay.log("space");
     let crowd = relay.bots("space --count 254");
@@ -141,7 +144,6 @@ fn crowd_on_a_relay() {
     let (witness, crowd) = (accounts(witness), accounts(crowd));
     let seconds = (most(&witness, "last_tick") - most(&witness, "first_tick")) as f64 / 30.0;
     println!("a client receives {:.1} kB/s", most(&witness, "bytes_in") as f64 / seconds / 1000.0);
-    let [alone, among] = [witness, crowd].map(|bots| most(&bots, "longest_gap_ms"));
-    println!("the longest wait for a tick: {alone} ms, and {among} ms among 254 in one thread");
+    print_waits(&witness, &crowd);
     user.verify(log);
 }
