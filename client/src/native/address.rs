@@ -3,7 +3,7 @@
 use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::{fmt, io, str::FromStr};
 
-use tickwire_protocol::Label;
+use tickwire_protocol::{Header, Label};
 use tickwire_sim::Invalid;
 
 /// `HOST` or `HOST:PORT`, where the host is a name or an IP address. UDP is tried first and then
@@ -70,11 +70,19 @@ impl Address {
         self.game.as_ref()
     }
 
-    /// The link that opens `room` in a browser. After `https://` it is one that works only if the
-    /// relay has its operator's certificate, or a proxy.
-    pub fn link(&self, room: &Label) -> String {
-        let scheme = if self.is_encrypted() { "https" } else { "http" };
-        format!("{scheme}://{}{}/#room={room}", self.authority(), self.path.trim_end_matches('/'))
+    /// The link that opens the room of `header` in a browser.
+    ///
+    /// After `https://` this can block for some seconds, to ask whether the page has TLS. That of a
+    /// relay with its own certificate has none.
+    pub fn link(&self, header: &Header) -> String {
+        let scheme = match self.scheme {
+            #[cfg(feature = "webtransport")]
+            Scheme::Https if super::secure::offer::is_in_the_clear(self) => "http",
+            _ if self.is_encrypted() => "https",
+            _ => "http",
+        };
+        let (authority, path) = (self.authority(), self.path.trim_end_matches('/'));
+        format!("{scheme}://{authority}{path}/#room={}&game={}", header.room, header.game)
     }
 
     pub(super) fn is_encrypted(&self) -> bool {

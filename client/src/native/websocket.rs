@@ -6,7 +6,7 @@ use std::net::TcpStream;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::Lane;
-use tickwire_protocol::wire::limits::MAX_MESSAGE_TO_CLIENT_BYTES;
+use tickwire_protocol::wire::limits::{MAX_MESSAGE_TO_CLIENT_BYTES, MAX_UNSENT_BYTES};
 use tickwire_protocol::{DelayLine, Impairment, Time};
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, Message};
@@ -17,6 +17,8 @@ use crate::Traffic;
 
 /// Beyond this many, messages wait in the socket instead.
 const MAX_DELAYED_MESSAGES: usize = 256;
+/// More than can be unsent, with its framing. Only pongs that are never read can fill it.
+const MAX_BUFFER_BYTES: usize = 2 * MAX_UNSENT_BYTES;
 
 type Socket = tungstenite::WebSocket<Box<dyn Stream>>;
 
@@ -62,10 +64,10 @@ impl WebSocket {
             && let Some(socket) = &mut self.socket
             && let Some(message) = done(socket.read())?
         {
-            if let Message::Binary(message) = message {
-                self.traffic.bytes_in += message.len() as u64;
-                self.incoming.push_in_order(message, &self.impairment, now);
-            }
+            // Nothing else counts towards the limit, so a stream of pings would hold the caller.
+            let Message::Binary(message) = message else { break };
+            self.traffic.bytes_in += message.len() as u64;
+            self.incoming.push_in_order(message, &self.impairment, now);
         }
         Ok(())
     }
@@ -140,6 +142,7 @@ fn open(address: &Address) -> io::Result<Socket> {
     let stream = wrap(address, tcp.try_clone()?)?;
     let config = WebSocketConfig::default()
         .read_buffer_size(4096)
+        .max_write_buffer_size(MAX_BUFFER_BYTES)
         .max_frame_size(Some(MAX_MESSAGE_TO_CLIENT_BYTES))
         .max_message_size(Some(MAX_MESSAGE_TO_CLIENT_BYTES));
     let url = format!("ws://{}{}", address.authority(), address.path());

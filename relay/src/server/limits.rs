@@ -2,10 +2,14 @@
 
 use std::time::Duration;
 
+use tickwire_protocol::wire::limits::MAX_MESSAGE_TO_CLIENT_BYTES;
+
 /// A browser opens connections early and keeps them. One with no request for this long is closed.
 pub const HTTP_IDLE_TIME: Duration = Duration::from_secs(15);
 /// A connection takes requests for this long, and its last answer has as long again to be read.
 pub const HTTP_REUSE_TIME: Duration = Duration::from_secs(120);
+/// What waits inside a WebSocket: one message, and the pongs for a client that pings and never reads.
+pub const MAX_WEBSOCKET_BUFFER_BYTES: usize = 2 * MAX_MESSAGE_TO_CLIENT_BYTES;
 /// One file of the web client, and all of them in memory: room for a game with large assets.
 pub const MAX_WEB_BYTES: u64 = 64 << 20;
 /// How long one list of rooms answers everybody who asks.

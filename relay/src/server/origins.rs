@@ -117,6 +117,11 @@ impl Origins {
         self.public.as_ref().map(|url| &url.host)
     }
 
+    /// Those besides the relay's own.
+    pub fn allowed(&self) -> impl Iterator<Item = String> {
+        self.allowed.iter().map(PageUrl::origin)
+    }
+
     /// A stranger's name can be made to point at loopback, and their page would then count as the
     /// relay's own. A port that other machines reach has names that the relay cannot know.
     pub fn check_name(&self, host: &Host, port_is_on: IpAddr) -> Result<(), String> {
@@ -152,7 +157,7 @@ impl Origins {
         let Ok(page) = origin.parse::<PageUrl>() else {
             return Err("A page with no http or https origin cannot use this relay.".into());
         };
-        if self.allowed.iter().any(|url| url.origin() == page.origin()) {
+        if self.allowed().any(|origin| origin == page.origin()) {
             Ok(())
         } else if page.host.name == host.name && page.port() == port.unwrap_or(page.default_port())
         {

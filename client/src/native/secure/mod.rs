@@ -1,5 +1,5 @@
 //! What is encrypted: WebTransport, and TLS under a WebSocket.
 
-mod offer;
+pub mod offer;
 pub mod tls;
 pub mod webtransport;

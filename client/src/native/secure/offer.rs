@@ -31,18 +31,23 @@ pub fn fetch(address: &Address) -> io::Result<Offer> {
     let socket = tcp::connect(address)?;
     let ip = socket.peer_addr()?.ip();
     let answer = match tls::connect(&address.host, socket) {
-        // On the port of HTTPS, an answer without TLS can only be an impostor's.
-        Err(error)
-            if error.kind() == io::ErrorKind::Unsupported
-                && address.port != Address::HTTPS_PORT =>
-        {
-            ask(address, tcp::connect(address)?)
-        }
+        Err(error) if allows_the_clear(address, &error) => ask(address, tcp::connect(address)?),
         stream => ask(address, stream?),
     }?;
     let Transport { port, hashes } = parse(&answer)?;
     let port = port.ok_or_else(|| io::Error::other("the relay has no WebTransport"))?;
     Ok(Offer { relay: (ip, port).into(), hashes })
+}
+
+/// Whether the relay's page is known to have no TLS. Blocks.
+pub fn is_in_the_clear(address: &Address) -> bool {
+    let stream = tcp::connect(address).and_then(|socket| tls::connect(&address.host, socket));
+    stream.is_err_and(|error| allows_the_clear(address, &error))
+}
+
+/// On the port of HTTPS, an answer without TLS can only be an impostor's.
+fn allows_the_clear(address: &Address, tls_error: &io::Error) -> bool {
+    tls_error.kind() == io::ErrorKind::Unsupported && address.port != Address::HTTPS_PORT
 }
 
 /// In HTTP/1.0, whose answer is never chunked and ends with the connection.

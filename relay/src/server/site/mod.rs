@@ -119,11 +119,14 @@ impl Site {
         }
     }
 
-    /// What the page may load and connect to. `'self'` covers WebSocket.
+    /// What the page may load and connect to. `'self'` covers WebSocket. A site that could put the
+    /// page in a frame could open rooms through it, so only those that are allowed may.
     fn policy(&self, host: &Host) -> String {
-        let mut policy = String::from(
+        let framers: String = self.origins.allowed().map(|origin| format!(" {origin}")).collect();
+        let mut policy = format!(
             "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:; \
-             object-src 'none'; base-uri 'none'; form-action 'none'; connect-src 'self'",
+             object-src 'none'; base-uri 'none'; form-action 'none'; \
+             frame-ancestors 'self'{framers}; connect-src 'self'",
         );
         if let Some(port) = self.webtransport_port() {
             for host in [host].into_iter().chain(self.origins.public_host()) {

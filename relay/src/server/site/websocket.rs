@@ -14,6 +14,7 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use super::{Request, Response, empty, header_text, text, with};
 use crate::limits::HELLO_TIME;
 use crate::server::driver::{Input, next_connection_id};
+use crate::server::limits::MAX_WEBSOCKET_BUFFER_BYTES;
 use crate::server::outlet::{self, Drain};
 
 pub fn is_asked_for(request: &Request) -> bool {
@@ -35,6 +36,7 @@ pub async fn serve(socket: TokioIo<Upgraded>, inputs: Sender<Input>) -> Option<(
     let config = WebSocketConfig::default()
         .read_buffer_size(1024)
         .write_buffer_size(4096)
+        .max_write_buffer_size(MAX_WEBSOCKET_BUFFER_BYTES)
         .max_frame_size(Some(MAX_MESSAGE_TO_RELAY_BYTES))
         .max_message_size(Some(MAX_MESSAGE_TO_RELAY_BYTES));
     let (sink, mut stream) =

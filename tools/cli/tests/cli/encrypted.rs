@@ -4,6 +4,9 @@ use std::net::{TcpStream, UdpSocket};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 use serde_json::{Value, json};
+use tickwire::client::Address;
+use tickwire::{Header, Plain};
+use tickwire_games::snake::Snake;
 use web_transport_quinn::ClientBuilder;
 use web_transport_quinn::proto::ConnectRequest;
 
@@ -82,6 +85,20 @@ fn where_webtransport_is_out_of_reach_a_link_falls_back_to_wss() {
     agree(&relay, [bot], &["WebSocket, TLS"]);
     let forced = bot_trusting(&user, "relay", &format!("https://{}/nowhere/", relay.listen));
     forced.wait().refuses(&["no relay's page"]);
+}
+
+#[test]
+fn a_link_for_browsers_has_tls_only_where_the_page_does() {
+    let mut header = Header::for_game::<Snake>(&Plain::default(), 0).unwrap();
+    header.room = "den".parse().unwrap();
+    for (options, scheme) in [("", "http"), ("--cert relay.pem --key relay.key", "https")] {
+        let user = User::new();
+        certify(&user, "relay");
+        let relay = Relay::start(&user, options);
+        let address: Address = format!("https://{}", relay.listen).parse().unwrap();
+        let link = format!("{scheme}://{}/#room=den&game=snake", relay.listen);
+        assert_eq!(address.link(&header), link);
+    }
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn the_page_says_how_to_get_the_client_until_its_files_appear() {
     let relay = Relay::start(&user, "--web site");
     assert_eq!(
         relay.process.says("Browsers open "),
-        format!("http://{}/#room=snake", relay.listen)
+        format!("http://{}/#room=snake&game=snake", relay.listen)
     );
     // One connection serves them all, as a browser's does.
     let socket = TcpStream::connect(relay.listen).unwrap();
@@ -92,9 +92,13 @@ fn rooms_are_listed_busiest_first() {
 #[test]
 fn a_page_from_another_origin_is_kept_out_unless_it_is_allowed() {
     let user = User::new();
-    let options = "--allow-origin http://friend.example --public-url https://games.example/play";
+    let options =
+        "--web . --allow-origin http://friend.example --public-url https://games.example/play";
     let relay = Relay::start(&user, options);
-    assert_eq!(relay.process.says("Browsers open "), "https://games.example/play/#room=snake");
+    assert_eq!(
+        relay.process.says("Browsers open "),
+        "https://games.example/play/#room=snake&game=snake"
+    );
     let (own, next_door) =
         (format!("http://{}", relay.listen), format!("http://{}", relay.inspect));
     for (origin, is_allowed) in [
@@ -115,6 +119,11 @@ fn a_page_from_another_origin_is_kept_out_unless_it_is_allowed() {
         }
     }
     relay.process.says("--allow-origin http://elsewhere.example");
+
+    user.write("index.html", "a page");
+    let page = Answer::to(relay.listen, "/", &[]);
+    let framers = "frame-ancestors 'self' http://friend.example https://games.example;";
+    assert!(page.header("content-security-policy").unwrap().contains(framers), "{page:?}");
 }
 
 #[test]

@@ -89,7 +89,8 @@ fn link(relay: &Relay, config: &Config) -> String {
         likeliest_address(relay.listen_address()).unwrap_or(reachable(relay.listen_address()));
     let own = || format!("{scheme}://{address}/");
     let page = config.public_url.as_ref().map_or_else(own, ToString::to_string);
-    config.standing_room.iter().fold(page, |page, header| format!("{page}#room={}", header.room))
+    let Some(header) = &config.standing_room else { return page };
+    format!("{page}#room={}&game={}", header.room, header.game)
 }
 
 fn announce(relay: &Relay, config: &Config) {

@@ -135,7 +135,11 @@ impl Play {
         let (way, relay, invitation) = match venue {
             Venue::At(way) => {
                 if let Way::Relay(address) = &way {
-                    tell(format_args!("Browsers open {}", address.link(&wish.header.room)));
+                    // Finding the link can mean asking the relay, and the window does not wait.
+                    let (relay, room) = (address.clone(), wish.header.clone());
+                    std::thread::spawn(move || {
+                        tell(format_args!("Browsers open {}", relay.link(&room)))
+                    });
                 }
                 let invitation = invite_peers(&way);
                 (way, None, invitation)
