@@ -31,7 +31,8 @@ impl World {
                 let lever = part.position - group.centre;
                 let travel = shift + lever.rotated(Vector::from_angle(turn)) - lever;
                 travels[usize::from(index)] = travel;
-                areas.push(Area::new(index, is_knocked.into(), part.extent(), travel, Num::ZERO));
+                let family = if is_knocked { 0 } else { broad::FIXED };
+                areas.push(Area::new(index, family, part.extent(), travel, Num::ZERO));
             }
         }
 

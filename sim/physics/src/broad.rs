@@ -16,6 +16,8 @@ pub struct Area {
     family: u16,
 }
 
+/// The family of all that is fixed. No crowd of other partners keeps an area from meeting it.
+pub const FIXED: u16 = u16::MAX;
 /// A coordinate takes 22 bits.
 const MAX_UNITS: u32 = (1 << 22) - 1;
 
@@ -69,7 +71,7 @@ pub fn overlapping(areas: &[Area]) -> Vec<[u16; 2]> {
                 if (top <= area.max[1].min(other.max[1]))
                     & (u64::from(top >> strip_bits) == entry >> 38)
                     & (area.family != other.family)
-                    & (pairs.len() < enough)
+                    && (pairs.len() < enough || area.family == FIXED || other.family == FIXED)
                 {
                     pairs.push([area.body.min(other.body), area.body.max(other.body)]);
                 }

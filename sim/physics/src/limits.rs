@@ -49,12 +49,12 @@ pub const MAX_RATE: u16 = 240;
 /// The most substeps in a step.
 pub const MAX_SUBSTEPS: u8 = 8;
 
-/// Contacts that a body has with larger ones that move, and as many again with fixed ones. Only
-/// bodies that are inside each other come near it, and it keeps the cost of a heap linear.
+/// Contacts that a body has with larger ones that move, which keeps the cost of a heap linear. As
+/// many again can count against it where one of the two is fixed.
 pub(crate) const MAX_CONTACTS_PER_BODY: u8 = 12;
 /// Contacts whose impulses are kept for the next step: four for each body.
 pub(crate) const MAX_REMEMBERED: usize = 4 * MAX_BODIES;
-/// Boxes that the broad phase holds open at once, and how many of them a box is paired with.
+/// Boxes that the broad phase holds open at once, and how many a box that moves is paired with.
 pub(crate) const MAX_OPEN: usize = 256;
 pub(crate) const MAX_PARTNERS: usize = 48;
 /// Any point that is stored or asked about. Welded bodies can stick out of the arena.

@@ -83,6 +83,7 @@ impl World {
         for (index, members) in (0..).zip(members) {
             self.restore_group(index, &members)?;
         }
+        self.check_sleepers()?;
         self.check_joints()?;
         self.check_contacts()?;
         Ok(self)
@@ -103,6 +104,19 @@ impl World {
                     && motion.rim_speed.is_within(group.bulk.top_rim_speed)
         };
         ensure(is_possible(group.motion) && is_possible(group.push), "group", index)
+    }
+
+    /// Sleepers form rings, so each names a sleeper that no other names.
+    fn check_sleepers(&self) -> Result<(), Invalid> {
+        let mut named = vec![false; self.groups.end()];
+        for (index, group) in self.groups.iter() {
+            let Some(next) = group.next_asleep else { continue };
+            let is_sound = !group.bulk.fixed
+                && self.groups.at(next).is_some_and(|next| next.next_asleep.is_some())
+                && !std::mem::replace(&mut named[usize::from(next)], true);
+            ensure(is_sound, "group", index)?;
+        }
+        Ok(())
     }
 
     fn check_joints(&self) -> Result<(), Invalid> {

@@ -28,7 +28,7 @@ struct Course {
 
 struct Search {
     courses: Vec<Course>,
-    /// How many contacts each body has with larger ones that move, and with fixed ones.
+    /// How many contacts count against each body: between two that move, and with one fixed.
     counts: Vec<[u8; 2]>,
     meetings: Vec<Meeting>,
 }
@@ -86,19 +86,27 @@ impl World {
 
     #[inline]
     fn area(&self, index: u16, part: &Part, Course { travel, slack }: Course) -> Area {
-        let family = if self.groups[part.group].bulk.fixed { u16::MAX } else { part.group };
+        let family = if self.groups[part.group].bulk.fixed { broad::FIXED } else { part.group };
         Area::new(index, family, part.extent(), travel, slack)
     }
 
     #[inline]
     fn examine(&self, pair: [u16; 2], search: &mut Search) {
         let [a, b] = pair.map(|body| &self.parts[body]);
-        let ranks = [a, b].map(|part| (self.groups[part.group].bulk.fixed, part.shape.radius));
-        let smaller = pair[usize::from(ranks[1] <= ranks[0])];
-        let count = &mut search.counts[usize::from(smaller)][usize::from(ranks[0].0 || ranks[1].0)];
-        if *count == MAX_CONTACTS_PER_BODY {
+        let is_on_fixed = [a, b].iter().any(|part| self.groups[part.group].bulk.fixed);
+        let kind = usize::from(is_on_fixed);
+        let by_size = if b.shape.radius <= a.shape.radius { [pair[1], pair[0]] } else { pair };
+        let [smaller, larger] = by_size.map(usize::from);
+        let has_room = |body: usize| search.counts[body][kind] < MAX_CONTACTS_PER_BODY;
+        // Either may count a contact with a fixed body, so neither a plank on many tiles nor a tile
+        // under a heap runs out.
+        let counter = if has_room(smaller) {
+            smaller
+        } else if is_on_fixed && has_room(larger) {
+            larger
+        } else {
             return;
-        }
+        };
         let mut shift = b.position - a.position;
         if shift == Vector::ZERO {
             // Bodies on one spot would all part along one line.
@@ -108,7 +116,7 @@ impl World {
         let [from, to] = pair.map(|body| search.courses[usize::from(body)]);
         let (travel, slack) = (to.travel - from.travel, from.slack + to.slack);
         if let Some(manifold) = narrow::meet([&a.hull(), &b.hull()], shift, travel, slack) {
-            *count += 1;
+            search.counts[counter][kind] += 1;
             search.meetings.push((pair, manifold));
         }
     }

@@ -223,3 +223,28 @@ fn bodies_slide_over_the_seams_of_a_tiled_floor() {
         }
     }
 }
+
+#[test]
+fn a_plank_that_covers_many_tiles_lies_level_and_stops_at_a_wall() {
+    let mut world = World::new(config(100).gravity(Vec2::int(0, 10))).unwrap();
+    for x in -20..30 {
+        world.add(block(1_000, 1_000).position(Vec2::int(x, 1)).fixed()).unwrap();
+    }
+    world.add(block(1_000, 40_000).position(Vec2::int(25, -19)).fixed()).unwrap();
+    let plank = block(30_000, 1_000).friction(Fixed::ZERO).velocity(Vec2::int(10, 0));
+    let plank = world.add(plank).unwrap();
+    run(&mut world, 60);
+    assert_close(body(&world, plank).position(), at(9_500, 0), milli(20));
+}
+
+#[test]
+fn a_dense_volley_stops_at_a_fixed_wall() {
+    let mut world = yard(100);
+    world.add(block(250, 100_000).position(Vec2::int(8, 0)).fixed()).unwrap();
+    let pellet = BodyDef::new(Shape::circle(milli(125)).unwrap()).velocity(Vec2::int(60, 60));
+    for index in 0..400 {
+        world.add(pellet.position(at(index % 20 * 300, index / 20 * 300))).unwrap();
+    }
+    run(&mut world, 8);
+    assert_eq!(world.bodies().filter(|body| body.position().x > Fixed::int(8)).count(), 0);
+}

@@ -60,10 +60,9 @@ fn abuse(world: &mut World, rng: &mut Rng) {
     if let Some(hit) = world.cast_ray(point, vector(rng), amount, |_| true) {
         assert!(hit.distance <= amount + milli(1));
     }
-    assert!(world.nearest(point, Fixed::MAX, |_| true).is_some());
-    let covering =
-        world.bodies_at(point).count().max(world.overlapping(&shape, point, angle).count());
-    assert!(covering <= ids.len());
+    let nearest = world.nearest(point, Fixed::MAX, |_| true).unwrap();
+    assert_eq!(world.bodies_at(point).count() > 0, nearest.distance <= Fixed::ZERO);
+    world.overlapping(&shape, point, angle).for_each(drop);
     if ids.len() > 16 {
         world.remove(id);
     }

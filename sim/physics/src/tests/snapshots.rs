@@ -106,6 +106,7 @@ fn an_unsound_world_is_refused_with_the_cause() {
         ("/groups/2/item/centre/y", json!("6000"), "group 2 "),
         ("/groups/2/item/motion/rim_speed", json!("99"), "group 2 "),
         ("/groups/2/item/push/velocity/x", json!("101"), "group 2 "),
+        ("/groups/2/item/next_asleep", json!(999), "group 2 "),
         ("/welds/0/item/bodies/1", json!(2), "weld 0 "),
         ("/ropes/0/item/ends/0/body", json!(999), "rope 0 "),
         ("/ropes/0/item/length", json!("-1"), "rope 0 "),
