@@ -1,8 +1,13 @@
 //! What a sequencer says of its group, and which of two groups gives way.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
+use tickwire_protocol::Header;
 use tickwire_protocol::wire::{Branch, Position};
 use tickwire_sim::Tick;
+
+use crate::limits::{SENIORITY, WAKING_TIME};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Claim {
@@ -31,19 +36,32 @@ impl Claim {
     }
 
     /// Whether this group goes on when it meets `rival`, whose id is lower. `None` is too early
-    /// to say. `senior_ticks` is how much older a match must be for that to count.
-    pub fn beats(&self, rival: &Self, senior_ticks: u64) -> Option<bool> {
-        let (own, theirs) = (self.at.branch.epoch, rival.at.branch.epoch);
-        let earlier = if own < theirs { self } else { rival };
-        if self.at.room_id == rival.at.room_id && own != theirs && earlier.woke {
-            return Some(own > theirs);
+    /// to say.
+    pub fn beats(&self, rival: &Self, header: &Header) -> Option<bool> {
+        if rival.was_replaced_by(self, header) {
+            return Some(true);
         }
-        let age = if self.at.tick.abs_diff(rival.at.tick) > senior_ticks {
-            self.at.tick.cmp(&rival.at.tick)
-        } else {
-            std::cmp::Ordering::Greater
-        };
-        let order = self.live.cmp(&rival.live).then(own.cmp(&theirs)).then(age);
-        (self.is_sure && rival.is_sure).then_some(order.is_gt())
+        if self.was_replaced_by(rival, header) {
+            return Some(false);
+        }
+        // Age comes before the epoch, which one who wakes alone raises from a state long past.
+        let (own, theirs) = (self.at, rival.at);
+        let age_counts = own.tick.abs_diff(theirs.tick) > header.ticks_in(SENIORITY);
+        let age = if age_counts { own.tick.cmp(&theirs.tick) } else { Ordering::Equal };
+        let epoch = own.branch.epoch.cmp(&theirs.branch.epoch);
+        let order = self.live.cmp(&rival.live).then(age).then(epoch);
+        (self.is_sure && rival.is_sure).then_some(order.is_ge())
+    }
+
+    /// Whether `other` took the room over while this one was frozen. If this one has played on
+    /// for longer than it has been awake, the two parted before that.
+    fn was_replaced_by(&self, other: &Self, header: &Header) -> bool {
+        let own = self.at;
+        let fork = other.forks.into_iter().flatten().find(|(branch, _)| *branch == own.branch);
+        let played_on_ticks = fork.map_or(0, |(_, tick)| own.tick.saturating_sub(tick));
+        self.woke
+            && own.room_id == other.at.room_id
+            && own.branch.epoch < other.at.branch.epoch
+            && played_on_ticks <= header.ticks_in(WAKING_TIME + SENIORITY)
     }
 }

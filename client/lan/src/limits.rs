@@ -1,4 +1,4 @@
-//! The timings and limits of play without a server. `docs/lan.md` lists them for players.
+//! The timings and limits of play without a server. `docs/lan.md` gives those that players meet.
 
 use std::time::Duration;
 
@@ -37,11 +37,11 @@ pub const MAX_ROUND_TRIP: Duration = Duration::from_secs(5);
 pub const RUN_EVERY: Duration = Duration::from_millis(100);
 /// The shortest freeze that could make the others give it up.
 pub const FREEZE_TIME: Duration = SILENCE_UNTIL_GONE.saturating_sub(QUIET_TIME);
-/// For this long after a freeze, a sequencer gives way to any successor.
+/// For this long after a freeze, a sequencer gives way to whoever replaced it meanwhile.
 pub const WAKING_TIME: Duration = Duration::from_secs(5);
 /// A follower that was heard this lately is live. A sequencer needs as long to have a true count.
 pub const LIVE_TIME: Duration = Duration::from_millis(450);
-/// Between groups of one size and epoch, the one that has played for this much longer prevails.
+/// Between groups of one size, the one that has played for this much longer prevails.
 pub const SENIORITY: Duration = Duration::from_secs(2);
 
 /// How often, and for how long, a sequencer asks a rival that it has heard of.

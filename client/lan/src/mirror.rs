@@ -57,7 +57,7 @@ impl Mirror {
     }
 
     pub fn follow(&mut self, message: &Bytes) {
-        // The client finds the same fault, and says so.
+        // With a stream that it cannot keep, a peer has no room to hand on until its next link.
         if self.try_follow(message).is_err() {
             *self = Self::default();
         }

@@ -12,7 +12,7 @@ use crate::claim::Claim;
 
 /// No packet of a link starts so. The version follows it, in every version.
 const MAGIC: &[u8; 4] = b"\xfeTWL";
-/// A question is padded to this size, so that no answer is larger.
+/// A question is padded to this size, so that no answer is larger. That holds in every version.
 const QUESTION_BYTES: usize = 240;
 
 /// Names one run of one peer. It is random.
@@ -97,7 +97,10 @@ pub struct Reach {
 pub enum Datagram {
     Note(Note),
     /// A note of another version of the protocol.
-    Version(u8),
+    Version {
+        theirs: u8,
+        is_question: bool,
+    },
     /// A packet of a link, or another program's.
     Other,
 }
@@ -113,6 +116,11 @@ impl Note {
 }
 
 impl Datagram {
+    /// All that another version can read of an answer.
+    pub fn own_version() -> Vec<u8> {
+        [&MAGIC[..], &[VERSION]].concat()
+    }
+
     pub fn decode(bytes: &[u8]) -> Self {
         match bytes.strip_prefix(MAGIC) {
             Some([VERSION, rest @ ..]) => match postcard::from_bytes::<Note>(rest) {
@@ -121,7 +129,9 @@ impl Datagram {
                 }
                 _ => Self::Other,
             },
-            Some([version, ..]) => Self::Version(*version),
+            Some(&[theirs, ..]) => {
+                Self::Version { theirs, is_question: bytes.len() >= QUESTION_BYTES }
+            }
             _ => Self::Other,
         }
     }

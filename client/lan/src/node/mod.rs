@@ -168,7 +168,10 @@ impl Node {
         match Datagram::decode(datagram) {
             Datagram::Note(note) if note.from == self.post.id || self.is_outdated(&note) => {}
             Datagram::Note(note) => self.handle_note(from, &note, now),
-            Datagram::Version(theirs) => {
+            Datagram::Version { theirs, is_question } => {
+                if is_question {
+                    self.post.datagram(from, Datagram::own_version());
+                }
                 self.book.iter_mut().for_each(|book| book.hear(from));
                 self.explain(format_args!(
                     "it speaks protocol version {theirs} and this program version {VERSION}: upgrade the older one"

@@ -59,7 +59,7 @@ impl Node {
                     Meeting::Undecided => {}
                     Meeting::Prevails => return true,
                     Meeting::GivesWay => {
-                        tracing::info!("this group joins a larger one, at {}", from.address);
+                        tracing::info!("this group joins another, at {}", from.address);
                         self.follow(from, now);
                         self.tell_line(now);
                     }

@@ -14,7 +14,7 @@ use super::post::Post;
 use crate::claim::Claim;
 use crate::limits::{
     BEACON_EVERY, FIRST_BEACON_AFTER, LEAVING_TIME, LIVE_TIME, MAX_ADDRESSES, MAX_HANDICAP,
-    RIVAL_EVERY, RIVAL_TIME, SENIORITY,
+    RIVAL_EVERY, RIVAL_TIME,
 };
 use crate::note::{Contact, State};
 
@@ -118,8 +118,7 @@ impl Sequencer {
         };
         self.hear_of(from.address, now);
         let beats = if post.id > from.id {
-            let senior_ticks = self.guests.room.header().ticks_in(SENIORITY);
-            self.claim(post, now).beats(&theirs, senior_ticks)
+            self.claim(post, now).beats(&theirs, self.guests.room.header())
         } else {
             theirs.prevails.then_some(false)
         };

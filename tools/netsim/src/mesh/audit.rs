@@ -55,12 +55,11 @@ impl Mesh<Probe> {
         })
     }
 
-    /// The same, and that no survivor has lost a tick, a command or a seat. `since` gives how
-    /// many notices each had when it was in the game.
+    /// The same, and that nobody has lost a tick, a command or a seat while they ran. `since`
+    /// gives how many of each one's notices to pass over.
     pub fn audit_unbroken(&mut self, since: &[usize]) -> Result<(), String> {
         self.heal_and_audit()?;
-        for index in self.alive() {
-            let peer = &self[index];
+        for (index, peer) in self.peers.iter().enumerate() {
             let from = since.get(index).copied().unwrap_or(0);
             let is_loss = |notice: &&Notice| {
                 notice.undoes_after().is_some() || matches!(notice, Notice::CommandsRefused(_))
@@ -70,7 +69,9 @@ impl Mesh<Probe> {
             let sittings = self.sittings(index);
             require!(sittings.len() <= 1, "peer {index} sat down {} times", sittings.len());
             let (sent, ran) = (numbers(peer), sittings.concat());
-            require!(sent == ran, "peer {index} sent {sent:?}, and {ran:?} ran");
+            // One that has gone may have taken its last commands with it.
+            let is_whole = if peer.is_alive() { sent == ran } else { sent.starts_with(&ran) };
+            require!(is_whole, "peer {index} sent {sent:?}, and {ran:?} ran");
         }
         Ok(())
     }

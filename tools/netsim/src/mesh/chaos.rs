@@ -38,30 +38,37 @@ pub fn run_seed(seed: u64) -> Result<(), String> {
 impl Run {
     fn gentle(&mut self) -> Result<(), String> {
         self.weather(&[2, 2, 60], &[0.0, 0.0, 2.0]);
-        self.arrive();
-        self.mesh.run(Duration::from_secs(4));
-        for _ in 0..self.rng.between(1, 7) {
-            self.arrive();
-        }
+        let mut since = Vec::new();
+        self.admit(1, &mut since)?;
+        let crowd = self.rng.between(1, 7);
+        self.admit(crowd as usize, &mut since)?;
         for _ in 0..INCIDENTS {
-            // Whoever is still on the way in has nothing to continue with, and nobody to ask.
-            if self.mesh.alive().iter().any(|index| self.mesh[*index].tick() == 0) {
-                let settled = self.mesh.run_until(Duration::from_secs(10), Mesh::is_one_game);
-                require!(settled.is_some(), "a newcomer did not get in");
-                self.mesh.run(Duration::from_millis(500));
-            }
             // Some blows land in the middle of a succession.
             let longest_ms = *self.rng.pick(&[30, 700, 2000]).expect("there are pauses");
             self.mesh.run(millis(&mut self.rng, longest_ms));
             if self.rng.chance(1, 4) {
-                // One who comes during a succession may start a game of their own, and lose it.
+                // One who comes during a succession may find nobody to ask.
                 self.mesh.run(Duration::from_secs(2));
-                self.arrive();
+                self.admit(1, &mut since)?;
             } else {
                 self.remove();
             }
         }
-        self.mesh.audit_unbroken(&[])
+        self.mesh.audit_unbroken(&since)
+    }
+
+    /// Newcomers who miss a beacon start a game of their own, and lose it. So they watch until
+    /// there is one game, and `since` gets how many notices each had by then.
+    fn admit(&mut self, count: usize, since: &mut Vec<usize>) -> Result<(), String> {
+        let newcomers = Vec::from_iter((0..count).map(|_| self.come()));
+        let settled = self.mesh.run_until(Duration::from_secs(15), Mesh::is_one_game);
+        require!(settled.is_some(), "a newcomer did not get in");
+        for index in newcomers {
+            since.push(self.mesh[index].notices.len());
+            self.perhaps_play(index);
+        }
+        self.mesh.run(Duration::from_millis(500));
+        Ok(())
     }
 
     fn rough(&mut self) -> Result<(), String> {
@@ -101,12 +108,21 @@ impl Run {
     }
 
     fn arrive(&mut self) {
+        let index = self.come();
+        self.perhaps_play(index);
+    }
+
+    fn come(&mut self) -> usize {
         let named = if self.mesh.peers().is_empty() { 1 } else { self.anybody() };
         let predict = self.rng.chance(1, 2);
         let index = self.mesh.add((!self.broadcasts).then_some(named), |options| {
             (options.smooth, options.predict) = (predict, predict);
         });
         self.mesh[index].frame = Duration::from_millis(4) + millis(&mut self.rng, 30);
+        index
+    }
+
+    fn perhaps_play(&mut self, index: usize) {
         if self.rng.chance(5, 6) {
             self.mesh[index].play::<Counter>();
         }

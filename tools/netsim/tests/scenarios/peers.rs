@@ -99,6 +99,19 @@ fn another_version_s_beacon_is_explained_once() {
     assert_eq!(mesh.audit_unbroken(&[]), Ok(()));
 }
 
+/// A third player is named by nobody, so an answer is all that could tell them.
+#[test]
+fn another_version_s_question_is_answered_and_its_answer_is_not() {
+    for (bytes, answers) in [(240, 1), (5, 0)] {
+        let mut mesh = lan_match(1, 30);
+        let mut datagram = b"\xfeTWL\x63".to_vec();
+        datagram.resize(bytes, 0);
+        mesh.inject(&datagram);
+        mesh.run(secs(1));
+        assert_eq!(mesh.datagrams - mesh.broadcasts.len() as u64, answers);
+    }
+}
+
 #[test]
 fn two_behind_nats_meet_in_either_order_and_outlive_each_other() {
     for head_start_ms in [0, 300, 5000] {

@@ -97,3 +97,42 @@ fn a_sequencer_that_hears_nobody_is_replaced() {
     assert_eq!(mesh.heal_and_audit(), Ok(()));
     assert!(!was_undone(&mesh[1]) && !was_undone(&mesh[2]));
 }
+
+/// A laptop's network is often back some seconds after its programs are.
+#[test]
+fn a_follower_that_wakes_with_no_network_undoes_none_of_the_other_s_play() {
+    let mut mesh = lan_match(2, 30);
+    mesh.split(&[1]);
+    mesh[1].frozen_until = mesh.now() + secs(20);
+    mesh.run(secs(23));
+    assert_eq!(mesh.sequencers(), [0, 1]);
+    assert_eq!(mesh.heal_and_audit(), Ok(()));
+    assert!(!was_undone(&mesh[0]));
+}
+
+#[test]
+fn a_sequencer_s_hiccup_does_not_hand_the_game_to_one_who_left_long_before() {
+    let mut mesh = lan_match(4, 30);
+    mesh.split(&[3]);
+    mesh.run(secs(15));
+    mesh[0].frozen_until = mesh.now() + ms(350);
+    mesh.run(secs(1));
+    assert_eq!(mesh.sequencers(), [0, 3]);
+    assert_eq!(mesh.heal_and_audit(), Ok(()));
+    assert!(!mesh.peers()[..3].iter().any(was_undone));
+}
+
+#[test]
+fn a_crowd_is_one_game_again_after_the_whole_network_has_been_down() {
+    let (mut mesh, count) = (mesh(2), 255);
+    (0..count).for_each(|_| _ = mesh.add(None, |_| ()));
+    mesh.run(secs(4));
+    (0..count).for_each(|index| mesh.split(&[index]));
+    mesh.run(secs(2));
+    assert_eq!(mesh.sequencers().len(), count);
+    mesh.cuts.clear();
+    let before = mesh.datagrams;
+    let took = until_one_game(&mut mesh);
+    eprintln!("CROWD {took:?} {}", mesh.datagrams - before);
+    assert!(took <= secs(5));
+}

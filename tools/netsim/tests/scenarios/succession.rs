@@ -132,3 +132,63 @@ fn a_pause_and_a_kick_outlast_the_sequencer() {
     mesh[1].client.order(Order::Pause(false)).unwrap();
     assert_eq!(mesh.heal_and_audit(), Ok(()));
 }
+
+#[test]
+fn a_room_runs_and_is_inherited_where_the_frame_loop_has_stalled() {
+    let mut mesh = lan_match(4, 30);
+    let frame = mesh[0].frame;
+    (mesh[0].frame, mesh[1].frame) = (secs(25), secs(25));
+    assert!(longest_wait(&mut mesh, &[2, 3], secs(5)) <= NO_GAP);
+    (mesh[0].frame, mesh[1].frame) = (frame, frame);
+    let now = mesh.now();
+    mesh[0].kill(now);
+    assert!(longest_wait(&mut mesh, &[2, 3], secs(22)) <= secs(1));
+    assert_eq!(mesh.sequencers(), [1]);
+    assert_eq!(mesh.heal_and_audit(), Ok(()));
+    assert!(!mesh.peers().iter().any(was_undone));
+}
+
+#[test]
+fn a_room_at_one_tick_a_second_is_handed_on() {
+    let mut mesh = lan_match(4, 1);
+    mesh[0].client.quit();
+    assert!(longest_wait(&mut mesh, &[1, 2, 3], secs(4)) <= ms(1100));
+    let now = mesh.now();
+    mesh[1].kill(now);
+    assert!(longest_wait(&mut mesh, &[2, 3], secs(4)) <= ms(1700));
+    assert_eq!(mesh.audit_unbroken(&[]), Ok(()));
+}
+
+#[test]
+fn a_sequencer_that_is_started_again_with_its_secret_has_its_seat_back() {
+    let mut mesh = mesh(30);
+    mesh.header.grace_ms = 5000;
+    let first = mesh.add(None, |options| options.secret = [7; 16]);
+    mesh[first].sit();
+    until_one_game(&mut mesh);
+    let other = add_peer(&mut mesh, None);
+    mesh.run(secs(3));
+    let now = mesh.now();
+    mesh[first].kill(now);
+    let again = mesh.add(None, |options| options.secret = [7; 16]);
+    mesh.run(secs(8));
+    assert_eq!(mesh[again].client.seat(), Some(Seat(0)));
+    assert!(leaves(&mesh[other].recording).is_empty());
+    assert!(!was_undone(&mesh[other]));
+    assert_eq!(mesh.heal_and_audit(), Ok(()));
+}
+
+#[test]
+fn a_saved_game_outlasts_the_peer_that_brought_it() {
+    let earlier = lan_match(2, 30);
+    let saved = checkpoint(earlier[0].client.confirmed().unwrap(), 9000);
+    let mut mesh = mesh(30);
+    mesh.add(None, |options| options.from = Some(saved));
+    until_one_game(&mut mesh);
+    let other = mesh.add(None, |_| ());
+    until_one_game(&mut mesh);
+    mesh[0].client.quit();
+    mesh.run(secs(1));
+    assert!(mesh.sequencers() == [other] && mesh[other].tick() > 9030);
+    assert!(!was_undone(&mesh[other]));
+}
