@@ -10,6 +10,14 @@ have() {
     command -v "$1" >/dev/null 2>&1
 }
 
+# Runs a command under its name, and says how long it took.
+step() {
+    printf '\n== %s\n' "$*" >&2
+    began=$(date +%s)
+    "$@"
+    printf '== %s s: %s\n' $(($(date +%s) - began)) "$*" >&2
+}
+
 need_rust() {
     # The shell that ran rustup's installer does not have it on its path yet.
     have cargo || PATH=${CARGO_HOME:-${HOME:-}/.cargo}/bin:$PATH

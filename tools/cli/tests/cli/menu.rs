@@ -115,13 +115,18 @@ fn eating_is_heard_unless_muted_and_mute_is_remembered() {
 
     let window = watch("muted");
     let log = Stream::at(user.path("muted.log"));
-    log.await_event("join", 5);
     let length = |check: usize| -> usize {
         let tick = log.await_line("check", check)["check"].as_u64().unwrap();
         let snakes = user.state(&log, tick)["snakes"].take();
         list(&snakes).iter().map(|snake| list(&snake["body"]).len()).sum()
     };
-    let (at_first, mut checks) = (length(2), 3..);
+    // Bots may sit down before the recording starts, so their joins cannot be counted.
+    let mut checks = 1..;
+    wait_until("the bots to sit", || {
+        let tick = log.await_line("check", checks.next().unwrap())["check"].as_u64().unwrap();
+        list(&user.state(&log, tick)["snakes"]).len() == 5
+    });
+    let at_first = length(checks.next().unwrap());
     wait_until("a bot to eat", || length(checks.next().unwrap()) > at_first);
     let so_far = samples("muted").len();
     wait_until("the device to play on", || samples("muted").len() > so_far + SECOND_BYTES / 2);
