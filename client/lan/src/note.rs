@@ -94,6 +94,7 @@ pub struct Reach {
     pub tick: Tick,
 }
 
+#[allow(clippy::large_enum_variant, reason = "one is read at a time, and none is kept")]
 pub enum Datagram {
     Note(Note),
     /// A note of another version of the protocol.

@@ -34,13 +34,13 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     /// Play in a window, on a relay of your own unless told where to connect
-    Play(play::Play),
+    Play(Box<play::Play>),
     /// Run a short match of bots, show its stream, and verify its log
     Demo(demo::Demo),
     /// Serve rooms
-    Relay(relay::Serve),
+    Relay(Box<relay::Serve>),
     /// Run headless players
-    Bots(bots::Bots),
+    Bots(Box<bots::Bots>),
     /// Show a log in a window
     Replay(replay::Replay),
     /// Re-simulate logs and compare every recorded hash
