@@ -40,6 +40,7 @@ function start() {
     if (host.muted !== muted) remember("muted", (muted = host.muted));
     if (host.wantsQuit()) quit(host, visit, menu);
     visit.watchForFailure();
+    menu.offerReport(host.takeReport());
     const title = host.title() ?? "Tickwire";
     if (document.title !== title) document.title = title;
   });

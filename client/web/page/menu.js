@@ -54,6 +54,13 @@ export class Menu {
     stops.at((stops.indexOf(document.activeElement) + step) % stops.length).focus({ focusVisible: true });
   }
 
+  offerReport(text) {
+    const link = element("report");
+    if (!text || !link.hidden) return;
+    link.href = URL.createObjectURL(new Blob([text]));
+    link.hidden = false;
+  }
+
   #wireButtons() {
     const actions = {
       "show-rooms": () => this.open(),

@@ -136,6 +136,12 @@ impl Host {
         self.player().is_some_and(|player| player.take_menu_request())
     }
 
+    /// The text of a desync's report.
+    #[wasm_bindgen(js_name = takeReport)]
+    pub fn take_report(&mut self) -> Option<String> {
+        self.player()?.take_report()
+    }
+
     pub fn failure(&mut self) -> Option<Failure> {
         let Status::Failed(failure) = self.player()?.status() else { return None };
         Some(Failure { cause: failure.to_string(), is_passing: player::is_passing(&failure) })

@@ -36,6 +36,7 @@ pub trait AnyPlayer: Screen {
     fn quit(&mut self);
     fn status(&self) -> Status;
     fn take_menu_request(&mut self) -> bool;
+    fn take_report(&mut self) -> Option<String>;
     fn account(&self) -> Account<'_>;
 }
 
@@ -178,6 +179,10 @@ impl<G: Game, V: View<G>> AnyPlayer for Player<G, V> {
 
     fn take_menu_request(&mut self) -> bool {
         self.screen.take_menu_request()
+    }
+
+    fn take_report(&mut self) -> Option<String> {
+        self.client.poll_desync().map(|desync| desync.to_text())
     }
 
     fn account(&self) -> Account<'_> {
