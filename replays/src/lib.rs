@@ -40,14 +40,19 @@
 //! # Ok::<(), tickwire_replay::Error>(())
 //! ```
 
+// A page neither prints nor compares states, which would add a twentieth to its download.
+#![cfg_attr(target_family = "wasm", allow(dead_code))]
+
 mod annex;
 mod checkpoint;
+#[cfg(not(target_family = "wasm"))]
 mod diff;
 mod error;
 #[doc(hidden)]
 pub mod fields;
 mod games;
 mod index;
+#[cfg(not(target_family = "wasm"))]
 mod json;
 mod keyframes;
 mod limits;
@@ -56,17 +61,20 @@ mod moments;
 mod playhead;
 mod report;
 mod run;
+#[cfg(not(target_family = "wasm"))]
 mod state;
 mod text;
 mod timeline;
 mod verify;
 
 pub use checkpoint::checkpoint;
+#[cfg(not(target_family = "wasm"))]
 pub use diff::{Diff, diff};
 pub use error::Error;
 pub use games::Games;
 pub use index::{Part, Spot};
 pub use report::{Mismatch, Report};
+#[cfg(not(target_family = "wasm"))]
 pub use state::{Ticks, state};
 pub use timeline::{Shown, Timeline};
 pub use verify::verify;

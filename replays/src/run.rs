@@ -2,11 +2,14 @@
 
 use std::any::Any;
 
+#[cfg(not(target_family = "wasm"))]
 use serde_content::{Serializer, Value};
 use tickwire_protocol::{Checkpoint, Header};
 use tickwire_sim::{Game, Invalid, Roster, Simulation, StateBytes, StateHash, Tick, TickEvents};
 
-use crate::{Error, fields::Fields};
+use crate::Error;
+#[cfg(not(target_family = "wasm"))]
+use crate::fields::Fields;
 
 pub trait Run: Any {
     fn tick(&self) -> Tick;
@@ -18,11 +21,13 @@ pub trait Run: Any {
     /// Loads a state in place of this tick's. On an error nothing changes.
     fn load(&mut self, state: &StateBytes) -> Result<(), Invalid>;
     /// How two states of this game differ.
+    #[cfg(not(target_family = "wasm"))]
     fn compare(&self, states: [&StateBytes; 2]) -> Fields;
     fn hash(&mut self) -> Result<StateHash, Error>;
     fn save(&self) -> Result<StateBytes, Error>;
     fn assets_hash(&self) -> Result<StateHash, Invalid>;
     /// The state in its human-readable form.
+    #[cfg(not(target_family = "wasm"))]
     fn tree(&self) -> Result<Value<'static>, Error>;
     fn fork(&self) -> Box<dyn Run>;
 }
@@ -87,6 +92,7 @@ impl<G: Game> Run for Running<G> {
         Ok(())
     }
 
+    #[cfg(not(target_family = "wasm"))]
     fn compare(&self, states: [&StateBytes; 2]) -> Fields {
         Fields::of_states::<G>(states.map(StateBytes::as_bytes))
     }
@@ -107,6 +113,7 @@ impl<G: Game> Run for Running<G> {
         self.simulation.assets_hash()
     }
 
+    #[cfg(not(target_family = "wasm"))]
     fn tree(&self) -> Result<Value<'static>, Error> {
         Serializer::new().human_readable().serialize(self.simulation.game()).map_err(|error| {
             self.failed(Invalid::new(format_args!("the state cannot be printed: {error}")))

@@ -60,7 +60,7 @@ fn a_gamepad_chooses_a_game_and_starts_it() {
     assert_eq!(user.menu.game(), "chess");
     assert_eq!(user.press(&[Key::Right, Key::Down, Key::Down, Key::Space]), Some(Choice::Bots));
     assert_eq!(user.menu.game(), "golf");
-    assert_eq!(user.press(&[Key::Down, Key::Space]), Some(Choice::Host));
+    assert_eq!(user.press(&[Key::Down, Key::Down, Key::Space]), Some(Choice::Host));
     user.press(&[Key::Menu]);
     assert!(!user.menu.is_open());
 }

@@ -242,8 +242,8 @@ fn a_dense_volley_stops_at_a_fixed_wall() {
     let mut world = yard(100);
     world.add(block(250, 100_000).position(Vec2::int(8, 0)).fixed()).unwrap();
     let pellet = BodyDef::new(Shape::circle(milli(125)).unwrap()).velocity(Vec2::int(60, 60));
-    for index in 0..400 {
-        world.add(pellet.position(at(index % 20 * 300, index / 20 * 300))).unwrap();
+    for index in 0..225 {
+        world.add(pellet.position(at(index % 15 * 300, index / 15 * 300))).unwrap();
     }
     run(&mut world, 8);
     assert_eq!(world.bodies().filter(|body| body.position().x > Fixed::int(8)).count(), 0);

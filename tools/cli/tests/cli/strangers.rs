@@ -120,7 +120,7 @@ fn garbage_on_any_port_harms_nobody() {
         assert!(answer.contains("400") && answer.contains("This is a Tickwire relay"), "{answer}");
         let wget = format!("--content-on-error -O - {}", relay.listen);
         let page = user.spawn(&mut user.command("wget", &wget)).wait().out;
-        assert!(page.contains("tickwire play --connect"), "{page}");
+        assert!(page.contains("<title>Tickwire"), "{page}");
 
         for count in [0, 1, 100, 1 << 20] {
             let (mut admitted, _) = greet(relay, hello("snake", |_| ()));

@@ -63,6 +63,8 @@ impl Run {
         let newcomers = Vec::from_iter((0..count).map(|_| self.come()));
         let settled = self.mesh.run_until(Duration::from_secs(15), Mesh::is_one_game);
         require!(settled.is_some(), "a newcomer did not get in");
+        // One whose game has just given way still shows it, until the other's welcome arrives.
+        self.mesh.run(Duration::from_secs(2));
         for index in newcomers {
             since.push(self.mesh[index].notices.len());
             self.perhaps_play(index);

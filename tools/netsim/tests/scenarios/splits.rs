@@ -131,8 +131,5 @@ fn a_crowd_is_one_game_again_after_the_whole_network_has_been_down() {
     mesh.run(secs(2));
     assert_eq!(mesh.sequencers().len(), count);
     mesh.cuts.clear();
-    let before = mesh.datagrams;
-    let took = until_one_game(&mut mesh);
-    eprintln!("CROWD {took:?} {}", mesh.datagrams - before);
-    assert!(took <= secs(5));
+    assert!(until_one_game(&mut mesh) <= secs(5));
 }
