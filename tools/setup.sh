@@ -37,7 +37,7 @@ is_present() {
     case $1 in
         sdl2) pkg-config --exists sdl2 2>/dev/null ;;
         chromium) have chromium || have chromium-browser || have google-chrome ;;
-        ip | nft) (PATH=$PATH:/usr/sbin:/sbin && have "$1") ;;
+        ip | nft | nats-server) (PATH=$PATH:/usr/sbin:/sbin && have "$1") ;;
         *) have "$1" ;;
     esac
 }

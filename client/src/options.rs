@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickwire_protocol::{Checkpoint, Header};
+use tickwire_protocol::{Checkpoint, Header, Password};
 use tickwire_sim::Tick;
 
 /// Which room to enter, as whom, and how to show it.
@@ -13,6 +13,8 @@ pub struct Options {
     pub header: Header,
     /// A saved game to create the room from, if it is not open yet.
     pub from: Option<Checkpoint>,
+    /// The room's password. A room that is created with one admits nobody without it.
+    pub password: Option<Password>,
     /// Random bytes, whose hash is the player's id. Whoever has them can take the player's seat.
     pub secret: [u8; 16],
     /// Whether to pace ticks evenly for drawing. A headless client runs each as it arrives.
@@ -37,6 +39,7 @@ impl Options {
         Self {
             header,
             from: None,
+            password: None,
             secret,
             smooth: true,
             predict: true,

@@ -80,6 +80,13 @@ impl Session {
         self.down_since = Some(now + RECONNECT_TIME);
     }
 
+    /// The lost link did its job, so the next dial need not wait as after a failure.
+    pub fn hurry(&mut self, now: Time) {
+        if let Link::None { dial_at } = &mut self.link {
+            *dial_at = now + SHORTEST_LINK;
+        }
+    }
+
     pub fn heard(&mut self, now: Time) {
         if let Link::Up { heard, .. } = &mut self.link {
             *heard = now;

@@ -47,6 +47,12 @@ pub enum Failure {
     /// The relay turned the client away.
     #[error("the relay refused: {0}")]
     Refused(Invalid),
+    /// The room has a password, and [`Options::password`](crate::Options::password) is not it.
+    #[error("the room has a password, and {}", if *.given { "that is not it" } else { "none was given" })]
+    Password {
+        /// Whether the client had one at all.
+        given: bool,
+    },
     /// The relay sent something that makes no sense.
     #[error("the relay broke the protocol: {0}")]
     Protocol(Invalid),

@@ -1,18 +1,21 @@
 //! The Tickwire relay, which orders players' commands into ticks. It knows no game.
 
-mod founders;
+mod allowance;
+#[doc(hidden)]
 mod hub;
 mod limits;
 mod output;
 #[doc(hidden)]
+mod places;
+#[doc(hidden)]
 mod room;
 #[cfg(feature = "server")]
 mod server;
-#[cfg(feature = "server")]
-mod summary;
 #[doc(hidden)]
 mod udp;
+mod unzip;
 
+pub use limits::Limits;
 #[cfg(feature = "server")]
 pub use server::{CertificateFiles, Config, Error, PageUrl, Relay};
 #[cfg(feature = "server")]
@@ -21,10 +24,10 @@ pub use server::{Inspector, Referee};
 
 // For drivers within Tickwire, such as its network simulator. They follow the wire protocol.
 #[doc(hidden)]
-pub use hub::Hub;
-#[doc(hidden)]
-pub use output::{ConnectionId, Output};
-#[doc(hidden)]
-pub use room::{Room, Tail};
-#[doc(hidden)]
-pub use udp::{Event as UdpEvent, Listener};
+pub use {
+    hub::{Found, Hub, Setup, Standing, Store},
+    output::{Cause, ConnectionId, Count, Output, Rejection},
+    room::{Card, Room, Stored, Tail, Terms},
+    udp::{Event as UdpEvent, Listener},
+    unzip::{Unzip, Verdict},
+};

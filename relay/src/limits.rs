@@ -1,24 +1,134 @@
-//! The limits and timings of a room. `docs/relay.md` lists them for operators.
+//! The limits and timings of a room. `docs/limits.md` lists them for operators.
 
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-/// Rooms in one relay. At the limit a new room replaces the one that has been empty longest.
-pub const MAX_ROOMS: usize = 1024;
+use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
+use tickwire_sim::{Invalid, Plain, StateBytes};
+
+use crate::allowance::Rate;
+
+/// What a relay allows. Each default is above real use.
+///
+/// An *address* is an IPv4 address or an IPv6 /64. Of the limits for one address, only that on
+/// wrong passwords binds `127.0.0.1` and `::1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Connections in all, over every carrier.
+    pub connections: usize,
+    /// Connections from one address. It can also open this many in ten seconds.
+    pub connections_per_address: usize,
+    /// Rooms in memory. At the limit a new room replaces the one that has been idle longest.
+    pub rooms: usize,
+    /// Rooms that one address opens in a minute.
+    pub new_rooms_per_minute: u32,
+    /// Wrong passwords from one address in a minute.
+    pub wrong_passwords_per_minute: u32,
+    /// Connections to one room beyond the number of its seats.
+    pub spectators: usize,
+    /// How long a connection has for each step up to its hello.
+    pub handshake_time: Duration,
+    /// How long a connection can go without speaking, or without reading.
+    pub silence_time: Duration,
+    /// How long a room stays in memory with nobody in it.
+    pub idle_time: Duration,
+    /// A command's size as MessagePack.
+    pub command_bytes: usize,
+    /// How deep a command nests.
+    pub command_depth: u8,
+    /// A seat's commands in a second, counting 32 bytes more for each. The rest wait.
+    pub command_bytes_per_second: usize,
+    /// A snapshot's size once it is unzipped.
+    pub snapshot_bytes: usize,
+    /// A room's ticks since its latest snapshot. With this much its clock stops until there is
+    /// another, and at twice this it starts afresh.
+    pub history_bytes: usize,
+    /// A log of this size is finished at the room's next snapshot, and another begun.
+    pub log_file_bytes: u64,
+    /// All the logs together. Beyond it the oldest finished ones are removed.
+    pub log_folder_bytes: u64,
+    /// How long a room that has left memory can be reopened.
+    pub keep_time: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            connections: 8192,
+            connections_per_address: 512,
+            rooms: 1024,
+            new_rooms_per_minute: 120,
+            wrong_passwords_per_minute: 10,
+            spectators: 2048,
+            handshake_time: Duration::from_secs(5),
+            silence_time: Duration::from_secs(15),
+            idle_time: Duration::from_mins(10),
+            command_bytes: MAX_COMMAND_BYTES,
+            command_depth: Plain::MAX_DEPTH,
+            command_bytes_per_second: 4096,
+            snapshot_bytes: StateBytes::MAX_BYTES,
+            history_bytes: MAX_HISTORY_BYTES,
+            log_file_bytes: 16 << 20,
+            log_folder_bytes: 10 << 30,
+            keep_time: Duration::from_hours(24),
+        }
+    }
+}
+
+impl Limits {
+    /// Checks that the relay can work within each, and that clients can.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        const MANY: usize = 1 << 24;
+        let (instant, year) = (Duration::from_millis(100), Duration::from_hours(365 * 24));
+        within("connections", self.connections, 1..=MANY)?;
+        within("connections per address", self.connections_per_address, 1..=MANY)?;
+        within("rooms", self.rooms, 1..=MANY)?;
+        within("new rooms", self.new_rooms_per_minute, 1..=MANY as u32)?;
+        within("wrong passwords", self.wrong_passwords_per_minute, 1..=MANY as u32)?;
+        within("spectators", self.spectators, 0..=MANY)?;
+        within("handshake time", self.handshake_time, instant..=Duration::from_mins(10))?;
+        within("silence", self.silence_time, Duration::from_secs(2)..=Duration::from_mins(10))?;
+        within("idle time", self.idle_time, instant..=year)?;
+        within("a command's bytes", self.command_bytes, 1..=MAX_COMMAND_BYTES)?;
+        within("a command's depth", self.command_depth, 0..=Plain::MAX_DEPTH)?;
+        within("commands' bytes a second", self.command_bytes_per_second, 256..=1 << 20)?;
+        within("a snapshot's bytes", self.snapshot_bytes, 1..=StateBytes::MAX_BYTES)?;
+        within("history's bytes", self.history_bytes, 64 << 10..=MAX_HISTORY_BYTES)?;
+        within("a log's bytes", self.log_file_bytes, 1 << 10..=MAX_LOG_FILE_BYTES)?;
+        within("all logs' bytes", self.log_folder_bytes, 16 << 10..=u64::MAX)?;
+        within("keeping rooms", self.keep_time, Duration::from_secs(1)..=year)
+    }
+}
+
+fn within<T: PartialOrd + Debug>(
+    what: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Invalid> {
+    let (low, high) = (range.start(), range.end());
+    range.contains(&value).then_some(()).ok_or_else(|| {
+        Invalid::new(format_args!(
+            "the limit on {what} must be from {low:?} to {high:?}, not {value:?}"
+        ))
+    })
+}
+
+/// Reopening a room reads its last log whole.
+pub const MAX_LOG_FILE_BYTES: u64 = 256 << 20;
+
 /// An empty room keeps its name for this long after its last player, against a client that cannot
 /// play in it. Otherwise one hello could spoil a name for good.
 pub const NAME_KEPT_TIME: Duration = Duration::from_secs(60);
-/// Connections in one room: every seat of the largest game, and a crowd.
-pub const MAX_MEMBERS: usize = 2048;
 
 /// A player not heard from for this long is away. It is several pings, so that loss does not count.
 pub const SILENCE_UNTIL_AWAY: Duration = Duration::from_millis(1500);
-/// A connection not heard from for this long is closed.
-pub const SILENCE_UNTIL_CLOSED: Duration = Duration::from_secs(15);
 /// How many leavers' command counts are remembered, to tell them on their return.
 pub const REMEMBERED_LEAVERS: usize = 256;
+/// How far back a reopened room reads those counts from its log: longer than a client keeps dialling.
+pub const LEAVES_REREAD_TIME: Duration = Duration::from_secs(120);
 
-/// A seat's allowance. It paces a burst, and holds no one up at a human rate.
-pub const SEAT_BYTES_PER_SECOND: usize = 4096;
 /// The most allowance that a seat can save up, and so its most bytes in one tick.
 pub const SEAT_BURST_BYTES: usize = 2048;
 /// Charged on top of each command's bytes, which bounds a seat to 64 commands in a tick.
@@ -34,8 +144,8 @@ pub const PAUSED_TICK_AT_MOST_EVERY: Duration = Duration::from_secs(1);
 pub const SYNC_EVERY: Duration = Duration::from_secs(30);
 /// The shortest between two syncs.
 pub const SYNC_AT_MOST_EVERY: Duration = Duration::from_secs(1);
-/// This many bytes of ticks cause a sync too, so that a busy room stays clear of the history limit.
-pub const SYNC_AFTER_BYTES: usize = 1 << 20;
+/// Ticks that fill one such share of the history cause a sync too, which keeps a busy room clear.
+pub const SYNC_AFTER_SHARE: usize = 8;
 /// How long a check waits for the voters who have not reported.
 pub const VOTE_TIME: Duration = Duration::from_secs(3);
 /// How long a tie waits for its sides to simulate again, which can be [`SYNC_EVERY`] of ticks.
@@ -58,24 +168,31 @@ pub const LATENESS_AT_MOST_EVERY: Duration = Duration::from_millis(500);
 
 /// History kept from before the latest snapshot, so that a client can reconnect without one.
 pub const RESUME_TIME: Duration = Duration::from_secs(20);
-/// With this much history since the latest snapshot the clock stops; at twice, the room restarts.
+/// The most for [`Limits::history_bytes`]: clients are built to take twice this.
 pub const MAX_HISTORY_BYTES: usize = 8 << 20;
-/// The same limit in time.
+/// The limit on history in time.
 pub const MAX_HISTORY_TIME: Duration = Duration::from_secs(600);
 
-/// Clients over TCP, and again over UDP.
-pub const MAX_CONNECTIONS: usize = 8192;
-/// A connection that has not sent its request, or then its hello, within this time is closed.
-pub const HELLO_TIME: Duration = Duration::from_secs(5);
+/// The longest that a running room goes without a line. With the pause between two writes, it
+/// bounds what a crash loses.
+pub const QUIET_LINE_EVERY: Duration = Duration::from_millis(500);
+/// A client's messages: far more than its pings, commands and reports, even while it catches up.
+pub const MESSAGE_RATE: Rate = Rate { count: 16_384, per: Duration::from_secs(16) };
+/// A larger state is unzipped away from the rooms' thread.
+pub const MAX_QUICK_UNZIP_BYTES: usize = 64 << 10;
+/// Rooms that are being looked for in a store, and how long a client waits for that.
+pub const MAX_LOOKUPS: usize = 1024;
+/// See [`MAX_LOOKUPS`].
+pub const LOOKUP_TIME: Duration = Duration::from_millis(4500);
+/// Addresses whose recent doings are remembered. Any more share one record.
+pub const MAX_ADDRESSES: usize = 1 << 16;
+
 /// Connections to the inspect port.
 #[cfg(feature = "server")]
 pub const MAX_INSPECT_READERS: usize = 256;
 /// The head of an HTTP request, with room for a proxy's headers and a browser's cookies.
 #[cfg(feature = "server")]
 pub const MAX_REQUEST_BYTES: usize = 16 << 10;
-/// With this much waiting for the disk, logs get a gap.
-#[cfg(feature = "server")]
-pub const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
 
 /// Clients at once who are uploading a saved game to create a room from.
 pub const MAX_FOUNDERS: usize = 8;

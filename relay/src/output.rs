@@ -1,8 +1,13 @@
 //! What the relay's logic asks of whoever owns the sockets and files.
 
+use std::time::Duration;
+
 use bytes::Bytes;
 use tickwire_protocol::wire::{Lane, ToClient};
 use tickwire_protocol::{Header, Label, Line};
+use tickwire_sim::Invalid;
+
+use crate::Unzip;
 
 /// Names a connection. The driver chooses it, below 2^63, and never uses one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,10 +22,121 @@ pub enum Output {
     Close(ConnectionId),
     /// A room's stream has another line.
     Line(Label, Line),
-    /// A room has left memory.
+    /// Look for a room in the store, and answer with [`Hub::handle_found`](crate::Hub::handle_found).
+    Find {
+        /// Which.
+        room: Label,
+        /// Whether this relay could open it.
+        has_space: bool,
+    },
+    /// A room has left memory, or was found and is not needed after all.
     RoomClosed(Label),
+    /// A stored room is in memory again. Its stream goes on from [`Hub::part_so_far`](crate::Hub::part_so_far).
+    RoomReopened(Label),
+    /// A new match has taken an abandoned room's name, and perhaps has another password.
+    RoomReplaced(Label),
     /// This room has clients and lacks its referee.
     RefereeWanted(Header),
+    /// Run this elsewhere, and answer with [`Hub::handle_verdict`](crate::Hub::handle_verdict).
+    Unzip(Unzip),
+    /// Something for the operator's figures.
+    Count(Count),
+}
+
+/// See [`Output::Count`].
+#[derive(Debug)]
+pub enum Count {
+    /// A tick was closed, this long after it was due.
+    Tick(Duration),
+    /// A client's state differed from its room's.
+    FailedCheck,
+    /// A client was refused or dropped.
+    TurnedAway(Cause, Invalid),
+}
+
+/// Why a client was refused or dropped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// It did too much too fast, or its address did.
+    Rate,
+    /// There is no space for another room.
+    Rooms,
+    /// There is no space in its room.
+    Spectators,
+    /// It lacks the password.
+    Password,
+    /// It broke the protocol or a limit of size, or plays something else.
+    Invalid,
+    /// It stopped speaking or reading.
+    Stalled,
+    /// The relay could not find or open its room just now.
+    Busy,
+}
+
+impl Cause {
+    /// Each of them.
+    pub const ALL: [Self; 7] = [
+        Self::Rate,
+        Self::Rooms,
+        Self::Spectators,
+        Self::Password,
+        Self::Invalid,
+        Self::Stalled,
+        Self::Busy,
+    ];
+
+    /// Its name in logs and metrics.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rate => "rate",
+            Self::Rooms => "rooms",
+            Self::Spectators => "spectators",
+            Self::Password => "password",
+            Self::Invalid => "invalid",
+            Self::Stalled => "stalled",
+            Self::Busy => "busy",
+        }
+    }
+
+    pub(crate) fn because(self, reason: impl std::fmt::Display) -> Rejection {
+        Rejection(self, Invalid::new(reason))
+    }
+}
+
+/// A client is to be turned away.
+#[derive(Clone, Debug)]
+pub struct Rejection(Cause, Invalid);
+
+impl From<Invalid> for Rejection {
+    fn from(reason: Invalid) -> Self {
+        Self(Cause::Invalid, reason)
+    }
+}
+
+impl Rejection {
+    /// Why.
+    pub fn cause(&self) -> Cause {
+        self.0
+    }
+
+    pub(crate) fn last_words(&self) -> ToClient {
+        match self.0 {
+            Cause::Password => ToClient::WrongPassword,
+            Cause::Rate | Cause::Stalled | Cause::Busy => ToClient::Closing(self.1.to_string()),
+            Cause::Rooms | Cause::Spectators | Cause::Invalid => {
+                ToClient::Refused(self.1.to_string())
+            }
+        }
+    }
+
+    pub(crate) fn count(self) -> Output {
+        Output::Count(Count::TurnedAway(self.0, self.1))
+    }
+
+    /// Tells the client, and closes its connection.
+    pub fn outputs(self, to: ConnectionId) -> [Output; 3] {
+        [Output::message(to, &self.last_words()), Output::Close(to), self.count()]
+    }
 }
 
 impl Output {
@@ -28,13 +144,7 @@ impl Output {
         Self::Send(to, Lane::Live, message.encode())
     }
 
-    /// Closes a connection, which the client may try again.
-    pub(crate) fn closing(to: ConnectionId, reason: &str) -> [Self; 2] {
-        [Self::message(to, &ToClient::Closing(reason.into())), Self::Close(to)]
-    }
-
-    /// Turns a client away for good.
-    pub fn refusal(to: ConnectionId, reason: impl ToString) -> [Self; 2] {
-        [Self::message(to, &ToClient::Refused(reason.to_string())), Self::Close(to)]
+    pub(crate) fn farewell(to: ConnectionId, last_words: &ToClient) -> [Self; 2] {
+        [Self::message(to, last_words), Self::Close(to)]
     }
 }

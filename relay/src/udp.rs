@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::hash::Hash;
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -12,8 +13,8 @@ use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 use tickwire_protocol::wire::udp::{Cookie, Handshake, Key};
 use tickwire_protocol::wire::{Lane, Link, Side, VERSION};
 
-use crate::ConnectionId;
-use crate::limits::{HELLO_TIME, MAX_CONNECTIONS};
+use crate::places::{Place, Places, Source};
+use crate::{ConnectionId, Limits};
 
 /// How long after a knock its key can open a connection.
 const COOKIE_TIME: Duration = Duration::from_secs(5);
@@ -29,10 +30,13 @@ pub enum Event {
 
 pub struct Listener {
     secret: [u8; 16],
+    limits: Limits,
+    places: Places,
     peers: BTreeMap<WireId, Peer>,
     /// Ids that have opened a connection, until their cookies expire. A replay opens no second one.
     spent: BTreeSet<WireId>,
-    spent_until: VecDeque<(Time, WireId)>,
+    /// Each holds its place for that long, or one address could fill the list by coming and going.
+    spent_until: VecDeque<(Time, WireId, Arc<Place>)>,
     wake_ups: BTreeSet<(Time, WireId)>,
     serial: u32,
     events: VecDeque<Event>,
@@ -47,7 +51,10 @@ struct Peer {
     address: SocketAddr,
     challenge: Option<(SocketAddr, [u8; 6])>,
     stage: Stage,
+    /// When it last acknowledged anything, or had nothing to.
+    read_at: Time,
     wake_up: Option<Time>,
+    _place: Arc<Place>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,8 +83,24 @@ impl ConnectionId {
 
 impl Listener {
     pub fn new(secret: [u8; 16]) -> Self {
+        let limits = Limits::default();
+        Self::within(secret, limits, Places::within(&limits))
+    }
+
+    pub(crate) fn within(secret: [u8; 16], limits: Limits, places: Places) -> Self {
         let (peers, spent, spent_until, wake_ups, events, replies) = Default::default();
-        Self { secret, peers, spent, spent_until, wake_ups, serial: 0, events, replies }
+        Self {
+            secret,
+            limits,
+            places,
+            peers,
+            spent,
+            spent_until,
+            wake_ups,
+            serial: 0,
+            events,
+            replies,
+        }
     }
 
     /// Whatever an unproven address sends, it gets at most one reply, which is no larger.
@@ -85,6 +108,10 @@ impl Listener {
         match Handshake::decode(datagram) {
             None => self.handle_packet(from, datagram, now),
             Some(Handshake::Knock { version: VERSION, nonce }) => {
+                self.forget_spent(now);
+                if self.places.take(Source::of(from.ip())).is_none() {
+                    return self.reply(from, &Handshake::Full(nonce));
+                }
                 let cookie = Cookie { nonce, issued_ms: now.as_micros() / 1000 };
                 self.reply(from, &Handshake::Offer(cookie, self.key(from, cookie)));
             }
@@ -104,7 +131,10 @@ impl Listener {
                 }
             }
             Some(
-                Handshake::WrongVersion { .. } | Handshake::Offer(..) | Handshake::Challenge(..),
+                Handshake::WrongVersion { .. }
+                | Handshake::Offer(..)
+                | Handshake::Challenge(..)
+                | Handshake::Full(_),
             ) => {}
         }
     }
@@ -144,10 +174,12 @@ impl Listener {
     }
 
     pub fn poll_timeout(&self) -> Option<Time> {
-        self.wake_ups.first().map(|(due, _)| *due)
+        let expiry = self.spent_until.front().map(|(until, ..)| *until);
+        self.wake_ups.first().map(|(due, _)| *due).into_iter().chain(expiry).min()
     }
 
     pub fn poll_datagram(&mut self, now: Time) -> Option<(SocketAddr, Vec<u8>)> {
+        self.forget_spent(now);
         while self.replies.is_empty()
             && let Some(&(_, wire_id)) = self.wake_ups.first().filter(|(due, _)| *due <= now)
         {
@@ -174,30 +206,45 @@ impl Listener {
         self.peers.values().map(|peer| peer.link.unacknowledged_bytes()).max().unwrap_or(0)
     }
 
-    fn open(&mut self, from: SocketAddr, cookie: Cookie, sealed: &[u8], now: Time) {
-        while let Some((_, wire_id)) = self.spent_until.pop_front_if(|(until, _)| *until < now) {
+    fn forget_spent(&mut self, now: Time) {
+        while let Some((_, wire_id, _)) = self.spent_until.pop_front_if(|(until, ..)| *until <= now)
+        {
             self.spent.remove(&wire_id);
         }
+    }
+
+    fn open(&mut self, from: SocketAddr, cookie: Cookie, sealed: &[u8], now: Time) {
         let expires = Time::from_micros(cookie.issued_ms.saturating_mul(1000)) + COOKIE_TIME;
         let (key, link) = (self.key(from, cookie), Link::new(Side::Relay));
         let wire_id = key.id();
         if now >= expires
-            || self.peers.len().max(self.spent.len()) >= MAX_CONNECTIONS
             || self.peers.contains_key(&wire_id)
             || key.unseal(&link, Side::Client, sealed).is_none()
-            || !self.spent.insert(wire_id)
+            || self.spent.contains(&wire_id)
         {
             return;
         }
-        self.spent_until.push_back((now + COOKIE_TIME, wire_id));
+        let Some(place) = self.places.take(Source::of(from.ip())).map(Arc::new) else { return };
+        self.spent.insert(wire_id);
+        self.spent_until.push_back((now + COOKIE_TIME, wire_id, place.clone()));
         self.serial = self.serial.wrapping_add(1);
         let (id, stage) = (
             ConnectionId::udp(self.serial, wire_id),
-            Stage::AwaitingHello { until: now + HELLO_TIME },
+            Stage::AwaitingHello { until: now + self.limits.handshake_time },
         );
         self.peers.insert(
             wire_id,
-            Peer { id, key, link, address: from, challenge: None, stage, wake_up: None },
+            Peer {
+                id,
+                key,
+                link,
+                address: from,
+                challenge: None,
+                stage,
+                read_at: now,
+                wake_up: None,
+                _place: place,
+            },
         );
     }
 
@@ -205,7 +252,12 @@ impl Listener {
         let Some(wire_id) = Key::id_of(datagram) else { return };
         let Some(peer) = self.peers.get_mut(&wire_id) else { return };
         let Some(packet) = peer.key.unseal(&peer.link, Side::Client, datagram) else { return };
-        if peer.link.handle_packet(packet, now).is_err() {
+        let unread_bytes = peer.link.unacknowledged_bytes();
+        let is_sound = peer.link.handle_packet(packet, now).is_ok();
+        if peer.link.unacknowledged_bytes() < unread_bytes.max(1) {
+            peer.read_at = now;
+        }
+        if !is_sound || now - peer.read_at > self.limits.silence_time {
             return self.drop_peer(wire_id);
         }
         while let Some(message) = peer.link.poll_message() {

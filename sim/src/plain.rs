@@ -45,6 +45,12 @@ impl Plain {
         &self.0
     }
 
+    /// How deep its arrays and maps nest.
+    #[doc(hidden)]
+    pub fn depth(&self) -> u8 {
+        self.decode::<Tree>().map_or(0, |tree| tree.depth())
+    }
+
     fn from_tree(tree: &Tree) -> Result<Self, Invalid> {
         let bytes = rmp_serde::to_vec(tree).map_err(Invalid::new)?;
         if bytes.len() > Self::MAX_BYTES {
@@ -94,6 +100,17 @@ enum Tree {
     Text(String),
     Array(Vec<Tree>),
     Map(BTreeMap<String, Tree>),
+}
+
+impl Tree {
+    fn depth(&self) -> u8 {
+        let deepest = match self {
+            Self::Array(items) => items.iter().map(Self::depth).max(),
+            Self::Map(entries) => entries.values().map(Self::depth).max(),
+            _ => None,
+        };
+        deepest.map_or(0, |depth| depth + 1)
+    }
 }
 
 impl fmt::Debug for Tree {

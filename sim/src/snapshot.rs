@@ -93,11 +93,24 @@ impl Snapshot {
 
     /// Unzips the state and checks that it has the `expected` hash.
     pub fn open(&self, expected: StateHash) -> Result<StateBytes, Invalid> {
+        self.open_within(expected, StateBytes::MAX_BYTES)
+    }
+
+    /// The same, under a relay's own limit.
+    #[doc(hidden)]
+    pub fn open_within(
+        &self,
+        expected: StateHash,
+        max_bytes: usize,
+    ) -> Result<StateBytes, Invalid> {
         let mut bytes = Vec::new();
         GzDecoder::new(self.as_bytes())
-            .take(StateBytes::MAX_BYTES as u64 + 1)
+            .take(max_bytes as u64 + 1)
             .read_to_end(&mut bytes)
             .map_err(|error| Invalid::new(format_args!("the snapshot does not unzip: {error}")))?;
+        if bytes.len() > max_bytes && max_bytes < StateBytes::MAX_BYTES {
+            return Err(Invalid::new(format_args!("the state has over {max_bytes} bytes")));
+        }
         // A reader of gzip skips padding, which every newcomer and the log would have to carry.
         if self.0.len() > bytes.len() + bytes.len() / 256 + 256 {
             return Err(Invalid::new("a snapshot was larger than the state in it"));

@@ -4,7 +4,7 @@
 use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
-use tickwire_protocol::wire::VERSION;
+use tickwire_protocol::wire::{Seal, VERSION};
 use tickwire_protocol::{Header, Label};
 use tickwire_sim::Tick;
 
@@ -42,11 +42,14 @@ pub struct Topic {
     pub game: Label,
     pub room: Label,
     pub rules: u32,
+    /// Of the room's password, if it has one.
+    pub tag: Option<u16>,
 }
 
 impl Topic {
-    pub fn of(header: &Header) -> Self {
-        Self { game: header.game.clone(), room: header.room.clone(), rules: header.rules }
+    pub fn of(header: &Header, seal: Option<Seal>) -> Self {
+        let (game, room) = (header.game.clone(), header.room.clone());
+        Self { game, room, rules: header.rules, tag: seal.map(|seal| seal.tag()) }
     }
 }
 
@@ -151,7 +154,7 @@ mod tests {
         let (live, players, forks) = (u16::MAX, u8::MAX, [Some((branch, Tick::MAX)); 4]);
         let claim = Claim { live, players, at, forks, woke: true, is_sure: true, prevails: true };
         Note {
-            topic: Topic { game: label.clone(), room: label, rules: u32::MAX },
+            topic: Topic { game: label.clone(), room: label, rules: u32::MAX, tag: Some(u16::MAX) },
             from: NodeId(u64::MAX),
             term: u32::MAX,
             asked_us,

@@ -23,6 +23,7 @@ use crate::inbox::Inbox;
 use crate::outbox::{Outbox, Wish};
 use crate::prediction::Prediction;
 use crate::recording::Recording;
+use crate::relays::Relays;
 use crate::session::Session;
 use crate::{Between, Failure, Notice, Options, Refusal, Sight, Stats, Status, uncollected};
 
@@ -37,6 +38,7 @@ const HORIZON: Duration = Duration::from_secs(1);
 pub struct Client<G: Game> {
     options: Options,
     session: Session,
+    relays: Relays,
     /// Tick 0 of the room, which holds its assets.
     origin: Simulation<G>,
     room: Option<Room>,
@@ -68,7 +70,8 @@ pub struct Client<G: Game> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Transmit {
-    /// Drop any link, with whatever is under way on it, and open a new one to the relay.
+    /// Drop any link, with whatever is under way on it, and open a new one: to the relay, or
+    /// [`elsewhere`](Client::elsewhere).
     Dial,
     /// Send this once the link is open, reliably and in order within its lane.
     Message(Lane, Bytes),
@@ -92,6 +95,7 @@ impl<G: Game> Client<G> {
             origin,
             recording: options.record.then(Recording::default),
             session: Session::new(options.connect_time, now),
+            relays: Relays::default(),
             options,
             room: None,
             download: loading::Download::default(),
@@ -270,6 +274,11 @@ impl<G: Game> Client<G> {
             self.flush_outbox();
         }
         self.transmits.pop_front()
+    }
+
+    /// If the latest [`Transmit::Dial`] is for another relay of a cluster, the URL of its page.
+    pub fn elsewhere(&self) -> Option<&str> {
+        self.relays.dialled()
     }
 
     /// Counts and measurements.

@@ -44,8 +44,17 @@ impl<G: Game> Client<G> {
         match (message, self.room.as_mut().filter(|_| self.session.is_up())) {
             (ToClient::Refused(why), _) => return Err(Failure::Refused(Invalid::new(why))),
             (ToClient::Closing(why), _) => self.handle_lost(why, now),
-            (ToClient::Welcome { header, lineage, head, resumed }, _) => {
-                self.handle_welcome(header, lineage, head, resumed, now)?;
+            (ToClient::WrongPassword, _) => {
+                return Err(Failure::Password { given: self.options.password.is_some() });
+            }
+            (ToClient::Moved(url), _) => {
+                self.relays.refer(url);
+                self.handle_lost("the room is on another relay", now);
+                self.session.hurry(now);
+            }
+            (ToClient::Relays(others), _) => self.relays.learn(others),
+            (ToClient::Welcome { header, lineage, head, resumed, has_password }, _) => {
+                self.handle_welcome((header, has_password), lineage, head, resumed, now)?;
             }
             (ToClient::Part(part), _) => self.handle_part(&part)?,
             (ToClient::Upload(..), None) if self.options.from.is_some() => {

@@ -67,6 +67,7 @@ impl<G: Game> Client<G> {
                     .from
                     .as_ref()
                     .map(|from| (from.tick, from.hash, from.roster.clone()));
+                let proof = self.options.password.as_ref().map(|own| own.proof(&header.room));
                 let hello = Hello {
                     header,
                     secret: self.options.secret,
@@ -74,7 +75,9 @@ impl<G: Game> Client<G> {
                     resume,
                     saved,
                     unfit: self.unfit,
+                    proof,
                 };
+                self.relays.choose();
                 self.outbox.new_link();
                 self.download = Download::default();
                 self.transmits =

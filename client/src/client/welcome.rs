@@ -9,12 +9,12 @@ use tickwire_sim::{Game, Invalid, Plain, Simulation, Tick};
 use super::receive::broken;
 use super::room::{Phase, Room};
 use super::{Client, Transmit};
-use crate::{Failure, Notice};
+use crate::{Failure, Notice, Options};
 
 impl<G: Game> Client<G> {
     pub(super) fn handle_welcome(
         &mut self,
-        header: Header,
+        (header, has_password): (Header, bool),
         lineage: Lineage,
         head: Tick,
         resumed: bool,
@@ -39,6 +39,7 @@ impl<G: Game> Client<G> {
 
         let same_link = self.session.is_up();
         let reconnected = self.session.welcomed(now);
+        self.relays.welcomed();
         self.stats.reconnects += u64::from(reconnected);
         let mut room = Room::new(header, lineage, head, now);
         match self.room.take().map(|old| (old.lineage.shared_until(&room.lineage), old)) {
@@ -66,7 +67,7 @@ impl<G: Game> Client<G> {
                 self.recording.iter_mut().for_each(|recording| recording.end_part());
             }
             None => {
-                if let Some(theirs) = differences(&self.options.header, &room.header) {
+                if let Some(theirs) = differences(&self.options, &room.header, has_password) {
                     self.notify(Notice::OtherSettings(theirs));
                 }
             }
@@ -108,7 +109,8 @@ impl<G: Game> Client<G> {
 }
 
 /// What the room has that was asked otherwise. The seed is left out, as it is usually random.
-fn differences(wish: &Header, room: &Header) -> Option<String> {
+fn differences(options: &Options, room: &Header, has_password: bool) -> Option<String> {
+    let wish = &options.header;
     let keys =
         |header: &Header| header.settings.decode::<BTreeMap<String, Plain>>().unwrap_or_default();
     let wished = keys(wish);
@@ -121,6 +123,9 @@ fn differences(wish: &Header, room: &Header) -> Option<String> {
     }
     if wish.check_every != room.check_every {
         theirs.push(format!("a check every {} ticks", room.check_every));
+    }
+    if options.password.is_some() && !has_password {
+        theirs.push("no password".into());
     }
     (!theirs.is_empty()).then(|| theirs.join(", "))
 }

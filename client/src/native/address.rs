@@ -85,6 +85,17 @@ impl Address {
         format!("{scheme}://{authority}{path}/#room={}&game={}", header.room, header.game)
     }
 
+    /// The relay whose page is at `url`, over a carrier that is as safe as this one.
+    pub(super) fn moved_to(&self, url: &str) -> Result<Self, Invalid> {
+        let page: Self = url.parse()?;
+        Ok(if page.is_encrypted() && !self.is_encrypted() {
+            // With a room it is a link, which falls back to WebSocket.
+            Self { room: "moved".parse().ok(), ..page }
+        } else {
+            Self { scheme: self.scheme, room: self.room.clone(), ..page }
+        })
+    }
+
     pub(super) fn is_encrypted(&self) -> bool {
         !matches!(self.scheme, Scheme::Any | Scheme::Udp | Scheme::Ws | Scheme::Http)
     }
@@ -182,6 +193,20 @@ impl fmt::Display for Address {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(feature = "webtransport")]
+    #[test]
+    fn a_move_keeps_the_carrier_and_never_drops_encryption() {
+        for (entry, page, scheme, port) in [
+            ("a", "http://b:7/", Scheme::Any, 7),
+            ("ws://a", "http://b/play/", Scheme::Ws, 80),
+            ("udp://a", "https://b/", Scheme::Https, 443),
+            ("wss://a", "http://b:7/", Scheme::Wss, 7),
+        ] {
+            let moved = entry.parse::<Address>().unwrap().moved_to(page).unwrap();
+            assert_eq!((moved.scheme, moved.host.as_str(), moved.port), (scheme, "b", port));
+        }
+    }
 
     #[test]
     fn addresses_are_read_as_people_type_them() {

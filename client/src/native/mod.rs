@@ -120,7 +120,7 @@ impl<G: Game> Connection<G> {
         let now = self.now();
         while let Some(transmit) = self.client.poll_transmit() {
             match (transmit, &mut self.carrier) {
-                (Transmit::Dial, _) => match self.route.dial(self.impairment, now) {
+                (Transmit::Dial, _) => match self.dial(now) {
                     Ok(carrier) => self.carrier = Some(carrier),
                     Err(error) => self.lose(&error),
                 },
@@ -138,6 +138,13 @@ impl<G: Game> Connection<G> {
         self.flush_carrier(now);
     }
 
+    fn dial(&mut self, now: Time) -> io::Result<Box<dyn Carrier>> {
+        match self.client.elsewhere() {
+            Some(url) => self.route.dial_elsewhere(url, self.impairment, now),
+            None => self.route.dial(self.impairment, now),
+        }
+    }
+
     fn flush_carrier(&mut self, now: Time) {
         let Some(carrier) = &mut self.carrier else { return };
         let (flushed, traffic) = (carrier.flush(now), carrier.take_traffic());
@@ -149,7 +156,8 @@ impl<G: Game> Connection<G> {
 
     fn lose(&mut self, error: &io::Error) {
         self.carrier = None;
-        self.client.handle_lost(format_args!("{}: {error}", self.route), self.now());
+        let relay = self.client.elsewhere().map_or_else(|| self.route.to_string(), str::to_owned);
+        self.client.handle_lost(format_args!("{relay}: {error}"), self.now());
     }
 }
 

@@ -7,9 +7,10 @@ use std::net::TcpStream;
 use bytes::Bytes;
 use tickwire_protocol::wire::Lane;
 use tickwire_protocol::wire::limits::{MAX_MESSAGE_TO_CLIENT_BYTES, MAX_UNSENT_BYTES};
+use tickwire_protocol::wire::udp::FULL;
 use tickwire_protocol::{DelayLine, Impairment, Time};
 use tungstenite::protocol::WebSocketConfig;
-use tungstenite::{Error, Message};
+use tungstenite::{Error, HandshakeError, Message};
 
 use super::carrier::{Background, Carrier, check_unsent};
 use super::{Address, random, tcp};
@@ -148,7 +149,12 @@ fn open(address: &Address) -> io::Result<Socket> {
     let url = format!("ws://{}{}", address.authority(), address.path());
     let (socket, _) =
         tungstenite::client::client_with_config(url, stream, Some(config)).map_err(|error| {
-            io::Error::other(format!("what answers there is no relay's client port ({error})"))
+            io::Error::other(match error {
+                HandshakeError::Failure(Error::Http(answer)) if answer.status() == 429 => {
+                    FULL.into()
+                }
+                error => format!("what answers there is no relay's client port ({error})"),
+            })
         })?;
     tcp.set_nonblocking(true)?;
     Ok(socket)

@@ -28,3 +28,13 @@ export function takeSecret() {
   addEventListener("pagehide", () => ifAllowed(() => sessionStorage.setItem(key, JSON.stringify([...secret]))));
   return secret;
 }
+
+// A room's password is kept for as long as its tab, so that a reload keeps the seat.
+const passwords = new Map();
+
+export const recallPassword = (room) => passwords.get(room) ?? ifAllowed(() => sessionStorage.getItem(`tickwire.password.${room}`));
+
+export function rememberPassword(room, password) {
+  passwords.set(room, password);
+  ifAllowed(() => sessionStorage.setItem(`tickwire.password.${room}`, password));
+}

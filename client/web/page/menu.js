@@ -6,6 +6,8 @@ import { fetchRooms, linkTo } from "./rooms.js";
 
 const REFRESH_MS = 2000;
 const COPIED_MS = 1500;
+// They change all the time, and are not shown.
+const RESTLESS_KEYS = ["tick", "delay_ms", "backlog_ticks"];
 
 export class Menu {
   #host;
@@ -125,7 +127,9 @@ export class Menu {
       const game = element("games").querySelector(":checked").value;
       const isTaken = this.#rooms.some((other) => other.room === room);
       if (isTaken) note("room-note", new Error(`there is a room named ${room} already`));
-      else if (this.#go({ room, game }, "room-note")) element("room").value = "";
+      else if (this.#go({ room, game }, "room-note", element("room-password").value)) {
+        element("room").value = element("room-password").value = "";
+      }
     };
   }
 
@@ -161,9 +165,9 @@ export class Menu {
     }
   }
 
-  #go(room, noteId) {
+  #go(room, noteId, password) {
     try {
-      this.#visit.go(room);
+      this.#visit.go(room, password);
     } catch (error) {
       note(noteId, error);
       return false;
@@ -189,7 +193,7 @@ export class Menu {
     note("rooms-note", rooms ? "" : "The relay does not answer.");
     this.#rooms = rooms ?? [];
     // Rows that are made anew lose the focus, so they are left alone while they are right.
-    const listed = JSON.stringify([room, this.#rooms]);
+    const listed = JSON.stringify([room, this.#rooms], (key, value) => (RESTLESS_KEYS.includes(key) ? undefined : value));
     if (listed === this.#listed) return;
     this.#listed = listed;
     const focused = document.activeElement?.href;
@@ -204,11 +208,11 @@ export class Menu {
     name.textContent = room.room;
     game.textContent = room.game === room.room ? "" : room.game;
     count.textContent = `${room.players.length} of ${room.seats}`;
-    for (const player of room.players) {
+    for (const player of room.has_password ? [] : room.players) {
       if (names.hasChildNodes()) names.append(", ");
       names.appendChild(document.createElement("bdi")).textContent = player.name;
     }
-    if (!names.hasChildNodes()) names.textContent = "nobody yet";
+    if (!names.hasChildNodes()) names.textContent = room.has_password ? "needs a password" : "nobody yet";
     if (room.room === this.#visit.room?.room) link.setAttribute("aria-current", "true");
     if (!this.#host.knows(room.game, room.rules)) link.setAttribute("aria-disabled", "true");
     link.href = linkTo(room);

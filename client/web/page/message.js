@@ -4,8 +4,8 @@ export const element = (id) => document.getElementById(id);
 
 export let hasCrashed = false;
 
-// A button is shown for each action that is given.
-export function showMessage(headline, cause, { retry, choose } = {}) {
+// A button is shown for each action that is given, and a field for `unlock`, which takes a password.
+export function showMessage(headline, cause, { retry, choose, unlock } = {}) {
   if (hasCrashed) return;
   element("headline").textContent = headline;
   element("cause").textContent = cause;
@@ -15,6 +15,14 @@ export function showMessage(headline, cause, { retry, choose } = {}) {
   }
   element("message").hidden = false;
   element("shortcuts").hidden = true;
+  element("unlocking").hidden = !unlock;
+  element("unlocking").onsubmit = (event) => {
+    event.preventDefault();
+    element("password").blur();
+    unlock(element("password").value);
+  };
+  element("password").value = "";
+  if (unlock) element("password").focus();
 }
 
 export function hideMessage() {

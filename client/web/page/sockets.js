@@ -23,9 +23,17 @@ class Socket {
 class MessageSocket extends Socket {
   #socket;
 
-  constructor() {
+  constructor(page) {
     super();
-    const url = new URL(".", location.href);
+    try {
+      this.#open(new URL(page, location.href));
+    } catch (error) {
+      // Such as a relay of the cluster that has no TLS, when this page has.
+      this.fail(error.message);
+    }
+  }
+
+  #open(url) {
     url.protocol = url.protocol.replace("http", "ws");
     this.#socket = Object.assign(new WebSocket(url), {
       binaryType: "arraybuffer",
@@ -36,7 +44,7 @@ class MessageSocket extends Socket {
   }
 
   get bufferedBytes() {
-    return this.#socket.bufferedAmount;
+    return this.#socket?.bufferedAmount ?? 0;
   }
 
   send(bytes) {
@@ -44,7 +52,7 @@ class MessageSocket extends Socket {
   }
 
   close() {
-    this.#socket.close();
+    this.#socket?.close();
   }
 }
 
@@ -55,22 +63,23 @@ class DatagramSocket extends Socket {
   #queued = 0;
   #lastWrite;
 
-  constructor() {
+  constructor(page) {
     super();
-    this.#run().catch((error) => this.fail(error.message));
+    this.#run(page).catch((error) => this.fail(error.message));
   }
 
-  async #run() {
+  async #run(page) {
     if (!window.WebTransport) throw new Error("this browser has no WebTransport, or none over plain HTTP");
     // Asked for each time, since the relay renews its certificate.
-    const { port, hashes } = await fetchJson("transport");
+    const relay = new URL(page, location.href);
+    const { port, hashes } = await fetchJson(new URL("transport", relay));
     if (!port) throw new Error("the relay has no WebTransport");
     if (this.#isClosed) return;
     const serverCertificateHashes = hashes.map((hash) => ({
       algorithm: "sha-256",
       value: Uint8Array.from(hash.match(/../g), (byte) => parseInt(byte, 16)),
     }));
-    this.#session = new WebTransport(`https://${location.hostname}:${port}/`, hashes.length ? { serverCertificateHashes } : {});
+    this.#session = new WebTransport(`https://${relay.hostname}:${port}/`, hashes.length ? { serverCertificateHashes } : {});
     this.#session.closed.catch(() => {}).then(() => this.fail(this.isOpen ? "the relay closed the connection" : "no WebTransport session could be opened"));
     await this.#session.ready;
 
@@ -98,6 +107,6 @@ class DatagramSocket extends Socket {
   }
 }
 
-export const openWebSocket = () => new MessageSocket();
+export const openWebSocket = (page) => new MessageSocket(page);
 
-export const openWebTransport = () => new DatagramSocket();
+export const openWebTransport = (page) => new DatagramSocket(page);

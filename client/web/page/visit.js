@@ -1,6 +1,6 @@
 // What the page shows: the room in its link, a log, or why neither can be had.
 
-import { takeSecret } from "./memory.js";
+import { recallPassword, rememberPassword, takeSecret } from "./memory.js";
 import { element, hasCrashed, hideMessage, showMessage } from "./message.js";
 import { fetchRooms, linkTo, readLink } from "./rooms.js";
 
@@ -14,6 +14,8 @@ export class Visit {
   // What the message's button for choosing another room does.
   onchoose = null;
   #host;
+  // The same with its rules, for entering again with a password.
+  #entered;
   #secret = takeSecret();
   // Counts what has been asked for, so that a slow answer cannot undo a later choice.
   #turn = 0;
@@ -43,8 +45,8 @@ export class Visit {
   }
 
   // If it throws, what was shown goes on.
-  go(room) {
-    this.#enter(room);
+  go(room, password) {
+    this.#enter(room, password);
     const link = linkTo({ ...room, carrier: readLink().carrier });
     if (link !== location.href) history.pushState(null, "", link);
   }
@@ -60,11 +62,26 @@ export class Visit {
     const failure = this.#host.failure();
     if (!failure) return;
     if (failure.isPassing) this.#awaitRelay(failure.cause);
+    else if (failure.needsPassword) this.#askForPassword(this.#entered);
     else this.#giveUp("Not connected", failure.cause);
   }
 
-  #enter({ room, game, rules }) {
-    if (this.room?.room !== room) this.#host.enter(room, game, rules, this.#secret, readLink().carrier);
+  #askForPassword(wish) {
+    const cause = recallPassword(wish.room) ? "That is not its password." : "Ask whoever invited you for it.";
+    const unlock = (password) => {
+      try {
+        this.#enter(wish, password);
+      } catch (error) {
+        this.#giveUp(`Room ${wish.room} has a password`, error.message, { unlock });
+      }
+    };
+    this.#giveUp(`Room ${wish.room} has a password`, cause, { unlock });
+  }
+
+  #enter({ room, game, rules }, password = recallPassword(room)) {
+    if (this.room?.room !== room) this.#host.enter(room, game, rules, this.#secret, password || undefined, readLink().carrier);
+    if (password) rememberPassword(room, password);
+    this.#entered = { room, game, rules };
     this.#show({ room, game });
   }
 
@@ -75,11 +92,11 @@ export class Visit {
     hideMessage();
   }
 
-  #giveUp(headline, cause) {
+  #giveUp(headline, cause, actions = { retry: () => this.followLink() }) {
     this.#host.leave();
     this.room = null;
     const sentence = cause.charAt(0).toUpperCase() + cause.slice(1);
-    showMessage(headline, sentence, { retry: () => this.followLink(), choose: this.onchoose });
+    showMessage(headline, sentence, { ...actions, choose: this.onchoose });
   }
 
   #awaitRelay(cause) {

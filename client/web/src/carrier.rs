@@ -21,10 +21,10 @@ extern "C" {
     type Socket;
 
     #[wasm_bindgen(js_name = openWebTransport)]
-    fn open_web_transport() -> Socket;
+    fn open_web_transport(page: &str) -> Socket;
 
     #[wasm_bindgen(js_name = openWebSocket)]
-    fn open_web_socket() -> Socket;
+    fn open_web_socket(page: &str) -> Socket;
 
     #[wasm_bindgen(method, getter, js_name = isOpen)]
     fn is_open(this: &Socket) -> bool;
@@ -62,14 +62,14 @@ enum Framing {
 }
 
 impl Carrier {
-    pub fn web_transport(now: Time) -> Self {
+    pub fn web_transport(page: &str, now: Time) -> Self {
         let dialler = Box::new(Dialler::new(browser::random(), now));
-        Self::new("WebTransport", open_web_transport(), Framing::Datagrams(dialler))
+        Self::new("WebTransport", open_web_transport(page), Framing::Datagrams(dialler))
     }
 
-    pub fn web_socket() -> Self {
+    pub fn web_socket(page: &str) -> Self {
         let framing = Framing::Messages { live: VecDeque::new(), bulk: VecDeque::new() };
-        Self::new("WebSocket", open_web_socket(), framing)
+        Self::new("WebSocket", open_web_socket(page), framing)
     }
 
     fn new(name: &'static str, socket: Socket, framing: Framing) -> Self {

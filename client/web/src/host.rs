@@ -45,6 +45,8 @@ pub struct Failure {
     pub cause: String,
     #[wasm_bindgen(readonly, js_name = isPassing)]
     pub is_passing: bool,
+    #[wasm_bindgen(readonly, js_name = needsPassword)]
+    pub needs_password: bool,
 }
 
 /// Rooms and logs.
@@ -78,12 +80,14 @@ impl Host {
         game: &str,
         rules: Option<u32>,
         secret: &[u8],
+        password: Option<String>,
         carrier: Option<String>,
     ) -> Result<(), JsError> {
         let plan = Plan {
             room: room.parse()?,
             name: self.name.clone(),
             secret: secret.try_into().map_err(|_| Invalid::new("a secret has 16 bytes"))?,
+            password: password.as_deref().map(str::parse).transpose()?,
             route: Route::named(carrier.as_deref())?,
         };
         let player = self.games.find(game, rules)?(plan)?;
@@ -144,7 +148,12 @@ impl Host {
 
     pub fn failure(&mut self) -> Option<Failure> {
         let Status::Failed(failure) = self.player()?.status() else { return None };
-        Some(Failure { cause: failure.to_string(), is_passing: player::is_passing(&failure) })
+        let needs_password = matches!(failure, tickwire_client::Failure::Password { .. });
+        Some(Failure {
+            cause: failure.to_string(),
+            is_passing: player::is_passing(&failure),
+            needs_password,
+        })
     }
 
     pub fn title(&mut self) -> Option<String> {

@@ -37,6 +37,8 @@ impl Route {
 
 /// Messages wait until there is a winner, so that the relay only ever gets one hello.
 pub struct Link {
+    /// The URL of the relay's page, which may be relative to this one.
+    page: String,
     runners: Vec<Carrier>,
     winner: Option<Carrier>,
     web_socket_at: Option<Time>,
@@ -44,13 +46,19 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn dial(route: Route, now: Time) -> Self {
+    pub fn dial(route: Route, page: &str, now: Time) -> Self {
         let first = match route {
-            Route::WebSocket => Carrier::web_socket(),
-            Route::Best | Route::WebTransport => Carrier::web_transport(now),
+            Route::WebSocket => Carrier::web_socket(page),
+            Route::Best | Route::WebTransport => Carrier::web_transport(page, now),
         };
         let web_socket_at = (route == Route::Best).then_some(now + HEAD_START);
-        Self { runners: vec![first], winner: None, web_socket_at, waiting: Vec::new() }
+        Self {
+            page: page.into(),
+            runners: vec![first],
+            winner: None,
+            web_socket_at,
+            waiting: Vec::new(),
+        }
     }
 
     pub fn send(&mut self, lane: Lane, message: Bytes) {
@@ -84,7 +92,7 @@ impl Link {
             self.waiting.drain(..).for_each(|(lane, message)| winner.send(lane, message));
             self.runners.clear();
         } else if self.web_socket_at.take_if(|at| now >= *at || self.runners.is_empty()).is_some() {
-            self.runners.push(Carrier::web_socket());
+            self.runners.push(Carrier::web_socket(&self.page));
         }
         failure.filter(|_| self.winner.is_none() && self.runners.is_empty()).map_or(Ok(()), Err)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use tickwire_client::{Client, Failure, Notice, Options, Status, Transmit};
-use tickwire_protocol::{Header, Label};
+use tickwire_protocol::{Header, Label, Password};
 use tickwire_sim::{Game, Invalid, Name, Plain, Seat, StateHash, Tick};
 use tickwire_ui::{Input, PlayScreen, Scene, Screen, View};
 
@@ -22,6 +22,7 @@ pub struct Plan {
     pub room: Label,
     pub name: Name,
     pub secret: [u8; 16],
+    pub password: Option<Password>,
     pub route: Route,
 }
 
@@ -58,8 +59,10 @@ pub fn new_player<G: Game, V: View<G>>(plan: Plan) -> Result<Box<dyn AnyPlayer>,
     let seed = u32::from_le_bytes(browser::random());
     let mut header = Header::for_game::<G>(&Plain::default(), seed.into())?;
     header.room = plan.room;
+    let mut options = Options::new(header, plan.secret);
+    options.password = plan.password;
     Ok(Box::new(Player::<G, V> {
-        client: Client::new(Options::new(header, plan.secret), now())?,
+        client: Client::new(options, now())?,
         link: None,
         route: plan.route,
         screen: PlayScreen::new(plan.name.clone()).with_menu(),
@@ -98,7 +101,10 @@ impl<G: Game, V> Player<G, V> {
         let mut hangs_up = false;
         while let Some(transmit) = self.client.poll_transmit() {
             match (transmit, &mut self.link) {
-                (Transmit::Dial, _) => self.link = Some(Link::dial(self.route, now())),
+                (Transmit::Dial, _) => {
+                    self.link =
+                        Some(Link::dial(self.route, self.client.elsewhere().unwrap_or("."), now()))
+                }
                 (Transmit::Message(lane, message), Some(link)) => link.send(lane, message),
                 (Transmit::HangUp, _) => hangs_up = true,
                 _ => {}
@@ -145,8 +151,9 @@ impl<G: Game, V: View<G>> AnyPlayer for Player<G, V> {
         self.client.update(now);
         self.flush();
         while let Some(notice) = self.client.poll_notice() {
-            // A page asks for no settings, so a room's own are no news.
-            if !matches!(notice, Notice::OtherSettings(_)) {
+            // A page asks for no settings but a password, so a room's own are no news.
+            if !matches!(&notice, Notice::OtherSettings(theirs) if !theirs.ends_with("no password"))
+            {
                 self.screen.notice(&notice);
             }
         }

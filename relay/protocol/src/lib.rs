@@ -4,6 +4,7 @@ mod desync;
 mod header;
 mod impairment;
 mod line;
+mod password;
 mod time;
 #[doc(hidden)]
 pub mod wire;
@@ -14,4 +15,5 @@ pub use desync::Desync;
 pub use header::{Header, Label};
 pub use impairment::{DelayLine, Impairment};
 pub use line::{Checkpoint, Line, LineError};
+pub use password::Password;
 pub use time::Time;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use tickwire_sim::{Invalid, Roster, Seat, Snapshot, StateHash, Tick, TickEvents};
 
 use crate::Header;
-use keys::{CheckKeys, DisputeKeys, HeaderKeys, Kind, SnapshotKeys, TickKeys};
+use keys::{CheckKeys, DisputeKeys, HeaderKeys, Kind, QuietKeys, SnapshotKeys, TickKeys};
 
 /// A snapshot with all that is needed to go on from it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +37,8 @@ pub enum Line {
     Check(Tick, StateHash),
     /// A check at this tick was tied between these seats, and went to the longest seated.
     Dispute(Tick, Vec<Seat>),
+    /// The room has reached this tick, and those since the last tick line were empty.
+    Quiet(Tick),
 }
 
 /// Why some text is no line of a stream.
@@ -92,6 +94,7 @@ impl Line {
             Self::Dispute(tick, seats) => {
                 serde_json::to_string(&DisputeKeys { dispute: *tick, between: seats.clone() })
             }
+            &Self::Quiet(quiet) => serde_json::to_string(&QuietKeys { quiet }),
         };
         ascii(json.expect("every line fits JSON"))
     }
@@ -133,6 +136,8 @@ impl Line {
         } else if kind.dispute {
             let DisputeKeys { dispute, between } = contents(text)?;
             Self::Dispute(dispute, between)
+        } else if kind.quiet {
+            Self::Quiet(contents::<QuietKeys>(text)?.quiet)
         } else {
             return Ok(None);
         };

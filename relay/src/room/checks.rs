@@ -8,6 +8,7 @@ use super::Room;
 use super::joining::StartFrom;
 use super::member::{Member, Progress};
 use super::poll::{Count, Poll};
+use crate::Output;
 use crate::limits::{REDO_TIME, REPAIR_PATIENCE, SYNC_EVERY};
 
 impl Room {
@@ -47,7 +48,8 @@ impl Room {
     /// Settles polls in order, so that the stream's checks rise.
     pub(super) fn settle_polls(&mut self, now: Time) {
         while let Some(poll) = self.stream.polls.front() {
-            let ruling = self.referee.and_then(|id| poll.ruling(id, self.has_sound_referee(), now));
+            let ruling =
+                self.terms.referee.and_then(|id| poll.ruling(id, self.has_sound_referee(), now));
             let may_report = |id| self.members.get(&id).is_some_and(Member::has_state);
             match ruling.unwrap_or_else(|| poll.count(now, may_report)) {
                 Count::Open => break,
@@ -67,7 +69,7 @@ impl Room {
     pub(super) fn settle_last_polls(&mut self, now: Time) {
         while let Some(poll) = self.stream.polls.front() {
             match poll.count(now + REDO_TIME, |_| false) {
-                Count::Agreed(hash) if poll.has_majority(hash) && self.referee.is_none() => {
+                Count::Agreed(hash) if poll.has_majority(hash) && self.terms.referee.is_none() => {
                     self.settle(hash, now)
                 }
                 _ => drop(self.stream.polls.pop_front()),
@@ -94,7 +96,7 @@ impl Room {
         let players =
             self.stream.roster.players().iter().filter(|player| sides.contains(&player.id));
         let seats: Vec<_> = players.map(|player| player.seat).collect();
-        tracing::warn!("room {}: the check at tick {tick} stayed tied", self.header.room);
+        tracing::warn!(room = %self.header.room, tick, "a check stayed tied");
         self.broadcast(&ToClient::Dispute(tick, seats.clone()));
         self.write(Line::Dispute(tick, seats));
     }
@@ -133,14 +135,15 @@ impl Room {
             }
             return;
         }
-        if self.referee == Some(id) {
+        if self.terms.referee == Some(id) {
             return;
         }
         self.stream.polls.iter_mut().for_each(|poll| poll.doubt(id));
         let Some(member) = self.members.get_mut(&id).filter(|member| member.is_sound()) else {
             return;
         };
-        tracing::info!("room {}: a client failed the check at tick {tick}", self.header.room);
+        tracing::info!(room = %self.header.room, tick, "a client failed a check");
+        self.outputs.push_back(Output::Count(crate::Count::FailedCheck));
         member.note_failure(now);
         if member.keeps_failing(now) {
             member.progress =

@@ -1,5 +1,7 @@
 //! When ticks are due.
 
+use std::time::Duration;
+
 use tickwire_protocol::{Header, Time};
 
 use crate::limits::MAX_CLOCK_DEBT;
@@ -24,15 +26,15 @@ impl Clock {
         self.started + header.duration_of(self.beats + 1)
     }
 
-    /// Takes the next beat if it is due.
-    pub fn beat(&mut self, header: &Header, now: Time) -> bool {
+    /// Takes the next beat if it is due, and says how late it is.
+    pub fn beat(&mut self, header: &Header, now: Time) -> Option<Duration> {
         let due = self.next_beat(header);
         if now - due > MAX_CLOCK_DEBT {
             *self = Self::start(now);
         } else if now >= due {
             self.beats += 1;
         }
-        now >= due
+        (now >= due).then(|| now - due)
     }
 
     /// The time since the last beat was due, in 256ths of a tick.

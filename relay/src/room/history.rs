@@ -7,8 +7,6 @@ use tickwire_protocol::wire::{TickCodec, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Line};
 use tickwire_sim::Tick;
 
-use crate::limits::MAX_HISTORY_BYTES;
-
 /// What an entry takes in memory besides its message.
 const ENTRY_BYTES: usize = 64;
 
@@ -56,8 +54,8 @@ impl History {
     }
 
     /// Keeps what follows `needed`, and what follows `resumable` too unless that is too much.
-    pub fn forget_old(&mut self, needed: Tick, resumable: Tick) {
-        let roomy = self.bytes_after(resumable) < MAX_HISTORY_BYTES;
+    pub fn forget_old(&mut self, needed: Tick, resumable: Tick, max_bytes: usize) {
+        let roomy = self.bytes_after(resumable) < max_bytes;
         let tick = if roomy { needed.min(resumable) } else { needed };
         self.entries.drain(..self.index_after(tick));
         self.floor = self.floor.max(tick);
@@ -68,13 +66,13 @@ impl History {
         let from = base.map_or(0, |base| base.tick);
         let mut lines = vec![Line::Header(header.clone())];
         lines.extend(base.cloned().map(Line::Snapshot));
-        let (mut codec, mut tick) = (TickCodec::default(), from);
+        let (mut codec, mut tick, mut written) = (TickCodec::default(), from, from);
         for message in self.after(from) {
             match ToClient::decode(message).expect("only sound messages are kept") {
                 ToClient::Tick(bytes) => {
                     tick += 1;
                     let events = codec.decode(&bytes).expect("only sound ticks are kept");
-                    lines.extend(Line::for_tick(header, tick, &events));
+                    lines.extend(Line::for_tick(header, tick, &events).inspect(|_| written = tick));
                 }
                 ToClient::Settled(at, hash) if at > from && header.is_check(at) => {
                     lines.push(Line::Check(at, hash));
@@ -83,6 +81,7 @@ impl History {
                 _ => {}
             }
         }
+        lines.extend((written < tick).then_some(Line::Quiet(tick)));
         lines
     }
 

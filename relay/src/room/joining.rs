@@ -1,13 +1,13 @@
 //! Clients arriving, being given a state to start from, and going.
 
 use tickwire_protocol::wire::{Hello, Lane, Lineage, Position, Start, ToClient};
-use tickwire_protocol::{Line, Time};
-use tickwire_sim::{Invalid, PlayerId};
+use tickwire_protocol::{Header, Line, Time};
+use tickwire_sim::PlayerId;
 
 use super::member::{Member, Progress};
 use super::{Base, Clock, Room, Stream};
-use crate::limits::{MAX_MEMBERS, REFEREE_CALL_EVERY, SILENCE_UNTIL_AWAY};
-use crate::{ConnectionId, Output};
+use crate::limits::{REFEREE_CALL_EVERY, SILENCE_UNTIL_AWAY};
+use crate::{Cause, ConnectionId, Output, Rejection};
 
 /// Which state a client is sent, and why.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,41 +25,24 @@ impl Room {
         connection: ConnectionId,
         hello: &Hello,
         now: Time,
-    ) -> Result<Option<PlayerId>, Invalid> {
-        let (ours, theirs) = (&self.header, &hello.header);
-        if ours.game != theirs.game {
-            return Err(Invalid::new(format_args!(
-                "room {} plays {}, not {}: choose another room",
-                ours.room, ours.game, theirs.game
-            )));
-        }
-        if ours.rules != theirs.rules {
-            return Err(Invalid::new(format_args!(
-                "room {} plays {} by rules {}, and this client has rules {}: upgrade the older one",
-                ours.room, ours.game, ours.rules, theirs.rules
-            )));
-        }
+    ) -> Result<Option<PlayerId>, Rejection> {
         let id = PlayerId::of(&hello.secret);
+        self.check_hello(id, hello)?;
         if self
             .members
             .get(&id)
             .is_some_and(|later| later.dial > hello.dial && !later.is_silent(now))
         {
-            self.outputs
-                .extend(Output::closing(connection, "the same player is already connected"));
+            let words = ToClient::Closing("the same player is already connected".into());
+            self.outputs.extend(Output::farewell(connection, &words));
             return Ok(None);
         }
         let mut member = match self.members.remove(&id) {
             Some(old) => {
                 let reason = "the same player has connected from somewhere else";
-                self.outputs.extend(Output::refusal(old.connection, reason));
+                self.outputs
+                    .extend(Output::farewell(old.connection, &ToClient::Refused(reason.into())));
                 old.reconnected(connection, now)
-            }
-            None if self.members.len() >= MAX_MEMBERS && self.referee != Some(id) => {
-                return Err(Invalid::new(format_args!(
-                    "room {} already has its limit of {MAX_MEMBERS} connections",
-                    ours.room
-                )));
             }
             None => Member::new(connection, self.arrivals, now),
         };
@@ -75,6 +58,29 @@ impl Room {
         self.welcome(id, hello.resume);
         self.tend_referee(now);
         Ok(self.members.contains_key(&id).then_some(id))
+    }
+
+    fn check_hello(&self, id: PlayerId, hello: &Hello) -> Result<(), Rejection> {
+        let (Header { room, game, rules, seats, .. }, theirs) = (&self.header, &hello.header);
+        let most = usize::from(*seats) + self.terms.limits.spectators;
+        Err(if !self.opens_to(hello.proof) && self.terms.referee != Some(id) {
+            Cause::Password.because(format_args!("it lacks the password of room {room}"))
+        } else if *game != theirs.game {
+            Cause::Invalid.because(format_args!(
+                "room {room} plays {game}, not {}: choose another room",
+                theirs.game
+            ))
+        } else if *rules != theirs.rules {
+            Cause::Invalid.because(format_args!(
+                "room {room} plays {game} by rules {rules}, and this client has rules {}: upgrade the older one",
+                theirs.rules
+            ))
+        } else if self.members.len() >= most && !self.knows(id) {
+            Cause::Spectators
+                .because(format_args!("room {room} already has its limit of {most} connections"))
+        } else {
+            return Ok(());
+        })
     }
 
     /// A saved or resumed room waits for its first visitor before its players' time starts to run.
@@ -97,13 +103,14 @@ impl Room {
         self.abandon_upload(member.upload, now);
         if self.members.is_empty() {
             self.settle_last_polls(now);
+            self.write_quiet();
             self.clock = None;
         }
     }
 
     /// Calls the referee while there are clients, and lets it go after them, so that the clock stops.
     pub(super) fn tend_referee(&mut self, now: Time) {
-        let Some(referee) = self.referee else { return };
+        let Some(referee) = self.terms.referee else { return };
         if !self.members.contains_key(&referee) {
             if now >= self.next_referee_call && !self.members.is_empty() {
                 self.next_referee_call = now + REFEREE_CALL_EVERY;
@@ -118,14 +125,25 @@ impl Room {
     }
 
     pub(super) fn has_sound_referee(&self) -> bool {
-        self.referee.and_then(|id| self.members.get(&id)).is_some_and(Member::is_sound)
+        self.terms.referee.and_then(|id| self.members.get(&id)).is_some_and(Member::is_sound)
     }
 
-    /// Tells everybody that the relay is stopping.
-    pub fn handle_shutdown(&mut self, now: Time) {
+    /// Tells everybody something that is no part of the stream.
+    pub fn announce(&mut self, message: &ToClient) {
+        self.outputs
+            .extend(self.members.values().map(|to| Output::message(to.connection, message)));
+    }
+
+    /// Closes every connection, and leaves the seats as they are for whoever continues the room.
+    pub fn dismiss_all(&mut self, last_words: &ToClient, now: Time) {
         while let Some(&id) = self.members.keys().next() {
-            self.dismiss(id, &ToClient::Closing("the relay is shutting down".into()), now);
+            self.dismiss(id, last_words, now);
         }
+    }
+
+    pub(super) fn turn_out(&mut self, id: PlayerId, rejection: Rejection, now: Time) {
+        self.dismiss(id, &rejection.last_words(), now);
+        self.outputs.push_back(rejection.count());
     }
 
     pub(super) fn dismiss(&mut self, id: PlayerId, last_words: &ToClient, now: Time) {
@@ -140,7 +158,8 @@ impl Room {
             self.lineage.holds(at) && (self.stream.history.floor()..=head).contains(&at.tick)
         });
         let (header, lineage) = (self.header.clone(), self.lineage.clone());
-        self.send(id, &ToClient::Welcome { header, lineage, head, resumed: resume.is_some() });
+        let (resumed, has_password) = (resume.is_some(), self.terms.seal.is_some());
+        self.send(id, &ToClient::Welcome { header, lineage, head, resumed, has_password });
         self.send(id, &ToClient::Seating(self.stream.seats.seating(id)));
         match resume {
             Some(at) => self.send_history(id, at.tick),
@@ -207,7 +226,7 @@ impl Room {
 
     /// Goes back to tick 0 under a new epoch. Clients take their seats again by themselves.
     pub(super) fn start_afresh(&mut self, reason: &str, now: Time) {
-        tracing::warn!("room {} starts afresh: {reason}", self.header.room);
+        tracing::warn!(room = %self.header.room, "the room starts afresh: {reason}");
         self.header.epoch = self.header.epoch.wrapping_add(1);
         self.lineage = Lineage::new(self.lineage.room_id.wrapping_add(1), self.header.epoch);
         self.stream = Stream::new(Base::new(self.stream.snapshots.latest().serial + 1, None));

@@ -9,6 +9,7 @@ use tickwire_sim::Tick;
 use super::poll::Standing;
 use super::uploads::Upload;
 use crate::ConnectionId;
+use crate::allowance::Allowance;
 use crate::limits::{FAILURE_MEMORY, MAX_FAILURES, REQUEST_AT_MOST_EVERY, SILENCE_UNTIL_AWAY};
 
 pub struct Member {
@@ -18,6 +19,7 @@ pub struct Member {
     /// That of its hello.
     pub dial: u32,
     pub heard: Time,
+    pub messages: Allowance,
     pub ping: Option<Ping>,
     /// The phases at which its unanswered pings came.
     pub pongs: Vec<u8>,
@@ -57,6 +59,7 @@ impl Member {
             arrival,
             dial: 0,
             heard: now,
+            messages: Allowance::default(),
             ping: None,
             pongs: Vec::new(),
             codebook: Codebook::default(),

@@ -3,26 +3,34 @@
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, MAX_OPEN_PINGS, PING_INTERVAL};
 use tickwire_protocol::wire::{Lateness, Ping, ToClient, ToRelay};
-use tickwire_sim::{Invalid, PlayerId};
+use tickwire_sim::{Invalid, Plain, PlayerId};
 
 use super::Room;
 use super::joining::StartFrom;
 use super::member::Progress;
-use crate::Output;
-use crate::limits::LATENESS_AT_MOST_EVERY;
+use crate::limits::{LATENESS_AT_MOST_EVERY, MESSAGE_RATE};
+use crate::{Cause, Limits, Output};
 
 impl Room {
     /// Takes a message from `id`. A client that breaks the protocol is told so and closed.
     pub fn handle_message(&mut self, id: PlayerId, bytes: &[u8], now: Time) {
         if let Err(reason) = ToRelay::decode(bytes).and_then(|message| self.act(id, message, now)) {
-            tracing::info!("room {}: a client was turned out: {reason}", self.header.room);
-            self.stream.seats.stand(id);
-            self.dismiss(id, &ToClient::Refused(reason.to_string()), now);
+            self.expel(id, reason, now);
         }
+    }
+
+    pub(super) fn expel(&mut self, id: PlayerId, reason: Invalid, now: Time) {
+        self.stream.seats.stand(id);
+        self.turn_out(id, reason.into(), now);
     }
 
     fn act(&mut self, id: PlayerId, message: ToRelay, now: Time) -> Result<(), Invalid> {
         let Some(member) = self.members.get_mut(&id) else { return Ok(()) };
+        // An upload is asked for, and has a limit of its own.
+        if !matches!(message, ToRelay::Part(_)) && !member.messages.spend(MESSAGE_RATE, now) {
+            self.turn_out(id, Cause::Rate.because("this client sent too many messages"), now);
+            return Ok(());
+        }
         if member.is_silent(now) {
             self.stream.seats.mark_present(id);
         }
@@ -31,6 +39,7 @@ impl Room {
             ToRelay::Ping(ping) => self.handle_ping(id, ping, now)?,
             ToRelay::Command { number, tick, coded } => {
                 let command = member.codebook.decode(&mut &coded[..])?;
+                check_command(&command, &self.terms.limits)?;
                 let furthest = self.stream.tick + self.header.ticks_in(MAX_COMMAND_LEAD);
                 self.stream.seats.queue(id, number, tick.min(furthest), command)?;
             }
@@ -111,7 +120,7 @@ impl Room {
     }
 
     /// How late each connected player is.
-    fn lateness(&self, now: Time) -> Vec<Lateness> {
+    pub fn lateness(&self, now: Time) -> Vec<Lateness> {
         let of = |player: &tickwire_sim::Player| {
             let member = self.members.get(&player.id)?;
             let ping = member.ping?;
@@ -123,4 +132,17 @@ impl Room {
         };
         self.stream.roster.players().iter().filter_map(of).collect()
     }
+}
+
+fn check_command(command: &Plain, limits: &Limits) -> Result<(), Invalid> {
+    let Limits { command_bytes, command_depth, .. } = *limits;
+    // Decoding has held it to the greatest depth already.
+    if command.as_bytes().len() > command_bytes
+        || (command_depth < Plain::MAX_DEPTH && command.depth() > command_depth)
+    {
+        return Err(Invalid::new(format_args!(
+            "on this relay a command has at most {command_bytes} bytes, and nests at most {command_depth} deep"
+        )));
+    }
+    Ok(())
 }

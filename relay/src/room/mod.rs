@@ -10,26 +10,28 @@ mod messages;
 mod poll;
 mod seats;
 mod snapshots;
+mod stored;
 mod tail;
 mod uploads;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use tickwire_protocol::wire::{Lane, Lineage, TickCodec, ToClient};
+use tickwire_protocol::wire::{Lane, Lineage, Proof, Seal, TickCodec, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
 use tickwire_sim::{Event, PlayerId, Roster, StateHash, Tick, TickEvents};
 
-use crate::Output;
 use crate::limits::{
-    MAX_HISTORY_BYTES, MAX_HISTORY_TIME, PAUSED_TICK_AT_MOST_EVERY, RESUME_TIME,
-    SILENCE_UNTIL_CLOSED, SYNC_AFTER_BYTES, SYNC_AT_MOST_EVERY, SYNC_EVERY,
+    MAX_HISTORY_TIME, PAUSED_TICK_AT_MOST_EVERY, QUIET_LINE_EVERY, RESUME_TIME, SYNC_AFTER_SHARE,
+    SYNC_AT_MOST_EVERY, SYNC_EVERY,
 };
+use crate::{Cause, Count, Limits, Output};
 use clock::Clock;
 use history::History;
 use member::Member;
 use poll::Poll;
 use seats::Seats;
 use snapshots::{Base, Snapshots};
+pub use stored::{Card, Stored};
 pub use tail::Tail;
 
 /// A room, as a state machine that is given its input and the time, and leaves its output to take.
@@ -41,14 +43,27 @@ pub struct Room {
     clock: Option<Clock>,
     members: BTreeMap<PlayerId, Member>,
     arrivals: u64,
-    referee: Option<PlayerId>,
+    terms: Terms,
     next_referee_call: Time,
     outputs: VecDeque<Output>,
+}
+
+/// What a room is run under, besides its header.
+#[derive(Clone, Copy, Default)]
+pub struct Terms {
+    pub limits: Limits,
+    /// Outvotes everybody, and needs no password.
+    pub referee: Option<PlayerId>,
+    pub seal: Option<Seal>,
+    /// Whether the driver carries out [`Output::Unzip`].
+    pub defers_unzipping: bool,
 }
 
 /// Everything that belongs to one epoch.
 struct Stream {
     tick: Tick,
+    /// The last tick that a line has named.
+    written: Tick,
     roster: Roster,
     seats: Seats,
     codec: TickCodec,
@@ -70,6 +85,7 @@ impl Stream {
         let tick = base.tick();
         Self {
             tick,
+            written: tick,
             roster: Roster::default(),
             seats: Seats::default(),
             codec: TickCodec::default(),
@@ -89,19 +105,14 @@ impl Stream {
 impl Room {
     /// An empty room at tick 0, or at a saved state. `id` sets it apart from every other room
     /// that ever had its name.
-    pub fn new(
-        header: Header,
-        id: u64,
-        from: Option<Checkpoint>,
-        referee: Option<PlayerId>,
-    ) -> Self {
+    pub fn new(header: Header, id: u64, from: Option<Checkpoint>, terms: Terms) -> Self {
         let roster = from.as_ref().map(|checkpoint| checkpoint.roster.clone()).unwrap_or_default();
         let stream = Stream { roster, ..Stream::new(Base::new(0, from)) };
         let lineage = Lineage::new(id, header.epoch);
-        Self::around(header, lineage, stream, referee)
+        Self::around(header, lineage, stream, terms)
     }
 
-    fn around(header: Header, lineage: Lineage, stream: Stream, referee: Option<PlayerId>) -> Self {
+    fn around(header: Header, lineage: Lineage, stream: Stream, terms: Terms) -> Self {
         let (members, outputs, next_referee_call) = Default::default();
         Self {
             header,
@@ -110,7 +121,7 @@ impl Room {
             clock: None,
             members,
             arrivals: 0,
-            referee,
+            terms,
             next_referee_call,
             outputs,
         }
@@ -136,8 +147,25 @@ impl Room {
     /// How many are connected with no seat, but for the referee.
     #[cfg(feature = "server")]
     pub fn spectators(&self) -> usize {
-        let others = self.roster().players().iter().map(|player| player.id).chain(self.referee);
+        let others =
+            self.roster().players().iter().map(|player| player.id).chain(self.terms.referee);
         self.members.len().saturating_sub(others.filter(|id| self.members.contains_key(id)).count())
+    }
+
+    pub fn seal(&self) -> Option<Seal> {
+        self.terms.seal
+    }
+
+    /// Whether `proof` is the room's password, or it has none.
+    pub fn opens_to(&self, proof: Option<Proof>) -> bool {
+        self.terms.seal.is_none_or(|seal| seal.opens_to(proof))
+    }
+
+    /// Whether `id` has a seat or a connection, or is the referee.
+    pub fn knows(&self, id: PlayerId) -> bool {
+        self.members.contains_key(&id)
+            || self.terms.referee == Some(id)
+            || self.roster().players().iter().any(|player| player.id == id)
     }
 
     pub fn take_outputs(&mut self) -> VecDeque<Output> {
@@ -156,7 +184,8 @@ impl Room {
         if self.clock.is_none() && self.poll_timeout().is_some_and(|due| now >= due) {
             self.close_tick(now);
         }
-        while self.clock.as_mut().is_some_and(|clock| clock.beat(&self.header, now)) {
+        while let Some(late) = self.clock.as_mut().and_then(|clock| clock.beat(&self.header, now)) {
+            let tick = self.stream.tick;
             self.answer_pings();
             self.notice_silence(now);
             self.settle_polls(now);
@@ -167,6 +196,8 @@ impl Room {
             } else if self.history_fill() == 0 || self.take_one_more_tick(now) {
                 self.close_tick_unless_paused(now);
             }
+            self.outputs
+                .extend((self.stream.tick > tick).then_some(Output::Count(Count::Tick(late))));
         }
     }
 
@@ -200,8 +231,15 @@ impl Room {
 
     fn close_tick(&mut self, now: Time) {
         let tick = self.stream.tick + 1;
-        let (events, news) =
-            self.stream.seats.close_tick(&self.header, &self.stream.roster, tick, now);
+        let earned_bytes =
+            self.terms.limits.command_bytes_per_second / usize::from(self.header.rate);
+        let (events, news) = self.stream.seats.close_tick(
+            &self.header,
+            &self.stream.roster,
+            tick,
+            earned_bytes,
+            now,
+        );
         for event in &events {
             let applied = self.stream.roster.apply(event);
             debug_assert!(applied, "the seats and the roster disagree about {event:?}");
@@ -213,7 +251,10 @@ impl Room {
         let message = ToClient::Tick(self.stream.codec.encode(&events));
         self.broadcast(&message);
         if let Some(line) = Line::for_tick(&self.header, tick, &events) {
+            self.stream.written = tick;
             self.write(line);
+        } else if tick - self.stream.written >= self.header.ticks_in(QUIET_LINE_EVERY) {
+            self.write_quiet();
         }
         for (id, seating) in news {
             self.send(id, &ToClient::Seating(seating));
@@ -232,7 +273,8 @@ impl Room {
             stream.last_sync.is_none() || tick - last >= self.header.ticks_in(SYNC_AT_MOST_EVERY);
         let wanted = stream.sync_wanted
             || tick - last >= self.header.ticks_in(SYNC_EVERY)
-            || stream.history.bytes_after(last) >= SYNC_AFTER_BYTES;
+            || stream.history.bytes_after(last)
+                >= self.terms.limits.history_bytes / SYNC_AFTER_SHARE;
         let sync = (allowed && wanted) || self.history_fill() > 0;
         if sync {
             self.stream.last_sync = Some(tick);
@@ -244,7 +286,7 @@ impl Room {
     /// How many times over the history since the latest snapshot has reached its limit.
     fn history_fill(&self) -> u64 {
         let base = self.stream.snapshots.latest().tick();
-        let by_bytes = self.stream.history.bytes_after(base) / MAX_HISTORY_BYTES;
+        let by_bytes = self.stream.history.bytes_after(base) / self.terms.limits.history_bytes;
         let by_time = (self.stream.tick - base) / self.header.ticks_in(MAX_HISTORY_TIME);
         by_time.max(by_bytes as u64)
     }
@@ -252,7 +294,11 @@ impl Room {
     fn forget_old_history(&mut self) {
         let stream = &mut self.stream;
         let resumable = stream.tick.saturating_sub(self.header.ticks_in(RESUME_TIME));
-        stream.history.forget_old(stream.snapshots.oldest().tick(), resumable);
+        stream.history.forget_old(
+            stream.snapshots.oldest().tick(),
+            resumable,
+            self.terms.limits.history_bytes,
+        );
         while stream.settled.pop_front_if(|(tick, _)| *tick < resumable).is_some() {}
     }
 
@@ -260,12 +306,12 @@ impl Room {
         let mut gone = Vec::new();
         for (&id, member) in self.members.iter().filter(|(_, member)| member.is_silent(now)) {
             self.stream.seats.mark_absent(id, now);
-            if now - member.heard >= SILENCE_UNTIL_CLOSED {
+            if now - member.heard >= self.terms.limits.silence_time {
                 gone.push(id);
             }
         }
         for id in gone {
-            self.dismiss(id, &ToClient::Closing("nothing was heard from this client".into()), now);
+            self.turn_out(id, Cause::Stalled.because("nothing was heard from this client"), now);
         }
     }
 
@@ -281,6 +327,13 @@ impl Room {
         let send = |member: &Member| Output::Send(member.connection, Lane::Live, bytes.clone());
         self.outputs.extend(self.members.values().map(send));
         self.stream.history.push(self.stream.tick, matches!(message, ToClient::Tick(_)), bytes);
+    }
+
+    /// Whoever continues the room must know of its empty ticks too.
+    fn write_quiet(&mut self) {
+        if std::mem::replace(&mut self.stream.written, self.stream.tick) < self.stream.tick {
+            self.write(Line::Quiet(self.stream.tick));
+        }
     }
 
     fn write(&mut self, line: Line) {

@@ -9,7 +9,7 @@ use tickwire_protocol::{Header, Time};
 use tickwire_sim::{Event, Invalid, LeaveReason, Name, Order, Plain, PlayerId, Roster, Seat, Tick};
 
 use super::leavers::Leavers;
-use crate::limits::{COMMAND_OVERHEAD_BYTES, SEAT_BURST_BYTES, SEAT_BYTES_PER_SECOND};
+use crate::limits::{COMMAND_OVERHEAD_BYTES, SEAT_BURST_BYTES};
 
 /// Requests only leave marks here. They become events as a tick closes, so however fast a client
 /// changes its mind, it adds a bounded number of events to a tick.
@@ -41,6 +41,10 @@ struct Holder {
 impl Seats {
     pub fn remembering(leavers: Leavers) -> Self {
         Self { leavers, ..Self::default() }
+    }
+
+    pub fn leavers(&self) -> &Leavers {
+        &self.leavers
     }
 
     /// Keeps the seats of `roster` for their players, who are away from `expected` on.
@@ -190,6 +194,7 @@ impl Seats {
         header: &Header,
         roster: &Roster,
         tick: Tick,
+        earned_bytes: usize,
         now: Time,
     ) -> (Vec<Event<Plain>>, Vec<(PlayerId, Seating)>) {
         let lock = self.lock.take().filter(
@@ -204,7 +209,7 @@ impl Seats {
         self.holders.retain(|&id, holder| {
             holder.report_return(&mut events);
             if commands_run {
-                holder.run_commands(header, tick, &mut events);
+                holder.run_commands(earned_bytes, tick, &mut events);
             }
             let Some(reason) = holder.report_absence(header, now, &mut events) else { return true };
             news.push((id, Seating::Watching { ran: holder.ran }));
@@ -266,9 +271,8 @@ impl Holder {
         }
     }
 
-    fn run_commands(&mut self, header: &Header, tick: Tick, events: &mut Vec<Event<Plain>>) {
-        let earned = SEAT_BYTES_PER_SECOND / usize::from(header.rate);
-        self.allowance_bytes = (self.allowance_bytes + earned).min(SEAT_BURST_BYTES);
+    fn run_commands(&mut self, earned_bytes: usize, tick: Tick, events: &mut Vec<Event<Plain>>) {
+        self.allowance_bytes = (self.allowance_bytes + earned_bytes).min(SEAT_BURST_BYTES);
         let cost = |command: &Plain| command.as_bytes().len() + COMMAND_OVERHEAD_BYTES;
         while let Some((_, command)) = self.queue.pop_front_if(|(wanted, command)| {
             *wanted <= tick && cost(command) <= self.allowance_bytes

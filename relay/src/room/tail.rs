@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use bytes::Bytes;
 use tickwire_protocol::wire::{Lineage, Position, TickCodec, ToClient};
 use tickwire_protocol::{Checkpoint, Header};
-use tickwire_sim::{Event, Invalid, PlayerId, Roster, Tick};
+use tickwire_sim::{Invalid, Roster, Tick};
 
 use super::leavers::Leavers;
-use super::{Base, History, Room, Seats, Stream};
+use super::{Base, History, Room, Seats, Stream, Terms};
 use crate::limits::{MAX_HISTORY_BYTES, RESUME_TIME};
 
 /// A state, and every message of the stream since. It is all that continuing a room takes.
@@ -22,7 +22,7 @@ pub struct Tail {
     codec: TickCodec,
     tick: Tick,
     roster: Roster,
-    leavers: Leavers,
+    pub(super) leavers: Leavers,
     /// The sync ticks after the base.
     syncs: VecDeque<Tick>,
     settled: Tick,
@@ -36,6 +36,15 @@ impl Tail {
         let (history, (codec, leavers, syncs)) =
             (History::starting_after(tick), Default::default());
         Self { header, lineage, base, history, codec, tick, roster, leavers, syncs, settled: tick }
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The players where it ends.
+    pub fn roster(&self) -> &Roster {
+        &self.roster
     }
 
     /// Where it ends.
@@ -66,14 +75,7 @@ impl Tail {
 
     fn push_tick(&mut self, bytes: &[u8]) -> Result<(), Invalid> {
         let events = self.codec.decode(bytes)?;
-        for event in &events.events {
-            if let Event::Leave { seat, reason } = event
-                && let Some(player) = self.roster.get(*seat)
-            {
-                self.leavers.note(player.id, player.commands, *reason);
-            }
-            self.roster.apply(event);
-        }
+        self.leavers.follow(&mut self.roster, &events)?;
         self.tick += 1;
         self.syncs.extend(events.sync.then_some(self.tick));
         Ok(())
@@ -88,7 +90,8 @@ impl Tail {
         }
         self.base = Some(checkpoint.clone());
         self.syncs.retain(|sync| *sync > tick);
-        self.history.forget_old(tick, self.tick.saturating_sub(self.header.ticks_in(RESUME_TIME)));
+        let resumable = self.tick.saturating_sub(self.header.ticks_in(RESUME_TIME));
+        self.history.forget_old(tick, resumable, MAX_HISTORY_BYTES);
     }
 
     fn base_tick(&self) -> Tick {
@@ -101,12 +104,13 @@ impl Room {
     /// and those whose position is on it need no snapshot. See [`Branch`] for `tag`.
     ///
     /// [`Branch`]: tickwire_protocol::wire::Branch
-    pub fn resume(tail: Tail, tag: u32, referee: Option<PlayerId>) -> Self {
+    pub fn resume(tail: Tail, tag: u32, terms: Terms) -> Self {
         let Tail { mut header, mut lineage, base, history, codec, tick, roster, .. } = tail;
         lineage.fork(tick, tag);
         header.epoch = lineage.branch.epoch;
         let stream = Stream {
             tick,
+            written: tick,
             roster,
             seats: Seats::remembering(tail.leavers),
             codec,
@@ -114,6 +118,6 @@ impl Room {
             sync_wanted: !tail.syncs.is_empty(),
             ..Stream::new(Base::new(0, base))
         };
-        Self::around(header, lineage, stream, referee)
+        Self::around(header, lineage, stream, terms)
     }
 }

@@ -1,20 +1,21 @@
 //! Fetching states from clients: a sync's for newcomers, and a failed check's for its report.
 
-use tickwire_protocol::wire::{Assembler, Lane, Part, ToClient};
+use tickwire_protocol::wire::{Lane, Part, ToClient};
 use tickwire_protocol::{Line, Time};
 use tickwire_sim::{Invalid, PlayerId, Snapshot, StateHash, Tick};
 
 use super::Room;
 use super::joining::StartFrom;
 use super::member::{Member, Progress};
-use crate::Output;
 use crate::limits::{EVIDENCE_TIME, MAX_EVIDENCE, UPLOAD_PATIENCE};
+use crate::unzip::Intake;
+use crate::{Output, Unzip, Verdict};
 
 /// A state that a client has been asked for, and what has arrived of it.
 pub struct Upload {
     tick: Tick,
     hash: StateHash,
-    parts: Assembler,
+    parts: Intake,
 }
 
 /// The room's state at a check, wanted by those who failed it.
@@ -79,7 +80,7 @@ impl Room {
 
     fn ask(&mut self, id: PlayerId, tick: Tick, hash: StateHash) {
         if let Some(member) = self.members.get_mut(&id) {
-            member.upload = Some(Upload { tick, hash, parts: Assembler::default() });
+            member.upload = Some(Upload { tick, hash, parts: Intake::default() });
         }
         self.send(id, &ToClient::Upload(tick, hash));
     }
@@ -104,10 +105,31 @@ impl Room {
             .upload
             .as_mut()
             .ok_or_else(|| Invalid::new("a snapshot was sent that nobody asked for"))?;
-        let Some(snapshot) = upload.parts.add(part)? else { return Ok(()) };
-        let (tick, hash) = (upload.tick, upload.hash);
-        snapshot.open(hash)?;
-        member.upload = None;
+        let Some(unzip) =
+            upload.parts.add(part, member.connection, upload.hash, &self.terms.limits)?
+        else {
+            return Ok(());
+        };
+        match unzip.run_or_defer(self.terms.defers_unzipping) {
+            Ok(verdict) => self.handle_verdict(id, verdict, now),
+            Err(unzip) => self.outputs.push_back(Output::Unzip(unzip)),
+        }
+        Ok(())
+    }
+
+    /// Takes what has come of checking the upload of `id`.
+    pub fn handle_verdict(&mut self, id: PlayerId, Verdict(unzip, result): Verdict, now: Time) {
+        let Unzip { snapshot, hash, .. } = unzip;
+        let Some(member) = self.members.get_mut(&id) else { return };
+        let Some(upload) = member.upload.take_if(|upload| upload.hash == hash) else { return };
+        let tick = upload.tick;
+        if result != Some(Ok(())) {
+            self.abandon_upload(Some(upload), now);
+            return result
+                .and_then(Result::err)
+                .into_iter()
+                .for_each(|why| self.expel(id, why, now));
+        }
 
         self.hand_on_evidence(tick, hash, &snapshot);
         if let Some(checkpoint) = self.stream.snapshots.receive(tick, hash, snapshot, id) {
@@ -118,7 +140,6 @@ impl Room {
             self.tend_repairs(now);
         }
         self.ask_for_uploads(now);
-        Ok(())
     }
 
     fn hand_on_evidence(&mut self, tick: Tick, hash: StateHash, snapshot: &Snapshot) {

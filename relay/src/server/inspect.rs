@@ -1,21 +1,24 @@
 //! The inspect port: a room's stream as text, for telnet, nc, wget and curl.
 
 use std::io;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use tickwire_protocol::{Label, Line};
+use tickwire_protocol::{Label, Line, Password};
 use tickwire_sim::Invalid;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::sync::mpsc::Sender;
 use tokio::sync::oneshot;
+use tokio::time::timeout;
 
 use super::driver::Input;
 use super::http::{Request, respond, text_head};
 use super::origins::{Host, Origins};
 use super::outlet::Drain;
+use crate::hub::survey::{Reader, Withheld};
 
 /// An HTTP client speaks at once. One that is silent for this long is a terminal.
 const SILENCE: Duration = Duration::from_millis(200);
@@ -24,60 +27,83 @@ const SWITCH_PAUSE: Duration = Duration::from_millis(200);
 /// A terminal that has closed its side is sent a blank line after this long without any other.
 const QUIET_UNTIL_PROBE: Duration = Duration::from_secs(2);
 
+/// How long a terminal that is being shown nothing has to name a room.
+const TYPING_TIME: Duration = Duration::from_secs(60);
+
 /// A room's stream so far, and its lines from now on.
 pub struct Subscription {
     pub so_far: Vec<Line>,
     pub drain: Drain,
 }
 
-pub async fn serve(
-    mut socket: TcpStream,
-    origins: Arc<Origins>,
-    inputs: Sender<Input>,
-) -> Option<()> {
+/// What every reader of one port has in common.
+pub struct Port {
+    pub origins: Arc<Origins>,
+    pub inputs: Sender<Input>,
+    pub handshake_time: Duration,
+}
+
+/// A room, or with `None` the busiest, and its password.
+type Wish = (Option<Label>, Option<Password>);
+
+pub async fn serve(port: Arc<Port>, mut socket: TcpStream) -> Option<()> {
     let mut typed = Vec::with_capacity(64);
     let _silent = tokio::time::timeout(SILENCE, socket.read_buf(&mut typed)).await;
+    let from = socket.peer_addr().ok()?.ip();
     if [&b"GET "[..], b"HEAD ", b"POST ", b"PUT "].iter().any(|method| typed.starts_with(method)) {
-        serve_http(socket, typed, &origins, &inputs).await
+        serve_http(&port, socket, from, typed).await
     } else {
-        serve_terminal(socket, &typed, &inputs).await
+        serve_terminal(&port, socket, from, &typed).await
     }
 }
 
-async fn subscribe(inputs: &Sender<Input>, room: Option<Label>) -> Option<Subscription> {
-    let (reply, subscription) = oneshot::channel();
-    inputs.send(Input::Subscribe(room, reply)).await.ok()?;
-    subscription.await.ok()
+impl Port {
+    /// `None` means that the relay is stopping.
+    async fn subscribe(
+        &self,
+        wish: Result<Wish, Invalid>,
+        from: IpAddr,
+    ) -> Option<Result<Subscription, Withheld>> {
+        let Ok((room, password)) = wish else { return Some(Err(Withheld::NoSuchRoom)) };
+        let (reply, subscription) = oneshot::channel();
+        self.inputs.send(Input::Subscribe(Reader { room, password, from }, reply)).await.ok()?;
+        subscription.await.ok()
+    }
 }
 
 async fn serve_http(
+    port: &Port,
     mut socket: TcpStream,
+    from: IpAddr,
     mut buffer: Vec<u8>,
-    origins: &Origins,
-    inputs: &Sender<Input>,
 ) -> Option<()> {
-    let request = Request::read(&mut socket, &mut buffer).await?;
+    let request = Request::read(&mut socket, &mut buffer, port.handshake_time).await?;
     if request.method != "GET" {
         respond(&mut socket, "405 Method Not Allowed", "The inspect port only answers GET.").await;
         return None;
     }
     let port_is_on = socket.local_addr().ok()?.ip();
     if let Some(host) = &request.host
-        && let Err(words) = origins.check_name(&Host::parse(host)?, port_is_on)
+        && let Err(words) = port.origins.check_name(&Host::parse(host)?, port_is_on)
     {
         respond(&mut socket, "403 Forbidden", &words).await;
         return None;
     }
-    let subscription = match request.path.trim_matches('/') {
-        "" => subscribe(inputs, None).await,
-        name => match name.parse() {
-            Ok(room) => subscribe(inputs, Some(room)).await,
-            Err(_) => None,
-        },
-    };
-    let Some(mut subscription) = subscription else {
-        respond(&mut socket, "404 Not Found", "No such room is open.").await;
-        return None;
+    let name = Some(request.path.trim_matches('/')).filter(|name| !name.is_empty());
+    let wish = name.map(str::parse).transpose().map(|room| (room, request.password));
+    let mut subscription = match port.subscribe(wish, from).await? {
+        Ok(subscription) => subscription,
+        Err(withheld) => {
+            let (status, words) = match withheld {
+                Withheld::NoSuchRoom => ("404 Not Found", NO_SUCH_ROOM),
+                Withheld::Password => {
+                    ("401 Unauthorized", "The room has a password: give it with any user name.")
+                }
+                Withheld::TooManyGuesses => ("429 Too Many Requests", TOO_MANY_GUESSES),
+            };
+            respond(&mut socket, status, words).await;
+            return None;
+        }
     };
     socket.write_all(text_head("200 OK").as_bytes()).await.ok()?;
     let (mut reader, mut writer) = socket.split();
@@ -85,33 +111,50 @@ async fn serve_http(
     pour(&mut writer, &mut subscription, "\n", hung_up).await
 }
 
-async fn serve_terminal(mut socket: TcpStream, typed: &[u8], inputs: &Sender<Input>) -> Option<()> {
+async fn serve_terminal(
+    port: &Port,
+    mut socket: TcpStream,
+    from: IpAddr,
+    typed: &[u8],
+) -> Option<()> {
     let (mut reader, mut writer) = socket.split();
     let mut keyboard = Keyboard::default();
-    let wanted = keyboard.type_in(typed);
-    let mut subscription = subscribe(inputs, wanted.clone().and_then(Result::ok)).await;
-    if subscription.is_none() || matches!(wanted, Some(Err(_))) {
-        writer.write_all(NO_SUCH_ROOM.as_bytes()).await.ok()?;
-        subscription = subscribe(inputs, None).await;
-    }
-    let mut current = subscription?;
-    loop {
-        let following = current.room();
-        let entered = next_room(&mut reader, &mut keyboard);
-        let Some(room) = pour(&mut writer, &mut current, "\r\n", entered).await? else { break };
-        let other = match room {
-            Ok(room) => subscribe(inputs, Some(room)).await,
-            Err(_) => None,
-        };
-        current = match other {
-            Some(other) => other,
-            None => {
-                // Followed by a header, these words read as a banner and do a capture no harm.
-                writer.write_all(NO_SUCH_ROOM.as_bytes()).await.ok()?;
-                subscribe(inputs, following).await?
+    // What is shown if the room that was typed cannot be.
+    let mut fallback = Some((None, None));
+    let mut wish =
+        keyboard.type_in(typed).unwrap_or_else(|| Ok(fallback.take().unwrap_or_default()));
+    let current = loop {
+        match port.subscribe(wish.clone(), from).await? {
+            Ok(mut current) => {
+                fallback = wish.ok().map(|(_, password)| (current.room(), password));
+                let entered = next_room(&mut reader, &mut keyboard);
+                let Some(next) = pour(&mut writer, &mut current, "\r\n", entered).await? else {
+                    break current;
+                };
+                wish = next;
             }
-        };
-    }
+            Err(withheld) => {
+                let words = match withheld {
+                    Withheld::NoSuchRoom => NO_SUCH_ROOM,
+                    Withheld::Password => {
+                        "The room has a password: type its name, a space and the password."
+                    }
+                    Withheld::TooManyGuesses => TOO_MANY_GUESSES,
+                };
+                // Followed by a header, these words read as a banner and do a capture no harm.
+                timeout(TYPING_TIME, write_line(&mut writer, words.as_bytes(), "\r\n"))
+                    .await
+                    .ok()?
+                    .ok()?;
+                wish = match fallback.take() {
+                    Some(earlier) => Ok(earlier),
+                    None => {
+                        timeout(TYPING_TIME, next_room(&mut reader, &mut keyboard)).await.ok()??
+                    }
+                };
+            }
+        }
+    };
     // nc closes its side when its input ends, and goes on reading. Only a write tells it from a
     // reader who has gone, and who would otherwise hold a place for as long as the room is quiet.
     loop {
@@ -128,7 +171,7 @@ async fn serve_terminal(mut socket: TcpStream, typed: &[u8], inputs: &Sender<Inp
 async fn next_room(
     reader: &mut (impl AsyncRead + Unpin),
     keyboard: &mut Keyboard,
-) -> Option<Result<Label, Invalid>> {
+) -> Option<Result<Wish, Invalid>> {
     loop {
         let mut keys = [0; 256];
         let count = reader.read(&mut keys).await.ok().filter(|count| *count > 0)?;
@@ -139,7 +182,9 @@ async fn next_room(
     }
 }
 
-const NO_SUCH_ROOM: &str = "No such room is open.\r\n";
+const NO_SUCH_ROOM: &str = "No such room is open.";
+const TOO_MANY_GUESSES: &str =
+    "Too many wrong passwords have come from this address: try again in a minute.";
 
 impl Subscription {
     fn room(&self) -> Option<Label> {
@@ -184,17 +229,18 @@ async fn write_line(
     writer.write_all(&[line, ending.as_bytes()].concat()).await
 }
 
-/// Picks room names out of what a terminal sends.
+/// Picks room names and passwords out of what a terminal sends.
 #[derive(Default)]
 struct Keyboard {
-    line: String,
+    line: Vec<u8>,
     /// Bytes still to skip of a telnet command, such as the options that PuTTY offers.
     skip: u8,
 }
 
 impl Keyboard {
-    /// The last name that `bytes` complete with Enter.
-    fn type_in(&mut self, bytes: &[u8]) -> Option<Result<Label, Invalid>> {
+    /// The last line that `bytes` complete with Enter.
+    fn type_in(&mut self, bytes: &[u8]) -> Option<Result<Wish, Invalid>> {
+        const MAX_BYTES: usize = 2 * Label::MAX_CHARS + 4 * Password::MAX_CHARS;
         const COMMAND: u8 = 255;
         let mut entered = None;
         for &byte in bytes {
@@ -202,15 +248,22 @@ impl Keyboard {
                 _ if self.skip > 0 => self.skip -= 1,
                 COMMAND => self.skip = 2,
                 b'\r' | b'\n' if !self.line.is_empty() => {
-                    entered = Some(std::mem::take(&mut self.line).trim().parse());
+                    entered =
+                        Some(read_wish(&String::from_utf8_lossy(&std::mem::take(&mut self.line))));
                 }
                 b'\x08' | b'\x7f' => drop(self.line.pop()),
-                b' '.. if self.line.len() <= 2 * Label::MAX_CHARS => self.line.push(byte.into()),
+                b' '.. if self.line.len() <= MAX_BYTES => self.line.push(byte),
                 _ => {}
             }
         }
         entered
     }
+}
+
+fn read_wish(line: &str) -> Result<Wish, Invalid> {
+    let line = line.trim_start();
+    let (room, password) = line.split_once(' ').unwrap_or((line, ""));
+    Ok((Some(room.parse()?), password.parse().ok()))
 }
 
 #[cfg(test)]
@@ -221,7 +274,11 @@ mod tests {
     fn a_name_is_read_through_telnet_options_and_backspaces() {
         let mut keyboard = Keyboard::default();
         assert_eq!(keyboard.type_in(b"\xff\xfb\x1f\xff\xfb \xff\xfb'\r\nduex"), None);
-        assert_eq!(keyboard.type_in(b"\x7fl\r\0"), Some("duel".parse()));
+        assert_eq!(keyboard.type_in(b"\x7fl\r\0"), Some(Ok(("duel".parse().ok(), None))));
+        assert_eq!(
+            keyboard.type_in("den \u{e9} b\n".as_bytes()),
+            Some(Ok(("den".parse().ok(), "\u{e9} b".parse().ok())))
+        );
         assert!(keyboard.type_in(b"../x\n").unwrap().is_err());
     }
 }

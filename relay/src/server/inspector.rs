@@ -2,21 +2,25 @@
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::Lane;
-use tickwire_protocol::{Label, Line};
+use tickwire_protocol::{Line, Password, Time};
 use tickwire_sim::Tick;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 
 use super::driver::{INPUT_QUEUE, Input};
-use super::inspect::Subscription;
+use super::inspect::{Port, Subscription};
 use super::origins::Origins;
 use super::outlet::{self, Outlet};
 use super::ports::bind_tcp;
 use super::worker::{Worker, until};
 use super::{Error, accept_readers};
+use crate::Limits;
+use crate::hub::conduct::Conduct;
+use crate::hub::survey::{Reader, Withheld};
 
 /// Ten minutes at the highest rate. Only a client that stays out of step has no snapshot for so long.
 const MAX_LINES: usize = 150_000;
@@ -38,8 +42,8 @@ struct Stream {
 }
 
 impl Inspector {
-    /// Opens the port, and serves it in a thread of its own.
-    pub fn start(address: SocketAddr) -> Result<Self, Error> {
+    /// Opens the port, and serves it in a thread of its own. With a password, readers must give it.
+    pub fn start(address: SocketAddr, password: Option<Password>) -> Result<Self, Error> {
         let port = bind_tcp(address).map_err(|error| Error::Inspect(address, error))?;
         let address = port.local_addr()?;
         let stream = Arc::new(Mutex::new(Stream::default()));
@@ -47,10 +51,21 @@ impl Inspector {
         let worker = Worker::start("inspect", |stop| {
             let (sender, mut inputs) = mpsc::channel(INPUT_QUEUE);
             let origins = Arc::new(Origins::new(address, None, Vec::new()));
-            tokio::spawn(accept_readers(Some(TcpListener::from_std(port)?), origins, sender));
+            let (limits, started) = (Limits::default(), Instant::now());
+            let shared_port =
+                Port { origins, inputs: sender, handshake_time: limits.handshake_time };
+            tokio::spawn(accept_readers(TcpListener::from_std(port)?, shared_port));
+            let mut conduct = Conduct::new(&limits);
             Ok(until(stop, async move {
-                while let Some(Input::Subscribe(room, reply)) = inputs.recv().await {
-                    lock(&shared).subscribe(room).map(|subscription| reply.send(subscription));
+                while let Some(Input::Subscribe(reader, reply)) = inputs.recv().await {
+                    let is_right = |given: &Password| Some(given) == password.as_ref();
+                    let admitted = match password {
+                        Some(_) => reader
+                            .judge(is_right, &mut conduct, Time::ZERO + started.elapsed())
+                            .map_err(|(why, _)| why),
+                        None => Ok(()),
+                    };
+                    let _ = reply.send(admitted.and_then(|()| lock(&shared).subscribe(reader)));
                 }
             }))
         })?;
@@ -78,15 +93,15 @@ fn lock(stream: &Mutex<Stream>) -> MutexGuard<'_, Stream> {
 }
 
 impl Stream {
-    fn subscribe(&mut self, room: Option<Label>) -> Option<Subscription> {
+    fn subscribe(&mut self, Reader { room, .. }: Reader) -> Result<Subscription, Withheld> {
         let is_other = |line: &Line| matches!(line, Line::Header(header) if room.is_some_and(|room| room != header.room));
         if self.gap_until.is_some() || self.so_far.first().is_some_and(is_other) {
-            return None;
+            return Err(Withheld::NoSuchRoom);
         }
-        let (outlet, drain) = outlet::channel();
+        let (outlet, drain) = outlet::channel(Limits::default().silence_time);
         self.readers.retain(Outlet::is_read);
         self.readers.push(outlet);
-        Some(Subscription { so_far: self.so_far.clone(), drain })
+        Ok(Subscription { so_far: self.so_far.clone(), drain })
     }
 
     fn keep(&mut self, line: Line) {

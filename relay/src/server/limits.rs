@@ -1,11 +1,11 @@
-//! The limits and timings of the ports. `docs/relay.md` lists them for operators.
+//! The limits and timings of the ports. `docs/limits.md` lists them for operators.
 
 use std::time::Duration;
 
 use tickwire_protocol::wire::limits::MAX_MESSAGE_TO_CLIENT_BYTES;
 
-/// A browser opens connections early and keeps them. One with no request for this long is closed.
-pub const HTTP_IDLE_TIME: Duration = Duration::from_secs(15);
+use crate::allowance::Rate;
+
 /// A connection takes requests for this long, and its last answer has as long again to be read.
 pub const HTTP_REUSE_TIME: Duration = Duration::from_secs(120);
 /// What waits inside a WebSocket: one message, and the pongs for a client that pings and never reads.
@@ -20,6 +20,26 @@ pub const MAX_LISTED_ROOMS: usize = 100;
 pub const MAX_ROOM_LIST_BYTES: usize = 256 << 10;
 /// Refused browsers that are logged: enough to set a proxy up, and too few to fill a disk.
 pub const MAX_ORIGIN_WARNINGS: usize = 16;
+
+/// Clients turned away who are logged. The metrics count them all.
+pub const LOGGED_REFUSALS: Rate = Rate { count: 30, per: Duration::from_mins(1) };
+/// Connections to the metrics port.
+pub const MAX_SCRAPERS: usize = 16;
+/// Large snapshots that wait to be unzipped. The rooms ask again for any more.
+pub const MAX_WAITING_UNZIPS: usize = 16;
+
+/// Lines go to a store in batches this far apart.
+pub const BATCH_PAUSE: Duration = Duration::from_millis(200);
+/// With this much waiting for a store, its streams get a gap.
+pub const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
+/// How long a room's recording rests after a failure, before another part is tried.
+pub const RECORDING_RETRY_TIME: Duration = Duration::from_secs(5);
+/// The longest that one log grows for, however small it is.
+pub const LOG_FILE_TIME: Duration = Duration::from_hours(24);
+
+/// Other relays of a cluster that one keeps track of.
+#[cfg(feature = "cluster")]
+pub const MAX_CLUSTER_RELAYS: usize = 256;
 
 #[cfg(feature = "webtransport")]
 pub use secure::*;

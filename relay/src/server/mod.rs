@@ -1,36 +1,41 @@
 //! The relay on real sockets. One thread runs every room, with UDP and the inspect port. HTTP,
-//! WebTransport and the logs each have another, so that none of them can make a tick late.
+//! WebTransport, the stores and unzipping have others, so that none of them can make a tick late.
 
+#[cfg(feature = "cluster")]
+mod cluster;
+mod config;
 mod driver;
 mod http;
 mod inspect;
 mod inspector;
 mod limits;
 mod logs;
+mod metrics;
 mod origins;
 mod outlet;
 mod ports;
+mod scribe;
 #[cfg(feature = "webtransport")]
 mod secure;
 mod site;
 mod worker;
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
+use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::mpsc::SyncSender;
-use std::time::Duration;
 
-use tickwire_protocol::{Checkpoint, Header, Label, Time};
-use tickwire_sim::Invalid;
+use futures_util::future::OptionFuture;
+use tickwire_protocol::Time;
 use tokio::net::{TcpListener, UdpSocket};
-use tokio::sync::mpsc::{self, Sender};
+use tokio::sync::mpsc::{self, Sender, UnboundedSender};
 
-use crate::Hub;
-use crate::limits::{MAX_CONNECTIONS, MAX_INSPECT_READERS};
-use driver::{Driver, INPUT_QUEUE, Input};
+use crate::limits::MAX_INSPECT_READERS;
+use crate::places::Places;
+use crate::{Found, Hub, Setup, Standing, Store, Unzip};
+pub use config::{CertificateFiles, Config, Error, Referee};
+use driver::{Driver, Helpers, INPUT_QUEUE, Input, News};
 pub use inspector::Inspector;
+use limits::{MAX_SCRAPERS, MAX_WAITING_UNZIPS};
 use logs::Logs;
 use origins::Origins;
 pub use origins::PageUrl;
@@ -38,103 +43,7 @@ use ports::{Ports, bind_tcp};
 use site::Site;
 use worker::{Worker, accept, until};
 
-/// How to run a relay.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Config {
-    /// Where clients connect, over TCP and UDP. Port 0 is any free port. With the `webtransport`
-    /// feature, the next UDP port is taken too.
-    pub listen: SocketAddr,
-    /// Where the stream can be read as text, if anywhere.
-    pub inspect: Option<SocketAddr>,
-    /// The folder for the rooms' logs, if they are to be kept. It is made if need be.
-    pub logs: Option<PathBuf>,
-    /// A room that is always open.
-    pub standing_room: Option<Header>,
-    /// A saved game for the standing room to start from.
-    pub standing_from: Option<Checkpoint>,
-    /// The folder of the web client's files. It need not exist yet.
-    pub web: Option<PathBuf>,
-    /// Where players find the page, if that is behind a proxy or under a name of its own.
-    pub public_url: Option<PageUrl>,
-    /// Other sites whose pages may use the relay. Their paths do not count.
-    pub allowed_origins: Vec<PageUrl>,
-    /// For WebTransport and for TLS on the TCP port, which need the `webtransport` feature. Without
-    /// one the relay makes its own, for WebTransport alone.
-    pub certificate: Option<CertificateFiles>,
-    #[doc(hidden)]
-    pub renewal_period: Option<Duration>,
-    #[doc(hidden)]
-    pub referee: Option<Referee>,
-}
-
-/// An operator's certificate, in PEM files that are read again when they change.
-#[derive(Clone, Debug)]
-pub struct CertificateFiles {
-    /// The certificate, followed by those that vouch for it.
-    pub chain: PathBuf,
-    /// Its private key.
-    pub key: PathBuf,
-}
-
-/// A relay on a free port of this machine, with no inspect port, logs or standing room.
-impl Default for Config {
-    fn default() -> Self {
-        Self {
-            listen: (Ipv4Addr::LOCALHOST, 0).into(),
-            inspect: None,
-            logs: None,
-            standing_room: None,
-            standing_from: None,
-            web: None,
-            public_url: None,
-            allowed_origins: Vec::new(),
-            certificate: None,
-            renewal_period: None,
-            referee: None,
-        }
-    }
-}
-
-/// A trusted client that the relay's own process runs.
-#[doc(hidden)]
-#[derive(Clone, Debug)]
-pub struct Referee {
-    pub secret: [u8; 16],
-    /// The names and rules of the games that it can play.
-    pub games: Vec<(Label, u32)>,
-    /// Is sent each room that it should connect to.
-    pub calls: SyncSender<Header>,
-}
-
-/// Why a relay did not start.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// [`Config::listen`] is taken or not this machine's.
-    #[error("cannot listen for clients on {0}")]
-    Listen(SocketAddr, #[source] io::Error),
-    /// The UDP port after that of [`Config::listen`] is taken.
-    #[error("cannot listen for WebTransport on the UDP port after {0}")]
-    WebTransport(SocketAddr, #[source] io::Error),
-    /// One of the [`CertificateFiles`] cannot be read or used.
-    #[error("cannot use {} for TLS", .0.display())]
-    Certificate(PathBuf, #[source] io::Error),
-    /// [`Config::inspect`] is taken or not this machine's.
-    #[error("cannot open the inspect port on {0}")]
-    Inspect(SocketAddr, #[source] io::Error),
-    /// The folder cannot be made or written to.
-    #[error("cannot keep logs in {}", .0.display())]
-    Logs(PathBuf, #[source] io::Error),
-    /// The standing room's header is out of range.
-    #[error("cannot open the standing room")]
-    Room(#[source] Invalid),
-    /// The system refused a thread, a timer or random bytes.
-    #[error("cannot start the relay")]
-    System(#[from] io::Error),
-}
-
-/// A running relay. Dropping it tells its clients, finishes its logs and waits for its threads.
+/// A running relay. Dropping it tells its clients, finishes its writing and waits for its threads.
 ///
 /// ```
 /// let relay = tickwire_relay::Relay::start(Default::default())?;
@@ -144,6 +53,7 @@ pub enum Error {
 pub struct Relay {
     listen: SocketAddr,
     inspect: Option<SocketAddr>,
+    metrics: Option<SocketAddr>,
     /// They stop in order. The rooms come first, while the others can still carry their last words.
     workers: Vec<Worker>,
 }
@@ -151,22 +61,27 @@ pub struct Relay {
 impl Relay {
     /// Opens the ports, and serves them in threads of its own.
     pub fn start(config: Config) -> Result<Self, Error> {
+        let limits = config.limits;
+        limits.validate().map_err(Error::Limits)?;
         let ports = Ports::bind(config.listen)?;
-        let readers = (config.inspect)
-            .map(|address| bind_tcp(address).map_err(|error| Error::Inspect(address, error)))
-            .transpose()?;
-        let listen = ports.listen;
-        let inspect = readers.as_ref().map(|readers| readers.local_addr()).transpose()?;
-        let logs = (config.logs.clone())
-            .map(|folder| Logs::in_folder(&folder).map_err(|error| Error::Logs(folder, error)))
-            .transpose()?;
-        let hub = hub(&config)?;
-        let origins =
-            Origins::new(listen, config.public_url.clone(), config.allowed_origins.clone());
-        let origins = Arc::new(origins);
+        let bind = |address: Option<SocketAddr>, error: fn(_, _) -> Error| {
+            address.map(|address| bind_tcp(address).map_err(|why| error(address, why))).transpose()
+        };
+        let (readers, scrapers) =
+            (bind(config.inspect, Error::Inspect)?, bind(config.metrics, Error::Metrics)?);
+        let [inspect, metrics] = [&readers, &scrapers]
+            .map(|port| port.as_ref().map(|port| port.local_addr()).transpose());
+        let mut relay = Self {
+            listen: ports.listen,
+            inspect: inspect?,
+            metrics: metrics?,
+            workers: Vec::new(),
+        };
+
+        // It is declared after `relay`, so that on an error the helpers lose their jobs and end.
+        let (hub, helpers, origins) = relay.start_helpers(&config)?;
         let (sender, inputs) = mpsc::channel(INPUT_QUEUE);
-        let site = Site::new(sender.downgrade(), origins.clone(), config.web.clone());
-        let mut workers = Vec::new();
+        let site = Site::new(sender.downgrade(), origins.clone(), config.web.clone(), limits);
 
         #[cfg(not(feature = "webtransport"))]
         if let Some(files) = config.certificate {
@@ -177,25 +92,93 @@ impl Relay {
         let site = {
             use secure::{Secure, webtransport};
             let secure = Secure::new(&config, ports.webtransport.local_addr()?.port())?;
-            workers.push(Worker::start("webtransport", |stop| {
+            let worker = Worker::start("webtransport", |stop| {
                 let endpoint = webtransport::endpoint(ports.webtransport, &secure)?;
-                Ok(until(stop, webtransport::accept(endpoint, origins.clone(), sender.downgrade())))
-            })?);
+                Ok(until(
+                    stop,
+                    webtransport::accept(endpoint, origins.clone(), limits, sender.downgrade()),
+                ))
+            })?;
+            relay.workers.insert(0, worker);
             site.secured(secure)
         };
-        workers.push(Worker::start("http", |stop| {
+        let http = Worker::start("http", |stop| {
             let site = Arc::new(site);
-            let serve = move |socket| site::serve(site.clone(), socket);
-            Ok(until(stop, accept(TcpListener::from_std(ports.http)?, MAX_CONNECTIONS, serve)))
-        })?);
-        workers.push(Worker::start("relay", |stop| {
-            let calls = config.referee.map(|referee| referee.calls);
-            let driver = Driver::new(hub, UdpSocket::from_std(ports.datagrams)?, logs, calls);
-            let readers = readers.map(TcpListener::from_std).transpose()?;
-            Ok(driver.run(inputs, accept_readers(readers, origins, sender), stop))
-        })?);
-        workers.reverse();
-        Ok(Self { listen, inspect, workers })
+            let serve = move |socket, place| site::serve(site.clone(), socket, place);
+            Ok(until(stop, accept(TcpListener::from_std(ports.http)?, hub.places(), serve)))
+        })?;
+        let rooms = Worker::start("relay", |stop| {
+            let driver = Driver::new(hub, UdpSocket::from_std(ports.datagrams)?, helpers);
+            let [readers, scrapers] =
+                [readers, scrapers].map(|port| port.map(TcpListener::from_std).transpose());
+            let port =
+                inspect::Port { origins, inputs: sender, handshake_time: limits.handshake_time };
+            Ok(driver.run(inputs, serve_operators(readers?, scrapers?, port), stop))
+        })?;
+        relay.workers.splice(..0, [rooms, http]);
+        Ok(relay)
+    }
+
+    /// Starts the threads that work for the rooms, and opens the rooms that are there from the start.
+    fn start_helpers(&mut self, config: &Config) -> Result<(Hub, Helpers, Arc<Origins>), Error> {
+        let (tell, news) = mpsc::unbounded_channel();
+        let referee_calls = config.referee.as_ref().map(|referee| referee.calls.clone());
+        let unzips = self.start_unzipper(tell.clone())?;
+        let mut helpers = Helpers {
+            scribes: Vec::new(),
+            unzips,
+            referee_calls,
+            spare_rooms: Arc::default(),
+            news,
+        };
+
+        let reopens = config.reopens && config.cluster.is_none();
+        let open = |folder: &_| {
+            Logs::open(folder, config.limits, reopens)
+                .map_err(|error| Error::Logs(folder.into(), error))
+        };
+        let mut logs = config.logs.as_deref().map(open).transpose()?;
+        let hub = hub(config, logs.as_mut())?;
+        if let Some(logs) = logs {
+            let (scribe, workers) = logs.start(tell.clone())?;
+            helpers.scribes.push(scribe);
+            self.workers.extend(workers);
+        }
+
+        let origins =
+            Origins::new(self.listen, config.public_url.clone(), config.allowed_origins.clone());
+        let origins = match &config.cluster {
+            None => Arc::new(origins),
+            #[cfg(feature = "cluster")]
+            Some(servers) => {
+                let page = cluster::own_page(config, self.listen).map_err(Error::Cluster)?;
+                let origins = Arc::new(origins.in_cluster(page.clone()));
+                let spare_rooms = helpers.spare_rooms.clone();
+                let member =
+                    cluster::Member { page, origins: origins.clone(), spare_rooms, news: tell };
+                let (scribe, worker) = cluster::join(servers, config.limits.keep_time, member)?;
+                helpers.scribes.push(scribe);
+                self.workers.push(worker);
+                origins
+            }
+            #[cfg(not(feature = "cluster"))]
+            Some(_) => {
+                let why = "this program was built without the cluster feature";
+                return Err(Error::Cluster(tickwire_sim::Invalid::new(why)));
+            }
+        };
+        Ok((hub, helpers, origins))
+    }
+
+    fn start_unzipper(&mut self, news: UnboundedSender<News>) -> io::Result<Sender<Unzip>> {
+        let (unzips, mut waiting) = mpsc::channel::<Unzip>(MAX_WAITING_UNZIPS);
+        let work = async move {
+            while let Some(unzip) = waiting.recv().await {
+                let _ = news.send(News::Verdict(unzip.run()));
+            }
+        };
+        self.workers.push(Worker::start("unzip", |stop| Ok(until(stop, work)))?);
+        Ok(unzips)
     }
 
     /// Where clients connect.
@@ -208,30 +191,65 @@ impl Relay {
         self.inspect
     }
 
+    /// Where the metrics can be read.
+    pub fn metrics_address(&self) -> Option<SocketAddr> {
+        self.metrics
+    }
+
     /// False only if one of its threads has panicked.
     pub fn is_running(&self) -> bool {
         self.workers.iter().all(Worker::is_running)
     }
 }
 
-fn hub(config: &Config) -> Result<Hub, Error> {
+fn hub(config: &Config, logs: Option<&mut Logs>) -> Result<Hub, Error> {
+    let mut logs = logs.filter(|logs| logs.reopens());
+    let store =
+        config.cluster.as_ref().map(|_| Store::Shared).or(logs.as_ref().map(|_| Store::Own));
     let mut secret = [0; 16];
     let seed = getrandom::fill(&mut secret).and_then(|()| getrandom::u64());
-    let mut hub = Hub::new(seed.map_err(io::Error::other)?, secret);
+    let setup = Setup { limits: config.limits, store, unzips: true };
+    let mut hub = Hub::with(setup, seed.map_err(io::Error::other)?, secret);
     if let Some(referee) = &config.referee {
         hub.trust(referee.secret, referee.games.clone());
     }
-    if let Some(header) = &config.standing_room {
+    let mut rooms = logs.as_ref().map(|logs| logs.left_open()).unwrap_or_default();
+    if let Some(header) = config.standing_room.clone() {
         header.validate().map_err(Error::Room)?;
-        hub.open_standing_room(header.clone(), config.standing_from.clone(), Time::ZERO);
+        rooms.retain(|room| *room != header.room);
+        rooms.splice(..0, (store != Some(Store::Shared)).then(|| header.room.clone()));
+        let proof = config.standing_password.as_ref().map(|password| password.proof(&header.room));
+        let (from, seed_matters) = (config.standing_from.clone(), config.standing_seed_matters);
+        hub.stand(Standing { header, from, proof, seed_matters });
+    }
+    for room in rooms {
+        let found = logs.as_mut().map_or(Found::Nothing, |logs| logs.find(&room));
+        hub.handle_found(room, found, Time::ZERO);
     }
     Ok(hub)
 }
 
-async fn accept_readers(port: Option<TcpListener>, origins: Arc<Origins>, inputs: Sender<Input>) {
-    let serve = |socket| inspect::serve(socket, origins.clone(), inputs.clone());
-    match port {
-        Some(port) => accept(port, MAX_INSPECT_READERS, serve).await,
-        None => std::future::pending().await,
-    }
+async fn serve_operators(
+    readers: Option<TcpListener>,
+    scrapers: Option<TcpListener>,
+    port: inspect::Port,
+) {
+    let (inputs, patience): (Sender<Input>, _) = (port.inputs.clone(), port.handshake_time);
+    let scrape = |socket, place| {
+        let served = metrics::serve(socket, inputs.clone(), patience);
+        async move { (served.await, place).0 }
+    };
+    let places = Places::new(MAX_SCRAPERS, MAX_SCRAPERS / 2);
+    let scraping = OptionFuture::from(scrapers.map(|scrapers| accept(scrapers, places, scrape)));
+    let reading = OptionFuture::from(readers.map(|readers| accept_readers(readers, port)));
+    tokio::join!(scraping, reading, std::future::pending::<()>());
+}
+
+async fn accept_readers(listener: TcpListener, port: inspect::Port) {
+    let port = Arc::new(port);
+    let serve = |socket, place| {
+        let served = inspect::serve(port.clone(), socket);
+        async move { (served.await, place).0 }
+    };
+    accept(listener, Places::new(MAX_INSPECT_READERS, MAX_INSPECT_READERS / 4), serve).await;
 }

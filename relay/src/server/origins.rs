@@ -1,8 +1,10 @@
 //! Which web pages may use the relay. Otherwise any page that a player visits could use one on
 //! their own machine or network.
 
+use std::collections::VecDeque;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard};
 use std::{fmt, str::FromStr};
 
 use hyper::Uri;
@@ -104,13 +106,38 @@ pub struct Origins {
     listen: SocketAddr,
     public: Option<PageUrl>,
     allowed: Vec<PageUrl>,
+    /// The pages of the cluster's other relays, if it is in one. A page outlives its relay.
+    cluster: Option<Mutex<VecDeque<PageUrl>>>,
     warnings: AtomicUsize,
 }
 
 impl Origins {
     pub fn new(listen: SocketAddr, public: Option<PageUrl>, mut allowed: Vec<PageUrl>) -> Self {
         allowed.extend(public.clone());
-        Self { listen, public, allowed, warnings: AtomicUsize::new(0) }
+        Self { listen, public, allowed, cluster: None, warnings: AtomicUsize::new(0) }
+    }
+
+    /// These, for a relay whose own page the others know as `page`.
+    #[cfg(feature = "cluster")]
+    pub fn in_cluster(mut self, page: PageUrl) -> Self {
+        self.allowed.push(page);
+        Self { cluster: Some(Mutex::default()), ..self }
+    }
+
+    pub fn is_in_cluster(&self) -> bool {
+        self.cluster.is_some()
+    }
+
+    #[cfg(feature = "cluster")]
+    pub fn allow_relay(&self, page: &PageUrl) {
+        if let Some(mut pages) = self.relays().filter(|pages| !pages.contains(page)) {
+            pages.push_front(page.clone());
+            pages.truncate(super::limits::MAX_CLUSTER_RELAYS);
+        }
+    }
+
+    fn relays(&self) -> Option<MutexGuard<'_, VecDeque<PageUrl>>> {
+        self.cluster.as_ref().map(|pages| pages.lock().expect("nothing panics while holding them"))
     }
 
     pub fn public_host(&self) -> Option<&Host> {
@@ -157,7 +184,10 @@ impl Origins {
         let Ok(page) = origin.parse::<PageUrl>() else {
             return Err("A page with no http or https origin cannot use this relay.".into());
         };
-        if self.allowed().any(|origin| origin == page.origin()) {
+        let is_it = |url: &PageUrl| url.origin() == page.origin();
+        if self.allowed.iter().any(is_it)
+            || self.relays().is_some_and(|pages| pages.iter().any(is_it))
+        {
             Ok(())
         } else if page.host.name == host.name && page.port() == port.unwrap_or(page.default_port())
         {

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tickwire_protocol::wire::Lane;
@@ -24,6 +24,8 @@ struct Shared {
     queues: Mutex<Queues>,
     ready: Notify,
     closed: Notify,
+    /// How long a reader can take nothing while something waits.
+    patience: Duration,
 }
 
 #[derive(Default)]
@@ -31,11 +33,13 @@ struct Queues {
     live: VecDeque<Bytes>,
     bulk: VecDeque<Bytes>,
     bytes: usize,
+    /// Since when more than one message has waited, with none taken.
+    stuck_since: Option<Instant>,
     closed: bool,
 }
 
-pub fn channel() -> (Outlet, Drain) {
-    let shared = Arc::new(Shared::default());
+pub fn channel(patience: Duration) -> (Outlet, Drain) {
+    let shared = Arc::new(Shared { patience, ..Shared::default() });
     (Outlet(shared.clone()), Drain(shared))
 }
 
@@ -54,13 +58,15 @@ impl Outlet {
     #[must_use]
     pub fn push(&self, lane: Lane, message: Bytes) -> bool {
         let mut queues = self.0.queues();
+        let is_stuck = queues.bytes > 0
+            && queues.stuck_since.get_or_insert_with(Instant::now).elapsed() > self.0.patience;
         queues.bytes += weight(&message);
         match lane {
             Lane::Live => queues.live.push_back(message),
             Lane::Bulk => queues.bulk.push_back(message),
         }
         self.0.ready.notify_one();
-        queues.bytes <= MAX_UNSENT_BYTES && self.is_read()
+        queues.bytes <= MAX_UNSENT_BYTES && !is_stuck && self.is_read()
     }
 
     pub fn is_read(&self) -> bool {
@@ -84,6 +90,7 @@ impl Drain {
         let mut queues = self.0.queues();
         let message = queues.live.pop_front().or_else(|| queues.bulk.pop_front())?;
         queues.bytes -= weight(&message);
+        queues.stuck_since = None;
         Some(message)
     }
 
@@ -111,7 +118,7 @@ mod tests {
 
     #[test]
     fn ticks_overtake_a_snapshot_and_a_stalled_reader_fills_up() {
-        let (outlet, drain) = channel();
+        let (outlet, drain) = channel(Duration::MAX);
         assert!(outlet.push(Lane::Bulk, "part".into()) && outlet.push(Lane::Live, "tick".into()));
         assert_eq!(drain.try_next().unwrap(), "tick");
 

@@ -1,13 +1,19 @@
 //! A thread with a runtime of its own, so that its work holds nobody else's up.
 
 use std::io;
-use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use socket2::SockRef;
+use tickwire_protocol::wire::udp::FULL;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::oneshot;
 
+use super::http::text_head;
+use crate::places::{Place, Places, Source};
+
+#[cfg(target_os = "linux")]
+const UNSENT_IN_SYSTEM_BYTES: u32 = 32 << 10;
 /// Threads that read files for one worker.
 const MAX_BLOCKING_THREADS: usize = 4;
 
@@ -59,22 +65,25 @@ pub async fn until(stop: Stop, work: impl Future<Output = ()>) {
     }
 }
 
-/// Gives each connection a task of its own, and closes those beyond `limit` at once.
-pub async fn accept<F>(listener: TcpListener, limit: usize, serve: impl Fn(TcpStream) -> F)
+/// Gives each connection a task of its own, and closes those that get no place at once.
+pub async fn accept<F>(listener: TcpListener, places: Places, serve: impl Fn(TcpStream, Place) -> F)
 where
     F: Future<Output = Option<()>> + Send + 'static,
 {
-    let places = Arc::new(Semaphore::new(limit));
+    let refusal = format!("{}{FULL}\n", text_head("429 Too Many Requests"));
     loop {
         match listener.accept().await {
-            Ok((socket, _)) => {
-                if let (Ok(place), Ok(())) =
-                    (places.clone().try_acquire_owned(), socket.set_nodelay(true))
-                {
-                    let served = serve(socket);
-                    tokio::spawn(async move { drop((served.await, place)) });
+            Ok((socket, from)) => match places.take(Source::of(from.ip())) {
+                Some(place) => {
+                    let _ = socket.set_nodelay(true);
+                    // The system then holds little for a reader who has stopped, and ticks can
+                    // still overtake a snapshot.
+                    #[cfg(target_os = "linux")]
+                    let _ = SockRef::from(&socket).set_tcp_notsent_lowat(UNSENT_IN_SYSTEM_BYTES);
+                    tokio::spawn(serve(socket, place));
                 }
-            }
+                None => drop(SockRef::from(&socket).send(refusal.as_bytes())),
+            },
             Err(error) => {
                 // Most likely the process is out of descriptors, which takes a moment to pass.
                 tracing::warn!("a connection could not be accepted: {error}");

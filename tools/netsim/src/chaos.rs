@@ -105,7 +105,7 @@ fn strike<G: Game>(world: &mut World<G>, rng: &mut Rng) {
     peer.struck = true;
     // Some faults end within the grace time, some outlast it, and a few outlast the connection.
     let longest_ms = *rng.pick(&[1000, 3000, 8000, 20_000]).expect("there are lengths");
-    match rng.below(18) {
+    match rng.below(19) {
         0..=2 => peer.path.down_until = peer.path.down_until.max(now + millis(rng, longest_ms)),
         3..=5 => peer.frozen_until = now + millis(rng, longest_ms),
         6..=7 => peer.path.impairment = weather(rng),
@@ -119,7 +119,11 @@ fn strike<G: Game>(world: &mut World<G>, rng: &mut Rng) {
                 [Order::Lock(true), Order::Pause(true), Order::Pause(false), Order::Kick(Seat(1))];
             world.order(*rng.pick(&orders).expect("there are orders"));
         }
-        _ => peer.kill(now),
+        17 => peer.kill(now),
+        _ => {
+            world.peers.iter_mut().for_each(|peer| peer.struck = true);
+            world.restart();
+        }
     }
 }
 

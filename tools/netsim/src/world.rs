@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tickwire_client::Options;
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
-use tickwire_relay::{ConnectionId, Hub, Output};
+use tickwire_relay::{ConnectionId, Found, Hub, Output, Standing, Stored};
 use tickwire_sim::{Bot, Game, Order, Rng, Tick};
 
 use crate::path::Cargo;
@@ -32,6 +32,7 @@ pub struct World<G: Game> {
     now: Time,
     /// Streams that the relay has closed, whose messages a driver would no longer pass on.
     closed: BTreeSet<ConnectionId>,
+    opened: BTreeSet<ConnectionId>,
     rng: Rng,
 }
 
@@ -53,7 +54,7 @@ impl<G: Game> World<G> {
             hub.trust(secret, vec![(header.game.clone(), header.rules)]);
         }
         hub.open_standing_room(header.clone(), from, Time::ZERO);
-        let (log, peers, closed) = Default::default();
+        let (log, peers, closed, opened) = Default::default();
         Self {
             header,
             log,
@@ -65,6 +66,7 @@ impl<G: Game> World<G> {
             largest_queue_bytes: 0,
             now: Time::ZERO,
             closed,
+            opened,
             rng,
         }
     }
@@ -112,6 +114,32 @@ impl<G: Game> World<G> {
             .for_each(|peer| _ = peer.client.order(order));
     }
 
+    /// Stops the relay in good order, and starts another from its log.
+    pub fn restart(&mut self) {
+        self.hub.handle_shutdown(self.now);
+        self.carry_out();
+        self.crash(self.log.len());
+    }
+
+    /// Kills the relay when only the first `kept_lines` of its log are on disk, and starts another.
+    pub fn crash(&mut self, kept_lines: usize) {
+        let room = self.header.room.clone();
+        let (card, _) = self.hub.part_so_far(&room).expect("the standing room is open");
+        self.log.truncate(kept_lines);
+        let part = self.log.iter().rposition(|line| matches!(line, Line::Header(_))).unwrap_or(0);
+        let text: String = self.log[part..].iter().map(|line| line.to_json() + "\n").collect();
+        let stored = Stored::read(card, &text).expect("a relay reads its own log");
+        for id in std::mem::take(&mut self.opened) {
+            if self.closed.insert(id) {
+                self.send(Cargo::Closed(id));
+            }
+        }
+        self.hub = Hub::new(self.rng.next_u64(), u128::from(self.rng.next_u64()).to_le_bytes());
+        let header = self.header.clone();
+        self.hub.stand(Standing { header, from: None, proof: None, seed_matters: true });
+        self.hub.handle_found(room, Found::Stored(Box::new(stored)), self.now);
+    }
+
     /// Lets `span` pass.
     pub fn run(&mut self, span: Duration) {
         self.run_until(span, |_| false);
@@ -144,7 +172,10 @@ impl<G: Game> World<G> {
                 match cargo {
                     Cargo::Datagram(from, bytes) => self.hub.handle_datagram(from, &bytes, now),
                     Cargo::Message(id, ..) if self.closed.contains(&id) => {}
-                    Cargo::Message(id, _, message) => self.hub.handle_message(id, &message, now),
+                    Cargo::Message(id, _, message) => {
+                        self.opened.insert(id);
+                        self.hub.handle_message(id, &message, now);
+                    }
                     Cargo::Closed(id) => {
                         self.closed.insert(id);
                         self.hub.handle_disconnect(id, now);
@@ -171,7 +202,12 @@ impl<G: Game> World<G> {
                 }
                 Output::Line(_, line) => self.log.push(line),
                 Output::RefereeWanted(_) => self.referee_calls += 1,
-                Output::RoomClosed(_) => self.log.clear(),
+                Output::RoomClosed(_) | Output::RoomReplaced(_) => self.log.clear(),
+                // The log goes on unbroken, and the relay has no store and unzips for itself.
+                Output::RoomReopened(_)
+                | Output::Find { .. }
+                | Output::Unzip(_)
+                | Output::Count(_) => {}
             }
         }
         for (to, datagram) in Vec::from_iter(self.hub.poll_datagrams(self.now)) {

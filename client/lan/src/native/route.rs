@@ -26,8 +26,7 @@ struct PeerLink {
 impl PeerRoute {
     pub fn start(sockets: Sockets, options: &Options) -> io::Result<Self> {
         let random = || getrandom::u64().map_err(io::Error::other);
-        let (header, from) = (options.header.clone(), options.from.clone());
-        let node = Node::new(header, from, sockets.discovery, random()?, Time::ZERO);
+        let node = Node::new(options, sockets.discovery, random()?, Time::ZERO);
         driver::start(node, sockets, random()?).map(Self)
     }
 }

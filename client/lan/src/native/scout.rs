@@ -51,7 +51,7 @@ impl Scout {
             if let Datagram::Note(Note { topic, state: State::Sequencing(claim), .. }) =
                 Datagram::decode(&buffer[..length])
             {
-                let Topic { game, room, rules } = topic;
+                let Topic { game, room, rules, .. } = topic;
                 let key = (game, room, rules);
                 if self.heard.len() < MAX_GAMES || self.heard.contains_key(&key) {
                     self.heard.insert(key, (claim.players, now));

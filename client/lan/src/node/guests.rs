@@ -7,8 +7,8 @@ use std::time::Duration;
 use bytes::Bytes;
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::{Hello, Lane};
-use tickwire_relay::{ConnectionId, Listener, Output, Room, UdpEvent};
-use tickwire_sim::{Invalid, PlayerId};
+use tickwire_relay::{ConnectionId, Listener, Output, Rejection, Room, UdpEvent};
+use tickwire_sim::PlayerId;
 
 use super::line;
 use crate::aside::Aside;
@@ -123,8 +123,9 @@ impl Guests {
                 self.room.handle_message(id, message, now);
             }
             (_, None) => {
-                if let Err(reason) = self.greet(connection, message, now) {
-                    Output::refusal(connection, reason)
+                if let Err(rejection) = self.greet(connection, message, now) {
+                    rejection
+                        .outputs(connection)
                         .into_iter()
                         .for_each(|last| self.route(last, now));
                 }
@@ -133,7 +134,12 @@ impl Guests {
         self.carry_out(now);
     }
 
-    fn greet(&mut self, connection: ConnectionId, hello: &[u8], now: Time) -> Result<(), Invalid> {
+    fn greet(
+        &mut self,
+        connection: ConnectionId,
+        hello: &[u8],
+        now: Time,
+    ) -> Result<(), Rejection> {
         let player = self.room.handle_hello(connection, &Hello::decode(hello)?, now)?;
         self.guests.entry(connection).and_modify(|guest| guest.player = player);
         self.line_has_changed = true;
@@ -160,8 +166,8 @@ impl Guests {
                 self.line_has_changed |= self.guests.remove(&connection).is_some();
                 self.listener.close(connection, now);
             }
-            // Each peer records from its own client, and there is no referee.
-            Output::Line(..) | Output::RoomClosed(_) | Output::RefereeWanted(_) => {}
+            // Each peer records from its own client, and the rest is for relays.
+            _ => {}
         }
     }
 

@@ -13,9 +13,10 @@ mod sequencer;
 use std::net::SocketAddr;
 
 use bytes::Bytes;
-use tickwire_client::Notice;
-use tickwire_protocol::wire::{Hello, Lane, VERSION};
+use tickwire_client::{Notice, Options};
+use tickwire_protocol::wire::{Hello, Lane, Seal, VERSION};
 use tickwire_protocol::{Checkpoint, Header, Time};
+use tickwire_relay::Terms;
 use tickwire_sim::{Invalid, Rng};
 
 use self::address_book::AddressBook;
@@ -47,6 +48,7 @@ pub enum Discovery {
 pub struct Node {
     /// The room to start if there is none.
     wish: (Header, Option<Checkpoint>),
+    terms: Terms,
     role: Role,
     /// The peers that follow the sequencer, in the order in which they came.
     line: Vec<Contact>,
@@ -76,23 +78,20 @@ enum Role {
 }
 
 impl Node {
-    /// A peer that looks for the room of `header`, and starts it if nobody has. `seed` must be
+    /// A peer that looks for the room of `options`, and starts it if nobody has. `seed` must be
     /// random.
-    pub fn new(
-        header: Header,
-        from: Option<Checkpoint>,
-        discovery: Discovery,
-        seed: u64,
-        now: Time,
-    ) -> Self {
-        let mut rng = Rng::new(seed);
+    pub fn new(options: &Options, discovery: Discovery, seed: u64, now: Time) -> Self {
+        let (header, mut rng) = (options.header.clone(), Rng::new(seed));
+        // Every peer must come to the same tag, so there is no salt.
+        let seal = options.password.as_ref().map(|own| Seal::new(own.proof(&header.room), 0));
         let book = match discovery {
             Discovery::Broadcast => None,
             Discovery::Named { peer, own_port } => Some(AddressBook::new(peer, own_port, now)),
         };
         Self {
-            post: Post::new(Topic::of(&header), NodeId(rng.next_u64())),
-            wish: (header, from),
+            post: Post::new(Topic::of(&header, seal), NodeId(rng.next_u64())),
+            wish: (header, options.from.clone()),
+            terms: Terms { seal, ..Terms::default() },
             role: Role::Vacant(Election::seek(book.is_some(), &mut rng, now)),
             line: Vec::new(),
             sequencer_term: None,
@@ -215,7 +214,14 @@ impl Node {
     /// Other games share a network in peace, but a peer that was named was meant to be joined.
     fn explain_topic(&mut self, theirs: &Topic) {
         let own = self.post.topic.clone();
-        if (&own.game, &own.room) == (&theirs.game, &theirs.room) {
+        if (&own.game, &own.room, own.rules) == (&theirs.game, &theirs.room, theirs.rules) {
+            let which = match (theirs.tag, own.tag) {
+                (None, _) => "no",
+                (_, None) => "a",
+                _ => "another",
+            };
+            self.explain(format_args!("it has {which} password"));
+        } else if (&own.game, &own.room) == (&theirs.game, &theirs.room) {
             self.explain(format_args!(
                 "it plays {} by rules {} and this program by rules {}: upgrade the older one",
                 own.game, theirs.rules, own.rules

@@ -121,10 +121,10 @@ impl Node {
 
     fn lead(&mut self, now: Time) {
         let (room, is_new) = match self.local.mirror.tail() {
-            Some(tail) => (Room::resume(tail.clone(), self.rng.next_u32(), None), false),
+            Some(tail) => (Room::resume(tail.clone(), self.rng.next_u32(), self.terms), false),
             None => {
                 let (header, from) = self.wish.clone();
-                (Room::new(header, self.rng.next_u64(), from, None), true)
+                (Room::new(header, self.rng.next_u64(), from, self.terms), true)
             }
         };
         tracing::info!("this peer runs the room from tick {}", room.tick());

@@ -26,6 +26,8 @@ pub struct Kind {
     pub snapshot: bool,
     #[serde(deserialize_with = "present")]
     pub dispute: bool,
+    #[serde(deserialize_with = "present")]
+    pub quiet: bool,
 }
 
 fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
@@ -64,6 +66,12 @@ pub struct DisputeKeys {
     pub dispute: Tick,
     #[serde(default)]
     pub between: Vec<Seat>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct QuietKeys {
+    #[serde(deserialize_with = "tick")]
+    pub quiet: Tick,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -26,3 +26,5 @@ pub const MAX_COMMAND_LEAD: Duration = Duration::from_secs(2);
 pub const PING_INTERVAL: Duration = Duration::from_millis(200);
 /// A client sends no more pings while this many are unanswered.
 pub const MAX_OPEN_PINGS: usize = 64;
+/// The other relays of a cluster that a client is told of: more than fail at once.
+pub const MAX_RELAYS: usize = 8;

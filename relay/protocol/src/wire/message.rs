@@ -4,7 +4,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tickwire_sim::{Invalid, Name, Order, Roster, Seat, StateHash, Tick};
 
-use super::{Lineage, Part, Position, TickCodec};
+use super::{Lineage, Part, Position, Proof, TickCodec};
 use crate::{Header, Line};
 
 /// The version of the wire protocol. Both ends must have the same.
@@ -35,9 +35,16 @@ pub struct Hello {
     pub saved: Option<(Tick, StateHash, Roster)>,
     /// Whether the client has found that its game cannot play in the room as it is.
     pub unfit: bool,
+    /// Of the room's password, or of the one to create it with.
+    pub proof: Option<Proof>,
 }
 
 impl Hello {
+    /// The first hello of a client that brings no saved game and no password.
+    pub fn new(header: Header, secret: [u8; 16]) -> Self {
+        Self { header, secret, dial: 1, resume: None, saved: None, unfit: false, proof: None }
+    }
+
     /// The magic and the version come first, and stay there in every version.
     pub fn encode(&self) -> Bytes {
         encode(&(MAGIC, VERSION, self))
@@ -148,6 +155,8 @@ pub enum ToClient {
         head: Tick,
         /// Whether ticks follow from the hello's position. If not, a [`Start`] follows.
         resumed: bool,
+        /// Whether the room has a password.
+        has_password: bool,
     },
     /// Ticks follow from this state.
     Start(Start),
@@ -175,6 +184,12 @@ pub enum ToClient {
     KeepsFailing,
     /// How late each player is.
     Lateness(Vec<Lateness>),
+    /// The room has a password, and the hello's is not it. The client should not retry.
+    WrongPassword,
+    /// The room is on the relay whose page has this URL. The connection closes.
+    Moved(String),
+    /// The pages of other relays, any of which can find the room or continue it.
+    Relays(Vec<String>),
     /// The next tick, for [`TickCodec`]. Its first byte sets it apart from the other variants.
     #[serde(skip)]
     Tick(Bytes),

@@ -17,3 +17,5 @@ pub use link::{Link, MAX_PACKET_BYTES, Side};
 pub use message::{Hello, Lane, Lateness, Ping, Seating, Start, ToClient, ToRelay, VERSION};
 pub use part::{Assembler, Part};
 pub use tick::TickCodec;
+
+pub use crate::password::{Proof, Seal};

@@ -15,6 +15,8 @@ use crate::Time;
 
 /// The largest datagram, which is a packet that still carries its cookie.
 pub const MAX_DATAGRAM_BYTES: usize = MAX_PACKET_BYTES + 8 + 24;
+/// What [`Handshake::Full`] means.
+pub const FULL: &str = "the relay has its limit of connections, in all or from this address";
 /// A knock is padded to this size, so that no answer to it is larger.
 const KNOCK_BYTES: usize = 48;
 /// Sets a handshake's first byte apart from a packet's flags.
@@ -56,6 +58,8 @@ pub enum Handshake<'a> {
     Challenge([u8; 4], [u8; 6]),
     /// Echoes a challenge, with the connection's tag on it.
     Response([u8; 4], [u8; 6], [u8; 4]),
+    /// Answers the knock with this nonce, when there is no place for another connection.
+    Full([u8; 8]),
 }
 
 impl<'a> Handshake<'a> {
@@ -165,6 +169,9 @@ impl Dialler {
                 if nonce == self.nonce =>
             {
                 return Err(version_mismatch(VERSION, version));
+            }
+            (Some(Handshake::Full(nonce)), Stage::Knocking { .. }) if nonce == self.nonce => {
+                return Err(Invalid::new(FULL));
             }
             (Some(Handshake::Offer(cookie, key)), Stage::Knocking { .. })
                 if cookie.nonce == self.nonce =>

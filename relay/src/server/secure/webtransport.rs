@@ -2,7 +2,7 @@
 //! is one more address.
 
 use std::io;
-use std::net::{Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::{IpAddr, SocketAddr, SocketAddrV6, UdpSocket};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,7 +18,8 @@ use tokio::time::{sleep, timeout};
 use web_transport_quinn::{Request, Session};
 
 use super::Secure;
-use crate::limits::{HELLO_TIME, MAX_CONNECTIONS, SILENCE_UNTIL_CLOSED};
+use crate::Limits;
+use crate::places::{Places, Source};
 use crate::server::driver::Input;
 use crate::server::limits::{MAX_HANDSHAKES, MAX_SESSION_DATAGRAMS};
 use crate::server::origins::{Host, Origins};
@@ -60,10 +61,16 @@ pub fn endpoint(socket: UdpSocket, secure: &Secure) -> io::Result<Endpoint> {
     Endpoint::new(EndpointConfig::default(), Some(config), socket, Arc::new(TokioRuntime))
 }
 
-pub async fn accept(endpoint: Endpoint, origins: Arc<Origins>, inputs: WeakSender<Input>) {
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+pub async fn accept(
+    endpoint: Endpoint,
+    origins: Arc<Origins>,
+    limits: Limits,
+    inputs: WeakSender<Input>,
+) {
+    // A count of their own, since the link within a session takes a place among the clients.
+    let places = Places::within(&limits);
     let handshakes = Arc::new(Semaphore::new(MAX_HANDSHAKES));
-    let mut serial = 0;
+    let mut serial = 0_u64;
     while let Some(incoming) = endpoint.accept().await {
         // Under load a client first proves its address, so forged ones cannot fill every place.
         let is_busy = handshakes.available_permits() < MAX_HANDSHAKES * 3 / 4;
@@ -71,21 +78,28 @@ pub async fn accept(endpoint: Endpoint, origins: Arc<Origins>, inputs: WeakSende
             let _ = incoming.retry();
             continue;
         }
-        let permits = (places.clone().try_acquire_owned(), handshakes.clone().try_acquire_owned());
-        let (Ok(place), Ok(handshake), Some(inputs)) = (permits.0, permits.1, inputs.upgrade())
+        let from = incoming.remote_address().ip();
+        let permits = (places.take(Source::of(from)), handshakes.clone().try_acquire_owned());
+        let (Some(place), Ok(handshake), Some(inputs)) = (permits.0, permits.1, inputs.upgrade())
         else {
             incoming.refuse();
             continue;
         };
         serial += 1;
-        let served = serve(incoming, handshake, address(serial), origins.clone(), inputs);
+        let served =
+            serve(incoming, handshake, address(from, serial), origins.clone(), limits, inputs);
         tokio::spawn(async move { drop((served.await, place)) });
     }
 }
 
-/// Port 0 is no real peer's, and the driver takes no datagram from it.
-fn address(serial: u128) -> SocketAddr {
-    (Ipv6Addr::from_bits(serial), 0).into()
+/// Port 0 is no real peer's, and the driver takes no datagram from it. The serial takes the
+/// two spare fields, so that the limits still see the client's own address.
+fn address(from: IpAddr, serial: u64) -> SocketAddr {
+    let ip = match from {
+        IpAddr::V4(ip) => ip.to_ipv6_mapped(),
+        IpAddr::V6(ip) => ip,
+    };
+    SocketAddrV6::new(ip, 0, (serial >> 32) as u32, serial as u32).into()
 }
 
 async fn serve(
@@ -93,13 +107,14 @@ async fn serve(
     handshake: OwnedSemaphorePermit,
     address: SocketAddr,
     origins: Arc<Origins>,
+    limits: Limits,
     inputs: Sender<Input>,
 ) -> Option<()> {
-    let connection = timeout(HELLO_TIME, incoming).await.ok()?.ok()?;
-    let session = timeout(HELLO_TIME, open(connection.clone(), &origins)).await;
+    let connection = timeout(limits.handshake_time, incoming).await.ok()?.ok()?;
+    let session = timeout(limits.handshake_time, open(connection.clone(), &origins)).await;
     drop(handshake);
     if let Ok(Some(session)) = session {
-        carry(&session, address, &inputs).await;
+        carry(&session, address, limits.silence_time, &inputs).await;
         let _ = inputs.send(Input::SessionClosed(address)).await;
         sleep(FAREWELL).await;
     }
@@ -119,11 +134,16 @@ async fn open(connection: quinn::Connection, origins: &Origins) -> Option<Sessio
 }
 
 /// Runs until the client goes or falls silent, or the relay stops.
-async fn carry(session: &Session, address: SocketAddr, inputs: &Sender<Input>) -> Option<()> {
+async fn carry(
+    session: &Session,
+    address: SocketAddr,
+    patience: Duration,
+    inputs: &Sender<Input>,
+) -> Option<()> {
     let (outlet, mut outgoing) = mpsc::channel(MAX_SESSION_DATAGRAMS);
     inputs.send(Input::SessionOpened(address, outlet)).await.ok()?;
     let read = async {
-        while let Ok(Ok(datagram)) = timeout(SILENCE_UNTIL_CLOSED, session.read_datagram()).await {
+        while let Ok(Ok(datagram)) = timeout(patience, session.read_datagram()).await {
             // Once the relay stops nobody listens, but its last words are still to be written.
             let _ = inputs.send(Input::Datagram(address, datagram)).await;
         }

@@ -13,39 +13,41 @@ use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::{Request, Site, websocket};
-use crate::limits::{HELLO_TIME, MAX_REQUEST_BYTES};
+use crate::limits::MAX_REQUEST_BYTES;
+use crate::places::{Place, Source};
 use crate::server::http;
-use crate::server::limits::{HTTP_IDLE_TIME, HTTP_REUSE_TIME};
+use crate::server::limits::HTTP_REUSE_TIME;
 
 /// With TLS or without. It is boxed so that hyper is compiled once.
 trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
 
-pub async fn serve(site: Arc<Site>, mut socket: TcpStream) -> Option<()> {
+pub async fn serve(site: Arc<Site>, mut socket: TcpStream, place: Place) -> Option<()> {
+    let patience = site.limits.handshake_time;
     let mut first = [0];
-    timeout(HTTP_IDLE_TIME, socket.peek(&mut first)).await.ok()?.ok()?;
+    timeout(patience, socket.peek(&mut first)).await.ok()?.ok()?;
     if first[0].is_ascii_uppercase() {
-        return serve_http(&site, Box::new(socket)).await;
+        return serve_http(&site, Box::new(socket), place).await;
     }
     #[cfg(feature = "webtransport")]
     if let Some(tls) = site.secure.as_ref().and_then(|secure| secure.tls.as_ref()) {
-        let socket = timeout(HELLO_TIME, tls.accept(socket)).await.ok()?.ok()?;
-        return serve_http(&site, Box::new(socket)).await;
+        let socket = timeout(patience, tls.accept(socket)).await.ok()?.ok()?;
+        return serve_http(&site, Box::new(socket), place).await;
     }
     http::refuse(&mut socket).await;
     // Closing with unread input would reset the connection, and could lose that answer.
     socket.shutdown().await.ok()?;
-    timeout(HELLO_TIME, tokio::io::copy(&mut socket, &mut tokio::io::sink())).await.ok().map(drop)
+    timeout(patience, tokio::io::copy(&mut socket, &mut tokio::io::sink())).await.ok().map(drop)
 }
 
-async fn serve_http(site: &Site, socket: Box<dyn Stream>) -> Option<()> {
+async fn serve_http(site: &Site, socket: Box<dyn Stream>, mut place: Place) -> Option<()> {
     let upgrade = OnceLock::new();
     let upgrade_slot = &upgrade;
     let answer = |request: Request| async move {
         let response = site.answer(&request).await;
         if response.status() == StatusCode::SWITCHING_PROTOCOLS {
-            upgrade_slot.get_or_init(|| hyper::upgrade::on(request));
+            upgrade_slot.get_or_init(|| (forwarded_for(&request), hyper::upgrade::on(request)));
         }
         Ok::<_, Infallible>(response)
     };
@@ -53,7 +55,7 @@ async fn serve_http(site: &Site, socket: Box<dyn Stream>) -> Option<()> {
         let mut requests = pin!(
             http1::Builder::new()
                 .timer(TokioTimer::new())
-                .header_read_timeout(HTTP_IDLE_TIME)
+                .header_read_timeout(site.limits.handshake_time)
                 .max_buf_size(MAX_REQUEST_BYTES)
                 .half_close(true)
                 .serve_connection(TokioIo::new(socket), service_fn(answer))
@@ -64,6 +66,17 @@ async fn serve_http(site: &Site, socket: Box<dyn Stream>) -> Option<()> {
             timeout(HTTP_REUSE_TIME, requests).await.ok()?.ok()?;
         }
     }
-    let socket = upgrade.into_inner()?.await.ok()?;
-    websocket::serve(TokioIo::new(socket), site.inputs.upgrade()?).await
+    let (client, socket) = upgrade.into_inner()?;
+    // Only a proxy on this machine is believed.
+    if let Some(client) = client.filter(|_| place.source() == Source::LOCAL) {
+        place = place.exchange(client)?;
+    }
+    let socket = TokioIo::new(socket.await.ok()?);
+    websocket::serve(socket, place.source(), &site.limits, site.inputs.upgrade()?).await
+}
+
+/// The address that the nearest proxy has added. Any before it are the client's own word.
+fn forwarded_for(request: &Request) -> Option<Source> {
+    let list = request.headers().get_all("x-forwarded-for").iter().next_back()?.to_str().ok()?;
+    list.rsplit(',').next()?.trim().parse().ok().map(Source::of)
 }

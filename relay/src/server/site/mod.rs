@@ -19,6 +19,7 @@ use super::driver::Input;
 use super::origins::{Host, Origins};
 #[cfg(feature = "webtransport")]
 use super::secure::Secure;
+use crate::Limits;
 pub use connection::serve;
 use files::Files;
 use rooms::Rooms;
@@ -34,6 +35,7 @@ pub struct Site {
     /// Weak, so that a stopping relay waits for its clients and not for idle browsers.
     inputs: WeakSender<Input>,
     origins: Arc<Origins>,
+    limits: Limits,
     files: Option<Arc<Files>>,
     rooms: Rooms,
     #[cfg(feature = "webtransport")]
@@ -41,10 +43,16 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn new(inputs: WeakSender<Input>, origins: Arc<Origins>, web: Option<PathBuf>) -> Self {
+    pub fn new(
+        inputs: WeakSender<Input>,
+        origins: Arc<Origins>,
+        web: Option<PathBuf>,
+        limits: Limits,
+    ) -> Self {
         Self {
             inputs,
             origins,
+            limits,
             files: web.map(|folder| Arc::new(Files::new(folder))),
             rooms: Rooms::default(),
             #[cfg(feature = "webtransport")]
@@ -128,6 +136,10 @@ impl Site {
              object-src 'none'; base-uri 'none'; form-action 'none'; \
              frame-ancestors 'self'{framers}; connect-src 'self'",
         );
+        // The room may move to a relay that has not even started yet.
+        if self.origins.is_in_cluster() {
+            return policy + " http: https: ws: wss:";
+        }
         if let Some(port) = self.webtransport_port() {
             for host in [host].into_iter().chain(self.origins.public_host()) {
                 // A policy has no way to name an IPv6 address.

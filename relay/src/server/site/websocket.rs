@@ -12,7 +12,8 @@ use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::{Request, Response, empty, header_text, text, with};
-use crate::limits::HELLO_TIME;
+use crate::Limits;
+use crate::places::Source;
 use crate::server::driver::{Input, next_connection_id};
 use crate::server::limits::MAX_WEBSOCKET_BUFFER_BYTES;
 use crate::server::outlet::{self, Drain};
@@ -32,7 +33,12 @@ pub fn accept(request: &Request) -> Response {
     with(with(response, header::CONNECTION, "Upgrade"), header::SEC_WEBSOCKET_ACCEPT, &key)
 }
 
-pub async fn serve(socket: TokioIo<Upgraded>, inputs: Sender<Input>) -> Option<()> {
+pub async fn serve(
+    socket: TokioIo<Upgraded>,
+    from: Source,
+    limits: &Limits,
+    inputs: Sender<Input>,
+) -> Option<()> {
     let config = WebSocketConfig::default()
         .read_buffer_size(1024)
         .write_buffer_size(4096)
@@ -41,9 +47,9 @@ pub async fn serve(socket: TokioIo<Upgraded>, inputs: Sender<Input>) -> Option<(
         .max_message_size(Some(MAX_MESSAGE_TO_RELAY_BYTES));
     let (sink, mut stream) =
         WebSocketStream::from_raw_socket(socket, Role::Server, Some(config)).await.split();
-    let hello = tokio::time::timeout(HELLO_TIME, receive(&mut stream)).await.ok()??;
-    let (id, (outlet, drain)) = (next_connection_id(), outlet::channel());
-    inputs.send(Input::Connected(id, outlet, hello)).await.ok()?;
+    let hello = tokio::time::timeout(limits.handshake_time, receive(&mut stream)).await.ok()??;
+    let (id, (outlet, drain)) = (next_connection_id(), outlet::channel(limits.silence_time));
+    inputs.send(Input::Connected(id, from.ip(), outlet, hello)).await.ok()?;
 
     let read = async {
         while let Some(message) = receive(&mut stream).await {

@@ -1,6 +1,6 @@
 //! WebTransport and TLS, with the relay's own certificates and with an operator's.
 
-use std::net::{TcpStream, UdpSocket};
+use std::net::UdpSocket;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use tickwire_games::snake::Snake;
 use web_transport_quinn::ClientBuilder;
 use web_transport_quinn::proto::ConnectRequest;
 
-use crate::support::{Answer, Process, Relay, Signal, User, list, wait_for, wait_until};
+use crate::support::{Answer, Process, Relay, Signal, User, list, wait_for};
 
 const FAST: &str = "--rate 40 --check-every 4";
 
@@ -163,11 +163,8 @@ fn a_bot_finds_the_new_certificate_of_a_restarted_relay() {
     let bot = user.start(&format!("bots --json --connect https://{}", relay.listen));
     relay.log("snake").await_event("join", 1);
     relay.process.stop(Signal::SIGTERM).success();
-    let _again = user.start(&format!("relay --listen {} --inspect 127.0.0.1:0", relay.listen));
-    wait_until("the bot to be back", || {
-        TcpStream::connect(relay.listen).is_ok()
-            && Answer::to(relay.listen, "/rooms", &[]).body.contains("bot-1")
-    });
+    let again = Relay::at(&user, relay.listen, "");
+    again.await_players("snake", 1);
     assert_eq!(bot.stop(Signal::SIGINT).success().json()["bots"][0]["reconnects"], 1);
 }
 

@@ -11,7 +11,7 @@ use crate::support::{PATIENCE, Relay, Signal, Stream, User, wait_until};
 fn ask(address: SocketAddr, request: &str) -> impl Iterator<Item = String> + use<> {
     let mut socket = TcpStream::connect(address).unwrap();
     socket.set_read_timeout(Some(PATIENCE)).unwrap();
-    // A relay that has no room for the reader hangs up, and then there are no lines.
+    // A relay that has no room for the reader may have hung up already.
     let _ = socket.write_all(request.as_bytes());
     BufReader::new(socket).lines().map_while(Result::ok)
 }
@@ -90,7 +90,8 @@ fn a_reader_that_never_reads_holds_nobody_up() {
 fn readers_who_left_a_quiet_room_give_their_places_back() {
     let user = User::new();
     let relay = Relay::start(&user, "");
-    let has_place = || ask(relay.inspect, "snake\n").next().is_some();
+    let has_place =
+        || ask(relay.inspect, "snake\n").next().is_some_and(|line| line.starts_with('{'));
     let mut readers = Vec::from_iter((0..256).map(|_| ask(relay.inspect, "snake\n")));
     assert!(readers.iter_mut().all(|lines| lines.next().is_some()));
     assert!(!has_place());

@@ -1,26 +1,31 @@
 //! The `tickwire` binary as its users meet it: real processes, sockets and windows.
 //!
-//! These need Xvfb, xdotool, telnet, wget and Chromium, which `tools/test` installs.
+//! These need Xvfb, xdotool, telnet, wget, nats-server and Chromium, which `tools/test` installs.
 #![cfg(unix)]
 
 mod bots;
 mod browser;
 mod captures;
+mod cluster;
 mod desyncs;
 mod encrypted;
 mod inspect;
 mod logs;
 mod menu;
 mod network;
+mod operating;
+mod passwords;
 mod peers;
 mod play;
 mod refusals;
 mod relay;
 mod replay;
+mod restarts;
 mod sandbox;
 mod saved;
 mod setup;
 mod ships;
+mod siege;
 mod site;
 mod strangers;
 mod support;

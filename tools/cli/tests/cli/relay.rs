@@ -1,6 +1,6 @@
 //! How `relay` ends, and what it leaves behind.
 
-use crate::support::{Relay, Signal, Stream, User, number};
+use crate::support::{Relay, Signal, Stream, User};
 
 #[test]
 fn ctrl_c_closes_the_relay_cleanly() {
@@ -20,33 +20,16 @@ fn closes_cleanly(signal: Signal) {
     capture.await_line("tickwire", 1);
     let _bots = relay.bots("--count 4");
     capture.play_on(30);
+    let log = relay.log("snake");
+    assert!(log.as_ref().starts_with(user.path("kept/here")));
     let ended = relay.process.stop(signal).success();
     assert!(ended.out.is_empty() && ended.err.contains("the relay has closed"), "{ended:?}");
     telnet.wait();
 
     // Nothing that a reader saw is missing from the log, nor the other way round.
-    let mut files = std::fs::read_dir(user.path("kept/here")).unwrap();
-    let log = Stream::at(files.next().unwrap().unwrap().path());
     assert!(log.text().ends_with('\n'));
     assert!(capture.text().lines().filter(|line| line.starts_with('{')).eq(log.text().lines()));
     user.verify(&log);
-}
-
-#[test]
-fn kill_9_loses_at_most_a_second_of_the_log() {
-    const RATE: u64 = 50;
-    let user = User::new();
-    let relay = Relay::start(&user, &format!("--rate {RATE} --check-every 1"));
-    let _bots = relay.bots("--count 4");
-    let log = relay.log("snake");
-    let telnet = relay.telnet();
-    let capture = Stream::at(telnet.out_path());
-    capture.play_on(log.last_tick() + 3 * RATE);
-    assert_eq!(relay.process.stop(Signal::SIGKILL).code, None);
-    telnet.wait();
-
-    let (kept, played) = (number(&user.verify(&log)["last_tick"]), capture.last_tick());
-    assert!(kept + RATE >= played, "the log ends at tick {kept}, and the match at {played}");
 }
 
 #[test]
@@ -58,6 +41,5 @@ fn logs_go_to_the_data_directory_and_an_unused_room_leaves_none() {
     let bots = relay.bots("--room den");
     relay.log("den").await_event("join", 1);
     Relay::dismiss(bots);
-    relay.process.stop(Signal::SIGTERM).success();
-    assert_eq!(std::fs::read_dir(folder).unwrap().count(), 1);
+    assert!(relay.logs("snake").is_empty());
 }

@@ -82,7 +82,8 @@ fn rooms_are_listed_busiest_first() {
         (!list(&rooms[0]["players"]).is_empty()).then_some(rooms)
     });
     let [busiest, standing] = list(&rooms) else { panic!("{rooms}") };
-    assert_eq!(busiest["players"], json!([{"seat": 0, "name": "bot-1"}]));
+    let [player] = list(&busiest["players"]) else { panic!("{busiest}") };
+    assert!(player["seat"] == 0 && player["name"] == "bot-1", "{player}");
     assert!(busiest["room"] == "den" && busiest["game"] == "space", "{busiest}");
     assert!(standing["players"] == json!([]) && busiest["spectators"] == 0, "{busiest}");
     assert!(busiest["standing"] == false && standing["standing"] == true, "{rooms}");

@@ -71,7 +71,7 @@ impl Bots {
             plans.push(plan);
         }
         plans[0].inspector =
-            self.inspect.map(|own| relay::start_inspector(Some(own))).transpose()?;
+            self.inspect.map(|own| relay::start_inspector(Some(own), &wish)).transpose()?;
         plans[0].recorder = self.record.as_deref().map(Recorder::create).transpose()?;
         interrupt::catch()?;
         let started = Instant::now();

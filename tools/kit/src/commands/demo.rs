@@ -28,7 +28,9 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
-        let (entry, wish) = self.room.resolve(catalogue)?;
+        let (entry, mut wish) = self.room.resolve(catalogue)?;
+        // Its stream is for showing, and nobody else can reach its relay.
+        wish.password = None;
         let folder = tempfile::tempdir().context("cannot make a folder for the log")?;
         let mut config = Config::default();
         config.inspect = Some(config.listen);

@@ -4,6 +4,7 @@ mod bots;
 pub mod check;
 mod demo;
 mod diff;
+mod messages;
 mod play;
 mod progress;
 mod relay;
@@ -15,13 +16,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use tracing::Level;
-use tracing_subscriber::filter::{LevelFilter, Targets};
-use tracing_subscriber::{layer::SubscriberExt, util::SubscriberInitExt};
+use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::app::Catalogue;
 use crate::window::Display;
+pub use messages::tell;
 
 /// Deterministic lockstep multiplayer. With no command, it plays the first game against bots.
 #[derive(Parser)]
@@ -38,6 +37,9 @@ enum Command {
     /// Run a short match of bots, show its stream, and verify its log
     Demo(demo::Demo),
     /// Serve rooms
+    #[command(
+        after_help = "Each option can come from the environment: TICKWIRE_MAX_ROOMS is --max-rooms, and TICKWIRE_GAME is GAME."
+    )]
     Relay(Box<relay::Serve>),
     /// Run headless players
     Bots(Box<bots::Bots>),
@@ -65,6 +67,7 @@ pub enum Outcome {
 
 pub fn run(catalogue: &Catalogue) -> ExitCode {
     let definition = CommandLine::command().after_help(format!("Games: {}", catalogue.names()));
+    let definition = definition.mut_subcommand("relay", |relay| relay.mut_args(from_environment));
     let line = CommandLine::from_arg_matches(&definition.get_matches())
         .unwrap_or_else(|error| error.exit());
     let outcome = dispatch(line.command, catalogue).unwrap_or_else(|error| {
@@ -72,26 +75,23 @@ pub fn run(catalogue: &Catalogue) -> ExitCode {
         if is_broken_pipe(&error) {
             return Outcome::Success;
         }
-        tell(format_args!("error: {error:#}"));
+        messages::tell_error(&error);
         Outcome::Unable
     });
     ExitCode::from(outcome as u8)
 }
 
+/// Lets `TICKWIRE_MAX_ROOMS` stand for `--max-rooms`, and so on.
+fn from_environment(option: Arg) -> Arg {
+    let name = format!("TICKWIRE_{}", option.get_id().as_str().to_uppercase());
+    option.env(name).hide_env(true)
+}
+
 fn dispatch(command: Option<Command>, catalogue: &Catalogue) -> Result<Outcome> {
-    let log = tracing_subscriber::fmt()
-        .with_writer(io::stderr)
-        .with_target(false)
-        .log_internal_errors(false);
-    // These warn of whatever a stranger sends them.
-    let quiet = Targets::new()
-        .with_default(Level::INFO)
-        .with_targets(["quinn", "web_transport"].map(|noisy| (noisy, LevelFilter::OFF)));
-    // An author's own subscriber, if they have set one, stays.
-    let _ = match command {
-        Some(Command::Relay(_)) => log.with_max_level(Level::INFO).finish().with(quiet).try_init(),
-        _ => log.with_max_level(Level::WARN).without_time().finish().with(quiet).try_init(),
-    };
+    messages::set_up(match &command {
+        Some(Command::Relay(serve)) => Some((serve.log_format, serve.log_level)),
+        _ => None,
+    });
     match command {
         Some(Command::Play(play)) => play.run(catalogue, Display::open),
         Some(Command::Demo(demo)) => demo.run(catalogue),
@@ -124,9 +124,4 @@ fn is_broken_pipe(error: &anyhow::Error) -> bool {
 /// Prints a result. Unlike `println!`, it does not panic on a closed pipe.
 fn print(line: impl std::fmt::Display) -> io::Result<()> {
     writeln!(io::stdout(), "{line}")
-}
-
-/// Tells the user something that is no result.
-pub fn tell(line: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{line}");
 }

@@ -9,6 +9,7 @@ use clap::Args;
 use tickwire_client::Address;
 use tickwire_relay::{Config, Error, Inspector, Relay};
 
+use super::messages::Format;
 use super::play::likeliest_address;
 use super::{Outcome, tell};
 use crate::app::Catalogue;
@@ -19,6 +20,12 @@ use crate::way::reachable;
 
 #[derive(Args)]
 pub struct Serve {
+    /// The form of the messages on standard error
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    pub log_format: Format,
+    /// The least important of them to show: error, warn, info or debug
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    pub log_level: tracing::Level,
     #[command(flatten)]
     standing_room: RoomArgs,
     #[command(flatten)]
@@ -26,9 +33,10 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
+    pub fn run(mut self, catalogue: &Catalogue) -> Result<Outcome> {
         let (_, wish) = self.standing_room.resolve(catalogue)?;
         interrupt::catch()?;
+        self.relay.reopens = true;
         let relay = start(catalogue, &self.relay, &wish, false)?;
         while !interrupt::requested() {
             ensure!(relay.is_running(), "the relay has stopped");
@@ -49,6 +57,7 @@ pub fn start(
     may_move: bool,
 ) -> Result<Relay> {
     let mut config = args.config(standing_room)?;
+    allow_descriptors(&mut config);
     let referees = args.referee.then(|| Referees::appoint(catalogue, &mut config)).transpose()?;
     let relay = loop {
         let error = match Relay::start(config.clone()) {
@@ -77,6 +86,24 @@ pub fn start(
     Ok(relay)
 }
 
+/// Many systems start a process with 1,024 descriptors. If connections took them all, no log could
+/// be opened.
+fn allow_descriptors(config: &mut Config) {
+    const FOR_THE_REST: usize = 320;
+    let wanted = config.limits.connections.saturating_add(FOR_THE_REST);
+    let allowed =
+        rlimit::increase_nofile_limit(wanted as u64).map_or(wanted, |allowed| allowed as usize);
+    if allowed < wanted {
+        let connections = allowed.saturating_sub(FOR_THE_REST).max(allowed / 2);
+        tracing::info!(
+            descriptors = allowed,
+            connections,
+            "the system allows few descriptors, so the limit on connections is lowered"
+        );
+        config.limits.connections = config.limits.connections.min(connections);
+    }
+}
+
 /// Where this machine reaches a relay of its own, which may listen on every address.
 pub fn local_address(relay: &Relay) -> Address {
     reachable(relay.listen_address()).into()
@@ -97,17 +124,21 @@ fn announce(relay: &Relay, config: &Config) {
     tell(format_args!("Clients connect to {}", relay.listen_address()));
     tell(format_args!("Browsers open {}", link(relay, config)));
     relay.inspect_address().into_iter().for_each(announce_stream);
+    if let Some(metrics) = relay.metrics_address() {
+        tell(format_args!("Metrics are at http://{metrics}/metrics"));
+    }
     if let Some(logs) = &config.logs {
         tell(format_args!("Logs go to {}", logs.display()));
     }
 }
 
 /// Opens an inspect port for a client's own stream, and says where it is.
-pub fn start_inspector(address: Option<SocketAddr>) -> Result<Inspector> {
-    let inspector = match Inspector::start(address.unwrap_or(DEFAULT_INSPECT)) {
+pub fn start_inspector(address: Option<SocketAddr>, room: &Wish) -> Result<Inspector> {
+    let start = |address| Inspector::start(address, room.password.clone());
+    let inspector = match start(address.unwrap_or(DEFAULT_INSPECT)) {
         Err(Error::Inspect(taken, why)) if why.kind() == AddrInUse && address.is_none() => {
             tell(format_args!("Port {} is taken, so a free one is used instead", taken.port()));
-            Inspector::start(SocketAddr::new(taken.ip(), 0))?
+            start(SocketAddr::new(taken.ip(), 0))?
         }
         inspector => inspector?,
     };

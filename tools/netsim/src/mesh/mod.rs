@@ -100,12 +100,11 @@ impl<G: Game> Mesh<G> {
         let mut options = Options::new(self.header.clone(), secret);
         (options.record, options.connect_time) = (true, Duration::MAX);
         adjust(&mut options);
-        let (header, from) = (options.header.clone(), options.from.clone());
-        let mut peer = Peer::new(index as u16, options, &mut self.rng, self.now);
+        let mut peer = Peer::new(index as u16, options.clone(), &mut self.rng, self.now);
         let named = |other| Discovery::Named { peer: address(other), own_port: PORT };
         let (discovery, local) =
             (names.map_or(Discovery::Broadcast, named), peer.local_time(self.now));
-        peer.node = Some(Node::new(header, from, discovery, self.rng.next_u64(), local));
+        peer.node = Some(Node::new(&options, discovery, self.rng.next_u64(), local));
         self.peers.push(peer);
         let opened = self.behind_nat.then(BTreeSet::new);
         self.sockets.push(Socket { arrived: VecDeque::new(), opened, due: Time::ZERO });

@@ -86,14 +86,7 @@ fn a_client_that_names_a_stranger_s_address_cannot_aim_the_stream_there() {
     assert!(offer.len() <= knock.len());
     dialler.handle_datagram(&offer, now).unwrap();
 
-    let hello = tickwire_protocol::wire::Hello {
-        header: world.header.clone(),
-        secret: [5; 16],
-        dial: 1,
-        resume: None,
-        unfit: false,
-        saved: None,
-    };
+    let hello = tickwire_protocol::wire::Hello::new(world.header.clone(), [5; 16]);
     dialler.send(tickwire_client::Lane::Live, hello.encode());
     let open = dialler.poll_datagram(now).unwrap();
     assert_eq!(answers(&mut world, stranger(), &open), [], "the key is for another address");

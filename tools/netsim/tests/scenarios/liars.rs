@@ -60,9 +60,11 @@ fn a_forged_huge_or_malformed_upload_is_refused_and_another_client_uploads() {
     let forged = StateBytes::try_from(vec![0xc0]).unwrap().compress();
     let huge = Snapshot::from(vec![0; Snapshot::MAX_BYTES + 1]);
     let malformed = Snapshot::from(Vec::from_iter((0..500).map(|_| rng.next_u32() as u8)));
-    for (snapshot, cause) in
-        [(forged, "does not match"), (huge, "larger than 8 MiB"), (malformed, "does not unzip")]
-    {
+    for (snapshot, cause) in [
+        (forged, "does not match"),
+        (huge, "larger than 8388608 bytes"),
+        (malformed, "does not unzip"),
+    ] {
         let mut world = with_liar(3, move |message| match message {
             ToRelay::Part(Part { id, .. }) => Part::cut(id, &snapshot).map(ToRelay::Part).collect(),
             other => vec![other],
@@ -256,8 +258,7 @@ fn a_name_that_was_taken_for_an_unplayable_room_is_given_to_whoever_can_use_it()
         world.header.room = "wanted".parse().unwrap();
         let mut header = world.header.clone();
         spoil(&mut header);
-        let hello =
-            Hello { header, secret: [1; 16], dial: 1, resume: None, saved: None, unfit: false };
+        let hello = Hello::new(header, [1; 16]);
         let (liar, now) = (tickwire_relay::ConnectionId(999), world.now());
         let newcomer = world.add_player::<Counter>();
         world.hub.handle_message(liar, &hello.encode(), now);

@@ -8,6 +8,7 @@ mod liars;
 mod owner;
 mod peers;
 mod repair;
+mod restarts;
 mod seats;
 mod seeds;
 mod splits;

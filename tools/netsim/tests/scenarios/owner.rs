@@ -162,17 +162,11 @@ fn a_saved_game_that_is_never_uploaded_opens_no_room() {
     let mut header = world.header.clone();
     header.room = "never".parse().unwrap();
     let saved = Some((5, tickwire_sim::StateHash::of(b""), Default::default()));
-    let (hello, now) = (
-        Hello { header, secret: [3; 16], dial: 1, resume: None, unfit: false, saved },
-        world.now(),
-    );
+    let (hello, now) = (Hello { saved, ..Hello::new(header, [3; 16]) }, world.now());
     world.hub.handle_message(tickwire_relay::ConnectionId(999), &hello.encode(), now);
     world[0].client.quit();
     world.run(secs(61));
-    assert_eq!(
-        (world.hub.lines_so_far(&hello.header.room), world.hub.poll_timeout()),
-        (None, None)
-    );
+    assert_eq!((world.hub.part_so_far(&hello.header.room), world.hub.poll_timeout()), (None, None));
 }
 
 #[test]

@@ -87,7 +87,8 @@ fn another_version_s_beacon_is_explained_once() {
     for _ in 0..3 {
         mesh.inject(b"\xfeTWL\x63 and whatever that version says");
         mesh.inject(
-            &[b"\xfeTWL", &[VERSION][..], b"\x05probe\x05probe\x07\x01\x00\x00\x00\x03"].concat(),
+            &[b"\xfeTWL", &[VERSION][..], b"\x05probe\x05probe\x07\x00\x01\x00\x00\x00\x03"]
+                .concat(),
         );
         mesh.run(secs(1));
     }
@@ -210,4 +211,25 @@ fn a_duel_is_as_slow_for_the_sequencer_as_for_the_other() {
             "{waited:?} at {lag_ms} ms"
         );
     }
+}
+
+#[test]
+fn peers_with_other_passwords_keep_apart_and_are_told_why() {
+    let mut mesh = mesh(30);
+    for password in [Some("one"), Some("one"), Some("two"), None] {
+        mesh.add(None, |options| options.password = password.map(|text| text.parse().unwrap()));
+        mesh.run(secs(3));
+    }
+    assert_eq!(mesh.sequencers(), [0, 2, 3]);
+    for (index, words) in
+        [(2, "it has another password"), (3, "it has a password"), (0, "it has no password")]
+    {
+        assert!(
+            mesh[index].notices.iter().any(|notice| notice.to_string().ends_with(words)),
+            "{words}"
+        );
+    }
+    mesh[0].client.quit();
+    mesh.run(secs(2));
+    assert_eq!(mesh.sequencers(), [1, 2, 3]);
 }

@@ -126,7 +126,7 @@ fn a_client_with_other_assets_is_told_so_on_connecting() {
 fn a_referee_who_came_to_an_empty_room_does_not_take_the_next_one_with_it() {
     let mut world = World::<Probe>::refereed(header::<Probe>(&json!({})), [1; 16]);
     let (header, now) = (world.header.clone(), world.now());
-    let hello = Hello { header, secret: [1; 16], dial: 1, resume: None, unfit: false, saved: None };
+    let hello = Hello::new(header, [1; 16]);
     let turned_away = ConnectionId(999);
     world.hub.handle_message(turned_away, &hello.encode(), now);
 

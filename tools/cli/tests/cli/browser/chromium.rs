@@ -26,7 +26,7 @@ const FLAGS: [&str; 13] = [
     "--disable-sync",
     "--disable-dev-shm-usage",
     // Names under .test stand for other machines, and nothing else can be reached.
-    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 127.77.*",
     // A hidden tab's timers slow to once a minute after a second, instead of after five minutes.
     "--enable-features=IntensiveWakeUpThrottling:grace_period_seconds/1",
 ];

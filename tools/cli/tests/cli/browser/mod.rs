@@ -4,6 +4,7 @@ mod chromium;
 mod games;
 mod menu;
 mod network;
+mod production;
 mod tab;
 mod tabs;
 mod touch;

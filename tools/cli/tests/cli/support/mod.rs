@@ -1,8 +1,10 @@
 //! Each test has a folder, ports and processes of its own, and waits only on conditions.
 
+pub mod abuse;
 mod display;
 mod http;
 mod namespace;
+mod nats;
 mod player;
 mod process;
 mod proxy;
@@ -21,11 +23,12 @@ use tempfile::TempDir;
 pub use display::{Display, Mouse, Window};
 pub use http::Answer;
 pub use namespace::Machine;
+pub use nats::Nats;
 pub use nix::sys::signal::Signal;
 pub use player::Player;
 pub use process::{Ended, Process};
 pub use proxy::Proxy;
-pub use relay::Relay;
+pub use relay::{Relay, lasting_address};
 pub use stream::Stream;
 
 /// Far longer than anything takes on a loaded machine. Only a failing test waits it out.

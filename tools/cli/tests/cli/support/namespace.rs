@@ -73,7 +73,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// `ip` and `nft` are not on every user's path.
-fn with_sbin(command: &mut Command) -> &mut Command {
+/// `ip`, `nft` and `nats-server` are not on every user's path.
+pub fn with_sbin(command: &mut Command) -> &mut Command {
     command.env("PATH", std::env::var("PATH").unwrap_or_default() + ":/usr/sbin:/sbin")
 }

@@ -1,12 +1,17 @@
 //! A `tickwire relay` on free ports.
 
+use std::fmt::Display;
 use std::fs;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::atomic::{AtomicU16, Ordering};
 
 use serde_json::Value;
 
-use super::{Process, Signal, Stream, User, list, wait_for};
+use super::{Answer, Process, Signal, Stream, User, list, wait_for};
+
+const PORTS: &str = "--inspect 127.0.0.1:0 --metrics 127.0.0.1:0";
 
 pub struct Relay<'a> {
     user: &'a User,
@@ -15,10 +20,24 @@ pub struct Relay<'a> {
     pub inspect: SocketAddr,
 }
 
+/// An address that a process can give up and take again. Its port is below those that the system
+/// hands out, and another run of the tests has another host.
+pub fn lasting_address() -> SocketAddr {
+    static NEXT_PORT: AtomicU16 = AtomicU16::new(20_000);
+    let [.., high, low] = std::process::id().to_be_bytes();
+    ([127, 77, high, low], NEXT_PORT.fetch_add(2, Ordering::Relaxed)).into()
+}
+
 impl<'a> Relay<'a> {
     pub fn start(user: &'a User, options: &str) -> Self {
-        let process =
-            user.start(&format!("relay --listen 127.0.0.1:0 --inspect 127.0.0.1:0 {options}"));
+        Self::at(user, "127.0.0.1:0", options)
+    }
+
+    pub fn at(user: &'a User, listen: impl Display, options: &str) -> Self {
+        Self::of(user, user.start(&format!("relay --listen {listen} {PORTS} {options}")))
+    }
+
+    pub fn of(user: &'a User, process: Process) -> Self {
         let (listen, inspect) = Self::addresses(&process);
         Self { user, process, listen, inspect }
     }
@@ -45,11 +64,51 @@ impl<'a> Relay<'a> {
     /// The log of a room, once something has happened there.
     #[track_caller]
     pub fn log(&self, room: &str) -> Stream {
-        let folder = self.process.says("Logs go to ");
+        let is_plain = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "jsonl");
         Stream::at(wait_for(&format!("a log of room {room}"), || {
-            let mut paths = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-            paths.find(|path| path.file_name().unwrap().to_str().unwrap().starts_with(room))
+            self.logs(room).pop().filter(is_plain)
         }))
+    }
+
+    /// All of them, oldest first.
+    pub fn logs(&self, room: &str) -> Vec<PathBuf> {
+        let files = fs::read_dir(self.user.path(&self.process.says("Logs go to ")))
+            .unwrap()
+            .map(Result::unwrap);
+        let own = files
+            .filter(|file| file.file_name().to_str().unwrap().starts_with(&format!("{room}-")));
+        let mut paths = Vec::from_iter(own.map(|file| file.path()));
+        paths.sort();
+        paths
+    }
+
+    /// The room as `/rooms` lists it.
+    pub fn room(&self, name: &str) -> Option<Value> {
+        let rooms = Answer::to(self.listen, "/rooms", &[]).json();
+        list(&rooms["rooms"]).iter().find(|room| room["room"] == name).cloned()
+    }
+
+    /// Waits until the room is here with this many players, none of them away, and returns it.
+    #[track_caller]
+    pub fn await_players(&self, name: &str, count: usize) -> Value {
+        let is_here = |player: &&Value| player["delay_ms"].is_u64();
+        wait_for(&format!("{count} players in room {name}"), || {
+            self.room(name)
+                .filter(|room| list(&room["players"]).iter().filter(is_here).count() == count)
+        })
+    }
+
+    /// The value of a series, named without its prefix.
+    #[track_caller]
+    pub fn metric(&self, series: &str) -> f64 {
+        let address = self.process.says("Metrics are at http://").replace("/metrics", "");
+        let text = Answer::to(address.parse().unwrap(), "/metrics", &[]).body;
+        let value = text.lines().find_map(|line| line.strip_prefix(&format!("tickwire_{series} ")));
+        value.unwrap_or_else(|| panic!("no {series} in {text}")).parse().unwrap()
+    }
+
+    pub fn turned_away(&self, cause: &str) -> usize {
+        self.metric(&format!("turned_away_total{{cause=\"{cause}\"}}")) as usize
     }
 
     /// Has bots leave, and returns their accounts, which must show that nothing went wrong.

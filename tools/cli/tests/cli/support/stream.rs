@@ -37,6 +37,11 @@ impl Stream {
         events
     }
 
+    /// The last tick that any line names.
+    pub fn reach(&self) -> u64 {
+        self.lines("quiet").last().map_or(0, |line| number(&line["quiet"])).max(self.last_tick())
+    }
+
     pub fn last_tick(&self) -> u64 {
         self.lines("tick").last().map_or(0, |line| number(&line["tick"]))
     }

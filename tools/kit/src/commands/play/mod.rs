@@ -74,7 +74,7 @@ impl Play {
             Some(Way::Peers(_)) if self.relay.need_a_relay() => {
                 bail!("peers have no relay: of its options, only --inspect can be used with them")
             }
-            way => way.map_or_else(|| Venue::Own(self.relay.clone()), Venue::At),
+            way => way.map_or_else(|| Venue::Own(self.relay.clone().into()), Venue::At),
         };
         let display =
             display().map_err(|why| anyhow!("{why}; `demo` and `bots` need no window"))?;
@@ -99,7 +99,7 @@ impl Play {
         let (room, venue) = match choice {
             Choice::Join(address) => {
                 let address = address.parse()?;
-                let linked = RoomArgs::default().at(Some(&address), catalogue);
+                let linked = self.room.only_password().at(Some(&address), catalogue);
                 (linked.or_of(menu.game()), Venue::At(Way::Relay(address)))
             }
             Choice::Nearby { game, room } => {
@@ -109,7 +109,7 @@ impl Play {
             _ => {
                 let mut relay = self.relay.clone();
                 relay.for_friends = *choice == Choice::Host;
-                (self.room.again(menu.game(), catalogue), Venue::Own(relay))
+                (self.room.again(menu.game(), catalogue), Venue::Own(relay.into()))
             }
         };
         let bots = match choice {
@@ -154,7 +154,7 @@ impl Play {
         };
         let mut plan = Plan::new(way, &wish, name.clone())?;
         if let Way::Peers(_) = plan.way {
-            plan.inspector = Some(relay::start_inspector(self.relay.inspect)?);
+            plan.inspector = Some(relay::start_inspector(self.relay.inspect, &wish)?);
         }
         if is_first {
             plan.recorder = self.record.as_deref().map(Recorder::create).transpose()?;
@@ -174,7 +174,7 @@ impl Play {
 
 /// Where a match is played.
 enum Venue {
-    Own(RelayArgs),
+    Own(Box<RelayArgs>),
     At(Way),
 }
 

@@ -1,21 +1,25 @@
 //! Options that several commands share.
 
+mod limits;
+mod relay;
+
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use tickwire_client::Address;
-use tickwire_protocol::{Checkpoint, Header, Impairment, Label};
-use tickwire_relay::{CertificateFiles, Config, PageUrl};
+use tickwire_protocol::{Checkpoint, Header, Impairment, Label, Password};
+use tickwire_relay::Config;
 use tickwire_sim::{Plain, Tick};
 
 use crate::app::{Catalogue, Entry};
 use crate::participant::Plan;
+pub use relay::{DEFAULT_INSPECT, RelayArgs};
 
 /// Which game, in which room. The first client to name a room creates it with these settings.
 #[derive(Args, Clone, Default)]
@@ -34,6 +38,15 @@ pub struct RoomArgs {
     /// The seed of the match [default: random]
     #[arg(long, value_name = "N", help_heading = "Room")]
     seed: Option<u64>,
+    /// The room's password, which also guards its stream
+    #[arg(
+        long,
+        value_name = "P",
+        env = "TICKWIRE_PASSWORD",
+        hide_env_values = true,
+        help_heading = "Room"
+    )]
+    password: Option<String>,
     /// Ticks between two comparisons of the clients' states [default: a second's worth]
     #[arg(long, value_name = "TICKS", help_heading = "Room")]
     check_every: Option<u32>,
@@ -53,6 +66,7 @@ pub struct RoomArgs {
 pub struct Wish {
     pub header: Header,
     pub from: Option<Checkpoint>,
+    pub password: Option<Password>,
     /// Whether the seed was chosen, so that another one deserves a warning.
     pub seed_matters: bool,
 }
@@ -62,6 +76,8 @@ impl Wish {
     pub fn stand_in(&self, config: &mut Config) {
         (config.standing_room, config.standing_from) =
             (Some(self.header.clone()), self.from.clone());
+        (config.standing_password, config.standing_seed_matters) =
+            (self.password.clone(), self.seed_matters);
     }
 }
 
@@ -70,7 +86,12 @@ impl RoomArgs {
     pub fn again(&self, game: &str, catalogue: &Catalogue) -> Self {
         let meant = catalogue.find(self.game.as_deref()).is_ok_and(|entry| entry.name == game);
         let (set, rate) = if meant { (self.set.clone(), self.rate) } else { Default::default() };
-        Self { set, rate, ..Self::of(game) }
+        Self { set, rate, ..self.only_password().or_of(game) }
+    }
+
+    /// The password is kept for every room that is chosen in the menu, which has no field for one.
+    pub fn only_password(&self) -> Self {
+        Self { password: self.password.clone(), ..Self::default() }
     }
 
     /// What these leave unsaid, a room's link may say. If it names no game, its room's name may.
@@ -92,10 +113,6 @@ impl RoomArgs {
         Self { game: self.game.or_else(|| Some(game.to_owned())), ..self }
     }
 
-    pub fn of(game: &str) -> Self {
-        Self::default().or_of(game)
-    }
-
     pub fn resolve<'a>(&self, catalogue: &'a Catalogue) -> Result<(&'a Entry, Wish)> {
         let (entry, mut header, from) = match &self.from {
             Some(path) => {
@@ -109,7 +126,12 @@ impl RoomArgs {
         header.rate = self.rate.unwrap_or(header.rate);
         header.grace_ms = self.grace.unwrap_or(header.grace_ms);
         header.validate()?;
-        Ok((entry, Wish { header, seed_matters: self.seed.is_some() || from.is_some(), from }))
+        // It is read here, since clap would print one that it refuses.
+        let password = self.password.as_deref().map(str::parse).transpose()?;
+        Ok((
+            entry,
+            Wish { header, password, seed_matters: self.seed.is_some() || from.is_some(), from },
+        ))
     }
 
     fn saved<'a>(
@@ -184,73 +206,6 @@ pub fn setting(text: &str) -> Result<(String, Plain)> {
         Err(_) => Plain::encode(&value)?,
     };
     Ok((key.to_owned(), value))
-}
-
-#[derive(Args, Clone, Default, PartialEq)]
-#[command(next_help_heading = "Relay")]
-pub struct RelayArgs {
-    /// Where clients connect; 0.0.0.0:12346 admits other machines [default: 127.0.0.1:12346]
-    #[arg(long, value_name = "ADDR", value_parser = socket_address)]
-    pub listen: Option<SocketAddr>,
-    /// Where the stream can be read, with telnet or over HTTP [default: 127.0.0.1:12345]
-    #[arg(long, value_name = "ADDR", value_parser = socket_address)]
-    pub inspect: Option<SocketAddr>,
-    /// The folder for the rooms' logs [default: tickwire/logs in the user's data directory]
-    #[arg(long, value_name = "DIR")]
-    logs: Option<PathBuf>,
-    /// Run a trusted client, which outvotes everybody, in each room of a game that this program knows
-    #[arg(long)]
-    pub referee: bool,
-    /// The folder of the web client's files [default: web, beside this program]
-    #[arg(long, value_name = "DIR")]
-    web: Option<PathBuf>,
-    /// Where players find the page, if behind a proxy or under a name, such as https://games.example/play/
-    #[arg(long, value_name = "URL")]
-    public_url: Option<PageUrl>,
-    /// Another site whose pages may use the relay, such as https://games.example; repeat it for more
-    #[arg(long, value_name = "ORIGIN")]
-    allow_origin: Vec<PageUrl>,
-    /// A certificate chain in PEM form, for https:// and wss:// [default: one of the relay's own, for WebTransport alone]
-    #[arg(long, value_name = "FILE", requires = "key")]
-    cert: Option<PathBuf>,
-    /// That certificate's private key, in PEM form
-    #[arg(long, value_name = "FILE", requires = "cert")]
-    key: Option<PathBuf>,
-    /// How often the relay renews a certificate of its own, for tests
-    #[arg(long, value_name = "MS", hide = true)]
-    renew_every: Option<u32>,
-    /// Whether to admit other machines, unless `listen` says where to listen.
-    #[arg(skip)]
-    pub for_friends: bool,
-}
-
-/// Where the stream can be read unless told otherwise.
-pub const DEFAULT_INSPECT: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 12345);
-
-impl RelayArgs {
-    /// Whether any is given that only a relay has a use for.
-    pub fn need_a_relay(&self) -> bool {
-        *self != Self { inspect: self.inspect, ..Self::default() }
-    }
-
-    pub fn config(&self, standing_room: &Wish) -> Result<Config> {
-        let logs = self.logs.clone().or_else(|| data_folder("logs"));
-        let mut config = Config::default();
-        let ip = if self.for_friends { [0; 4] } else { [127, 0, 0, 1] };
-        config.listen = self.listen.unwrap_or((ip, Address::DEFAULT_PORT).into());
-        config.inspect = Some(self.inspect.unwrap_or(DEFAULT_INSPECT));
-        config.logs =
-            Some(logs.context("this user has no data directory: name a folder with --logs")?);
-        let beside_program = || Some(std::env::current_exe().ok()?.with_file_name("web"));
-        config.web = self.web.clone().or_else(beside_program);
-        config.public_url = self.public_url.clone();
-        config.allowed_origins = self.allow_origin.clone();
-        let files = self.cert.clone().zip(self.key.clone());
-        config.certificate = files.map(|(chain, key)| CertificateFiles { chain, key });
-        config.renewal_period = self.renew_every.map(|ms| Duration::from_millis(ms.into()));
-        standing_room.stand_in(&mut config);
-        Ok(config)
-    }
 }
 
 /// One of Tickwire's folders or files in the user's data directory.

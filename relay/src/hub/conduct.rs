@@ -1,0 +1,90 @@
+//! What each address has done lately.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use tickwire_protocol::Time;
+
+use crate::allowance::{Allowance, Rate};
+use crate::limits::MAX_ADDRESSES;
+use crate::places::Source;
+use crate::{Cause, Limits, Rejection};
+
+const MINUTE: Duration = Duration::from_mins(1);
+/// In this long an address can replace all its connections, which is also how often records are swept.
+const TURNOVER_TIME: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Deed {
+    Hello,
+    NewRoom,
+    WrongPassword,
+}
+
+pub struct Conduct {
+    /// In the order of [`Deed`], as is each record.
+    rates: [Rate; 3],
+    /// `None` is everybody for whom there was no space.
+    records: BTreeMap<Option<Source>, [Allowance; 3]>,
+    next_sweep: Time,
+}
+
+impl Conduct {
+    pub fn new(limits: &Limits) -> Self {
+        let rates = [
+            Rate { count: limits.connections_per_address as u32, per: TURNOVER_TIME },
+            Rate { count: limits.new_rooms_per_minute, per: MINUTE },
+            Rate { count: limits.wrong_passwords_per_minute, per: MINUTE },
+        ];
+        Self { rates, records: BTreeMap::new(), next_sweep: Time::ZERO }
+    }
+
+    /// Counts a deed, or refuses it.
+    pub fn allow(&mut self, deed: Deed, source: Source, now: Time) -> Result<(), Rejection> {
+        if source == Source::LOCAL && deed != Deed::WrongPassword {
+            return Ok(());
+        }
+        let rate = self.rates[deed as usize];
+        self.record(source, now)[deed as usize]
+            .spend(rate, now)
+            .then_some(())
+            .ok_or_else(|| too_many(deed, source))
+    }
+
+    /// Judges a password. Once too many were wrong the right one is refused too, or the answer
+    /// would still tell a guesser.
+    pub fn judge(&mut self, is_right: bool, source: Source, now: Time) -> Result<(), Rejection> {
+        let deed = Deed::WrongPassword;
+        let rate = self.rates[deed as usize];
+        if !is_right {
+            self.allow(deed, source, now)?;
+            Err(Cause::Password.because(format_args!("{} gave a wrong password", source.ip())))
+        } else if self.record(source, now)[deed as usize].has_some(rate, now) {
+            Ok(())
+        } else {
+            Err(too_many(deed, source))
+        }
+    }
+
+    fn record(&mut self, source: Source, now: Time) -> &mut [Allowance; 3] {
+        if now >= self.next_sweep {
+            self.next_sweep = now + TURNOVER_TIME;
+            self.records.retain(|_, record| !record.iter().all(|left| left.is_whole(now)));
+        }
+        let has_space =
+            self.records.len() < MAX_ADDRESSES || self.records.contains_key(&Some(source));
+        self.records.entry(has_space.then_some(source)).or_default()
+    }
+}
+
+fn too_many(deed: Deed, source: Source) -> Rejection {
+    let what = match deed {
+        Deed::Hello => "connections",
+        Deed::NewRoom => "new rooms",
+        Deed::WrongPassword => "wrong passwords",
+    };
+    Cause::Rate.because(format_args!(
+        "too many {what} have come from {}: try again in a minute",
+        source.ip()
+    ))
+}

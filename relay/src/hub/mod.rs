@@ -1,0 +1,351 @@
+//! All the rooms of a relay, and which connection is in which.
+
+mod arrivals;
+pub mod conduct;
+mod founders;
+mod opening;
+#[cfg(feature = "server")]
+pub mod survey;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::net::{IpAddr, SocketAddr};
+
+use tickwire_protocol::wire::ToClient;
+use tickwire_protocol::wire::limits::MAX_RELAYS;
+use tickwire_protocol::{Label, Line, Time};
+use tickwire_sim::{PlayerId, Rng};
+
+use crate::limits::NAME_KEPT_TIME;
+use crate::places::{Places, Source};
+use crate::udp::{Event, Listener};
+use crate::{Card, Cause, ConnectionId, Limits, Output, Rejection, Room, Verdict};
+use arrivals::Arrival;
+use conduct::Conduct;
+use founders::Founders;
+pub use opening::{Found, Standing};
+
+/// A relay without its sockets and clock: `handle_*` takes input and the time, and `poll_*`
+/// gives output. The same code runs on tokio and under a virtual clock.
+pub struct Hub {
+    setup: Setup,
+    rooms: BTreeMap<Label, Entry>,
+    standing: Option<Standing>,
+    connections: BTreeMap<ConnectionId, Connection>,
+    /// When each room is next due. That of an idle one is in `idle` instead.
+    wake_ups: BTreeSet<(Time, Label)>,
+    /// When each room that nobody is in leaves memory.
+    idle: BTreeSet<(Time, Label)>,
+    /// The rooms that the store has yet to answer for, and who waits for each.
+    lookups: BTreeMap<Label, Vec<ConnectionId>>,
+    /// Until when each of those waits.
+    patience: VecDeque<(Time, ConnectionId)>,
+    /// The pages of the cluster's other relays.
+    relays: Vec<String>,
+    outputs: VecDeque<Output>,
+    founders: Founders,
+    conduct: Conduct,
+    /// Who the referee is, and the names and rules of the games that it knows.
+    referee: Option<(PlayerId, Vec<(Label, u32)>)>,
+    places: Places,
+    udp: Listener,
+    rng: Rng,
+}
+
+/// What a hub's driver does for it.
+#[derive(Clone, Copy, Default)]
+pub struct Setup {
+    pub limits: Limits,
+    /// Whom [`Output::Find`] asks. With none, a room that is not in memory is new.
+    pub store: Option<Store>,
+    /// Whether it carries out [`Output::Unzip`].
+    pub unzips: bool,
+}
+
+/// Where rooms are kept while they are not in memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Store {
+    /// Only this relay uses it.
+    Own,
+    /// Every relay of a cluster does.
+    Shared,
+}
+
+struct Entry {
+    room: Room,
+    wake_up: Option<Time>,
+    leaves_at: Option<Time>,
+    name_kept_until: Time,
+}
+
+enum Connection {
+    /// Its next message is its hello.
+    New(Source),
+    /// The store is being asked for its room.
+    Waiting(Box<Arrival>),
+    /// It is uploading a saved game.
+    Founding,
+    In(Label, PlayerId),
+}
+
+impl Hub {
+    /// A relay with no rooms and no store. `seed` and `secret` must be random.
+    pub fn new(seed: u64, secret: [u8; 16]) -> Self {
+        Self::with(Setup::default(), seed, secret)
+    }
+
+    pub fn with(setup: Setup, seed: u64, secret: [u8; 16]) -> Self {
+        let (rooms, connections, wake_ups, idle, lookups, patience) = Default::default();
+        let places = Places::within(&setup.limits);
+        Self {
+            setup,
+            rooms,
+            standing: None,
+            connections,
+            wake_ups,
+            idle,
+            lookups,
+            patience,
+            relays: Vec::new(),
+            outputs: VecDeque::new(),
+            founders: Founders::default(),
+            conduct: Conduct::new(&setup.limits),
+            referee: None,
+            udp: Listener::within(secret, setup.limits, places.clone()),
+            places,
+            rng: Rng::new(seed),
+        }
+    }
+
+    /// In rooms of these games that open from now on, the holder of `secret` outvotes everybody.
+    pub fn trust(&mut self, secret: [u8; 16], games: Vec<(Label, u32)>) {
+        self.referee = Some((PlayerId::of(&secret), games));
+    }
+
+    /// Says where a connection comes from. Without this it counts as the relay's own machine.
+    pub fn handle_connect(&mut self, connection: ConnectionId, from: IpAddr) {
+        self.connections.insert(connection, Connection::New(Source::of(from)));
+    }
+
+    /// Takes a message. A connection's first is its hello. After [`Output::Close`] it has none.
+    pub fn handle_message(&mut self, connection: ConnectionId, bytes: &[u8], now: Time) {
+        let taken = match self.connections.get(&connection) {
+            Some(Connection::In(label, id)) => {
+                let (label, id) = (label.clone(), *id);
+                return self.drive(&label, now, |room| {
+                    // A command that arrives after its tick was due must not slip into that tick.
+                    room.handle_timeout(now);
+                    room.handle_message(id, bytes, now);
+                });
+            }
+            Some(Connection::New(source)) => self.greet(connection, *source, bytes, now),
+            Some(Connection::Founding) => self.take_saved_part(connection, bytes, now),
+            Some(Connection::Waiting(_)) => {
+                Err(Cause::Invalid.because("it spoke before its welcome"))
+            }
+            None => {
+                let address = self.udp.address(connection);
+                let source = address.map_or(Source::LOCAL, |address| Source::of(address.ip()));
+                self.greet(connection, source, bytes, now)
+            }
+        };
+        self.reject(connection, taken, now);
+    }
+
+    /// Takes a datagram. The hub runs UDP's connections itself, so they never show in its output.
+    pub fn handle_datagram(&mut self, from: SocketAddr, datagram: &[u8], now: Time) {
+        self.udp.handle_datagram(from, datagram, now);
+        self.take_udp_events(now);
+    }
+
+    fn take_udp_events(&mut self, now: Time) {
+        while let Some(event) = self.udp.poll_event() {
+            match event {
+                Event::Message(id, message) if self.udp.is_open(id) => {
+                    self.handle_message(id, &message, now)
+                }
+                Event::Message(..) => {}
+                Event::Lost(id) => self.handle_stall(id, now),
+            }
+        }
+    }
+
+    /// A connection has been dropped because it does not take what it is sent.
+    pub fn handle_stall(&mut self, connection: ConnectionId, now: Time) {
+        self.outputs.push_back(Cause::Stalled.because("it has stopped reading").count());
+        self.handle_disconnect(connection, now);
+    }
+
+    /// A connection's link is lost.
+    pub fn handle_disconnect(&mut self, connection: ConnectionId, now: Time) {
+        if let Some(Connection::In(label, id)) = self.forget(connection) {
+            self.drive(&label, now, |room| room.handle_disconnect(id, now));
+        }
+    }
+
+    /// Takes what has come of an [`Output::Unzip`].
+    pub fn handle_verdict(&mut self, verdict: Verdict, now: Time) {
+        let connection = verdict.0.from;
+        match self.connections.get(&connection) {
+            Some(Connection::In(label, id)) => {
+                let (label, id) = (label.clone(), *id);
+                self.drive(&label, now, |room| room.handle_verdict(id, verdict, now));
+            }
+            Some(Connection::Founding) => {
+                let placed = self.take_saved_game(verdict, now);
+                self.reject(connection, placed, now);
+            }
+            _ => {}
+        }
+    }
+
+    /// Tells every client of the cluster's other relays, by the URLs of their pages.
+    pub fn handle_relays(&mut self, relays: Vec<String>, now: Time) {
+        self.relays = relays;
+        for label in Vec::from_iter(self.rooms.keys().cloned()) {
+            let relays = self.relays_for(&label);
+            self.drive(&label, now, |room| room.announce(&relays));
+        }
+    }
+
+    /// The order depends on the room, so that a dead relay's rooms spread over the others.
+    fn relays_for(&self, label: &Label) -> ToClient {
+        let (count, id) = (self.relays.len(), self.rooms[label].room.lineage().room_id);
+        let first = id.checked_rem(count as u64).unwrap_or(0) as usize;
+        let relays = self.relays.iter().cycle().skip(first).take(count.min(MAX_RELAYS));
+        ToClient::Relays(relays.cloned().collect())
+    }
+
+    /// Closes the ticks that are due.
+    pub fn handle_timeout(&mut self, now: Time) {
+        let due = |times: &BTreeSet<(Time, Label)>| {
+            times.first().filter(|(due, _)| *due <= now).map(|(_, label)| label.clone())
+        };
+        while let Some(label) = due(&self.wake_ups) {
+            self.drive(&label, now, |room| room.handle_timeout(now));
+        }
+        while let Some(label) = due(&self.idle) {
+            self.close(label);
+        }
+        self.end_waits(now);
+        self.take_udp_events(now);
+    }
+
+    /// Tells every client that the relay is stopping.
+    pub fn handle_shutdown(&mut self, now: Time) {
+        let last_words = ToClient::Closing("the relay is shutting down".into());
+        for label in Vec::from_iter(self.rooms.keys().cloned()) {
+            self.drive(&label, now, |room| room.dismiss_all(&last_words, now));
+        }
+        for connection in Vec::from_iter(self.connections.keys().copied()) {
+            self.route_all(Output::farewell(connection, &last_words), now);
+        }
+    }
+
+    /// When [`handle_timeout`](Self::handle_timeout) and the polls after it are next due.
+    pub fn poll_timeout(&self) -> Option<Time> {
+        let rooms = [&self.wake_ups, &self.idle].map(|times| times.first().map(|(due, _)| *due));
+        let wait = self.patience.front().map(|(until, _)| *until);
+        let others = [wait, self.udp.poll_timeout(), self.founders.next_deadline()];
+        rooms.into_iter().chain(others).flatten().min()
+    }
+
+    /// The next thing for the driver to do.
+    pub fn poll_output(&mut self) -> Option<Output> {
+        self.outputs.pop_front()
+    }
+
+    /// The datagrams that are due at `now`. They are taken for one instant, since under a moving
+    /// clock a crowd's repeats can come due faster than they are sent, and no tick would close.
+    pub fn poll_datagrams(&mut self, now: Time) -> impl Iterator<Item = (SocketAddr, Vec<u8>)> {
+        std::iter::from_fn(move || self.udp.poll_datagram(now))
+    }
+
+    /// The most that any one UDP connection has waiting.
+    pub fn most_unacknowledged_bytes(&self) -> usize {
+        self.udp.most_unacknowledged_bytes()
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.setup.limits
+    }
+
+    /// The count of connections, which the driver's own sockets share.
+    pub fn places(&self) -> Places {
+        self.places.clone()
+    }
+
+    /// A room's stream from its latest snapshot up to now, and the card to store with it.
+    pub fn part_so_far(&self, room: &Label) -> Option<(Card, Vec<Line>)> {
+        self.rooms.get(room).map(|entry| (entry.room.card(), entry.room.lines_so_far()))
+    }
+
+    fn is_standing(&self, label: &Label) -> bool {
+        self.standing.as_ref().is_some_and(|standing| standing.header.room == *label)
+    }
+
+    /// Runs `input` on a room, then collects its output and its next wake-up.
+    fn drive<T>(&mut self, label: &Label, now: Time, input: impl FnOnce(&mut Room) -> T) -> T {
+        let is_standing = self.is_standing(label);
+        let entry = self.rooms.get_mut(label).expect("a room outlasts its connections");
+        let result = input(&mut entry.room);
+        if !entry.room.roster().players().is_empty() {
+            entry.name_kept_until = now + NAME_KEPT_TIME;
+        }
+        let outputs = entry.room.take_outputs();
+        let wake_up = entry.room.poll_timeout();
+        let leaves_at = (wake_up.is_none() && !is_standing)
+            .then(|| entry.leaves_at.unwrap_or(now + self.setup.limits.idle_time));
+        reschedule(&mut self.wake_ups, label, &mut entry.wake_up, wake_up);
+        reschedule(&mut self.idle, label, &mut entry.leaves_at, leaves_at);
+        self.route_all(outputs, now);
+        result
+    }
+
+    fn reject(&mut self, connection: ConnectionId, outcome: Result<(), Rejection>, now: Time) {
+        if let Err(rejection) = outcome {
+            self.route_all(rejection.outputs(connection), now);
+        }
+    }
+
+    fn forget(&mut self, connection: ConnectionId) -> Option<Connection> {
+        let forgotten = self.connections.remove(&connection)?;
+        match &forgotten {
+            Connection::Founding => self.founders.remove(connection),
+            Connection::Waiting(arrival) => {
+                let waiting = self.lookups.get_mut(&arrival.hello.header.room);
+                waiting.into_iter().for_each(|waiting| waiting.retain(|id| *id != connection));
+            }
+            Connection::New(_) | Connection::In(..) => {}
+        }
+        Some(forgotten)
+    }
+
+    fn route_all(&mut self, outputs: impl IntoIterator<Item = Output>, now: Time) {
+        outputs.into_iter().for_each(|output| self.route(output, now));
+    }
+
+    fn route(&mut self, output: Output, now: Time) {
+        if let Output::Close(connection) = output {
+            self.forget(connection);
+        }
+        match output {
+            Output::Send(to, lane, message) if to.is_udp() => self.udp.send(to, lane, message),
+            Output::Close(id) if id.is_udp() => self.udp.close(id, now),
+            output => self.outputs.push_back(output),
+        }
+    }
+}
+
+fn reschedule(
+    times: &mut BTreeSet<(Time, Label)>,
+    label: &Label,
+    entered: &mut Option<Time>,
+    due: Option<Time>,
+) {
+    if *entered != due {
+        if let Some(old) = std::mem::replace(entered, due) {
+            times.remove(&(old, label.clone()));
+        }
+        times.extend(due.map(|due| (due, label.clone())));
+    }
+}

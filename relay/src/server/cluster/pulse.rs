@@ -1,0 +1,188 @@
+//! Which relays are alive. One key's beats renew all of a relay's leases.
+//!
+//! A lease has lapsed when its holder's last beat is older than several of one's own, by their
+//! revisions. So no clocks are compared, and nothing lapses while NATS is down.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use async_nats::{Message, Subscriber};
+use bytes::Bytes;
+use futures_util::StreamExt;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::Cluster;
+use super::nats::{BUCKET, Result, json};
+use crate::PageUrl;
+use crate::server::driver::News;
+use crate::server::limits::MAX_CLUSTER_RELAYS;
+
+const BEAT_PAUSE: Duration = Duration::from_millis(400);
+/// A lease outlasts this many of another relay's beats: 2 to 2.4 s.
+const LEASE_BEATS: usize = 6;
+/// How long a relay has to show that it is alive, before its lease is looked at instead.
+const PING_TIME: Duration = Duration::from_millis(300);
+
+#[derive(Default)]
+pub struct Pulse {
+    state: Mutex<State>,
+    /// Changes after a pause in which this relay's leases may have lapsed.
+    pub doubts: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Those of its own latest beats.
+    revisions: VecDeque<u64>,
+    others: BTreeMap<String, Other>,
+}
+
+struct Other {
+    beat: Beat,
+    missed: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Beat {
+    page: String,
+    spare_rooms: usize,
+}
+
+fn key(relay: &str) -> String {
+    format!("relay.{relay}")
+}
+
+fn ping_subject(relay: &str) -> String {
+    format!("tickwire.ping.{relay}")
+}
+
+impl Cluster {
+    /// Beats once, and returns the tasks that go on beating and that answer the other relays.
+    pub async fn announce(self: &Arc<Self>) -> Result<(JoinHandle<()>, JoinHandle<()>)> {
+        let pings = self.nats.client.subscribe(ping_subject(&self.id)).await?;
+        let beats = self.nats.client.subscribe(format!("$KV.{BUCKET}.{}", key("*"))).await?;
+        self.beat().await?;
+        self.tell(News::NatsUp(true));
+        Ok((
+            tokio::spawn(self.clone().keep_beating()),
+            tokio::spawn(self.clone().listen(pings, beats)),
+        ))
+    }
+
+    /// Lets every lease lapse at once.
+    pub async fn resign(&self) {
+        let _ = timeout(PING_TIME, self.nats.keys.delete(key(&self.id))).await;
+    }
+
+    pub async fn answers(&self, relay: &str) -> bool {
+        let answer =
+            timeout(PING_TIME, self.nats.client.request(ping_subject(relay), Bytes::new()));
+        matches!(answer.await, Ok(Ok(_)))
+    }
+
+    pub async fn has_lapsed(&self, relay: &str) -> Result<bool> {
+        // Taken first, so that a pause here makes it older and not the other's beat.
+        let threshold = self.state().revisions.iter().nth_back(LEASE_BEATS - 1).copied();
+        let (beat, revision) = self.nats.read::<Beat>(&key(relay)).await?;
+        Ok(beat.is_none() || threshold.is_some_and(|own| revision < own))
+    }
+
+    /// The page of the other relay that has space for the most rooms.
+    pub fn roomiest(&self) -> Option<String> {
+        let state = self.state();
+        let beats =
+            state.others.values().filter(|other| other.missed <= 2).map(|other| &other.beat);
+        let best = beats.filter(|beat| beat.spare_rooms > 0).max_by_key(|beat| beat.spare_rooms);
+        best.map(|beat| beat.page.clone())
+    }
+
+    async fn keep_beating(self: Arc<Self>) {
+        let (mut last, mut is_up) = (Instant::now(), true);
+        loop {
+            sleep(BEAT_PAUSE).await;
+            let beaten = self.beat().await;
+            match &beaten {
+                Ok(()) if !is_up => tracing::warn!("NATS is back"),
+                Err(why) if is_up => tracing::error!(
+                    "NATS is out of reach: running rooms play on, and no other can open: {why}"
+                ),
+                _ => {}
+            }
+            if std::mem::replace(&mut is_up, beaten.is_ok()) != is_up {
+                self.tell(News::NatsUp(is_up));
+            }
+            if !is_up && self.nats.is_connected() {
+                let _ = self.nats.mend().await;
+            }
+            if is_up && std::mem::replace(&mut last, Instant::now()).elapsed() > BEAT_PAUSE * 3 {
+                self.pulse.doubts.send_replace(());
+            }
+        }
+    }
+
+    async fn beat(&self) -> Result<()> {
+        if !self.nats.is_connected() {
+            return Err("the connection is lost".into());
+        }
+        let spare_rooms = self.member.spare_rooms.load(Ordering::Relaxed);
+        let beat = Beat { page: self.member.page.to_string(), spare_rooms };
+        let revision = self.nats.keys.put(key(&self.id), json(&beat)).await?;
+        self.change_others(|state| {
+            // A bucket that has been made anew counts from the start.
+            state.revisions.retain(|earlier| *earlier < revision);
+            state.revisions.push_back(revision);
+            state.revisions.drain(..state.revisions.len().saturating_sub(LEASE_BEATS));
+            state.others.values_mut().for_each(|other| other.missed += 1);
+            state.others.retain(|_, other| other.missed <= LEASE_BEATS);
+        });
+        Ok(())
+    }
+
+    async fn listen(self: Arc<Self>, mut pings: Subscriber, mut beats: Subscriber) {
+        loop {
+            tokio::select! {
+                Some(ping) = pings.next() => if let Some(reply) = ping.reply {
+                    let _ = self.nats.client.publish(reply, Bytes::new()).await;
+                },
+                Some(beat) = beats.next() => self.hear(&beat),
+                else => return,
+            }
+        }
+    }
+
+    fn hear(&self, message: &Message) {
+        let Some(relay) = message.subject.rsplit('.').next().filter(|relay| *relay != self.id)
+        else {
+            return;
+        };
+        let beat = serde_json::from_slice::<Beat>(&message.payload).ok();
+        let page = beat.as_ref().and_then(|beat| beat.page.parse::<PageUrl>().ok());
+        page.iter().for_each(|page| self.member.origins.allow_relay(page));
+        self.change_others(|state| {
+            state.others.remove(relay);
+            let beat = beat.filter(|_| page.is_some() && state.others.len() < MAX_CLUSTER_RELAYS);
+            state.others.extend(beat.map(|beat| (relay.to_owned(), Other { beat, missed: 0 })));
+        });
+    }
+
+    /// `change` only adds relays or only removes them.
+    fn change_others(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state();
+        let before = state.others.len();
+        change(&mut state);
+        if state.others.len() != before {
+            self.tell(News::Relays(
+                state.others.values().map(|other| other.beat.page.clone()).collect(),
+            ));
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.pulse.state.lock().expect("nothing panics while holding it")
+    }
+}

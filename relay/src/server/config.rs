@@ -1,0 +1,142 @@
+//! What a relay is started with, and why it may not start.
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::sync::mpsc::SyncSender;
+use std::time::Duration;
+
+use tickwire_protocol::{Checkpoint, Header, Label, Password};
+use tickwire_sim::Invalid;
+
+use super::PageUrl;
+use crate::Limits;
+
+/// How to run a relay.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// Where clients connect, over TCP and UDP. Port 0 is any free port. With the `webtransport`
+    /// feature, the next UDP port is taken too.
+    pub listen: SocketAddr,
+    /// Where the stream can be read as text, if anywhere.
+    pub inspect: Option<SocketAddr>,
+    /// The folder for the rooms' logs, if they are to be kept. It is made if need be.
+    pub logs: Option<PathBuf>,
+    /// Whether rooms are reopened from those logs, after a restart or after leaving memory. The
+    /// standing room is, unless it is asked for with another header, seed aside, or a saved game.
+    pub reopens: bool,
+    /// Where Prometheus reads `/metrics`, if anywhere.
+    pub metrics: Option<SocketAddr>,
+    /// What it allows.
+    pub limits: Limits,
+    /// The NATS servers of a cluster to be part of, as URLs with commas between. It needs the
+    /// `cluster` feature. Rooms are then reopened from there.
+    pub cluster: Option<String>,
+    /// Where the cluster's other relays send clients to reach this one. By default it is
+    /// `public_url`, or else the address of `listen`.
+    pub advertise: Option<PageUrl>,
+    /// A room that is always open.
+    pub standing_room: Option<Header>,
+    /// A saved game for the standing room to start from.
+    pub standing_from: Option<Checkpoint>,
+    /// The standing room's password.
+    pub standing_password: Option<Password>,
+    #[doc(hidden)]
+    pub standing_seed_matters: bool,
+    /// The folder of the web client's files. It need not exist yet.
+    pub web: Option<PathBuf>,
+    /// Where players find the page, if that is behind a proxy or under a name of its own.
+    pub public_url: Option<PageUrl>,
+    /// Other sites whose pages may use the relay. Their paths do not count.
+    pub allowed_origins: Vec<PageUrl>,
+    /// For WebTransport and for TLS on the TCP port, which need the `webtransport` feature. Without
+    /// one the relay makes its own, for WebTransport alone.
+    pub certificate: Option<CertificateFiles>,
+    #[doc(hidden)]
+    pub renewal_period: Option<Duration>,
+    #[doc(hidden)]
+    pub referee: Option<Referee>,
+}
+
+/// An operator's certificate, in PEM files that are read again when they change.
+#[derive(Clone, Debug)]
+pub struct CertificateFiles {
+    /// The certificate, followed by those that vouch for it.
+    pub chain: PathBuf,
+    /// Its private key.
+    pub key: PathBuf,
+}
+
+/// A relay on a free port of this machine, with no inspect port, logs or standing room.
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 0).into(),
+            inspect: None,
+            logs: None,
+            reopens: false,
+            metrics: None,
+            limits: Limits::default(),
+            cluster: None,
+            advertise: None,
+            standing_password: None,
+            standing_seed_matters: false,
+            standing_room: None,
+            standing_from: None,
+            web: None,
+            public_url: None,
+            allowed_origins: Vec::new(),
+            certificate: None,
+            renewal_period: None,
+            referee: None,
+        }
+    }
+}
+
+/// A trusted client that the relay's own process runs.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct Referee {
+    pub secret: [u8; 16],
+    /// The names and rules of the games that it can play.
+    pub games: Vec<(Label, u32)>,
+    /// Is sent each room that it should connect to.
+    pub calls: SyncSender<Header>,
+}
+
+/// Why a relay did not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// [`Config::listen`] is taken or not this machine's.
+    #[error("cannot listen for clients on {0}")]
+    Listen(SocketAddr, #[source] io::Error),
+    /// The UDP port after that of [`Config::listen`] is taken.
+    #[error("cannot listen for WebTransport on the UDP port after {0}")]
+    WebTransport(SocketAddr, #[source] io::Error),
+    /// One of the [`CertificateFiles`] cannot be read or used.
+    #[error("cannot use {} for TLS", .0.display())]
+    Certificate(PathBuf, #[source] io::Error),
+    /// [`Config::inspect`] is taken or not this machine's.
+    #[error("cannot open the inspect port on {0}")]
+    Inspect(SocketAddr, #[source] io::Error),
+    /// [`Config::metrics`] is taken or not this machine's.
+    #[error("cannot open the metrics port on {0}")]
+    Metrics(SocketAddr, #[source] io::Error),
+    /// One of the [`Limits`] is out of range.
+    #[error(transparent)]
+    Limits(Invalid),
+    /// NATS cannot be reached or lacks JetStream, or the relay has no address to advertise.
+    #[error("cannot join the cluster")]
+    Cluster(#[source] Invalid),
+    /// The folder cannot be made or written to.
+    #[error("cannot keep logs in {}", .0.display())]
+    Logs(PathBuf, #[source] io::Error),
+    /// The standing room's header is out of range.
+    #[error("cannot open the standing room")]
+    Room(#[source] Invalid),
+    /// The system refused a thread, a timer or random bytes.
+    #[error("cannot start the relay")]
+    System(#[from] io::Error),
+}

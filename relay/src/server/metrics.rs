@@ -1,0 +1,129 @@
+//! The relay's figures, and the port on which Prometheus reads them.
+
+use prometheus_client::encoding::text::encode;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::registry::{Metric, Registry};
+use tokio::io::AsyncWriteExt;
+use tokio::net::TcpStream;
+use tokio::sync::mpsc::Sender;
+use tokio::sync::oneshot;
+
+use super::driver::Input;
+use super::http::{Request, head, respond};
+use super::scribe::Scribe;
+use crate::{Cause, Hub};
+
+const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+const LATENESS_BUCKETS_S: [f64; 9] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5, 1.0];
+
+/// No label comes from a client, so there is a fixed number of series.
+type By<M> = Family<[(&'static str, &'static str); 1], M>;
+
+pub struct Metrics {
+    registry: Registry,
+    pub tick_lateness: Histogram,
+    pub commands: Counter,
+    pub failed_checks: Counter,
+    pub received_bytes: Counter,
+    pub sent_bytes: Counter,
+    pub recording_gaps: By<Counter>,
+    pub nats_up: Gauge,
+    turned_away: By<Counter>,
+    connections: Gauge,
+    rooms: Gauge,
+    players: Gauge,
+    spectators: Gauge,
+    unwritten_bytes: By<Gauge>,
+    unrecorded_rooms: By<Gauge>,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &str) -> M {
+            let metric = M::default();
+            registry.register(name, help, metric.clone());
+            metric
+        }
+        let mut registry = Registry::with_prefix("tickwire");
+        let to = &mut registry;
+        let tick_lateness = Histogram::new(LATENESS_BUCKETS_S);
+        to.register(
+            "tick_lateness_seconds",
+            "How long after it was due each tick was closed",
+            tick_lateness.clone(),
+        );
+        let metrics = Self {
+            tick_lateness,
+            connections: add(to, "connections", "Connections that count towards the limit"),
+            rooms: add(to, "rooms", "Rooms in memory"),
+            players: add(to, "players", "Seats taken"),
+            spectators: add(to, "spectators", "Clients with no seat"),
+            commands: add(to, "commands", "Commands put in ticks"),
+            failed_checks: add(
+                to,
+                "failed_checks",
+                "Times that a client's state differed from its room's",
+            ),
+            turned_away: add(to, "turned_away", "Clients refused or dropped"),
+            received_bytes: add(to, "received_bytes", "Payload from clients"),
+            sent_bytes: add(to, "sent_bytes", "Payload to clients"),
+            unwritten_bytes: add(to, "unwritten_bytes", "Lines that wait for a store"),
+            unrecorded_rooms: add(
+                to,
+                "unrecorded_rooms",
+                "Rooms whose lines a store is not getting",
+            ),
+            recording_gaps: add(to, "recording_failures", "Writes that a store has failed"),
+            nats_up: add(to, "nats_up", "Whether the relay is in a cluster and reaches it"),
+            registry,
+        };
+        // A series that starts at 1 shows no increase.
+        Cause::ALL.into_iter().for_each(|cause| _ = metrics.turned_away(cause.name()));
+        metrics
+    }
+
+    pub fn turned_away(&self, cause: &'static str) -> Counter {
+        self.turned_away.get_or_create_owned(&[("cause", cause)])
+    }
+
+    pub fn text(&self, hub: &Hub, scribes: &[Scribe]) -> String {
+        let (census, (connections, refused)) = (hub.census(), hub.places().usage());
+        let set = |gauge: &Gauge, value: usize| _ = gauge.set(value as i64);
+        set(&self.connections, connections);
+        set(&self.rooms, census.rooms);
+        set(&self.players, census.players);
+        set(&self.spectators, census.spectators);
+        let counted = self.turned_away("connections");
+        counted.inc_by(refused - counted.get());
+        for scribe in scribes {
+            let (store, (bytes, rooms)) = ([("store", scribe.sink.name())], scribe.backlog());
+            set(&self.unwritten_bytes.get_or_create(&store), bytes);
+            set(&self.unrecorded_rooms.get_or_create(&store), rooms);
+            self.recording_gaps.get_or_create(&store).inc_by(0);
+        }
+        let mut text = String::new();
+        encode(&mut text, &self.registry).expect("writing to memory cannot fail");
+        text
+    }
+}
+
+pub async fn serve(
+    mut socket: TcpStream,
+    inputs: Sender<Input>,
+    patience: std::time::Duration,
+) -> Option<()> {
+    let request = Request::read(&mut socket, &mut Vec::new(), patience).await?;
+    if (request.method.as_str(), request.path.as_str()) != ("GET", "/metrics") {
+        respond(&mut socket, "404 Not Found", "The metrics are at /metrics.").await;
+        return None;
+    }
+    let (reply, text) = oneshot::channel();
+    inputs.send(Input::Measure(reply)).await.ok()?;
+    let text = text.await.ok()?;
+    let length = format!("Content-Length: {}\r\n", text.len());
+    let answer = head("200 OK", CONTENT_TYPE, &length) + &text;
+    tokio::time::timeout(patience, socket.write_all(answer.as_bytes())).await.ok()?.ok()
+}

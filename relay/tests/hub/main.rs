@@ -1,0 +1,6 @@
+//! The relay's limits, passwords and store, with clients that say exactly what a test wants.
+
+mod limits;
+mod passwords;
+mod store;
+mod support;

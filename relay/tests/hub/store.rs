@@ -1,0 +1,104 @@
+//! Rooms that are looked for in a store, and read back from it.
+
+use std::time::Duration;
+
+use tickwire_protocol::wire::{Position, ToClient, ToRelay};
+use tickwire_relay::{Card, Found, Output, Store, Stored};
+use tickwire_sim::Invalid;
+
+use crate::support::{FRIEND, Relay, header, hello, state};
+
+/// As the first release wrote it, for the password `right` and with player 9 kicked.
+const CARD: &str = r#"{"lineage":{"room_id":7,"branch":{"epoch":1,"tag":5},"forks":[[{"epoch":0,"tag":0},2]]},"seal":{"salt":3,"hash":"9e8e3ab60cdf72879e54274b0ca5ef55"},"kicked":["06232b08dabb5a4fdb466598179349c8"]}"#;
+
+fn card() -> Card {
+    serde_json::from_str(CARD).unwrap()
+}
+
+fn answer(relay: &mut Relay, found: Found) {
+    let Some(Output::Find { room, .. }) = relay.other_outputs.pop() else {
+        panic!("nothing was asked")
+    };
+    relay.hub.handle_found(room, found, relay.now);
+    relay.collect();
+}
+
+/// A part with a snapshot in the middle, commands and empty ticks.
+fn log() -> String {
+    let mut relay = Relay::within(|_| ());
+    let player = relay.sit(&hello("den", 0, None));
+    relay.command(player, 0, r#"{"Say":"\u00e9"}"#);
+    relay.upload(player, &state(20), &state(20).compress());
+    relay.run(Duration::from_millis(700));
+    relay.hang_up(player);
+    relay.lines.iter().map(|line| line.to_json() + "\n").collect()
+}
+
+#[test]
+fn a_card_of_the_first_release_keeps_the_password_the_kicks_and_the_branches() {
+    let mut relay = Relay::with(|setup| setup.store = Some(Store::Own));
+    let mut returning = hello("den", 9, Some("right"));
+    let branch = serde_json::from_str(r#"{"epoch":0,"tag":0}"#).unwrap();
+    returning.resume = Some(Position { room_id: 7, branch, tick: 2 });
+    let [stranger, kicked] =
+        [hello("den", 1, Some("wrong")), returning].map(|hello| relay.dial(FRIEND, &hello));
+    assert_eq!(relay.other_outputs.len(), 1);
+    answer(&mut relay, Found::Stored(Box::new(Stored::read(card(), &log()).unwrap())));
+    assert_eq!(relay.fate(stranger), "wrong password");
+    assert!(
+        matches!(&relay.told[&kicked][0], ToClient::Welcome { resumed: true, head: 39, header, .. } if header.epoch == 2)
+    );
+    relay.say(kicked, &ToRelay::Sit("bo".parse().unwrap()));
+    relay.run(Duration::from_millis(100));
+    assert!(
+        relay.told[&kicked].contains(&ToClient::Seating(tickwire_protocol::wire::Seating::Kicked))
+    );
+}
+
+#[test]
+fn a_log_cut_at_any_byte_gives_its_whole_lines() {
+    let (log, mut reached) = (log(), 0);
+    for length in log.find('\n').unwrap() + 1..=log.len() {
+        let tick = Stored::read(card(), &log[..length]).unwrap().tail.position().tick;
+        assert!(tick == reached || (tick > reached && log[..length].ends_with('\n')), "{length}");
+        reached = tick;
+    }
+    assert_eq!(reached, 39);
+}
+
+#[test]
+fn a_damaged_log_is_refused_with_its_line() {
+    let log = log();
+    let next = log.lines().count() + 1;
+    for (line, words) in [
+        (r#"{"tick":30}"#, "ticks must rise"),
+        (r#"{"tick":50,"events":[{"seat":200,"do":1}]}"#, "does not fit the seats"),
+        (r#"{"quiet":9000000000}"#, "too long without a snapshot"),
+        (r#"{"tick":50,"ev"#, "EOF"),
+    ] {
+        let why = Stored::read(card(), &format!("{log}{line}\n")).err().unwrap().to_string();
+        assert!(why.starts_with(&format!("line {next}: ")) && why.contains(words), "{why}");
+    }
+}
+
+#[test]
+fn a_client_is_told_what_the_store_says_or_that_it_says_nothing() {
+    let mut relay = Relay::with(|setup| setup.store = Some(Store::Shared));
+    for (found, fate) in [
+        (Found::Elsewhere("http://b/".into()), "moved: http://b/"),
+        (Found::Unknown(Invalid::new("no NATS")), "later: no NATS"),
+        (Found::Nothing, "welcome"),
+    ] {
+        let client = relay.dial(FRIEND, &hello("den", 0, None));
+        answer(&mut relay, found);
+        assert_eq!(relay.fate(client), fate);
+    }
+    let client = relay.dial(FRIEND, &hello("slow", 0, None));
+    relay.run(Duration::from_secs(5));
+    assert_eq!(relay.fate(client), "later: the room took too long to find");
+    // The claim is given up again, since nobody has come to create the room.
+    answer(&mut relay, Found::Nothing);
+    assert!(
+        matches!(relay.other_outputs.last(), Some(Output::RoomClosed(room)) if *room == header("slow").room)
+    );
+}
