@@ -1,5 +1,6 @@
 //! The Tickwire relay, which orders players' commands into ticks. It knows no game.
 
+mod alarms;
 mod allowance;
 #[doc(hidden)]
 mod hub;
@@ -11,6 +12,7 @@ mod places;
 mod room;
 #[cfg(feature = "server")]
 mod server;
+mod table;
 #[doc(hidden)]
 mod udp;
 mod unzip;

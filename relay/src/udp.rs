@@ -1,6 +1,6 @@
 //! The relay's end of every UDP connection, as a state machine.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::hash::Hash;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -8,12 +8,16 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use siphasher::sip128::{Hasher128, SipHasher24};
+use slab::Slab;
+use smallvec::SmallVec;
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 use tickwire_protocol::wire::udp::{Cookie, Handshake, Key};
 use tickwire_protocol::wire::{Lane, Link, Side, VERSION};
 
+use crate::alarms::Alarms;
 use crate::places::{Place, Places, Source};
+use crate::table::Table;
 use crate::{ConnectionId, Limits};
 
 /// How long after a knock its key can open a connection.
@@ -24,7 +28,8 @@ const LINGER: Duration = Duration::from_secs(1);
 type WireId = [u8; 4];
 
 pub enum Event {
-    Message(ConnectionId, Bytes),
+    /// Most are small enough to need no allocation.
+    Message(ConnectionId, SmallVec<[u8; 32]>),
     Lost(ConnectionId),
 }
 
@@ -32,12 +37,15 @@ pub struct Listener {
     secret: [u8; 16],
     limits: Limits,
     places: Places,
-    peers: BTreeMap<WireId, Peer>,
+    peers: Slab<Peer>,
+    slots: Table<WireId, usize>,
     /// Ids that have opened a connection, until their cookies expire. A replay opens no second one.
     spent: BTreeSet<WireId>,
     /// Each holds its place for that long, or one address could fill the list by coming and going.
     spent_until: VecDeque<(Time, WireId, Arc<Place>)>,
-    wake_ups: BTreeSet<(Time, WireId)>,
+    /// Those who may have something to send now.
+    ready: VecDeque<usize>,
+    alarms: Alarms,
     serial: u32,
     events: VecDeque<Event>,
     replies: VecDeque<(SocketAddr, Vec<u8>)>,
@@ -53,7 +61,7 @@ struct Peer {
     stage: Stage,
     /// When it last acknowledged anything, or had nothing to.
     read_at: Time,
-    wake_up: Option<Time>,
+    is_ready: bool,
     _place: Arc<Place>,
 }
 
@@ -64,11 +72,26 @@ enum Stage {
     Closing { until: Time },
 }
 
+impl Peer {
+    fn rouse(&mut self, ready: &mut VecDeque<usize>) {
+        if !std::mem::replace(&mut self.is_ready, true) {
+            ready.push_back(self.id.slot());
+        }
+    }
+
+    fn deadline(&self) -> Option<Time> {
+        match self.stage {
+            Stage::AwaitingHello { until } | Stage::Closing { until } => Some(until),
+            Stage::Open => None,
+        }
+    }
+}
+
 impl ConnectionId {
     const UDP: u64 = 1 << 63;
 
-    fn udp(serial: u32, wire_id: WireId) -> Self {
-        Self(Self::UDP | u64::from(serial) << 32 | u64::from(u32::from_le_bytes(wire_id)))
+    fn udp(serial: u32, slot: usize) -> Self {
+        Self(Self::UDP | u64::from(serial) << 32 | slot as u64)
     }
 
     #[doc(hidden)]
@@ -76,8 +99,8 @@ impl ConnectionId {
         self.0 & Self::UDP != 0
     }
 
-    fn wire_id(self) -> WireId {
-        (self.0 as u32).to_le_bytes()
+    fn slot(self) -> usize {
+        self.0 as u32 as usize
     }
 }
 
@@ -88,15 +111,17 @@ impl Listener {
     }
 
     pub(crate) fn within(secret: [u8; 16], limits: Limits, places: Places) -> Self {
-        let (peers, spent, spent_until, wake_ups, events, replies) = Default::default();
+        let (peers, slots, spent, spent_until, ready, alarms, events, replies) = Default::default();
         Self {
             secret,
             limits,
             places,
             peers,
+            slots,
             spent,
             spent_until,
-            wake_ups,
+            ready,
+            alarms,
             serial: 0,
             events,
             replies,
@@ -123,7 +148,7 @@ impl Listener {
                 self.handle_packet(from, sealed, now);
             }
             Some(Handshake::Response(wire_id, challenge, tag)) => {
-                if let Some(peer) = self.peers.get_mut(&wire_id)
+                if let Some(peer) = self.slots.get(&wire_id).map(|slot| &mut self.peers[*slot])
                     && peer.challenge == Some((from, challenge))
                     && tag == peer.key.response_tag(challenge)
                 {
@@ -140,33 +165,33 @@ impl Listener {
     }
 
     pub fn send(&mut self, to: ConnectionId, lane: Lane, message: Bytes) {
-        let Some(peer) = self.peers.get_mut(&to.wire_id()).filter(|peer| peer.id == to) else {
+        let Some(peer) = self.peers.get_mut(to.slot()).filter(|peer| peer.id == to) else {
             return;
         };
         peer.link.send(lane, message);
         if peer.link.unacknowledged_bytes() > MAX_UNSENT_BYTES {
-            self.drop_peer(to.wire_id());
+            self.drop_peer(to.slot());
         } else {
-            self.wake(to.wire_id(), Some(Time::ZERO));
+            peer.rouse(&mut self.ready);
         }
     }
 
     pub fn close(&mut self, id: ConnectionId, now: Time) {
-        if let Some(peer) = self.peers.get_mut(&id.wire_id()).filter(|peer| peer.id == id) {
+        if let Some(peer) = self.peers.get_mut(id.slot()).filter(|peer| peer.id == id) {
             peer.stage = Stage::Closing { until: now + LINGER };
             peer.link.abandon_bulk();
-            self.wake(id.wire_id(), Some(Time::ZERO));
+            peer.rouse(&mut self.ready);
         }
     }
 
     /// Whether a connection's messages still count.
     pub fn is_open(&self, id: ConnectionId) -> bool {
-        self.peers.get(&id.wire_id()).is_some_and(|peer| peer.id == id && peer.stage == Stage::Open)
+        self.peers.get(id.slot()).is_some_and(|peer| peer.id == id && peer.stage == Stage::Open)
     }
 
     /// Where a connection's datagrams go.
     pub fn address(&self, id: ConnectionId) -> Option<SocketAddr> {
-        self.peers.get(&id.wire_id()).filter(|peer| peer.id == id).map(|peer| peer.address)
+        self.peers.get(id.slot()).filter(|peer| peer.id == id).map(|peer| peer.address)
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {
@@ -175,35 +200,49 @@ impl Listener {
 
     pub fn poll_timeout(&self) -> Option<Time> {
         let expiry = self.spent_until.front().map(|(until, ..)| *until);
-        self.wake_ups.first().map(|(due, _)| *due).into_iter().chain(expiry).min()
+        [self.ready.front().map(|_| Time::ZERO), self.alarms.earliest(), expiry]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub fn poll_datagram(&mut self, now: Time) -> Option<(SocketAddr, Vec<u8>)> {
-        self.forget_spent(now);
-        while self.replies.is_empty()
-            && let Some(&(_, wire_id)) = self.wake_ups.first().filter(|(due, _)| *due <= now)
-        {
-            let peer = self.peers.get_mut(&wire_id).expect("a peer's wake-up goes with it");
-            let deadline = match peer.stage {
-                Stage::AwaitingHello { until } | Stage::Closing { until } => Some(until),
-                Stage::Open => None,
-            };
-            if deadline.is_some_and(|until| now >= until) {
-                self.drop_peer(wire_id);
+        let mut datagram = Vec::new();
+        self.write_datagram(now, &mut datagram).map(|to| (to, datagram))
+    }
+
+    /// Appends the next datagram that is due to `out`, and returns where it goes.
+    pub fn write_datagram(&mut self, now: Time, out: &mut Vec<u8>) -> Option<SocketAddr> {
+        if let Some((to, reply)) = self.replies.pop_front() {
+            out.extend(reply);
+            return Some(to);
+        }
+        self.alarms.ring(now, |slot| self.peers[slot].rouse(&mut self.ready));
+        while let Some(slot) = self.ready.pop_front() {
+            let Some(peer) = self.peers.get_mut(slot) else { continue };
+            if peer.deadline().is_some_and(|until| now >= until) {
+                self.drop_peer(slot);
                 continue;
             }
-            while let Some(datagram) = peer.key.seal_next(&mut peer.link, Side::Relay, now) {
-                self.replies.push_back((peer.address, datagram));
+            let has_written = peer.key.write_next(&mut peer.link, Side::Relay, now, out);
+            let due = peer.link.poll_timeout().into_iter().chain(peer.deadline()).min();
+            peer.is_ready = has_written && due.is_some_and(|due| due <= now);
+            if peer.is_ready {
+                self.ready.push_front(slot);
+            } else {
+                self.alarms.set(slot, due);
             }
-            let due = peer.link.poll_timeout().into_iter().chain(deadline).min();
-            self.wake(wire_id, due);
+            if has_written {
+                return Some(peer.address);
+            }
         }
-        self.replies.pop_front()
+        self.forget_spent(now);
+        None
     }
 
     /// The most that any one connection has waiting.
     pub fn most_unacknowledged_bytes(&self) -> usize {
-        self.peers.values().map(|peer| peer.link.unacknowledged_bytes()).max().unwrap_or(0)
+        self.peers.iter().map(|(_, peer)| peer.link.unacknowledged_bytes()).max().unwrap_or(0)
     }
 
     fn forget_spent(&mut self, now: Time) {
@@ -218,7 +257,8 @@ impl Listener {
         let (key, link) = (self.key(from, cookie), Link::new(Side::Relay));
         let wire_id = key.id();
         if now >= expires
-            || self.peers.contains_key(&wire_id)
+            || Key::id_of(sealed) != Some(wire_id)
+            || self.slots.contains_key(&wire_id)
             || key.unseal(&link, Side::Client, sealed).is_none()
             || self.spent.contains(&wire_id)
         {
@@ -229,42 +269,42 @@ impl Listener {
         self.spent_until.push_back((now + COOKIE_TIME, wire_id, place.clone()));
         self.serial = self.serial.wrapping_add(1);
         let (id, stage) = (
-            ConnectionId::udp(self.serial, wire_id),
+            ConnectionId::udp(self.serial, self.peers.vacant_key()),
             Stage::AwaitingHello { until: now + self.limits.handshake_time },
         );
-        self.peers.insert(
-            wire_id,
-            Peer {
-                id,
-                key,
-                link,
-                address: from,
-                challenge: None,
-                stage,
-                read_at: now,
-                wake_up: None,
-                _place: place,
-            },
-        );
+        self.slots.insert(wire_id, id.slot());
+        self.alarms.set(id.slot(), Some(now + self.limits.handshake_time));
+        self.peers.insert(Peer {
+            id,
+            key,
+            link,
+            address: from,
+            challenge: None,
+            stage,
+            read_at: now,
+            is_ready: false,
+            _place: place,
+        });
     }
 
     fn handle_packet(&mut self, from: SocketAddr, datagram: &[u8], now: Time) {
         let Some(wire_id) = Key::id_of(datagram) else { return };
-        let Some(peer) = self.peers.get_mut(&wire_id) else { return };
+        let Some(&slot) = self.slots.get(&wire_id) else { return };
+        let peer = &mut self.peers[slot];
         let Some(packet) = peer.key.unseal(&peer.link, Side::Client, datagram) else { return };
         let unread_bytes = peer.link.unacknowledged_bytes();
-        let is_sound = peer.link.handle_packet(packet, now).is_ok();
+        let take = |message: &[u8]| {
+            if !matches!(peer.stage, Stage::Closing { .. }) {
+                peer.stage = Stage::Open;
+                self.events.push_back(Event::Message(peer.id, SmallVec::from_slice(message)));
+            }
+        };
+        let is_sound = peer.link.read_packet(packet, now, take).is_ok();
         if peer.link.unacknowledged_bytes() < unread_bytes.max(1) {
             peer.read_at = now;
         }
         if !is_sound || now - peer.read_at > self.limits.silence_time {
-            return self.drop_peer(wire_id);
-        }
-        while let Some(message) = peer.link.poll_message() {
-            if !matches!(peer.stage, Stage::Closing { .. }) {
-                peer.stage = Stage::Open;
-                self.events.push_back(Event::Message(peer.id, message));
-            }
+            return self.drop_peer(slot);
         }
         // The client may have moved, or may be naming somebody else's address as its own.
         if from != peer.address {
@@ -272,11 +312,11 @@ impl Listener {
                 let random = keyed(&self.secret, (from, datagram));
                 peer.challenge = Some((from, std::array::from_fn(|index| random[index])));
             }
-            let challenge =
-                peer.challenge.map(|(_, challenge)| Handshake::Challenge(wire_id, challenge));
-            self.replies.extend(challenge.map(|challenge| (from, challenge.encode())));
+            let ask = |(_, challenge)| Handshake::Challenge(wire_id, challenge).encode();
+            let challenge = peer.challenge.map(ask).filter(|bytes| bytes.len() <= datagram.len());
+            self.replies.extend(challenge.map(|challenge| (from, challenge)));
         }
-        self.wake(wire_id, Some(Time::ZERO));
+        peer.rouse(&mut self.ready);
     }
 
     fn key(&self, from: SocketAddr, cookie: Cookie) -> Key {
@@ -287,21 +327,11 @@ impl Listener {
         self.replies.push_back((to, handshake.encode()));
     }
 
-    fn drop_peer(&mut self, wire_id: WireId) {
-        self.wake(wire_id, None);
-        if let Some(peer) = self.peers.remove(&wire_id).filter(|peer| peer.stage == Stage::Open) {
-            self.events.push_back(Event::Lost(peer.id));
-        }
-    }
-
-    fn wake(&mut self, wire_id: WireId, due: Option<Time>) {
-        let Some(peer) = self.peers.get_mut(&wire_id).filter(|peer| peer.wake_up != due) else {
-            return;
-        };
-        if let Some(old) = std::mem::replace(&mut peer.wake_up, due) {
-            self.wake_ups.remove(&(old, wire_id));
-        }
-        self.wake_ups.extend(due.map(|due| (due, wire_id)));
+    fn drop_peer(&mut self, slot: usize) {
+        let peer = self.peers.remove(slot);
+        self.slots.remove(&peer.key.id());
+        self.alarms.set(slot, None);
+        self.events.extend((peer.stage == Stage::Open).then_some(Event::Lost(peer.id)));
     }
 }
 

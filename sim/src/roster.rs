@@ -51,14 +51,20 @@ impl Roster {
 
     /// The player in `seat`.
     pub fn get(&self, seat: Seat) -> Option<&Player> {
-        self.players.iter().find(|player| player.seat == seat)
+        self.place_of(seat).map(|place| &self.players[place])
+    }
+
+    fn place_of(&self, seat: Seat) -> Option<usize> {
+        let is_theirs = |player: &Player| player.seat == seat;
+        // Seats fill from the lowest, so this is usual, and spares a search for each command.
+        let usual = self.players.get(seat.index()).is_some_and(is_theirs).then_some(seat.index());
+        usual.or_else(|| self.players.iter().position(is_theirs))
     }
 
     /// Follows an event. Returns false, changing nothing, for a join to a taken seat or anything
     /// else from a free one.
     pub fn apply<C>(&mut self, event: &Event<C>) -> bool {
-        let found = self.players.iter().position(|player| player.seat == event.seat());
-        match (event, found) {
+        match (event, self.place_of(event.seat())) {
             (Event::Join { seat, name, id }, None) => {
                 self.players.push(Player::new(*seat, name.clone(), *id));
             }

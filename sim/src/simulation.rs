@@ -72,7 +72,7 @@ impl<G: Game> Simulation<G> {
         let mut events = Vec::with_capacity(tick.events.len());
         for event in &tick.events {
             if event.seat().0 < G::SEATS && self.roster.apply(event) {
-                events.extend(typed::<G>(event));
+                push_typed::<G>(event, &mut events);
             }
         }
         self.tick += 1;
@@ -122,14 +122,21 @@ impl<G: Game> Simulation<G> {
     }
 }
 
-fn typed<G: Game>(event: &Event<Plain>) -> Option<Event<G::Command>> {
-    Some(match *event {
-        Event::Join { seat, ref name, id } => Event::Join { seat, name: name.clone(), id },
-        Event::Away { seat } => Event::Away { seat },
-        Event::Back { seat } => Event::Back { seat },
-        Event::Leave { seat, reason } => Event::Leave { seat, reason },
-        Event::Lock { seat, locked } => Event::Lock { seat, locked },
-        Event::Pause { seat, paused } => Event::Pause { seat, paused },
-        Event::Do { seat, ref command } => Event::Do { seat, command: command.decode().ok()? },
-    })
+/// A command that the game does not have is left out.
+fn push_typed<G: Game>(event: &Event<Plain>, events: &mut Vec<Event<G::Command>>) {
+    match *event {
+        Event::Do { seat, ref command } => {
+            if let Ok(command) = command.decode() {
+                events.push(Event::Do { seat, command });
+            }
+        }
+        Event::Join { seat, ref name, id } => {
+            events.push(Event::Join { seat, name: name.clone(), id })
+        }
+        Event::Away { seat } => events.push(Event::Away { seat }),
+        Event::Back { seat } => events.push(Event::Back { seat }),
+        Event::Leave { seat, reason } => events.push(Event::Leave { seat, reason }),
+        Event::Lock { seat, locked } => events.push(Event::Lock { seat, locked }),
+        Event::Pause { seat, paused } => events.push(Event::Pause { seat, paused }),
+    }
 }

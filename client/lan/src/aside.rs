@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::note::{Contact, NodeId};
 
 /// No message of a client or a room starts so.
-const MARK: u8 = 0xf0;
+const MARK: u8 = 0x1d;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Aside {

@@ -129,8 +129,9 @@ impl Header {
 
     /// How many ticks it takes for `span` to pass.
     pub fn ticks_in(&self, span: Duration) -> u64 {
-        let ticks = (span.as_micros() * u128::from(self.rate)).div_ceil(1_000_000);
-        ticks.try_into().unwrap_or(u64::MAX)
+        let rate = u64::from(self.rate);
+        let rest = (u64::from(span.subsec_micros()) * rate).div_ceil(1_000_000);
+        span.as_secs().saturating_mul(rate).saturating_add(rest)
     }
 
     /// How long `ticks` ticks take, with no error that adds up.

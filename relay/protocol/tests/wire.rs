@@ -21,16 +21,20 @@ fn a_command_is_spelt_out_once_between_syncs_and_then_takes_a_byte() {
         assert_eq!(reader.decode(&bytes), Ok(tick));
         bytes
     };
-    let (up, spelt_out) = (r#"{"Turn":"Up"}"#, &b"\x80\x03\xf0\x09\x81\xa4Turn\xa2Up"[..]);
-    assert_eq!(sent(vec![], false), &b"\x80"[..]);
+    let (up, spelt_out) = (r#"{"Turn":"Up"}"#, &b"\x1e\x03\xf0\x09\x81\xa4Turn\xa2Up"[..]);
+    assert_eq!(sent(vec![], false), &b""[..]);
     assert_eq!(sent(vec![command(3, up)], false), spelt_out);
     sent(vec![command(0, r#"{"Aim":[1,2]}"#)], false);
     let events =
         vec![command(5, up), command(6, r#"{"Aim":[-1,300]}"#), Event::Away { seat: Seat(7) }];
-    assert_eq!(sent(events, false), &b"\x80\x05\x00\x06\x01\xff\xcd\x01\x2c\x07\xf2"[..]);
+    assert_eq!(sent(events, false), &b"\x1e\x05\x00\x06\x01\xff\xcd\x01\x2c\x07\xf2"[..]);
+    let events = vec![command(5, up), command(6, r#"{"Aim":[3,4]}"#)];
+    assert_eq!(sent(events, false), &[0x20 + 5, 0x20 + 8 + 6, 3, 4][..], "eight seats are known");
+    assert_eq!(sent(vec![command(230, up)], false), &b"\x1e\xe6\x00"[..]);
+    assert_eq!(sent(vec![command(224, up)], false), &b"\x1e\xe0\x00"[..], "it is beyond a byte");
     assert_eq!(
         sent(vec![Event::Leave { seat: Seat(1), reason: LeaveReason::Timeout }], true),
-        &b"\x81\x01\xf4\x01"[..]
+        &b"\x1f\x01\xf4\x01"[..]
     );
     assert_eq!(sent(vec![command(3, up)], false), spelt_out);
 }
@@ -58,7 +62,7 @@ fn a_packet_repeats_what_is_unacknowledged_so_a_loss_costs_no_round_trip() {
         relay.poll_packet(Time::from_micros(ms * 1000)).unwrap().1
     };
     let (first, second) = (packet_with("a", 100), packet_with("bc", 133));
-    assert_eq!(second, b"\x01\x01\x00\x00\x00\x00\x00\x02a\x04bc");
+    assert_eq!(second, b"\x41\x01\x00\x02a\x04bc");
     for packet in [&second, &first, &second] {
         client.handle_packet(packet, Time::ZERO).unwrap();
     }
@@ -77,7 +81,7 @@ fn a_payload_is_compressed_only_where_that_makes_it_smaller() {
         packet.len()
     };
     assert!(size_of(b"tick".repeat(250)) < 100);
-    assert_eq!(size_of(Vec::from_iter((0..1000).map(|_| rng.next_u32() as u8))), 1009);
+    assert_eq!(size_of(Vec::from_iter((0..1000).map(|_| rng.next_u32() as u8))), 1005);
 }
 
 #[test]
@@ -89,10 +93,10 @@ fn numbers_wrap_with_losses_on_both_sides_and_an_old_packet_stays_old() {
         let now = Time::from_micros(u64::from(number) * 33_000);
         relay.send(Lane::Live, Bytes::copy_from_slice(&number.to_le_bytes()));
         let datagram = key.seal_next(&mut relay, Side::Relay, now).unwrap();
-        assert_eq!(datagram[1..3], (number as u16).to_le_bytes(), "one packet for each message");
+        assert_eq!(datagram[1], number as u8, "one packet for each message");
         if number == 100 {
             early_packet.clone_from(&datagram);
-        } else if number == 65_536 + 99 {
+        } else if number % 256 == 99 && number > 100 {
             assert_eq!(key.unseal(&client, Side::Relay, &early_packet), None);
         }
         if matches!(number % 65_536, 65_530..=65_533 | 65_535 | 0..=2 | 4) {
@@ -109,6 +113,40 @@ fn numbers_wrap_with_losses_on_both_sides_and_an_old_packet_stays_old() {
             relay.handle_packet(&ack, now).unwrap();
         }
     }
+}
+
+#[test]
+fn brief_numbers_are_never_misread_after_an_outage_or_when_overtaken() {
+    let key = Key([7; 16]);
+    let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+    let (mut sent, mut received, mut held_up) = (0_u32, 0_u32, None);
+    for step in 0..2000 {
+        let now = Time::from_micros(step * 33_000);
+        // A burst puts the held-up packet's segments a byte's worth behind.
+        for _ in 0..if step % 100 == 11 { 200 } else { 1 } {
+            relay.send(Lane::Live, Bytes::copy_from_slice(&sent.to_le_bytes()[..2]));
+            sent += 1;
+        }
+        let mut datagrams =
+            Vec::from_iter(std::iter::from_fn(|| key.seal_next(&mut relay, Side::Relay, now)));
+        match step % 100 {
+            10 => held_up = datagrams.pop(),
+            12 => datagrams.extend(held_up.take()),
+            _ => {}
+        }
+        for datagram in datagrams.iter().filter(|_| !(500..800).contains(&step)) {
+            let packet = key.unseal(&client, Side::Relay, datagram).expect("its number is read");
+            client.handle_packet(packet, now).unwrap();
+        }
+        while let Some(message) = client.poll_message() {
+            assert_eq!(message[..], received.to_le_bytes()[..2]);
+            received += 1;
+        }
+        while let Some((_, ack)) = client.poll_packet(now) {
+            relay.handle_packet(&ack, now).unwrap();
+        }
+    }
+    assert_eq!(received, sent);
 }
 
 #[test]
@@ -163,7 +201,7 @@ fn after_a_packet_that_hardly_shrinks_deflate_rests_and_then_is_tried_again() {
         relay.send(Lane::Live, message.into());
         let (_, packet) = relay.poll_packet(now).unwrap();
         client.handle_packet(&packet, now).unwrap();
-        now += Duration::from_millis(50);
+        now += Duration::from_millis(250);
         relay.handle_packet(&client.poll_packet(now).unwrap().1, now).unwrap();
         packet.len()
     };

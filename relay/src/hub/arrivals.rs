@@ -2,7 +2,7 @@
 
 use std::collections::btree_map::Entry;
 
-use tickwire_protocol::wire::Hello;
+use tickwire_protocol::wire::{Hello, Seal};
 use tickwire_protocol::{Checkpoint, Time};
 use tickwire_sim::PlayerId;
 
@@ -32,7 +32,7 @@ impl Hub {
         self.conduct.allow(Deed::Hello, source, now)?;
         let hello = Hello::decode(bytes)?;
         let label = &hello.header.room;
-        if !self.rooms.contains_key(label)
+        if !self.rooms.contains(label)
             && !self.lookups.contains_key(label)
             && !self.is_standing(label)
         {
@@ -44,7 +44,7 @@ impl Hub {
     /// Lets a client in, unless the store has to be asked first.
     pub(super) fn place(&mut self, arrival: Arrival, now: Time) -> Result<(), Rejection> {
         let room = arrival.hello.header.room.clone();
-        if self.setup.store.is_none() || self.rooms.contains_key(&room) {
+        if self.setup.store.is_none() || self.rooms.contains(&room) {
             return self.admit(arrival, now);
         }
         let (has_space, is_busy) = (self.has_space(&room), self.lookups.len() >= MAX_LOOKUPS);
@@ -68,18 +68,14 @@ impl Hub {
         let (hello, label) = (&arrival.hello, arrival.hello.header.room.clone());
         // One who has been let in before is no guesser, whoever shares their address.
         if let Some(room) = self.rooms.get(&label).map(|entry| &entry.room)
-            && room.seal().is_some()
+            && let Some(seal) = room.seal()
             && !(room.knows(PlayerId::of(&hello.secret)) && room.opens_to(hello.proof))
             && !self.is_referee(hello)
         {
-            // Giving none is no guess: it is how a page finds out that it has to ask.
-            hello.proof.ok_or_else(|| {
-                Cause::Password.because(format_args!("room {label} has a password"))
-            })?;
-            self.conduct.judge(room.opens_to(hello.proof), arrival.source, now)?;
+            self.check_password(seal, &arrival, now)?;
         }
         let replaces = self.gives_way(&arrival, now);
-        if replaces || !self.rooms.contains_key(&label) {
+        if replaces || !self.rooms.contains(&label) {
             if let Some(saved) = arrival.hello.saved.take() {
                 return self.ask_for_saved_game(arrival, saved, now);
             }
@@ -90,15 +86,30 @@ impl Hub {
             self.create(header.clone(), arrival.from.take(), *proof, now)?;
         }
         let Arrival { connection, hello, .. } = arrival;
+        let room = self.rooms.id(&label).expect("it was open, or has been created");
         if let Some(id) =
-            self.drive(&label, now, |room| room.handle_hello(connection, &hello, now))?
+            self.drive(room, now, |room| room.handle_hello(connection, &hello, now))?
         {
             if !self.relays.is_empty() {
-                self.route(Output::message(connection, &self.relays_for(&label)), now);
+                self.route(Output::message(connection, &self.relays_for(room)), now);
             }
-            self.connections.insert(connection, Connection::In(label, id));
+            self.connections.insert(connection, Connection::In(room, id));
         }
         Ok(())
+    }
+
+    pub(super) fn check_password(
+        &mut self,
+        seal: Seal,
+        arrival: &Arrival,
+        now: Time,
+    ) -> Result<(), Rejection> {
+        let Hello { header, proof, .. } = &arrival.hello;
+        // Giving none is no guess: it is how a page finds out that it has to ask.
+        proof.ok_or_else(|| {
+            Cause::Password.because(format_args!("room {} has a password", header.room))
+        })?;
+        self.conduct.judge(seal.opens_to(*proof), arrival.source, now)
     }
 
     fn is_referee(&self, hello: &Hello) -> bool {
@@ -112,7 +123,7 @@ impl Hub {
             let open = entry.room.header();
             let brings_its_own = hello.saved.is_some() || from.is_some();
             (hello.unfit || brings_its_own || (&open.game, open.rules) != (&wish.game, wish.rules))
-                && entry.leaves_at.is_some()
+                && entry.is_idle()
                 && now >= entry.name_kept_until
         })
     }

@@ -4,10 +4,11 @@ mod arrivals;
 pub mod conduct;
 mod founders;
 mod opening;
+mod rooms;
 #[cfg(feature = "server")]
 pub mod survey;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::net::{IpAddr, SocketAddr};
 
 use tickwire_protocol::wire::ToClient;
@@ -17,24 +18,22 @@ use tickwire_sim::{PlayerId, Rng};
 
 use crate::limits::NAME_KEPT_TIME;
 use crate::places::{Places, Source};
+use crate::table::Table;
 use crate::udp::{Event, Listener};
 use crate::{Card, Cause, ConnectionId, Limits, Output, Rejection, Room, Verdict};
 use arrivals::Arrival;
 use conduct::Conduct;
 use founders::Founders;
 pub use opening::{Found, Standing};
+use rooms::{RoomId, Rooms};
 
 /// A relay without its sockets and clock: `handle_*` takes input and the time, and `poll_*`
 /// gives output. The same code runs on tokio and under a virtual clock.
 pub struct Hub {
     setup: Setup,
-    rooms: BTreeMap<Label, Entry>,
+    rooms: Rooms,
     standing: Option<Standing>,
-    connections: BTreeMap<ConnectionId, Connection>,
-    /// When each room is next due. That of an idle one is in `idle` instead.
-    wake_ups: BTreeSet<(Time, Label)>,
-    /// When each room that nobody is in leaves memory.
-    idle: BTreeSet<(Time, Label)>,
+    connections: Table<ConnectionId, Connection>,
     /// The rooms that the store has yet to answer for, and who waits for each.
     lookups: BTreeMap<Label, Vec<ConnectionId>>,
     /// Until when each of those waits.
@@ -42,6 +41,8 @@ pub struct Hub {
     /// The pages of the cluster's other relays.
     relays: Vec<String>,
     outputs: VecDeque<Output>,
+    /// Is lent to each room in turn.
+    room_outputs: VecDeque<Output>,
     founders: Founders,
     conduct: Conduct,
     /// Who the referee is, and the names and rules of the games that it knows.
@@ -70,13 +71,6 @@ pub enum Store {
     Shared,
 }
 
-struct Entry {
-    room: Room,
-    wake_up: Option<Time>,
-    leaves_at: Option<Time>,
-    name_kept_until: Time,
-}
-
 enum Connection {
     /// Its next message is its hello.
     New(Source),
@@ -84,7 +78,7 @@ enum Connection {
     Waiting(Box<Arrival>),
     /// It is uploading a saved game.
     Founding,
-    In(Label, PlayerId),
+    In(RoomId, PlayerId),
 }
 
 impl Hub {
@@ -94,19 +88,18 @@ impl Hub {
     }
 
     pub fn with(setup: Setup, seed: u64, secret: [u8; 16]) -> Self {
-        let (rooms, connections, wake_ups, idle, lookups, patience) = Default::default();
+        let (rooms, connections, lookups, patience) = Default::default();
         let places = Places::within(&setup.limits);
         Self {
             setup,
             rooms,
             standing: None,
             connections,
-            wake_ups,
-            idle,
             lookups,
             patience,
             relays: Vec::new(),
             outputs: VecDeque::new(),
+            room_outputs: VecDeque::new(),
             founders: Founders::default(),
             conduct: Conduct::new(&setup.limits),
             referee: None,
@@ -129,9 +122,8 @@ impl Hub {
     /// Takes a message. A connection's first is its hello. After [`Output::Close`] it has none.
     pub fn handle_message(&mut self, connection: ConnectionId, bytes: &[u8], now: Time) {
         let taken = match self.connections.get(&connection) {
-            Some(Connection::In(label, id)) => {
-                let (label, id) = (label.clone(), *id);
-                return self.drive(&label, now, |room| {
+            Some(&Connection::In(room, id)) => {
+                return self.drive(room, now, |room| {
                     // A command that arrives after its tick was due must not slip into that tick.
                     room.handle_timeout(now);
                     room.handle_message(id, bytes, now);
@@ -177,8 +169,8 @@ impl Hub {
 
     /// A connection's link is lost.
     pub fn handle_disconnect(&mut self, connection: ConnectionId, now: Time) {
-        if let Some(Connection::In(label, id)) = self.forget(connection) {
-            self.drive(&label, now, |room| room.handle_disconnect(id, now));
+        if let Some(Connection::In(room, id)) = self.forget(connection) {
+            self.drive(room, now, |room| room.handle_disconnect(id, now));
         }
     }
 
@@ -186,9 +178,8 @@ impl Hub {
     pub fn handle_verdict(&mut self, verdict: Verdict, now: Time) {
         let connection = verdict.0.from;
         match self.connections.get(&connection) {
-            Some(Connection::In(label, id)) => {
-                let (label, id) = (label.clone(), *id);
-                self.drive(&label, now, |room| room.handle_verdict(id, verdict, now));
+            Some(&Connection::In(room, id)) => {
+                self.drive(room, now, |room| room.handle_verdict(id, verdict, now));
             }
             Some(Connection::Founding) => {
                 let placed = self.take_saved_game(verdict, now);
@@ -201,15 +192,15 @@ impl Hub {
     /// Tells every client of the cluster's other relays, by the URLs of their pages.
     pub fn handle_relays(&mut self, relays: Vec<String>, now: Time) {
         self.relays = relays;
-        for label in Vec::from_iter(self.rooms.keys().cloned()) {
-            let relays = self.relays_for(&label);
-            self.drive(&label, now, |room| room.announce(&relays));
+        for room in Vec::from_iter(self.rooms.ids()) {
+            let relays = self.relays_for(room);
+            self.drive(room, now, |room| room.announce(&relays));
         }
     }
 
     /// The order depends on the room, so that a dead relay's rooms spread over the others.
-    fn relays_for(&self, label: &Label) -> ToClient {
-        let (count, id) = (self.relays.len(), self.rooms[label].room.lineage().room_id);
+    fn relays_for(&self, room: RoomId) -> ToClient {
+        let (count, id) = (self.relays.len(), self.rooms[room].room.lineage().room_id);
         let first = id.checked_rem(count as u64).unwrap_or(0) as usize;
         let relays = self.relays.iter().cycle().skip(first).take(count.min(MAX_RELAYS));
         ToClient::Relays(relays.cloned().collect())
@@ -217,14 +208,11 @@ impl Hub {
 
     /// Closes the ticks that are due.
     pub fn handle_timeout(&mut self, now: Time) {
-        let due = |times: &BTreeSet<(Time, Label)>| {
-            times.first().filter(|(due, _)| *due <= now).map(|(_, label)| label.clone())
-        };
-        while let Some(label) = due(&self.wake_ups) {
-            self.drive(&label, now, |room| room.handle_timeout(now));
+        while let Some((_, room)) = self.rooms.next_due().filter(|(due, _)| *due <= now) {
+            self.drive(room, now, |room| room.handle_timeout(now));
         }
-        while let Some(label) = due(&self.idle) {
-            self.close(label);
+        while let Some((_, label)) = self.rooms.next_to_leave().filter(|(due, _)| *due <= now) {
+            self.close(label.clone());
         }
         self.end_waits(now);
         self.take_udp_events(now);
@@ -233,8 +221,8 @@ impl Hub {
     /// Tells every client that the relay is stopping.
     pub fn handle_shutdown(&mut self, now: Time) {
         let last_words = ToClient::Closing("the relay is shutting down".into());
-        for label in Vec::from_iter(self.rooms.keys().cloned()) {
-            self.drive(&label, now, |room| room.dismiss_all(&last_words, now));
+        for room in Vec::from_iter(self.rooms.ids()) {
+            self.drive(room, now, |room| room.dismiss_all(&last_words, now));
         }
         for connection in Vec::from_iter(self.connections.keys().copied()) {
             self.route_all(Output::farewell(connection, &last_words), now);
@@ -243,7 +231,10 @@ impl Hub {
 
     /// When [`handle_timeout`](Self::handle_timeout) and the polls after it are next due.
     pub fn poll_timeout(&self) -> Option<Time> {
-        let rooms = [&self.wake_ups, &self.idle].map(|times| times.first().map(|(due, _)| *due));
+        let rooms = [
+            self.rooms.next_due().map(|(due, _)| due),
+            self.rooms.next_to_leave().map(|(due, _)| due),
+        ];
         let wait = self.patience.front().map(|(until, _)| *until);
         let others = [wait, self.udp.poll_timeout(), self.founders.next_deadline()];
         rooms.into_iter().chain(others).flatten().min()
@@ -258,6 +249,16 @@ impl Hub {
     /// clock a crowd's repeats can come due faster than they are sent, and no tick would close.
     pub fn poll_datagrams(&mut self, now: Time) -> impl Iterator<Item = (SocketAddr, Vec<u8>)> {
         std::iter::from_fn(move || self.udp.poll_datagram(now))
+    }
+
+    /// Appends one of those to `out`, and returns where it goes.
+    pub fn write_datagram(&mut self, now: Time, out: &mut Vec<u8>) -> Option<SocketAddr> {
+        self.udp.write_datagram(now, out)
+    }
+
+    /// How many clients it has, over every carrier.
+    pub fn connections(&self) -> usize {
+        self.connections.len()
     }
 
     /// The most that any one UDP connection has waiting.
@@ -284,20 +285,19 @@ impl Hub {
     }
 
     /// Runs `input` on a room, then collects its output and its next wake-up.
-    fn drive<T>(&mut self, label: &Label, now: Time, input: impl FnOnce(&mut Room) -> T) -> T {
-        let is_standing = self.is_standing(label);
-        let entry = self.rooms.get_mut(label).expect("a room outlasts its connections");
+    fn drive<T>(&mut self, id: RoomId, now: Time, input: impl FnOnce(&mut Room) -> T) -> T {
+        let (entry, mut outputs) = (&mut self.rooms[id], std::mem::take(&mut self.room_outputs));
+        entry.room.swap_outputs(&mut outputs);
         let result = input(&mut entry.room);
+        entry.room.swap_outputs(&mut outputs);
         if !entry.room.roster().players().is_empty() {
             entry.name_kept_until = now + NAME_KEPT_TIME;
         }
-        let outputs = entry.room.take_outputs();
-        let wake_up = entry.room.poll_timeout();
-        let leaves_at = (wake_up.is_none() && !is_standing)
-            .then(|| entry.leaves_at.unwrap_or(now + self.setup.limits.idle_time));
-        reschedule(&mut self.wake_ups, label, &mut entry.wake_up, wake_up);
-        reschedule(&mut self.idle, label, &mut entry.leaves_at, leaves_at);
-        self.route_all(outputs, now);
+        self.rooms.schedule(id, || now + self.setup.limits.idle_time);
+        while let Some(output) = outputs.pop_front() {
+            self.route(output, now);
+        }
+        self.room_outputs = outputs;
         result
     }
 
@@ -333,19 +333,5 @@ impl Hub {
             Output::Close(id) if id.is_udp() => self.udp.close(id, now),
             output => self.outputs.push_back(output),
         }
-    }
-}
-
-fn reschedule(
-    times: &mut BTreeSet<(Time, Label)>,
-    label: &Label,
-    entered: &mut Option<Time>,
-    due: Option<Time>,
-) {
-    if *entered != due {
-        if let Some(old) = std::mem::replace(entered, due) {
-            times.remove(&(old, label.clone()));
-        }
-        times.extend(due.map(|due| (due, label.clone())));
     }
 }

@@ -4,7 +4,7 @@ use tickwire_protocol::wire::{Proof, Seal, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Label, Time};
 use tickwire_sim::Invalid;
 
-use super::{Connection, Entry, Hub, Store, reschedule};
+use super::{Connection, Hub, Store};
 use crate::{Cause, Output, Rejection, Room, Stored, Terms};
 
 /// The room that a relay always offers.
@@ -35,6 +35,8 @@ impl Standing {
 pub enum Found {
     /// There is none, and this relay may create it.
     Nothing,
+    /// Its match is lost, and only one who has its password may create it again.
+    OnlyPassword(Seal),
     /// This relay may continue it.
     Stored(Box<Stored>),
     /// The relay whose page has this URL runs it, or has space for it.
@@ -64,9 +66,10 @@ impl Hub {
     /// Takes the answer to an [`Output::Find`], or a room that was open when the relay last ran.
     pub fn handle_found(&mut self, label: Label, found: Found, now: Time) {
         let waiting = self.lookups.remove(&label).unwrap_or_default();
+        let seal = if let Found::OnlyPassword(seal) = found { Some(seal) } else { None };
         let opened = match found {
-            _ if self.rooms.contains_key(&label) => Ok(()),
-            Found::Nothing => self.reopen(&label, None, now),
+            _ if self.rooms.contains(&label) => Ok(()),
+            Found::Nothing | Found::OnlyPassword(_) => self.reopen(&label, None, now),
             Found::Stored(stored) => self.reopen(&label, Some(*stored), now),
             Found::Unknown(why) => Err(Cause::Busy.because(why)),
             Found::Elsewhere(url) => {
@@ -84,21 +87,26 @@ impl Hub {
         };
         for connection in waiting {
             if let Some(Connection::Waiting(arrival)) = self.connections.remove(&connection) {
-                let admitted = opened.clone().and_then(|()| self.admit(*arrival, now));
+                let admitted = opened.clone().and_then(|()| {
+                    if let Some(seal) = seal.filter(|_| !self.rooms.contains(&label)) {
+                        self.check_password(seal, &arrival, now)?;
+                    }
+                    self.admit(*arrival, now)
+                });
                 self.reject(connection, admitted, now);
             }
         }
-        if !self.rooms.contains_key(&label) && self.setup.store == Some(Store::Shared) {
+        if !self.rooms.contains(&label) && self.setup.store == Some(Store::Shared) {
             self.outputs.push_back(Output::RoomClosed(label));
         }
     }
 
     /// Another relay has taken a room over: the one whose page has this URL, if that is known.
     pub fn handle_taken(&mut self, label: Label, by: Option<String>, now: Time) {
-        if self.rooms.contains_key(&label) {
+        if let Some(room) = self.rooms.id(&label) {
             let unknown = || ToClient::Closing("another relay has taken the room over".into());
             let last_words = by.map_or_else(unknown, ToClient::Moved);
-            self.drive(&label, now, |room| room.dismiss_all(&last_words, now));
+            self.drive(room, now, |room| room.dismiss_all(&last_words, now));
             self.close(label);
         }
     }
@@ -117,7 +125,13 @@ impl Hub {
                 Some(Stored { tail, seal })
                     if self.setup.store == Some(Store::Shared)
                         && (!tail.roster().players().is_empty()
-                            || (seal.is_some() && proof.is_none())) => {}
+                            || (seal.is_some() && proof.is_none())) =>
+                {
+                    let same_password = seal.map_or(proof.is_none(), |seal| seal.opens_to(proof));
+                    if !same_password || !own.is(tail.header()) {
+                        tracing::warn!(room = %label, "the standing room goes on with the options and the password that it had, not with this relay's");
+                    }
+                }
                 Some(stored) if from.is_none() && own.is(stored.tail.header()) => {
                     stored.seal = self.seal(proof)
                 }
@@ -148,7 +162,7 @@ impl Hub {
         let terms = self.terms(&header, seal);
         let room = Room::new(header, self.rng.next_u64(), from, terms);
         let label = room.header().room.clone();
-        if self.remove(&label) {
+        if self.rooms.remove(&label) {
             self.outputs.push_back(Output::RoomReplaced(label.clone()));
         }
         self.outputs
@@ -169,19 +183,18 @@ impl Hub {
     }
 
     fn open(&mut self, room: Room, now: Time) {
-        let label = room.header().room.clone();
-        let entry = Entry { room, wake_up: None, leaves_at: None, name_kept_until: now };
-        self.rooms.insert(label.clone(), entry);
-        self.drive(&label, now, |_| ());
+        let is_standing = self.is_standing(&room.header().room);
+        let id = self.rooms.insert(room, is_standing, now);
+        self.drive(id, now, |_| ());
     }
 
     pub(super) fn has_space(&self, label: &Label) -> bool {
-        self.spare_rooms() > 0 || self.is_standing(label) || self.rooms.contains_key(label)
+        self.spare_rooms() > 0 || self.is_standing(label) || self.rooms.contains(label)
     }
 
     /// How many more rooms it could open.
     pub fn spare_rooms(&self) -> usize {
-        self.setup.limits.rooms.saturating_sub(self.rooms.len() - self.idle.len())
+        self.setup.limits.rooms.saturating_sub(self.rooms.count() - self.rooms.idle_count())
     }
 
     fn make_space(&mut self, label: &Label) -> Result<(), Rejection> {
@@ -190,25 +203,18 @@ impl Hub {
             return Err(Cause::Rooms
                 .because(format_args!("the relay already has its limit of {most} rooms")));
         }
-        if self.rooms.len() >= most
-            && !self.rooms.contains_key(label)
-            && let Some((_, oldest)) = self.idle.first().cloned()
+        if self.rooms.count() >= most
+            && !self.rooms.contains(label)
+            && let Some((_, oldest)) = self.rooms.next_to_leave()
         {
-            self.close(oldest);
+            self.close(oldest.clone());
         }
         Ok(())
     }
 
     pub(super) fn close(&mut self, label: Label) {
         tracing::info!(room = %label, "the room has left memory");
-        self.remove(&label);
+        self.rooms.remove(&label);
         self.outputs.push_back(Output::RoomClosed(label));
-    }
-
-    fn remove(&mut self, label: &Label) -> bool {
-        let Some(mut entry) = self.rooms.remove(label) else { return false };
-        reschedule(&mut self.wake_ups, label, &mut entry.wake_up, None);
-        reschedule(&mut self.idle, label, &mut entry.leaves_at, None);
-        true
     }
 }

@@ -63,7 +63,7 @@ pub enum Withheld {
 impl Hub {
     /// The room that `reader` may follow, and its stream from the latest snapshot up to now.
     pub fn show(&mut self, reader: &Reader, now: Time) -> Result<(Label, Vec<Line>), Withheld> {
-        let rooms = self.rooms.values().map(|entry| &entry.room);
+        let rooms = self.rooms.ids().map(|id| &self.rooms[id].room);
         let room = match &reader.room {
             Some(label) => self.rooms.get(label).map(|entry| &entry.room),
             None => rooms.max_by_key(|room| (room.seal().is_none(), self.rank(room))),
@@ -86,7 +86,7 @@ impl Hub {
 
     /// The `most` busiest rooms, busiest first, and the standing one in any case.
     pub fn summaries(&self, most: usize, now: Time) -> Vec<Summary> {
-        let mut rooms = Vec::from_iter(self.rooms.values().map(|entry| &entry.room));
+        let mut rooms = Vec::from_iter(self.rooms.ids().map(|id| &self.rooms[id].room));
         rooms.sort_by_key(|room| Reverse(self.rank(room)));
         let listed =
             rooms.iter().enumerate().filter(|(rank, room)| *rank < most || self.rank(room).1);
@@ -100,8 +100,7 @@ impl Hub {
             lateness: room.lateness(now),
         };
         // In a cluster another relay may be running it, and the page still opens on it.
-        let elsewhere =
-            self.standing.iter().filter(|own| !self.rooms.contains_key(&own.header.room));
+        let elsewhere = self.standing.iter().filter(|own| !self.rooms.contains(&own.header.room));
         Vec::from_iter(listed.map(summary).chain(elsewhere.map(|own| Summary {
             header: own.header.clone(),
             is_standing: true,
@@ -114,7 +113,7 @@ impl Hub {
     }
 
     pub fn census(&self) -> Census {
-        self.rooms.values().fold(Census::default(), |sum, entry| Census {
+        self.rooms.ids().map(|id| &self.rooms[id]).fold(Census::default(), |sum, entry| Census {
             rooms: sum.rooms + 1,
             players: sum.players + entry.room.roster().players().len(),
             spectators: sum.spectators + entry.room.spectators(),

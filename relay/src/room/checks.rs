@@ -33,8 +33,9 @@ impl Room {
         let stream = &mut self.stream;
         if let Ok(index) = stream.polls.binary_search_by_key(&tick, |poll| poll.tick) {
             stream.polls[index].report(id, hash, member.standing(now));
-            // Counting takes a pass over the voters, which a large room leaves to its next tick.
-            if self.members.len() <= 16 {
+            // A result that waits for the next tick shares its packet. A snapshot is worth hurrying
+            // for, unless the room is so large that counting each time would be slow.
+            if stream.polls[index].sync.is_some() && self.members.len() <= 16 {
                 self.settle_polls(now);
             }
         } else if tick > member.answers_after
@@ -145,6 +146,7 @@ impl Room {
         tracing::info!(room = %self.header.room, tick, "a client failed a check");
         self.outputs.push_back(Output::Count(crate::Count::FailedCheck));
         member.note_failure(now);
+        self.audience.may_need_repair = true;
         if member.keeps_failing(now) {
             member.progress =
                 Progress::Wrong { tick, patience_ends: now + SYNC_EVERY + REPAIR_PATIENCE };
@@ -157,6 +159,10 @@ impl Room {
     }
 
     pub(super) fn tend_repairs(&mut self, now: Time) {
+        if !self.audience.may_need_repair {
+            return;
+        }
+        self.audience.may_need_repair = !self.members.values().all(Member::is_sound);
         let latest = self.stream.snapshots.latest().tick();
         let due = |member: &Member| matches!(member.progress, Progress::Wrong { tick, patience_ends } if latest >= tick || now >= patience_ends);
         for id in self.members_where(due) {

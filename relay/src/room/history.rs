@@ -1,31 +1,38 @@
 //! The recent stream, kept as the messages that were sent, for whoever has to catch up.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use tickwire_protocol::wire::{TickCodec, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Line};
 use tickwire_sim::Tick;
 
-/// What an entry takes in memory besides its message.
+/// What a message takes besides its bytes, in the queue to a client who is catching up.
 const ENTRY_BYTES: usize = 64;
+/// A page is closed at this weight.
+const PAGE_WEIGHT: u64 = 4096;
 
+/// Most ticks have a few bytes, so messages are packed into pages, each after its length.
 #[derive(Clone, Default)]
 pub struct History {
-    entries: VecDeque<Entry>,
+    pages: VecDeque<(Span, Bytes)>,
+    open: Option<(Span, Vec<u8>)>,
     /// Every tick after this one is held.
     floor: Tick,
-    /// The size of all that was ever added.
-    total_bytes: u64,
+    /// Of all that was ever added.
+    total_weight: u64,
+    /// The weight up to the tick last asked about, which is nearly always the same.
+    remembered: Cell<Option<(Tick, u64)>>,
 }
 
-#[derive(Clone)]
-struct Entry {
-    /// The latest tick once the message was sent: its own, or the one that a check followed.
-    head: Tick,
-    is_tick: bool,
-    bytes_before: u64,
-    message: Bytes,
+#[derive(Clone, Copy)]
+struct Span {
+    /// The latest tick before the page.
+    after: Tick,
+    /// Nothing in the page follows this tick's message.
+    until: Tick,
+    weight_before: u64,
 }
 
 impl History {
@@ -33,10 +40,24 @@ impl History {
         Self { floor, ..Self::default() }
     }
 
-    pub fn push(&mut self, head: Tick, is_tick: bool, message: Bytes) {
-        let bytes_before = self.total_bytes;
-        self.total_bytes += (message.len() + ENTRY_BYTES) as u64;
-        self.entries.push_back(Entry { head, is_tick, bytes_before, message });
+    /// `head` is the latest tick once the message is sent: its own, or the one that a check follows.
+    pub fn push(&mut self, head: Tick, message: &[u8]) {
+        let is_tick = Tick::from(TickCodec::is_tick(message));
+        let span = Span { after: head - is_tick, until: head, weight_before: self.total_weight };
+        let (span, bytes) = self.open.get_or_insert((span, Vec::new()));
+        span.until = head + 1 - is_tick;
+        match u8::try_from(message.len()) {
+            Ok(length) if length < u8::MAX => bytes.push(length),
+            _ => bytes.extend([u8::MAX].into_iter().chain((message.len() as u32).to_le_bytes())),
+        }
+        bytes.extend_from_slice(message);
+        self.total_weight += (message.len() + ENTRY_BYTES) as u64;
+        // Snapshots are of sync ticks, so the weight since one is that of whole pages.
+        if self.total_weight - span.weight_before >= PAGE_WEIGHT || TickCodec::is_sync(message) {
+            let closed =
+                self.open.take().map(|(span, bytes)| (span, bytes.into_boxed_slice().into()));
+            self.pages.extend(closed);
+        }
     }
 
     pub fn floor(&self) -> Tick {
@@ -44,20 +65,43 @@ impl History {
     }
 
     /// Every message that followed that of `tick`.
-    pub fn after(&self, tick: Tick) -> impl Iterator<Item = &Bytes> {
-        self.entries.range(self.index_after(tick)..).map(|entry| &entry.message)
+    pub fn after(&self, tick: Tick) -> impl Iterator<Item = Bytes> {
+        let open = self.open.as_ref().map(|(span, bytes)| (*span, Bytes::copy_from_slice(bytes)));
+        let pages = self.pages.range(self.pages_until(tick)..).cloned().chain(open);
+        pages.flat_map(move |(span, mut bytes)| {
+            let mut head = span.after;
+            let messages = std::iter::from_fn(move || {
+                let length = match bytes.try_get_u8().ok()? {
+                    u8::MAX => bytes.get_u32_le() as usize,
+                    length => length.into(),
+                };
+                Some(bytes.split_to(length))
+            });
+            messages.filter(move |message| {
+                let follows = head >= tick;
+                head += Tick::from(TickCodec::is_tick(message));
+                follows
+            })
+        })
     }
 
+    /// The weight of those. Unless `tick` is a sync tick, it can be a page too much.
     pub fn bytes_after(&self, tick: Tick) -> usize {
-        let first = self.entries.get(self.index_after(tick));
-        first.map_or(0, |entry| (self.total_bytes - entry.bytes_before) as usize)
+        let remembered = self.remembered.get().filter(|(asked, _)| *asked == tick);
+        let (_, before) = remembered.unwrap_or_else(|| {
+            let closed = self.pages.get(self.pages_until(tick)).map(|(span, _)| span);
+            let first = closed.or(self.open.as_ref().map(|(span, _)| span));
+            (tick, first.map_or(self.total_weight, |span| span.weight_before))
+        });
+        self.remembered.set(Some((tick, before)));
+        (self.total_weight - before) as usize
     }
 
     /// Keeps what follows `needed`, and what follows `resumable` too unless that is too much.
     pub fn forget_old(&mut self, needed: Tick, resumable: Tick, max_bytes: usize) {
-        let roomy = self.bytes_after(resumable) < max_bytes;
-        let tick = if roomy { needed.min(resumable) } else { needed };
-        self.entries.drain(..self.index_after(tick));
+        let keeps_more = resumable < needed && self.bytes_after(resumable) < max_bytes;
+        let tick = if keeps_more { resumable } else { needed };
+        while self.pages.pop_front_if(|(span, _)| span.until <= tick).is_some() {}
         self.floor = self.floor.max(tick);
     }
 
@@ -68,7 +112,7 @@ impl History {
         lines.extend(base.cloned().map(Line::Snapshot));
         let (mut codec, mut tick, mut written) = (TickCodec::default(), from, from);
         for message in self.after(from) {
-            match ToClient::decode(message).expect("only sound messages are kept") {
+            match ToClient::decode(&message).expect("only sound messages are kept") {
                 ToClient::Tick(bytes) => {
                     tick += 1;
                     let events = codec.decode(&bytes).expect("only sound ticks are kept");
@@ -85,8 +129,36 @@ impl History {
         lines
     }
 
-    fn index_after(&self, tick: Tick) -> usize {
-        self.entries
-            .partition_point(|entry| entry.head < tick || (entry.head == tick && entry.is_tick))
+    /// How many closed pages have nothing that follows the message of `tick`.
+    fn pages_until(&self, tick: Tick) -> usize {
+        self.pages.partition_point(|(span, _)| span.until <= tick)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tickwire_sim::{Rng, StateHash};
+
+    use super::*;
+
+    #[test]
+    fn what_follows_any_tick_comes_back_across_pages_of_every_size() {
+        let (mut rng, mut history, mut sent) =
+            (Rng::new(1), History::starting_after(9), Vec::new());
+        for tick in 10..600 {
+            let length = *rng.pick(&[0, 0, 3, 3, 254, 255, 5000]).unwrap();
+            let check = ToClient::Settled(tick, StateHash::of(b"")).encode();
+            let messages = [(tick - 1, vec![0x20; length].into()), (tick, check)];
+            for (follows, message) in messages.into_iter().take(rng.between(1, 2) as usize) {
+                history.push(tick, &message);
+                sent.push((follows, message));
+            }
+        }
+        for tick in 9..600 {
+            history.forget_old(tick, tick.saturating_sub(20), usize::MAX);
+            let wanted = sent.iter().filter(|(follows, _)| *follows >= tick);
+            assert!(history.after(tick).eq(wanted.map(|(_, message)| message.clone())), "{tick}");
+        }
+        assert!(history.floor() == 579 && history.pages.len() < 20);
     }
 }

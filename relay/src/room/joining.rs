@@ -39,6 +39,7 @@ impl Room {
         }
         let mut member = match self.members.remove(&id) {
             Some(old) => {
+                self.audience.remove(old.connection);
                 let reason = "the same player has connected from somewhere else";
                 self.outputs
                     .extend(Output::farewell(old.connection, &ToClient::Refused(reason.into())));
@@ -52,6 +53,7 @@ impl Room {
         member.dial = hello.dial;
         self.arrivals += 1;
         self.members.insert(id, member);
+        self.audience.add(connection);
         self.clock.get_or_insert(Clock::start(now));
         self.stream.seats.withdraw(id);
         self.stream.seats.mark_present(id);
@@ -98,6 +100,7 @@ impl Room {
     /// The link of `id` is lost. Its seat waits for the grace time.
     pub fn handle_disconnect(&mut self, id: PlayerId, now: Time) {
         let Some(member) = self.members.remove(&id) else { return };
+        self.audience.remove(member.connection);
         self.stream.seats.withdraw(id);
         self.stream.seats.mark_absent(id, now);
         self.abandon_upload(member.upload, now);
@@ -199,7 +202,7 @@ impl Room {
     fn send_history(&mut self, id: PlayerId, after: u64) {
         let to = self.members[&id].connection;
         let messages = self.stream.history.after(after);
-        self.outputs.extend(messages.map(|message| Output::Send(to, Lane::Live, message.clone())));
+        self.outputs.extend(messages.map(|message| Output::Send(to, Lane::Live, message)));
     }
 
     /// The snapshot that `id` was sent does not load, or so it says.
@@ -209,7 +212,7 @@ impl Room {
         match member.base {
             Some((serial, _)) if serial > oldest => self.start(id, StartFrom::Oldest),
             _ => {
-                member.progress = Progress::Stuck;
+                (member.progress, self.audience.may_need_repair) = (Progress::Stuck, true);
                 self.stream.sync_wanted |= member.may_request(now);
             }
         }

@@ -6,6 +6,7 @@ use tickwire_protocol::Time;
 use tickwire_protocol::wire::{Codebook, Ping};
 use tickwire_sim::Tick;
 
+use super::audience::OpenPings;
 use super::poll::Standing;
 use super::uploads::Upload;
 use crate::ConnectionId;
@@ -21,8 +22,7 @@ pub struct Member {
     pub heard: Time,
     pub messages: Allowance,
     pub ping: Option<Ping>,
-    /// The phases at which its unanswered pings came.
-    pub pongs: Vec<u8>,
+    pub open_pings: OpenPings,
     pub codebook: Codebook,
     pub progress: Progress,
     /// Rises whenever the client is made to start or simulate again.
@@ -61,7 +61,7 @@ impl Member {
             heard: now,
             messages: Allowance::default(),
             ping: None,
-            pongs: Vec::new(),
+            open_pings: OpenPings::default(),
             codebook: Codebook::default(),
             progress: Progress::CatchingUp,
             round: 0,

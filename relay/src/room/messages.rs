@@ -1,7 +1,7 @@
 //! What a room does with each message from a client.
 
 use tickwire_protocol::Time;
-use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, MAX_OPEN_PINGS, PING_INTERVAL};
+use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, PING_INTERVAL};
 use tickwire_protocol::wire::{Lateness, Ping, ToClient, ToRelay};
 use tickwire_sim::{Invalid, Plain, PlayerId};
 
@@ -97,10 +97,8 @@ impl Room {
         let (Some(clock), Some(member)) = (&self.clock, self.members.get_mut(&id)) else {
             return Ok(());
         };
-        if member.pongs.len() >= MAX_OPEN_PINGS {
-            return Err(Invalid::new("pings were sent faster than they are answered"));
-        }
-        member.pongs.push(clock.phase(&self.header, now));
+        let phase = clock.phase(&self.header, now);
+        self.audience.note_ping(member.connection, &mut member.open_pings, phase)?;
         member.ping = Some(ping);
         if ping.wants_lateness && now >= member.next_lateness {
             member.next_lateness = now + LATENESS_AT_MOST_EVERY;
@@ -111,12 +109,8 @@ impl Room {
 
     /// A pong says when its ping came, so it can wait and share a packet with the next tick.
     pub(super) fn answer_pings(&mut self) {
-        for member in self.members.values_mut() {
-            let to = member.connection;
-            self.outputs.extend(
-                member.pongs.drain(..).map(|phase| Output::message(to, &ToClient::Pong { phase })),
-            );
-        }
+        let answer = |(to, phase)| Output::message(to, &ToClient::Pong { phase });
+        self.outputs.extend(self.audience.take_pings().map(answer));
     }
 
     /// How late each connected player is.

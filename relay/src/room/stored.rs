@@ -19,6 +19,12 @@ pub struct Card {
     leavers: Vec<Leave>,
 }
 
+impl Card {
+    pub fn seal(&self) -> Option<Seal> {
+        self.seal
+    }
+}
+
 /// A room that has been read back.
 pub struct Stored {
     pub tail: Tail,

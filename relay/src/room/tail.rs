@@ -66,7 +66,7 @@ impl Tail {
             ToClient::Dispute(tick, _) if is_news(tick) => {}
             _ => return Ok(()),
         }
-        self.history.push(self.tick, matches!(message, ToClient::Tick(_)), bytes.clone());
+        self.history.push(self.tick, bytes);
         if self.history.bytes_after(self.base_tick()) > 2 * MAX_HISTORY_BYTES {
             return Err(Invalid::new("the stream has gone on for too long without a snapshot"));
         }
@@ -85,7 +85,7 @@ impl Tail {
     pub fn rebase(&mut self, checkpoint: &Checkpoint) {
         let Checkpoint { tick, hash, .. } = *checkpoint;
         let settled = ToClient::Settled(tick, hash).encode();
-        if !self.syncs.contains(&tick) || !self.history.after(tick).any(|kept| *kept == settled) {
+        if !self.syncs.contains(&tick) || !self.history.after(tick).any(|kept| kept == settled) {
             return;
         }
         self.base = Some(checkpoint.clone());

@@ -21,6 +21,11 @@ pub const MAX_ROOM_LIST_BYTES: usize = 256 << 10;
 /// Refused browsers that are logged: enough to set a proxy up, and too few to fill a disk.
 pub const MAX_ORIGIN_WARNINGS: usize = 16;
 
+/// With this many clients the relay works in turns, instead of waking for each packet and tick.
+pub const CROWD: usize = 128;
+/// The length of a turn, and so about the most that this adds to any delay.
+pub const CROWDED_TURN: Duration = Duration::from_millis(2);
+
 /// Clients turned away who are logged. The metrics count them all.
 pub const LOGGED_REFUSALS: Rate = Rate { count: 30, per: Duration::from_mins(1) };
 /// Connections to the metrics port.

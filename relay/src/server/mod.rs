@@ -4,6 +4,7 @@
 #[cfg(feature = "cluster")]
 mod cluster;
 mod config;
+mod datagrams;
 mod driver;
 mod http;
 mod inspect;
@@ -102,7 +103,7 @@ impl Relay {
             relay.workers.insert(0, worker);
             site.secured(secure)
         };
-        let http = Worker::start("http", |stop| {
+        let http = Worker::start_in_turns("http", hub.places(), |stop| {
             let site = Arc::new(site);
             let serve = move |socket, place| site::serve(site.clone(), socket, place);
             Ok(until(stop, accept(TcpListener::from_std(ports.http)?, hub.places(), serve)))

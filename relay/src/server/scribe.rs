@@ -1,6 +1,6 @@
 //! Cuts the rooms' streams into parts and batches for one store, which a tick never waits for.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -69,7 +69,7 @@ pub struct Scribe {
     jobs: UnboundedSender<(Label, Job)>,
     unwritten_bytes: Arc<AtomicUsize>,
     /// A room with none has had nothing happen in it since it opened.
-    parts: BTreeMap<Label, Part>,
+    parts: HashMap<Label, Part>,
     /// Rooms that need a new part.
     due: BTreeSet<Label>,
     /// Rooms whose lines are being dropped, and when to try again.

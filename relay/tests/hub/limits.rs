@@ -1,10 +1,12 @@
 //! Each limit binds where it is set, and only whom it should.
 
+use std::hash::Hasher;
 use std::time::Duration;
 
+use siphasher::sip::SipHasher13;
 use tickwire_protocol::Line;
-use tickwire_protocol::wire::udp::{Dialler, FULL};
-use tickwire_protocol::wire::{Lane, Ping, ToRelay};
+use tickwire_protocol::wire::udp::{Dialler, FULL, Handshake};
+use tickwire_protocol::wire::{Lane, Link, Ping, Side, ToRelay};
 use tickwire_relay::{Limits, Output};
 
 use crate::support::{FRIEND, Relay, STRANGER, hello, state};
@@ -162,8 +164,8 @@ fn a_room_whose_history_is_full_stops_its_clock() {
     }
     let tick =
         |line: &Line| if let Line::Tick(tick, _) | Line::Quiet(tick) = line { *tick } else { 0 };
-    // An empty tick takes 65 bytes.
-    assert_eq!(relay.lines.iter().map(tick).max().unwrap() / 10, (64 << 10) / 65 / 10);
+    // An empty tick weighs 64 bytes.
+    assert_eq!(relay.lines.iter().map(tick).max().unwrap() / 10, (64 << 10) / 64 / 10);
 }
 
 /// Passes datagrams for `span`, in which the client pings. It hears the relay only if it `reads`.
@@ -206,4 +208,23 @@ fn over_udp_a_full_relay_says_so_and_one_who_never_reads_loses_their_place() {
     assert_eq!(dial(&mut relay, 2).err().unwrap(), FULL);
     exchange(&mut relay, 1, &mut first, 17 * second, false).unwrap();
     assert!(dial(&mut relay, 3).unwrap().poll_message().is_some());
+}
+
+#[test]
+fn a_handshake_that_names_another_connection_keeps_no_place() {
+    let mut relay = Relay::within(|limits| limits.connections = 1);
+    let (address, now) = (format!("{STRANGER}:1").parse().unwrap(), relay.now);
+    relay.hub.handle_datagram(address, &Dialler::new([1; 8], now).poll_datagram(now).unwrap(), now);
+    let (_, offer) = relay.hub.poll_datagrams(now).next().unwrap();
+    let Some(Handshake::Offer(cookie, key)) = Handshake::decode(&offer) else { panic!("no offer") };
+    // Packet 0 with nothing in it, a wrong id, and the right tag for those.
+    let (signed, mut tag) = ([0, 0, 0, 9, 9, 9, 9], SipHasher13::new_with_key(&key.0));
+    tag.write(&[&2_u64.to_le_bytes()[..], &signed].concat());
+    let sealed = [&signed[..], &tag.finish().to_le_bytes()[..4]].concat();
+    assert!(key.unseal(&Link::new(Side::Relay), Side::Client, &sealed).is_some());
+    relay.hub.handle_datagram(address, &Handshake::Open(cookie, &sealed).encode(), now);
+    assert_eq!(
+        exchange(&mut relay, 2, &mut Dialler::new([2; 8], now), Duration::from_millis(200), true),
+        Ok(())
+    );
 }

@@ -56,6 +56,18 @@ fn a_card_of_the_first_release_keeps_the_password_the_kicks_and_the_branches() {
 }
 
 #[test]
+fn a_room_whose_match_is_lost_is_created_again_only_with_its_password() {
+    let mut relay = Relay::with(|setup| setup.store = Some(Store::Own));
+    for (password, fate) in
+        [(None, "wrong password"), (Some("wrong"), "wrong password"), (Some("right"), "welcome")]
+    {
+        let visitor = relay.dial(FRIEND, &hello("den", 1, password));
+        answer(&mut relay, Found::OnlyPassword(card().seal().unwrap()));
+        assert_eq!(relay.fate(visitor), fate);
+    }
+}
+
+#[test]
 fn a_log_cut_at_any_byte_gives_its_whole_lines() {
     let (log, mut reached) = (log(), 0);
     for length in log.find('\n').unwrap() + 1..=log.len() {

@@ -6,14 +6,12 @@ use std::time::Duration;
 use bytes::Bytes;
 use tickwire_games::snake::{Settings, Snake, SnakeBot};
 use tickwire_netsim::World;
-use tickwire_protocol::wire::udp::{Handshake, Key};
+use tickwire_protocol::wire::udp::Handshake;
 use tickwire_protocol::wire::{Link, Side};
 use tickwire_protocol::{Header, Line, Time};
 use tickwire_sim::Plain;
 
 pub const PEERS: usize = 3;
-/// The connection id and the tag.
-const SEAL_BYTES: usize = 8;
 
 /// A room on a small field, where steps are cheap and snakes often meet.
 pub fn header() -> Header {
@@ -61,7 +59,7 @@ fn play(plot: Plot) -> Match {
         world.wiretap = Some(Vec::new());
         world.run(Duration::from_millis(1));
         for (to_relay, peer, bytes) in world.wiretap.take().unwrap() {
-            let (packet, messages) = overhear(&mut links, to_relay, &bytes).unzip();
+            let (packet, messages) = overhear(&mut links, (to_relay, peer), &bytes).unzip();
             let (at, messages) = (world.now(), messages.unwrap_or_default());
             datagrams.push(Datagram { at, to_relay, peer, bytes, packet, messages });
         }
@@ -92,18 +90,22 @@ fn direct(world: &mut World<Snake>, plot: Plot, millis: u32) {
 
 /// The packet in a datagram, and the messages that its receiver gets out of it.
 fn overhear(
-    links: &mut BTreeMap<(bool, [u8; 4]), Link>,
-    to_relay: bool,
+    links: &mut BTreeMap<(bool, usize), Link>,
+    (to_relay, peer): (bool, usize),
     datagram: &[u8],
 ) -> Option<(Vec<u8>, Vec<Bytes>)> {
     let sealed = match Handshake::decode(datagram) {
         None => datagram,
         Some(Handshake::Open(_, sealed)) => sealed,
+        Some(Handshake::Offer(..)) => {
+            links.retain(|(_, known), _| *known != peer);
+            return None;
+        }
         Some(_) => return None,
     };
-    let side = if to_relay { Side::Relay } else { Side::Client };
-    let link = links.entry((to_relay, Key::id_of(sealed)?)).or_insert_with(|| Link::new(side));
-    let packet = &sealed[..sealed.len() - SEAL_BYTES];
+    let (side, seal_bytes) = if to_relay { (Side::Relay, 8) } else { (Side::Client, 4) };
+    let link = links.entry((to_relay, peer)).or_insert_with(|| Link::new(side));
+    let packet = &sealed[..sealed.len() - seal_bytes];
     link.handle_packet(packet, Time::ZERO).expect("both ends keep to the protocol");
     Some((packet.to_vec(), std::iter::from_fn(|| link.poll_message()).collect()))
 }

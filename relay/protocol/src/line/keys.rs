@@ -172,24 +172,36 @@ impl EventKeys {
     /// `None` is a kind of event that this version does not know.
     fn into_event(self) -> Result<Option<Event<Plain>>, &'static str> {
         let seat = self.seat.unwrap_or(Seat(0));
-        let mut kinds = (self.command.map(|command| Event::Do { seat, command }).into_iter())
-            .chain(self.join.map(|name| Event::Join {
-                seat,
-                id: id_or_default(self.id, &name),
-                name,
-            }))
-            .chain(self.leave.map(|reason| Event::Leave { seat, reason }))
-            .chain(self.away.then_some(Event::Away { seat }))
-            .chain(self.back.then_some(Event::Back { seat }))
-            .chain(self.lock.map(|locked| Event::Lock { seat, locked }))
-            .chain(self.pause.map(|paused| Event::Pause { seat, paused }));
-        match (kinds.next(), kinds.next()) {
-            (_, Some(_)) => Err(
-                "an event has only one of `join`, `do`, `away`, `back`, `leave`, `lock` and `pause`",
-            ),
-            (Some(_), _) if self.seat.is_none() => Err("an event lacks its `seat`"),
-            (event, _) => Ok(event),
+        let kinds = [
+            self.command.is_some(),
+            self.join.is_some(),
+            self.leave.is_some(),
+            self.away,
+            self.back,
+            self.lock.is_some(),
+            self.pause.is_some(),
+        ];
+        match kinds.into_iter().filter(|is_given| *is_given).count() {
+            0 => return Ok(None),
+            1 if self.seat.is_none() => return Err("an event lacks its `seat`"),
+            1 => {}
+            _ => {
+                return Err(
+                    "an event has only one of `join`, `do`, `away`, `back`, `leave`, `lock` and `pause`",
+                );
+            }
         }
+        Ok(Some(match self {
+            Self { command: Some(command), .. } => Event::Do { seat, command },
+            Self { join: Some(name), id, .. } => {
+                Event::Join { seat, id: id_or_default(id, &name), name }
+            }
+            Self { leave: Some(reason), .. } => Event::Leave { seat, reason },
+            Self { lock: Some(locked), .. } => Event::Lock { seat, locked },
+            Self { pause: Some(paused), .. } => Event::Pause { seat, paused },
+            Self { away: true, .. } => Event::Away { seat },
+            _ => Event::Back { seat },
+        }))
     }
 }
 

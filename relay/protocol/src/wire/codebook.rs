@@ -5,6 +5,7 @@
 //! integers, so `{"Turn":"Up"}` takes one byte and `{"Aim":90}` two.
 
 use rmp::Marker;
+use smallvec::SmallVec;
 use tickwire_sim::{Invalid, Plain};
 
 use super::limits::MAX_COMMAND_BYTES;
@@ -17,6 +18,8 @@ const MAX_SHAPE_BYTES: usize = 64;
 /// Stands for an integer in a shape. It is MessagePack's zero, so a shape is MessagePack too.
 const HOLE: u8 = 0;
 
+type Scratch = SmallVec<[u8; MAX_SHAPE_BYTES]>;
+
 /// The shapes seen so far. A shape's code is its index.
 #[derive(Clone, Default)]
 pub struct Codebook {
@@ -26,26 +29,36 @@ pub struct Codebook {
 impl Codebook {
     /// Appends `command` to `out`.
     pub fn encode(&mut self, command: &Plain, out: &mut Vec<u8>) {
-        let shape = shape_of(command);
-        if let Some(code) = self.shapes.iter().position(|known| **known == *shape) {
-            out.push(code as u8);
-            out.extend(tokens(command.as_bytes()).filter(|token| is_integer(token)).flatten());
+        if let Some(code) = self.code_of(command) {
+            out.push(code);
+            Self::put_integers(command, out);
         } else {
             put(out, &(SPELT_OUT, command.as_bytes()));
-            self.learn(shape);
+            self.learn(command);
         }
+    }
+
+    pub(super) fn code_of(&self, command: &Plain) -> Option<u8> {
+        let shape = shape_of(command);
+        self.shapes.iter().position(|known| **known == *shape).map(|code| code as u8)
+    }
+
+    pub(super) fn put_integers(command: &Plain, out: &mut Vec<u8>) {
+        out.extend(tokens(command.as_bytes()).filter(|token| is_integer(token)).flatten());
     }
 
     /// Reads a command off the front of `bytes`.
     pub fn decode(&mut self, bytes: &mut &[u8]) -> Result<Plain, Invalid> {
-        let code: u8 = take(bytes)?;
-        if code == SPELT_OUT {
-            let command = checked(take(bytes)?)?;
-            self.learn(shape_of(&command));
-            return Ok(command);
+        match take(bytes)? {
+            SPELT_OUT => checked(take(bytes)?).inspect(|command| self.learn(command)),
+            code => self.fill(code, bytes),
         }
+    }
+
+    /// The command of a known shape, with its integers off the front of `bytes`.
+    pub(super) fn fill(&self, code: u8, bytes: &mut &[u8]) -> Result<Plain, Invalid> {
         let shape = self.shapes.get(usize::from(code)).ok_or_else(malformed)?;
-        let mut filled = Vec::with_capacity(shape.len() + 8);
+        let mut filled = Scratch::new();
         for mut token in tokens(shape) {
             if token == [HOLE] {
                 token =
@@ -57,9 +70,10 @@ impl Codebook {
         checked(&filled)
     }
 
-    fn learn(&mut self, shape: Vec<u8>) {
+    fn learn(&mut self, command: &Plain) {
+        let shape = shape_of(command);
         if shape.len() <= MAX_SHAPE_BYTES && self.shapes.len() < usize::from(SPELT_OUT) {
-            self.shapes.push(shape.into());
+            self.shapes.push(shape[..].into());
         }
     }
 }
@@ -71,9 +85,12 @@ fn checked(bytes: &[u8]) -> Result<Plain, Invalid> {
     Plain::from_bytes(bytes)
 }
 
-fn shape_of(command: &Plain) -> Vec<u8> {
-    let pieces = tokens(command.as_bytes());
-    pieces.flat_map(|token| if is_integer(token) { &[HOLE] } else { token }).copied().collect()
+fn shape_of(command: &Plain) -> Scratch {
+    let mut shape = Scratch::new();
+    for token in tokens(command.as_bytes()) {
+        shape.extend_from_slice(if is_integer(token) { &[HOLE] } else { token });
+    }
+    shape
 }
 
 fn is_integer(token: &[u8]) -> bool {

@@ -1,5 +1,7 @@
 //! The messages. All but ticks are postcard, whose first byte is the variant's number.
 
+use std::sync::LazyLock;
+
 use bytes::Bytes;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tickwire_sim::{Invalid, Name, Order, Roster, Seat, StateHash, Tick};
@@ -268,11 +270,17 @@ impl ToRelay {
     }
 }
 
+/// Every pong there is, since a relay sends thousands a second.
+static PONGS: LazyLock<[Vec<u8>; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|phase| encode(&ToClient::Pong { phase: phase as u8 }).into())
+});
+
 impl ToClient {
     /// The message's bytes.
     pub fn encode(&self) -> Bytes {
         match self {
             Self::Tick(bytes) => bytes.clone(),
+            &Self::Pong { phase } => Bytes::from_static(&PONGS[usize::from(phase)]),
             message => encode(message),
         }
     }

@@ -41,7 +41,10 @@ pub(super) fn equal_pieces(
     max_bytes: usize,
 ) -> impl Iterator<Item = (Bytes, bool)> {
     let count = rest.len().div_ceil(max_bytes).max(1);
-    (1..=count).rev().map(move |left| (rest.split_to(rest.len() / left), left == 1))
+    (1..=count).rev().map(move |left| match left {
+        1 => (std::mem::take(&mut rest), true),
+        _ => (rest.split_to(rest.len() / left), false),
+    })
 }
 
 /// Puts parts together again. They arrive in order.

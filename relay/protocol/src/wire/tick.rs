@@ -1,17 +1,20 @@
-//! A tick on the wire: a flag byte, then a seat and a code for each event.
+//! A tick on the wire. The long form is a flag byte, then a seat and a code for each event. The
+//! short form has only commands of known shapes, each with its seat and its code in one byte.
 //!
 //! The tick's number is left out, since every tick is sent, in order. The codebook starts empty
 //! after each sync tick. So one encoding serves every reader, those who join at a snapshot too.
 
 use bytes::Bytes;
-use tickwire_sim::{Event, Invalid, TickEvents};
+use tickwire_sim::{Event, Invalid, Seat, TickEvents};
 
 use super::Codebook;
 use super::codebook::SPELT_OUT;
-use super::message::{put, take};
+use super::message::{malformed, put, take};
 
-const TICK: u8 = 0x80;
-const SYNC_TICK: u8 = 0x81;
+/// Lower first bytes are those of other messages.
+const TICK: u8 = 0x1e;
+const SYNC_TICK: u8 = 0x1f;
+const FIRST_SHORT: u8 = 0x20;
 
 const JOIN: u8 = SPELT_OUT + 1;
 const AWAY: u8 = SPELT_OUT + 2;
@@ -24,15 +27,39 @@ const PAUSE: u8 = SPELT_OUT + 6;
 #[derive(Clone, Default)]
 pub struct TickCodec {
     codebook: Codebook,
+    /// One more than the highest seat since the last sync.
+    seats: u16,
 }
 
 impl TickCodec {
-    pub(super) fn is_tick(message: &[u8]) -> bool {
-        matches!(message.first(), Some(&(TICK | SYNC_TICK)))
+    /// Whether a message to a client is a tick.
+    pub fn is_tick(message: &[u8]) -> bool {
+        message.first().is_none_or(|first| *first >= TICK)
+    }
+
+    /// Whether a message is a sync tick.
+    pub fn is_sync(message: &[u8]) -> bool {
+        message.first() == Some(&SYNC_TICK)
     }
 
     /// Writes the next tick.
     pub fn encode(&mut self, tick: &TickEvents) -> Bytes {
+        self.encode_short(tick).unwrap_or_else(|| self.encode_long(tick)).into()
+    }
+
+    fn encode_short(&self, tick: &TickEvents) -> Option<Vec<u8>> {
+        let mut out = (!tick.sync).then(|| Vec::with_capacity(3 * tick.events.len()))?;
+        for event in &tick.events {
+            let Event::Do { seat, command } = event else { return None };
+            let seat = Some(u16::from(seat.0)).filter(|seat| *seat < self.seats)?;
+            let both = u16::from(self.codebook.code_of(command)?) * self.seats + seat;
+            out.push(FIRST_SHORT.checked_add(both.try_into().ok()?)?);
+            Codebook::put_integers(command, &mut out);
+        }
+        Some(out)
+    }
+
+    fn encode_long(&mut self, tick: &TickEvents) -> Vec<u8> {
         let mut out = vec![if tick.sync { SYNC_TICK } else { TICK }];
         for event in &tick.events {
             out.push(event.seat().0);
@@ -47,13 +74,31 @@ impl TickCodec {
                 _ => unreachable!("every event has a form on the wire"),
             }
         }
-        self.end(tick.sync);
-        out.into()
+        self.learn(tick);
+        out
     }
 
     /// Reads the next tick.
     pub fn decode(&mut self, mut bytes: &[u8]) -> Result<TickEvents, Invalid> {
-        let bytes = &mut bytes;
+        match bytes.first() {
+            Some(&(TICK | SYNC_TICK)) => self.decode_long(&mut bytes),
+            _ => self.decode_short(&mut bytes),
+        }
+    }
+
+    fn decode_short(&self, bytes: &mut &[u8]) -> Result<TickEvents, Invalid> {
+        let mut events = Vec::new();
+        while let Some(byte) = bytes.split_off_first() {
+            let both = u16::from(byte.checked_sub(FIRST_SHORT).ok_or_else(malformed)?);
+            let code = both.checked_div(self.seats).ok_or_else(malformed)?;
+            let (seat, command) =
+                (Seat((both % self.seats) as u8), self.codebook.fill(code as u8, bytes)?);
+            events.push(Event::Do { seat, command });
+        }
+        Ok(TickEvents { events, sync: false })
+    }
+
+    fn decode_long(&mut self, bytes: &mut &[u8]) -> Result<TickEvents, Invalid> {
         let sync = take::<u8>(bytes)? == SYNC_TICK;
         let mut events = Vec::new();
         while !bytes.is_empty() {
@@ -70,13 +115,16 @@ impl TickCodec {
                 None => Event::Do { seat, command: self.codebook.decode(bytes)? },
             });
         }
-        self.end(sync);
-        Ok(TickEvents { events, sync })
+        let tick = TickEvents { events, sync };
+        self.learn(&tick);
+        Ok(tick)
     }
 
-    fn end(&mut self, sync: bool) {
-        if sync {
-            self.codebook = Codebook::default();
+    fn learn(&mut self, tick: &TickEvents) {
+        let seats = tick.events.iter().map(|event| u16::from(event.seat().0) + 1);
+        self.seats = seats.fold(self.seats, u16::max);
+        if tick.sync {
+            *self = Self::default();
         }
     }
 }

@@ -1,12 +1,12 @@
 //! What plain UDP adds around a [`Link`]: a handshake that proves the client's address, and on
-//! every packet a connection id and a tag that nobody off the path can guess.
+//! every packet a tag that nobody off the path can guess. A client's packets also say whose they are.
 
 use std::hash::Hasher;
 use std::time::Duration;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use siphasher::sip::SipHasher24;
+use siphasher::sip::SipHasher13;
 use tickwire_sim::Invalid;
 
 use super::message::{put, take, version_mismatch};
@@ -91,7 +91,7 @@ impl Key {
         self.tag(0, 0, &[])
     }
 
-    /// The id that a sealed packet claims.
+    /// The id that a client's sealed packet claims.
     pub fn id_of(datagram: &[u8]) -> Option<[u8; 4]> {
         datagram.split_last_chunk::<4>()?.0.last_chunk().copied()
     }
@@ -101,27 +101,36 @@ impl Key {
         self.tag(1, 0, &challenge)
     }
 
-    /// The link's next packet, with the id and the tag after it.
+    /// The link's next packet, sealed.
     pub fn seal_next(&self, link: &mut Link, from: Side, now: Time) -> Option<Vec<u8>> {
-        let (number, mut packet) = link.poll_packet(now)?;
-        let tag = self.tag(2 + from as u8, number, &packet);
-        packet.extend(self.id().into_iter().chain(tag));
-        Some(packet)
+        let mut datagram = Vec::new();
+        self.write_next(link, from, now, &mut datagram).then_some(datagram)
+    }
+
+    /// Appends that to `out`, and returns whether there was one.
+    pub fn write_next(&self, link: &mut Link, from: Side, now: Time, out: &mut Vec<u8>) -> bool {
+        let start = out.len();
+        let Some(number) = link.write_packet(now, out) else { return false };
+        if from == Side::Client {
+            out.extend(self.id());
+        }
+        out.extend(self.tag(2 + from as u8, number, &out[start..]));
+        true
     }
 
     /// The packet in a datagram, if it is whole, new and this connection's. The tag covers the
     /// packet's full number, so an old one cannot come round again when the short one wraps.
     pub fn unseal<'a>(&self, link: &Link, from: Side, datagram: &'a [u8]) -> Option<&'a [u8]> {
-        let (rest, tag) = datagram.split_last_chunk::<4>()?;
-        let (packet, id) = rest.split_last_chunk::<4>()?;
+        let (signed, tag) = datagram.split_last_chunk::<4>()?;
+        let packet = if from == Side::Client { signed.split_last_chunk::<4>()?.0 } else { signed };
         let number = link.fresh_number(packet)?;
-        (*id == self.id() && *tag == self.tag(2 + from as u8, number, packet)).then_some(packet)
+        (*tag == self.tag(2 + from as u8, number, signed)).then_some(packet)
     }
 
     fn tag(&self, purpose: u8, number: u64, bytes: &[u8]) -> [u8; 4] {
-        let mut hasher = SipHasher24::new_with_key(&self.0);
-        hasher.write(&[purpose]);
-        hasher.write(&number.to_le_bytes());
+        let mut hasher = SipHasher13::new_with_key(&self.0);
+        // No link lives to send 2^56 packets.
+        hasher.write(&(number << 8 | u64::from(purpose)).to_le_bytes());
         hasher.write(bytes);
         (hasher.finish() as u32).to_le_bytes()
     }

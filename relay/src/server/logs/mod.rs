@@ -33,8 +33,16 @@ pub struct Logs {
 
 struct Log {
     path: PathBuf,
-    /// False after a failed write, and for the log of an earlier run.
-    takes_lines: bool,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Open,
+    /// It is from an earlier run, and all that there is of its room until another begins.
+    Reopened,
+    /// A write has failed. It may be removed, or it could keep its own successor out for good.
+    Failed,
 }
 
 impl Logs {
@@ -66,18 +74,20 @@ impl Logs {
     }
 
     pub fn find(&mut self, room: &Label) -> Found {
-        self.read(room).unwrap_or_else(|error| {
+        let mut seal = None;
+        let found =
+            self.cards.as_ref().map_or(Ok(None), |cards| cards.read(room)).and_then(|card| {
+                let Some((card, path)) = card else { return Ok(Found::Nothing) };
+                seal = card.seal();
+                self.read(room, card, path)
+            });
+        found.unwrap_or_else(|error| {
             tracing::error!(%room, "the room cannot be reopened, so it will start afresh: {error}");
-            Found::Nothing
+            seal.map_or(Found::Nothing, Found::OnlyPassword)
         })
     }
 
-    fn read(&mut self, room: &Label) -> io::Result<Found> {
-        let Some((card, path)) =
-            self.cards.as_ref().map(|cards| cards.read(room)).transpose()?.flatten()
-        else {
-            return Ok(Found::Nothing);
-        };
+    fn read(&mut self, room: &Label, card: Card, path: PathBuf) -> io::Result<Found> {
         let in_log =
             |why: &dyn std::fmt::Display| io::Error::other(format!("{}: {why}", path.display()));
         let stored = Stored::read(card, &files::read(&path).map_err(|why| in_log(&why))?)
@@ -85,7 +95,7 @@ impl Logs {
         if stored.tail.header().room != *room {
             return Err(in_log(&"it is another room's log"));
         }
-        self.unfinished.entry(room.clone()).or_insert(Log { path, takes_lines: false });
+        self.unfinished.entry(room.clone()).or_insert(Log { path, state: State::Reopened });
         Ok(Found::Stored(Box::new(stored)))
     }
 
@@ -130,7 +140,11 @@ impl Logs {
                     if !std::mem::replace(&mut self.is_failing, true) {
                         tracing::error!(%room, folder = %self.folder.display(), "recording has stopped, and play goes on without: {error}");
                     }
-                    self.unfinished.entry(room.clone()).and_modify(|log| log.takes_lines = false);
+                    if let Some(log) = self.unfinished.get_mut(&room)
+                        && std::mem::replace(&mut log.state, State::Failed) != State::Failed
+                    {
+                        let _ = finished.send(log.path.clone());
+                    }
                     let _ = news.send(News::Gap(Sink::Disk, room));
                 }
             }
@@ -150,11 +164,11 @@ impl Logs {
             tracing::warn!(%room, "recording has started again");
         }
         tracing::info!(%room, log = %path.display(), "a log is begun");
-        Ok(self.unfinished.insert(room.clone(), Log { path, takes_lines: true }))
+        Ok(self.unfinished.insert(room.clone(), Log { path, state: State::Open }))
     }
 
     fn append(&mut self, room: &Label, text: &[u8]) -> io::Result<()> {
-        let Some(log) = self.unfinished.get(room).filter(|log| log.takes_lines) else {
+        let Some(log) = self.unfinished.get(room).filter(|log| log.state == State::Open) else {
             return Ok(());
         };
         let mut file = OpenOptions::new().append(true).open(&log.path)?;
@@ -163,6 +177,7 @@ impl Logs {
     }
 
     fn reserve(&mut self, bytes: usize) -> io::Result<()> {
-        self.space.reserve(bytes as u64, self.unfinished.values().map(|log| log.path.as_path()))
+        let in_use = self.unfinished.values().filter(|log| log.state != State::Failed);
+        self.space.reserve(bytes as u64, in_use.map(|log| log.path.as_path()))
     }
 }

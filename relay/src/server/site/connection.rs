@@ -1,5 +1,6 @@
 //! One connection to the clients' TCP port: perhaps TLS, then requests, then perhaps a WebSocket.
 
+use std::any::Any;
 use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::{Arc, OnceLock};
@@ -7,21 +8,23 @@ use std::sync::{Arc, OnceLock};
 use hyper::StatusCode;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
+use hyper::upgrade::Upgraded;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
-use super::{Request, Site, websocket};
+use super::websocket::{self, Writer};
+use super::{Request, Site};
 use crate::limits::MAX_REQUEST_BYTES;
 use crate::places::{Place, Source};
 use crate::server::http;
 use crate::server::limits::HTTP_REUSE_TIME;
 
 /// With TLS or without. It is boxed so that hyper is compiled once.
-trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+trait Stream: Any + AsyncRead + AsyncWrite + Send + Unpin {}
 
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+impl<T: Any + AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
 
 pub async fn serve(site: Arc<Site>, mut socket: TcpStream, place: Place) -> Option<()> {
     let patience = site.limits.handshake_time;
@@ -71,8 +74,20 @@ async fn serve_http(site: &Site, socket: Box<dyn Stream>, mut place: Place) -> O
     if let Some(client) = client.filter(|_| place.source() == Source::LOCAL) {
         place = place.exchange(client)?;
     }
-    let socket = TokioIo::new(socket.await.ok()?);
+    let socket = split(socket.await.ok()?)?;
     websocket::serve(socket, place.source(), &site.limits, site.inputs.upgrade()?).await
+}
+
+fn split(socket: Upgraded) -> Option<(Box<dyn AsyncRead + Send + Unpin>, Writer)> {
+    let parts = socket.downcast::<TokioIo<Box<dyn Stream>>>().ok()?;
+    // A copy, so that the request's large buffer can go.
+    let (early, socket) = (std::io::Cursor::new(parts.read_buf.to_vec()), parts.io.into_inner());
+    if (&*socket as &dyn Any).is::<TcpStream>() {
+        let (reader, writer) = (socket as Box<dyn Any>).downcast::<TcpStream>().ok()?.into_split();
+        return Some((Box::new(early.chain(reader)), Writer::Plain(Arc::new(writer))));
+    }
+    let (reader, writer) = tokio::io::split(socket);
+    Some((Box::new(early.chain(reader)), Writer::Encrypted(Box::new(writer))))
 }
 
 /// The address that the nearest proxy has added. Any before it are the client's own word.

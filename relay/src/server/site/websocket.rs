@@ -1,10 +1,15 @@
 //! One client's WebSocket. Each binary message is one message of the protocol.
 
-use futures_util::{Sink, SinkExt, Stream, StreamExt};
-use hyper::upgrade::Upgraded;
+use std::io;
+use std::pin::Pin;
+use std::sync::{Arc, Weak};
+use std::task::{Context, Poll};
+
+use futures_util::{Stream, StreamExt};
 use hyper::{StatusCode, header};
-use hyper_util::rt::TokioIo;
 use tickwire_protocol::wire::limits::MAX_MESSAGE_TO_RELAY_BYTES;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::net::tcp::OwnedWriteHalf;
 use tokio::sync::mpsc::Sender;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
@@ -15,8 +20,16 @@ use super::{Request, Response, empty, header_text, text, with};
 use crate::Limits;
 use crate::places::Source;
 use crate::server::driver::{Input, next_connection_id};
-use crate::server::limits::MAX_WEBSOCKET_BUFFER_BYTES;
 use crate::server::outlet::{self, Drain};
+
+/// A frame that closes the connection, and gives no reason.
+const CLOSE: [u8; 2] = [0x88, 0];
+
+/// The way out.
+pub enum Writer {
+    Plain(Arc<OwnedWriteHalf>),
+    Encrypted(Box<dyn AsyncWrite + Send + Unpin>),
+}
 
 pub fn is_asked_for(request: &Request) -> bool {
     request.headers().contains_key(header::SEC_WEBSOCKET_KEY)
@@ -34,38 +47,32 @@ pub fn accept(request: &Request) -> Response {
 }
 
 pub async fn serve(
-    socket: TokioIo<Upgraded>,
+    (reader, writer): (Box<dyn AsyncRead + Send + Unpin>, Writer),
     from: Source,
     limits: &Limits,
     inputs: Sender<Input>,
 ) -> Option<()> {
     let config = WebSocketConfig::default()
-        .read_buffer_size(1024)
-        .write_buffer_size(4096)
-        .max_write_buffer_size(MAX_WEBSOCKET_BUFFER_BYTES)
+        .read_buffer_size(512)
+        .write_buffer_size(0)
         .max_frame_size(Some(MAX_MESSAGE_TO_RELAY_BYTES))
         .max_message_size(Some(MAX_MESSAGE_TO_RELAY_BYTES));
-    let (sink, mut stream) =
-        WebSocketStream::from_raw_socket(socket, Role::Server, Some(config)).await.split();
-    let hello = tokio::time::timeout(limits.handshake_time, receive(&mut stream)).await.ok()??;
     let (id, (outlet, drain)) = (next_connection_id(), outlet::channel(limits.silence_time));
+    let socket = tokio::io::join(reader, Replies(drain.clone()));
+    let mut stream = WebSocketStream::from_raw_socket(socket, Role::Server, Some(config)).await;
+    let hello = tokio::time::timeout(limits.handshake_time, receive(&mut stream)).await.ok()??;
     inputs.send(Input::Connected(id, from.ip(), outlet, hello)).await.ok()?;
 
     let read = async {
         while let Some(message) = receive(&mut stream).await {
-            inputs.send(Input::Message(id, message)).await.ok()?;
+            inputs.send(Input::Message(id, message)).await.map_err(io::Error::other)?;
         }
-        Some(())
+        inputs.send(Input::Disconnected(id)).await.map_err(io::Error::other)
     };
-    let write = async {
-        // Closing with unread input would reset the connection, and could lose the last words.
-        if write(sink, &drain).await.is_ok() {
-            std::future::pending::<()>().await;
-        }
-    };
+    // It waits for both, since closing with unread input would reset the connection, and could
+    // lose the last words.
     tokio::select! {
-        _ = read => {}
-        () = write => {}
+        _ = futures_util::future::try_join(read, write(writer, &drain)) => {}
         () = drain.abandoned() => {}
     }
     inputs.send(Input::Disconnected(id)).await.ok()
@@ -82,16 +89,53 @@ async fn receive(
     }
 }
 
-async fn write(
-    mut sink: impl Sink<Message, Error = Error> + Unpin,
-    drain: &Drain,
-) -> Result<(), Error> {
-    while let Some(first) = drain.next().await {
-        sink.feed(Message::Binary(first)).await?;
-        while let Some(next) = drain.try_next() {
-            sink.feed(Message::Binary(next)).await?;
-        }
-        sink.flush().await?;
+async fn write(mut writer: Writer, drain: &Drain) -> io::Result<()> {
+    let shortcut = match &writer {
+        Writer::Plain(socket) => Arc::downgrade(socket),
+        Writer::Encrypted(_) => Weak::new(),
+    };
+    while let Some(frames) = drain.next_frames(&shortcut).await {
+        writer.write(&frames).await?;
     }
-    sink.close().await
+    writer.write(&CLOSE).await
+}
+
+impl Writer {
+    async fn write(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Encrypted(socket) => socket.write_all(bytes).await.and(socket.flush().await),
+            Self::Plain(socket) => {
+                while !bytes.is_empty() {
+                    socket.writable().await?;
+                    match socket.try_write(bytes) {
+                        Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                        written => bytes = &bytes[written?..],
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Takes the frames with which the reader answers pings. Closing is left to [`write()`].
+struct Replies(Drain);
+
+impl AsyncWrite for Replies {
+    fn poll_write(self: Pin<&mut Self>, _: &mut Context, frames: &[u8]) -> Poll<io::Result<usize>> {
+        let is_taken = frames.starts_with(&CLOSE[..1]) || self.0.push_frames(frames);
+        Poll::Ready(if is_taken {
+            Ok(frames.len())
+        } else {
+            Err(io::ErrorKind::OutOfMemory.into())
+        })
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
 }

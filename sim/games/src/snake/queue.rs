@@ -35,11 +35,12 @@ impl Queue {
         }
     }
 
-    pub fn take_first(&mut self) -> Option<Direction> {
-        self.length = self.length.checked_sub(1)?;
-        let [first, second, third] = self.entries;
-        self.entries = [second, third, first];
-        Some(first)
+    /// Takes the first entry, and says whether there was one. It has no branch, since whether a
+    /// snake turns in a tick is anybody's guess, and a processor's wrong guesses are slow.
+    pub fn take_first(&mut self) -> (Direction, bool) {
+        let ([first, second, third], length) = (self.entries, self.length);
+        *self = Self { entries: [second, third, first], length: length.saturating_sub(1) };
+        (first, length > 0)
     }
 
     /// The length in the lowest two bits, and then two bits an entry.

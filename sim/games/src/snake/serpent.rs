@@ -1,5 +1,7 @@
 //! One player's snake.
 
+use std::hint::select_unpredictable;
+
 use tickwire_sim::{Name, Seat};
 
 use super::{Body, Cell, Direction, queue::Queue};
@@ -80,10 +82,14 @@ impl Serpent {
     }
 
     /// Takes the first queued direction that does not point at the neck.
+    #[inline]
     pub(super) fn turn(&mut self) {
-        while let Some(direction) = self.queue.take_first() {
-            if self.body().and_then(Body::towards_neck) != Some(direction) {
-                self.heading = direction;
+        // One bit for each direction.
+        let neck = self.body().and_then(Body::towards_neck).map_or(0, |way| 1 << way.to_bits());
+        loop {
+            let (direction, is_queued) = self.queue.take_first();
+            if u8::from(is_queued) << direction.to_bits() & neck == 0 {
+                self.heading = select_unpredictable(is_queued, direction, self.heading);
                 return;
             }
         }

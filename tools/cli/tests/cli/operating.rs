@@ -96,6 +96,16 @@ fn logs_rotate_into_files_that_play_alone_and_the_oldest_make_way() {
 }
 
 #[test]
+fn recording_starts_again_when_the_open_logs_alone_have_filled_the_limit() {
+    let user = User::new();
+    let relay = Relay::start(&user, "--max-disk 64KiB");
+    let _bots = [1, 2, 3, 4, 5, 6]
+        .map(|room| relay.bots(&format!("--room r{room} --rate 30 --check-every 2")));
+    relay.process.says("the logs in use fill the limit");
+    relay.process.says("recording has started again");
+}
+
+#[test]
 fn a_full_disk_stops_the_recording_loudly_and_not_the_game() {
     let user = User::new();
     std::fs::create_dir(user.path("disk")).unwrap();

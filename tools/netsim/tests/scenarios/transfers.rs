@@ -63,7 +63,8 @@ fn join_through_loss<G: Game, B: Bot<G>>(world: &mut World<G>) -> Vec<usize> {
     // The second bit of a packet's first byte marks the bulk lane.
     let parts =
         tapped.iter().filter(|(up, peer, bytes)| !up && *peer == joiner && bytes[0] & 0x83 == 2);
-    parts.map(|(.., bytes)| bytes.len()).collect()
+    // The sixth marks an acknowledgement, which takes two bytes.
+    parts.map(|(.., bytes)| bytes.len() - if bytes[0] & 32 == 0 { 0 } else { 2 }).collect()
 }
 
 #[track_caller]

@@ -4,6 +4,7 @@
 //! kept until it is acknowledged. A packet on the live lane repeats the segments before it, as far
 //! as they fit, so a loss costs no round trip.
 
+mod acks;
 mod numbers;
 mod pacer;
 mod packet;
@@ -11,7 +12,6 @@ mod receiver;
 mod sender;
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use bytes::Bytes;
 use tickwire_sim::Invalid;
@@ -19,8 +19,9 @@ use tickwire_sim::Invalid;
 use super::Lane;
 use super::limits::{MAX_MESSAGE_TO_CLIENT_BYTES, MAX_MESSAGE_TO_RELAY_BYTES};
 use crate::Time;
-use numbers::SeenPackets;
-use packet::{Packet, Selective};
+use acks::{Acks, Delays};
+use numbers::{Low, SeenPackets};
+use packet::{Head, Selective};
 use receiver::Receiver;
 use sender::Sender;
 
@@ -32,10 +33,6 @@ const MAX_SEGMENT_BYTES: usize = 1160;
 const WINDOW_SEGMENTS: u64 = 2048;
 /// The same in bytes, which bounds what a receiver holds out of order.
 const WINDOW_BYTES: usize = 320 << 10;
-/// A relay's acknowledgement waits this long for a tick to ride on.
-const RELAY_ACK_DELAY: Duration = Duration::from_millis(120);
-/// A client's waits less, since until it arrives every packet repeats the same ticks.
-const CLIENT_ACK_DELAY: Duration = Duration::from_millis(40);
 
 /// Which end of a link this is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,40 +43,51 @@ pub enum Side {
     Relay,
 }
 
-/// One end of a link, as a state machine. Its carrier must drop packets that are not whole.
+/// One end of a link, as a state machine. Its carrier must drop packets that are not whole, or whose
+/// [`fresh_number`](Self::fresh_number) is not the one that they were sent with.
 pub struct Link {
-    ack_delay: Duration,
     next_number: u64,
     seen: SeenPackets,
     live_out: Sender,
-    bulk_out: Sender,
     live_in: Receiver,
-    bulk_in: Receiver,
-    /// When the other end must hear what has arrived, if it has not.
-    ack_due: Option<Time>,
-    /// Whether that takes more than the live lane's count, which every packet carries.
+    /// It is seldom used, so it is kept out of the way.
+    bulk: Box<Bulk>,
+    /// Whether that may have anything to send.
+    has_bulk: bool,
+    /// The highest number of a packet that has brought live segments.
+    latest_live: u64,
+    acks: Acks,
+    /// Whether the next acknowledgement takes more than the live lane's count.
     owes_selective: bool,
     peer_sees_loss: bool,
     deflate_rest: u8,
     messages: VecDeque<Bytes>,
 }
 
+struct Bulk {
+    out: Sender,
+    inward: Receiver,
+}
+
 impl Link {
     /// A link on which nothing has been sent.
     pub fn new(side: Side) -> Self {
-        let (ack_delay, peer_ack_delay, max_message_bytes) = match side {
-            Side::Client => (CLIENT_ACK_DELAY, RELAY_ACK_DELAY, MAX_MESSAGE_TO_CLIENT_BYTES),
-            Side::Relay => (RELAY_ACK_DELAY, CLIENT_ACK_DELAY, MAX_MESSAGE_TO_RELAY_BYTES),
+        let (own_delays, peer_delays, max_message_bytes) = match side {
+            Side::Client => (Delays::CLIENT, Delays::RELAY, MAX_MESSAGE_TO_CLIENT_BYTES),
+            Side::Relay => (Delays::RELAY, Delays::CLIENT, MAX_MESSAGE_TO_RELAY_BYTES),
         };
         Self {
-            ack_delay,
             next_number: 0,
             seen: SeenPackets::default(),
-            live_out: Sender::new(Lane::Live, peer_ack_delay),
-            bulk_out: Sender::new(Lane::Bulk, Duration::ZERO),
+            live_out: Sender::new(Lane::Live, peer_delays),
             live_in: Receiver::new(max_message_bytes),
-            bulk_in: Receiver::new(max_message_bytes),
-            ack_due: None,
+            bulk: Box::new(Bulk {
+                out: Sender::new(Lane::Bulk, Delays::NONE),
+                inward: Receiver::new(max_message_bytes),
+            }),
+            has_bulk: false,
+            latest_live: 0,
+            acks: Acks::new(own_delays),
             owes_selective: false,
             peer_sees_loss: false,
             deflate_rest: 0,
@@ -91,37 +99,67 @@ impl Link {
     pub fn send(&mut self, lane: Lane, message: Bytes) {
         match lane {
             Lane::Live => self.live_out.push(message),
-            Lane::Bulk => self.bulk_out.push(message),
+            Lane::Bulk => {
+                self.has_bulk = true;
+                self.bulk.out.push(message);
+            }
         }
     }
 
     /// The full number of a packet, unless it has been seen or is too late to tell.
     pub fn fresh_number(&self, packet: &[u8]) -> Option<u64> {
-        self.seen.fresh(Packet::short_number(packet)?)
+        self.seen.fresh(packet::number(packet)?)
     }
 
     /// Takes a packet. One that is repeated or too late changes nothing. An error means that the
     /// other end has broken the protocol.
     pub fn handle_packet(&mut self, bytes: &[u8], now: Time) -> Result<(), Invalid> {
+        let mut messages = std::mem::take(&mut self.messages);
+        let read =
+            self.read_packet(bytes, now, |it| messages.push_back(Bytes::copy_from_slice(it)));
+        self.messages = messages;
+        read
+    }
+
+    /// The same, but it hands the messages to `take` instead of keeping them.
+    pub fn read_packet(
+        &mut self,
+        bytes: &[u8],
+        now: Time,
+        mut take: impl FnMut(&[u8]),
+    ) -> Result<(), Invalid> {
         let Some(number) = self.fresh_number(bytes) else { return Ok(()) };
-        let packet = Packet::decode(bytes)?;
+        let (head, run) = packet::read(bytes)?;
         if self.seen.insert(number) {
-            self.peer_sees_loss = packet.sees_loss;
+            self.peer_sees_loss = head.sees_loss;
         }
-        let selective = packet.selective.as_ref();
-        self.live_out.handle_ack(packet.live_next, selective.map_or(&[], |acks| &acks.live), now);
+        let selective = head.selective.as_ref();
+        if let Some(next) = head.live_next {
+            self.live_out.handle_ack(next, selective.map_or(&[], |acks| &acks.live), now);
+        }
         if let Some(acks) = selective {
-            self.bulk_out.handle_ack(acks.bulk_next, &acks.bulk, now);
+            self.bulk.out.handle_ack(acks.bulk_next, &acks.bulk, now);
+            self.has_bulk = self.bulk.out.held_bytes() > 0;
         }
 
-        let Some(run) = packet.run else { return Ok(()) };
-        let lane = run.lane;
-        let receiver = if lane == Lane::Live { &mut self.live_in } else { &mut self.bulk_in };
-        let is_large = run.bytes() > MAX_SEGMENT_BYTES / 2;
-        receiver.handle_run(run, &mut self.messages)?;
-        self.owes_selective |= lane == Lane::Bulk || receiver.has_gaps();
-        let due = if self.owes_selective || is_large { now } else { now + self.ack_delay };
-        self.ack_due = Some(self.ack_due.map_or(due, |earlier| earlier.min(due)));
+        let Some(run) = run else { return Ok(()) };
+        // Its one byte may no longer say which segments it has, and the later packet repeats them.
+        if matches!(run.first, Low::Byte(_)) && number < self.latest_live {
+            return Ok(());
+        }
+        let receiver = if run.lane == Lane::Live {
+            self.latest_live = self.latest_live.max(number);
+            &mut self.live_in
+        } else {
+            &mut self.bulk.inward
+        };
+        let new_bytes = receiver.handle_run(&run, &mut take)?;
+        self.owes_selective |= run.lane == Lane::Bulk || receiver.has_gaps();
+        if self.owes_selective || run.payload.len() > MAX_SEGMENT_BYTES / 2 {
+            self.acks.owe_by(now);
+        } else {
+            self.acks.owe(new_bytes, self.is_lossy(), now);
+        }
         Ok(())
     }
 
@@ -132,49 +170,56 @@ impl Link {
 
     /// The next packet to send, with its full number.
     pub fn poll_packet(&mut self, now: Time) -> Option<(u64, Vec<u8>)> {
+        let mut packet = Vec::new();
+        self.write_packet(now, &mut packet).map(|number| (number, packet))
+    }
+
+    /// Appends the next packet to `out`, if one is due, and returns its full number.
+    pub fn write_packet(&mut self, now: Time, out: &mut Vec<u8>) -> Option<u64> {
         let selective = std::mem::take(&mut self.owes_selective).then(|| Selective {
             live: self.live_in.held_ranges(),
-            bulk_next: self.bulk_in.next() as u16,
-            bulk: self.bulk_in.held_ranges(),
+            bulk_next: self.bulk.inward.next() as u16,
+            bulk: self.bulk.inward.held_ranges(),
         });
+        let (number, is_lossy) = (self.next_number, self.is_lossy());
         // Selective acknowledgements vary in size, so they get a packet of their own.
         let run = match selective {
             Some(_) => None,
-            None => (self.live_out.poll_run(self.peer_sees_loss, now))
-                .or_else(|| self.bulk_out.poll_run(false, now)),
+            None => (self.live_out.poll_run(number, self.peer_sees_loss, now))
+                .or_else(|| self.has_bulk.then(|| self.bulk.out.poll_run(number, false, now))?),
         };
-        if run.is_none() && selective.is_none() && self.ack_due.is_none_or(|due| now < due) {
+        if run.is_none() && selective.is_none() && self.acks.due().is_none_or(|due| now < due) {
             return None;
         }
-        self.ack_due = None;
-        let number = self.next_number;
         self.next_number += 1;
-        let (live_next, sees_loss) = (self.live_in.next() as u16, self.seen.loss_percent() > 0);
-        Some((
-            number,
-            Packet { number: number as u16, live_next, sees_loss, selective, run }
-                .encode(&mut self.deflate_rest),
-        ))
+        let live_next = (self.acks.settle(now) || is_lossy).then(|| self.live_in.next() as u16);
+        let head = Head { live_next, sees_loss: self.seen.loss_percent() > 0, selective };
+        packet::write(number, &head, run, &mut self.deflate_rest, out);
+        Some(number)
+    }
+
+    fn is_lossy(&self) -> bool {
+        self.peer_sees_loss || self.seen.loss_percent() > 0
     }
 
     /// When [`poll_packet`](Self::poll_packet) will next have something, if nothing else happens.
     pub fn poll_timeout(&self) -> Option<Time> {
         let due = [
-            self.ack_due,
+            self.acks.due(),
             self.live_out.next_due(self.peer_sees_loss),
-            self.bulk_out.next_due(false),
+            self.has_bulk.then(|| self.bulk.out.next_due(false)).flatten(),
         ];
         due.into_iter().flatten().min()
     }
 
     /// The memory held by what is not yet acknowledged.
     pub fn unacknowledged_bytes(&self) -> usize {
-        self.live_out.held_bytes() + self.bulk_out.held_bytes()
+        self.live_out.held_bytes() + if self.has_bulk { self.bulk.out.held_bytes() } else { 0 }
     }
 
     /// Forgets the bulk lane, ahead of closing.
     pub fn abandon_bulk(&mut self) {
-        self.bulk_out = Sender::new(Lane::Bulk, Duration::ZERO);
+        self.bulk.out = Sender::new(Lane::Bulk, Delays::NONE);
     }
 
     /// The share of the other end's latest packets that never arrived.

@@ -1,8 +1,20 @@
-//! Numbers travel as their low 16 bits. In memory they never wrap.
+//! Numbers travel as their low bits. In memory they never wrap.
 
-/// The number with these low bits that is nearest to `near`, unless that is below zero.
-pub fn widen(short: u16, near: u64) -> Option<u64> {
-    near.checked_add_signed(short.wrapping_sub(near as u16).cast_signed().into())
+/// The low bits of a number.
+#[derive(Clone, Copy)]
+pub enum Low {
+    Byte(u8),
+    Word(u16),
+}
+
+impl Low {
+    /// The number with these bits that is nearest to `near`, unless that is below zero.
+    pub fn widen(self, near: u64) -> Option<u64> {
+        near.checked_add_signed(match self {
+            Self::Byte(low) => low.wrapping_sub(near as u8).cast_signed().into(),
+            Self::Word(low) => low.wrapping_sub(near as u16).cast_signed().into(),
+        })
+    }
 }
 
 /// Which of the latest 128 packets have arrived. Any before those are too late.
@@ -15,8 +27,8 @@ pub struct SeenPackets {
 }
 
 impl SeenPackets {
-    pub fn fresh(&self, short: u16) -> Option<u64> {
-        let number = widen(short, self.end)?;
+    pub fn fresh(&self, low: Low) -> Option<u64> {
+        let number = low.widen(self.end)?;
         let Some(age) = self.end.checked_sub(number + 1) else { return Some(number) };
         (age < u64::from(u128::BITS) && self.bits >> age & 1 == 0).then_some(number)
     }
@@ -35,6 +47,9 @@ impl SeenPackets {
     /// The newest few are left out, since they may only have been overtaken.
     pub fn loss_percent(&self) -> u8 {
         const IN_DOUBT: u32 = 4;
+        if self.bits == u128::MAX {
+            return 0;
+        }
         let judged = (self.end.min(u128::BITS.into()) as u32).saturating_sub(IN_DOUBT);
         let lost = judged - (self.bits >> IN_DOUBT).count_ones();
         (lost * 100).div_ceil(judged.max(1)) as u8
@@ -49,12 +64,24 @@ mod tests {
     fn repeats_and_latecomers_are_told_across_the_wrap() {
         let mut seen = SeenPackets::default();
         for number in (0..65_530).chain([65_533, 65_540]) {
-            assert_eq!(seen.fresh(number as u16), Some(number));
+            assert_eq!(seen.fresh(Low::Word(number as u16)), Some(number));
             seen.insert(number);
         }
-        assert_eq!((seen.fresh(65_533), seen.fresh(4)), (None, None), "repeated");
-        assert_eq!((seen.fresh(65_535), seen.fresh(1)), (Some(65_535), Some(65_537)), "overtaken");
+        assert_eq!(
+            (seen.fresh(Low::Word(65_533)), seen.fresh(Low::Word(4))),
+            (None, None),
+            "repeated"
+        );
+        assert_eq!(
+            (seen.fresh(Low::Word(65_535)), seen.fresh(Low::Word(1))),
+            (Some(65_535), Some(65_537)),
+            "overtaken"
+        );
         seen.insert(65_700);
-        assert_eq!((seen.fresh(65_535), seen.fresh(1)), (None, None), "too late");
+        assert_eq!(
+            (seen.fresh(Low::Word(65_535)), seen.fresh(Low::Word(1))),
+            (None, None),
+            "too late"
+        );
     }
 }

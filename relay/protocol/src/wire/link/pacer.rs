@@ -12,21 +12,21 @@ const MIN_WINDOW_BYTES: usize = 4 * MAX_PACKET_BYTES;
 const FIRST_WINDOW_BYTES: usize = 16 * MAX_PACKET_BYTES;
 const MAX_WINDOW_BYTES: usize = 160 * MAX_PACKET_BYTES;
 /// Keeps one transfer from taking the relay's time, or overflowing a receiver's socket.
-const MAX_BYTES_PER_SECOND: u32 = 2 << 20;
+const MAX_BYTES_PER_SECOND: u64 = 2 << 20;
 /// A sender that is polled once a frame may make up for this much time at once.
-const BURST: Duration = Duration::from_millis(16);
+const BURST_US: u64 = 16_000;
 /// More delay than this on every packet of a round is a queue, which would delay ticks too.
-const MAX_QUEUE: Duration = Duration::from_millis(25);
+const MAX_QUEUE_US: u32 = 25_000;
 /// More loss than this is taken for congestion.
-const MAX_LOSS_PERCENT: usize = 35;
-const FIRST_ROUND_TRIP: Duration = Duration::from_millis(150);
-const MAX_LOSS_TIMEOUT: Duration = Duration::from_millis(1500);
+const MAX_LOSS_PERCENT: u64 = 35;
+const FIRST_ROUND_TRIP_US: u32 = 150_000;
+const MAX_LOSS_TIMEOUT_US: u32 = 1_500_000;
 
 pub struct Pacer {
-    peer_ack_delay: Duration,
-    round_trip: Option<Duration>,
-    deviation: Duration,
-    shortest: Duration,
+    peer_ack_delay_us: u32,
+    round_trip_us: Option<u32>,
+    deviation_us: u32,
+    shortest_us: u32,
     window_bytes: usize,
     ready_at: Time,
     round: Round,
@@ -35,18 +35,18 @@ pub struct Pacer {
 /// About one round trip, after which the window is adjusted.
 struct Round {
     ends: Time,
-    shortest: Duration,
-    packets: usize,
-    resent: usize,
+    shortest_us: u32,
+    packets: u64,
+    resent: u64,
 }
 
 impl Pacer {
     pub fn new(peer_ack_delay: Duration) -> Self {
         Self {
-            peer_ack_delay,
-            round_trip: None,
-            deviation: FIRST_ROUND_TRIP / 4,
-            shortest: Duration::MAX,
+            peer_ack_delay_us: peer_ack_delay.as_micros() as u32,
+            round_trip_us: None,
+            deviation_us: FIRST_ROUND_TRIP_US / 4,
+            shortest_us: u32::MAX,
             window_bytes: FIRST_WINDOW_BYTES,
             ready_at: Time::ZERO,
             round: Round::until(Time::ZERO),
@@ -62,46 +62,47 @@ impl Pacer {
     }
 
     /// How long after sending a segment it is taken for lost.
-    pub fn loss_timeout(&self) -> Duration {
-        let slack = (self.deviation * 4).max(Duration::from_millis(20));
-        (self.round_trip() + slack + self.peer_ack_delay).min(MAX_LOSS_TIMEOUT)
+    pub fn loss_timeout_us(&self) -> u64 {
+        let slack_us = (self.deviation_us * 4).max(20_000);
+        (self.round_trip_us() + slack_us + self.peer_ack_delay_us).min(MAX_LOSS_TIMEOUT_US).into()
     }
 
-    fn round_trip(&self) -> Duration {
-        self.round_trip.unwrap_or(FIRST_ROUND_TRIP)
+    fn round_trip_us(&self) -> u32 {
+        self.round_trip_us.unwrap_or(FIRST_ROUND_TRIP_US)
     }
 
     pub fn handle_packet(&mut self, bytes: usize, resent: bool, now: Time) {
         self.round.packets += 1;
-        self.round.resent += usize::from(resent);
+        self.round.resent += u64::from(resent);
         // A window is spread over half a round trip.
-        let spread = self.round_trip() * bytes as u32 / (2 * self.window_bytes as u32);
-        let cost = spread.max(Duration::from_secs(bytes as u64) / MAX_BYTES_PER_SECOND);
-        let earliest = Time::ZERO + (now - (Time::ZERO + BURST));
-        self.ready_at = self.ready_at.max(earliest) + cost;
+        let spread_us =
+            u64::from(self.round_trip_us()) * bytes as u64 / (2 * self.window_bytes as u64);
+        let cost_us = spread_us.max(bytes as u64 * 1_000_000 / MAX_BYTES_PER_SECOND);
+        let earliest_us = now.as_micros().saturating_sub(BURST_US);
+        self.ready_at = Time::from_micros(self.ready_at.as_micros().max(earliest_us) + cost_us);
     }
 
     /// `wants_more` is whether there is anything that a larger window would let go.
-    pub fn handle_round_trip(&mut self, sample: Duration, wants_more: bool, now: Time) {
-        let sample = sample.min(MAX_LOSS_TIMEOUT);
-        let smoothed = self.round_trip.unwrap_or(sample);
-        self.deviation = (self.deviation * 3 + smoothed.abs_diff(sample)) / 4;
-        self.round_trip = Some((smoothed * 7 + sample) / 8);
-        self.shortest = self.shortest.min(sample);
-        self.round.shortest = self.round.shortest.min(sample);
+    pub fn handle_round_trip(&mut self, sample_us: u64, wants_more: bool, now: Time) {
+        let sample_us = sample_us.min(MAX_LOSS_TIMEOUT_US.into()) as u32;
+        let smoothed_us = self.round_trip_us.unwrap_or(sample_us);
+        self.deviation_us = (self.deviation_us * 3 + smoothed_us.abs_diff(sample_us)) / 4;
+        self.round_trip_us = Some((smoothed_us * 7 + sample_us) / 8);
+        self.shortest_us = self.shortest_us.min(sample_us);
+        self.round.shortest_us = self.round.shortest_us.min(sample_us);
         if now < self.round.ends {
             return;
         }
 
-        let next = Round::until(now + self.round_trip());
+        let next = Round::until(now + Duration::from_micros(self.round_trip_us().into()));
         let round = std::mem::replace(&mut self.round, next);
-        let queued = round.shortest > self.shortest + MAX_QUEUE + self.peer_ack_delay;
+        let queued = round.shortest_us > self.shortest_us + MAX_QUEUE_US + self.peer_ack_delay_us;
         let lossy = round.packets >= 8 && round.resent * 100 > round.packets * MAX_LOSS_PERCENT;
         if queued || lossy {
             self.window_bytes = (self.window_bytes * 2 / 3).max(MIN_WINDOW_BYTES);
             if self.window_bytes == MIN_WINDOW_BYTES {
                 // So little cannot be the cause: the path itself has become longer.
-                self.shortest = round.shortest;
+                self.shortest_us = round.shortest_us;
             }
         } else if wants_more {
             self.window_bytes = (self.window_bytes * 3 / 2).min(MAX_WINDOW_BYTES);
@@ -111,6 +112,6 @@ impl Pacer {
 
 impl Round {
     fn until(ends: Time) -> Self {
-        Self { ends, shortest: Duration::MAX, packets: 0, resent: 0 }
+        Self { ends, shortest_us: u32::MAX, packets: 0, resent: 0 }
     }
 }

@@ -1,10 +1,14 @@
 //! A packet's bytes. `docs/protocol.md` draws them.
 
+use std::borrow::Cow;
+
 use bytes::Bytes;
 use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec_with_limit};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use tickwire_sim::Invalid;
 
+use super::numbers::Low;
 use super::{MAX_PACKET_BYTES, MAX_SEGMENT_BYTES};
 use crate::wire::Lane;
 use crate::wire::message::{malformed, put, take};
@@ -14,7 +18,9 @@ const BULK: u8 = 2;
 const DEFLATED: u8 = 4;
 const SEES_LOSS: u8 = 8;
 const SELECTIVE: u8 = 16;
-const KNOWN_FLAGS: u8 = 31;
+const ACKNOWLEDGES: u8 = 32;
+const BRIEF: u8 = 64;
+const KNOWN_FLAGS: u8 = 127;
 
 /// Deflate does not pay for its tables, or its time, on less than this.
 const MIN_DEFLATED_BYTES: usize = 96;
@@ -23,14 +29,13 @@ const DEFLATE_REST_PACKETS: u8 = 128;
 /// What is left for segments after the flags and three numbers.
 pub const MAX_RUN_BYTES: usize = MAX_PACKET_BYTES - 7;
 
-pub struct Packet {
-    pub number: u16,
+/// What a packet says besides its number and its segments.
+pub struct Head {
     /// The first segment of the other end's live lane that has not arrived.
-    pub live_next: u16,
+    pub live_next: Option<u16>,
     /// Asks the other end to repeat itself sooner.
     pub sees_loss: bool,
     pub selective: Option<Selective>,
-    pub run: Option<Run>,
 }
 
 /// The segments held beyond each lane's first gap, as counts of missing and then of held ones.
@@ -41,105 +46,123 @@ pub struct Selective {
     pub bulk: Vec<(u16, u16)>,
 }
 
-/// Consecutive segments of one lane.
-pub struct Run {
-    pub lane: Lane,
-    pub first: u16,
-    pub segments: Vec<Segment>,
-}
-
-#[derive(Clone)]
 pub struct Segment {
     pub bytes: Bytes,
     /// Whether the next segment belongs to the same message.
     pub continues: bool,
 }
 
-impl Segment {
-    pub fn wire_bytes(&self) -> usize {
-        self.bytes.len() + if self.bytes.len() < 64 { 1 } else { 2 }
+/// Consecutive segments of one lane, on their way out.
+pub struct Departure<'a> {
+    pub lane: Lane,
+    pub first: u64,
+    /// Whether the other end can tell `first` and the packet's number from a byte of each.
+    pub is_brief: bool,
+    pub payload: &'a [u8],
+}
+
+/// The same as they have arrived.
+pub struct Arrival<'a> {
+    pub lane: Lane,
+    pub first: Low,
+    pub payload: Cow<'a, [u8]>,
+}
+
+/// `rest` counts down the packets for which deflate is not worth trying.
+pub fn write(number: u64, head: &Head, run: Option<Departure>, rest: &mut u8, out: &mut Vec<u8>) {
+    let flag = |bit, is_set: bool| if is_set { bit } else { 0 };
+    let (flags_at, is_brief) = (out.len(), run.as_ref().is_some_and(|run| run.is_brief));
+    let put_number = |out: &mut Vec<u8>, number: u64| {
+        out.push(number as u8);
+        out.extend((!is_brief).then_some((number >> 8) as u8));
+    };
+    out.push(
+        flag(SEES_LOSS, head.sees_loss)
+            | flag(SELECTIVE, head.selective.is_some())
+            | flag(ACKNOWLEDGES, head.live_next.is_some())
+            | flag(BRIEF, is_brief),
+    );
+    put_number(out, number);
+    head.live_next.iter().for_each(|next| out.extend(next.to_le_bytes()));
+    head.selective.iter().for_each(|selective| put(out, selective));
+    let Some(run) = run else { return };
+    out[flags_at] |= if run.lane == Lane::Live { LIVE } else { BULK };
+    put_number(out, run.first);
+    let start = out.len();
+    out.extend_from_slice(run.payload);
+    // The bulk lane's snapshots are gzipped already.
+    if run.lane == Lane::Live
+        && out.len() - start >= MIN_DEFLATED_BYTES
+        && deflate(out, start, rest)
+    {
+        out[flags_at] |= DEFLATED;
     }
 }
 
-impl Run {
-    pub fn bytes(&self) -> usize {
-        self.segments.iter().map(Segment::wire_bytes).sum()
+/// Returns whether it has replaced what follows `start`.
+fn deflate(out: &mut Vec<u8>, start: usize, rest: &mut u8) -> bool {
+    if *rest > 0 {
+        *rest -= 1;
+        return false;
     }
+    let (deflated, length) = (compress_to_vec(&out[start..], 1), out.len() - start);
+    if deflated.len() > length * 3 / 4 {
+        *rest = DEFLATE_REST_PACKETS;
+    }
+    let is_smaller = deflated.len() < length;
+    if is_smaller {
+        out.splice(start.., deflated);
+    }
+    is_smaller
 }
 
-impl Packet {
-    pub fn short_number(bytes: &[u8]) -> Option<u16> {
-        Some(u16::from_le_bytes(*bytes.get(1..)?.first_chunk()?))
-    }
-
-    /// `rest` counts down the packets for which deflate is not worth trying.
-    pub fn encode(&self, rest: &mut u8) -> Vec<u8> {
-        let mut out = Vec::with_capacity(32 + self.run.as_ref().map_or(0, Run::bytes));
-        let flags = if self.sees_loss { SEES_LOSS } else { 0 };
-        put(&mut out, &(flags, self.number.to_le_bytes(), self.live_next.to_le_bytes()));
-        if let Some(selective) = &self.selective {
-            out[0] |= SELECTIVE;
-            put(&mut out, selective);
-        }
-        let Some(run) = &self.run else { return out };
-        out[0] |= if run.lane == Lane::Live { LIVE } else { BULK };
-        out.extend(run.first.to_le_bytes());
-        let start = out.len();
-        for segment in &run.segments {
-            put(&mut out, &((segment.bytes.len() as u16) << 1 | u16::from(segment.continues)));
-            out.extend_from_slice(&segment.bytes);
-        }
-        // The bulk lane's snapshots are gzipped already.
-        if run.lane == Lane::Live && out.len() - start >= MIN_DEFLATED_BYTES {
-            if *rest > 0 {
-                *rest -= 1;
-                return out;
-            }
-            let deflated = compress_to_vec(&out[start..], 1);
-            if deflated.len() > (out.len() - start) * 3 / 4 {
-                *rest = DEFLATE_REST_PACKETS;
-            }
-            if deflated.len() < out.len() - start {
-                out[0] |= DEFLATED;
-                out.splice(start.., deflated);
-            }
-        }
-        out
-    }
-
-    pub fn decode(mut bytes: &[u8]) -> Result<Self, Invalid> {
-        let too_long = bytes.len() > MAX_PACKET_BYTES;
-        let bytes = &mut bytes;
-        let (flags, number, live_next): (u8, [u8; 2], [u8; 2]) = take(bytes)?;
-        let selective = (flags & SELECTIVE != 0).then(|| take(bytes)).transpose()?;
-        let run = match flags & (LIVE | BULK | !KNOWN_FLAGS) {
-            _ if too_long => return Err(malformed()),
-            0 => None,
-            LIVE => Some(Run::decode(Lane::Live, bytes, flags & DEFLATED != 0)?),
-            BULK => Some(Run::decode(Lane::Bulk, bytes, flags & DEFLATED != 0)?),
-            _ => return Err(malformed()),
-        };
-        let (number, live_next) = (u16::from_le_bytes(number), u16::from_le_bytes(live_next));
-        Ok(Self { number, live_next, sees_loss: flags & SEES_LOSS != 0, selective, run })
-    }
+fn take_number(flags: u8, bytes: &mut &[u8]) -> Result<Low, Invalid> {
+    Ok(match flags & BRIEF {
+        0 => Low::Word(u16::from_le_bytes(take(bytes)?)),
+        _ => Low::Byte(take(bytes)?),
+    })
 }
 
-impl Run {
-    fn decode(lane: Lane, bytes: &mut &[u8], deflated: bool) -> Result<Self, Invalid> {
-        let first = u16::from_le_bytes(take(bytes)?);
-        let inflated =
-            deflated.then(|| decompress_to_vec_with_limit(bytes, MAX_PACKET_BYTES)).transpose();
-        let inflated = inflated.map_err(|_| malformed())?;
-        let mut rest = inflated.as_deref().unwrap_or(bytes);
-        let mut segments = Vec::new();
-        while !rest.is_empty() {
-            let head: u16 = take(&mut rest)?;
-            let length = Some(usize::from(head >> 1)).filter(|length| *length <= MAX_SEGMENT_BYTES);
-            let segment =
-                length.and_then(|length| rest.split_off(..length)).ok_or_else(malformed)?;
-            segments
-                .push(Segment { bytes: Bytes::copy_from_slice(segment), continues: head & 1 != 0 });
-        }
-        Ok(Self { lane, first, segments })
+pub fn number(bytes: &[u8]) -> Option<Low> {
+    let (flags, mut rest) = bytes.split_first()?;
+    take_number(*flags, &mut rest).ok()
+}
+
+pub fn read(mut bytes: &[u8]) -> Result<(Head, Option<Arrival<'_>>), Invalid> {
+    let too_long = bytes.len() > MAX_PACKET_BYTES;
+    let flags: u8 = take(&mut bytes)?;
+    take_number(flags, &mut bytes)?;
+    let live_next = (flags & ACKNOWLEDGES != 0).then(|| take(&mut bytes)).transpose()?;
+    let selective = (flags & SELECTIVE != 0).then(|| take(&mut bytes)).transpose()?;
+    let (live_next, sees_loss) = (live_next.map(u16::from_le_bytes), flags & SEES_LOSS != 0);
+    let head = Head { live_next, sees_loss, selective };
+    let lane = match flags & (LIVE | BULK | !KNOWN_FLAGS) {
+        _ if too_long => return Err(malformed()),
+        0 => return Ok((head, None)),
+        LIVE => Lane::Live,
+        BULK => Lane::Bulk,
+        _ => return Err(malformed()),
+    };
+    let first = take_number(flags, &mut bytes)?;
+    let payload = match flags & DEFLATED {
+        0 => bytes.into(),
+        _ => decompress_to_vec_with_limit(bytes, MAX_PACKET_BYTES).map_err(|_| malformed())?.into(),
+    };
+    Ok((head, Some(Arrival { lane, first, payload })))
+}
+
+pub fn put_segment(bytes: &[u8], continues: bool, payload: &mut SmallVec<[u8; 64]>) {
+    match bytes.len() << 1 | usize::from(continues) {
+        head @ ..0x80 => payload.push(head as u8),
+        head => payload.extend_from_slice(&[head as u8 | 0x80, (head >> 7) as u8]),
     }
+    payload.extend_from_slice(bytes);
+}
+
+/// Takes a segment off the front of a payload, and says whether its message goes on.
+pub fn take_segment<'a>(payload: &mut &'a [u8]) -> Result<(&'a [u8], bool), Invalid> {
+    let head: u16 = take(payload)?;
+    let length = Some(usize::from(head >> 1)).filter(|length| *length <= MAX_SEGMENT_BYTES);
+    let bytes = length.and_then(|length| payload.split_off(..length)).ok_or_else(malformed)?;
+    Ok((bytes, head & 1 != 0))
 }

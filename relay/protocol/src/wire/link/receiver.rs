@@ -1,12 +1,11 @@
 //! Puts one lane's segments back in order.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use tickwire_sim::Invalid;
 
-use super::numbers::widen;
-use super::packet::{Run, Segment};
+use super::packet::{Arrival, Segment, take_segment};
 use super::{WINDOW_BYTES, WINDOW_SEGMENTS};
 
 /// Enough for a full window at heavy loss, and few enough to fit a packet.
@@ -41,41 +40,61 @@ impl Receiver {
         !self.early.is_empty()
     }
 
-    pub fn handle_run(&mut self, run: Run, messages: &mut VecDeque<Bytes>) -> Result<(), Invalid> {
-        let Some(first) = widen(run.first, self.next) else { return Ok(()) };
-        for (number, segment) in (first..).zip(run.segments) {
+    /// Returns how many of the payload's bytes were news.
+    pub fn handle_run(
+        &mut self,
+        run: &Arrival,
+        take: &mut impl FnMut(&[u8]),
+    ) -> Result<usize, Invalid> {
+        let Some(first) = run.first.widen(self.next) else { return Ok(0) };
+        let (mut payload, mut new_bytes) = (&run.payload[..], 0);
+        for number in first.. {
+            if payload.is_empty() {
+                break;
+            }
+            let (bytes, continues) = take_segment(&mut payload)?;
+            if number < self.next {
+                continue;
+            }
+            new_bytes += bytes.len() + 1;
             if number == self.next {
-                self.deliver(segment, messages)?;
+                self.deliver(bytes, continues, take)?;
                 while let Some(segment) = self.early.remove(&self.next) {
                     self.early_bytes -= segment.bytes.len();
-                    self.deliver(segment, messages)?;
+                    self.deliver(&segment.bytes, segment.continues, take)?;
                 }
-            } else if (self.next..self.next + WINDOW_SEGMENTS).contains(&number)
-                && self.early_bytes + segment.bytes.len() <= WINDOW_BYTES
+            } else if number < self.next + WINDOW_SEGMENTS
+                && self.early_bytes + bytes.len() <= WINDOW_BYTES
                 && !self.early.contains_key(&number)
             {
-                self.early_bytes += segment.bytes.len();
-                self.early.insert(number, segment);
+                self.early_bytes += bytes.len();
+                self.early
+                    .insert(number, Segment { bytes: Bytes::copy_from_slice(bytes), continues });
             }
         }
-        Ok(())
+        Ok(new_bytes)
     }
 
-    fn deliver(&mut self, segment: Segment, messages: &mut VecDeque<Bytes>) -> Result<(), Invalid> {
+    fn deliver(
+        &mut self,
+        bytes: &[u8],
+        continues: bool,
+        take: &mut impl FnMut(&[u8]),
+    ) -> Result<(), Invalid> {
         self.next += 1;
-        if !segment.continues && self.unfinished.is_empty() {
-            messages.push_back(segment.bytes);
+        if !continues && self.unfinished.is_empty() {
+            take(bytes);
             return Ok(());
         }
-        if self.unfinished.len() + segment.bytes.len() > self.max_message_bytes {
+        if self.unfinished.len() + bytes.len() > self.max_message_bytes {
             return Err(Invalid::new(format_args!(
                 "a message was over {} bytes",
                 self.max_message_bytes
             )));
         }
-        self.unfinished.extend_from_slice(&segment.bytes);
-        if !segment.continues {
-            messages.push_back(std::mem::take(&mut self.unfinished).into());
+        self.unfinished.extend_from_slice(bytes);
+        if !continues {
+            take(&std::mem::take(&mut self.unfinished));
         }
         Ok(())
     }

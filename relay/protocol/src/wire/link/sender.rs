@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use bytes::Bytes;
+use smallvec::SmallVec;
 
-use super::numbers::widen;
+use super::acks::{Delays, PROMPT_BYTES};
+use super::numbers::Low;
 use super::pacer::Pacer;
-use super::packet::{MAX_RUN_BYTES, Run, Segment};
+use super::packet::{Departure, MAX_RUN_BYTES, Segment, put_segment};
 use super::{MAX_SEGMENT_BYTES, WINDOW_BYTES, WINDOW_SEGMENTS};
 use crate::Time;
 use crate::wire::Lane;
@@ -16,61 +18,117 @@ use crate::wire::part::equal_pieces;
 /// On a lossy link, how soon a packet is repeated if no other has followed it. At 30 ticks a
 /// second the next tick comes first, so this adds nothing.
 const QUICK_REPEAT: Duration = Duration::from_millis(36);
+/// A number that is less than this far from what the other end has seen is told by its low byte.
+const BRIEF_REACH: u64 = 100;
+/// What a segment is counted as besides its bytes.
+const ENTRY_BYTES: usize = size_of::<Segment>();
 
+/// A relay's time goes mostly on fetching each client's memory, so the few ticks that a sound link
+/// has in flight are held in place, and as they go on the wire.
 pub struct Sender {
     lane: Lane,
-    /// The number of the first in `sent`. All before it are acknowledged.
+    /// The number of the first in `entries`. All before it are acknowledged.
     first: u64,
-    sent: VecDeque<Sent>,
+    /// Those that have been sent, and then about a packet's worth that have not.
+    entries: SmallVec<[Entry; 10]>,
+    sent_count: usize,
+    /// The bytes of `entries`, from `wire_start` on.
+    wire: SmallVec<[u8; 64]>,
+    wire_start: usize,
     sent_bytes: usize,
-    /// The bytes in `sent` that are not acknowledged.
+    /// Those of them that are not acknowledged.
     flying_bytes: usize,
+    /// What follows `entries`. It shares its bytes with other links.
+    backlog: VecDeque<Segment>,
+    backlog_bytes: usize,
     /// One more than the highest number acknowledged.
     acknowledged_end: u64,
-    unsent: VecDeque<Segment>,
-    unsent_bytes: usize,
+    /// The other end has had a packet with this number, or a later one.
+    heard_packet: u32,
+    /// When its latest packet went.
+    last_sent: Time,
+    /// How much longer than the pacer allows for the other end may sit on a small acknowledgement.
+    laziness: Duration,
     pacer: Pacer,
 }
 
-struct Sent {
-    segment: Segment,
-    first_sent: Time,
-    last_sent: Time,
+/// Numbers and times are kept as their low bits, which no segment waits long enough to confuse.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    bytes: u16,
     acknowledged: bool,
+    first_packet: u32,
+    first_sent_us: u32,
+    last_sent_us: u32,
+}
+
+fn micros_since(then_us: u32, now: Time) -> u64 {
+    (now.as_micros() as u32).wrapping_sub(then_us).into()
 }
 
 impl Sender {
-    pub fn new(lane: Lane, peer_ack_delay: Duration) -> Self {
+    pub fn new(lane: Lane, peer_delays: Delays) -> Self {
         Self {
             lane,
             first: 0,
-            sent: VecDeque::new(),
+            entries: SmallVec::new(),
+            sent_count: 0,
+            wire: SmallVec::new(),
+            wire_start: 0,
             sent_bytes: 0,
             flying_bytes: 0,
+            backlog: VecDeque::new(),
+            backlog_bytes: 0,
             acknowledged_end: 0,
-            unsent: VecDeque::new(),
-            unsent_bytes: 0,
-            pacer: Pacer::new(peer_ack_delay),
+            heard_packet: 0,
+            last_sent: Time::ZERO,
+            laziness: peer_delays.lazy - peer_delays.prompt,
+            pacer: Pacer::new(peer_delays.prompt),
         }
     }
 
     pub fn push(&mut self, message: Bytes) {
+        let unsent_bytes = self.wire.len() - self.wire_start - self.sent_bytes;
+        if self.backlog.is_empty() && unsent_bytes + message.len() <= MAX_SEGMENT_BYTES {
+            return self.enter(&message, false);
+        }
         for (bytes, last) in equal_pieces(message, MAX_SEGMENT_BYTES) {
-            let segment = Segment { bytes, continues: !last };
-            self.unsent_bytes += segment.wire_bytes();
-            self.unsent.push_back(segment);
+            self.backlog_bytes += bytes.len();
+            self.backlog.push_back(Segment { bytes, continues: !last });
+        }
+        self.draw_on_backlog();
+    }
+
+    fn enter(&mut self, bytes: &[u8], continues: bool) {
+        let start = self.wire.len();
+        put_segment(bytes, continues, &mut self.wire);
+        self.entries.push(Entry { bytes: (self.wire.len() - start) as u16, ..Entry::default() });
+    }
+
+    /// Sees to it that the next segment to send, if there is one, is in `entries`.
+    fn draw_on_backlog(&mut self) {
+        if self.sent_count == self.entries.len()
+            && let Some(Segment { bytes, continues }) = self.backlog.pop_front()
+        {
+            self.backlog_bytes -= bytes.len();
+            self.enter(&bytes, continues);
+            if self.backlog.is_empty() {
+                self.backlog = VecDeque::new();
+            }
         }
     }
 
     pub fn held_bytes(&self) -> usize {
-        self.sent_bytes
-            + self.unsent_bytes
-            + (self.sent.len() + self.unsent.len()) * size_of::<Segment>()
+        let count = self.entries.len() + self.backlog.len();
+        self.wire.len() - self.wire_start + self.backlog_bytes + count * ENTRY_BYTES
     }
 
     pub fn handle_ack(&mut self, next: u16, ranges: &[(u16, u16)], now: Time) {
-        let end = self.first + self.sent.len() as u64;
-        let Some(next) = widen(next, self.first).filter(|next| *next <= end) else { return };
+        let end = self.first + self.sent_count as u64;
+        let Some(next) = Low::Word(next).widen(self.first).filter(|next| *next <= end) else {
+            return;
+        };
+        let flying_bytes = self.flying_bytes;
         let mut newest = self.acknowledge(self.first, next);
         let mut at = next;
         for &(missing, held) in ranges {
@@ -79,112 +137,135 @@ impl Sender {
             newest = self.acknowledge(from.max(self.first), at.min(end)).or(newest);
         }
         // A segment that fills a gap was probably sent twice, so it says nothing about the delay.
-        if let Some((number, sent)) = newest.filter(|(number, _)| *number >= self.acknowledged_end)
+        if let Some((number, entry)) = newest.filter(|(number, _)| *number >= self.acknowledged_end)
         {
-            self.acknowledged_end = number + 1;
-            self.pacer.handle_round_trip(now - sent, !self.unsent.is_empty(), now);
+            (self.acknowledged_end, self.heard_packet) = (number + 1, entry.first_packet);
+            // Nor does an acknowledgement that was in no hurry.
+            if self.laziness.is_zero() || flying_bytes - self.flying_bytes >= PROMPT_BYTES {
+                let wants_more = self.sent_count < self.entries.len();
+                self.pacer.handle_round_trip(
+                    micros_since(entry.first_sent_us, now),
+                    wants_more,
+                    now,
+                );
+            }
         }
-        while let Some(sent) = self.sent.pop_front_if(|sent| sent.acknowledged) {
-            self.first += 1;
-            self.sent_bytes -= sent.segment.wire_bytes();
-        }
+        self.forget_acknowledged();
     }
 
-    /// Returns the last segment that this is news of, and when it was first sent.
-    fn acknowledge(&mut self, from: u64, end: u64) -> Option<(u64, Time)> {
+    /// Returns the last segment that this is news of.
+    fn acknowledge(&mut self, from: u64, end: u64) -> Option<(u64, Entry)> {
         let mut newest = None;
         for number in from..end {
-            let sent = &mut self.sent[(number - self.first) as usize];
-            if !std::mem::replace(&mut sent.acknowledged, true) {
-                self.flying_bytes -= sent.segment.wire_bytes();
-                newest = Some((number, sent.first_sent));
+            let entry = &mut self.entries[(number - self.first) as usize];
+            if !std::mem::replace(&mut entry.acknowledged, true) {
+                self.flying_bytes -= usize::from(entry.bytes);
+                newest = Some((number, *entry));
             }
         }
         newest
     }
 
-    /// The segments of the next packet, if one is due.
-    pub fn poll_run(&mut self, lossy: bool, now: Time) -> Option<Run> {
-        if now < self.pacer.ready_at() {
+    fn forget_acknowledged(&mut self) {
+        let count = self.entries.iter().take_while(|entry| entry.acknowledged).count();
+        let bytes = self.bytes_before(count);
+        self.entries.drain(..count);
+        (self.first, self.sent_count) = (self.first + count as u64, self.sent_count - count);
+        (self.wire_start, self.sent_bytes) = (self.wire_start + bytes, self.sent_bytes - bytes);
+        let kept_bytes = self.wire.len() - self.wire_start;
+        if kept_bytes <= self.wire_start.max(MAX_RUN_BYTES) {
+            self.wire.copy_within(std::mem::take(&mut self.wire_start).., 0);
+            self.wire.truncate(kept_bytes);
+        }
+        if kept_bytes <= self.wire.inline_size()
+            && self.entries.len() <= self.entries.inline_size() / 2
+        {
+            self.entries.shrink_to_fit();
+            self.wire.shrink_to_fit();
+        }
+    }
+
+    fn bytes_before(&self, index: usize) -> usize {
+        self.entries[..index].iter().map(|entry| usize::from(entry.bytes)).sum()
+    }
+
+    /// The segments of the next packet, which has the number `packet`, if one is due.
+    pub fn poll_run(&mut self, packet: u64, lossy: bool, now: Time) -> Option<Departure<'_>> {
+        if self.entries.is_empty() || now < self.pacer.ready_at() {
             return None;
         }
-        let (patience, quick) = self.patience(lossy);
-        let overdue = self
-            .sent
-            .iter()
-            .position(|sent| !sent.acknowledged && now >= sent.last_sent + patience);
-        let mut start = overdue.or_else(|| self.may_send_new().then_some(self.sent.len()))?;
+        let (patience_us, quick) = self.patience_us(lossy);
+        let overdue = self.entries[..self.sent_count].iter().position(|entry| {
+            !entry.acknowledged && micros_since(entry.last_sent_us, now) >= patience_us
+        });
+        let mut start = overdue.or_else(|| self.may_send_new().then_some(self.sent_count))?;
 
         // The bulk lane's parts go one to a packet, so that a loss costs that part alone.
-        let (mut end, mut room) = (start, MAX_RUN_BYTES);
-        while let Some(bytes) = self
-            .size_at(end)
-            .filter(|bytes| *bytes <= room && (self.lane == Lane::Live || end == start))
+        let (mut end, mut room, now_us) = (start, MAX_RUN_BYTES, now.as_micros() as u32);
+        while (end < self.sent_count || self.may_send_new())
+            && (self.lane == Lane::Live || end == start)
+            && let Some(left) = room.checked_sub(self.entries[end].bytes.into())
         {
-            if end == self.sent.len() {
-                self.launch(now);
+            if end == self.sent_count {
+                self.launch(packet as u32, now_us);
             }
-            (end, room) = (end + 1, room - bytes);
+            (end, room) = (end + 1, left);
         }
         while self.lane == Lane::Live
             && start > 0
-            && self.sent[start - 1].segment.wire_bytes() <= room
+            && let Some(left) = room.checked_sub(self.entries[start - 1].bytes.into())
         {
-            start -= 1;
-            room -= self.sent[start].segment.wire_bytes();
+            (start, room) = (start - 1, left);
         }
 
-        self.pacer.handle_packet(MAX_RUN_BYTES - room, overdue.is_some() && !quick, now);
-        let resend = |sent: &mut Sent| {
-            sent.last_sent = now;
-            sent.segment.clone()
-        };
-        let segments = self.sent.range_mut(start..end).map(resend).collect();
-        Some(Run { lane: self.lane, first: (self.first + start as u64) as u16, segments })
+        let (from, length) = (self.wire_start + self.bytes_before(start), MAX_RUN_BYTES - room);
+        self.pacer.handle_packet(length, overdue.is_some() && !quick, now);
+        self.entries[start..end].iter_mut().for_each(|entry| entry.last_sent_us = now_us);
+        self.last_sent = now;
+        let unheard = (packet as u32).wrapping_sub(self.heard_packet).into();
+        let is_brief = self.lane == Lane::Live
+            && (start, end) == (0, self.sent_count)
+            && (end as u64).max(unheard) < BRIEF_REACH;
+        let (first, payload) = (self.first + start as u64, &self.wire[from..from + length]);
+        Some(Departure { lane: self.lane, first, is_brief, payload })
     }
 
     pub fn next_due(&self, lossy: bool) -> Option<Time> {
-        let due = if self.may_send_new() {
-            Time::ZERO
+        let due_us = if self.may_send_new() {
+            0
         } else {
-            let flying = self.sent.iter().filter(|sent| !sent.acknowledged);
-            flying.map(|sent| sent.last_sent).min()? + self.patience(lossy).0
+            let flying = self.entries[..self.sent_count].iter().filter(|entry| !entry.acknowledged);
+            let age_us =
+                flying.map(|entry| micros_since(entry.last_sent_us, self.last_sent)).max()?;
+            self.last_sent.as_micros() - age_us + self.patience_us(lossy).0
         };
-        Some(due.max(self.pacer.ready_at()))
+        Some(Time::from_micros(due_us).max(self.pacer.ready_at()))
     }
 
     /// How long a segment waits to be sent again, and whether that is before it can be known lost.
-    fn patience(&self, lossy: bool) -> (Duration, bool) {
-        let quick = lossy && self.sent_bytes <= MAX_RUN_BYTES;
-        (if quick { QUICK_REPEAT } else { self.pacer.loss_timeout() }, quick)
+    fn patience_us(&self, lossy: bool) -> (u64, bool) {
+        if lossy && self.sent_bytes <= MAX_RUN_BYTES {
+            return (QUICK_REPEAT.as_micros() as u64, true);
+        }
+        let laziness_us =
+            if self.flying_bytes < PROMPT_BYTES { self.laziness.as_micros() } else { 0 };
+        (self.pacer.loss_timeout_us() + laziness_us as u64, false)
     }
 
     fn may_send_new(&self) -> bool {
-        self.unsent.front().is_some_and(|next| {
-            (self.sent.len() as u64) < WINDOW_SEGMENTS
-                && self.sent_bytes + next.wire_bytes() <= WINDOW_BYTES
+        self.entries.get(self.sent_count).is_some_and(|next| {
+            (self.sent_count as u64) < WINDOW_SEGMENTS
+                && self.sent_bytes + usize::from(next.bytes) <= WINDOW_BYTES
                 && self.flying_bytes < self.pacer.window_bytes()
         })
     }
 
-    /// The size of the segment at `index`, counting on into the unsent if one may go.
-    fn size_at(&self, index: usize) -> Option<usize> {
-        let sent = self.sent.get(index).map(|sent| &sent.segment);
-        sent.or_else(|| self.unsent.front().filter(|_| self.may_send_new()))
-            .map(Segment::wire_bytes)
-    }
-
-    fn launch(&mut self, now: Time) {
-        if let Some(segment) = self.unsent.pop_front() {
-            self.unsent_bytes -= segment.wire_bytes();
-            self.sent_bytes += segment.wire_bytes();
-            self.flying_bytes += segment.wire_bytes();
-            self.sent.push_back(Sent {
-                segment,
-                first_sent: now,
-                last_sent: now,
-                acknowledged: false,
-            });
-        }
+    fn launch(&mut self, packet: u32, now_us: u32) {
+        let entry = &mut self.entries[self.sent_count];
+        (entry.first_packet, entry.first_sent_us) = (packet, now_us);
+        self.sent_bytes += usize::from(entry.bytes);
+        self.flying_bytes += usize::from(entry.bytes);
+        self.sent_count += 1;
+        self.draw_on_backlog();
     }
 }

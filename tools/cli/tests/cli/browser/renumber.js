@@ -4,11 +4,15 @@
 
 const HANDSHAKE = 0xff;
 const OFFER = 2;
+const BRIEF = 64;
 const WRAP = 0x10000;
 const leap = (number) => (number < 16 ? 0 : number < 32 ? 22000 : number < 48 ? 44000 : WRAP - 80);
+// A brief packet's one byte cannot leap, so the first few of each leap are replaced by empty ones.
+const isLeaping = (number) => leap(number) !== leap(number - 6);
 
 // How many packets have passed after the wrap.
 window.wrapped = { up: 0, down: 0 };
+const latest = { up: 0, down: 0 };
 let key;
 
 function sipHash(bytes) {
@@ -25,9 +29,9 @@ function sipHash(bytes) {
     }
   };
   for (const word of words([...bytes, ...Array(7 - (bytes.length % 8)).fill(0), bytes.length])) {
-    (v[3] ^= word), rounds(2), (v[0] ^= word);
+    (v[3] ^= word), rounds(1), (v[0] ^= word);
   }
-  (v[2] ^= 0xffn), rounds(4);
+  (v[2] ^= 0xffn), rounds(3);
   return v[0] ^ v[1] ^ v[2] ^ v[3];
 }
 
@@ -36,14 +40,17 @@ function renumber(datagram, way) {
     if (datagram[1] === OFFER) key ??= datagram.slice(-16);
     return datagram;
   }
-  const copy = datagram.slice();
-  const view = new DataView(copy.buffer);
-  const number = view.getUint16(1, true) + leap(view.getUint16(1, true));
+  const isBrief = datagram[0] & BRIEF;
+  const step = ((datagram[1] - latest[way]) << 24) >> 24;
+  const own = (latest[way] = isBrief ? latest[way] + step : datagram[1] | (datagram[2] << 8));
+  const number = own + leap(own);
   if (number >= WRAP) wrapped[way]++;
-  view.setUint16(1, number, true);
-  const numberBytes = new Uint8Array(BigUint64Array.of(BigInt(number)).buffer);
-  const tag = sipHash([way === "up" ? 2 : 3, ...numberBytes, ...copy.slice(0, -8)]);
-  view.setUint32(copy.length - 4, Number(tag & 0xffffffffn), true);
+  const seal = datagram.slice(way === "up" ? -8 : -4);
+  const copy = isLeaping(own) ? Uint8Array.of(0, 0, 0, ...seal) : datagram.slice();
+  copy.set(copy[0] & BRIEF ? [number] : [number, number >> 8], 1);
+  const head = new Uint8Array(BigUint64Array.of(BigInt(number * 256 + (way === "up" ? 2 : 3))).buffer);
+  const tag = sipHash([...head, ...copy.slice(0, -4)]);
+  new DataView(copy.buffer).setUint32(copy.length - 4, Number(tag & 0xffffffffn), true);
   return copy;
 }
 

@@ -1,85 +1,48 @@
 //! The one task that runs every room, and carries out what they ask.
 
-use std::collections::{BTreeMap, HashMap};
-use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::mpsc::SyncSender;
+mod inputs;
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::Lane;
-use tickwire_protocol::wire::udp::MAX_DATAGRAM_BYTES;
-use tickwire_protocol::{Header, Label, Line, Time};
+use tickwire_protocol::{Label, Line, Time};
 use tickwire_sim::Event;
 use tokio::net::UdpSocket;
+use tokio::sync::mpsc;
 use tokio::sync::oneshot::error::TryRecvError;
-use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
+use super::datagrams::Datagrams;
 use super::inspect::Subscription;
-use super::limits::{LOGGED_REFUSALS, MAX_LISTED_ROOMS};
+use super::limits::{CROWD, CROWDED_TURN, LOGGED_REFUSALS, MAX_LISTED_ROOMS};
 use super::metrics::Metrics;
-use super::outlet::{self, LINGER, Outlet};
-use super::scribe::{Scribe, Sink};
+use super::outlet::{self, Held, LINGER, Outlet};
+use super::scribe::Scribe;
 use super::worker::Stop;
 use crate::allowance::Allowance;
-use crate::hub::survey::{Reader, Summary, Withheld};
-use crate::{ConnectionId, Count, Found, Hub, Output, Unzip, Verdict};
+use crate::hub::survey::{Reader, Withheld};
+use crate::table::Table;
+use crate::{ConnectionId, Count, Hub, Output};
+pub use inputs::{Helpers, Input, News, next_connection_id};
 
 /// Sockets wait their turn once this many inputs are queued, so a flood slows only its sender.
 pub const INPUT_QUEUE: usize = 1024;
 
-/// After this many datagrams the ticks and the other sockets get their turn.
-const DATAGRAMS_AT_ONCE: usize = 64;
-
-/// What the sockets' tasks tell the driver.
-#[cfg_attr(not(feature = "webtransport"), expect(dead_code))]
-pub enum Input {
-    /// A new connection, and its hello.
-    Connected(ConnectionId, IpAddr, Outlet, Bytes),
-    Message(ConnectionId, Bytes),
-    Disconnected(ConnectionId),
-    Subscribe(Reader, oneshot::Sender<Result<Subscription, Withheld>>),
-    Measure(oneshot::Sender<String>),
-    Summarise(oneshot::Sender<Vec<Summary>>),
-    /// A WebTransport session, under an address that stands for it, and the way to its client.
-    SessionOpened(SocketAddr, mpsc::Sender<Bytes>),
-    Datagram(SocketAddr, Bytes),
-    SessionClosed(SocketAddr),
-}
-
-/// What the threads that work for the rooms tell the driver. Each answers a job, so few can wait.
-#[cfg_attr(not(feature = "cluster"), expect(dead_code))]
-pub enum News {
-    Found(Label, Found),
-    /// A store has lost some of a room's lines.
-    Gap(Sink, Label),
-    /// Another relay has the room, and this is its page if that is known.
-    Taken(Label, Option<String>),
-    /// The pages of the cluster's other relays.
-    Relays(Vec<String>),
-    NatsUp(bool),
-    Verdict(Verdict),
-}
-
-/// The ways to those threads.
-pub struct Helpers {
-    /// The last is the one whose store is asked for rooms.
-    pub scribes: Vec<Scribe>,
-    pub unzips: mpsc::Sender<Unzip>,
-    pub referee_calls: Option<SyncSender<Header>>,
-    /// For the cluster to advertise.
-    pub spare_rooms: Arc<AtomicUsize>,
-    pub news: mpsc::UnboundedReceiver<News>,
-}
+/// After this many batches of datagrams the ticks and the other sockets get their turn.
+const BATCHES_AT_ONCE: usize = 4;
 
 pub struct Driver {
     hub: Hub,
-    datagrams: UdpSocket,
+    datagrams: Datagrams,
     started: Instant,
-    outlets: HashMap<ConnectionId, Outlet>,
-    sessions: HashMap<SocketAddr, mpsc::Sender<Bytes>>,
+    outlets: Table<ConnectionId, Outlet>,
+    /// Those that have been given something in this turn.
+    unflushed: Vec<ConnectionId>,
+    sessions: Table<SocketAddr, mpsc::Sender<Bytes>>,
     readers: BTreeMap<Label, Vec<Outlet>>,
     helpers: Helpers,
     metrics: Metrics,
@@ -90,10 +53,11 @@ impl Driver {
     pub fn new(hub: Hub, datagrams: UdpSocket, helpers: Helpers) -> Self {
         Self {
             hub,
-            datagrams,
+            datagrams: Datagrams::new(datagrams),
             started: Instant::now(),
-            outlets: HashMap::new(),
-            sessions: HashMap::new(),
+            outlets: Table::default(),
+            unflushed: Vec::new(),
+            sessions: Table::default(),
             readers: BTreeMap::new(),
             helpers,
             metrics: Metrics::new(),
@@ -111,17 +75,28 @@ impl Driver {
         let listening = tokio::spawn(listening);
         // Asked at every turn: with too much to do, the choice below could pass it over for long.
         while stop.try_recv() == Err(TryRecvError::Empty) {
+            let began = Instant::now();
+            let has_more = self.take_waiting(&mut inputs);
             self.hub.handle_timeout(self.now());
             self.carry_out();
-            let batches = self.helpers.scribes.iter().filter_map(Scribe::poll_timeout);
-            let due = batches.chain(self.hub.poll_timeout()).min();
-            let due = due.unwrap_or(self.now() + Duration::from_secs(60));
-            tokio::select! {
-                Some(input) = inputs.recv() => self.take(input),
-                Some(news) = self.helpers.news.recv() => self.hear(news),
-                _ = self.datagrams.readable() => self.receive_datagrams().await,
-                () = tokio::time::sleep_until(self.started + (due - Time::ZERO)) => {}
-                _ = &mut stop => break,
+            if has_more {
+                tokio::task::yield_now().await;
+            } else if self.hub.connections() >= CROWD {
+                // Waking for each packet and each tick would cost more than handling them. This
+                // blocks, since the runtime would wake for packets even with nobody waiting.
+                std::thread::sleep(CROWDED_TURN.saturating_sub(began.elapsed()));
+                tokio::task::yield_now().await;
+            } else {
+                let batches = self.helpers.scribes.iter().filter_map(Scribe::poll_timeout);
+                let due = batches.chain(self.hub.poll_timeout()).min();
+                let due = due.unwrap_or(self.now() + Duration::from_secs(60));
+                tokio::select! {
+                    Some(input) = inputs.recv() => self.take(input, self.now()),
+                    Some(news) = self.helpers.news.recv() => self.hear(news, self.now()),
+                    () = self.datagrams.readable() => {}
+                    () = tokio::time::sleep_until(self.started + (due - Time::ZERO)) => {}
+                    _ = &mut stop => break,
+                }
             }
         }
 
@@ -141,43 +116,45 @@ impl Driver {
         Time::ZERO + self.started.elapsed()
     }
 
-    async fn receive_datagrams(&mut self) {
-        // One byte more than fits, so that a longer datagram is not mistaken for its own start.
-        let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
-        for _ in 0..DATAGRAMS_AT_ONCE {
-            match self.datagrams.try_recv_from(&mut buffer) {
-                // Port 0 stands for WebTransport's sessions.
-                Ok((_, from)) if from.port() == 0 => {}
-                Ok((length, from)) => self.take_datagram(from, &buffer[..length]),
-                Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => return,
-                // Some systems report here that an earlier datagram was not delivered.
-                Err(_) => {}
-            }
+    /// Takes a share of what has come from each source, and returns whether any has more.
+    fn take_waiting(&mut self, inputs: &mut mpsc::Receiver<Input>) -> bool {
+        let now = self.now();
+        while let Ok(news) = self.helpers.news.try_recv() {
+            self.hear(news, now);
         }
-        tokio::task::yield_now().await;
+        let has_inputs = (0..INPUT_QUEUE / 4)
+            .all(|_| inputs.try_recv().map(|input| self.take(input, now)).is_ok());
+        let mut received_bytes = 0;
+        let has_datagrams = (0..BATCHES_AT_ONCE).all(|_| {
+            self.datagrams.receive(|from, datagram| {
+                received_bytes += datagram.len() as u64;
+                // Port 0 stands for WebTransport's sessions.
+                if from.port() != 0 {
+                    self.hub.handle_datagram(from, datagram, now);
+                }
+            })
+        });
+        self.metrics.received_bytes.inc_by(received_bytes);
+        has_inputs || has_datagrams
     }
 
-    fn take_datagram(&mut self, from: SocketAddr, datagram: &[u8]) {
-        self.metrics.received_bytes.inc_by(datagram.len() as u64);
-        self.hub.handle_datagram(from, datagram, self.now());
-    }
-
-    fn take_message(&mut self, id: ConnectionId, message: &[u8]) {
+    fn take_message(&mut self, id: ConnectionId, message: &[u8], now: Time) {
         self.metrics.received_bytes.inc_by(message.len() as u64);
         if self.outlets.contains_key(&id) {
-            self.hub.handle_message(id, message, self.now());
+            self.hub.handle_message(id, message, now);
         }
     }
 
-    fn take(&mut self, input: Input) {
-        let now = self.now();
+    fn take(&mut self, input: Input, now: Time) {
+        // A connection that is to close takes no more, and a new reader gets no line twice.
+        self.act_on_outputs(now);
         match input {
             Input::Connected(id, from, outlet, hello) => {
                 self.outlets.insert(id, outlet);
                 self.hub.handle_connect(id, from);
-                self.take_message(id, &hello);
+                self.take_message(id, &hello, now);
             }
-            Input::Message(id, message) => self.take_message(id, &message),
+            Input::Message(id, message) => self.take_message(id, &message, now),
             Input::Disconnected(id) => {
                 self.outlets.remove(&id);
                 self.hub.handle_disconnect(id, now);
@@ -188,7 +165,10 @@ impl Driver {
             }
             Input::Summarise(reply) => drop(reply.send(self.hub.summaries(MAX_LISTED_ROOMS, now))),
             Input::SessionOpened(address, session) => drop(self.sessions.insert(address, session)),
-            Input::Datagram(from, datagram) => self.take_datagram(from, &datagram),
+            Input::Datagram(from, datagram) => {
+                self.metrics.received_bytes.inc_by(datagram.len() as u64);
+                self.hub.handle_datagram(from, &datagram, now);
+            }
             Input::SessionClosed(address) => drop(self.sessions.remove(&address)),
         }
     }
@@ -202,8 +182,8 @@ impl Driver {
         Ok(Subscription { so_far, drain })
     }
 
-    fn hear(&mut self, news: News) {
-        let now = self.now();
+    fn hear(&mut self, news: News, now: Time) {
+        self.act_on_outputs(now);
         match news {
             News::Found(room, found) => self.hub.handle_found(room, found, now),
             News::Gap(sink, room) => {
@@ -220,39 +200,55 @@ impl Driver {
         }
     }
 
-    fn carry_out(&mut self) {
+    fn act_on_outputs(&mut self, now: Time) {
         while let Some(output) = self.hub.poll_output() {
-            self.act(output);
+            self.act(output, now);
         }
-        let now = self.now();
-        for (to, datagram) in self.hub.poll_datagrams(now) {
-            self.metrics.sent_bytes.inc_by(datagram.len() as u64);
-            // One that cannot be sent is lost like any other, and the link repeats it.
+    }
+
+    fn carry_out(&mut self) {
+        let (now, mut sent_bytes) = (self.now(), 0);
+        self.act_on_outputs(now);
+        loop {
+            let start = self.datagrams.outgoing.len();
+            let Some(to) = self.hub.write_datagram(now, &mut self.datagrams.outgoing) else {
+                break;
+            };
+            sent_bytes += self.datagrams.outgoing.len() - start;
             if to.port() != 0 {
-                let _ = socket2::SockRef::from(&self.datagrams).send_to(&datagram, &to.into());
-            } else if let Some(session) = self.sessions.get(&to) {
-                let _ = session.try_send(datagram.into());
+                self.datagrams.queue(to);
+            } else {
+                let datagram = self.datagrams.outgoing.drain(start..).collect();
+                self.sessions.get(&to).map(|session| session.try_send(datagram));
             }
         }
+        self.datagrams.flush();
+        self.metrics.sent_bytes.inc_by(sent_bytes as u64);
+        let unflushed = self.unflushed.drain(..).filter_map(|id| self.outlets.get(&id));
+        unflushed.for_each(Outlet::flush);
         for scribe in &mut self.helpers.scribes {
             scribe.tend(|room| self.hub.part_so_far(room), now);
         }
         self.helpers.spare_rooms.store(self.hub.spare_rooms(), Ordering::Relaxed);
     }
 
-    fn act(&mut self, output: Output) {
+    fn act(&mut self, output: Output, now: Time) {
         match output {
             Output::Send(id, lane, message) => {
                 let Some(outlet) = self.outlets.get(&id) else { return };
                 self.metrics.sent_bytes.inc_by(message.len() as u64);
                 // One that has closed is on its way through the inputs.
-                if !outlet.push(lane, message) && outlet.is_read() {
-                    self.outlets.remove(&id);
-                    self.hub.handle_stall(id, self.now());
+                match outlet.hold(lane, message) {
+                    Held::First => self.unflushed.push(id),
+                    Held::TooMuch if outlet.is_read() => {
+                        self.outlets.remove(&id);
+                        self.hub.handle_stall(id, now);
+                    }
+                    Held::Another | Held::TooMuch => {}
                 }
             }
             Output::Close(id) => drop(self.outlets.remove(&id)),
-            Output::Line(room, line) => self.publish(&room, &line),
+            Output::Line(room, line) => self.publish(&room, &line, now),
             Output::Find { room, has_space } => {
                 self.helpers
                     .scribes
@@ -273,7 +269,7 @@ impl Driver {
             }
             Output::Unzip(unzip) => {
                 if let Err(refused) = self.helpers.unzips.try_send(unzip) {
-                    self.hub.handle_verdict(refused.into_inner().skip(), self.now());
+                    self.hub.handle_verdict(refused.into_inner().skip(), now);
                 }
             }
             Output::Count(count) => self.count(count),
@@ -293,8 +289,8 @@ impl Driver {
         }
     }
 
-    fn publish(&mut self, room: &Label, line: &Line) {
-        let (text, now) = (Bytes::from(line.to_json()), self.now());
+    fn publish(&mut self, room: &Label, line: &Line, now: Time) {
+        let text = Bytes::from(line.to_json());
         if let Line::Tick(_, tick) = line {
             let commands = tick.events.iter().filter(|event| matches!(event, Event::Do { .. }));
             self.metrics.commands.inc_by(commands.count() as u64);
@@ -304,9 +300,4 @@ impl Driver {
         }
         self.helpers.scribes.iter_mut().for_each(|scribe| scribe.write(room, line, &text, now));
     }
-}
-
-pub fn next_connection_id() -> ConnectionId {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    ConnectionId(NEXT.fetch_add(1, Ordering::Relaxed))
 }

@@ -1,0 +1,127 @@
+//! The rooms in memory, and when each is next due.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Index, IndexMut};
+
+use slab::Slab;
+use tickwire_protocol::{Label, Time};
+
+use crate::Room;
+
+/// Finds a room without comparing names. Another room can have it once this one has gone.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RoomId(usize);
+
+#[derive(Default)]
+pub struct Rooms {
+    entries: Slab<Entry>,
+    ids: BTreeMap<Label, RoomId>,
+    wake_ups: BTreeSet<(Time, RoomId)>,
+    /// When each room that nobody is in leaves memory.
+    idle: BTreeSet<(Time, RoomId)>,
+}
+
+pub struct Entry {
+    pub room: Room,
+    pub is_standing: bool,
+    pub name_kept_until: Time,
+    wake_up: Option<Time>,
+    leaves_at: Option<Time>,
+}
+
+impl Entry {
+    pub fn is_idle(&self) -> bool {
+        self.leaves_at.is_some()
+    }
+}
+
+impl Rooms {
+    pub fn insert(&mut self, room: Room, is_standing: bool, now: Time) -> RoomId {
+        let label = room.header().room.clone();
+        let entry =
+            Entry { room, is_standing, name_kept_until: now, wake_up: None, leaves_at: None };
+        let id = RoomId(self.entries.insert(entry));
+        self.ids.insert(label, id);
+        id
+    }
+
+    pub fn remove(&mut self, label: &Label) -> bool {
+        let Some(id) = self.ids.remove(label) else { return false };
+        let mut entry = self.entries.remove(id.0);
+        reschedule(&mut self.wake_ups, id, &mut entry.wake_up, None);
+        reschedule(&mut self.idle, id, &mut entry.leaves_at, None);
+        true
+    }
+
+    pub fn id(&self, label: &Label) -> Option<RoomId> {
+        self.ids.get(label).copied()
+    }
+
+    pub fn get(&self, label: &Label) -> Option<&Entry> {
+        self.id(label).map(|id| &self[id])
+    }
+
+    pub fn contains(&self, label: &Label) -> bool {
+        self.ids.contains_key(label)
+    }
+
+    /// In the order of their names.
+    pub fn ids(&self) -> impl Iterator<Item = RoomId> {
+        self.ids.values().copied()
+    }
+
+    pub fn count(&self) -> usize {
+        self.ids.len()
+    }
+
+    pub fn idle_count(&self) -> usize {
+        self.idle.len()
+    }
+
+    /// Notes when a room is next due. If it has just become idle, it leaves at `leaves_at`.
+    pub fn schedule(&mut self, id: RoomId, leaves_at: impl FnOnce() -> Time) {
+        let entry = &mut self.entries[id.0];
+        let wake_up = entry.room.poll_timeout();
+        let leaves_at = (wake_up.is_none() && !entry.is_standing)
+            .then(|| entry.leaves_at.unwrap_or_else(leaves_at));
+        reschedule(&mut self.wake_ups, id, &mut entry.wake_up, wake_up);
+        reschedule(&mut self.idle, id, &mut entry.leaves_at, leaves_at);
+    }
+
+    pub fn next_due(&self) -> Option<(Time, RoomId)> {
+        self.wake_ups.first().copied()
+    }
+
+    /// The room that has been idle longest, and when it leaves.
+    pub fn next_to_leave(&self) -> Option<(Time, &Label)> {
+        self.idle.first().map(|(at, id)| (*at, &self[*id].room.header().room))
+    }
+}
+
+impl Index<RoomId> for Rooms {
+    type Output = Entry;
+
+    fn index(&self, id: RoomId) -> &Entry {
+        &self.entries[id.0]
+    }
+}
+
+impl IndexMut<RoomId> for Rooms {
+    fn index_mut(&mut self, id: RoomId) -> &mut Entry {
+        &mut self.entries[id.0]
+    }
+}
+
+fn reschedule(
+    times: &mut BTreeSet<(Time, RoomId)>,
+    id: RoomId,
+    entered: &mut Option<Time>,
+    due: Option<Time>,
+) {
+    if *entered != due {
+        if let Some(old) = std::mem::replace(entered, due) {
+            times.remove(&(old, id));
+        }
+        times.extend(due.map(|due| (due, id)));
+    }
+}

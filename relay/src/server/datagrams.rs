@@ -1,0 +1,131 @@
+//! The clients' UDP socket. On Linux it moves many datagrams with each system call.
+
+use std::io;
+use std::net::SocketAddr;
+
+use tickwire_protocol::wire::udp::MAX_DATAGRAM_BYTES;
+use tokio::io::Interest;
+use tokio::net::UdpSocket;
+
+/// The most that one system call moves.
+const BATCH: usize = 64;
+
+/// One byte more than fits, so that a longer datagram is not mistaken for its own start.
+type Slot = [u8; MAX_DATAGRAM_BYTES + 1];
+
+pub struct Datagrams {
+    socket: UdpSocket,
+    slots: Vec<Slot>,
+    /// Who has filled each slot, and how far.
+    arrived: Vec<(SocketAddr, usize)>,
+    /// The datagrams to send, end to end. Each is written here, and then [`queue`](Self::queue)d.
+    pub outgoing: Vec<u8>,
+    /// Where each goes, and where it ends.
+    queued: Vec<(SocketAddr, usize)>,
+}
+
+impl Datagrams {
+    pub fn new(socket: UdpSocket) -> Self {
+        let (arrived, outgoing, queued) = Default::default();
+        Self { socket, slots: vec![[0; _]; BATCH], arrived, outgoing, queued }
+    }
+
+    pub async fn readable(&self) {
+        let _ = self.socket.readable().await;
+    }
+
+    /// Hands over some of what has arrived, and returns whether there may be more.
+    pub fn receive(&mut self, mut take: impl FnMut(SocketAddr, &[u8])) -> bool {
+        let read = self.socket.try_io(Interest::READABLE, || {
+            system::receive(&self.socket, &mut self.slots, &mut self.arrived)
+        });
+        for ((from, length), slot) in self.arrived.drain(..).zip(&self.slots) {
+            take(from, &slot[..length]);
+        }
+        // Some systems report here that an earlier datagram was not delivered.
+        !read.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
+    }
+
+    pub fn queue(&mut self, to: SocketAddr) {
+        self.queued.push((to, self.outgoing.len()));
+        if self.queued.len() == BATCH {
+            self.flush();
+        }
+    }
+
+    /// One that cannot be sent is lost like any other, and its link repeats it.
+    pub fn flush(&mut self) {
+        let mut start = 0;
+        let datagrams = self
+            .queued
+            .drain(..)
+            .map(|(to, end)| (to, &self.outgoing[std::mem::replace(&mut start, end)..end]));
+        system::send(&self.socket, datagrams);
+        self.outgoing.clear();
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod system {
+    use std::io::{IoSlice, IoSliceMut};
+    use std::os::fd::AsRawFd;
+
+    use nix::sys::socket::{MsgFlags, MultiHeaders, SockaddrStorage, recvmmsg, sendmmsg};
+
+    use super::{Slot, SocketAddr, UdpSocket, io};
+
+    /// Fails with `WouldBlock` if it has taken all that there was.
+    pub fn receive(
+        socket: &UdpSocket,
+        slots: &mut [Slot],
+        arrived: &mut Vec<(SocketAddr, usize)>,
+    ) -> io::Result<()> {
+        let mut headers = MultiHeaders::<SockaddrStorage>::preallocate(slots.len(), None);
+        let mut slices = Vec::from_iter(slots.iter_mut().map(|slot| [IoSliceMut::new(slot)]));
+        for message in
+            recvmmsg(socket.as_raw_fd(), &mut headers, &mut slices, MsgFlags::empty(), None)?
+        {
+            let from = message.address.and_then(|from| {
+                let ipv4 = from.as_sockaddr_in().map(|from| SocketAddr::from(*from));
+                ipv4.or_else(|| from.as_sockaddr_in6().map(|from| SocketAddr::from(*from)))
+            });
+            arrived.push((from.ok_or(io::ErrorKind::InvalidData)?, message.bytes));
+        }
+        if arrived.len() < super::BATCH { Err(io::ErrorKind::WouldBlock.into()) } else { Ok(()) }
+    }
+
+    pub fn send<'a>(socket: &UdpSocket, datagrams: impl Iterator<Item = (SocketAddr, &'a [u8])>) {
+        let (addresses, slices): (Vec<_>, Vec<_>) = datagrams
+            .map(|(to, bytes)| (Some(SockaddrStorage::from(to)), [IoSlice::new(bytes)]))
+            .unzip();
+        let mut done = 0;
+        while done < slices.len() {
+            let mut headers = MultiHeaders::preallocate(slices.len() - done, None);
+            let (slices, to, flags) = (&slices[done..], &addresses[done..], MsgFlags::empty());
+            // An error is about the first alone.
+            done += sendmmsg(socket.as_raw_fd(), &mut headers, slices, to, [], flags)
+                .map_or(1, |sent| sent.count().max(1));
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod system {
+    use super::{Slot, SocketAddr, UdpSocket, io};
+
+    pub fn receive(
+        socket: &UdpSocket,
+        slots: &mut [Slot],
+        arrived: &mut Vec<(SocketAddr, usize)>,
+    ) -> io::Result<()> {
+        slots.iter_mut().try_for_each(|slot| {
+            socket.try_recv_from(slot).map(|(length, from)| arrived.push((from, length)))
+        })
+    }
+
+    pub fn send<'a>(socket: &UdpSocket, datagrams: impl Iterator<Item = (SocketAddr, &'a [u8])>) {
+        for (to, bytes) in datagrams {
+            let _ = socket2::SockRef::from(socket).send_to(bytes, &to.into());
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! What reaches the driver from other tasks and threads.
+
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::mpsc::SyncSender;
+
+use bytes::Bytes;
+use tickwire_protocol::{Header, Label};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::hub::survey::{Reader, Summary, Withheld};
+use crate::server::inspect::Subscription;
+use crate::server::outlet::Outlet;
+use crate::server::scribe::{Scribe, Sink};
+use crate::{ConnectionId, Found, Unzip, Verdict};
+
+/// What the sockets' tasks tell the driver.
+#[cfg_attr(not(feature = "webtransport"), expect(dead_code))]
+pub enum Input {
+    /// A new connection, and its hello.
+    Connected(ConnectionId, IpAddr, Outlet, Bytes),
+    Message(ConnectionId, Bytes),
+    Disconnected(ConnectionId),
+    Subscribe(Reader, oneshot::Sender<Result<Subscription, Withheld>>),
+    Measure(oneshot::Sender<String>),
+    Summarise(oneshot::Sender<Vec<Summary>>),
+    /// A WebTransport session, under an address that stands for it, and the way to its client.
+    SessionOpened(SocketAddr, mpsc::Sender<Bytes>),
+    Datagram(SocketAddr, Bytes),
+    SessionClosed(SocketAddr),
+}
+
+/// What the threads that work for the rooms tell the driver. Each answers a job, so few can wait.
+#[cfg_attr(not(feature = "cluster"), expect(dead_code))]
+pub enum News {
+    Found(Label, Found),
+    /// A store has lost some of a room's lines.
+    Gap(Sink, Label),
+    /// Another relay has the room, and this is its page if that is known.
+    Taken(Label, Option<String>),
+    /// The pages of the cluster's other relays.
+    Relays(Vec<String>),
+    NatsUp(bool),
+    Verdict(Verdict),
+}
+
+/// The ways to those threads.
+pub struct Helpers {
+    /// The last is the one whose store is asked for rooms.
+    pub scribes: Vec<Scribe>,
+    pub unzips: mpsc::Sender<Unzip>,
+    pub referee_calls: Option<SyncSender<Header>>,
+    /// For the cluster to advertise.
+    pub spare_rooms: Arc<AtomicUsize>,
+    pub news: mpsc::UnboundedReceiver<News>,
+}
+
+pub fn next_connection_id() -> ConnectionId {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    ConnectionId(NEXT.fetch_add(1, Ordering::Relaxed))
+}
