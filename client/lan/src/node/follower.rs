@@ -25,6 +25,7 @@ pub struct Follower {
     pub sequencer: Contact,
     /// There is one while the client has a link.
     dialler: Option<Dialler>,
+    since: Time,
     heard: Time,
     answered: Time,
     next_ask: Time,
@@ -37,6 +38,7 @@ impl Follower {
         Self {
             sequencer,
             dialler: None,
+            since: now,
             heard: now,
             answered: now,
             next_ask: now,
@@ -105,7 +107,11 @@ impl Follower {
             _ if from.id == self.sequencer.id => Some(true),
             State::Vacant(ballot) if ballot.deposed == Some(self.sequencer.id) => {
                 let is_quiet = now - self.heard >= SILENCE_UNTIL_GONE / 2 + post.round_trip;
-                (ballot.resigned || is_quiet).then_some(ballot.resigned)
+                // It may have resigned before it last took over. Those who believed that would
+                // follow it again, and pass the rumour round for ever.
+                let is_news = now - self.since >= SILENCE_UNTIL_GONE + post.round_trip * 4;
+                let resigned = ballot.resigned && is_news;
+                (resigned || is_quiet).then_some(resigned)
             }
             _ => None,
         }

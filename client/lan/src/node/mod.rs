@@ -14,7 +14,7 @@ use std::net::SocketAddr;
 
 use bytes::Bytes;
 use tickwire_client::{Notice, Options};
-use tickwire_protocol::wire::{Hello, Lane, Seal, VERSION};
+use tickwire_protocol::wire::{Hello, Lane, Seal, ToRelay, VERSION};
 use tickwire_protocol::{Checkpoint, Header, Time};
 use tickwire_relay::Terms;
 use tickwire_sim::{Invalid, Rng};
@@ -61,6 +61,8 @@ pub struct Node {
     notices: Vec<Notice>,
     /// Why games nearby cannot be joined, as the player has been told.
     explained: Vec<Invalid>,
+    /// Whether its client has said goodbye.
+    is_leaving: bool,
     last_ran: Time,
     rng: Rng,
 }
@@ -99,6 +101,7 @@ impl Node {
             book,
             notices: Vec::new(),
             explained: Vec::new(),
+            is_leaving: false,
             last_ran: now,
             rng,
         }
@@ -106,6 +109,7 @@ impl Node {
 
     /// The client starts a new link. Its hello comes next.
     pub fn dial(&mut self, now: Time) {
+        self.is_leaving = false;
         self.local.dial();
         match &mut self.role {
             Role::Following(follower) => follower.detach(),
@@ -120,6 +124,7 @@ impl Node {
             self.local.hello = Hello::decode(&message).ok();
             return self.attach(now);
         }
+        self.is_leaving |= lane == Lane::Live && ToRelay::decode(&message) == Ok(ToRelay::Goodbye);
         match &mut self.role {
             Role::Following(follower) => follower.send(lane, message),
             Role::Sequencing(sequencer) => sequencer.send(message, now),

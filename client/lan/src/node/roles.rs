@@ -105,6 +105,10 @@ impl Node {
 
     fn vacate(&mut self, resigned: bool, now: Time) {
         let Role::Following(follower) = &self.role else { return };
+        // A successor that lasts for a moment leaves the others on different branches.
+        if self.is_leaving {
+            return self.bid_farewell(self.line.iter().map(|peer| peer.address).collect(), now);
+        }
         let (deposed, mirror) = (follower.sequencer, &self.local.mirror);
         tracing::info!("the sequencer at {} has gone", deposed.address);
         let mut election = Election::succeed(deposed, resigned, now);

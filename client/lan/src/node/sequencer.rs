@@ -16,7 +16,7 @@ use crate::limits::{
     BEACON_EVERY, FIRST_BEACON_AFTER, LEAVING_TIME, LIVE_TIME, MAX_ADDRESSES, MAX_HANDICAP,
     RIVAL_EVERY, RIVAL_TIME,
 };
-use crate::note::{Contact, State};
+use crate::note::{Contact, NodeId, State};
 
 pub struct Sequencer {
     guests: Guests,
@@ -29,6 +29,9 @@ pub struct Sequencer {
     next_beacon: Time,
     /// Each with when it was first heard of.
     rivals: Vec<(SocketAddr, Time)>,
+    /// Whether it has lately beaten that rival, and when that was judged. A close case judged anew
+    /// for each note could go one way for every question and the other for every answer.
+    verdict: Option<(NodeId, bool, Time)>,
     /// Set once its client has quit: when to go at the latest.
     leaves_by: Option<Time>,
 }
@@ -62,6 +65,7 @@ impl Sequencer {
             next_count: now,
             next_beacon: if is_new { now } else { now + FIRST_BEACON_AFTER },
             rivals: Vec::new(),
+            verdict: None,
             leaves_by: None,
         }
     }
@@ -118,7 +122,7 @@ impl Sequencer {
         };
         self.hear_of(from.address, now);
         let beats = if post.id > from.id {
-            self.claim(post, now).beats(&theirs, self.guests.room.header())
+            self.judge(from.id, &theirs, post, now)
         } else {
             theirs.prevails.then_some(false)
         };
@@ -129,6 +133,15 @@ impl Sequencer {
             Some(false) if is_answer => Meeting::GivesWay,
             _ => Meeting::Undecided,
         }
+    }
+
+    fn judge(&mut self, rival: NodeId, theirs: &Claim, post: &Post, now: Time) -> Option<bool> {
+        let holds =
+            |(id, _, at): &(NodeId, bool, Time)| *id == rival && now - *at < RIVAL_EVERY * 3;
+        self.verdict = self.verdict.filter(holds).or_else(|| {
+            Some((rival, self.claim(post, now).beats(theirs, self.guests.room.header())?, now))
+        });
+        self.verdict.map(|(_, beats, _)| beats)
     }
 
     fn hear_of(&mut self, rival: SocketAddr, now: Time) {
