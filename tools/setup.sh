@@ -58,6 +58,7 @@ packages_for() {
         dnf:Xvfb) echo xorg-x11-server-Xvfb ;;
         pacman:Xvfb) echo xorg-server-xvfb ;;
         dnf:ip) echo iproute ;;
+        *:node) echo nodejs ;;
         *:ip) echo iproute2 ;;
         *:nft) echo nftables ;;
         *:unshare) echo util-linux ;;

@@ -62,6 +62,7 @@ fn interrupt(relay: &Relay, signal: Signal, run: usize) -> u64 {
 
 fn outage(next: &Relay, bots: Process, played: u64) -> Outage {
     let reopened_at: u64 = next.process.says("is reopened room=den tick=").parse().unwrap();
+    next.process.says("a log is begun room=den");
     next.await_players("den", 8);
     next.log("den").play_on(30);
     let pauses = Relay::dismiss(bots).into_iter().map(|bot| number(&bot["longest_gap_ms"]));
@@ -149,6 +150,7 @@ fn soak() {
     for minute in 1..=SOAK_MINUTES {
         while began.elapsed().as_secs() < minute * 60 - 8 {
             let visitors = relays.each_ref().map(|relay| visit(&user, relay, visits));
+            let _readers = relays.each_ref().map(Relay::telnet);
             sleep(Duration::from_millis(700));
             // Half of them say goodbye.
             let signal = [Signal::SIGINT, Signal::SIGKILL][visits % 2];
@@ -165,11 +167,11 @@ fn soak() {
     }
 }
 
-/// Two bots come to the standing room and four to a new one, and somebody reads the stream.
-fn visit(user: &User, relay: &Relay, number: usize) -> [Process; 3] {
+/// Two bots come to the standing room and four to a new one.
+fn visit(user: &User, relay: &Relay, number: usize) -> [Process; 2] {
     let scheme = ["udp", "ws", "http"][number % 3];
     let bots = |options: &str| {
         user.start(&format!("bots --connect {scheme}://{} {options}", relay.listen))
     };
-    [bots("--count 2"), bots(&format!("--count 4 --room r{number}")), relay.telnet()]
+    [bots("--count 2"), bots(&format!("--count 4 --room r{number}"))]
 }

@@ -1,11 +1,12 @@
 //! A step of `tickwire-physics` beside one of rapier2d, and what a client pays for a world.
 
 mod ours;
-#[cfg(feature = "physics")]
+#[cfg(feature = "peers")]
 mod rapier;
 mod scene;
 
 use std::hint::black_box;
+use std::path::Path;
 use std::time::Instant;
 
 use ours::Ours;
@@ -27,20 +28,19 @@ type Start = fn(Scene) -> Box<dyn Engine>;
 
 const ENGINES: &[(&str, Start)] = &[
     ("Tickwire", |scene| Box::new(Ours::new(scene))),
-    #[cfg(feature = "physics")]
+    #[cfg(feature = "peers")]
     ("rapier, joints", |scene| Box::new(rapier::Rapier::new(scene, rapier::Welds::Joints))),
-    #[cfg(feature = "physics")]
+    #[cfg(feature = "peers")]
     ("rapier, compounds", |scene| Box::new(rapier::Rapier::new(scene, rapier::Welds::Compounds))),
 ];
 
-pub fn report() {
+pub fn report(work: &Path) {
     println!(
         "| Arena | Engine | µs a step | Touching pairs | Mean overlap | Worst overlap | Worst weld error |"
     );
     println!("| --- | --- | --- | --- | --- | --- | --- |");
-    for side_m in SIDES_M {
-        compare(Scene { bodies: BODIES, side_m });
-    }
+    let bars = SIDES_M.map(|side_m| compare(Scene { bodies: BODIES, side_m })).concat();
+    crate::chart::bars(work, "physics", "A step of 1,000 bodies, µs", 0, &bars);
     println!(
         "\n| Arena | 10,000 bodies at that density | Times 1,000 | A predicted tick | The slowest |"
     );
@@ -95,7 +95,7 @@ impl Times {
     }
 }
 
-fn compare(scene: Scene) {
+fn compare(scene: Scene) -> Vec<(String, f64)> {
     let mut times = vec![Times::NONE; ENGINES.len()];
     for _ in 0..RUNS {
         for (times, &(_, start)) in times.iter_mut().zip(ENGINES) {
@@ -119,6 +119,8 @@ fn compare(scene: Scene) {
             quality.worst_weld_error * 1e3,
         );
     }
+    let label = |name| format!("{name}, {} m", scene.side_m);
+    ENGINES.iter().zip(times).map(|((name, _), times)| (label(name), times.mean())).collect()
 }
 
 impl AsMut<dyn Engine> for Ours {

@@ -1,29 +1,26 @@
-//! Snake's figures, from a real relay and real bots on loopback. It takes about three minutes.
+//! Snake's figures, from a real relay and real bots on loopback. It takes about two minutes.
 
-mod hour;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
-#[path = "../../tests/cli/support/mod.rs"]
+#[path = "../tests/cli/support/mod.rs"]
 mod support;
 
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::Value;
-use support::{Process, Relay, Stream, User, list, number};
+use support::{Process, Relay, User, number};
 
 const CARRIERS: [&str; 2] = ["ws", "udp"];
 /// Long enough to take in a regular sync.
 const TRAFFIC_TIME: Duration = Duration::from_secs(40);
 const JOINS: usize = 21;
-const VERIFY_RUNS: usize = 11;
 const RATE: u64 = 10;
 
 fn main() {
     let asked = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    let parts: [(&str, fn()); 3] = [
+    let parts: [(&str, fn()); 2] = [
         ("traffic", || CARRIERS.into_iter().for_each(traffic)),
         ("joining", || CARRIERS.into_iter().for_each(joining)),
-        ("hour", an_hour),
     ];
     for (name, measure) in parts {
         if asked.as_ref().is_none_or(|asked| asked == name) {
@@ -69,32 +66,4 @@ fn joining(carrier: &str) {
         number(&joiner["bots"][0]["join_ms"])
     }));
     println!("{carrier}, joining 31 players: median {median} ms, most {most} ms");
-}
-
-fn an_hour() {
-    let user = User::new();
-    user.write("hour.jsonl", hour::log());
-    let (log, verdict) = (Stream::at(user.path("hour.jsonl")), user.verify("hour.jsonl"));
-    assert!(log.events("join").len() == 32 && log.events("leave").is_empty());
-    let state = user.state(&log, hour::TICKS);
-    let cells: usize = list(&state["snakes"]).iter().map(|snake| list(&snake["body"]).len()).sum();
-    println!(
-        "an hour of 32 players: {} commands, {} hashes, {} bytes, {cells} cells covered at the end",
-        log.events("do").len(),
-        verdict["checks"],
-        log.text().len(),
-    );
-
-    let (median, most) = spread(log.lines("snapshot").iter().map(|line| {
-        let base64 = line["data"].as_str().unwrap().trim_end_matches('=');
-        base64.len() as u64 * 3 / 4
-    }));
-    println!("its snapshots: median {median} bytes, most {most} bytes");
-
-    let (median, most) = spread((0..VERIFY_RUNS).map(|_| {
-        let started = Instant::now();
-        assert!(user.tickwire("verify hour.jsonl").output().unwrap().status.success());
-        started.elapsed().as_millis().try_into().unwrap()
-    }));
-    println!("verifying it: median {median} ms, most {most} ms");
 }
