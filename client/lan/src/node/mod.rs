@@ -11,6 +11,7 @@ mod roles;
 mod sequencer;
 
 use std::net::SocketAddr;
+use std::sync::LazyLock;
 
 use bytes::Bytes;
 use tickwire_client::{Notice, Options};
@@ -30,8 +31,12 @@ use self::sequencer::Sequencer;
 use crate::limits::{FREEZE_TIME, MAX_ADDRESSES, RUN_EVERY};
 use crate::note::{Contact, Datagram, NodeId, Note, State, Topic};
 
+/// Comparing with this spares decoding each of the client's messages.
+static GOODBYE: LazyLock<Bytes> = LazyLock::new(|| ToRelay::Goodbye.encode());
+
 /// How a peer finds the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Discovery {
     /// By their beacons.
     Broadcast,
@@ -45,6 +50,7 @@ pub enum Discovery {
 }
 
 /// A peer without its sockets and clock. After any input, call `poll_datagram` until it is empty.
+#[doc(hidden)]
 pub struct Node {
     /// The room to start if there is none.
     wish: (Header, Option<Checkpoint>),
@@ -124,7 +130,7 @@ impl Node {
             self.local.hello = Hello::decode(&message).ok();
             return self.attach(now);
         }
-        self.is_leaving |= lane == Lane::Live && ToRelay::decode(&message) == Ok(ToRelay::Goodbye);
+        self.is_leaving |= message == *GOODBYE;
         match &mut self.role {
             Role::Following(follower) => follower.send(lane, message),
             Role::Sequencing(sequencer) => sequencer.send(message, now),
@@ -144,9 +150,9 @@ impl Node {
             Role::Gone { .. } => {}
             Role::Following(follower) => {
                 follower.flush(&mut self.post, now);
-                self.bid_farewell(Vec::new(), now);
+                self.go(Vec::new(), now);
             }
-            Role::Vacant(_) => self.bid_farewell(Vec::new(), now),
+            Role::Vacant(_) => self.go(Vec::new(), now),
         }
     }
 

@@ -90,7 +90,7 @@ impl Node {
                 let broadcasts = self.book.is_none();
                 sequencer.act(broadcasts, &mut self.line, &mut self.local, &mut self.post, now);
                 if sequencer.has_left(now) {
-                    self.bid_farewell(self.line.iter().map(|peer| peer.address).collect(), now);
+                    self.bid_farewell(now);
                 }
             }
             Role::Gone { .. } => {}
@@ -107,7 +107,7 @@ impl Node {
         let Role::Following(follower) = &self.role else { return };
         // A successor that lasts for a moment leaves the others on different branches.
         if self.is_leaving {
-            return self.bid_farewell(self.line.iter().map(|peer| peer.address).collect(), now);
+            return self.bid_farewell(now);
         }
         let (deposed, mirror) = (follower.sequencer, &self.local.mirror);
         tracing::info!("the sequencer at {} has gone", deposed.address);
@@ -138,7 +138,11 @@ impl Node {
         self.tell_line(now);
     }
 
-    pub(super) fn bid_farewell(&mut self, tell: Vec<SocketAddr>, now: Time) {
+    fn bid_farewell(&mut self, now: Time) {
+        self.go(self.line.iter().map(|peer| peer.address).collect(), now);
+    }
+
+    pub(super) fn go(&mut self, tell: Vec<SocketAddr>, now: Time) {
         let until = if tell.is_empty() { now } else { now + FAREWELL_TIME };
         self.take_role(Role::Gone { until, tell, next: now }, now);
     }
