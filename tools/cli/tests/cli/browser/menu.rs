@@ -16,10 +16,7 @@ fn images(tab: &Tab) -> serde_json::Value {
 fn a_player_takes_a_name_starts_a_room_and_is_found_there_with_markup_as_text() {
     let user = User::new();
     let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
-    let host = chromium.tab().open(&table.url(""));
-    host.await_drawn("press space to join");
-    host.click("#show-rooms");
-    host.await_element("#rooms a");
+    let host = table.open_menu(&chromium);
     host.write("#name", "seventeen letters");
     host.await_text("at most 16 characters");
     host.write("#name", MARKUP);

@@ -56,6 +56,16 @@ impl<'a> Table<'a> {
         format!("http://{}/{fragment}", self.relay.listen)
     }
 
+    /// A new tab that watches the standing room, with the menu open and the rooms listed.
+    #[track_caller]
+    fn open_menu<'c>(&self, chromium: &'c Chromium) -> Tab<'c> {
+        let tab = chromium.tab().open(&self.url(""));
+        tab.await_drawn("press space to join");
+        tab.click("#show-rooms");
+        tab.await_element("#rooms a");
+        tab
+    }
+
     /// Has the page do `action` until the log shows a command of its seat that passes `is_it`.
     #[track_caller]
     fn await_command(&self, tab: &Tab, action: impl Fn(), is_it: impl Fn(&Value) -> bool) {

@@ -31,10 +31,7 @@ fn the_archive_unpacked_elsewhere_serves_a_game() {
 fn a_room_is_started_with_a_password_and_a_friend_is_asked_for_it() {
     let user = User::new();
     let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
-    let host = chromium.tab().open(&table.url(""));
-    host.await_drawn("press space to join");
-    host.click("#show-rooms");
-    host.await_element("#rooms a");
+    let host = table.open_menu(&chromium);
     host.write("#room", "den");
     host.write("#room-password", "sesame");
     host.click("#start");
