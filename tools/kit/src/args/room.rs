@@ -1,0 +1,201 @@
+//! The options that choose a game and describe its room.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use tickwire_client::Address;
+use tickwire_protocol::{Checkpoint, Header, Label, Password};
+use tickwire_relay::Config;
+use tickwire_sim::{Plain, Tick};
+
+use super::open_log;
+use crate::app::{Catalogue, Entry};
+
+/// Which game, in which room. The first client to name a room creates it with these settings.
+#[derive(Args, Clone, Default)]
+pub struct RoomArgs {
+    /// The game; by default the first of those listed in --help
+    game: Option<String>,
+    /// The room's name [default: the game's]
+    #[arg(long, value_name = "NAME", help_heading = "Room")]
+    room: Option<Label>,
+    /// One of the game's settings, such as width=80; repeat it for more
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting, help_heading = "Room")]
+    set: Vec<(String, Plain)>,
+    /// Ticks a second, from 1 to 240 [default: the game's]
+    #[arg(long, value_name = "HZ", help_heading = "Room")]
+    rate: Option<u16>,
+    /// The seed of the match [default: random]
+    #[arg(long, value_name = "N", help_heading = "Room")]
+    seed: Option<u64>,
+    /// The room's password, which also guards its stream
+    #[arg(
+        long,
+        value_name = "P",
+        env = "TICKWIRE_PASSWORD",
+        hide_env_values = true,
+        help_heading = "Room"
+    )]
+    password: Option<String>,
+    /// Ticks between two comparisons of the clients' states [default: a second's worth]
+    #[arg(long, value_name = "TICKS", help_heading = "Room")]
+    check_every: Option<u32>,
+    /// How long a player who has lost their link keeps the seat [default: the game's]
+    #[arg(long, value_name = "MS", help_heading = "Room")]
+    grace: Option<u32>,
+    /// Start the room from the end of this log, which is a saved game
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["set", "seed"], help_heading = "Room")]
+    from: Option<PathBuf>,
+    /// Start it from this tick of that log instead
+    #[arg(long, value_name = "N", requires = "from", help_heading = "Room")]
+    tick: Option<Tick>,
+}
+
+/// A room as the command line asks for it.
+#[derive(Clone)]
+pub struct Wish {
+    pub header: Header,
+    pub from: Option<Checkpoint>,
+    pub password: Option<Password>,
+    /// Whether the seed was chosen, so that another one deserves a warning.
+    pub seed_matters: bool,
+}
+
+impl Wish {
+    /// Makes this the standing room of a relay.
+    pub fn stand_in(&self, config: &mut Config) {
+        (config.standing_room, config.standing_from) =
+            (Some(self.header.clone()), self.from.clone());
+        (config.standing_password, config.standing_seed_matters) =
+            (self.password.clone(), self.seed_matters);
+    }
+}
+
+impl RoomArgs {
+    /// A new match of `game` in its usual room, with these settings if they were meant for it.
+    pub fn again(&self, game: &str, catalogue: &Catalogue) -> Self {
+        let meant = catalogue.find(self.game.as_deref()).is_ok_and(|entry| entry.name == game);
+        let (set, rate) = if meant { (self.set.clone(), self.rate) } else { Default::default() };
+        Self { set, rate, ..self.only_password().or_of(game) }
+    }
+
+    /// The password is kept for every room that is chosen in the menu, which has no field for one.
+    pub fn only_password(&self) -> Self {
+        Self { password: self.password.clone(), ..Self::default() }
+    }
+
+    /// What these leave unsaid, a room's link may say. If it names no game, its room's name may.
+    pub fn at(&self, address: Option<&Address>, catalogue: &Catalogue) -> Self {
+        let room = address.and_then(Address::room);
+        let namesake = room.filter(|room| catalogue.find(Some(room.as_str())).is_ok());
+        let game = address.and_then(Address::game).or(namesake).map(Label::to_string);
+        let (game, room) = (self.game.clone().or(game), self.room.clone().or(room.cloned()));
+        Self { game, room, ..self.clone() }
+    }
+
+    /// These, in the room called `room`.
+    pub fn in_room(self, room: Label) -> Self {
+        Self { room: Some(room), ..self }
+    }
+
+    /// These, with `game` if they name none.
+    pub fn or_of(self, game: &str) -> Self {
+        Self { game: self.game.or_else(|| Some(game.to_owned())), ..self }
+    }
+
+    pub fn resolve<'a>(&self, catalogue: &'a Catalogue) -> Result<(&'a Entry, Wish)> {
+        let (entry, mut header, from) = match &self.from {
+            Some(path) => {
+                self.saved(catalogue, path).with_context(|| path.display().to_string())?
+            }
+            None => self.fresh(catalogue)?,
+        };
+        header.room = self.room.clone().unwrap_or(header.room);
+        header.check_every =
+            self.check_every.or(self.rate.map(u32::from)).unwrap_or(header.check_every);
+        header.rate = self.rate.unwrap_or(header.rate);
+        header.grace_ms = self.grace.unwrap_or(header.grace_ms);
+        header.validate()?;
+        // It is read here, since clap would print one that it refuses.
+        let password = self.password.as_deref().map(str::parse).transpose()?;
+        Ok((
+            entry,
+            Wish { header, password, seed_matters: self.seed.is_some() || from.is_some(), from },
+        ))
+    }
+
+    fn saved<'a>(
+        &self,
+        catalogue: &'a Catalogue,
+        path: &Path,
+    ) -> Result<(&'a Entry, Header, Option<Checkpoint>)> {
+        let (saved, checkpoint) =
+            tickwire_replay::checkpoint(&catalogue.games(), open_log(path)?.0, self.tick)?;
+        if let Some(game) = self.game.as_ref().filter(|game| *game != saved.game.as_str()) {
+            bail!("it is a log of {}, not of {game}", saved.game);
+        }
+        let is_its =
+            |entry: &&Entry| (entry.name, entry.rules) == (saved.game.as_str(), saved.rules);
+        let entry = catalogue.entries().iter().find(is_its).context("its game is unknown")?;
+        // The game fills in what a scenario typed by hand leaves out.
+        let mut header = (entry.header)(&saved.settings, saved.seed)?;
+        ensure!(
+            saved.assets.is_none() || saved.assets == header.assets,
+            "it was played with other assets"
+        );
+        (header.room, header.rate, header.check_every) =
+            (saved.room, saved.rate, saved.check_every);
+        header.grace_ms = header.grace_ms.max(saved.grace_ms);
+        header.epoch = saved.epoch.wrapping_add(1);
+        if self.tick.is_none() && checkpoint.roster.players().is_empty() {
+            tracing::warn!(
+                "everybody had left by the end of {}: --tick names an earlier moment",
+                path.display()
+            );
+        }
+        Ok((entry, header, Some(checkpoint)))
+    }
+
+    fn fresh<'a>(
+        &self,
+        catalogue: &'a Catalogue,
+    ) -> Result<(&'a Entry, Header, Option<Checkpoint>)> {
+        let entry = catalogue.find(self.game.as_deref())?;
+        // 32 bits are variety enough, and any JSON reader holds them exactly.
+        let seed = self
+            .seed
+            .map_or_else(|| getrandom::u32().map(u64::from), Ok)
+            .map_err(anyhow::Error::msg)?;
+        Ok((entry, (entry.header)(&given_settings(entry, &self.set)?, seed)?, None))
+    }
+}
+
+/// The settings of `--set`, as a map. Unlike a log, a person is told of an unknown one.
+pub fn given_settings(entry: &Entry, settings: &[(String, Plain)]) -> Result<Plain> {
+    let given: BTreeMap<_, _> = settings.iter().cloned().collect();
+    if !given.is_empty() {
+        let known: BTreeMap<String, Plain> = (entry.full_settings)(&Plain::default())?.decode()?;
+        if let Some(unknown) = given.keys().find(|key| !known.contains_key(*key)) {
+            let known = if known.is_empty() {
+                "none".into()
+            } else {
+                Vec::from_iter(known.into_keys()).join(", ")
+            };
+            bail!("{} has no setting {unknown:?}: it has {known}", entry.name);
+        }
+    }
+    Ok(Plain::encode(&given)?)
+}
+
+/// The value is JSON, or else a string, so that `name=ada` needs no quotes.
+pub fn setting(text: &str) -> Result<(String, Plain)> {
+    let (key, value) = text.split_once('=').context("expected KEY=VALUE")?;
+    let value = match serde_json::from_str(value) {
+        Ok(value) => value,
+        Err(error) if error.is_data() => return Err(error.into()),
+        Err(_) => Plain::encode(&value)?,
+    };
+    Ok((key.to_owned(), value))
+}
