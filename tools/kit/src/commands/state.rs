@@ -1,6 +1,6 @@
 //! `state`: prints the states that a log leads to.
 
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -30,10 +30,8 @@ impl State {
         let file = self.file.display().to_string();
         let ticks = if self.all { Ticks::All } else { self.tick.map_or(Ticks::Last, Ticks::One) };
         let (log, _) = open_log(&self.file).context(file.clone())?;
-        let mut out = BufWriter::new(io::stdout().lock());
-        let report = tickwire_replay::state(&catalogue.games(), log, ticks, &mut out)
+        let report = tickwire_replay::state(&catalogue.games(), log, ticks, io::stdout().lock())
             .context(file.clone())?;
-        out.flush()?;
         warn_of_oddities(&file, &report);
         if let Some(mismatch) = report.mismatch {
             tell(format_args!("{file}: it does not verify, at {mismatch}"));
