@@ -1,6 +1,7 @@
 //! The Tickwire client, which keeps a game in step with a relay.
 //!
 //! [`Client`] is the logic and does no I/O, so it runs in a browser and under a virtual clock.
+//! `Connection` gives it sockets, and is what a native program uses.
 
 mod client;
 mod clock;
@@ -18,6 +19,7 @@ mod recording;
 mod relays;
 mod session;
 mod sight;
+mod stats;
 mod status;
 mod trail;
 mod uncollected;
@@ -30,6 +32,7 @@ pub use native::{Address, Connection};
 pub use native::{Carrier, Route};
 pub use options::Options;
 pub use sight::{Between, Sight};
-pub use status::{Failure, Notice, Refusal, Stats, Status, Traffic};
+pub use stats::{Stats, Traffic};
+pub use status::{Failure, Notice, Refusal, Status};
 pub use tickwire_protocol::wire::{Lane, Lateness};
-pub use tickwire_protocol::{Checkpoint, Desync, Impairment, Password, Time};
+pub use tickwire_protocol::{Checkpoint, Desync, Impairment, Line, Password, Time};

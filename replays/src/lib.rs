@@ -4,7 +4,7 @@
 //!
 //! A log comes from any reader, as it was saved: gzipped or not, with a terminal's banners around
 //! it, perhaps cut short. It is streamed, never loaded whole. Nothing here uses a file, a thread
-//! or a clock, so it also runs in a browser.
+//! or a clock, so it also runs in a browser, which lacks only `state` and `diff`.
 //!
 //! ```
 //! # use tickwire_sim::{Event, Game, Invalid, Step};

@@ -32,6 +32,7 @@ pub use name::Name;
 pub use plain::Plain;
 pub use rng::Rng;
 pub use roster::{Player, Roster};
+#[doc(hidden)]
 pub use settings::full_settings;
 pub use simulation::{Simulation, Stepped};
 pub use snapshot::{Snapshot, StateBytes};

@@ -7,6 +7,7 @@ use crate::{Game, Invalid, Plain};
 type Keys = BTreeMap<String, Plain>;
 
 /// Completes `given`, a map, with the game's defaults. Keys that the game lacks are dropped.
+#[doc(hidden)]
 pub fn full_settings<G: Game>(given: &Plain) -> Result<Plain, Invalid> {
     Plain::encode(&keys_of(&decode::<G>(given)?)?)
 }

@@ -36,6 +36,7 @@ impl StateBytes {
     }
 
     /// Gzips the bytes.
+    #[doc(hidden)]
     pub fn compress(&self) -> Snapshot {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
         let gzipped = encoder.write_all(&self.0).and_then(|()| encoder.finish());
@@ -84,9 +85,11 @@ pub struct Snapshot(Arc<[u8]>);
 
 impl Snapshot {
     /// The size of the largest state if it does not compress at all.
+    #[doc(hidden)]
     pub const MAX_BYTES: usize = StateBytes::MAX_BYTES + (16 << 10);
 
     /// The gzipped bytes.
+    #[doc(hidden)]
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
     }

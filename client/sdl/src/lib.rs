@@ -1,11 +1,5 @@
-//! Shows a Tickwire game in an SDL window.
-//!
-//! ```no_run
-//! # fn show(screen: &mut dyn tickwire_ui::Screen) -> Result<(), tickwire_sdl::Error> {
-//! let desktop = tickwire_sdl::Desktop::open()?;
-//! desktop.run(screen)
-//! # }
-//! ```
+//! Shows a Tickwire game in an SDL window, which `tickwire::app` opens. An author needs this crate
+//! by name only for [`Image`], to look at a view in a test.
 //!
 //! A scene becomes triangles whose edges fade out over one pixel. The graphics card draws them
 //! where there is one. Elsewhere, and in [`Image::render`], the processor draws the same triangles.
@@ -28,8 +22,7 @@ mod speakers;
 mod stopwatch;
 mod typing;
 
-pub use desktop::Desktop;
 pub use error::Error;
 pub use image::Image;
 #[doc(hidden)]
-pub use stopwatch::Stopwatch;
+pub use {desktop::Desktop, stopwatch::Stopwatch};

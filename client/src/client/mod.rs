@@ -35,6 +35,8 @@ const HORIZON: Duration = Duration::from_secs(1);
 /// It owns no socket, thread or clock: a driver carries out its [`Transmit`]s, hands it what
 /// arrives, and calls [`update`](Client::update) every frame. Joining late, prediction,
 /// reconnecting and repair all happen inside.
+///
+/// A `Connection` is such a driver, so its user leaves `poll_transmit` and `handle_*` alone.
 pub struct Client<G: Game> {
     options: Options,
     session: Session,
@@ -119,7 +121,8 @@ impl<G: Game> Client<G> {
     }
 
     /// Asks for a seat as soon as the client has caught up, and again whenever the seat is lost.
-    /// The answer is a [`Notice::Seated`] or a [`Notice::RoomFull`].
+    /// The answer is [`Notice::Seated`], [`Notice::RoomFull`], [`Notice::Locked`] or
+    /// [`Notice::Kicked`].
     pub fn sit(&mut self, name: Name) {
         self.outbox.wish = Wish::Sit(name);
     }
@@ -259,6 +262,7 @@ impl<G: Game> Client<G> {
     }
 
     /// The client's own hash at the next check tick. A tick comes again if it is run again.
+    #[doc(hidden)]
     pub fn poll_hash(&mut self) -> Option<(Tick, StateHash)> {
         self.hashes.pop_front()
     }

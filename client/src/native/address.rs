@@ -74,6 +74,7 @@ impl Address {
     ///
     /// After `https://` this can block for some seconds, to ask whether the page has TLS. That of a
     /// relay with its own certificate has none.
+    #[doc(hidden)]
     pub fn link(&self, header: &Header) -> String {
         let scheme = match self.scheme {
             #[cfg(feature = "webtransport")]

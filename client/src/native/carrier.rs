@@ -15,6 +15,7 @@ use crate::Traffic;
 pub const HANDSHAKE_TIME: Duration = Duration::from_secs(4);
 
 /// One link to a relay, from dialling until its first error. No call blocks.
+#[doc(hidden)]
 pub trait Carrier: Send + Sync {
     /// Queues a message, even while the link is still opening.
     fn send(&mut self, lane: Lane, message: Bytes, now: Time);

@@ -28,7 +28,7 @@ const GOODBYE_TIME: Duration = Duration::from_secs(1);
 const MESSAGES_PER_UPDATE: usize = 50_000;
 
 /// A [`Client`], which it dereferences to, with its link to a relay. Nothing in it blocks, but
-/// for [`close`](Self::close).
+/// for [`close`](Self::close) and dropping it.
 pub struct Connection<G: Game> {
     client: Client<G>,
     route: Box<dyn Route>,
@@ -45,7 +45,7 @@ impl<G: Game> Connection<G> {
         let address: Address = address.parse()?;
         let mut header = Header::for_game::<G>(&Plain::default(), seed.into())?;
         header.room = address.room().cloned().unwrap_or(header.room);
-        Self::with_options(address, Options::random(header)?)
+        Self::with_options(address, Options::with_random_secret(header)?)
     }
 
     /// Starts connecting. It fails only if the game refuses the settings; what comes of the
@@ -167,7 +167,7 @@ fn random() -> io::Result<u64> {
 
 impl Options {
     /// The options for a player with a screen, who is new to the room.
-    pub fn random(header: Header) -> Result<Self, Invalid> {
+    pub fn with_random_secret(header: Header) -> Result<Self, Invalid> {
         let mut secret = [0; 16];
         getrandom::fill(&mut secret).map_err(Invalid::new)?;
         Ok(Self::new(header, secret))

@@ -9,6 +9,7 @@ use super::{Address, Carrier, race};
 use crate::Notice;
 
 /// What a connection gets its links from. No call blocks.
+#[doc(hidden)]
 pub trait Route: Display + Send + Sync {
     /// Opens a link, which replaces any earlier one.
     fn dial(&mut self, impairment: Impairment, now: Time) -> io::Result<Box<dyn Carrier>>;

@@ -3,6 +3,8 @@
 use crate::{Device, Point};
 
 /// Something that the player did. Positions are in the scene's logical pixels.
+///
+/// When the window loses the keyboard, a view is told that all it held has come up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Input {
@@ -71,17 +73,20 @@ pub enum Input {
         lean: Point,
     },
     /// A character was typed or pasted. It comes only while a screen wants text.
+    #[doc(hidden)]
     Text {
         /// Which.
         character: char,
     },
     /// The player has this device in hand, where no other input shows that: a host says so on a
     /// phone before the first touch, and ahead of the keys that a gamepad's buttons press.
+    #[doc(hidden)]
     Using {
         /// Which.
         device: Device,
     },
-    /// The window lost the keyboard. A view is instead told that all it held has come up.
+    /// The window lost the keyboard. Like the two above, it never reaches a view.
+    #[doc(hidden)]
     FocusLost,
 }
 

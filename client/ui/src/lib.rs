@@ -1,8 +1,8 @@
 //! Scenes, views, input and the shell around a Tickwire game.
 //!
 //! A game's [`View`] draws into a [`Scene`] and turns [`Input`] into commands. The shell adds the
-//! ranking, the keys and the messages. A host, such as an SDL window, runs a [`Screen`] and shows
-//! its scenes. Nothing here touches a clock, a thread or a file, so it all builds for wasm.
+//! ranking, the keys and the messages. A host, which is the window or the page, shows the scenes.
+//! Nothing here touches a clock, a thread or a file, so it all builds for wasm.
 
 mod buttons;
 mod camera;
@@ -26,6 +26,7 @@ mod stage;
 mod stand_ins;
 mod switches;
 pub mod theme;
+mod toasts;
 mod top_bar;
 mod view;
 mod watch;
@@ -36,15 +37,20 @@ pub use device::{Device, Finger};
 pub use geometry::{Point, Rect, Transform};
 pub use hints::Hint;
 pub use input::{Button, Input, Key, Stick};
-pub use menu::{Choice, Menu, NearbyGame};
-pub use mixer::Mixer;
-pub use play::PlayScreen;
 pub use ranking::Rank;
-pub use replay::{ReplayScreen, Views};
 pub use scene::Scene;
-pub use screen::Screen;
 pub use shape::{Align, Item, Shape, Text};
 pub use sound::{Sound, Wave};
-pub use switches::Switches;
 pub use tickwire_client::{Between, Sight};
 pub use view::{Controls, Frame, View};
+
+// The shell, for Tickwire's own window and page.
+#[doc(hidden)]
+pub use {
+    menu::{Choice, Menu, NearbyGame},
+    mixer::Mixer,
+    play::PlayScreen,
+    replay::{ReplayScreen, Views},
+    screen::Screen,
+    switches::Switches,
+};

@@ -68,7 +68,7 @@ impl Scene {
     }
 
     /// Takes back the sounds of this frame so far.
-    pub fn silence(&mut self) {
+    pub(crate) fn silence(&mut self) {
         self.sounds.clear();
     }
 

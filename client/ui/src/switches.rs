@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use crate::{Device, Input, Key, Scene, layout::Layout, play::toasts::Toasts, theme};
+use crate::{Device, Input, Key, Scene, layout::Layout, theme, toasts::Toasts};
 
 /// Mute, on M, and fullscreen, on F11 or Alt+Enter. Offer it each input before the screen.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Switches {
     /// Whether the scenes' sounds are dropped.
     pub muted: bool,

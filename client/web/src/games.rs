@@ -15,6 +15,7 @@ thread_local! {
 
 /// The games that a page can play and replay.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Games {
     entries: Vec<Entry>,
     pub(crate) views: Views,

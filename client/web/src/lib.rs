@@ -15,4 +15,5 @@ mod log;
 mod painter;
 mod player;
 
+#[doc(hidden)]
 pub use games::Games;

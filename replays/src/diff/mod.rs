@@ -36,11 +36,13 @@ impl Diff {
     }
 
     /// The ticks of which one was the first that the client got wrong.
+    #[doc(hidden)]
     pub fn first_bad_tick(&self) -> RangeInclusive<Tick> {
         self.first_bad.clone()
     }
 
     /// The paths of the first few fields that differ, such as `snakes[2].body[0]`.
+    #[doc(hidden)]
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.fields.iter().flat_map(|fields| &fields.listed).map(|field| field.path.as_str())
     }

@@ -28,4 +28,5 @@ mod verdict;
 
 pub use check::Check;
 pub use finding::{Error, Fault, Finding, Findings};
+#[doc(hidden)]
 pub use random::RandomBot;

@@ -24,6 +24,9 @@
 //! The default feature `sdl` opens the windows, and needs SDL 2's development package. Everything
 //! else works without it. Built for wasm, [`app`] is the browser's client, and the crate has no
 //! `Check`, `Connection`, relay or peer.
+//!
+//! What these pages show is stable. Items that they hide serve Tickwire's own crates, and can
+//! change in any release.
 
 mod app;
 #[cfg(not(target_family = "wasm"))]
@@ -52,16 +55,25 @@ mod window;
 pub use app::{App, app};
 #[cfg(not(target_family = "wasm"))]
 pub use tickwire_check::Check;
-pub use tickwire_protocol::Header;
+pub use tickwire_protocol::{Header, Label};
 pub use tickwire_sim::{
     Autopilot, Bot, Event, Game, Invalid, LeaveReason, Name, Order, Plain, Player, PlayerId, Rng,
-    Seat, Simulation, Step, Think, Tick, geometry,
+    Roster, Seat, Simulation, Snapshot, StateBytes, StateHash, Step, Stepped, Think, Tick,
+    TickEvents, geometry,
 };
 #[cfg(not(target_family = "wasm"))]
 #[doc(inline)]
-pub use {tickwire_check as check, tickwire_lan as lan, tickwire_relay as relay};
+pub use {tickwire_check as check, tickwire_lan as lan};
 #[doc(inline)]
 pub use {
     tickwire_client as client, tickwire_physics as physics, tickwire_replay as replay,
     tickwire_ui as ui,
 };
+
+/// The relay, which orders players' commands into ticks. It knows no game.
+// Listed by name, since rustdoc would show the crate's hidden re-exports here.
+#[cfg(not(target_family = "wasm"))]
+pub mod relay {
+    #[doc(inline)]
+    pub use tickwire_relay::{CertificateFiles, Config, Error, Limits, PageUrl, Relay};
+}

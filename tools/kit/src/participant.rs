@@ -38,7 +38,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(way: Way, wish: &Wish, name: Name) -> Result<Self> {
-        let mut options = Options::random(wish.header.clone())?;
+        let mut options = Options::with_random_secret(wish.header.clone())?;
         (options.from, options.password) = (wish.from.clone(), wish.password.clone());
         Ok(Self { seed_matters: wish.seed_matters, ..Self::with_options(way, options, name) })
     }

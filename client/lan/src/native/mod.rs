@@ -70,7 +70,8 @@ pub enum Error {
 /// use tickwire_client::Options;
 /// use tickwire_protocol::Header;
 ///
-/// let options = Options::random(Header::for_game::<G>(&Default::default(), 7)?)?;
+/// let header = Header::for_game::<G>(&Default::default(), 7)?;
+/// let options = Options::with_random_secret(header)?;
 /// let mut connection = tickwire_lan::connect::<G>(Default::default(), options)?;
 /// connection.sit("ada".parse()?);
 /// connection.update();

@@ -11,6 +11,7 @@ use crate::note::{NodeId, Note, State, Topic};
 
 /// Where a datagram goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Destination {
     /// To one peer.
     Peer(SocketAddr),

@@ -19,6 +19,7 @@ const MAX_ADDRESS_CHARS: usize = 270;
 /// What the player has chosen in a [`Menu`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Choice {
     /// A new match of the menu's game, against bots.
     Bots,
@@ -41,6 +42,7 @@ pub enum Choice {
 ///
 /// While it is open, give it the input and draw it over the game. It stays open after a choice,
 /// so that its owner can [`tell`](Self::tell) how that is going, and then close it.
+#[doc(hidden)]
 pub struct Menu {
     /// Whether there is a match to go back to. Without one the player cannot close the menu.
     pub can_resume: bool,

@@ -2,20 +2,20 @@
 
 mod banner;
 mod overlay;
-pub(crate) mod toasts;
 
 use std::time::Duration;
 
 use tickwire_client::{Client, Notice, Refusal, Status};
 use tickwire_sim::{Game, Name, Order};
 
-use self::{banner::Banner, overlay::Overlay, toasts::Toasts};
+use self::{banner::Banner, overlay::Overlay};
 use crate::{
     Colour, Device, Hint, Input, Key, Scene, View,
     buttons::Buttons,
     hints,
     stage::{Chrome, Sent, Stage},
     theme,
+    toasts::Toasts,
     top_bar::TopBar,
 };
 
@@ -34,6 +34,7 @@ const OWNER_KEYS: [Hint; 2] = [Hint::new("P", "pause"), Hint::new("L", "lock sea
 ///
 /// The caller owns the client and keeps it updated; it wraps the two in a
 /// [`Screen`](crate::Screen), and passes each of the client's notices to [`notice`](Self::notice).
+#[doc(hidden)]
 pub struct PlayScreen<G, V> {
     stage: Stage<G, V>,
     device: Device,

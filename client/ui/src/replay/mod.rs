@@ -42,6 +42,7 @@ const HINTS: &[Hint] = &[
 ///
 /// Its title ends in the tick and one of `playing`, `paused`, `seeking` and `ended`, as in
 /// `Tickwire replay: den, tick 120, paused`.
+#[doc(hidden)]
 pub struct ReplayScreen {
     playback: Playback,
     stages: Stages,

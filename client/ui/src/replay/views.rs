@@ -14,6 +14,7 @@ type NewStage = fn() -> Box<dyn AnyStage>;
 
 /// The games that a [`ReplayScreen`](super::ReplayScreen) can show, each with its view, by name and rules.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct Views {
     games: Games,
     stages: Vec<(&'static str, u32, NewStage)>,

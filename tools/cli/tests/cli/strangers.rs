@@ -45,7 +45,8 @@ fn greet(relay: &Relay, message: impl Into<Message>) -> (WebSocket<TcpStream>, S
 /// A real client's hello, changed as no real client would.
 fn hello(room: &str, change: impl FnOnce(&mut Header)) -> Vec<u8> {
     let header = Header::for_game::<Snake>(&Plain::default(), 0).unwrap();
-    let mut client = Client::<Snake>::new(Options::random(header).unwrap(), Time::ZERO).unwrap();
+    let mut client =
+        Client::<Snake>::new(Options::with_random_secret(header).unwrap(), Time::ZERO).unwrap();
     client.update(|| Time::ZERO);
     let first = std::iter::from_fn(|| client.poll_transmit()).find_map(|transmit| match transmit {
         Transmit::Message(_, message) => Some(message),

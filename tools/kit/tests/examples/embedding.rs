@@ -91,7 +91,7 @@ fn a_desync_is_repaired_and_leaves_a_report() {
     let mut engines = Vec::from(["ada", "bo"].map(honest));
 
     let header = Header::for_game::<Bell>(&Plain::default(), 1).unwrap();
-    let mut options = Options::random(header).unwrap();
+    let mut options = Options::with_random_secret(header).unwrap();
     options.corrupt_at = Some(engines[1].connection.confirmed().unwrap().tick() + 70);
     let connection = Connection::with_options(address.parse().unwrap(), options).unwrap();
     engines.push(Engine::seat(connection, "cy", reports.path()));

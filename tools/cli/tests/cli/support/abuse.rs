@@ -29,7 +29,7 @@ pub fn hello(room: &str) -> Hello {
         std::sync::LazyLock::new(|| Header::for_game::<Snake>(&Plain::default(), 0).unwrap());
     let mut hello = Hello::new(
         HEADER.clone(),
-        tickwire::client::Options::random(HEADER.clone()).unwrap().secret,
+        tickwire::client::Options::with_random_secret(HEADER.clone()).unwrap().secret,
     );
     hello.header.room = room.parse().unwrap();
     hello

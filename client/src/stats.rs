@@ -1,0 +1,64 @@
+//! What a client counts and measures.
+
+use std::time::Duration;
+
+use tickwire_sim::Tick;
+
+/// Counts since the client was made, and its latest measurements.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The time for a message to reach the relay and an answer to come back.
+    pub round_trip: Duration,
+    /// How long a tick is held back, beyond its usual delay, so that jitter does not show.
+    pub jitter_buffer: Duration,
+    /// The tick of the first state that it held.
+    #[doc(hidden)]
+    pub first_tick: Tick,
+    /// Ticks received and not yet run.
+    pub backlog_ticks: u64,
+    /// How far the predicted state is ahead of the confirmed one.
+    pub predicted_ticks: u64,
+    /// How often the predicted state had to be rebuilt.
+    pub rollbacks: u64,
+    /// Commands that [`send`](crate::Client::send) accepted.
+    pub commands_sent: u64,
+    /// Those that have run.
+    pub commands_applied: u64,
+    /// Those that ran in the tick that they were predicted for.
+    pub commands_on_time: u64,
+    /// How often a wrong state was put right.
+    pub repairs: u64,
+    /// How often a lost link was replaced.
+    pub reconnects: u64,
+    /// What carries the link, such as `UDP`.
+    pub carrier: &'static str,
+    /// The share of the relay's latest packets that were lost, where the carrier can tell.
+    pub loss_percent: Option<u8>,
+    /// Bytes of payload received.
+    pub bytes_in: u64,
+    /// Bytes of payload sent.
+    pub bytes_out: u64,
+}
+
+/// What a driver has seen of its link since it last said.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// See [`Stats::carrier`].
+    pub carrier: &'static str,
+    /// See [`Stats::loss_percent`].
+    pub loss_percent: Option<u8>,
+    /// Bytes of payload received.
+    pub bytes_in: u64,
+    /// Bytes of payload sent.
+    pub bytes_out: u64,
+}
+
+impl Traffic {
+    /// A copy, after which the bytes count from zero again.
+    #[doc(hidden)]
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self { bytes_in: 0, bytes_out: 0, ..*self })
+    }
+}
