@@ -1,10 +1,8 @@
 //! What the relay's logic asks of whoever owns the sockets and files.
 
-use std::time::Duration;
-
 use bytes::Bytes;
 use tickwire_protocol::wire::{Lane, ToClient};
-use tickwire_protocol::{Header, Label, Line};
+use tickwire_protocol::{Header, Label, Line, Time};
 use tickwire_sim::Invalid;
 
 use crate::Unzip;
@@ -12,6 +10,28 @@ use crate::Unzip;
 /// Names a connection. The driver chooses it, below 2^63, and never uses one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ConnectionId(pub u64);
+
+impl ConnectionId {
+    const UDP: u64 = 1 << 63;
+
+    /// An id that says where its connection is kept. `serial` tells it from the slot's earlier ones.
+    pub(crate) fn in_slot(slot: usize, serial: u32) -> Self {
+        Self((u64::from(serial) << 32 | slot as u64) & !Self::UDP)
+    }
+
+    pub(crate) fn over_udp(self) -> Self {
+        Self(self.0 | Self::UDP)
+    }
+
+    /// Whether the hub itself runs the connection.
+    pub fn is_udp(self) -> bool {
+        self.0 & Self::UDP != 0
+    }
+
+    pub(crate) fn slot(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
 
 /// Something for the driver to do.
 #[derive(Debug)]
@@ -46,8 +66,8 @@ pub enum Output {
 /// See [`Output::Count`].
 #[derive(Debug)]
 pub enum Count {
-    /// A tick was closed, this long after it was due.
-    Tick(Duration),
+    /// A tick was closed, which was due then.
+    Tick(Time),
     /// A client's state differed from its room's.
     FailedCheck,
     /// A client was refused or dropped.

@@ -87,23 +87,6 @@ impl Peer {
     }
 }
 
-impl ConnectionId {
-    const UDP: u64 = 1 << 63;
-
-    fn udp(serial: u32, slot: usize) -> Self {
-        Self(Self::UDP | u64::from(serial) << 32 | slot as u64)
-    }
-
-    #[doc(hidden)]
-    pub fn is_udp(self) -> bool {
-        self.0 & Self::UDP != 0
-    }
-
-    fn slot(self) -> usize {
-        self.0 as u32 as usize
-    }
-}
-
 impl Listener {
     pub fn new(secret: [u8; 16]) -> Self {
         let limits = Limits::default();
@@ -164,7 +147,7 @@ impl Listener {
         }
     }
 
-    pub fn send(&mut self, to: ConnectionId, lane: Lane, message: Bytes) {
+    pub fn send(&mut self, to: ConnectionId, lane: Lane, message: &Bytes) {
         let Some(peer) = self.peers.get_mut(to.slot()).filter(|peer| peer.id == to) else {
             return;
         };
@@ -269,7 +252,7 @@ impl Listener {
         self.spent_until.push_back((now + COOKIE_TIME, wire_id, place.clone()));
         self.serial = self.serial.wrapping_add(1);
         let (id, stage) = (
-            ConnectionId::udp(self.serial, self.peers.vacant_key()),
+            ConnectionId::in_slot(self.peers.vacant_key(), self.serial).over_udp(),
             Stage::AwaitingHello { until: now + self.limits.handshake_time },
         );
         self.slots.insert(wire_id, id.slot());

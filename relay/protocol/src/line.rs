@@ -2,13 +2,16 @@
 
 mod keys;
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use serde::Deserialize;
 use tickwire_sim::{Invalid, Roster, Seat, Snapshot, StateHash, Tick, TickEvents};
 
 use crate::Header;
 use keys::{CheckKeys, DisputeKeys, HeaderKeys, Kind, QuietKeys, SnapshotKeys, TickKeys};
+
+/// The first character after the printable ones of ASCII.
+const DELETE: u8 = 0x7f;
 
 /// A snapshot with all that is needed to go on from it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,19 +87,31 @@ impl Line {
 
     /// The line as text, without a line ending.
     pub fn to_json(&self) -> String {
-        let json = match self {
-            Self::Header(header) => {
-                serde_json::to_string(&HeaderKeys { tickwire: Self::FORMAT, header })
-            }
-            Self::Snapshot(checkpoint) => serde_json::to_string(&SnapshotKeys::from(checkpoint)),
-            Self::Tick(tick, events) => serde_json::to_string(&TickKeys::new(*tick, events)),
-            &Self::Check(check, hash) => serde_json::to_string(&CheckKeys { check, hash }),
+        let mut text = Vec::with_capacity(128);
+        self.write_json(&mut text);
+        String::from_utf8(text).expect("it is ASCII")
+    }
+
+    /// Appends the same to `out`.
+    #[doc(hidden)]
+    pub fn write_json(&self, out: &mut Vec<u8>) {
+        use serde_json::to_writer as write;
+        let (start, to) = (out.len(), &mut *out);
+        let written = match self {
+            Self::Header(header) => write(to, &HeaderKeys { tickwire: Self::FORMAT, header }),
+            Self::Snapshot(checkpoint) => write(to, &SnapshotKeys::from(checkpoint)),
+            Self::Tick(tick, events) => write(to, &TickKeys::new(*tick, events)),
+            &Self::Check(check, hash) => write(to, &CheckKeys { check, hash }),
             Self::Dispute(tick, seats) => {
-                serde_json::to_string(&DisputeKeys { dispute: *tick, between: seats.clone() })
+                write(to, &DisputeKeys { dispute: *tick, between: seats.clone() })
             }
-            &Self::Quiet(quiet) => serde_json::to_string(&QuietKeys { quiet }),
+            &Self::Quiet(quiet) => write(to, &QuietKeys { quiet }),
         };
-        ascii(json.expect("every line fits JSON"))
+        written.expect("every line fits JSON");
+        if out[start..].iter().max().is_some_and(|highest| *highest >= DELETE) {
+            let json = String::from_utf8(out.split_off(start)).expect("JSON is text");
+            write_ascii(&json, out);
+        }
     }
 
     /// Reads a line. `None` is a kind of line that this version does not know.
@@ -166,16 +181,11 @@ fn cause(error: &serde_json::Error) -> Invalid {
 }
 
 /// Escapes what is not printable ASCII, which in JSON can only stand inside a string.
-fn ascii(json: String) -> String {
-    if json.bytes().all(|byte| byte < 0x7f) {
-        return json;
-    }
-    let mut escaped = String::with_capacity(json.len());
+fn write_ascii(json: &str, out: &mut Vec<u8>) {
     for unit in json.encode_utf16() {
         match u8::try_from(unit) {
-            Ok(byte) if byte < 0x7f => escaped.push(byte.into()),
-            _ => write!(escaped, "\\u{unit:04x}").expect("writing to memory cannot fail"),
+            Ok(byte) if byte < DELETE => out.push(byte),
+            _ => out.extend(format!("\\u{unit:04x}").bytes()),
         }
     }
-    escaped
 }

@@ -58,7 +58,7 @@ fn a_refusal_of_another_version_has_a_form_that_every_version_reads() {
 fn a_packet_repeats_what_is_unacknowledged_so_a_loss_costs_no_round_trip() {
     let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
     let mut packet_with = |message: &'static str, ms: u64| {
-        relay.send(Lane::Live, message.into());
+        relay.send(Lane::Live, &message.into());
         relay.poll_packet(Time::from_micros(ms * 1000)).unwrap().1
     };
     let (first, second) = (packet_with("a", 100), packet_with("bc", 133));
@@ -74,7 +74,7 @@ fn a_payload_is_compressed_only_where_that_makes_it_smaller() {
     let mut rng = Rng::new(1);
     let size_of = |message: Vec<u8>| {
         let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
-        relay.send(Lane::Live, message.clone().into());
+        relay.send(Lane::Live, &message.clone().into());
         let (_, packet) = relay.poll_packet(Time::ZERO).unwrap();
         client.handle_packet(&packet, Time::ZERO).unwrap();
         assert_eq!(client.poll_message().unwrap(), message);
@@ -91,7 +91,7 @@ fn numbers_wrap_with_losses_on_both_sides_and_an_old_packet_stays_old() {
     let (mut received, mut early_packet) = (0_u32, Vec::new());
     for number in 0_u32..140_000 {
         let now = Time::from_micros(u64::from(number) * 33_000);
-        relay.send(Lane::Live, Bytes::copy_from_slice(&number.to_le_bytes()));
+        relay.send(Lane::Live, &Bytes::copy_from_slice(&number.to_le_bytes()));
         let datagram = key.seal_next(&mut relay, Side::Relay, now).unwrap();
         assert_eq!(datagram[1], number as u8, "one packet for each message");
         if number == 100 {
@@ -124,7 +124,7 @@ fn brief_numbers_are_never_misread_after_an_outage_or_when_overtaken() {
         let now = Time::from_micros(step * 33_000);
         // A burst puts the held-up packet's segments a byte's worth behind.
         for _ in 0..if step % 100 == 11 { 200 } else { 1 } {
-            relay.send(Lane::Live, Bytes::copy_from_slice(&sent.to_le_bytes()[..2]));
+            relay.send(Lane::Live, &Bytes::copy_from_slice(&sent.to_le_bytes()[..2]));
             sent += 1;
         }
         let mut datagrams =
@@ -167,7 +167,7 @@ fn messages_of_any_size_arrive_once_and_in_order_on_each_lane() {
                 let message = std::iter::once(lane as u8)
                     .chain((0..rng.below(longest)).map(|_| rng.next_u32() as u8));
                 sent[lane].push(message.collect());
-                relay.send([Lane::Live, Lane::Bulk][lane], sent[lane].last().unwrap().clone());
+                relay.send([Lane::Live, Lane::Bulk][lane], sent[lane].last().unwrap());
             }
             for (link, out) in [(&mut relay, &mut down), (&mut client, &mut up)] {
                 while let Some((_, packet)) = link.poll_packet(now) {
@@ -198,7 +198,7 @@ fn after_a_packet_that_hardly_shrinks_deflate_rests_and_then_is_tried_again() {
     let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
     let mut now = Time::ZERO;
     let mut packet_bytes = |message: Vec<u8>| {
-        relay.send(Lane::Live, message.into());
+        relay.send(Lane::Live, &message.into());
         let (_, packet) = relay.poll_packet(now).unwrap();
         client.handle_packet(&packet, now).unwrap();
         now += Duration::from_millis(250);

@@ -7,17 +7,20 @@ mod opening;
 mod rooms;
 #[cfg(feature = "server")]
 pub mod survey;
+mod timetable;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::{IpAddr, SocketAddr};
 
-use tickwire_protocol::wire::ToClient;
+use bytes::Bytes;
 use tickwire_protocol::wire::limits::MAX_RELAYS;
+use tickwire_protocol::wire::{Lane, ToClient};
 use tickwire_protocol::{Label, Line, Time};
 use tickwire_sim::{PlayerId, Rng};
 
 use crate::limits::NAME_KEPT_TIME;
 use crate::places::{Places, Source};
+use crate::room::{Item, Outbox};
 use crate::table::Table;
 use crate::udp::{Event, Listener};
 use crate::{Card, Cause, ConnectionId, Limits, Output, Rejection, Room, Verdict};
@@ -28,7 +31,7 @@ pub use opening::{Found, Standing};
 use rooms::{RoomId, Rooms};
 
 /// A relay without its sockets and clock: `handle_*` takes input and the time, and `poll_*`
-/// gives output. The same code runs on tokio and under a virtual clock.
+/// gives output. The same code runs on real sockets and under a virtual clock.
 pub struct Hub {
     setup: Setup,
     rooms: Rooms,
@@ -42,7 +45,7 @@ pub struct Hub {
     relays: Vec<String>,
     outputs: VecDeque<Output>,
     /// Is lent to each room in turn.
-    room_outputs: VecDeque<Output>,
+    room_outputs: Outbox,
     founders: Founders,
     conduct: Conduct,
     /// Who the referee is, and the names and rules of the games that it knows.
@@ -99,7 +102,7 @@ impl Hub {
             patience,
             relays: Vec::new(),
             outputs: VecDeque::new(),
-            room_outputs: VecDeque::new(),
+            room_outputs: Outbox::default(),
             founders: Founders::default(),
             conduct: Conduct::new(&setup.limits),
             referee: None,
@@ -147,6 +150,15 @@ impl Hub {
     pub fn handle_datagram(&mut self, from: SocketAddr, datagram: &[u8], now: Time) {
         self.udp.handle_datagram(from, datagram, now);
         self.take_udp_events(now);
+    }
+
+    /// Takes several, which is quicker than one at a time.
+    pub fn handle_datagrams<'a>(
+        &mut self,
+        datagrams: impl Iterator<Item = (SocketAddr, &'a [u8])> + Clone,
+        now: Time,
+    ) {
+        datagrams.for_each(|(from, datagram)| self.handle_datagram(from, datagram, now));
     }
 
     fn take_udp_events(&mut self, now: Time) {
@@ -240,6 +252,12 @@ impl Hub {
         rooms.into_iter().chain(others).flatten().min()
     }
 
+    /// The same for a driver that works in turns: the step of the next tick, or that of `latest`.
+    #[cfg(feature = "server")]
+    pub fn next_turn(&self, latest: Time) -> Time {
+        timetable::next_step(self.rooms.next_due().map_or(latest, |(due, _)| due.min(latest)))
+    }
+
     /// The next thing for the driver to do.
     pub fn poll_output(&mut self) -> Option<Output> {
         self.outputs.pop_front()
@@ -294,8 +312,11 @@ impl Hub {
             entry.name_kept_until = now + NAME_KEPT_TIME;
         }
         self.rooms.schedule(id, || now + self.setup.limits.idle_time);
-        while let Some(output) = outputs.pop_front() {
-            self.route(output, now);
+        while let Some(item) = outputs.pop_front() {
+            match item {
+                Item::Output(output) => self.route(output, now),
+                Item::Broadcast(to, message) => self.broadcast(&to, &message),
+            }
         }
         self.room_outputs = outputs;
         result
@@ -324,12 +345,22 @@ impl Hub {
         outputs.into_iter().for_each(|output| self.route(output, now));
     }
 
+    fn broadcast(&mut self, audience: &[ConnectionId], message: &Bytes) {
+        for &to in audience {
+            if to.is_udp() {
+                self.udp.send(to, Lane::Live, message);
+            } else {
+                self.outputs.push_back(Output::Send(to, Lane::Live, message.clone()));
+            }
+        }
+    }
+
     fn route(&mut self, output: Output, now: Time) {
         if let Output::Close(connection) = output {
             self.forget(connection);
         }
         match output {
-            Output::Send(to, lane, message) if to.is_udp() => self.udp.send(to, lane, message),
+            Output::Send(to, lane, message) if to.is_udp() => self.udp.send(to, lane, &message),
             Output::Close(id) if id.is_udp() => self.udp.close(id, now),
             output => self.outputs.push_back(output),
         }

@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 use slab::Slab;
 use tickwire_protocol::{Label, Time};
 
+use super::timetable::{Booking, Timetable};
 use crate::Room;
 
 /// Finds a room without comparing names. Another room can have it once this one has gone.
@@ -19,6 +20,7 @@ pub struct Rooms {
     wake_ups: BTreeSet<(Time, RoomId)>,
     /// When each room that nobody is in leaves memory.
     idle: BTreeSet<(Time, RoomId)>,
+    timetable: Timetable,
 }
 
 pub struct Entry {
@@ -27,6 +29,7 @@ pub struct Entry {
     pub name_kept_until: Time,
     wake_up: Option<Time>,
     leaves_at: Option<Time>,
+    booking: Booking,
 }
 
 impl Entry {
@@ -38,8 +41,8 @@ impl Entry {
 impl Rooms {
     pub fn insert(&mut self, room: Room, is_standing: bool, now: Time) -> RoomId {
         let label = room.header().room.clone();
-        let entry =
-            Entry { room, is_standing, name_kept_until: now, wake_up: None, leaves_at: None };
+        let (wake_up, leaves_at, booking) = Default::default();
+        let entry = Entry { room, is_standing, name_kept_until: now, wake_up, leaves_at, booking };
         let id = RoomId(self.entries.insert(entry));
         self.ids.insert(label, id);
         id
@@ -50,6 +53,7 @@ impl Rooms {
         let mut entry = self.entries.remove(id.0);
         reschedule(&mut self.wake_ups, id, &mut entry.wake_up, None);
         reschedule(&mut self.idle, id, &mut entry.leaves_at, None);
+        self.timetable.update(&mut entry.booking, entry.room.header(), 0);
         true
     }
 
@@ -78,6 +82,14 @@ impl Rooms {
         self.idle.len()
     }
 
+    /// Gives a room its times, if it is empty and so about to start its clock.
+    pub fn expect_client(&mut self, id: RoomId) {
+        let Entry { room, booking, .. } = &mut self.entries[id.0];
+        if room.connections().is_empty() {
+            room.count_ticks_from(self.timetable.choose(booking, room.header()));
+        }
+    }
+
     /// Notes when a room is next due. If it has just become idle, it leaves at `leaves_at`.
     pub fn schedule(&mut self, id: RoomId, leaves_at: impl FnOnce() -> Time) {
         let entry = &mut self.entries[id.0];
@@ -86,6 +98,8 @@ impl Rooms {
             .then(|| entry.leaves_at.unwrap_or_else(leaves_at));
         reschedule(&mut self.wake_ups, id, &mut entry.wake_up, wake_up);
         reschedule(&mut self.idle, id, &mut entry.leaves_at, leaves_at);
+        let clients = entry.room.connections().len();
+        self.timetable.update(&mut entry.booking, entry.room.header(), clients);
     }
 
     pub fn next_due(&self) -> Option<(Time, RoomId)> {

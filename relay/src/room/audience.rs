@@ -1,5 +1,6 @@
 //! What each tick needs of a room's members, kept together so that it need not visit them.
 
+use smallvec::SmallVec;
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::limits::MAX_OPEN_PINGS;
 use tickwire_sim::Invalid;
@@ -8,9 +9,9 @@ use crate::ConnectionId;
 
 #[derive(Default)]
 pub struct Audience {
-    connections: Vec<ConnectionId>,
+    connections: SmallVec<[ConnectionId; 8]>,
     /// The unanswered pings, and the phases at which they came.
-    pings: Vec<(ConnectionId, u8)>,
+    pings: SmallVec<[(ConnectionId, u8); 4]>,
     /// How often they have been answered.
     answers: u64,
     /// Nobody is silent before this.
@@ -37,8 +38,8 @@ impl Audience {
         self.pings.retain(|(from, _)| *from != connection);
     }
 
-    pub fn connections(&self) -> impl Iterator<Item = ConnectionId> {
-        self.connections.iter().copied()
+    pub fn connections(&self) -> &[ConnectionId] {
+        &self.connections
     }
 
     pub fn note_ping(

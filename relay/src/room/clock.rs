@@ -6,40 +6,45 @@ use tickwire_protocol::{Header, Time};
 
 use crate::limits::MAX_CLOCK_DEBT;
 
-/// Counts from one starting time, so that neither rounding nor late wake-ups add up to drift.
+/// Counts from one origin, so that neither rounding nor late wake-ups add up to drift.
 pub struct Clock {
-    started: Time,
+    origin: Time,
+    /// How many beats from the origin the next one is.
     beats: u64,
+    next_beat: Time,
 }
 
 impl Clock {
-    pub fn start(now: Time) -> Self {
-        Self { started: now, beats: 0 }
+    /// Its beats are those after `now` that are a whole number of ticks after `origin`.
+    pub fn start(header: &Header, origin: Time, now: Time) -> Self {
+        let beats = header.ticks_in(now + Duration::from_micros(1) - origin).max(1);
+        Self { origin, beats, next_beat: origin + header.duration_of(beats) }
     }
 
-    /// A clock whose first beat is due at once.
-    pub fn overdue(header: &Header, now: Time) -> Self {
-        Self::start(Time::ZERO + (now - (Time::ZERO + header.duration_of(1))))
+    /// The same with one more beat, which is due at once.
+    pub fn hurried(self, now: Time) -> Self {
+        Self { beats: self.beats - 1, next_beat: now, ..self }
     }
 
-    pub fn next_beat(&self, header: &Header) -> Time {
-        self.started + header.duration_of(self.beats + 1)
+    pub fn next_beat(&self) -> Time {
+        self.next_beat
     }
 
-    /// Takes the next beat if it is due, and says how late it is.
-    pub fn beat(&mut self, header: &Header, now: Time) -> Option<Duration> {
-        let due = self.next_beat(header);
+    /// Takes the next beat if it is due, and says when that was.
+    pub fn beat(&mut self, header: &Header, now: Time) -> Option<Time> {
+        let due = Some(self.next_beat).filter(|due| now >= *due)?;
         if now - due > MAX_CLOCK_DEBT {
-            *self = Self::start(now);
-        } else if now >= due {
+            *self = Self::start(header, self.origin, now);
+        } else {
             self.beats += 1;
+            self.next_beat = self.origin + header.duration_of(self.beats);
         }
-        (now >= due).then(|| now - due)
+        Some(due)
     }
 
     /// The time since the last beat was due, in 256ths of a tick.
     pub fn phase(&self, header: &Header, now: Time) -> u8 {
-        let since = now - (self.started + header.duration_of(self.beats));
-        header.ticks_in(since.saturating_mul(256)).try_into().unwrap_or(u8::MAX)
+        let left = (self.next_beat - now).as_micros() as u64 * u64::from(header.rate) * 256;
+        256_u64.saturating_sub(left / 1_000_000).try_into().unwrap_or(u8::MAX)
     }
 }

@@ -5,7 +5,7 @@ use tickwire_protocol::{Header, Line, Time};
 use tickwire_sim::PlayerId;
 
 use super::member::{Member, Progress};
-use super::{Base, Clock, Room, Stream};
+use super::{Base, Room, Stream};
 use crate::limits::{REFEREE_CALL_EVERY, SILENCE_UNTIL_AWAY};
 use crate::{Cause, ConnectionId, Output, Rejection};
 
@@ -54,7 +54,7 @@ impl Room {
         self.arrivals += 1;
         self.members.insert(id, member);
         self.audience.add(connection);
-        self.clock.get_or_insert(Clock::start(now));
+        self.clock = self.clock.take().or(Some(self.new_clock(now)));
         self.stream.seats.withdraw(id);
         self.stream.seats.mark_present(id);
         self.welcome(id, hello.resume);
@@ -91,7 +91,7 @@ impl Room {
         if !self.lineage.forks().is_empty() {
             // Its players were there a moment ago, and have waited long enough for a tick.
             seats.hold(roster, *tick, now + SILENCE_UNTIL_AWAY, now);
-            self.clock = Some(Clock::overdue(&self.header, now));
+            self.clock = Some(self.new_clock(now).hurried(now));
         } else {
             seats.hold(roster, *tick, now, now);
         }
@@ -233,7 +233,7 @@ impl Room {
         self.header.epoch = self.header.epoch.wrapping_add(1);
         self.lineage = Lineage::new(self.lineage.room_id.wrapping_add(1), self.header.epoch);
         self.stream = Stream::new(Base::new(self.stream.snapshots.latest().serial + 1, None));
-        self.clock = Some(Clock::start(now));
+        self.clock = Some(self.new_clock(now));
         self.write(Line::Header(self.header.clone()));
         for id in Vec::from_iter(self.members.keys().copied()) {
             self.welcome(id, None);

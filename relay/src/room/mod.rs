@@ -8,6 +8,7 @@ mod joining;
 mod leavers;
 mod member;
 mod messages;
+mod outbox;
 mod poll;
 mod seats;
 mod snapshots;
@@ -18,15 +19,16 @@ mod uploads;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use tickwire_protocol::wire::{Lane, Lineage, Proof, Seal, TickCodec, ToClient};
+use tickwire_protocol::wire::{Lineage, Proof, Seal, TickCodec, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
 use tickwire_sim::{PlayerId, Roster, StateHash, Tick};
 
-use crate::{Limits, Output};
+use crate::{ConnectionId, Limits, Output};
 use audience::Audience;
 use clock::Clock;
 use history::History;
 use member::Member;
+pub use outbox::{Item, Outbox};
 use poll::Poll;
 use seats::Seats;
 use snapshots::{Base, Snapshots};
@@ -40,12 +42,14 @@ pub struct Room {
     stream: Stream,
     /// Runs while anybody is connected.
     clock: Option<Clock>,
+    /// What its ticks are counted from, if it shares a relay with other rooms.
+    origin: Option<Time>,
     members: BTreeMap<PlayerId, Member>,
     audience: Audience,
     arrivals: u64,
     terms: Terms,
     next_referee_call: Time,
-    outputs: VecDeque<Output>,
+    outputs: Outbox,
 }
 
 /// What a room is run under, besides its header.
@@ -119,6 +123,7 @@ impl Room {
             lineage,
             stream,
             clock: None,
+            origin: None,
             members,
             audience: Audience::default(),
             arrivals: 0,
@@ -169,19 +174,32 @@ impl Room {
             || self.roster().players().iter().any(|player| player.id == id)
     }
 
-    pub fn take_outputs(&mut self) -> VecDeque<Output> {
-        std::mem::take(&mut self.outputs)
+    pub fn take_outputs(&mut self) -> impl Iterator<Item = Output> + use<> {
+        std::mem::take(&mut self.outputs).into_outputs()
+    }
+
+    pub(crate) fn connections(&self) -> &[ConnectionId] {
+        self.audience.connections()
+    }
+
+    /// Takes effect when its clock next starts.
+    pub(crate) fn count_ticks_from(&mut self, origin: Time) {
+        self.origin = Some(origin);
+    }
+
+    fn new_clock(&self, now: Time) -> Clock {
+        Clock::start(&self.header, self.origin.unwrap_or(now), now)
     }
 
     /// Lends it a queue for its outputs, or takes that back. One queue can so serve every room.
-    pub(crate) fn swap_outputs(&mut self, empty: &mut VecDeque<Output>) {
+    pub(crate) fn swap_outputs(&mut self, empty: &mut Outbox) {
         std::mem::swap(&mut self.outputs, empty);
     }
 
     /// When [`handle_timeout`](Self::handle_timeout) is next due. `None` means that it is idle.
     pub fn poll_timeout(&self) -> Option<Time> {
         match &self.clock {
-            Some(clock) => Some(clock.next_beat(&self.header)),
+            Some(clock) => Some(clock.next_beat()),
             None => self.stream.seats.next_change(&self.header),
         }
     }
@@ -200,9 +218,8 @@ impl Room {
     /// Sends a message of the stream to everybody, now and as they catch up.
     fn broadcast(&mut self, message: &ToClient) {
         let bytes = message.encode();
-        let send = |to| Output::Send(to, Lane::Live, bytes.clone());
-        self.outputs.extend(self.audience.connections().map(send));
         self.stream.history.push(self.stream.tick, &bytes);
+        self.outputs.broadcast(self.audience.connections(), bytes);
     }
 
     /// Whoever continues the room must know of its empty ticks too.

@@ -18,7 +18,7 @@ impl Room {
         if self.clock.is_none() && self.poll_timeout().is_some_and(|due| now >= due) {
             self.close_tick(now);
         }
-        while let Some(late) = self.clock.as_mut().and_then(|clock| clock.beat(&self.header, now)) {
+        while let Some(due) = self.clock.as_mut().and_then(|clock| clock.beat(&self.header, now)) {
             let tick = self.stream.tick;
             self.answer_pings();
             self.notice_silence(now);
@@ -32,7 +32,7 @@ impl Room {
                 self.close_tick_unless_paused(now);
             }
             self.outputs
-                .extend((self.stream.tick > tick).then_some(Output::Count(Count::Tick(late))));
+                .extend((self.stream.tick > tick).then_some(Output::Count(Count::Tick(due))));
         }
     }
 

@@ -3,9 +3,8 @@
 use std::io;
 use std::net::SocketAddr;
 
+use mio::net::UdpSocket;
 use tickwire_protocol::wire::udp::MAX_DATAGRAM_BYTES;
-use tokio::io::Interest;
-use tokio::net::UdpSocket;
 
 /// The most that one system call moves.
 const BATCH: usize = 64;
@@ -14,7 +13,7 @@ const BATCH: usize = 64;
 type Slot = [u8; MAX_DATAGRAM_BYTES + 1];
 
 pub struct Datagrams {
-    socket: UdpSocket,
+    pub socket: UdpSocket,
     slots: Vec<Slot>,
     /// Who has filled each slot, and how far.
     arrived: Vec<(SocketAddr, usize)>,
@@ -30,20 +29,17 @@ impl Datagrams {
         Self { socket, slots: vec![[0; _]; BATCH], arrived, outgoing, queued }
     }
 
-    pub async fn readable(&self) {
-        let _ = self.socket.readable().await;
-    }
-
-    /// Hands over some of what has arrived, and returns whether there may be more.
-    pub fn receive(&mut self, mut take: impl FnMut(SocketAddr, &[u8])) -> bool {
-        let read = self.socket.try_io(Interest::READABLE, || {
-            system::receive(&self.socket, &mut self.slots, &mut self.arrived)
-        });
-        for ((from, length), slot) in self.arrived.drain(..).zip(&self.slots) {
-            take(from, &slot[..length]);
-        }
+    /// Takes some of what has arrived, and returns whether there may be more.
+    pub fn receive(&mut self) -> bool {
+        self.arrived.clear();
+        let read = system::receive(&self.socket, &mut self.slots, &mut self.arrived);
         // Some systems report here that an earlier datagram was not delivered.
         !read.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
+    }
+
+    /// Those that it took last.
+    pub fn received(&self) -> impl Iterator<Item = (SocketAddr, &[u8])> + Clone {
+        self.arrived.iter().zip(&self.slots).map(|((from, length), slot)| (*from, &slot[..*length]))
     }
 
     pub fn queue(&mut self, to: SocketAddr) {
@@ -119,13 +115,13 @@ mod system {
         arrived: &mut Vec<(SocketAddr, usize)>,
     ) -> io::Result<()> {
         slots.iter_mut().try_for_each(|slot| {
-            socket.try_recv_from(slot).map(|(length, from)| arrived.push((from, length)))
+            socket.recv_from(slot).map(|(length, from)| arrived.push((from, length)))
         })
     }
 
     pub fn send<'a>(socket: &UdpSocket, datagrams: impl Iterator<Item = (SocketAddr, &'a [u8])>) {
         for (to, bytes) in datagrams {
-            let _ = socket2::SockRef::from(socket).send_to(bytes, &to.into());
+            let _ = socket.send_to(bytes, to);
         }
     }
 }

@@ -39,40 +39,38 @@ pub struct Subscription {
 /// What every reader of one port has in common.
 pub struct Port {
     pub origins: Arc<Origins>,
-    pub inputs: Sender<Input>,
     pub handshake_time: Duration,
 }
 
 /// A room, or with `None` the busiest, and its password.
 type Wish = (Option<Label>, Option<Password>);
 
-pub async fn serve(port: Arc<Port>, mut socket: TcpStream) -> Option<()> {
+pub async fn serve(port: &Port, mut socket: TcpStream, inputs: &Sender<Input>) -> Option<()> {
     let mut typed = Vec::with_capacity(64);
     let _silent = tokio::time::timeout(SILENCE, socket.read_buf(&mut typed)).await;
     let from = socket.peer_addr().ok()?.ip();
     if [&b"GET "[..], b"HEAD ", b"POST ", b"PUT "].iter().any(|method| typed.starts_with(method)) {
-        serve_http(&port, socket, from, typed).await
+        serve_http(port, inputs, socket, from, typed).await
     } else {
-        serve_terminal(&port, socket, from, &typed).await
+        serve_terminal(inputs, socket, from, &typed).await
     }
 }
 
-impl Port {
-    /// `None` means that the relay is stopping.
-    async fn subscribe(
-        &self,
-        wish: Result<Wish, Invalid>,
-        from: IpAddr,
-    ) -> Option<Result<Subscription, Withheld>> {
-        let Ok((room, password)) = wish else { return Some(Err(Withheld::NoSuchRoom)) };
-        let (reply, subscription) = oneshot::channel();
-        self.inputs.send(Input::Subscribe(Reader { room, password, from }, reply)).await.ok()?;
-        subscription.await.ok()
-    }
+/// `None` means that the relay is stopping.
+async fn subscribe(
+    inputs: &Sender<Input>,
+    wish: Result<Wish, Invalid>,
+    from: IpAddr,
+) -> Option<Result<Subscription, Withheld>> {
+    let Ok((room, password)) = wish else { return Some(Err(Withheld::NoSuchRoom)) };
+    let (reply, subscription) = oneshot::channel();
+    inputs.send(Input::Subscribe(Reader { room, password, from }, reply)).await.ok()?;
+    subscription.await.ok()
 }
 
 async fn serve_http(
     port: &Port,
+    inputs: &Sender<Input>,
     mut socket: TcpStream,
     from: IpAddr,
     mut buffer: Vec<u8>,
@@ -91,7 +89,7 @@ async fn serve_http(
     }
     let name = Some(request.path.trim_matches('/')).filter(|name| !name.is_empty());
     let wish = name.map(str::parse).transpose().map(|room| (room, request.password));
-    let mut subscription = match port.subscribe(wish, from).await? {
+    let mut subscription = match subscribe(inputs, wish, from).await? {
         Ok(subscription) => subscription,
         Err(withheld) => {
             let (status, words) = match withheld {
@@ -112,7 +110,7 @@ async fn serve_http(
 }
 
 async fn serve_terminal(
-    port: &Port,
+    inputs: &Sender<Input>,
     mut socket: TcpStream,
     from: IpAddr,
     typed: &[u8],
@@ -124,7 +122,7 @@ async fn serve_terminal(
     let mut wish =
         keyboard.type_in(typed).unwrap_or_else(|| Ok(fallback.take().unwrap_or_default()));
     let current = loop {
-        match port.subscribe(wish.clone(), from).await? {
+        match subscribe(inputs, wish.clone(), from).await? {
             Ok(mut current) => {
                 fallback = wish.ok().map(|(_, password)| (current.room(), password));
                 let entered = next_room(&mut reader, &mut keyboard);

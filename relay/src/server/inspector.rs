@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use bytes::Bytes;
-use tickwire_protocol::wire::Lane;
 use tickwire_protocol::{Line, Password, Time};
 use tickwire_sim::Tick;
 use tokio::net::TcpListener;
@@ -52,9 +51,10 @@ impl Inspector {
             let (sender, mut inputs) = mpsc::channel(INPUT_QUEUE);
             let origins = Arc::new(Origins::new(address, None, Vec::new()));
             let (limits, started) = (Limits::default(), Instant::now());
-            let shared_port =
-                Port { origins, inputs: sender, handshake_time: limits.handshake_time };
-            tokio::spawn(accept_readers(TcpListener::from_std(port)?, shared_port));
+            let shared_port = Port { origins, handshake_time: limits.handshake_time };
+            let readers =
+                accept_readers(TcpListener::from_std(port)?, shared_port, sender.downgrade());
+            tokio::spawn(async move { (readers.await, sender) });
             let mut conduct = Conduct::new(&limits);
             Ok(until(stop, async move {
                 while let Some(Input::Subscribe(reader, reply)) = inputs.recv().await {
@@ -82,7 +82,7 @@ impl Inspector {
         let mut stream = lock(&self.stream);
         if !stream.readers.is_empty() {
             let text = Bytes::from(line.to_json());
-            stream.readers.retain(|reader| reader.push(Lane::Live, text.clone()));
+            stream.readers.retain(|reader| reader.push(text.clone()));
         }
         stream.keep(line);
     }

@@ -8,6 +8,8 @@ use crate::allowance::Rate;
 
 /// A connection takes requests for this long, and its last answer has as long again to be read.
 pub const HTTP_REUSE_TIME: Duration = Duration::from_secs(120);
+/// How long a closed connection has to send its last words.
+pub const LINGER: Duration = Duration::from_millis(500);
 /// What waits inside a WebSocket: one message, and the pongs for a client that pings and never reads.
 pub const MAX_WEBSOCKET_BUFFER_BYTES: usize = 2 * MAX_MESSAGE_TO_CLIENT_BYTES;
 /// One file of the web client, and all of them in memory: room for a game with large assets.
@@ -21,10 +23,10 @@ pub const MAX_ROOM_LIST_BYTES: usize = 256 << 10;
 /// Refused browsers that are logged: enough to set a proxy up, and too few to fill a disk.
 pub const MAX_ORIGIN_WARNINGS: usize = 16;
 
-/// With this many clients the relay works in turns, instead of waking for each packet and tick.
+/// With this many clients the relay works in turns, as its rooms tick, instead of waking for each packet.
 pub const CROWD: usize = 128;
-/// The length of a turn, and so about the most that this adds to any delay.
-pub const CROWDED_TURN: Duration = Duration::from_millis(2);
+/// With no tick due, a turn comes at the first step after this. So input waits 8.3 ms at most.
+pub const TURN_PAUSE: Duration = Duration::from_micros(6250);
 
 /// Clients turned away who are logged. The metrics count them all.
 pub const LOGGED_REFUSALS: Rate = Rate { count: 30, per: Duration::from_mins(1) };
@@ -35,6 +37,8 @@ pub const MAX_WAITING_UNZIPS: usize = 16;
 
 /// Lines go to a store in batches this far apart.
 pub const BATCH_PAUSE: Duration = Duration::from_millis(200);
+/// Batches handed over in one turn. More would keep a shared core from the next tick.
+pub const BATCHES_AT_ONCE: usize = 32;
 /// With this much waiting for a store, its streams get a gap.
 pub const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
 /// How long a room's recording rests after a failure, before another part is tried.

@@ -52,7 +52,7 @@ impl Metrics {
         let tick_lateness = Histogram::new(LATENESS_BUCKETS_S);
         to.register(
             "tick_lateness_seconds",
-            "How long after it was due each tick was closed",
+            "How long after it was due each tick had been sent",
             tick_lateness.clone(),
         );
         let metrics = Self {

@@ -1,4 +1,4 @@
-//! The relay on real sockets. One thread runs every room, with UDP and the inspect port. HTTP,
+//! The relay on real sockets. One thread runs every room, with UDP and the WebSockets. HTTP,
 //! WebTransport, the stores and unzipping have others, so that none of them can make a tick late.
 
 #[cfg(feature = "cluster")]
@@ -19,6 +19,7 @@ mod scribe;
 #[cfg(feature = "webtransport")]
 mod secure;
 mod site;
+mod websockets;
 mod worker;
 
 use std::io;
@@ -27,8 +28,8 @@ use std::sync::Arc;
 
 use futures_util::future::OptionFuture;
 use tickwire_protocol::Time;
-use tokio::net::{TcpListener, UdpSocket};
-use tokio::sync::mpsc::{self, Sender, UnboundedSender};
+use tokio::net::TcpListener;
+use tokio::sync::mpsc::{self, Sender, UnboundedSender, WeakSender};
 
 use crate::limits::MAX_INSPECT_READERS;
 use crate::places::Places;
@@ -103,19 +104,18 @@ impl Relay {
             relay.workers.insert(0, worker);
             site.secured(secure)
         };
-        let http = Worker::start_in_turns("http", hub.places(), |stop| {
+        let http = Worker::start("http", |stop| {
             let site = Arc::new(site);
             let serve = move |socket, place| site::serve(site.clone(), socket, place);
-            Ok(until(stop, accept(TcpListener::from_std(ports.http)?, hub.places(), serve)))
-        })?;
-        let rooms = Worker::start("relay", |stop| {
-            let driver = Driver::new(hub, UdpSocket::from_std(ports.datagrams)?, helpers);
+            let clients = accept(TcpListener::from_std(ports.http)?, hub.places(), serve);
             let [readers, scrapers] =
                 [readers, scrapers].map(|port| port.map(TcpListener::from_std).transpose());
-            let port =
-                inspect::Port { origins, inputs: sender, handshake_time: limits.handshake_time };
-            Ok(driver.run(inputs, serve_operators(readers?, scrapers?, port), stop))
+            let port = inspect::Port { origins, handshake_time: limits.handshake_time };
+            let operators = serve_operators(readers?, scrapers?, port, sender.downgrade());
+            Ok(until(stop, async { tokio::join!(clients, operators).0 }))
         })?;
+        let driver = Driver::new(hub, ports.datagrams, helpers)?;
+        let rooms = Worker::start_plain("relay", |stop| driver.run((sender, inputs), stop))?;
         relay.workers.splice(..0, [rooms, http]);
         Ok(relay)
     }
@@ -234,23 +234,24 @@ async fn serve_operators(
     readers: Option<TcpListener>,
     scrapers: Option<TcpListener>,
     port: inspect::Port,
+    inputs: WeakSender<Input>,
 ) {
-    let (inputs, patience): (Sender<Input>, _) = (port.inputs.clone(), port.handshake_time);
+    let (weak, patience) = (inputs.clone(), port.handshake_time);
     let scrape = |socket, place| {
-        let served = metrics::serve(socket, inputs.clone(), patience);
-        async move { (served.await, place).0 }
+        let inputs = weak.upgrade();
+        async move { (metrics::serve(socket, inputs?, patience).await, place).0 }
     };
     let places = Places::new(MAX_SCRAPERS, MAX_SCRAPERS / 2);
     let scraping = OptionFuture::from(scrapers.map(|scrapers| accept(scrapers, places, scrape)));
-    let reading = OptionFuture::from(readers.map(|readers| accept_readers(readers, port)));
-    tokio::join!(scraping, reading, std::future::pending::<()>());
+    let reading = OptionFuture::from(readers.map(|readers| accept_readers(readers, port, inputs)));
+    tokio::join!(scraping, reading);
 }
 
-async fn accept_readers(listener: TcpListener, port: inspect::Port) {
+async fn accept_readers(listener: TcpListener, port: inspect::Port, inputs: WeakSender<Input>) {
     let port = Arc::new(port);
     let serve = |socket, place| {
-        let served = inspect::serve(port.clone(), socket);
-        async move { (served.await, place).0 }
+        let (inputs, port) = (inputs.upgrade(), port.clone());
+        async move { (inspect::serve(&port, socket, &inputs?).await, place).0 }
     };
     accept(listener, Places::new(MAX_INSPECT_READERS, MAX_INSPECT_READERS / 4), serve).await;
 }

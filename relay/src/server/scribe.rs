@@ -1,14 +1,15 @@
 //! Cuts the rooms' streams into parts and batches for one store, which a tick never waits for.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use foldhash::fast::RandomState;
 use tickwire_protocol::{Label, Line, Time};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
-use super::limits::{BATCH_PAUSE, MAX_UNWRITTEN_BYTES, RECORDING_RETRY_TIME};
+use super::limits::{BATCH_PAUSE, BATCHES_AT_ONCE, MAX_UNWRITTEN_BYTES, RECORDING_RETRY_TIME};
 use crate::Card;
 
 /// Which store.
@@ -69,12 +70,14 @@ pub struct Scribe {
     jobs: UnboundedSender<(Label, Job)>,
     unwritten_bytes: Arc<AtomicUsize>,
     /// A room with none has had nothing happen in it since it opened.
-    parts: HashMap<Label, Part>,
+    parts: HashMap<Label, Part, RandomState>,
     /// Rooms that need a new part.
     due: BTreeSet<Label>,
     /// Rooms whose lines are being dropped, and when to try again.
     stopped: BTreeMap<Label, Time>,
-    next_batch: Option<Time>,
+    /// The rooms with a batch, and when each is due. Some may have handed it over since.
+    batches: VecDeque<(Time, Label)>,
+    next_retry: Option<Time>,
 }
 
 struct Part {
@@ -86,7 +89,7 @@ struct Part {
 impl Scribe {
     pub fn new(sink: Sink, part_bytes: u64, part_time: Duration) -> (Self, Jobs) {
         let (jobs, queue) = mpsc::unbounded_channel();
-        let (unwritten_bytes, parts, due, stopped) = Default::default();
+        let (unwritten_bytes, parts, due, stopped, batches) = Default::default();
         let part_limits = (part_bytes, part_time);
         (
             Self {
@@ -97,7 +100,8 @@ impl Scribe {
                 parts,
                 due,
                 stopped,
-                next_batch: None,
+                batches,
+                next_retry: None,
             },
             queue,
         )
@@ -114,6 +118,9 @@ impl Scribe {
             (_, None) if self.stopped.contains_key(room) => {}
             (_, None) => drop(self.due.insert(room.clone())),
             (_, Some(part)) => {
+                if part.batch.is_empty() {
+                    self.batches.push_back((now + BATCH_PAUSE, room.clone()));
+                }
                 part.batch.extend_from_slice(text);
                 part.batch.push(b'\n');
                 part.bytes += text.len() as u64 + 1;
@@ -121,7 +128,6 @@ impl Scribe {
                 let is_full = part.bytes >= most_bytes || now - part.began >= most_time;
                 self.due
                     .extend((is_full && matches!(line, Line::Snapshot(_))).then(|| room.clone()));
-                self.next_batch.get_or_insert(now + BATCH_PAUSE);
             }
         }
     }
@@ -135,21 +141,22 @@ impl Scribe {
 
     /// The store has lost some of a room's lines, and takes no more until another part begins.
     pub fn handle_gap(&mut self, room: Label, now: Time) {
-        if self.parts.remove(&room).is_some() {
-            self.due.remove(&room);
-            self.stopped.insert(room, now + RECORDING_RETRY_TIME);
-            self.next_batch.get_or_insert(now + BATCH_PAUSE);
+        if self.parts.contains_key(&room) {
+            self.rest(room, now);
         }
     }
 
     pub fn poll_timeout(&self) -> Option<Time> {
-        self.next_batch
+        self.batches.front().map(|(due, _)| *due).into_iter().chain(self.next_retry).min()
     }
 
     /// Call it when every line so far has been written, since a new part is taken from the rooms.
     pub fn tend(&mut self, part_so_far: impl Fn(&Label) -> Option<(Card, Vec<Line>)>, now: Time) {
-        if self.next_batch.take_if(|due| now >= *due).is_some() {
+        if self.batches.front().is_some_and(|(due, _)| now >= *due) {
             self.send_batches(now);
+        }
+        if self.next_retry.take_if(|due| now >= *due).is_some() {
+            self.retry(now);
         }
         while let Some(room) = self.due.pop_first() {
             self.end_part(&room);
@@ -176,31 +183,42 @@ impl Scribe {
         (self.unwritten_bytes.load(Ordering::Relaxed), self.stopped.len())
     }
 
+    /// Some go early, so that the store's thread wakes once for many.
     fn send_batches(&mut self, now: Time) {
-        let batches = self.parts.iter_mut().filter(|(_, part)| !part.batch.is_empty());
-        for (room, batch) in Vec::from_iter(
-            batches.map(|(room, part)| (room.clone(), std::mem::take(&mut part.batch))),
-        ) {
+        for _ in 0..BATCHES_AT_ONCE {
+            let Some((_, room)) = self.batches.pop_front() else { break };
+            let Some(part) = self.parts.get_mut(&room).filter(|part| !part.batch.is_empty()) else {
+                continue;
+            };
+            let next = Vec::with_capacity(part.batch.len().min(2048) * 3 / 2);
+            let batch = std::mem::replace(&mut part.batch, next);
             if self.is_behind(MAX_UNWRITTEN_BYTES) {
                 self.stop(room, now);
             } else {
                 self.queue(room, Job::Append(self.text(batch)));
             }
         }
+    }
+
+    fn retry(&mut self, now: Time) {
         if !self.is_behind(MAX_UNWRITTEN_BYTES / 2) {
             self.due.extend(
                 self.stopped.extract_if(.., |_, until| now >= *until).map(|(room, _)| room),
             );
         }
-        self.next_batch = (!self.stopped.is_empty()).then_some(now + BATCH_PAUSE);
+        self.next_retry = (!self.stopped.is_empty()).then_some(now + BATCH_PAUSE);
     }
 
     fn stop(&mut self, room: Label, now: Time) {
         tracing::error!(%room, store = self.sink.name(), "the store cannot keep up, so the recording will have a gap");
+        self.rest(room, now);
+    }
+
+    fn rest(&mut self, room: Label, now: Time) {
         self.parts.remove(&room);
         self.due.remove(&room);
         self.stopped.insert(room, now + RECORDING_RETRY_TIME);
-        self.next_batch.get_or_insert(now + BATCH_PAUSE);
+        self.next_retry.get_or_insert(now + BATCH_PAUSE);
     }
 
     fn end_part(&mut self, room: &Label) {

@@ -1,9 +1,8 @@
 //! A thread with a runtime of its own, so that its work holds nobody else's up.
 
 use std::io;
-use std::sync::Mutex;
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use socket2::SockRef;
 use tickwire_protocol::wire::udp::FULL;
@@ -12,7 +11,6 @@ use tokio::runtime::Builder;
 use tokio::sync::oneshot;
 
 use super::http::text_head;
-use super::limits::{CROWD, CROWDED_TURN};
 use crate::places::{Place, Places, Source};
 
 #[cfg(target_os = "linux")]
@@ -32,47 +30,31 @@ impl Worker {
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        Self::start_on(Builder::new_current_thread(), name, prepare)
-    }
-
-    /// The same, but while `places` has a crowd it lets its sockets' events gather before it wakes.
-    pub fn start_in_turns<F>(
-        name: &str,
-        places: Places,
-        prepare: impl FnOnce(Stop) -> io::Result<F>,
-    ) -> io::Result<Self>
-    where
-        F: Future<Output = ()> + Send + 'static,
-    {
-        let (mut builder, woke) = (Builder::new_current_thread(), Mutex::new(Instant::now()));
-        builder.on_thread_park(move || {
-            if let Some(mut woke) = woke.lock().ok().filter(|_| places.usage().0 >= CROWD) {
-                std::thread::sleep(CROWDED_TURN.saturating_sub(woke.elapsed()));
-                *woke = Instant::now();
-            }
-        });
-        Self::start_on(builder, name, prepare)
-    }
-
-    fn start_on<F>(
-        mut builder: Builder,
-        name: &str,
-        prepare: impl FnOnce(Stop) -> io::Result<F>,
-    ) -> io::Result<Self>
-    where
-        F: Future<Output = ()> + Send + 'static,
-    {
+        let mut builder = Builder::new_current_thread();
         let runtime = builder.max_blocking_threads(MAX_BLOCKING_THREADS).enable_all().build()?;
         let (stop, stopped) = oneshot::channel();
         let work = {
             let _context = runtime.enter();
             prepare(stopped)?
         };
-        let thread = std::thread::Builder::new().name(name.into()).spawn(move || {
+        Self::spawn(name, stop, move || {
             runtime.block_on(work);
             runtime.shutdown_background();
-        })?;
-        Ok(Self(Some((stop, thread))))
+        })
+    }
+
+    /// A thread with no runtime, for work that does its own waiting.
+    pub fn start_plain(name: &str, work: impl FnOnce(Stop) + Send + 'static) -> io::Result<Self> {
+        let (stop, stopped) = oneshot::channel();
+        Self::spawn(name, stop, move || work(stopped))
+    }
+
+    fn spawn(
+        name: &str,
+        stop: oneshot::Sender<()>,
+        work: impl FnOnce() + Send + 'static,
+    ) -> io::Result<Self> {
+        Ok(Self(Some((stop, std::thread::Builder::new().name(name.into()).spawn(work)?))))
     }
 
     pub fn is_running(&self) -> bool {

@@ -41,7 +41,7 @@ pub fn run(input: &[u8]) {
                 message.truncate(MAX_MESSAGE_TO_RELAY_BYTES);
                 sent_bytes += message.len();
                 let lane = if action == SEND_LIVE { Lane::Live } else { Lane::Bulk };
-                link.send(lane, Bytes::from(message));
+                link.send(lane, &Bytes::from(message));
             }
             _ => {}
         }

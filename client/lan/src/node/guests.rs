@@ -155,12 +155,14 @@ impl Guests {
     }
 
     fn carry_out(&mut self, now: Time) {
-        self.room.take_outputs().into_iter().for_each(|output| self.route(output, now));
+        self.room.take_outputs().for_each(|output| self.route(output, now));
     }
 
     fn route(&mut self, output: Output, now: Time) {
         match output {
-            Output::Send(to, lane, message) if to.is_udp() => self.listener.send(to, lane, message),
+            Output::Send(to, lane, message) if to.is_udp() => {
+                self.listener.send(to, lane, &message)
+            }
             Output::Send(to, _, message) => self.for_own_client.push((to, message)),
             Output::Close(connection) => {
                 self.line_has_changed |= self.guests.remove(&connection).is_some();
@@ -191,11 +193,7 @@ impl Guests {
         let (change, whole) = (line::update(line, &present).encode(), line::whole(line).encode());
         for (connection, _, guest) in followers {
             let had_line = std::mem::replace(&mut guest.has_line, true);
-            self.listener.send(
-                connection,
-                Lane::Live,
-                if had_line { &change } else { &whole }.clone(),
-            );
+            self.listener.send(connection, Lane::Live, if had_line { &change } else { &whole });
         }
         self.line_has_changed = false;
         self.next_line = now + LINE_PAUSE_PER_PEER * line.len() as u32;

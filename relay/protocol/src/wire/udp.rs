@@ -168,7 +168,7 @@ impl Dialler {
 
     /// Queues a message.
     pub fn send(&mut self, lane: Lane, message: Bytes) {
-        self.link.send(lane, message);
+        self.link.send(lane, &message);
     }
 
     /// Takes a datagram. Those that are not the relay's change nothing.

@@ -1,8 +1,8 @@
 //! What reaches the driver from other tasks and threads.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::AtomicUsize;
 use std::sync::mpsc::SyncSender;
 
 use bytes::Bytes;
@@ -11,17 +11,14 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::hub::survey::{Reader, Summary, Withheld};
 use crate::server::inspect::Subscription;
-use crate::server::outlet::Outlet;
 use crate::server::scribe::{Scribe, Sink};
-use crate::{ConnectionId, Found, Unzip, Verdict};
+use crate::server::websockets::Opened;
+use crate::{Found, Unzip, Verdict};
 
 /// What the sockets' tasks tell the driver.
 #[cfg_attr(not(feature = "webtransport"), expect(dead_code))]
 pub enum Input {
-    /// A new connection, and its hello.
-    Connected(ConnectionId, IpAddr, Outlet, Bytes),
-    Message(ConnectionId, Bytes),
-    Disconnected(ConnectionId),
+    WebSocket(Box<Opened>),
     Subscribe(Reader, oneshot::Sender<Result<Subscription, Withheld>>),
     Measure(oneshot::Sender<String>),
     Summarise(oneshot::Sender<Vec<Summary>>),
@@ -54,9 +51,4 @@ pub struct Helpers {
     /// For the cluster to advertise.
     pub spare_rooms: Arc<AtomicUsize>,
     pub news: mpsc::UnboundedReceiver<News>,
-}
-
-pub fn next_connection_id() -> ConnectionId {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    ConnectionId(NEXT.fetch_add(1, Ordering::Relaxed))
 }

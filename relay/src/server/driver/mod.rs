@@ -1,33 +1,35 @@
-//! The one task that runs every room, and carries out what they ask.
+//! The one thread that runs every room, and carries out what they ask.
 
 mod inputs;
+mod waiting;
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
+use std::io;
+use std::net::{SocketAddr, UdpSocket};
+use std::pin::Pin;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use tickwire_protocol::wire::Lane;
 use tickwire_protocol::{Label, Line, Time};
 use tickwire_sim::Event;
-use tokio::net::UdpSocket;
 use tokio::sync::mpsc;
-use tokio::sync::oneshot::error::TryRecvError;
-use tokio::time::Instant;
 
 use super::datagrams::Datagrams;
 use super::inspect::Subscription;
-use super::limits::{CROWD, CROWDED_TURN, LOGGED_REFUSALS, MAX_LISTED_ROOMS};
+use super::limits::{CROWD, LINGER, LOGGED_REFUSALS, MAX_LISTED_ROOMS, TURN_PAUSE};
 use super::metrics::Metrics;
-use super::outlet::{self, Held, LINGER, Outlet};
+use super::outlet::{self, Outlet};
 use super::scribe::Scribe;
+use super::websockets::{self, WebSockets};
 use super::worker::Stop;
 use crate::allowance::Allowance;
 use crate::hub::survey::{Reader, Withheld};
 use crate::table::Table;
-use crate::{ConnectionId, Count, Hub, Output};
-pub use inputs::{Helpers, Input, News, next_connection_id};
+use crate::{Count, Hub, Output};
+pub use inputs::{Helpers, Input, News};
+use waiting::Waiting;
 
 /// Sockets wait their turn once this many inputs are queued, so a flood slows only its sender.
 pub const INPUT_QUEUE: usize = 1024;
@@ -37,129 +39,157 @@ const BATCHES_AT_ONCE: usize = 4;
 
 pub struct Driver {
     hub: Hub,
-    datagrams: Datagrams,
     started: Instant,
-    outlets: Table<ConnectionId, Outlet>,
-    /// Those that have been given something in this turn.
-    unflushed: Vec<ConnectionId>,
+    waiting: Waiting,
+    datagrams: Datagrams,
+    websockets: WebSockets,
     sessions: Table<SocketAddr, mpsc::Sender<Bytes>>,
     readers: BTreeMap<Label, Vec<Outlet>>,
     helpers: Helpers,
     metrics: Metrics,
+    /// When each tick that has been closed in this turn was due.
+    ticks_due: Vec<Time>,
+    /// The line that is being published.
+    text: Vec<u8>,
     logged_refusals: Allowance,
 }
 
 impl Driver {
-    pub fn new(hub: Hub, datagrams: UdpSocket, helpers: Helpers) -> Self {
-        Self {
-            hub,
-            datagrams: Datagrams::new(datagrams),
+    pub fn new(hub: Hub, datagrams: UdpSocket, helpers: Helpers) -> io::Result<Self> {
+        Ok(Self {
             started: Instant::now(),
-            outlets: Table::default(),
-            unflushed: Vec::new(),
+            waiting: Waiting::new()?,
+            datagrams: Datagrams::new(mio::net::UdpSocket::from_std(datagrams)),
+            websockets: WebSockets::new(*hub.limits()),
+            hub,
             sessions: Table::default(),
             readers: BTreeMap::new(),
             helpers,
             metrics: Metrics::new(),
+            ticks_due: Vec::new(),
+            text: Vec::new(),
             logged_refusals: Allowance::default(),
-        }
+        })
     }
 
-    /// `listening` holds the inputs open until the relay stops.
-    pub async fn run(
+    /// Others get a strong sender of inputs only while `open` or another exists.
+    pub fn run(
         mut self,
-        mut inputs: mpsc::Receiver<Input>,
-        listening: impl Future<Output = ()> + Send + 'static,
+        (open, mut inputs): (mpsc::Sender<Input>, mpsc::Receiver<Input>),
         mut stop: Stop,
     ) {
-        let listening = tokio::spawn(listening);
-        // Asked at every turn: with too much to do, the choice below could pass it over for long.
-        while stop.try_recv() == Err(TryRecvError::Empty) {
-            let began = Instant::now();
-            let has_more = self.take_waiting(&mut inputs);
-            self.hub.handle_timeout(self.now());
-            self.carry_out();
-            if has_more {
-                tokio::task::yield_now().await;
-            } else if self.hub.connections() >= CROWD {
-                // Waking for each packet and each tick would cost more than handling them. This
-                // blocks, since the runtime would wake for packets even with nobody waiting.
-                std::thread::sleep(CROWDED_TURN.saturating_sub(began.elapsed()));
-                tokio::task::yield_now().await;
-            } else {
-                let batches = self.helpers.scribes.iter().filter_map(Scribe::poll_timeout);
-                let due = batches.chain(self.hub.poll_timeout()).min();
-                let due = due.unwrap_or(self.now() + Duration::from_secs(60));
-                tokio::select! {
-                    Some(input) = inputs.recv() => self.take(input, self.now()),
-                    Some(news) = self.helpers.news.recv() => self.hear(news, self.now()),
-                    () = self.datagrams.readable() => {}
-                    () = tokio::time::sleep_until(self.started + (due - Time::ZERO)) => {}
-                    _ = &mut stop => break,
-                }
-            }
+        let waker = self.waiting.waker.clone();
+        let (context, mut arrival) = (&mut Context::from_waker(&waker), self.now());
+        while Pin::new(&mut stop).poll(context).is_pending() {
+            let has_more = self.take_waiting(&mut inputs, context, arrival);
+            let now = self.now();
+            self.hub.handle_timeout(now);
+            self.carry_out(now);
+            arrival = self.wait(has_more || self.websockets.is_busy(), now);
         }
-
-        listening.abort();
-        self.hub.handle_shutdown(self.now());
-        self.carry_out();
-        for scribe in std::mem::take(&mut self.helpers.scribes) {
-            scribe.finish(|room| self.hub.part_so_far(room), self.now());
-        }
-        drop(self);
-        // The inputs end when the last socket's task has sent what it had.
-        let _ =
-            tokio::time::timeout(LINGER, async { while inputs.recv().await.is_some() {} }).await;
+        drop(open);
+        self.shut_down(inputs, context);
     }
 
     fn now(&self) -> Time {
         Time::ZERO + self.started.elapsed()
     }
 
-    /// Takes a share of what has come from each source, and returns whether any has more.
-    fn take_waiting(&mut self, inputs: &mut mpsc::Receiver<Input>) -> bool {
+    /// Returns when whatever waits has most likely arrived.
+    fn wait(&mut self, has_more: bool, last_turn: Time) -> Time {
+        let is_crowded = self.hub.connections() >= CROWD;
+        let is_watched = self.waiting.watch_datagrams(&mut self.datagrams.socket, !is_crowded);
+        if !has_more && (is_crowded || !is_watched) {
+            std::thread::sleep(self.hub.next_turn(last_turn + TURN_PAUSE) - self.now());
+            self.waiting.wait(Duration::ZERO, &mut self.websockets);
+            return last_turn + (self.now() - last_turn) / 2;
+        }
+        let batches = self.helpers.scribes.iter().filter_map(Scribe::poll_timeout);
+        let dues = batches.chain(self.hub.poll_timeout()).chain(self.websockets.poll_timeout());
+        let due = dues.chain(has_more.then_some(Time::ZERO)).min();
+        let patience = due.map_or(Duration::from_mins(1), |due| due - self.now());
+        self.waiting.wait(patience, &mut self.websockets);
+        self.now()
+    }
+
+    fn shut_down(mut self, mut inputs: mpsc::Receiver<Input>, context: &mut Context) {
         let now = self.now();
-        while let Ok(news) = self.helpers.news.try_recv() {
+        self.hub.handle_shutdown(now);
+        self.carry_out(now);
+        for scribe in std::mem::take(&mut self.helpers.scribes) {
+            scribe.finish(|room| self.hub.part_so_far(room), now);
+        }
+        self.sessions.clear();
+        self.readers.clear();
+        let until = self.now() + LINGER;
+        // The inputs end when the last session's or reader's task has sent what it had.
+        while self.now() < until {
+            let due = match inputs.poll_recv(context) {
+                Poll::Ready(None) if self.websockets.is_empty() => break,
+                Poll::Ready(Some(_)) => Some(Time::ZERO),
+                _ => self.websockets.poll_timeout(),
+            };
+            self.waiting.wait(due.unwrap_or(until).min(until) - self.now(), &mut self.websockets);
+            self.websockets.receive(self.now());
+            self.websockets.flush(self.now());
+            while self.websockets.poll_event().is_some() {}
+        }
+    }
+
+    /// Takes a share of what has come from each source, and returns whether any has more.
+    fn take_waiting(
+        &mut self,
+        inputs: &mut mpsc::Receiver<Input>,
+        context: &mut Context,
+        now: Time,
+    ) -> bool {
+        while let Poll::Ready(Some(news)) = self.helpers.news.poll_recv(context) {
             self.hear(news, now);
         }
-        let has_inputs = (0..INPUT_QUEUE / 4)
-            .all(|_| inputs.try_recv().map(|input| self.take(input, now)).is_ok());
-        let mut received_bytes = 0;
-        let has_datagrams = (0..BATCHES_AT_ONCE).all(|_| {
-            self.datagrams.receive(|from, datagram| {
-                received_bytes += datagram.len() as u64;
-                // Port 0 stands for WebTransport's sessions.
-                if from.port() != 0 {
-                    self.hub.handle_datagram(from, datagram, now);
-                }
-            })
+        let has_inputs = (0..INPUT_QUEUE / 4).all(|_| {
+            let Poll::Ready(Some(input)) = inputs.poll_recv(context) else { return false };
+            self.take(input, now);
+            true
         });
-        self.metrics.received_bytes.inc_by(received_bytes);
+        self.take_from_websockets(now);
+        let has_datagrams = (0..BATCHES_AT_ONCE).all(|_| {
+            let has_more = self.datagrams.receive();
+            // Port 0 stands for WebTransport's sessions.
+            let datagrams = self.datagrams.received().filter(|(from, _)| from.port() != 0);
+            let bytes = datagrams.clone().map(|(_, datagram)| datagram.len() as u64);
+            self.metrics.received_bytes.inc_by(bytes.sum());
+            self.hub.handle_datagrams(datagrams, now);
+            has_more
+        });
         has_inputs || has_datagrams
     }
 
-    fn take_message(&mut self, id: ConnectionId, message: &[u8], now: Time) {
-        self.metrics.received_bytes.inc_by(message.len() as u64);
-        if self.outlets.contains_key(&id) {
-            self.hub.handle_message(id, message, now);
+    fn take_from_websockets(&mut self, now: Time) {
+        self.websockets.receive(now);
+        loop {
+            // A connection that is to close takes no more.
+            self.act_on_outputs(now);
+            match self.websockets.poll_event() {
+                Some(websockets::Event::Connected(id, from)) => self.hub.handle_connect(id, from),
+                Some(websockets::Event::Message(id, message)) => {
+                    self.metrics.received_bytes.inc_by(message.len() as u64);
+                    self.hub.handle_message(id, &message, now);
+                }
+                Some(websockets::Event::Disconnected(id)) => self.hub.handle_disconnect(id, now),
+                Some(websockets::Event::Stalled(id)) => self.hub.handle_stall(id, now),
+                None => break,
+            }
         }
     }
 
     fn take(&mut self, input: Input, now: Time) {
-        // A connection that is to close takes no more, and a new reader gets no line twice.
+        // So a new reader gets no line twice.
         self.act_on_outputs(now);
         match input {
-            Input::Connected(id, from, outlet, hello) => {
-                self.outlets.insert(id, outlet);
-                self.hub.handle_connect(id, from);
-                self.take_message(id, &hello, now);
+            Input::WebSocket(opened) => {
+                self.websockets.adopt(*opened, self.waiting.registry(), now);
             }
-            Input::Message(id, message) => self.take_message(id, &message, now),
-            Input::Disconnected(id) => {
-                self.outlets.remove(&id);
-                self.hub.handle_disconnect(id, now);
-            }
-            Input::Subscribe(reader, reply) => drop(reply.send(self.subscribe(&reader))),
+            Input::Subscribe(reader, reply) => drop(reply.send(self.subscribe(&reader, now))),
             Input::Measure(reply) => {
                 drop(reply.send(self.metrics.text(&self.hub, &self.helpers.scribes)))
             }
@@ -173,8 +203,8 @@ impl Driver {
         }
     }
 
-    fn subscribe(&mut self, reader: &Reader) -> Result<Subscription, Withheld> {
-        let (room, so_far) = self.hub.show(reader, self.now())?;
+    fn subscribe(&mut self, reader: &Reader, now: Time) -> Result<Subscription, Withheld> {
+        let (room, so_far) = self.hub.show(reader, now)?;
         let (outlet, drain) = outlet::channel(self.hub.limits().silence_time);
         let readers = self.readers.entry(room).or_default();
         readers.retain(Outlet::is_read);
@@ -206,8 +236,8 @@ impl Driver {
         }
     }
 
-    fn carry_out(&mut self) {
-        let (now, mut sent_bytes) = (self.now(), 0);
+    fn carry_out(&mut self, now: Time) {
+        let mut sent_bytes = 0;
         self.act_on_outputs(now);
         loop {
             let start = self.datagrams.outgoing.len();
@@ -224,8 +254,11 @@ impl Driver {
         }
         self.datagrams.flush();
         self.metrics.sent_bytes.inc_by(sent_bytes as u64);
-        let unflushed = self.unflushed.drain(..).filter_map(|id| self.outlets.get(&id));
-        unflushed.for_each(Outlet::flush);
+        self.websockets.flush(now);
+        let sent = self.now();
+        for due in self.ticks_due.drain(..) {
+            self.metrics.tick_lateness.observe((sent - due).as_secs_f64());
+        }
         for scribe in &mut self.helpers.scribes {
             scribe.tend(|room| self.hub.part_so_far(room), now);
         }
@@ -235,19 +268,10 @@ impl Driver {
     fn act(&mut self, output: Output, now: Time) {
         match output {
             Output::Send(id, lane, message) => {
-                let Some(outlet) = self.outlets.get(&id) else { return };
                 self.metrics.sent_bytes.inc_by(message.len() as u64);
-                // One that has closed is on its way through the inputs.
-                match outlet.hold(lane, message) {
-                    Held::First => self.unflushed.push(id),
-                    Held::TooMuch if outlet.is_read() => {
-                        self.outlets.remove(&id);
-                        self.hub.handle_stall(id, now);
-                    }
-                    Held::Another | Held::TooMuch => {}
-                }
+                self.websockets.send(id, lane, message);
             }
-            Output::Close(id) => drop(self.outlets.remove(&id)),
+            Output::Close(id) => self.websockets.close(id, now),
             Output::Line(room, line) => self.publish(&room, &line, now),
             Output::Find { room, has_space } => {
                 self.helpers
@@ -278,7 +302,7 @@ impl Driver {
 
     fn count(&mut self, count: Count) {
         match count {
-            Count::Tick(late) => self.metrics.tick_lateness.observe(late.as_secs_f64()),
+            Count::Tick(due) => self.ticks_due.push(due),
             Count::FailedCheck => _ = self.metrics.failed_checks.inc(),
             Count::TurnedAway(cause, reason) => {
                 self.metrics.turned_away(cause.name()).inc();
@@ -290,14 +314,19 @@ impl Driver {
     }
 
     fn publish(&mut self, room: &Label, line: &Line, now: Time) {
-        let text = Bytes::from(line.to_json());
+        self.text.clear();
+        self.text.shrink_to(4096);
+        line.write_json(&mut self.text);
         if let Line::Tick(_, tick) = line {
             let commands = tick.events.iter().filter(|event| matches!(event, Event::Do { .. }));
             self.metrics.commands.inc_by(commands.count() as u64);
         }
         if let Some(readers) = self.readers.get_mut(room) {
-            readers.retain(|reader| reader.push(Lane::Live, text.clone()));
+            let text = Bytes::copy_from_slice(&self.text);
+            readers.retain(|reader| reader.push(text.clone()));
         }
-        self.helpers.scribes.iter_mut().for_each(|scribe| scribe.write(room, line, &text, now));
+        for scribe in &mut self.helpers.scribes {
+            scribe.write(room, line, &self.text, now);
+        }
     }
 }

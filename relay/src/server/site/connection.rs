@@ -10,16 +10,17 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
-use super::websocket::{self, Writer};
 use super::{Request, Site};
 use crate::limits::MAX_REQUEST_BYTES;
 use crate::places::{Place, Source};
+use crate::server::driver::Input;
 use crate::server::http;
 use crate::server::limits::HTTP_REUSE_TIME;
+use crate::server::websockets::{self, Opened};
 
 /// With TLS or without. It is boxed so that hyper is compiled once.
 trait Stream: Any + AsyncRead + AsyncWrite + Send + Unpin {}
@@ -74,20 +75,23 @@ async fn serve_http(site: &Site, socket: Box<dyn Stream>, mut place: Place) -> O
     if let Some(client) = client.filter(|_| place.source() == Source::LOCAL) {
         place = place.exchange(client)?;
     }
-    let socket = split(socket.await.ok()?)?;
-    websocket::serve(socket, place.source(), &site.limits, site.inputs.upgrade()?).await
+    let (stream, early) = take_over(socket.await.ok()?)?;
+    let opened = Box::new(Opened { stream, early, place });
+    site.inputs.upgrade()?.send(Input::WebSocket(opened)).await.ok()
 }
 
-fn split(socket: Upgraded) -> Option<(Box<dyn AsyncRead + Send + Unpin>, Writer)> {
+/// Takes a connection from hyper and from the runtime, with what has followed its request.
+fn take_over(socket: Upgraded) -> Option<(websockets::Stream, Vec<u8>)> {
     let parts = socket.downcast::<TokioIo<Box<dyn Stream>>>().ok()?;
-    // A copy, so that the request's large buffer can go.
-    let (early, socket) = (std::io::Cursor::new(parts.read_buf.to_vec()), parts.io.into_inner());
-    if (&*socket as &dyn Any).is::<TcpStream>() {
-        let (reader, writer) = (socket as Box<dyn Any>).downcast::<TcpStream>().ok()?.into_split();
-        return Some((Box::new(early.chain(reader)), Writer::Plain(Arc::new(writer))));
-    }
-    let (reader, writer) = tokio::io::split(socket);
-    Some((Box::new(early.chain(reader)), Writer::Encrypted(Box::new(writer))))
+    let socket: Box<dyn Any> = parts.io.into_inner();
+    let stream = match socket.downcast() {
+        Ok(plain) => websockets::Stream::plain(*plain),
+        #[cfg(feature = "webtransport")]
+        Err(other) => websockets::Stream::encrypted(*other.downcast().ok()?),
+        #[cfg(not(feature = "webtransport"))]
+        Err(_) => return None,
+    };
+    Some((stream.ok()?, parts.read_buf.to_vec()))
 }
 
 /// The address that the nearest proxy has added. Any before it are the client's own word.

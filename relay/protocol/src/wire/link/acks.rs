@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use super::Side;
 use crate::Time;
 
 /// With this much unacknowledged, repeating it costs more than an acknowledgement.
@@ -31,15 +32,15 @@ impl Delays {
 }
 
 pub struct Acks {
-    delays: Delays,
+    side: Side,
     due: Option<Time>,
     owed_bytes: usize,
     last_sent: Time,
 }
 
 impl Acks {
-    pub fn new(delays: Delays) -> Self {
-        Self { delays, due: None, owed_bytes: 0, last_sent: Time::ZERO }
+    pub fn new(side: Side) -> Self {
+        Self { side, due: None, owed_bytes: 0, last_sent: Time::ZERO }
     }
 
     pub fn due(&self) -> Option<Time> {
@@ -49,12 +50,11 @@ impl Acks {
     /// A packet that brings nothing new is a repeat, so the last acknowledgement may be lost.
     pub fn owe(&mut self, new_bytes: usize, is_lossy: bool, now: Time) {
         self.owed_bytes += new_bytes;
-        self.owe_by(if self.delays.prompt == self.delays.lazy {
-            now + self.delays.lazy
-        } else if self.owed_bytes >= PROMPT_BYTES || new_bytes == 0 || is_lossy {
-            now.max(self.last_sent + self.delays.prompt)
-        } else {
-            now + self.delays.lazy
+        let is_pressing = self.owed_bytes >= PROMPT_BYTES || new_bytes == 0 || is_lossy;
+        self.owe_by(match self.side {
+            Side::Relay => now + Delays::RELAY.lazy,
+            Side::Client if is_pressing => now.max(self.last_sent + Delays::CLIENT.prompt),
+            Side::Client => now + Delays::CLIENT.lazy,
         });
     }
 

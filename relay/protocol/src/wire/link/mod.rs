@@ -72,9 +72,9 @@ struct Bulk {
 impl Link {
     /// A link on which nothing has been sent.
     pub fn new(side: Side) -> Self {
-        let (own_delays, peer_delays, max_message_bytes) = match side {
-            Side::Client => (Delays::CLIENT, Delays::RELAY, MAX_MESSAGE_TO_CLIENT_BYTES),
-            Side::Relay => (Delays::RELAY, Delays::CLIENT, MAX_MESSAGE_TO_RELAY_BYTES),
+        let (peer_delays, max_message_bytes) = match side {
+            Side::Client => (Delays::RELAY, MAX_MESSAGE_TO_CLIENT_BYTES),
+            Side::Relay => (Delays::CLIENT, MAX_MESSAGE_TO_RELAY_BYTES),
         };
         Self {
             next_number: 0,
@@ -87,7 +87,7 @@ impl Link {
             }),
             has_bulk: false,
             latest_live: 0,
-            acks: Acks::new(own_delays),
+            acks: Acks::new(side),
             owes_selective: false,
             peer_sees_loss: false,
             deflate_rest: 0,
@@ -96,7 +96,7 @@ impl Link {
     }
 
     /// Queues a message.
-    pub fn send(&mut self, lane: Lane, message: Bytes) {
+    pub fn send(&mut self, lane: Lane, message: &Bytes) {
         match lane {
             Lane::Live => self.live_out.push(message),
             Lane::Bulk => {
@@ -158,7 +158,7 @@ impl Link {
         if self.owes_selective || run.payload.len() > MAX_SEGMENT_BYTES / 2 {
             self.acks.owe_by(now);
         } else {
-            self.acks.owe(new_bytes, self.is_lossy(), now);
+            self.acks.owe(new_bytes, self.peer_sees_loss || self.loss_percent() > 0, now);
         }
         Ok(())
     }
@@ -181,7 +181,7 @@ impl Link {
             bulk_next: self.bulk.inward.next() as u16,
             bulk: self.bulk.inward.held_ranges(),
         });
-        let (number, is_lossy) = (self.next_number, self.is_lossy());
+        let (number, sees_loss) = (self.next_number, self.seen.loss_percent() > 0);
         // Selective acknowledgements vary in size, so they get a packet of their own.
         let run = match selective {
             Some(_) => None,
@@ -192,14 +192,11 @@ impl Link {
             return None;
         }
         self.next_number += 1;
-        let live_next = (self.acks.settle(now) || is_lossy).then(|| self.live_in.next() as u16);
-        let head = Head { live_next, sees_loss: self.seen.loss_percent() > 0, selective };
+        let acknowledges = self.acks.settle(now) || sees_loss || self.peer_sees_loss;
+        let live_next = acknowledges.then(|| self.live_in.next() as u16);
+        let head = Head { live_next, sees_loss, selective };
         packet::write(number, &head, run, &mut self.deflate_rest, out);
         Some(number)
-    }
-
-    fn is_lossy(&self) -> bool {
-        self.peer_sees_loss || self.seen.loss_percent() > 0
     }
 
     /// When [`poll_packet`](Self::poll_packet) will next have something, if nothing else happens.

@@ -87,12 +87,12 @@ impl Sender {
         }
     }
 
-    pub fn push(&mut self, message: Bytes) {
+    pub fn push(&mut self, message: &Bytes) {
         let unsent_bytes = self.wire.len() - self.wire_start - self.sent_bytes;
         if self.backlog.is_empty() && unsent_bytes + message.len() <= MAX_SEGMENT_BYTES {
-            return self.enter(&message, false);
+            return self.enter(message, false);
         }
-        for (bytes, last) in equal_pieces(message, MAX_SEGMENT_BYTES) {
+        for (bytes, last) in equal_pieces(message.clone(), MAX_SEGMENT_BYTES) {
             self.backlog_bytes += bytes.len();
             self.backlog.push_back(Segment { bytes, continues: !last });
         }

@@ -1,0 +1,70 @@
+//! How the driver waits: for whatever comes first, or in a crowd for its next turn.
+
+use std::io;
+use std::sync::Arc;
+use std::task::{Wake, Waker};
+use std::time::Duration;
+
+use mio::net::UdpSocket;
+use mio::{Events, Interest, Poll, Registry, Token};
+
+use crate::server::websockets::WebSockets;
+
+/// Lower tokens are the WebSockets'. These two are tried at every turn, so theirs only end a wait.
+const DATAGRAMS: Token = Token(usize::MAX);
+const CHANNELS: Token = Token(usize::MAX - 1);
+const MAX_EVENTS: usize = 1024;
+
+pub struct Waiting {
+    poll: Poll,
+    events: Events,
+    /// Ends a wait from another thread.
+    pub waker: Waker,
+    watches_datagrams: bool,
+}
+
+struct Bell(mio::Waker);
+
+impl Wake for Bell {
+    fn wake(self: Arc<Self>) {
+        self.0.wake().expect("a waker works for as long as it lives");
+    }
+}
+
+impl Waiting {
+    pub fn new() -> io::Result<Self> {
+        let poll = Poll::new()?;
+        let waker = Arc::new(Bell(mio::Waker::new(poll.registry(), CHANNELS)?)).into();
+        Ok(Self {
+            poll,
+            events: Events::with_capacity(MAX_EVENTS),
+            waker,
+            watches_datagrams: false,
+        })
+    }
+
+    pub fn registry(&self) -> &Registry {
+        self.poll.registry()
+    }
+
+    /// A socket that is watched costs the system something for each datagram, in either direction.
+    /// Returns whether it is now as wanted.
+    pub fn watch_datagrams(&mut self, socket: &mut UdpSocket, is_wanted: bool) -> bool {
+        let changed = match (self.watches_datagrams, is_wanted) {
+            (false, true) => self.registry().register(socket, DATAGRAMS, Interest::READABLE),
+            (true, false) => self.registry().deregister(socket),
+            _ => Ok(()),
+        };
+        self.watches_datagrams = is_wanted == changed.is_ok();
+        changed.is_ok()
+    }
+
+    /// Waits for at most `patience`, and tells `websockets` which of them are ready.
+    pub fn wait(&mut self, patience: Duration, websockets: &mut WebSockets) {
+        match self.poll.poll(&mut self.events, Some(patience)) {
+            Ok(()) => self.events.iter().for_each(|event| websockets.handle_readiness(event)),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => panic!("the relay cannot wait for its sockets: {error}"),
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! The clients' WebSockets, once HTTP has handed them over. Each binary message is one message of the
+//! protocol. The rooms' thread reads and writes them itself, and never waits for one.
+
+mod frames;
+mod queue;
+mod stream;
+
+use std::collections::VecDeque;
+use std::io::{ErrorKind, Read};
+use std::net::IpAddr;
+
+use bytes::Bytes;
+use mio::{Interest, Registry, Token};
+use slab::Slab;
+use smallvec::SmallVec;
+use tickwire_protocol::Time;
+use tickwire_protocol::wire::Lane;
+use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
+
+use super::limits::LINGER;
+use crate::alarms::Alarms;
+use crate::places::Place;
+use crate::{ConnectionId, Limits};
+use frames::{Heard, Reader};
+use queue::Queue;
+pub use stream::Stream;
+
+/// What one socket is read for, before the next has its turn.
+const READ_BYTES: usize = 4096;
+/// After reading this much in all, the ticks get their turn.
+const BYTES_AT_ONCE: usize = 64 << 10;
+/// What a read counts as, however little it brings.
+const LEAST_READ_BYTES: usize = 256;
+
+/// A connection whose handshake is done.
+pub struct Opened {
+    pub stream: Stream,
+    /// What had followed its request.
+    pub early: Vec<u8>,
+    pub place: Place,
+}
+
+pub enum Event {
+    /// Its hello comes next.
+    Connected(ConnectionId, IpAddr),
+    Message(ConnectionId, SmallVec<[u8; 32]>),
+    Disconnected(ConnectionId),
+    /// It has been closed for not taking what it is sent.
+    Stalled(ConnectionId),
+}
+
+pub struct WebSockets {
+    limits: Limits,
+    /// A socket's index is also its token.
+    sockets: Slab<Socket>,
+    serial: u32,
+    unread: VecDeque<usize>,
+    unflushed: VecDeque<usize>,
+    /// For a hello, for a write that is stuck, or for closing, according to the stage.
+    deadlines: Alarms,
+    buffer: Vec<u8>,
+    events: VecDeque<Event>,
+}
+
+struct Socket {
+    id: ConnectionId,
+    stream: Stream,
+    reader: Reader,
+    queue: Queue,
+    stage: Stage,
+    is_unread: bool,
+    is_unflushed: bool,
+    /// Whether the last write was refused.
+    is_blocked: bool,
+    /// Whether the system has the end of its input, which no later event will announce.
+    is_hung_up: bool,
+    place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    AwaitingHello,
+    Open,
+    /// It is still read, since closing with unread input would reset it and could lose last words.
+    Closing,
+    /// The client has said all that it will.
+    Ended,
+}
+
+/// Puts `slot` on a list, unless its flag says that it is there.
+fn enlist(list: &mut VecDeque<usize>, is_listed: &mut bool, slot: usize) {
+    if !std::mem::replace(is_listed, true) {
+        list.push_back(slot);
+    }
+}
+
+impl WebSockets {
+    pub fn new(limits: Limits) -> Self {
+        let (sockets, unread, unflushed, deadlines, events) = Default::default();
+        let buffer = vec![0; READ_BYTES];
+        Self { limits, sockets, serial: 0, unread, unflushed, deadlines, buffer, events }
+    }
+
+    pub fn adopt(&mut self, opened: Opened, registry: &Registry, now: Time) {
+        let (Opened { mut stream, mut early, place }, slot) = (opened, self.sockets.vacant_key());
+        let interest = Interest::READABLE | Interest::WRITABLE;
+        if let Err(error) = registry.register(&mut stream.socket, Token(slot), interest) {
+            return tracing::warn!("a WebSocket could not be opened: {error}");
+        }
+        self.serial = self.serial.wrapping_add(1);
+        self.sockets.insert(Socket {
+            id: ConnectionId::in_slot(slot, self.serial),
+            stream,
+            reader: Reader::default(),
+            queue: Queue::default(),
+            stage: Stage::AwaitingHello,
+            is_unread: true,
+            is_unflushed: false,
+            is_blocked: false,
+            is_hung_up: false,
+            place,
+        });
+        self.unread.push_back(slot);
+        self.deadlines.set(slot, Some(now + self.limits.handshake_time));
+        self.hear(slot, &mut early, now);
+    }
+
+    pub fn handle_readiness(&mut self, event: &mio::event::Event) {
+        let Token(slot) = event.token();
+        let Some(socket) = self.sockets.get_mut(slot) else { return };
+        socket.is_hung_up |= event.is_read_closed() || event.is_error();
+        if event.is_readable() || socket.is_hung_up {
+            enlist(&mut self.unread, &mut socket.is_unread, slot);
+        }
+        if socket.is_blocked {
+            enlist(&mut self.unflushed, &mut socket.is_unflushed, slot);
+        }
+    }
+
+    /// Reads a share of what has arrived, and ends the waits that are over.
+    pub fn receive(&mut self, now: Time) {
+        let (mut buffer, mut read_bytes) = (std::mem::take(&mut self.buffer), 0);
+        while read_bytes < BYTES_AT_ONCE
+            && let Some(slot) = self.unread.pop_front()
+        {
+            read_bytes += self.read(slot, &mut buffer, now).max(LEAST_READ_BYTES);
+        }
+        self.buffer = buffer;
+
+        let mut overdue = Vec::new();
+        self.deadlines.ring(now, |slot| overdue.push(slot));
+        for slot in overdue {
+            if self.sockets[slot].stage == Stage::Open {
+                self.events.push_back(Event::Stalled(self.sockets[slot].id));
+            }
+            self.remove(slot);
+        }
+    }
+
+    fn read(&mut self, slot: usize, buffer: &mut [u8], now: Time) -> usize {
+        let Some(socket) = self.sockets.get_mut(slot) else { return 0 };
+        socket.is_unread = false;
+        if socket.stage == Stage::Ended {
+            return 0;
+        }
+        let count = match socket.stream.read(buffer).map_err(|error| error.kind()) {
+            Err(ErrorKind::WouldBlock) => return 0,
+            Err(ErrorKind::Interrupted) => 0,
+            Ok(0) | Err(_) => {
+                self.wind_up(slot, Stage::Ended, now);
+                return 0;
+            }
+            Ok(count) => count,
+        };
+        let is_short = (1..buffer.len()).contains(&count);
+        if !(is_short && socket.stream.reads_all_at_once()) || socket.is_hung_up {
+            enlist(&mut self.unread, &mut socket.is_unread, slot);
+        }
+        self.hear(slot, &mut buffer[..count], now);
+        count
+    }
+
+    fn hear(&mut self, slot: usize, bytes: &mut [u8], now: Time) {
+        let Socket { id, reader, queue, stage, is_unflushed, place, .. } = &mut self.sockets[slot];
+        let read = reader.read(bytes, now, |heard| match heard {
+            Heard::Message(message) => {
+                if *stage == Stage::AwaitingHello {
+                    *stage = Stage::Open;
+                    self.deadlines.set(slot, None);
+                    self.events.push_back(Event::Connected(*id, place.source().ip()));
+                }
+                if *stage == Stage::Open {
+                    self.events.push_back(Event::Message(*id, SmallVec::from_slice(message)));
+                }
+            }
+            Heard::Ping(payload) => {
+                queue.answer_ping(payload);
+                enlist(&mut self.unflushed, is_unflushed, slot);
+            }
+        });
+        if read.is_none() {
+            self.wind_up(slot, Stage::Ended, now);
+        }
+    }
+
+    /// Queues a message, which waits for [`flush`](Self::flush).
+    pub fn send(&mut self, to: ConnectionId, lane: Lane, message: Bytes) {
+        let socket = self.sockets.get_mut(to.slot());
+        let Some(socket) = socket.filter(|it| it.id == to && it.stage == Stage::Open) else {
+            return;
+        };
+        socket.queue.push(lane, message);
+        enlist(&mut self.unflushed, &mut socket.is_unflushed, to.slot());
+        if socket.queue.held_bytes() > MAX_UNSENT_BYTES {
+            self.events.push_back(Event::Stalled(to));
+            self.remove(to.slot());
+        }
+    }
+
+    /// Closes a connection once its live lane has been sent. No more of its messages are given.
+    pub fn close(&mut self, id: ConnectionId, now: Time) {
+        self.events.retain(|event| !matches!(event, Event::Message(from, _) if *from == id));
+        if self.sockets.get(id.slot()).is_some_and(|it| it.id == id && it.stage == Stage::Open) {
+            self.wind_up(id.slot(), Stage::Closing, now);
+        }
+    }
+
+    fn wind_up(&mut self, slot: usize, stage: Stage, now: Time) {
+        let socket = &mut self.sockets[slot];
+        let was = std::mem::replace(&mut socket.stage, stage);
+        if (was, stage) == (Stage::Open, Stage::Ended) {
+            self.events.push_back(Event::Disconnected(socket.id));
+        }
+        if matches!(was, Stage::AwaitingHello | Stage::Open) {
+            socket.queue.close();
+            self.deadlines.set(slot, Some(now + LINGER));
+        }
+        enlist(&mut self.unflushed, &mut socket.is_unflushed, slot);
+    }
+
+    /// Writes a share of what waits for each socket.
+    pub fn flush(&mut self, now: Time) {
+        for _ in 0..self.unflushed.len() {
+            let Some(slot) = self.unflushed.pop_front() else { break };
+            let Some(socket) = self.sockets.get_mut(slot) else { continue };
+            let held_bytes = socket.queue.held_bytes();
+            let written = socket.queue.write_to(&mut socket.stream).map_err(|error| error.kind());
+            let is_blocked = written == Err(ErrorKind::WouldBlock);
+            let was_blocked = std::mem::replace(&mut socket.is_blocked, is_blocked);
+            let has_moved = socket.queue.held_bytes() < held_bytes;
+            if socket.stage == Stage::Open && (is_blocked != was_blocked || is_blocked && has_moved)
+            {
+                self.deadlines.set(slot, is_blocked.then(|| now + self.limits.silence_time));
+            }
+            socket.is_unflushed = false;
+            match written {
+                Ok(true) if socket.stage == Stage::Ended => self.remove(slot),
+                Ok(true) | Err(ErrorKind::WouldBlock) => {}
+                Ok(false) => enlist(&mut self.unflushed, &mut socket.is_unflushed, slot),
+                // What it said before it went, such as its goodbye, is still to be read.
+                Err(_) if socket.stage == Stage::Open => {
+                    socket.is_hung_up = true;
+                    enlist(&mut self.unread, &mut socket.is_unread, slot);
+                }
+                Err(_) => self.remove(slot),
+            }
+        }
+    }
+
+    fn remove(&mut self, slot: usize) {
+        self.sockets.remove(slot);
+        self.deadlines.set(slot, None);
+    }
+
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.events.pop_front()
+    }
+
+    /// When it next has something to do, unless a socket becomes ready.
+    pub fn poll_timeout(&self) -> Option<Time> {
+        if self.is_busy() { Some(Time::ZERO) } else { self.deadlines.earliest() }
+    }
+
+    /// Whether it has left work for later.
+    pub fn is_busy(&self) -> bool {
+        !(self.unread.is_empty() && self.unflushed.is_empty() && self.events.is_empty())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sockets.is_empty()
+    }
+}
