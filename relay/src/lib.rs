@@ -2,6 +2,7 @@
 
 mod alarms;
 mod allowance;
+mod cache;
 #[doc(hidden)]
 mod hub;
 mod limits;

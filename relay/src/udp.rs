@@ -16,6 +16,7 @@ use tickwire_protocol::wire::udp::{Cookie, Handshake, Key};
 use tickwire_protocol::wire::{Lane, Link, Side, VERSION};
 
 use crate::alarms::Alarms;
+use crate::cache::warm;
 use crate::places::{Place, Places, Source};
 use crate::table::Table;
 use crate::{ConnectionId, Limits};
@@ -145,6 +146,21 @@ impl Listener {
                 | Handshake::Full(_),
             ) => {}
         }
+    }
+
+    /// Asks for the memory that a datagram will need.
+    pub(crate) fn warm_for(&self, datagram: &[u8]) {
+        let slot = Key::id_of(datagram).and_then(|wire_id| self.slots.get(&wire_id));
+        slot.and_then(|slot| self.peers.get(*slot)).into_iter().for_each(warm);
+    }
+
+    pub(crate) fn warm(&self, id: ConnectionId) {
+        self.peers.get(id.slot()).into_iter().for_each(warm);
+    }
+
+    /// Whose messages are waiting.
+    pub(crate) fn speakers(&self) -> impl Iterator<Item = ConnectionId> {
+        self.events.iter().map(|(Event::Message(id, _) | Event::Lost(id))| *id)
     }
 
     pub fn send(&mut self, to: ConnectionId, lane: Lane, message: &Bytes) {

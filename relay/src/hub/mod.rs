@@ -8,6 +8,7 @@ mod rooms;
 #[cfg(feature = "server")]
 pub mod survey;
 mod timetable;
+mod warming;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::{IpAddr, SocketAddr};
@@ -158,7 +159,10 @@ impl Hub {
         datagrams: impl Iterator<Item = (SocketAddr, &'a [u8])> + Clone,
         now: Time,
     ) {
-        datagrams.for_each(|(from, datagram)| self.handle_datagram(from, datagram, now));
+        datagrams.clone().for_each(|(_, datagram)| self.udp.warm_for(datagram));
+        datagrams.for_each(|(from, datagram)| self.udp.handle_datagram(from, datagram, now));
+        self.warm_for_messages(self.udp.speakers());
+        self.take_udp_events(now);
     }
 
     fn take_udp_events(&mut self, now: Time) {
@@ -220,6 +224,7 @@ impl Hub {
 
     /// Closes the ticks that are due.
     pub fn handle_timeout(&mut self, now: Time) {
+        self.warm_for_ticks(now);
         while let Some((_, room)) = self.rooms.next_due().filter(|(due, _)| *due <= now) {
             self.drive(room, now, |room| room.handle_timeout(now));
         }

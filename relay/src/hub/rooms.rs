@@ -106,6 +106,10 @@ impl Rooms {
         self.wake_ups.first().copied()
     }
 
+    pub fn due(&self, now: Time) -> impl Iterator<Item = &Entry> {
+        self.wake_ups.iter().take_while(move |(due, _)| *due <= now).map(|(_, id)| &self[*id])
+    }
+
     /// The room that has been idle longest, and when it leaves.
     pub fn next_to_leave(&self) -> Option<(Time, &Label)> {
         self.idle.first().map(|(at, id)| (*at, &self[*id].room.header().room))

@@ -1,14 +1,16 @@
 //! Who holds which seat, and their commands until those get a tick.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
+use smallvec::SmallVec;
 use tickwire_protocol::wire::Seating;
 use tickwire_protocol::wire::limits::{MAX_QUEUED_BYTES, MAX_QUEUED_COMMANDS};
 use tickwire_protocol::{Header, Time};
 use tickwire_sim::{Event, Invalid, LeaveReason, Name, Order, Plain, PlayerId, Roster, Seat, Tick};
 
 use super::leavers::Leavers;
+use crate::cache::warm;
 use crate::limits::{COMMAND_OVERHEAD_BYTES, SEAT_BURST_BYTES};
 
 /// Requests only leave marks here. They become events as a tick closes, so however fast a client
@@ -27,7 +29,8 @@ pub struct Seats {
 struct Holder {
     seat: Seat,
     since: Tick,
-    queue: VecDeque<(Tick, Plain)>,
+    /// It seldom has more than one, which is then in place.
+    queue: SmallVec<[(Tick, Plain); 1]>,
     queued_bytes: usize,
     ran: u64,
     allowance_bytes: usize,
@@ -41,6 +44,14 @@ struct Holder {
 impl Seats {
     pub fn remembering(leavers: Leavers) -> Self {
         Self { leavers, ..Self::default() }
+    }
+
+    pub fn warm(&self, id: PlayerId) {
+        self.holders.get(&id).into_iter().for_each(warm);
+    }
+
+    pub fn warm_all(&self) {
+        self.holders.values().for_each(warm);
     }
 
     pub fn leavers(&self) -> &Leavers {
@@ -168,7 +179,7 @@ impl Seats {
             return Err(Invalid::new("commands were sent faster than the room takes them"));
         }
         holder.queued_bytes = queued_bytes;
-        holder.queue.push_back((tick, command));
+        holder.queue.push((tick, command));
         Ok(())
     }
 
@@ -247,7 +258,7 @@ impl Holder {
         Self {
             seat,
             since,
-            queue: VecDeque::new(),
+            queue: SmallVec::new(),
             queued_bytes: 0,
             ran: 0,
             allowance_bytes: SEAT_BURST_BYTES,
@@ -274,9 +285,11 @@ impl Holder {
     fn run_commands(&mut self, earned_bytes: usize, tick: Tick, events: &mut Vec<Event<Plain>>) {
         self.allowance_bytes = (self.allowance_bytes + earned_bytes).min(SEAT_BURST_BYTES);
         let cost = |command: &Plain| command.as_bytes().len() + COMMAND_OVERHEAD_BYTES;
-        while let Some((_, command)) = self.queue.pop_front_if(|(wanted, command)| {
-            *wanted <= tick && cost(command) <= self.allowance_bytes
-        }) {
+        while let Some((wanted, command)) = self.queue.first()
+            && *wanted <= tick
+            && cost(command) <= self.allowance_bytes
+        {
+            let (_, command) = self.queue.remove(0);
             self.allowance_bytes -= cost(&command);
             self.queued_bytes -= command.as_bytes().len();
             self.ran = self.ran.saturating_add(1);

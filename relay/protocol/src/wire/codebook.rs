@@ -23,7 +23,9 @@ type Scratch = SmallVec<[u8; MAX_SHAPE_BYTES]>;
 /// The shapes seen so far. A shape's code is its index.
 #[derive(Clone, Default)]
 pub struct Codebook {
-    shapes: Vec<Box<[u8]>>,
+    /// End to end. Most games' are few and short enough to be held in place.
+    shapes: SmallVec<[u8; 24]>,
+    ends: SmallVec<[u16; 8]>,
 }
 
 impl Codebook {
@@ -40,7 +42,13 @@ impl Codebook {
 
     pub(super) fn code_of(&self, command: &Plain) -> Option<u8> {
         let shape = shape_of(command);
-        self.shapes.iter().position(|known| **known == *shape).map(|code| code as u8)
+        (0..self.ends.len() as u8).find(|code| self.shape(*code) == Some(&shape))
+    }
+
+    fn shape(&self, code: u8) -> Option<&[u8]> {
+        let end = *self.ends.get(usize::from(code))?;
+        let start = code.checked_sub(1).map_or(0, |before| self.ends[usize::from(before)]);
+        Some(&self.shapes[start.into()..end.into()])
     }
 
     pub(super) fn put_integers(command: &Plain, out: &mut Vec<u8>) {
@@ -57,7 +65,7 @@ impl Codebook {
 
     /// The command of a known shape, with its integers off the front of `bytes`.
     pub(super) fn fill(&self, code: u8, bytes: &mut &[u8]) -> Result<Plain, Invalid> {
-        let shape = self.shapes.get(usize::from(code)).ok_or_else(malformed)?;
+        let shape = self.shape(code).ok_or_else(malformed)?;
         let mut filled = Scratch::new();
         for mut token in tokens(shape) {
             if token == [HOLE] {
@@ -72,8 +80,9 @@ impl Codebook {
 
     fn learn(&mut self, command: &Plain) {
         let shape = shape_of(command);
-        if shape.len() <= MAX_SHAPE_BYTES && self.shapes.len() < usize::from(SPELT_OUT) {
-            self.shapes.push(shape[..].into());
+        if shape.len() <= MAX_SHAPE_BYTES && self.ends.len() < usize::from(SPELT_OUT) {
+            self.shapes.extend_from_slice(&shape);
+            self.ends.push(self.shapes.len() as u16);
         }
     }
 }

@@ -272,6 +272,14 @@ impl WebSockets {
         self.deadlines.set(slot, None);
     }
 
+    /// Whose messages are waiting.
+    pub fn speakers(&self) -> impl Iterator<Item = ConnectionId> {
+        self.events.iter().filter_map(|event| match event {
+            Event::Message(id, _) => Some(*id),
+            _ => None,
+        })
+    }
+
     pub fn poll_event(&mut self) -> Option<Event> {
         self.events.pop_front()
     }
