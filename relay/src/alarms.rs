@@ -13,12 +13,13 @@ pub struct Alarms {
 }
 
 impl Alarms {
+    #[inline]
     pub fn set(&mut self, index: usize, due: Option<Time>) {
         if index >= self.times_us.len() {
             self.times_us.resize(index + 1, NEVER);
         }
         self.times_us[index] = due.map_or(NEVER, Time::as_micros);
-        self.earliest = self.earliest.into_iter().chain(due).min();
+        self.earliest = Time::sooner(self.earliest, due);
     }
 
     /// None is due before this.
@@ -27,6 +28,7 @@ impl Alarms {
     }
 
     /// Clears those that are due, and hands them to `wake`.
+    #[inline]
     pub fn ring(&mut self, now: Time, mut wake: impl FnMut(usize)) {
         if self.earliest.is_none_or(|earliest| now < earliest) {
             return;

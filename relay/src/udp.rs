@@ -224,7 +224,7 @@ impl Listener {
                 continue;
             }
             let has_written = peer.key.write_next(&mut peer.link, Side::Relay, now, out);
-            let due = peer.link.poll_timeout().into_iter().chain(peer.deadline()).min();
+            let due = Time::sooner(peer.link.poll_timeout(), peer.deadline());
             peer.is_ready = has_written && due.is_some_and(|due| due <= now);
             if peer.is_ready {
                 self.ready.push_front(slot);

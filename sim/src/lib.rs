@@ -12,6 +12,7 @@
 )]
 
 mod bot;
+mod decoder;
 mod digest;
 mod event;
 mod game;

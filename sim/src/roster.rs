@@ -64,6 +64,7 @@ impl Roster {
     /// Follows an event. Returns false, changing nothing, for a join to a taken seat or anything
     /// else from a free one.
     #[doc(hidden)]
+    #[inline]
     pub fn apply<C>(&mut self, event: &Event<C>) -> bool {
         match (event, self.place_of(event.seat())) {
             (Event::Join { seat, name, id }, None) => {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::decoder::Decoder;
 use crate::{
-    Event, Game, Invalid, Plain, Roster, Seat, StateBytes, StateHash, Step, Tick, TickEvents,
-    settings,
+    Game, Invalid, Plain, Roster, Seat, StateBytes, StateHash, Step, Tick, TickEvents, settings,
 };
 
 /// A game at some tick, with its assets and players. Clones share the assets.
@@ -13,12 +13,13 @@ pub struct Simulation<G: Game> {
     assets: Arc<G::Assets>,
     tick: Tick,
     roster: Roster,
+    decoder: Decoder<G>,
 }
 
 impl<G: Game> Clone for Simulation<G> {
     fn clone(&self) -> Self {
         let (game, assets, roster) = (self.game.clone(), self.assets.clone(), self.roster.clone());
-        Self { game, assets, tick: self.tick, roster }
+        Self { game, assets, tick: self.tick, roster, decoder: Decoder::default() }
     }
 }
 
@@ -28,6 +29,7 @@ pub struct Stepped<G: Game> {
     /// The effects that the game emitted.
     pub effects: Vec<G::Effect>,
     /// After a sync tick, the bytes that the state was reloaded from. Theirs is the tick's hash.
+    #[doc(hidden)]
     pub synced: Option<StateBytes>,
     /// How many events the game never saw: commands that it lacks, or events for the wrong seat.
     pub skipped: usize,
@@ -36,6 +38,7 @@ pub struct Stepped<G: Game> {
 
 impl<G: Game> Stepped<G> {
     /// The effects, each with the seat that it was emitted for, if any.
+    #[doc(hidden)]
     pub fn into_effects(self) -> impl Iterator<Item = (Option<Seat>, G::Effect)> {
         let mut causes = self.causes.into_iter().peekable();
         self.effects.into_iter().enumerate().map(move |(index, effect)| {
@@ -48,7 +51,8 @@ impl<G: Game> Simulation<G> {
     /// Tick 0 of a match. `settings` is a map; keys left out take their defaults.
     pub fn new(settings: &Plain, seed: u64) -> Result<Self, Invalid> {
         let (game, assets) = G::new(&settings::decode::<G>(settings)?, seed)?;
-        Ok(Self { game, assets: Arc::new(assets), tick: 0, roster: Roster::default() })
+        let (roster, decoder) = Default::default();
+        Ok(Self { game, assets: Arc::new(assets), tick: 0, roster, decoder })
     }
 
     /// Jumps to a saved state of the same match. On an error nothing changes.
@@ -69,15 +73,15 @@ impl<G: Game> Simulation<G> {
 
     /// Runs the next tick. It fails only if a sync finds that the game cannot load its own state.
     pub fn advance(&mut self, tick: &TickEvents) -> Result<Stepped<G>, Invalid> {
-        let mut events = Vec::with_capacity(tick.events.len());
+        self.decoder.clear();
         for event in &tick.events {
             if event.seat().0 < G::SEATS && self.roster.apply(event) {
-                push_typed::<G>(event, &mut events);
+                self.decoder.push(event);
             }
         }
         self.tick += 1;
-        let mut effects = Vec::new();
-        let mut step = Step::<G>::new(self.tick, &events, &self.assets, &mut effects);
+        let (events, mut effects) = (self.decoder.events(), Vec::new());
+        let mut step = Step::<G>::new(self.tick, events, &self.assets, &mut effects);
         self.game.step(&mut step);
         let causes = step.causes;
 
@@ -105,6 +109,7 @@ impl<G: Game> Simulation<G> {
     }
 
     /// The hash of the assets' MessagePack, by which clients tell that theirs are the same.
+    #[doc(hidden)]
     pub fn assets_hash(&self) -> Result<StateHash, Invalid> {
         let bytes = rmp_serde::to_vec(self.assets())
             .map_err(|error| Invalid::new(format_args!("the assets cannot be hashed: {error}")))?;
@@ -119,24 +124,5 @@ impl<G: Game> Simulation<G> {
     /// The players as of this tick.
     pub fn roster(&self) -> &Roster {
         &self.roster
-    }
-}
-
-/// A command that the game does not have is left out.
-fn push_typed<G: Game>(event: &Event<Plain>, events: &mut Vec<Event<G::Command>>) {
-    match *event {
-        Event::Do { seat, ref command } => {
-            if let Ok(command) = command.decode() {
-                events.push(Event::Do { seat, command });
-            }
-        }
-        Event::Join { seat, ref name, id } => {
-            events.push(Event::Join { seat, name: name.clone(), id })
-        }
-        Event::Away { seat } => events.push(Event::Away { seat }),
-        Event::Back { seat } => events.push(Event::Back { seat }),
-        Event::Leave { seat, reason } => events.push(Event::Leave { seat, reason }),
-        Event::Lock { seat, locked } => events.push(Event::Lock { seat, locked }),
-        Event::Pause { seat, paused } => events.push(Event::Pause { seat, paused }),
     }
 }

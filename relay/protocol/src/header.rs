@@ -114,6 +114,7 @@ impl Header {
     }
 
     /// Checks that every number is within its limits.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), Invalid> {
         let within = |key: &str, value: u32, low: u32, high: u32| {
             if (low..=high).contains(&value) {
@@ -140,6 +141,7 @@ impl Header {
     }
 
     /// Whether states are compared at `tick`.
+    #[doc(hidden)]
     pub fn is_check(&self, tick: Tick) -> bool {
         tick.is_multiple_of(self.check_every.into())
     }

@@ -80,6 +80,7 @@ impl Line {
     pub const MAX_TICK: Tick = (1 << 53) - 1;
 
     /// The line for a tick, unless it is an empty one that the stream leaves out.
+    #[doc(hidden)]
     pub fn for_tick(header: &Header, tick: Tick, events: &TickEvents) -> Option<Self> {
         let written = events.sync || !events.events.is_empty() || header.is_check(tick);
         written.then(|| Self::Tick(tick, events.clone()))

@@ -20,6 +20,15 @@ impl Time {
     pub fn as_micros(self) -> u64 {
         self.0
     }
+
+    /// The earlier of two deadlines, where `None` is never.
+    #[doc(hidden)]
+    pub fn sooner(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        match (first, second) {
+            (Some(first), Some(second)) => Some(first.min(second)),
+            _ => first.or(second),
+        }
+    }
 }
 
 impl Add<Duration> for Time {

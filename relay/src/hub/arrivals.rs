@@ -87,7 +87,7 @@ impl Hub {
         }
         let Arrival { connection, hello, .. } = arrival;
         let room = self.rooms.id(&label).expect("it was open, or has been created");
-        self.rooms.expect_client(room);
+        self.rooms.expect_client(room, now);
         if let Some(id) =
             self.drive(room, now, |room| room.handle_hello(connection, &hello, now))?
         {

@@ -83,10 +83,10 @@ impl Rooms {
     }
 
     /// Gives a room its times, if it is empty and so about to start its clock.
-    pub fn expect_client(&mut self, id: RoomId) {
+    pub fn expect_client(&mut self, id: RoomId, now: Time) {
         let Entry { room, booking, .. } = &mut self.entries[id.0];
         if room.connections().is_empty() {
-            room.count_ticks_from(self.timetable.choose(booking, room.header()));
+            room.count_ticks_from(self.timetable.choose(booking, now));
         }
     }
 

@@ -3,8 +3,6 @@
 //! Waking costs a relay as much as dozens of frames, so rooms tick in a few groups. A group is
 //! filled before another is begun, and is small enough to be sent within about two milliseconds.
 
-use std::time::Duration;
-
 use tickwire_protocol::{Header, Time};
 
 /// Groups tick on steps of this clock, as does every tick of a rate that divides it.
@@ -18,7 +16,6 @@ const EXPECTED_CLIENTS: u8 = 8;
 #[derive(Default)]
 pub struct Timetable {
     frames_per_second: [usize; GROUP_STEPS.len()],
-    choices: u64,
 }
 
 /// A room's part in it.
@@ -29,15 +26,13 @@ pub struct Booking {
 }
 
 impl Timetable {
-    /// Moves an empty room to a group with space, and returns when its ticks are counted from.
-    pub fn choose(&mut self, booking: &mut Booking, header: &Header) -> Time {
+    /// Moves an empty room to a group with space, and returns when its ticks are counted from. That
+    /// is never before `now`, so that coming and going cannot hurry a room.
+    pub fn choose(&self, booking: &mut Booking, now: Time) -> Time {
         let loads = self.frames_per_second.iter().map(|load| GROUP_FRAMES_PER_SECOND.max(load + 1));
         booking.group = loads.zip(0..).min().map_or(0, |(_, group)| group);
-        // Slower rooms take turns at their group's step.
-        self.choices += 1;
-        let step = GROUP_STEPS[booking.group] + self.choices * GROUP_STEPS.len() as u64;
-        let step = step % (STEPS_PER_SECOND / u64::from(header.rate));
-        Time::ZERO + Duration::from_secs(step) / STEPS_PER_SECOND as u32
+        let next = first_step_from(now);
+        time_of(next + GROUP_STEPS[booking.group].wrapping_sub(next) % GROUP_STEPS.len() as u64)
     }
 
     pub fn update(&mut self, booking: &mut Booking, header: &Header, clients: usize) {
@@ -52,30 +47,39 @@ impl Timetable {
 /// The first step that is not before `time`.
 #[cfg(any(feature = "server", test))]
 pub fn next_step(time: Time) -> Time {
-    let step = (time.as_micros() * STEPS_PER_SECOND).div_ceil(1_000_000);
+    time_of(first_step_from(time))
+}
+
+fn first_step_from(time: Time) -> u64 {
+    (time.as_micros() * STEPS_PER_SECOND).div_ceil(1_000_000)
+}
+
+fn time_of(step: u64) -> Time {
     Time::from_micros(step * 1_000_000 / STEPS_PER_SECOND)
 }
 
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeMap;
+    use std::time::Duration;
 
     use super::*;
 
-    /// How many rooms of eight tick at each step of the second second.
+    /// How many rooms of eight tick at each step of a second.
     fn rooms_by_step(rooms: usize, rate: u16) -> Vec<usize> {
         let text = r#"{"room":"a","game":"a","rules":1,"rate":1,"seats":8,"check_every":1}"#;
         let mut header: Header = serde_json::from_str(text).unwrap();
         header.rate = rate;
         let (mut timetable, mut steps) = (Timetable::default(), BTreeMap::new());
-        for _ in 0..rooms {
-            let mut booking = Booking::default();
-            let origin = timetable.choose(&mut booking, &header);
+        for room in 0..rooms as u64 {
+            let (mut booking, now) = (Booking::default(), Time::from_micros(room * 100_000 / 3));
+            let origin = timetable.choose(&mut booking, now);
+            assert!(origin >= now && origin - now < Duration::from_millis(34));
             timetable.update(&mut booking, &header, 1);
-            for tick in u64::from(rate)..2 * u64::from(rate) {
+            for tick in 0..rate.into() {
                 let due = origin + header.duration_of(tick);
                 assert!(next_step(due) - due <= Duration::from_micros(1));
-                *steps.entry(next_step(due)).or_default() += 1;
+                *steps.entry(first_step_from(due) % STEPS_PER_SECOND).or_default() += 1;
             }
         }
         steps.into_values().collect()
@@ -87,6 +91,6 @@ mod tests {
         assert_eq!(rooms_by_step(128, 30), [32; 120]);
         assert_eq!(rooms_by_step(800, 30), [50; 480]);
         assert_eq!(rooms_by_step(64, 60), [32; 120]);
-        assert_eq!(rooms_by_step(192, 10), [32; 60]);
+        assert_eq!(rooms_by_step(96, 10), [32; 30]);
     }
 }

@@ -112,6 +112,9 @@ impl Poll {
 
     /// `may_report` says whether a voter is still there to be waited for.
     pub fn count(&self, now: Time, may_report: impl Fn(PlayerId) -> bool) -> Count {
+        if let Some(hash) = self.unanimous() {
+            return Count::Agreed(hash);
+        }
         let timed_out = now >= self.deadline;
         let (redoing, gone): (Vec<PlayerId>, Vec<_>) =
             self.redoing.iter().flatten().partition(|id| may_report(**id));
@@ -139,6 +142,13 @@ impl Poll {
             (_, None) => Count::Tied(tied),
             (_, Some(_)) => Count::Disputed(senior_hash, tied),
         }
+    }
+
+    /// Nearly every poll ends so, and then has no sides to weigh.
+    fn unanimous(&self) -> Option<StateHash> {
+        let mut reports = self.voters.iter().map(|id| self.reports.get(id));
+        let first @ (hash, Standing::Good) = reports.next()?? else { return None };
+        (self.redoing.is_none() && reports.all(|report| report == Some(first))).then_some(*hash)
     }
 
     /// Groups the reports of `ids` by their hash.

@@ -285,12 +285,15 @@ impl Holder {
     fn run_commands(&mut self, earned_bytes: usize, tick: Tick, events: &mut Vec<Event<Plain>>) {
         self.allowance_bytes = (self.allowance_bytes + earned_bytes).min(SEAT_BURST_BYTES);
         let cost = |command: &Plain| command.as_bytes().len() + COMMAND_OVERHEAD_BYTES;
-        while let Some((wanted, command)) = self.queue.first()
-            && *wanted <= tick
-            && cost(command) <= self.allowance_bytes
-        {
-            let (_, command) = self.queue.remove(0);
-            self.allowance_bytes -= cost(&command);
+        let runs = |(wanted, command): &&(Tick, Plain)| {
+            let left = self.allowance_bytes.checked_sub(cost(command)).filter(|_| *wanted <= tick);
+            left.map(|left| self.allowance_bytes = left).is_some()
+        };
+        let count = self.queue.iter().take_while(runs).count();
+        if count == 0 {
+            return;
+        }
+        for (_, command) in self.queue.drain(..count) {
             self.queued_bytes -= command.as_bytes().len();
             self.ran = self.ran.saturating_add(1);
             events.push(Event::Do { seat: self.seat, command });

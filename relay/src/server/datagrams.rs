@@ -66,9 +66,13 @@ mod system {
     use std::io::{IoSlice, IoSliceMut};
     use std::os::fd::AsRawFd;
 
-    use nix::sys::socket::{MsgFlags, MultiHeaders, SockaddrStorage, recvmmsg, sendmmsg};
+    use nix::sys::socket::{
+        MsgFlags, MultiHeaders, SockaddrIn, SockaddrIn6, SockaddrLike, SockaddrStorage, recvmmsg,
+        sendmmsg,
+    };
+    use smallvec::SmallVec;
 
-    use super::{Slot, SocketAddr, UdpSocket, io};
+    use super::{BATCH, Slot, SocketAddr, UdpSocket, io};
 
     /// Fails with `WouldBlock` if it has taken all that there was.
     pub fn receive(
@@ -87,13 +91,30 @@ mod system {
             });
             arrived.push((from.ok_or(io::ErrorKind::InvalidData)?, message.bytes));
         }
-        if arrived.len() < super::BATCH { Err(io::ErrorKind::WouldBlock.into()) } else { Ok(()) }
+        if arrived.len() < BATCH { Err(io::ErrorKind::WouldBlock.into()) } else { Ok(()) }
     }
 
     pub fn send<'a>(socket: &UdpSocket, datagrams: impl Iterator<Item = (SocketAddr, &'a [u8])>) {
-        let (addresses, slices): (Vec<_>, Vec<_>) = datagrams
-            .map(|(to, bytes)| (Some(SockaddrStorage::from(to)), [IoSlice::new(bytes)]))
-            .unzip();
+        let (mut v4, mut v6) = (Batch::<SockaddrIn>::default(), Batch::<SockaddrIn6>::default());
+        for (to, bytes) in datagrams {
+            match to {
+                SocketAddr::V4(to) => push(&mut v4, to.into(), bytes),
+                SocketAddr::V6(to) => push(&mut v6, to.into(), bytes),
+            }
+        }
+        send_batch(socket, &v4);
+        send_batch(socket, &v6);
+    }
+
+    /// An address of any family is five times as large as these.
+    type Batch<'a, A> = (SmallVec<[Option<A>; BATCH]>, SmallVec<[[IoSlice<'a>; 1]; BATCH]>);
+
+    fn push<'a, A>((addresses, slices): &mut Batch<'a, A>, to: A, bytes: &'a [u8]) {
+        addresses.push(Some(to));
+        slices.push([IoSlice::new(bytes)]);
+    }
+
+    fn send_batch<A: SockaddrLike + Copy>(socket: &UdpSocket, (addresses, slices): &Batch<A>) {
         let mut done = 0;
         while done < slices.len() {
             let mut headers = MultiHeaders::preallocate(slices.len() - done, None);

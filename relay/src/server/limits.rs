@@ -10,7 +10,7 @@ use crate::allowance::Rate;
 pub const HTTP_REUSE_TIME: Duration = Duration::from_secs(120);
 /// How long a closed connection has to send its last words.
 pub const LINGER: Duration = Duration::from_millis(500);
-/// What waits inside a WebSocket: one message, and the pongs for a client that pings and never reads.
+/// With this much framed for a WebSocket, its pings get no answer.
 pub const MAX_WEBSOCKET_BUFFER_BYTES: usize = 2 * MAX_MESSAGE_TO_CLIENT_BYTES;
 /// One file of the web client, and all of them in memory: room for a game with large assets.
 pub const MAX_WEB_BYTES: u64 = 64 << 20;

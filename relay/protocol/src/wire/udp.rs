@@ -114,7 +114,8 @@ impl Key {
         if from == Side::Client {
             out.extend(self.id());
         }
-        out.extend(self.tag(2 + from as u8, number, &out[start..]));
+        let tag = self.tag(2 + from as u8, number, &out[start..]);
+        out.extend_from_slice(&tag);
         true
     }
 
@@ -130,9 +131,8 @@ impl Key {
     fn tag(&self, purpose: u8, number: u64, bytes: &[u8]) -> [u8; 4] {
         let mut hasher = SipHasher13::new_with_key(&self.0);
         // No link lives to send 2^56 packets.
-        hasher.write(&(number << 8 | u64::from(purpose)).to_le_bytes());
-        hasher.write(bytes);
-        (hasher.finish() as u32).to_le_bytes()
+        hasher.write_u64((number << 8 | u64::from(purpose)).to_le());
+        (hasher.hash(bytes) as u32).to_le_bytes()
     }
 }
 

@@ -102,7 +102,9 @@ impl Driver {
         if !has_more && (is_crowded || !is_watched) {
             std::thread::sleep(self.hub.next_turn(last_turn + TURN_PAUSE) - self.now());
             self.waiting.wait(Duration::ZERO, &mut self.websockets);
-            return last_turn + (self.now() - last_turn) / 2;
+            // After a hold-up the rooms must see all of it at once, or they would make up its ticks.
+            let gap = self.now() - last_turn;
+            return last_turn + (gap - TURN_PAUSE.min(gap / 2));
         }
         let batches = self.helpers.scribes.iter().filter_map(Scribe::poll_timeout);
         let dues = batches.chain(self.hub.poll_timeout()).chain(self.websockets.poll_timeout());

@@ -4,6 +4,8 @@
 mod frames;
 mod queue;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::io::{ErrorKind, Read};
@@ -28,9 +30,13 @@ pub use stream::Stream;
 /// What one socket is read for, before the next has its turn.
 const READ_BYTES: usize = 4096;
 /// After reading this much in all, the ticks get their turn.
-const BYTES_AT_ONCE: usize = 64 << 10;
-/// What a read counts as, however little it brings.
-const LEAST_READ_BYTES: usize = 256;
+const READ_AT_ONCE_BYTES: usize = 64 << 10;
+/// The same for writing to those who are behind, as in a download.
+const WRITTEN_AT_ONCE_BYTES: usize = 256 << 10;
+/// What one of those is written for, before the next has its turn.
+const WRITE_BYTES: usize = 64 << 10;
+/// What a system call counts as, however little it moves.
+const LEAST_CALL_BYTES: usize = 256;
 
 /// A connection whose handshake is done.
 pub struct Opened {
@@ -55,7 +61,10 @@ pub struct WebSockets {
     sockets: Slab<Socket>,
     serial: u32,
     unread: VecDeque<usize>,
+    /// Those who have been sent something since the last flush.
     unflushed: VecDeque<usize>,
+    /// Those who have more waiting than one write takes.
+    behind: VecDeque<usize>,
     /// For a hello, for a write that is stuck, or for closing, according to the stage.
     deadlines: Alarms,
     buffer: Vec<u8>,
@@ -65,11 +74,14 @@ pub struct WebSockets {
 struct Socket {
     id: ConnectionId,
     stream: Stream,
+    /// Is read before the stream.
+    early: VecDeque<u8>,
     reader: Reader,
     queue: Queue,
     stage: Stage,
     is_unread: bool,
     is_unflushed: bool,
+    is_behind: bool,
     /// Whether the last write was refused.
     is_blocked: bool,
     /// Whether the system has the end of its input, which no later event will announce.
@@ -96,13 +108,13 @@ fn enlist(list: &mut VecDeque<usize>, is_listed: &mut bool, slot: usize) {
 
 impl WebSockets {
     pub fn new(limits: Limits) -> Self {
-        let (sockets, unread, unflushed, deadlines, events) = Default::default();
+        let (sockets, unread, unflushed, behind, deadlines, events) = Default::default();
         let buffer = vec![0; READ_BYTES];
-        Self { limits, sockets, serial: 0, unread, unflushed, deadlines, buffer, events }
+        Self { limits, sockets, serial: 0, unread, unflushed, behind, deadlines, buffer, events }
     }
 
     pub fn adopt(&mut self, opened: Opened, registry: &Registry, now: Time) {
-        let (Opened { mut stream, mut early, place }, slot) = (opened, self.sockets.vacant_key());
+        let (Opened { mut stream, early, place }, slot) = (opened, self.sockets.vacant_key());
         let interest = Interest::READABLE | Interest::WRITABLE;
         if let Err(error) = registry.register(&mut stream.socket, Token(slot), interest) {
             return tracing::warn!("a WebSocket could not be opened: {error}");
@@ -111,18 +123,19 @@ impl WebSockets {
         self.sockets.insert(Socket {
             id: ConnectionId::in_slot(slot, self.serial),
             stream,
+            early: early.into(),
             reader: Reader::default(),
             queue: Queue::default(),
             stage: Stage::AwaitingHello,
             is_unread: true,
             is_unflushed: false,
+            is_behind: false,
             is_blocked: false,
             is_hung_up: false,
             place,
         });
         self.unread.push_back(slot);
         self.deadlines.set(slot, Some(now + self.limits.handshake_time));
-        self.hear(slot, &mut early, now);
     }
 
     pub fn handle_readiness(&mut self, event: &mio::event::Event) {
@@ -133,17 +146,17 @@ impl WebSockets {
             enlist(&mut self.unread, &mut socket.is_unread, slot);
         }
         if socket.is_blocked {
-            enlist(&mut self.unflushed, &mut socket.is_unflushed, slot);
+            enlist(&mut self.behind, &mut socket.is_behind, slot);
         }
     }
 
     /// Reads a share of what has arrived, and ends the waits that are over.
     pub fn receive(&mut self, now: Time) {
         let (mut buffer, mut read_bytes) = (std::mem::take(&mut self.buffer), 0);
-        while read_bytes < BYTES_AT_ONCE
+        while read_bytes < READ_AT_ONCE_BYTES
             && let Some(slot) = self.unread.pop_front()
         {
-            read_bytes += self.read(slot, &mut buffer, now).max(LEAST_READ_BYTES);
+            read_bytes += self.read(slot, &mut buffer, now).max(LEAST_CALL_BYTES);
         }
         self.buffer = buffer;
 
@@ -163,7 +176,9 @@ impl WebSockets {
         if socket.stage == Stage::Ended {
             return 0;
         }
-        let count = match socket.stream.read(buffer).map_err(|error| error.kind()) {
+        let is_early = !socket.early.is_empty();
+        let read = if is_early { socket.early.read(buffer) } else { socket.stream.read(buffer) };
+        let count = match read.map_err(|error| error.kind()) {
             Err(ErrorKind::WouldBlock) => return 0,
             Err(ErrorKind::Interrupted) => 0,
             Ok(0) | Err(_) => {
@@ -172,7 +187,10 @@ impl WebSockets {
             }
             Ok(count) => count,
         };
-        let is_short = (1..buffer.len()).contains(&count);
+        if is_early {
+            socket.early.shrink_to_fit();
+        }
+        let is_short = !is_early && (1..buffer.len()).contains(&count);
         if !(is_short && socket.stream.reads_all_at_once()) || socket.is_hung_up {
             enlist(&mut self.unread, &mut socket.is_unread, slot);
         }
@@ -181,12 +199,13 @@ impl WebSockets {
     }
 
     fn hear(&mut self, slot: usize, bytes: &mut [u8], now: Time) {
-        let Socket { id, reader, queue, stage, is_unflushed, place, .. } = &mut self.sockets[slot];
+        let Socket { id, reader, queue, stage, is_unflushed, is_blocked, place, .. } =
+            &mut self.sockets[slot];
         let read = reader.read(bytes, now, |heard| match heard {
             Heard::Message(message) => {
                 if *stage == Stage::AwaitingHello {
                     *stage = Stage::Open;
-                    self.deadlines.set(slot, None);
+                    self.deadlines.set(slot, is_blocked.then(|| now + self.limits.silence_time));
                     self.events.push_back(Event::Connected(*id, place.source().ip()));
                 }
                 if *stage == Stage::Open {
@@ -238,33 +257,48 @@ impl WebSockets {
         enlist(&mut self.unflushed, &mut socket.is_unflushed, slot);
     }
 
-    /// Writes a share of what waits for each socket.
+    /// Writes what is new for each socket, and then a share of what is left.
     pub fn flush(&mut self, now: Time) {
-        for _ in 0..self.unflushed.len() {
-            let Some(slot) = self.unflushed.pop_front() else { break };
+        while let Some(slot) = self.unflushed.pop_front() {
             let Some(socket) = self.sockets.get_mut(slot) else { continue };
-            let held_bytes = socket.queue.held_bytes();
-            let written = socket.queue.write_to(&mut socket.stream).map_err(|error| error.kind());
-            let is_blocked = written == Err(ErrorKind::WouldBlock);
-            let was_blocked = std::mem::replace(&mut socket.is_blocked, is_blocked);
-            let has_moved = socket.queue.held_bytes() < held_bytes;
-            if socket.stage == Stage::Open && (is_blocked != was_blocked || is_blocked && has_moved)
-            {
-                self.deadlines.set(slot, is_blocked.then(|| now + self.limits.silence_time));
-            }
             socket.is_unflushed = false;
-            match written {
-                Ok(true) if socket.stage == Stage::Ended => self.remove(slot),
-                Ok(true) | Err(ErrorKind::WouldBlock) => {}
-                Ok(false) => enlist(&mut self.unflushed, &mut socket.is_unflushed, slot),
-                // What it said before it went, such as its goodbye, is still to be read.
-                Err(_) if socket.stage == Stage::Open => {
-                    socket.is_hung_up = true;
-                    enlist(&mut self.unread, &mut socket.is_unread, slot);
-                }
-                Err(_) => self.remove(slot),
-            }
+            self.write(slot, 1, now);
         }
+        let mut written_bytes = 0;
+        while written_bytes < WRITTEN_AT_ONCE_BYTES
+            && let Some(slot) = self.behind.pop_front()
+        {
+            let Some(socket) = self.sockets.get_mut(slot) else { continue };
+            socket.is_behind = false;
+            written_bytes += self.write(slot, WRITE_BYTES, now).max(LEAST_CALL_BYTES);
+        }
+    }
+
+    /// Returns by how much its queue has shrunk.
+    fn write(&mut self, slot: usize, enough_bytes: usize, now: Time) -> usize {
+        let socket = &mut self.sockets[slot];
+        let held_bytes = socket.queue.held_bytes();
+        let written =
+            socket.queue.write_to(&mut socket.stream, enough_bytes).map_err(|error| error.kind());
+        let is_blocked = written == Err(ErrorKind::WouldBlock);
+        let was_blocked = std::mem::replace(&mut socket.is_blocked, is_blocked);
+        let moved_bytes = held_bytes.saturating_sub(socket.queue.held_bytes());
+        let is_news = is_blocked != was_blocked || is_blocked && moved_bytes > 0;
+        if socket.stage == Stage::Open && is_news {
+            self.deadlines.set(slot, is_blocked.then(|| now + self.limits.silence_time));
+        }
+        match written {
+            Ok(true) if socket.stage == Stage::Ended => self.remove(slot),
+            Ok(true) | Err(ErrorKind::WouldBlock) => {}
+            Ok(false) => enlist(&mut self.behind, &mut socket.is_behind, slot),
+            // What it said before it went, such as its goodbye, is still to be read.
+            Err(_) if socket.stage == Stage::Open => {
+                socket.is_hung_up = true;
+                enlist(&mut self.unread, &mut socket.is_unread, slot);
+            }
+            Err(_) => self.remove(slot),
+        }
+        moved_bytes
     }
 
     fn remove(&mut self, slot: usize) {
@@ -291,7 +325,10 @@ impl WebSockets {
 
     /// Whether it has left work for later.
     pub fn is_busy(&self) -> bool {
-        !(self.unread.is_empty() && self.unflushed.is_empty() && self.events.is_empty())
+        !(self.unread.is_empty()
+            && self.unflushed.is_empty()
+            && self.behind.is_empty()
+            && self.events.is_empty())
     }
 
     pub fn is_empty(&self) -> bool {

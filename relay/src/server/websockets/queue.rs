@@ -12,8 +12,6 @@ use crate::server::limits::MAX_WEBSOCKET_BUFFER_BYTES;
 
 /// Messages are framed this far ahead. A tick cannot overtake those.
 const FRAMED_BYTES: usize = 4096;
-/// After writing this much to one socket, the ticks and the other sockets get their turn.
-const BYTES_AT_ONCE: usize = 64 << 10;
 
 #[derive(Default)]
 pub struct Queue {
@@ -73,20 +71,22 @@ impl Queue {
         self.framed.len() + self.backlog.as_ref().map_or(0, |backlog| backlog.bytes)
     }
 
-    /// Returns whether it has written everything.
-    pub fn write_to(&mut self, out: &mut impl Write) -> io::Result<bool> {
+    /// Stops after the write that reaches `enough_bytes`. Returns whether it has written everything.
+    pub fn write_to(&mut self, out: &mut impl Write, enough_bytes: usize) -> io::Result<bool> {
         let mut written_bytes = 0;
-        while written_bytes < BYTES_AT_ONCE {
+        loop {
             self.frame();
             if self.framed.is_empty() {
                 self.framed.shrink_to_fit();
                 return out.flush().map(|()| true);
             }
+            if written_bytes >= enough_bytes {
+                return Ok(false);
+            }
             let count = out.write(&self.framed)?;
             self.framed.drain(..count);
             written_bytes += count.max(1);
         }
-        Ok(false)
     }
 
     fn frame(&mut self) {
@@ -116,12 +116,12 @@ mod tests {
         let (mut queue, mut out) = (Queue::default(), Vec::new());
         queue.push(Lane::Bulk, "part".into());
         queue.push(Lane::Live, "tick".into());
-        assert!(queue.write_to(&mut out).unwrap() && queue.held_bytes() == 0);
+        assert!(queue.write_to(&mut out, 1).unwrap() && queue.held_bytes() == 0);
         queue.push(Lane::Bulk, "lost".into());
         queue.push(Lane::Live, "bye".into());
         queue.close();
         queue.answer_ping(b"late");
-        assert!(queue.write_to(&mut out).unwrap() && queue.write_to(&mut out).unwrap());
+        assert!(queue.write_to(&mut out, 1).unwrap() && queue.write_to(&mut out, 1).unwrap());
         assert_eq!(out, b"\x82\x04tick\x82\x04part\x82\x03bye\x88\x00");
     }
 }

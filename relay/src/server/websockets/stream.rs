@@ -12,11 +12,15 @@ pub struct Stream {
 
 impl Stream {
     pub fn plain(socket: tokio::net::TcpStream) -> io::Result<Self> {
-        Ok(Self {
-            socket: TcpStream::from_std(socket.into_std()?),
+        socket.into_std().map(Self::around)
+    }
+
+    pub(super) fn around(socket: std::net::TcpStream) -> Self {
+        Self {
+            socket: TcpStream::from_std(socket),
             #[cfg(feature = "webtransport")]
             tls: None,
-        })
+        }
     }
 
     #[cfg(feature = "webtransport")]

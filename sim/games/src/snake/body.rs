@@ -77,6 +77,21 @@ impl Body {
         Some(vacated)
     }
 
+    /// Does both, and returns the cell that it has left.
+    #[inline]
+    pub(super) fn slide(&mut self, direction: Direction) -> Cell {
+        let vacated = self.tail;
+        if self.move_count >= RECENT_MOVES {
+            self.extend(direction);
+            self.shorten();
+        } else {
+            self.recent = self.recent << 2 | u128::from(direction.to_bits());
+            self.head = self.head.next(direction);
+            self.tail = vacated.next(self.recent_move(self.move_count));
+        }
+        vacated
+    }
+
     fn recent_move(&self, age: u32) -> Direction {
         Direction::from_bits((self.recent >> (2 * age)).to_le_bytes()[0])
     }

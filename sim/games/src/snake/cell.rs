@@ -49,6 +49,7 @@ impl Direction {
 /// A square of the field, counted from its top left. It is written as `[x, y]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "(u8, u8)", into = "(u8, u8)")]
+#[repr(C, align(2))]
 pub struct Cell {
     /// The column.
     pub x: u8,

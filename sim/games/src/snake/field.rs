@@ -1,46 +1,53 @@
 //! The field: its size, its apples, and which cells are taken.
 
+use std::fmt;
+use std::hint::select_unpredictable;
+
 use tickwire_sim::{Invalid, Rng};
 
 use super::{Cell, Direction, MAX_SIDE, MIN_SIDE};
 
-const PATCH_CELLS: usize = u64::BITS as usize;
-/// Empty cells are counted by the region, so that finding the nth takes a few dozen steps on any
-/// field, however full.
-const REGION_PATCHES: usize = 16;
-const REGION_CELLS: usize = REGION_PATCHES * PATCH_CELLS;
-const MAX_REGIONS: usize = (MAX_SIDE as usize).pow(2).div_ceil(REGION_CELLS);
+/// Rows are this long in memory, whatever the width, so that a cell is its own index.
+const ROW_SQUARES: usize = 256;
 
-/// A run of cells in reading order, at a bit each.
-#[derive(Clone, Copy, Debug, Default)]
-struct Patch {
-    segments: u64,
-    apples: u64,
+/// What is on a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Square {
+    Empty,
+    Apple,
+    /// By a snake, or a wall.
+    Taken,
+    /// A snake is about to enter it. None is left so after a tick.
+    Claimed,
 }
 
 /// The walled grid that the snakes share.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Field {
     width: u8,
     height: u8,
     /// Oldest first.
     apples: Vec<Cell>,
     // The rest follows from the apples and the snakes, and is rebuilt on loading.
-    patches: Vec<Patch>,
-    taken_by_region: [u16; MAX_REGIONS],
+    squares: Vec<Square>,
+    /// With these, finding the nth empty cell takes a row's and a column's steps, however few there are.
+    empty_by_row: [u8; 256],
+}
+
+impl fmt::Debug for Field {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} by {}, with apples at {:?}", self.width, self.height, self.apples)
+    }
 }
 
 impl Field {
     pub(super) fn new(width: i64, height: i64) -> Result<Self, Invalid> {
         let (width, height) = (side("width", width)?, side("height", height)?);
-        let area = usize::from(width) * usize::from(height);
-        Ok(Self {
-            width,
-            height,
-            apples: Vec::new(),
-            patches: vec![Patch::default(); area.div_ceil(PATCH_CELLS)],
-            taken_by_region: [0; MAX_REGIONS],
-        })
+        let (mut row, mut empty_by_row) = ([Square::Taken; ROW_SQUARES], [0; 256]);
+        row[..width.into()].fill(Square::Empty);
+        empty_by_row[..height.into()].fill(width);
+        let squares = row.repeat(height.into());
+        Ok(Self { width, height, apples: Vec::new(), squares, empty_by_row })
     }
 
     /// Cells across.
@@ -65,14 +72,12 @@ impl Field {
 
     /// Whether a snake could move into `cell`: it is within the walls and holds no snake.
     pub fn is_open(&self, cell: Cell) -> bool {
-        let (patch, bit) = self.locate(cell);
-        self.contains(cell) && self.patches[patch].segments & bit == 0
+        matches!(self.square(cell), Square::Empty | Square::Apple)
     }
 
     /// Whether `cell` holds an apple.
     pub fn has_apple(&self, cell: Cell) -> bool {
-        let (patch, bit) = self.locate(cell);
-        self.contains(cell) && self.patches[patch].apples & bit != 0
+        self.square(cell) == Square::Apple
     }
 
     /// How many open cells lie in a line beyond `from`, counting no further than `limit`.
@@ -86,45 +91,45 @@ impl Field {
     }
 
     pub(super) fn require_empty(&self, cell: Cell) -> Result<(), Invalid> {
-        if self.is_open(cell) && !self.has_apple(cell) {
+        if self.square(cell) == Square::Empty {
             return Ok(());
         }
         let fault = if self.contains(cell) { "is taken twice" } else { "is outside the field" };
         Err(Invalid::new(format_args!("cell [{},{}] {fault}", cell.x, cell.y)))
     }
 
-    /// Puts a segment on an open cell. Any apple there goes, and the result says if one did.
+    /// Claims a cell if it is open, and returns what was on it.
     #[inline]
-    pub(super) fn add_segment(&mut self, cell: Cell) -> bool {
-        let on_apple = self.has_apple(cell);
-        if on_apple {
-            self.remove_apple(cell);
-        }
-        let (patch, bit) = self.locate(cell);
-        self.patches[patch].segments |= bit;
-        self.taken_by_region[patch / REGION_PATCHES] += 1;
-        on_apple
+    pub(super) fn claim(&mut self, cell: Cell) -> Square {
+        let Some(square) = self.squares.get_mut(index_of(cell)) else { return Square::Taken };
+        let next = select_unpredictable(*square == Square::Taken, Square::Taken, Square::Claimed);
+        std::mem::replace(square, next)
     }
 
-    pub(super) fn remove_segment(&mut self, cell: Cell) {
-        let (patch, bit) = self.locate(cell);
-        self.patches[patch].segments &= !bit;
-        self.taken_by_region[patch / REGION_PATCHES] -= 1;
+    /// Puts a segment on a cell that was `found` open. Any apple there goes.
+    #[inline]
+    pub(super) fn add_segment(&mut self, cell: Cell, found: Square) {
+        if found == Square::Apple {
+            self.remove_apple(cell);
+        }
+        self.fill(cell, Square::Taken);
+    }
+
+    #[inline]
+    pub(super) fn vacate(&mut self, cell: Cell) {
+        self.squares[index_of(cell)] = Square::Empty;
+        self.empty_by_row[usize::from(cell.y)] += 1;
     }
 
     /// Puts an apple on an empty cell.
     pub(super) fn add_apple(&mut self, cell: Cell) {
-        let (patch, bit) = self.locate(cell);
-        self.patches[patch].apples |= bit;
-        self.taken_by_region[patch / REGION_PATCHES] += 1;
+        self.fill(cell, Square::Apple);
         self.apples.push(cell);
     }
 
     #[cold]
     pub(super) fn remove_apple(&mut self, cell: Cell) {
-        let (patch, bit) = self.locate(cell);
-        self.patches[patch].apples &= !bit;
-        self.taken_by_region[patch / REGION_PATCHES] -= 1;
+        self.vacate(cell);
         if let Some(place) = self.apples.iter().position(|&apple| apple == cell) {
             self.apples.remove(place);
         }
@@ -132,32 +137,31 @@ impl Field {
 
     /// The nth empty cell in reading order, for a random n. A full field draws no number.
     pub(super) fn random_empty_cell(&self, rng: &mut Rng) -> Option<Cell> {
-        let taken: u16 = self.taken_by_region.iter().sum();
-        let empty_cells = u16::from(self.width) * u16::from(self.height) - taken;
+        let rows = self.empty_by_row[..self.height.into()].iter().map(|&empty| u32::from(empty));
+        let empty_cells = rows.clone().sum();
         if empty_cells == 0 {
             return None;
         }
-        // Bits past the last cell look empty, but they come after every cell that n can name.
-        let mut to_skip = rng.below(empty_cells.into()) as usize;
-        let regions = self.taken_by_region.iter().map(|&taken| REGION_CELLS - usize::from(taken));
-        let first_patch = skip_whole(regions, &mut to_skip) * REGION_PATCHES;
-
-        let empty_bits = |patch: &Patch| !(patch.segments | patch.apples);
-        let patches = self.patches[first_patch..].iter();
-        let patches = patches.map(|patch| empty_bits(patch).count_ones() as usize);
-        let patch = first_patch + skip_whole(patches, &mut to_skip);
-
-        let left = (0..to_skip).fold(empty_bits(&self.patches[patch]), |bits, _| bits & (bits - 1));
-        let index = patch * PATCH_CELLS + left.trailing_zeros() as usize;
-        let width = usize::from(self.width);
-        let coordinate = |value| u8::try_from(value).expect("the cell is within the field");
-        Some(Cell { x: coordinate(index % width), y: coordinate(index / width) })
+        let mut to_skip = rng.below(empty_cells);
+        let y = skip_whole(rows, &mut to_skip);
+        let row = self.squares[index_of(Cell { x: 0, y })..].iter();
+        let x = skip_whole(row.map(|&square| u32::from(square == Square::Empty)), &mut to_skip);
+        Some(Cell { x, y })
     }
 
-    fn locate(&self, cell: Cell) -> (usize, u64) {
-        let index = usize::from(cell.y) * usize::from(self.width) + usize::from(cell.x);
-        (index / PATCH_CELLS, 1 << (index % PATCH_CELLS))
+    pub(super) fn square(&self, cell: Cell) -> Square {
+        self.squares.get(index_of(cell)).copied().unwrap_or(Square::Taken)
     }
+
+    #[inline]
+    fn fill(&mut self, cell: Cell, square: Square) {
+        self.squares[index_of(cell)] = square;
+        self.empty_by_row[usize::from(cell.y)] -= 1;
+    }
+}
+
+fn index_of(cell: Cell) -> usize {
+    u16::from_le_bytes([cell.x, cell.y]).into()
 }
 
 fn side(setting: &str, cells: i64) -> Result<u8, Invalid> {
@@ -168,6 +172,8 @@ fn side(setting: &str, cells: i64) -> Result<u8, Invalid> {
 }
 
 /// Passes over the groups that `to_skip` covers whole, taking their sizes off it, and counts them.
-fn skip_whole(sizes: impl Iterator<Item = usize>, to_skip: &mut usize) -> usize {
-    sizes.map_while(|size| to_skip.checked_sub(size).map(|rest| *to_skip = rest)).count()
+fn skip_whole(sizes: impl Iterator<Item = u32>, to_skip: &mut u32) -> u8 {
+    let count =
+        sizes.map_while(|size| to_skip.checked_sub(size).map(|rest| *to_skip = rest)).count();
+    u8::try_from(count).expect("the cell is within the field")
 }

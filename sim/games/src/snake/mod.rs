@@ -113,9 +113,6 @@ impl Game for Snake {
         for event in step.events() {
             self.follow(event);
         }
-        for snake in &mut self.snakes {
-            snake.turn();
-        }
         self.move_snakes(step);
         self.spawn_snakes(step);
         self.restock_apples();
@@ -178,7 +175,7 @@ impl Snake {
             }
             for cell in snake.cells() {
                 field.require_empty(cell)?;
-                field.add_segment(cell);
+                field.add_segment(cell, field::Square::Empty);
             }
         }
         for &cell in apples {

@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 
 use tickwire_sim::{Event, Game, Name, Rng, Seat, Step, Tick};
 
+use super::field::Square;
 use super::{
     Body, Cell, Command, Direction, Effect, EffectKind, Field, MAX_SNAKES, MIN_APPLES, Serpent,
     Snake,
@@ -15,13 +16,6 @@ use super::{
 /// A new snake faces the longest clear run. This many cells, a second and a half, are as good as
 /// any more.
 const AMPLE_RUN_CELLS: u8 = 15;
-
-/// What a snake does in the move stage.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Move {
-    Stay,
-    Enter { cell: Cell, eats: bool },
-}
 
 impl Snake {
     /// A forged snapshot can hold other snakes than the room has players, so no event is taken
@@ -52,56 +46,69 @@ impl Snake {
 
     fn leave(&mut self, seat: Seat) {
         if let Ok(place) = self.place_of(seat) {
-            self.snakes.remove(place).cells().for_each(|cell| self.field.remove_segment(cell));
+            self.snakes.remove(place).cells().for_each(|cell| self.field.vacate(cell));
         }
     }
 
     pub(super) fn move_snakes(&mut self, step: &mut Step<Self>) {
-        let moves = self.claim_cells(step.tick());
-        for (snake, next_move) in self.snakes.iter_mut().zip(moves) {
+        let found = self.claim_cells(step.tick());
+        for (snake, &found) in self.snakes.iter_mut().zip(&found) {
             let Some(body) = &mut snake.body else { continue };
-            let was_blocked = std::mem::replace(&mut snake.blocked, next_move == Move::Stay);
-            let grows = matches!(next_move, Move::Enter { eats: true, .. });
-            if !snake.blocked {
-                body.extend(snake.heading);
-            }
-            if !grows && let Some(vacated) = body.shorten() {
-                self.field.remove_segment(vacated);
-            }
-
-            let (seat, cell, heading) = (snake.seat, body.head(), snake.heading);
-            if grows {
-                step.emit(Effect { kind: EffectKind::Ate, seat, cell, heading });
-            } else if snake.blocked && !was_blocked {
-                step.emit(Effect { kind: EffectKind::Bumped, seat, cell, heading });
-            }
+            let was_blocked = std::mem::replace(&mut snake.blocked, found == Square::Taken);
+            let kind = match found {
+                Square::Empty => {
+                    self.field.add_segment(body.head().next(snake.heading), found);
+                    self.field.vacate(body.slide(snake.heading));
+                    continue;
+                }
+                Square::Apple => {
+                    self.field.add_segment(body.head().next(snake.heading), found);
+                    body.extend(snake.heading);
+                    EffectKind::Ate
+                }
+                Square::Taken | Square::Claimed => {
+                    body.shorten().into_iter().for_each(|cell| self.field.vacate(cell));
+                    if was_blocked {
+                        continue;
+                    }
+                    EffectKind::Bumped
+                }
+            };
+            step.emit(Effect { kind, seat: snake.seat, cell: body.head(), heading: snake.heading });
         }
     }
 
-    /// Decides who moves, and marks the cells that they enter. No tail has moved yet, so a cell
-    /// that is about to be vacated still blocks.
-    fn claim_cells(&mut self, tick: Tick) -> [Move; MAX_SNAKES] {
-        let mut wanted = [None; MAX_SNAKES];
-        for (snake, wanted) in self.snakes.iter().zip(&mut wanted) {
-            let ahead = snake.body().map(|body| body.head().next(snake.heading));
-            *wanted = ahead.filter(|&cell| self.field.is_open(cell));
+    /// Turns each snake, and returns what it finds ahead: `Taken` if it does not move. No tail has
+    /// moved yet, so a cell that is about to be vacated still blocks.
+    fn claim_cells(&mut self, tick: Tick) -> [Square; MAX_SNAKES] {
+        let (mut found, mut is_contested) = ([Square::Taken; MAX_SNAKES], false);
+        for (snake, found) in self.snakes.iter_mut().zip(&mut found) {
+            snake.turn();
+            let Some(cell) = snake.ahead() else { continue };
+            *found = self.field.claim(cell);
+            is_contested |= *found == Square::Claimed;
         }
+        if is_contested {
+            self.settle_claims(&mut found, tick);
+        }
+        found
+    }
 
-        let mut moves = [Move::Stay; MAX_SNAKES];
+    #[cold]
+    fn settle_claims(&self, found: &mut [Square], tick: Tick) {
         for (place, snake) in self.snakes.iter().enumerate() {
-            let Some(cell) = wanted[place] else { continue };
-            if self.field.is_open(cell) {
-                moves[place] = Move::Enter { cell, eats: self.field.add_segment(cell) };
+            if found[place] != Square::Claimed {
                 continue;
             }
-            let enters =
-                |other: &Move| matches!(*other, Move::Enter { cell: its, .. } if its == cell);
-            let holder = moves.iter().position(enters).expect("an earlier snake took the cell");
+            found[place] = Square::Taken;
+            let holds = |other: &usize| {
+                found[*other] != Square::Taken && self.snakes[*other].ahead() == snake.ahead()
+            };
+            let holder = (0..place).find(holds).expect("an earlier snake took the cell");
             if has_right_of_way(snake, &self.snakes[holder], tick) {
-                moves.swap(place, holder);
+                found.swap(place, holder);
             }
         }
-        moves
     }
 
     pub(super) fn spawn_snakes(&mut self, step: &mut Step<Self>) {
@@ -109,7 +116,7 @@ impl Snake {
         for snake in snakes.iter_mut().filter(|snake| snake.body.is_none()) {
             let Some(cell) = spawn_cell(field, rng) else { return };
             let heading = most_open_heading(field, cell, rng);
-            field.add_segment(cell);
+            field.add_segment(cell, field.square(cell));
             snake.body = Some(Body::lone_head(cell));
             snake.heading = heading;
             step.emit(Effect { kind: EffectKind::Spawned, seat: snake.seat, cell, heading });

@@ -75,6 +75,10 @@ impl Serpent {
         self.body.iter().flat_map(Body::cells)
     }
 
+    pub(super) fn ahead(&self) -> Option<Cell> {
+        self.body().map(|body| body.head().next(self.heading))
+    }
+
     pub(super) fn queue_turn(&mut self, direction: Direction) {
         if self.body.is_some() {
             self.queue.offer(direction, self.heading);

@@ -35,8 +35,10 @@ pub struct Figures {
     pub packets_up_per_second: f64,
     /// How far the server's resident memory has grown since it started.
     pub kib_per_client: f64,
-    /// The 99th percentile, where frames have a schedule.
+    /// The 99th percentile as clients see it, where frames have a schedule.
     pub late_ms: Option<f64>,
+    /// The share of ticks that were sent in time, where the server says.
+    pub punctual_percent: Option<f64>,
 }
 
 pub struct Load<'a> {
@@ -116,6 +118,7 @@ impl<'a> Load<'a> {
             packets_up_per_second: packets_up as f64 / client_seconds,
             kib_per_client: (self.server.resident_kib() - self.idle_kib) / clients,
             late_ms: (!late_ms.is_empty()).then(|| percentile(late_ms, 99)),
+            punctual_percent: None,
         }
     }
 }

@@ -4,6 +4,7 @@ mod bare;
 pub mod capacity;
 mod load;
 mod player;
+mod punctuality;
 mod talkers;
 
 use std::path::Path;
@@ -17,6 +18,7 @@ use crate::child::{Child, on_core, this_program};
 use crate::{chart, median};
 use load::{Figures, Load, Talker};
 use player::Player;
+use punctuality::Counts;
 use talkers::{Bare, Chatter, Nats, Web};
 
 const RATE: u32 = 30;
@@ -97,7 +99,13 @@ impl Server {
         let server = self.start(work, logs.path());
         let figures = on_core(1, || {
             let mut load = Load::gather(&server, clients, |index| self.dial(&server, index));
-            spans.iter().map(|span| load.measure(*span)).collect()
+            let measure = |span: &Duration| {
+                let (before, figures) = (Counts::read(logs.path()), load.measure(*span));
+                let counts = before.zip(Counts::read(logs.path()));
+                let punctual_percent = counts.map(|(before, after)| after.percent_since(&before));
+                Figures { punctual_percent, ..figures }
+            };
+            spans.iter().map(measure).collect()
         });
         drop(server);
         figures
@@ -113,7 +121,9 @@ pub fn serve(arguments: &[&str]) {
             let mut config = Config::default();
             (config.logs, config.reopens) = (Some(logs.into()), true);
             (config.limits.connections, config.limits.rooms) = (1 << 15, 1 << 12);
+            config.metrics = Some(([127, 0, 0, 1], 0).into());
             let relay = Relay::start(config).unwrap();
+            punctuality::announce(&relay, Path::new(logs));
             println!("{}", relay.listen_address());
             while relay.is_running() {
                 std::thread::sleep(Duration::from_secs(1));

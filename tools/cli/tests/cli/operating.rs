@@ -109,7 +109,7 @@ fn recording_starts_again_when_the_open_logs_alone_have_filled_the_limit() {
 fn a_full_disk_stops_the_recording_loudly_and_not_the_game() {
     let user = User::new();
     std::fs::create_dir(user.path("disk")).unwrap();
-    let script = r#"mount -t tmpfs -o size=1m none disk && head -c 1000k /dev/zero >disk/ballast && exec "$0" "$@""#;
+    let script = r#"mount -t tmpfs -o size=1m none disk && head -c 970k /dev/zero >disk/ballast && exec "$0" "$@""#;
     let mut command = user.command("unshare", "--user --map-root-user --mount sh -c");
     command.args([
         script,

@@ -96,6 +96,7 @@ impl Link {
     }
 
     /// Queues a message.
+    #[inline]
     pub fn send(&mut self, lane: Lane, message: &Bytes) {
         match lane {
             Lane::Live => self.live_out.push(message),
@@ -200,16 +201,14 @@ impl Link {
     }
 
     /// When [`poll_packet`](Self::poll_packet) will next have something, if nothing else happens.
+    #[inline]
     pub fn poll_timeout(&self) -> Option<Time> {
-        let due = [
-            self.acks.due(),
-            self.live_out.next_due(self.peer_sees_loss),
-            self.has_bulk.then(|| self.bulk.out.next_due(false)).flatten(),
-        ];
-        due.into_iter().flatten().min()
+        let live = Time::sooner(self.acks.due(), self.live_out.next_due(self.peer_sees_loss));
+        if self.has_bulk { Time::sooner(live, self.bulk.out.next_due(false)) } else { live }
     }
 
     /// The memory held by what is not yet acknowledged.
+    #[inline]
     pub fn unacknowledged_bytes(&self) -> usize {
         self.live_out.held_bytes() + if self.has_bulk { self.bulk.out.held_bytes() } else { 0 }
     }

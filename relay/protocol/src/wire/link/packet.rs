@@ -69,24 +69,25 @@ pub struct Arrival<'a> {
 }
 
 /// `rest` counts down the packets for which deflate is not worth trying.
+#[inline]
 pub fn write(number: u64, head: &Head, run: Option<Departure>, rest: &mut u8, out: &mut Vec<u8>) {
     let flag = |bit, is_set: bool| if is_set { bit } else { 0 };
     let (flags_at, is_brief) = (out.len(), run.as_ref().is_some_and(|run| run.is_brief));
-    let put_number = |out: &mut Vec<u8>, number: u64| {
-        out.push(number as u8);
-        out.extend((!is_brief).then_some((number >> 8) as u8));
+    let put_number = |out: &mut Vec<u8>, number: u64| match is_brief {
+        true => out.push(number as u8),
+        false => out.extend_from_slice(&(number as u16).to_le_bytes()),
     };
     out.push(
-        flag(SEES_LOSS, head.sees_loss)
+        run.as_ref().map_or(0, |run| if run.lane == Lane::Live { LIVE } else { BULK })
+            | flag(SEES_LOSS, head.sees_loss)
             | flag(SELECTIVE, head.selective.is_some())
             | flag(ACKNOWLEDGES, head.live_next.is_some())
             | flag(BRIEF, is_brief),
     );
     put_number(out, number);
-    head.live_next.iter().for_each(|next| out.extend(next.to_le_bytes()));
+    head.live_next.iter().for_each(|next| out.extend_from_slice(&next.to_le_bytes()));
     head.selective.iter().for_each(|selective| put(out, selective));
     let Some(run) = run else { return };
-    out[flags_at] |= if run.lane == Lane::Live { LIVE } else { BULK };
     put_number(out, run.first);
     let start = out.len();
     out.extend_from_slice(run.payload);
@@ -100,6 +101,7 @@ pub fn write(number: u64, head: &Head, run: Option<Departure>, rest: &mut u8, ou
 }
 
 /// Returns whether it has replaced what follows `start`.
+#[inline(never)]
 fn deflate(out: &mut Vec<u8>, start: usize, rest: &mut u8) -> bool {
     if *rest > 0 {
         *rest -= 1;
@@ -151,12 +153,16 @@ pub fn read(mut bytes: &[u8]) -> Result<(Head, Option<Arrival<'_>>), Invalid> {
     Ok((head, Some(Arrival { lane, first, payload })))
 }
 
+#[inline]
 pub fn put_segment(bytes: &[u8], continues: bool, payload: &mut SmallVec<[u8; 64]>) {
     match bytes.len() << 1 | usize::from(continues) {
         head @ ..0x80 => payload.push(head as u8),
         head => payload.extend_from_slice(&[head as u8 | 0x80, (head >> 7) as u8]),
     }
-    payload.extend_from_slice(bytes);
+    // Many ticks are empty.
+    if !bytes.is_empty() {
+        payload.extend_from_slice(bytes);
+    }
 }
 
 /// Takes a segment off the front of a payload, and says whether its message goes on.

@@ -47,8 +47,10 @@ pub struct Sender {
     heard_packet: u32,
     /// When its latest packet went.
     last_sent: Time,
+    /// Whether that had every segment in flight. Their own times are then not kept up.
+    sent_all: bool,
     /// How much longer than the pacer allows for the other end may sit on a small acknowledgement.
-    laziness: Duration,
+    laziness_us: u32,
     pacer: Pacer,
 }
 
@@ -82,16 +84,24 @@ impl Sender {
             acknowledged_end: 0,
             heard_packet: 0,
             last_sent: Time::ZERO,
-            laziness: peer_delays.lazy - peer_delays.prompt,
+            sent_all: true,
+            laziness_us: (peer_delays.lazy - peer_delays.prompt).as_micros() as u32,
             pacer: Pacer::new(peer_delays.prompt),
         }
     }
 
+    #[inline]
     pub fn push(&mut self, message: &Bytes) {
         let unsent_bytes = self.wire.len() - self.wire_start - self.sent_bytes;
         if self.backlog.is_empty() && unsent_bytes + message.len() <= MAX_SEGMENT_BYTES {
-            return self.enter(message, false);
+            self.enter(message, false);
+        } else {
+            self.push_to_backlog(message);
         }
+    }
+
+    #[cold]
+    fn push_to_backlog(&mut self, message: &Bytes) {
         for (bytes, last) in equal_pieces(message.clone(), MAX_SEGMENT_BYTES) {
             self.backlog_bytes += bytes.len();
             self.backlog.push_back(Segment { bytes, continues: !last });
@@ -99,6 +109,7 @@ impl Sender {
         self.draw_on_backlog();
     }
 
+    #[inline]
     fn enter(&mut self, bytes: &[u8], continues: bool) {
         let start = self.wire.len();
         put_segment(bytes, continues, &mut self.wire);
@@ -118,6 +129,7 @@ impl Sender {
         }
     }
 
+    #[inline]
     pub fn held_bytes(&self) -> usize {
         let count = self.entries.len() + self.backlog.len();
         self.wire.len() - self.wire_start + self.backlog_bytes + count * ENTRY_BYTES
@@ -141,7 +153,7 @@ impl Sender {
         {
             (self.acknowledged_end, self.heard_packet) = (number + 1, entry.first_packet);
             // Nor does an acknowledgement that was in no hurry.
-            if self.laziness.is_zero() || flying_bytes - self.flying_bytes >= PROMPT_BYTES {
+            if self.laziness_us == 0 || flying_bytes - self.flying_bytes >= PROMPT_BYTES {
                 let wants_more = self.sent_count < self.entries.len();
                 self.pacer.handle_round_trip(
                     micros_since(entry.first_sent_us, now),
@@ -190,9 +202,44 @@ impl Sender {
     }
 
     /// The segments of the next packet, which has the number `packet`, if one is due.
+    #[inline]
     pub fn poll_run(&mut self, packet: u64, lossy: bool, now: Time) -> Option<Departure<'_>> {
         if self.entries.is_empty() || now < self.pacer.ready_at() {
             return None;
+        }
+        let fits = self.wire.len() - self.wire_start <= MAX_RUN_BYTES && self.backlog.is_empty();
+        if self.lane == Lane::Live && self.sent_all && fits {
+            self.poll_whole_run(packet, lossy, now)
+        } else {
+            self.poll_chosen_run(packet, lossy, now)
+        }
+    }
+
+    /// What [`poll_chosen_run`](Self::poll_chosen_run) comes to when there is nothing to choose.
+    #[inline]
+    fn poll_whole_run(&mut self, packet: u64, lossy: bool, now: Time) -> Option<Departure<'_>> {
+        let (patience_us, quick) = self.patience_us(lossy);
+        let waited_us = now.as_micros().saturating_sub(self.last_sent.as_micros());
+        let is_overdue = self.sent_count > 0 && waited_us >= patience_us;
+        let (count, length) = (self.entries.len(), self.wire.len() - self.wire_start);
+        if !is_overdue && self.sent_count == count {
+            return None;
+        }
+        for entry in &mut self.entries[self.sent_count..] {
+            (entry.first_packet, entry.first_sent_us) = (packet as u32, now.as_micros() as u32);
+        }
+        self.flying_bytes += length - self.sent_bytes;
+        (self.sent_count, self.sent_bytes, self.last_sent) = (count, length, now);
+        self.pacer.handle_packet(length, is_overdue && !quick, now);
+        let (is_brief, payload) = (self.is_brief(packet), &self.wire[self.wire_start..]);
+        Some(Departure { lane: self.lane, first: self.first, is_brief, payload })
+    }
+
+    #[inline(never)]
+    fn poll_chosen_run(&mut self, packet: u64, lossy: bool, now: Time) -> Option<Departure<'_>> {
+        if self.sent_all {
+            let sent_us = self.last_sent.as_micros() as u32;
+            self.entries[..self.sent_count].iter_mut().for_each(|it| it.last_sent_us = sent_us);
         }
         let (patience_us, quick) = self.patience_us(lossy);
         let overdue = self.entries[..self.sent_count].iter().position(|entry| {
@@ -221,25 +268,35 @@ impl Sender {
         let (from, length) = (self.wire_start + self.bytes_before(start), MAX_RUN_BYTES - room);
         self.pacer.handle_packet(length, overdue.is_some() && !quick, now);
         self.entries[start..end].iter_mut().for_each(|entry| entry.last_sent_us = now_us);
-        self.last_sent = now;
-        let unheard = (packet as u32).wrapping_sub(self.heard_packet).into();
-        let is_brief = self.lane == Lane::Live
-            && (start, end) == (0, self.sent_count)
-            && (end as u64).max(unheard) < BRIEF_REACH;
+        (self.last_sent, self.sent_all) = (now, (start, end) == (0, self.sent_count));
+        let is_brief = self.lane == Lane::Live && self.sent_all && self.is_brief(packet);
         let (first, payload) = (self.first + start as u64, &self.wire[from..from + length]);
         Some(Departure { lane: self.lane, first, is_brief, payload })
     }
 
+    fn is_brief(&self, packet: u64) -> bool {
+        let unheard = (packet as u32).wrapping_sub(self.heard_packet).into();
+        (self.sent_count as u64).max(unheard) < BRIEF_REACH
+    }
+
+    #[inline]
     pub fn next_due(&self, lossy: bool) -> Option<Time> {
         let due_us = if self.may_send_new() {
             0
         } else {
-            let flying = self.entries[..self.sent_count].iter().filter(|entry| !entry.acknowledged);
-            let age_us =
-                flying.map(|entry| micros_since(entry.last_sent_us, self.last_sent)).max()?;
-            self.last_sent.as_micros() - age_us + self.patience_us(lossy).0
+            self.last_sent.as_micros() - self.oldest_age_us()? + self.patience_us(lossy).0
         };
         Some(Time::from_micros(due_us).max(self.pacer.ready_at()))
+    }
+
+    /// How long before the latest packet the segment that has waited longest was last sent.
+    #[inline]
+    fn oldest_age_us(&self) -> Option<u64> {
+        if self.sent_all {
+            return (self.sent_count > 0).then_some(0);
+        }
+        let flying = self.entries[..self.sent_count].iter().filter(|entry| !entry.acknowledged);
+        flying.map(|entry| micros_since(entry.last_sent_us, self.last_sent)).max()
     }
 
     /// How long a segment waits to be sent again, and whether that is before it can be known lost.
@@ -247,9 +304,8 @@ impl Sender {
         if lossy && self.sent_bytes <= MAX_RUN_BYTES {
             return (QUICK_REPEAT.as_micros() as u64, true);
         }
-        let laziness_us =
-            if self.flying_bytes < PROMPT_BYTES { self.laziness.as_micros() } else { 0 };
-        (self.pacer.loss_timeout_us() + laziness_us as u64, false)
+        let laziness_us = if self.flying_bytes < PROMPT_BYTES { self.laziness_us } else { 0 };
+        (self.pacer.loss_timeout_us() + u64::from(laziness_us), false)
     }
 
     fn may_send_new(&self) -> bool {

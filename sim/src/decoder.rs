@@ -1,0 +1,135 @@
+//! A tick's events in the game's own terms.
+//!
+//! Players send the same few commands over and over, and reading one costs more than most games'
+//! work on it. A game only borrows them, so they are kept to be lent again.
+
+use crate::{Event, Game, Plain};
+
+const SHELF_BITS: u32 = 5;
+/// A longer command seldom comes twice.
+const MAX_KEPT_BYTES: usize = 24;
+
+pub struct Decoder<G: Game> {
+    events: Vec<Event<G::Command>>,
+    /// Where each of those goes back to.
+    homes: Vec<Option<u8>>,
+    /// Empty until there is a command.
+    shelves: Vec<Shelf<G::Command>>,
+}
+
+struct Shelf<C> {
+    plain: Plain,
+    copies: Vec<C>,
+    /// While any are out, it cannot be given to another command.
+    lent: usize,
+}
+
+impl<G: Game> Default for Decoder<G> {
+    fn default() -> Self {
+        Self { events: Vec::new(), homes: Vec::new(), shelves: Vec::new() }
+    }
+}
+
+impl<G: Game> Decoder<G> {
+    /// Those that have been pushed since the last [`clear`](Self::clear).
+    pub fn events(&self) -> &[Event<G::Command>] {
+        &self.events
+    }
+
+    pub fn clear(&mut self) {
+        for (event, home) in self.events.drain(..).zip(self.homes.drain(..)) {
+            if let (Event::Do { command, .. }, Some(home)) = (event, home) {
+                let shelf = &mut self.shelves[usize::from(home)];
+                shelf.copies.push(command);
+                shelf.lent -= 1;
+            }
+        }
+    }
+
+    /// A command that the game does not have is left out.
+    #[inline]
+    pub fn push(&mut self, event: &Event<Plain>) {
+        let mut home = None;
+        let event = match *event {
+            Event::Do { seat, ref command } => {
+                home = self.shelf_for(command);
+                let mut shelf = home.map(|home| &mut self.shelves[usize::from(home)]);
+                let kept = shelf.as_mut().and_then(|shelf| shelf.copies.pop());
+                let Some(command) = kept.or_else(|| command.decode().ok()) else { return };
+                shelf.into_iter().for_each(|shelf| shelf.lent += 1);
+                Event::Do { seat, command }
+            }
+            Event::Join { seat, ref name, id } => Event::Join { seat, name: name.clone(), id },
+            Event::Away { seat } => Event::Away { seat },
+            Event::Back { seat } => Event::Back { seat },
+            Event::Leave { seat, reason } => Event::Leave { seat, reason },
+            Event::Lock { seat, locked } => Event::Lock { seat, locked },
+            Event::Pause { seat, paused } => Event::Pause { seat, paused },
+        };
+        self.events.push(event);
+        self.homes.push(home);
+    }
+
+    #[inline]
+    fn shelf_for(&mut self, command: &Plain) -> Option<u8> {
+        let bytes = Some(command.as_bytes()).filter(|bytes| bytes.len() <= MAX_KEPT_BYTES)?;
+        if self.shelves.is_empty() {
+            let shelf = || Shelf { plain: Plain::default(), copies: Vec::new(), lent: 0 };
+            self.shelves.resize_with(1 << SHELF_BITS, shelf);
+        }
+        // Commands differ most at their ends.
+        let end = bytes.last_chunk().copied().unwrap_or([*bytes.last()?; 4]);
+        let [hash, ..] = u32::from_le_bytes(end).wrapping_mul(0x9e37_79b1).to_be_bytes();
+        let home = hash >> (u8::BITS - SHELF_BITS);
+        let shelf = &mut self.shelves[usize::from(home)];
+        if shelf.plain.as_bytes() != bytes {
+            (shelf.lent == 0).then_some(())?;
+            shelf.plain = command.clone();
+            shelf.copies.clear();
+        }
+        Some(home)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::{Deserialize, Serialize};
+
+    use super::*;
+    use crate::{Invalid, Rng, Seat, Step};
+
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Chat;
+
+    impl Game for Chat {
+        const NAME: &str = "chat";
+        type Settings = ();
+        type Command = String;
+        type Assets = ();
+        type Effect = ();
+
+        fn new((): &(), _: u64) -> Result<(Self, ()), Invalid> {
+            Ok((Self, ()))
+        }
+
+        fn step(&mut self, _: &mut Step<Self>) {}
+    }
+
+    #[test]
+    fn commands_that_share_a_shelf_come_out_as_if_each_were_read_afresh() {
+        let (mut rng, mut decoder) = (Rng::new(1), Decoder::<Chat>::default());
+        for _ in 0..500 {
+            let mut expected = Vec::new();
+            decoder.clear();
+            for seat in (0..12).map(Seat) {
+                let (number, dots) = (rng.below(6), *rng.pick(&[0, 1, 5, 40]).unwrap());
+                let text = format!("{number}{}", ".".repeat(dots));
+                let is_known = rng.chance(9, 10);
+                let command = if is_known { Plain::encode(&text) } else { Plain::encode(&number) };
+                decoder.push(&Event::Do { seat, command: command.unwrap() });
+                expected.extend(is_known.then_some(Event::Do { seat, command: text }));
+            }
+            assert_eq!(decoder.events(), expected);
+        }
+    }
+}
