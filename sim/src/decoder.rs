@@ -3,7 +3,7 @@
 //! Players send the same few commands over and over, and reading one costs more than most games'
 //! work on it. A game only borrows them, so they are kept to be lent again.
 
-use crate::{Event, Game, Plain};
+use crate::{Event, Game, Plain, Seat};
 
 const SHELF_BITS: u32 = 5;
 /// A longer command seldom comes twice.
@@ -37,8 +37,8 @@ impl<G: Game> Decoder<G> {
     }
 
     pub fn clear(&mut self) {
-        for (event, home) in self.events.drain(..).zip(self.homes.drain(..)) {
-            if let (Event::Do { command, .. }, Some(home)) = (event, home) {
+        while let Some(home) = self.homes.pop() {
+            if let (Some(Event::Do { command, .. }), Some(home)) = (self.events.pop(), home) {
                 let shelf = &mut self.shelves[usize::from(home)];
                 shelf.copies.push(command);
                 shelf.lent -= 1;
@@ -46,27 +46,30 @@ impl<G: Game> Decoder<G> {
         }
     }
 
-    /// A command that the game does not have is left out.
     #[inline]
     pub fn push(&mut self, event: &Event<Plain>) {
-        let mut home = None;
-        let event = match *event {
-            Event::Do { seat, ref command } => {
-                home = self.shelf_for(command);
-                let mut shelf = home.map(|home| &mut self.shelves[usize::from(home)]);
-                let kept = shelf.as_mut().and_then(|shelf| shelf.copies.pop());
-                let Some(command) = kept.or_else(|| command.decode().ok()) else { return };
-                shelf.into_iter().for_each(|shelf| shelf.lent += 1);
-                Event::Do { seat, command }
-            }
+        self.events.push(match *event {
+            Event::Do { seat, ref command } => return self.push_command(seat, command),
             Event::Join { seat, ref name, id } => Event::Join { seat, name: name.clone(), id },
             Event::Away { seat } => Event::Away { seat },
             Event::Back { seat } => Event::Back { seat },
             Event::Leave { seat, reason } => Event::Leave { seat, reason },
             Event::Lock { seat, locked } => Event::Lock { seat, locked },
             Event::Pause { seat, paused } => Event::Pause { seat, paused },
-        };
-        self.events.push(event);
+        });
+        self.homes.push(None);
+    }
+
+    /// A command that the game does not have is left out.
+    #[inline]
+    fn push_command(&mut self, seat: Seat, plain: &Plain) {
+        let home = self.shelf_for(plain);
+        let mut shelf = home.map(|home| &mut self.shelves[usize::from(home)]);
+        let kept = shelf.as_mut().and_then(|shelf| shelf.copies.pop());
+        let Some(command) = kept.or_else(|| plain.decode().ok()) else { return };
+        shelf.into_iter().for_each(|shelf| shelf.lent += 1);
+        // Unlike `push`, this builds the event in its place.
+        self.events.extend(std::iter::once_with(|| Event::Do { seat, command }));
         self.homes.push(home);
     }
 
@@ -96,7 +99,7 @@ mod tests {
     use serde::{Deserialize, Serialize};
 
     use super::*;
-    use crate::{Invalid, Rng, Seat, Step};
+    use crate::{Invalid, Rng, Step};
 
     #[derive(Clone, Serialize, Deserialize)]
     struct Chat;

@@ -144,9 +144,12 @@ impl Field {
         }
         let mut to_skip = rng.below(empty_cells);
         let y = skip_whole(rows, &mut to_skip);
-        let row = self.squares[index_of(Cell { x: 0, y })..].iter();
-        let x = skip_whole(row.map(|&square| u32::from(square == Square::Empty)), &mut to_skip);
-        Some(Cell { x, y })
+        let is_empty = |square: &Square| u8::from(*square == Square::Empty);
+        let (eights, _) = self.squares[index_of(Cell { x: 0, y })..].as_chunks::<8>();
+        let counts = eights.iter().map(|eight| eight.iter().map(is_empty).sum::<u8>().into());
+        let eight = skip_whole(counts, &mut to_skip);
+        let squares = eights[usize::from(eight)].iter().map(|square| is_empty(square).into());
+        Some(Cell { x: 8 * eight + skip_whole(squares, &mut to_skip), y })
     }
 
     pub(super) fn square(&self, cell: Cell) -> Square {

@@ -113,6 +113,7 @@ impl Game for Snake {
         for event in step.events() {
             self.follow(event);
         }
+        self.turn_snakes();
         self.move_snakes(step);
         self.spawn_snakes(step);
         self.restock_apples();

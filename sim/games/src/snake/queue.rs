@@ -35,12 +35,14 @@ impl Queue {
         }
     }
 
-    /// Takes the first entry, and says whether there was one. It has no branch, since whether a
-    /// snake turns in a tick is anybody's guess, and a processor's wrong guesses are slow.
-    pub fn take_first(&mut self) -> (Direction, bool) {
-        let ([first, second, third], length) = (self.entries, self.length);
-        *self = Self { entries: [second, third, first], length: length.saturating_sub(1) };
-        (first, length > 0)
+    pub fn is_empty(self) -> bool {
+        self.length == 0
+    }
+
+    pub fn take_first(&mut self) -> Option<Direction> {
+        let [first, second, third] = self.entries;
+        *self = Self { entries: [second, third, first], length: self.length.checked_sub(1)? };
+        Some(first)
     }
 
     /// The length in the lowest two bits, and then two bits an entry.

@@ -50,6 +50,17 @@ impl Snake {
         }
     }
 
+    /// Those with a turn to take are listed first. Which they are is anybody's guess, and a
+    /// processor's wrong guesses are slow.
+    pub(super) fn turn_snakes(&mut self) {
+        let has_turn = |snake: &Serpent| u32::from(!snake.queue.is_empty());
+        let mut places = self.snakes.iter().rfold(0, |bits, snake| bits << 1 | has_turn(snake));
+        while places != 0 {
+            self.snakes[places.trailing_zeros() as usize].turn();
+            places &= places - 1;
+        }
+    }
+
     pub(super) fn move_snakes(&mut self, step: &mut Step<Self>) {
         let found = self.claim_cells(step.tick());
         for (snake, &found) in self.snakes.iter_mut().zip(&found) {
@@ -78,12 +89,11 @@ impl Snake {
         }
     }
 
-    /// Turns each snake, and returns what it finds ahead: `Taken` if it does not move. No tail has
+    /// Returns what each snake finds ahead: `Taken` if it does not move. No tail has
     /// moved yet, so a cell that is about to be vacated still blocks.
     fn claim_cells(&mut self, tick: Tick) -> [Square; MAX_SNAKES] {
         let (mut found, mut is_contested) = ([Square::Taken; MAX_SNAKES], false);
         for (snake, found) in self.snakes.iter_mut().zip(&mut found) {
-            snake.turn();
             let Some(cell) = snake.ahead() else { continue };
             *found = self.field.claim(cell);
             is_contested |= *found == Square::Claimed;

@@ -1,7 +1,5 @@
 //! One player's snake.
 
-use std::hint::select_unpredictable;
-
 use tickwire_sim::{Name, Seat};
 
 use super::{Body, Cell, Direction, queue::Queue};
@@ -88,14 +86,8 @@ impl Serpent {
     /// Takes the first queued direction that does not point at the neck.
     #[inline]
     pub(super) fn turn(&mut self) {
-        // One bit for each direction.
-        let neck = self.body().and_then(Body::towards_neck).map_or(0, |way| 1 << way.to_bits());
-        loop {
-            let (direction, is_queued) = self.queue.take_first();
-            if u8::from(is_queued) << direction.to_bits() & neck == 0 {
-                self.heading = select_unpredictable(is_queued, direction, self.heading);
-                return;
-            }
-        }
+        let neck = self.body().and_then(Body::towards_neck);
+        let mut turns = std::iter::from_fn(|| self.queue.take_first());
+        self.heading = turns.find(|&way| Some(way) != neck).unwrap_or(self.heading);
     }
 }
