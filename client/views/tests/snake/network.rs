@@ -13,6 +13,8 @@ use crate::support::Picture;
 const SEEDS: std::ops::Range<u64> = 0..4;
 /// A snake moves a sixth of a cell in a frame, and faster while it makes up for something.
 const MAX_STRIDE_CELLS: f32 = 0.45;
+/// The longest correction slides eight cells in seven frames, while the snake moves on.
+const MAX_SLIDE_CELLS: f32 = 1.3;
 
 fn ticks(moment: &Between<Snake>) -> f32 {
     moment.tick as f32 + moment.blend
@@ -159,7 +161,8 @@ fn the_own_snake_grows_in_and_stays() {
                 [0, 1] => sizes.push(picture.top_face_size()),
                 [1, 1] => {
                     sizes.push(picture.top_face_size());
-                    assert!((own_head(picture) - own_head(last)).length() < 0.75, "seed {seed}");
+                    let stride = (own_head(picture) - own_head(last)).length();
+                    assert!(stride < MAX_SLIDE_CELLS, "seed {seed}: {stride}");
                 }
                 other => panic!("seed {seed}: the player had {other:?} snakes"),
             }
