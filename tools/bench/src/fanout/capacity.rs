@@ -7,11 +7,15 @@ use super::punctuality::MAX_LATE_MS;
 use super::{COUNTED_TIME, Carrier, RATE, ROOM_SIZE, Server};
 use crate::{chart, median};
 
-const UDP: Server = Server::Tickwire { carrier: Carrier::Udp, room_size: ROOM_SIZE };
+const UDP: Server = tickwire(Carrier::Udp, ROOM_SIZE);
 const GOAL: usize = 4000;
 /// A room's history is at its largest within two regular syncs.
 const SPANS_UNTIL_FULL: usize = 21;
 const SPANS: usize = 5;
+
+const fn tickwire(carrier: Carrier, room_size: usize) -> Server {
+    Server::Tickwire { carrier, room_size, has_witnesses: true }
+}
 
 /// Prints the medians, and the most memory. Returns the cost if the server has kept up.
 fn row(work: &Path, name: &str, server: Server, clients: usize, spans: usize) -> Option<f64> {
@@ -50,10 +54,10 @@ pub fn report(work: &Path) {
     chart::bars(work, "capacity", "Processor time for each frame delivered over UDP, µs", 1, &bars);
 
     let crowd = 1000 + ROOM_SIZE;
-    let audience = Server::Tickwire { carrier: Carrier::Udp, room_size: crowd };
+    let audience = tickwire(Carrier::Udp, crowd);
     row(work, "Tickwire, UDP, one room with 1,000 spectators", audience, crowd, SPANS);
     for (name, server) in [
-        ("Tickwire, WebSocket", Server::Tickwire { carrier: Carrier::Tcp, room_size: ROOM_SIZE }),
+        ("Tickwire, WebSocket", tickwire(Carrier::Tcp, ROOM_SIZE)),
         ("Node ws", Server::Ws),
         ("socket.io", Server::SocketIo),
         ("nats-server", Server::Nats),

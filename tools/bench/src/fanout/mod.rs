@@ -26,7 +26,7 @@ const ROOM_SIZE: usize = 8;
 const FRAME_BYTES: usize = 12;
 const COMMANDS_PER_SECOND: f64 = 3.0;
 const CLIENTS: usize = 1000;
-const RUNS: usize = 5;
+const RUNS: usize = 7;
 const COUNTED_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +41,8 @@ enum Server {
     Tickwire {
         carrier: Carrier,
         room_size: usize,
+        /// Whether some have their packets stamped by the kernel, for which the server pays.
+        has_witnesses: bool,
     },
     /// Each client sends it so many packets a second, and is sent frames of this size.
     Bare {
@@ -75,8 +77,9 @@ impl Server {
     fn dial(self, server: &Child, index: usize) -> Box<dyn Talker> {
         let (address, chatter) = (server.address, Chatter::new(COMMANDS_PER_SECOND, index));
         match self {
-            Self::Tickwire { carrier, room_size } => {
-                Box::new(Player::dial(address, carrier, index, room_size, chatter))
+            Self::Tickwire { carrier, room_size, has_witnesses } => {
+                let is_witness = has_witnesses && index % ROOM_SIZE == ROOM_SIZE - 1;
+                Box::new(Player::dial(address, carrier, index, room_size, is_witness, chatter))
             }
             Self::Bare { carrier, packets_per_second, frame_bytes } => Box::new(Bare::dial(
                 address,
@@ -150,7 +153,7 @@ pub fn report(work: &Path) {
         {
             let ours = run(
                 format!("Tickwire, {ours}"),
-                Server::Tickwire { carrier, room_size: ROOM_SIZE },
+                Server::Tickwire { carrier, room_size: ROOM_SIZE, has_witnesses: false },
             );
             let bare = |packets_per_second, frame_bytes| Server::Bare {
                 carrier,
@@ -171,6 +174,10 @@ pub fn report(work: &Path) {
     }
 
     let cost = |runs: &[Figures]| median(runs.iter().map(|run| run.cpu_us_per_frame));
+    let ratio = |ours: &[Figures], theirs: &[Figures]| {
+        let pairs = ours.iter().zip(theirs);
+        median(pairs.map(|(ours, theirs)| ours.cpu_us_per_frame / theirs.cpu_us_per_frame))
+    };
     println!(
         "| Server | CPU µs a frame | Packets/s from a client | KiB a client | Tickwire's UDP ÷ this | Its WebSocket ÷ this |"
     );
@@ -181,8 +188,8 @@ pub fn report(work: &Path) {
             cost(runs),
             median(runs.iter().map(|run| run.packets_up_per_second)),
             median(runs.iter().map(|run| run.kib_per_client)),
-            cost(&rows[0].1) / cost(runs),
-            cost(&rows[3].1) / cost(runs),
+            ratio(&rows[0].1, runs),
+            ratio(&rows[3].1, runs),
         );
     }
     let bars = Vec::from_iter(rows.iter().map(|(name, runs)| (name.clone(), cost(runs))));

@@ -47,8 +47,7 @@ pub struct Player {
     round: u32,
     tick: Tick,
     next_ping: Option<Time>,
-    /// The last client of each eight is a witness, and has its packets stamped by the kernel.
-    /// This is when tick 0 was due, going by the most punctual tick so far.
+    /// For a witness, when tick 0 was due, going by the most punctual tick so far.
     schedule_ms: f64,
 }
 
@@ -58,6 +57,7 @@ impl Player {
         carrier: Carrier,
         index: usize,
         room_size: usize,
+        is_witness: bool,
         chatter: Chatter,
     ) -> Self {
         let mut header = Header::for_game::<Levers>(&Plain::default(), 0).unwrap();
@@ -67,7 +67,6 @@ impl Player {
             Carrier::Tcp => Link::Web(Socket::dial(relay, "/")),
             Carrier::Udp => {
                 let socket = udp(relay);
-                let is_witness = index % ROOM_SIZE == ROOM_SIZE - 1;
                 setsockopt(&socket, sockopt::ReceiveTimestamp, &is_witness).unwrap();
                 Link::Udp(socket, Box::new(Dialler::new((index as u64).to_le_bytes(), Time::ZERO)))
             }
