@@ -85,8 +85,8 @@ fn transfer() -> Vec<u8> {
     for (lane, action) in [(Lane::Live, SEND_LIVE), (Lane::Bulk, SEND_BULK)] {
         let piece = [action; 40];
         script.push(Time::ZERO, action, 199, &piece);
-        relay.send(lane, piece.repeat(200).into());
-        client.send(lane, piece.repeat(31).into());
+        relay.send(lane, &piece.repeat(200).into());
+        client.send(lane, &piece.repeat(31).into());
     }
     let mut arrives = [true, false, true].into_iter().cycle();
     for now in (0..60).map(|step| Time::from_micros(step * 20_000)) {
