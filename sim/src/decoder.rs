@@ -3,6 +3,8 @@
 //! Players send the same few commands over and over, and reading one costs more than most games'
 //! work on it. A game only borrows them, so they are kept to be lent again.
 
+use std::mem::replace;
+
 use crate::{Event, Game, Plain, Seat};
 
 const SHELF_BITS: u32 = 5;
@@ -10,8 +12,10 @@ const SHELF_BITS: u32 = 5;
 const MAX_KEPT_BYTES: usize = 24;
 
 pub struct Decoder<G: Game> {
+    /// Those from `count` on are left from earlier ticks, to be written over.
     events: Vec<Event<G::Command>>,
-    /// Where each of those goes back to.
+    count: usize,
+    /// The shelf that each one's command goes back to.
     homes: Vec<Option<u8>>,
     /// Empty until there is a command.
     shelves: Vec<Shelf<G::Command>>,
@@ -26,29 +30,23 @@ struct Shelf<C> {
 
 impl<G: Game> Default for Decoder<G> {
     fn default() -> Self {
-        Self { events: Vec::new(), homes: Vec::new(), shelves: Vec::new() }
+        Self { events: Vec::new(), count: 0, homes: Vec::new(), shelves: Vec::new() }
     }
 }
 
 impl<G: Game> Decoder<G> {
     /// Those that have been pushed since the last [`clear`](Self::clear).
     pub fn events(&self) -> &[Event<G::Command>] {
-        &self.events
+        &self.events[..self.count]
     }
 
     pub fn clear(&mut self) {
-        while let Some(home) = self.homes.pop() {
-            if let (Some(Event::Do { command, .. }), Some(home)) = (self.events.pop(), home) {
-                let shelf = &mut self.shelves[usize::from(home)];
-                shelf.copies.push(command);
-                shelf.lent -= 1;
-            }
-        }
+        self.count = 0;
     }
 
     #[inline]
     pub fn push(&mut self, event: &Event<Plain>) {
-        self.events.push(match *event {
+        let event = match *event {
             Event::Do { seat, ref command } => return self.push_command(seat, command),
             Event::Join { seat, ref name, id } => Event::Join { seat, name: name.clone(), id },
             Event::Away { seat } => Event::Away { seat },
@@ -56,8 +54,8 @@ impl<G: Game> Decoder<G> {
             Event::Leave { seat, reason } => Event::Leave { seat, reason },
             Event::Lock { seat, locked } => Event::Lock { seat, locked },
             Event::Pause { seat, paused } => Event::Pause { seat, paused },
-        });
-        self.homes.push(None);
+        };
+        self.insert(event, None);
     }
 
     /// A command that the game does not have is left out.
@@ -68,9 +66,36 @@ impl<G: Game> Decoder<G> {
         let kept = shelf.as_mut().and_then(|shelf| shelf.copies.pop());
         let Some(command) = kept.or_else(|| plain.decode().ok()) else { return };
         shelf.into_iter().for_each(|shelf| shelf.lent += 1);
-        // Unlike `push`, this builds the event in its place.
-        self.events.extend(std::iter::once_with(|| Event::Do { seat, command }));
-        self.homes.push(home);
+        let Some(Event::Do { seat: old_seat, command: old }) = self.events.get_mut(self.count)
+        else {
+            return self.insert(Event::Do { seat, command }, home);
+        };
+        *old_seat = seat;
+        let old = (replace(old, command), replace(&mut self.homes[self.count], home));
+        self.take_back(old);
+        self.count += 1;
+    }
+
+    #[cold]
+    fn insert(&mut self, event: Event<G::Command>, home: Option<u8>) {
+        if self.count == self.events.len() {
+            self.events.push(event);
+            self.homes.push(home);
+        } else if let (Event::Do { command, .. }, home) = (
+            replace(&mut self.events[self.count], event),
+            replace(&mut self.homes[self.count], home),
+        ) {
+            self.take_back((command, home));
+        }
+        self.count += 1;
+    }
+
+    #[inline]
+    fn take_back(&mut self, (command, home): (G::Command, Option<u8>)) {
+        if let Some(shelf) = home.map(|home| &mut self.shelves[usize::from(home)]) {
+            shelf.copies.push(command);
+            shelf.lent -= 1;
+        }
     }
 
     #[inline]
@@ -127,6 +152,10 @@ mod tests {
             for seat in (0..12).map(Seat) {
                 let (number, dots) = (rng.below(6), *rng.pick(&[0, 1, 5, 40]).unwrap());
                 let text = format!("{number}{}", ".".repeat(dots));
+                if rng.chance(1, 5) {
+                    decoder.push(&Event::Away { seat });
+                    expected.push(Event::Away { seat });
+                }
                 let is_known = rng.chance(9, 10);
                 let command = if is_known { Plain::encode(&text) } else { Plain::encode(&number) };
                 decoder.push(&Event::Do { seat, command: command.unwrap() });

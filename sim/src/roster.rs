@@ -54,6 +54,7 @@ impl Roster {
         self.place_of(seat).map(|place| &self.players[place])
     }
 
+    #[inline]
     fn place_of(&self, seat: Seat) -> Option<usize> {
         let is_theirs = |player: &Player| player.seat == seat;
         // Seats fill from the lowest, so this is usual, and spares a search for each command.
@@ -66,11 +67,19 @@ impl Roster {
     #[doc(hidden)]
     #[inline]
     pub fn apply<C>(&mut self, event: &Event<C>) -> bool {
+        let Event::Do { seat, .. } = event else { return self.apply_change(event) };
+        let Some(index) = self.place_of(*seat) else { return false };
+        self.players[index].commands = self.players[index].commands.saturating_add(1);
+        true
+    }
+
+    #[cold]
+    fn apply_change<C>(&mut self, event: &Event<C>) -> bool {
         match (event, self.place_of(event.seat())) {
             (Event::Join { seat, name, id }, None) => {
                 self.players.push(Player::new(*seat, name.clone(), *id));
             }
-            (Event::Join { .. }, Some(_)) | (_, None) => return false,
+            (Event::Join { .. } | Event::Do { .. }, Some(_)) | (_, None) => return false,
             (Event::Away { .. }, Some(index)) => self.players[index].away = true,
             (Event::Back { .. }, Some(index)) => self.players[index].away = false,
             // With nobody left to lift them, the orders lapse.
@@ -78,9 +87,6 @@ impl Roster {
             (Event::Leave { .. }, Some(index)) => drop(self.players.remove(index)),
             (Event::Lock { locked, .. }, Some(_)) => self.locked = *locked,
             (Event::Pause { paused, .. }, Some(_)) => self.paused = *paused,
-            (Event::Do { .. }, Some(index)) => {
-                self.players[index].commands = self.players[index].commands.saturating_add(1);
-            }
         }
         true
     }

@@ -2,15 +2,15 @@
 
 use std::collections::VecDeque;
 
-use super::{Cell, Direction};
+use super::{Cell, Direction, cell::Spot};
 
 const RECENT_MOVES: u32 = u128::BITS / 2;
 
 /// A chain of one or more cells, kept as the moves that lead from its tail to its head.
 #[derive(Clone, Debug)]
 pub struct Body {
-    head: Cell,
-    tail: Cell,
+    pub(super) head: Spot,
+    tail: Spot,
     move_count: u32,
     /// The latest moves at two bits each, newest lowest. Most snakes have no others, and so move
     /// and clone with no allocation.
@@ -21,17 +21,23 @@ pub struct Body {
 
 impl Body {
     pub(super) fn lone_head(cell: Cell) -> Self {
-        Self { head: cell, tail: cell, move_count: 0, recent: 0, older: VecDeque::new() }
+        Self {
+            head: cell.into(),
+            tail: cell.into(),
+            move_count: 0,
+            recent: 0,
+            older: VecDeque::new(),
+        }
     }
 
     /// The front cell.
     pub fn head(&self) -> Cell {
-        self.head
+        self.head.cell()
     }
 
     /// The last cell, which is the head if there is no other.
     pub fn tail(&self) -> Cell {
-        self.tail
+        self.tail.cell()
     }
 
     /// How many cells it covers.
@@ -47,7 +53,7 @@ impl Body {
     /// The cells, head first.
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
         let mut back = self.moves().rev().map(Direction::opposite);
-        std::iter::successors(Some(self.head), move |cell| Some(cell.next(back.next()?)))
+        std::iter::successors(Some(self.head()), move |cell| Some(cell.next(back.next()?)))
     }
 
     /// The moves that lead from the tail to the head.
@@ -69,7 +75,7 @@ impl Body {
 
     /// Drops the tail and returns its cell, unless it is a lone head.
     #[inline]
-    pub(super) fn shorten(&mut self) -> Option<Cell> {
+    pub(super) fn shorten(&mut self) -> Option<Spot> {
         self.move_count = self.move_count.checked_sub(1)?;
         let oldest = self.older.pop_front().unwrap_or_else(|| self.recent_move(self.move_count));
         let vacated = self.tail;
@@ -79,7 +85,7 @@ impl Body {
 
     /// Does both, and returns the cell that it has left.
     #[inline]
-    pub(super) fn slide(&mut self, direction: Direction) -> Cell {
+    pub(super) fn slide(&mut self, direction: Direction) -> Spot {
         let vacated = self.tail;
         if self.move_count >= RECENT_MOVES {
             self.extend(direction);

@@ -49,7 +49,6 @@ impl Direction {
 /// A square of the field, counted from its top left. It is written as `[x, y]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "(u8, u8)", into = "(u8, u8)")]
-#[repr(C, align(2))]
 pub struct Cell {
     /// The column.
     pub x: u8,
@@ -84,5 +83,34 @@ impl From<(u8, u8)> for Cell {
 impl From<Cell> for (u8, u8) {
     fn from(cell: Cell) -> Self {
         (cell.x, cell.y)
+    }
+}
+
+/// A cell as one number, which a move changes by one addition. Past an edge it is in no field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Spot(u16);
+
+impl Spot {
+    /// From one row to the next, whatever the field's width.
+    pub const ROW: usize = 256;
+
+    pub fn next(self, direction: Direction) -> Self {
+        const OFFSETS: [i16; 4] = [-256, 256, -1, 1];
+        Self(self.0.wrapping_add_signed(OFFSETS[usize::from(direction.to_bits())]))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    pub fn cell(self) -> Cell {
+        let [x, y] = self.0.to_le_bytes();
+        Cell { x, y }
+    }
+}
+
+impl From<Cell> for Spot {
+    fn from(cell: Cell) -> Self {
+        Self(u16::from_le_bytes([cell.x, cell.y]))
     }
 }

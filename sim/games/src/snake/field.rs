@@ -5,10 +5,7 @@ use std::hint::select_unpredictable;
 
 use tickwire_sim::{Invalid, Rng};
 
-use super::{Cell, Direction, MAX_SIDE, MIN_SIDE};
-
-/// Rows are this long in memory, whatever the width, so that a cell is its own index.
-const ROW_SQUARES: usize = 256;
+use super::{Cell, Direction, MAX_SIDE, MIN_SIDE, cell::Spot};
 
 /// What is on a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +40,7 @@ impl fmt::Debug for Field {
 impl Field {
     pub(super) fn new(width: i64, height: i64) -> Result<Self, Invalid> {
         let (width, height) = (side("width", width)?, side("height", height)?);
-        let (mut row, mut empty_by_row) = ([Square::Taken; ROW_SQUARES], [0; 256]);
+        let (mut row, mut empty_by_row) = ([Square::Taken; Spot::ROW], [0; 256]);
         row[..width.into()].fill(Square::Empty);
         empty_by_row[..height.into()].fill(width);
         let squares = row.repeat(height.into());
@@ -100,37 +97,38 @@ impl Field {
 
     /// Claims a cell if it is open, and returns what was on it.
     #[inline]
-    pub(super) fn claim(&mut self, cell: Cell) -> Square {
-        let Some(square) = self.squares.get_mut(index_of(cell)) else { return Square::Taken };
+    pub(super) fn claim(&mut self, spot: Spot) -> Square {
+        let Some(square) = self.squares.get_mut(spot.index()) else { return Square::Taken };
         let next = select_unpredictable(*square == Square::Taken, Square::Taken, Square::Claimed);
         std::mem::replace(square, next)
     }
 
     /// Puts a segment on a cell that was `found` open. Any apple there goes.
     #[inline]
-    pub(super) fn add_segment(&mut self, cell: Cell, found: Square) {
+    pub(super) fn add_segment(&mut self, spot: Spot, found: Square) {
         if found == Square::Apple {
-            self.remove_apple(cell);
+            self.remove_apple(spot.cell());
         }
-        self.fill(cell, Square::Taken);
+        self.fill(spot, Square::Taken);
     }
 
     #[inline]
-    pub(super) fn vacate(&mut self, cell: Cell) {
-        self.squares[index_of(cell)] = Square::Empty;
-        self.empty_by_row[usize::from(cell.y)] += 1;
+    pub(super) fn vacate(&mut self, spot: Spot) {
+        self.squares[spot.index()] = Square::Empty;
+        self.empty_by_row[spot.index() / Spot::ROW] += 1;
     }
 
     /// Puts an apple on an empty cell.
     pub(super) fn add_apple(&mut self, cell: Cell) {
-        self.fill(cell, Square::Apple);
+        self.fill(cell.into(), Square::Apple);
         self.apples.push(cell);
     }
 
     #[cold]
     pub(super) fn remove_apple(&mut self, cell: Cell) {
-        self.vacate(cell);
-        if let Some(place) = self.apples.iter().position(|&apple| apple == cell) {
+        self.vacate(cell.into());
+        if let Some(place) = self.apples.iter().position(|&apple| Spot::from(apple) == cell.into())
+        {
             self.apples.remove(place);
         }
     }
@@ -145,7 +143,7 @@ impl Field {
         let mut to_skip = rng.below(empty_cells);
         let y = skip_whole(rows, &mut to_skip);
         let is_empty = |square: &Square| u8::from(*square == Square::Empty);
-        let (eights, _) = self.squares[index_of(Cell { x: 0, y })..].as_chunks::<8>();
+        let (eights, _) = self.squares[usize::from(y) * Spot::ROW..].as_chunks::<8>();
         let counts = eights.iter().map(|eight| eight.iter().map(is_empty).sum::<u8>().into());
         let eight = skip_whole(counts, &mut to_skip);
         let squares = eights[usize::from(eight)].iter().map(|square| is_empty(square).into());
@@ -153,18 +151,14 @@ impl Field {
     }
 
     pub(super) fn square(&self, cell: Cell) -> Square {
-        self.squares.get(index_of(cell)).copied().unwrap_or(Square::Taken)
+        self.squares.get(Spot::from(cell).index()).copied().unwrap_or(Square::Taken)
     }
 
     #[inline]
-    fn fill(&mut self, cell: Cell, square: Square) {
-        self.squares[index_of(cell)] = square;
-        self.empty_by_row[usize::from(cell.y)] -= 1;
+    fn fill(&mut self, spot: Spot, square: Square) {
+        self.squares[spot.index()] = square;
+        self.empty_by_row[spot.index() / Spot::ROW] -= 1;
     }
-}
-
-fn index_of(cell: Cell) -> usize {
-    u16::from_le_bytes([cell.x, cell.y]).into()
 }
 
 fn side(setting: &str, cells: i64) -> Result<u8, Invalid> {

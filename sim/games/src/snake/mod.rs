@@ -176,7 +176,7 @@ impl Snake {
             }
             for cell in snake.cells() {
                 field.require_empty(cell)?;
-                field.add_segment(cell, field::Square::Empty);
+                field.add_segment(cell.into(), field::Square::Empty);
             }
         }
         for &cell in apples {

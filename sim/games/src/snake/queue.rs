@@ -22,6 +22,7 @@ impl Queue {
     }
 
     /// Takes in a turn for a snake that has this `heading`.
+    #[inline]
     pub fn offer(&mut self, direction: Direction, heading: Direction) {
         if direction == self.last().unwrap_or(heading) {
             return;

@@ -21,13 +21,21 @@ impl Snake {
     /// A forged snapshot can hold other snakes than the room has players, so no event is taken
     /// to mean that its seat has a snake, or lacks one.
     pub(super) fn follow(&mut self, event: &Event<Command>) {
+        if let Event::Do { seat, command: Command::Turn(way) } = event {
+            self.place_of(*seat).into_iter().for_each(|place| self.snakes[place].queue_turn(*way));
+        } else {
+            self.follow_seat(event);
+        }
+    }
+
+    #[cold]
+    fn follow_seat(&mut self, event: &Event<Command>) {
         let snake = self.place_of(event.seat()).ok().map(|place| &mut self.snakes[place]);
         match (event, snake) {
             (Event::Join { seat, name, .. }, _) => self.join(*seat, name),
             (Event::Leave { seat, .. }, _) => self.leave(*seat),
             (Event::Away { .. }, Some(snake)) => snake.away = true,
             (Event::Back { .. }, Some(snake)) => snake.away = false,
-            (Event::Do { command: Command::Turn(way), .. }, Some(snake)) => snake.queue_turn(*way),
             _ => {}
         }
     }
@@ -46,7 +54,7 @@ impl Snake {
 
     fn leave(&mut self, seat: Seat) {
         if let Ok(place) = self.place_of(seat) {
-            self.snakes.remove(place).cells().for_each(|cell| self.field.vacate(cell));
+            self.snakes.remove(place).cells().for_each(|cell| self.field.vacate(cell.into()));
         }
     }
 
@@ -68,12 +76,12 @@ impl Snake {
             let was_blocked = std::mem::replace(&mut snake.blocked, found == Square::Taken);
             let kind = match found {
                 Square::Empty => {
-                    self.field.add_segment(body.head().next(snake.heading), found);
+                    self.field.add_segment(body.head.next(snake.heading), found);
                     self.field.vacate(body.slide(snake.heading));
                     continue;
                 }
                 Square::Apple => {
-                    self.field.add_segment(body.head().next(snake.heading), found);
+                    self.field.add_segment(body.head.next(snake.heading), found);
                     body.extend(snake.heading);
                     EffectKind::Ate
                 }
@@ -92,13 +100,12 @@ impl Snake {
     /// Returns what each snake finds ahead: `Taken` if it does not move. No tail has
     /// moved yet, so a cell that is about to be vacated still blocks.
     fn claim_cells(&mut self, tick: Tick) -> [Square; MAX_SNAKES] {
-        let (mut found, mut is_contested) = ([Square::Taken; MAX_SNAKES], false);
+        let mut found = [Square::Taken; MAX_SNAKES];
         for (snake, found) in self.snakes.iter_mut().zip(&mut found) {
-            let Some(cell) = snake.ahead() else { continue };
-            *found = self.field.claim(cell);
-            is_contested |= *found == Square::Claimed;
+            let Some(body) = &snake.body else { continue };
+            *found = self.field.claim(body.head.next(snake.heading));
         }
-        if is_contested {
+        if found.iter().fold(false, |any, found| any | (*found == Square::Claimed)) {
             self.settle_claims(&mut found, tick);
         }
         found
@@ -126,7 +133,7 @@ impl Snake {
         for snake in snakes.iter_mut().filter(|snake| snake.body.is_none()) {
             let Some(cell) = spawn_cell(field, rng) else { return };
             let heading = most_open_heading(field, cell, rng);
-            field.add_segment(cell, field.square(cell));
+            field.add_segment(cell.into(), field.square(cell));
             snake.body = Some(Body::lone_head(cell));
             snake.heading = heading;
             step.emit(Effect { kind: EffectKind::Spawned, seat: snake.seat, cell, heading });

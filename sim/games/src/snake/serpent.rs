@@ -2,7 +2,7 @@
 
 use tickwire_sim::{Name, Seat};
 
-use super::{Body, Cell, Direction, queue::Queue};
+use super::{Body, Cell, Direction, cell::Spot, queue::Queue};
 
 /// One player's snake.
 #[derive(Clone, Debug)]
@@ -73,10 +73,11 @@ impl Serpent {
         self.body.iter().flat_map(Body::cells)
     }
 
-    pub(super) fn ahead(&self) -> Option<Cell> {
-        self.body().map(|body| body.head().next(self.heading))
+    pub(super) fn ahead(&self) -> Option<Spot> {
+        self.body().map(|body| body.head.next(self.heading))
     }
 
+    #[inline]
     pub(super) fn queue_turn(&mut self, direction: Direction) {
         if self.body.is_some() {
             self.queue.offer(direction, self.heading);
