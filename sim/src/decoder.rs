@@ -8,8 +8,6 @@ use std::mem::replace;
 use crate::{Event, Game, Plain, Seat};
 
 const SHELF_BITS: u32 = 5;
-/// A longer command seldom comes twice.
-const MAX_KEPT_BYTES: usize = 24;
 
 pub struct Decoder<G: Game> {
     /// Those from `count` on are left from earlier ticks, to be written over.
@@ -22,10 +20,26 @@ pub struct Decoder<G: Game> {
 }
 
 struct Shelf<C> {
-    plain: Plain,
+    key: Key,
     copies: Vec<C>,
     /// While any are out, it cannot be given to another command.
     lent: usize,
+}
+
+/// Tells a short command from every other: its length, and bytes that cover all of it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Key(usize, u64, u64);
+
+impl Key {
+    /// A longer command has none. It seldom comes twice.
+    #[inline]
+    fn of(bytes: &[u8]) -> Option<Self> {
+        let (first, last) = match bytes.first_chunk().zip(bytes.last_chunk()) {
+            Some((first, last)) => (u64::from_le_bytes(*first), u64::from_le_bytes(*last)),
+            None => (0, bytes.iter().fold(0, |all, byte| all << 8 | u64::from(*byte))),
+        };
+        (bytes.len() <= 16).then_some(Self(bytes.len(), first, last))
+    }
 }
 
 impl<G: Game> Default for Decoder<G> {
@@ -100,19 +114,18 @@ impl<G: Game> Decoder<G> {
 
     #[inline]
     fn shelf_for(&mut self, command: &Plain) -> Option<u8> {
-        let bytes = Some(command.as_bytes()).filter(|bytes| bytes.len() <= MAX_KEPT_BYTES)?;
+        let key @ Key(_, first, last) = Key::of(command.as_bytes())?;
         if self.shelves.is_empty() {
-            let shelf = || Shelf { plain: Plain::default(), copies: Vec::new(), lent: 0 };
+            let shelf = || Shelf { key: Key::default(), copies: Vec::new(), lent: 0 };
             self.shelves.resize_with(1 << SHELF_BITS, shelf);
         }
-        // Commands differ most at their ends.
-        let end = bytes.last_chunk().copied().unwrap_or([*bytes.last()?; 4]);
-        let [hash, ..] = u32::from_le_bytes(end).wrapping_mul(0x9e37_79b1).to_be_bytes();
+        let mixed = (first.rotate_left(1) ^ last).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let [hash, ..] = mixed.to_be_bytes();
         let home = hash >> (u8::BITS - SHELF_BITS);
         let shelf = &mut self.shelves[usize::from(home)];
-        if shelf.plain.as_bytes() != bytes {
+        if shelf.key != key {
             (shelf.lent == 0).then_some(())?;
-            shelf.plain = command.clone();
+            shelf.key = key;
             shelf.copies.clear();
         }
         Some(home)
@@ -150,8 +163,8 @@ mod tests {
             let mut expected = Vec::new();
             decoder.clear();
             for seat in (0..12).map(Seat) {
-                let (number, dots) = (rng.below(6), *rng.pick(&[0, 1, 5, 40]).unwrap());
-                let text = format!("{number}{}", ".".repeat(dots));
+                let (number, dots) = (rng.below(9), *rng.pick(&[0, 2, 3, 7, 8, 40]).unwrap());
+                let text = format!("{0}{number}{0}", ".".repeat(dots));
                 if rng.chance(1, 5) {
                     decoder.push(&Event::Away { seat });
                     expected.push(Event::Away { seat });

@@ -88,14 +88,19 @@ impl Body {
     pub(super) fn slide(&mut self, direction: Direction) -> Spot {
         let vacated = self.tail;
         if self.move_count >= RECENT_MOVES {
-            self.extend(direction);
-            self.shorten();
+            self.slide_long(direction);
         } else {
             self.recent = self.recent << 2 | u128::from(direction.to_bits());
             self.head = self.head.next(direction);
             self.tail = vacated.next(self.recent_move(self.move_count));
         }
         vacated
+    }
+
+    #[cold]
+    fn slide_long(&mut self, direction: Direction) {
+        self.extend(direction);
+        self.shorten();
     }
 
     fn recent_move(&self, age: u32) -> Direction {

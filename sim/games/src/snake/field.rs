@@ -112,6 +112,15 @@ impl Field {
         self.fill(spot, Square::Taken);
     }
 
+    /// A snake has left one cell, and entered an empty one.
+    #[inline]
+    pub(super) fn slide(&mut self, left: Spot, entered: Spot) {
+        let squares = &mut self.squares[..];
+        (squares[left.index()], squares[entered.index()]) = (Square::Empty, Square::Taken);
+        self.empty_by_row[entered.index() / Spot::ROW] -= 1;
+        self.empty_by_row[left.index() / Spot::ROW] += 1;
+    }
+
     #[inline]
     pub(super) fn vacate(&mut self, spot: Spot) {
         self.squares[spot.index()] = Square::Empty;

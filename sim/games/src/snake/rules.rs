@@ -73,27 +73,13 @@ impl Snake {
         let found = self.claim_cells(step.tick());
         for (snake, &found) in self.snakes.iter_mut().zip(&found) {
             let Some(body) = &mut snake.body else { continue };
-            let was_blocked = std::mem::replace(&mut snake.blocked, found == Square::Taken);
-            let kind = match found {
-                Square::Empty => {
-                    self.field.add_segment(body.head.next(snake.heading), found);
-                    self.field.vacate(body.slide(snake.heading));
-                    continue;
-                }
-                Square::Apple => {
-                    self.field.add_segment(body.head.next(snake.heading), found);
-                    body.extend(snake.heading);
-                    EffectKind::Ate
-                }
-                Square::Taken | Square::Claimed => {
-                    body.shorten().into_iter().for_each(|cell| self.field.vacate(cell));
-                    if was_blocked {
-                        continue;
-                    }
-                    EffectKind::Bumped
-                }
-            };
-            step.emit(Effect { kind, seat: snake.seat, cell: body.head(), heading: snake.heading });
+            if found == Square::Empty {
+                let vacated = body.slide(snake.heading);
+                self.field.slide(vacated, body.head);
+                snake.blocked = false;
+            } else {
+                eat_or_bump(snake, found, &mut self.field, step);
+            }
         }
     }
 
@@ -152,6 +138,23 @@ impl Snake {
         {
             self.field.remove_apple(surplus);
         }
+    }
+}
+
+#[inline(never)]
+fn eat_or_bump(snake: &mut Serpent, found: Square, field: &mut Field, step: &mut Step<Snake>) {
+    let Some(body) = &mut snake.body else { return };
+    let was_blocked = std::mem::replace(&mut snake.blocked, found != Square::Apple);
+    let kind = if snake.blocked {
+        body.shorten().into_iter().for_each(|spot| field.vacate(spot));
+        EffectKind::Bumped
+    } else {
+        body.extend(snake.heading);
+        field.add_segment(body.head, found);
+        EffectKind::Ate
+    };
+    if !(was_blocked && snake.blocked) {
+        step.emit(Effect { kind, seat: snake.seat, cell: body.head(), heading: snake.heading });
     }
 }
 
