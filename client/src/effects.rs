@@ -45,7 +45,8 @@ impl<E: Clone + PartialEq> Effects<E> {
         unclaimed.truncate(MAX_UNCOLLECTED);
         self.shown = unclaimed;
         self.shown.extend_from_slice(guess);
-        self.shown.sort_by_key(|foreseen| foreseen.tick);
+        // With this type of key, the page shares the code of its other sorts.
+        self.shown.sort_by_cached_key(|foreseen| foreseen.tick.cast_signed());
     }
 
     /// Takes a confirmed effect. `own` is whether it was emitted for this player.

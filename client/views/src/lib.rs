@@ -13,3 +13,8 @@ pub use pirates::PiratesView;
 pub use sandbox::SandboxView;
 pub use snake::SnakeView;
 pub use space::SpaceView;
+
+/// A stable sort, lowest key first. With one type of key, the page has its code only once.
+fn rank<T>(items: &mut [T], key: impl FnMut(&T) -> i64) {
+    items.sort_by_cached_key(key);
+}

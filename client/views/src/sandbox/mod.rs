@@ -14,8 +14,6 @@ mod panels;
 mod ruts;
 mod turrets;
 
-use std::cmp::Reverse;
-
 use tickwire_client::Sight;
 use tickwire_games::sandbox::{Bearing, Sandbox};
 use tickwire_sim::geometry::{Fixed, Vec2};
@@ -138,7 +136,7 @@ impl View<Sandbox> for SandboxView {
         let game = sight.confirmed.after;
         let scores = game.drivers().iter().map(|it| (game.built_by(it.seat).count(), it.seat));
         let mut scores = Vec::from_iter(scores);
-        scores.sort_by_key(|&(built, _)| Reverse(built));
+        crate::rank(&mut scores, |&(built, _)| -(built as i64));
         let rank =
             |(built, seat)| Rank::new(seat, palette::of_seat(seat), format!("{built} built"));
         Some(scores.into_iter().map(rank).collect())

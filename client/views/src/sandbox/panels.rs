@@ -25,7 +25,7 @@ pub fn draw_names(
     scale: f32,
 ) {
     let (mut labels, mut players) = (Labels::default(), Vec::from_iter(sight.players));
-    players.sort_by_key(|player| shot.followed != Some(player.seat));
+    crate::rank(&mut players, |player| (shot.followed != Some(player.seat)).into());
     for &Player { seat, ref name, away, .. } in players {
         let Some(figure) = figures.vehicle(seat) else { continue };
         if shot.visible.contains(figure.at()) {

@@ -80,7 +80,9 @@ impl<T: Theme> ShipsView<T> {
         self.feed.follow(sight, effects, elapsed_s);
 
         let mut figures = Vec::from_iter(self.fleet.figures().filter(|it| near.contains(it.at)));
-        figures.sort_by_key(|figure| (figure.is_afloat(), figure.is_own));
+        crate::rank(&mut figures, |figure| {
+            2 * i64::from(figure.is_afloat()) + i64::from(figure.is_own)
+        });
         figures.iter().for_each(|figure| T::shed(figure, &mut self.cues.above));
         self.theme.draw_backdrop(scene, &setting);
         scene.transformed(shot.to_screen, |scene| {

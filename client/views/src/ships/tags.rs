@@ -29,10 +29,12 @@ pub fn draw<G: ShipGame>(
     let followed = afloat.iter().find(|figure| shot.followed == Some(figure.seat));
     let centre = followed.map_or(shot.visible.centre(), |figure| figure.at);
     let distance = |figure: &Figure| (figure.at - centre).length();
-    afloat.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    crate::rank(&mut afloat, |figure| distance(figure).to_bits().into());
     let named_within = afloat.get(MAX_NAMES).map_or(f32::INFINITY, |figure| distance(figure));
     // The order says whose name makes way, so it must not change as they move.
-    afloat.sort_by_key(|figure| (shot.followed != Some(figure.seat), figure.seat));
+    crate::rank(&mut afloat, |figure| {
+        if shot.followed == Some(figure.seat) { -1 } else { figure.seat.0.into() }
+    });
     let mut labels = Labels::default();
     for figure in afloat {
         let nearness = ((named_within - distance(figure)) / FADE_DISTANCE).clamp(0.0, 1.0);

@@ -1,7 +1,5 @@
 //! Which part of the field is on screen, and how large.
 
-use std::cmp::Reverse;
-
 use tickwire_games::snake::Field;
 use tickwire_ui::{Camera, Point, Rect, Transform};
 
@@ -50,7 +48,7 @@ pub fn shoot(camera: Camera, field: &Field, figures: &[Figure], area: Rect, wind
         Transform::at(area.centre()).scaled(fitting_px).moved(-size / 2.0)
     } else {
         let mut longest_first = Vec::from_iter(figures);
-        longest_first.sort_by_key(|figure| Reverse(figure.snake.length()));
+        crate::rank(&mut longest_first, |figure| -i64::from(figure.snake.length()));
         let heads = longest_first.iter().map(|figure| (figure.snake.seat(), figure.spine.head()));
         camera.follow(Rect::around(size / 2.0, size), FOLLOWING_CELL_PX, heads).to_screen
     };

@@ -17,8 +17,6 @@ mod spine;
 mod steering;
 mod tags;
 
-use std::cmp::Reverse;
-
 use tickwire_client::Sight;
 use tickwire_games::snake::{Cell, Command, Direction, Snake};
 use tickwire_ui::{Controls, Device, Frame, Hint, Input, Point, Rank, View};
@@ -101,7 +99,7 @@ impl View<Snake> for SnakeView {
 
     fn ranking(&self, sight: &Sight<Snake>) -> Option<Vec<Rank>> {
         let mut snakes: Vec<_> = sight.confirmed.after.snakes().iter().collect();
-        snakes.sort_by_key(|snake| Reverse(snake.length()));
+        crate::rank(&mut snakes, |snake| -i64::from(snake.length()));
         let ranks = snakes.into_iter();
         Some(ranks.map(|it| Rank::new(it.seat(), palette::of_player(it), it.length())).collect())
     }

@@ -70,7 +70,8 @@ impl Body {
         }
         self.recent = self.recent << 2 | u128::from(direction.to_bits());
         self.move_count += 1;
-        self.head = self.head.next(direction);
+        // A forged body can leave the field here, and is refused by the cell that it names.
+        self.head = self.head().next(direction).into();
     }
 
     /// Drops the tail and returns its cell, unless it is a lone head.
