@@ -112,9 +112,10 @@ impl Poll {
 
     /// `may_report` says whether a voter is still there to be waited for.
     pub fn count(&self, now: Time, may_report: impl Fn(PlayerId) -> bool) -> Count {
-        if let Some(hash) = self.unanimous() {
-            return Count::Agreed(hash);
-        }
+        self.unanimous().map_or_else(|| self.weigh(now, may_report), Count::Agreed)
+    }
+
+    fn weigh(&self, now: Time, may_report: impl Fn(PlayerId) -> bool) -> Count {
         let timed_out = now >= self.deadline;
         let (redoing, gone): (Vec<PlayerId>, Vec<_>) =
             self.redoing.iter().flatten().partition(|id| may_report(**id));
@@ -206,6 +207,29 @@ mod tests {
         assert_eq!(poll(3, &[(0, "lie"), (1, "a")]).count(Time::ZERO, |_| true), Count::Open);
         let full = poll(3, &[(0, "lie"), (1, "a"), (2, "a")]);
         assert_eq!(full.count(Time::ZERO, |_| true), Count::Agreed(hash("a")));
+    }
+
+    #[test]
+    fn a_unanimous_poll_comes_out_as_if_it_were_weighed() {
+        let (mut rng, mut unanimous) = (tickwire_sim::Rng::new(1), 0);
+        for _ in 0..5000 {
+            let mut vote = poll(rng.below(4) as u8, &[]);
+            for _ in 0..rng.below(12) {
+                let (by, state) =
+                    (id(rng.below(4) as u8), rng.pick(&["a", "a", "a", "b"]).unwrap());
+                match rng.below(16) {
+                    0 => vote.report(by, hash(state), Standing::Poor),
+                    1 => vote.doubt(by),
+                    2 => vote.exclude(by),
+                    3 => vote.redo(&[by], Time::ZERO),
+                    _ => vote.report(by, hash(state), Standing::Good),
+                }
+            }
+            let (now, gone) = (Time::ZERO + VOTE_TIME * rng.below(2), id(rng.below(5) as u8));
+            assert_eq!(vote.count(now, |id| id != gone), vote.weigh(now, |id| id != gone));
+            unanimous += usize::from(vote.unanimous().is_some());
+        }
+        assert!(unanimous > 200, "{unanimous}");
     }
 
     #[test]

@@ -325,3 +325,46 @@ impl Sender {
         self.draw_on_backlog();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tickwire_sim::Rng;
+
+    use super::*;
+
+    #[test]
+    fn the_short_way_sends_what_choosing_would() {
+        let shown = |run: Departure| (run.first, run.is_brief, run.payload.to_vec());
+        for seed in 0..200 {
+            let [mut short, mut long] = [(); 2].map(|()| Sender::new(Lane::Live, Delays::CLIENT));
+            let (mut rng, mut now, mut packet) = (Rng::new(seed), Time::ZERO, 0);
+            let lossy = seed % 2 == 0;
+            for step in 0..300 {
+                now += Duration::from_millis(*rng.pick(&[0, 1, 33, 33, 33, 700]).unwrap());
+                for _ in 0..rng.below(3) {
+                    let most = *rng.pick(&[1, 8, 8, 8, 8, 8, 200, 1500]).unwrap();
+                    let message = Bytes::from(vec![step as u8; rng.below(most) as usize]);
+                    [&mut short, &mut long].into_iter().for_each(|it| it.push(&message));
+                }
+                if rng.below(3) == 0 {
+                    let end = short.first as u16 + short.sent_count as u16;
+                    let next = end.saturating_sub(rng.below(3) as u16);
+                    let held = &[(1, 1)][..rng.below(2) as usize];
+                    [&mut short, &mut long]
+                        .into_iter()
+                        .for_each(|it| it.handle_ack(next, held, now));
+                }
+                loop {
+                    let is_ready = now >= long.pacer.ready_at();
+                    let chosen = is_ready.then(|| long.poll_chosen_run(packet, lossy, now));
+                    let chosen = chosen.flatten().map(shown);
+                    assert_eq!(short.poll_run(packet, lossy, now).map(shown), chosen, "{seed}");
+                    assert_eq!(short.next_due(lossy), long.next_due(lossy), "{seed}");
+                    let Some(_) = chosen else { break };
+                    packet += 1;
+                }
+            }
+            assert!(packet > 100);
+        }
+    }
+}
