@@ -43,7 +43,21 @@ pub enum Job {
     Close,
 }
 
-pub type Jobs = UnboundedReceiver<(Label, Job)>;
+/// They come in bundles. On a shared core a store would otherwise be woken, and run, for each.
+pub struct Jobs {
+    bundles: UnboundedReceiver<Vec<(Label, Job)>>,
+    bundle: std::vec::IntoIter<(Label, Job)>,
+}
+
+impl Jobs {
+    /// `None` once the scribe has gone. Dropping the future loses no job.
+    pub async fn recv(&mut self) -> Option<(Label, Job)> {
+        while self.bundle.as_slice().is_empty() {
+            self.bundle = self.bundles.recv().await?.into_iter();
+        }
+        self.bundle.next()
+    }
+}
 
 /// Whole lines, which count as unwritten until they are dropped.
 pub struct Text {
@@ -67,7 +81,7 @@ pub struct Scribe {
     pub sink: Sink,
     /// A part that is as large or as old as this ends at its next snapshot.
     part_limits: (u64, Duration),
-    jobs: UnboundedSender<(Label, Job)>,
+    bundles: UnboundedSender<Vec<(Label, Job)>>,
     unwritten_bytes: Arc<AtomicUsize>,
     /// A room with none has had nothing happen in it since it opened.
     parts: HashMap<Label, Part, RandomState>,
@@ -88,14 +102,14 @@ struct Part {
 
 impl Scribe {
     pub fn new(sink: Sink, part_bytes: u64, part_time: Duration) -> (Self, Jobs) {
-        let (jobs, queue) = mpsc::unbounded_channel();
+        let (bundles, queue) = mpsc::unbounded_channel();
         let (unwritten_bytes, parts, due, stopped, batches) = Default::default();
         let part_limits = (part_bytes, part_time);
         (
             Self {
                 sink,
                 part_limits,
-                jobs,
+                bundles,
                 unwritten_bytes,
                 parts,
                 due,
@@ -103,7 +117,7 @@ impl Scribe {
                 batches,
                 next_retry: None,
             },
-            queue,
+            Jobs { bundles: queue, bundle: Default::default() },
         )
     }
 
@@ -185,6 +199,7 @@ impl Scribe {
 
     /// Some go early, so that the store's thread wakes once for many.
     fn send_batches(&mut self, now: Time) {
+        let mut bundle = Vec::with_capacity(BATCHES_AT_ONCE);
         for _ in 0..BATCHES_AT_ONCE {
             let Some((_, room)) = self.batches.pop_front() else { break };
             let Some(part) = self.parts.get_mut(&room).filter(|part| !part.batch.is_empty()) else {
@@ -195,9 +210,10 @@ impl Scribe {
             if self.is_behind(MAX_UNWRITTEN_BYTES) {
                 self.stop(room, now);
             } else {
-                self.queue(room, Job::Append(self.text(batch)));
+                bundle.push((room, Job::Append(self.text(batch))));
             }
         }
+        self.hand_over(bundle);
     }
 
     fn retry(&mut self, now: Time) {
@@ -238,8 +254,12 @@ impl Scribe {
     }
 
     fn queue(&self, room: Label, job: Job) {
+        self.hand_over(vec![(room, job)]);
+    }
+
+    fn hand_over(&self, bundle: Vec<(Label, Job)>) {
         // This fails only after the store's thread has panicked, which stops the relay.
-        let _ = self.jobs.send((room, job));
+        let _ = self.bundles.send(bundle);
     }
 }
 
@@ -260,10 +280,10 @@ mod tests {
         }
         assert_eq!((scribe.backlog().0 >> 20, scribe.backlog().1), (MAX_UNWRITTEN_BYTES >> 20, 1));
 
-        while jobs.try_recv().is_ok() {}
+        while jobs.bundles.try_recv().is_ok() {}
         scribe.tend(part, now + BATCH_PAUSE);
         assert!(
-            matches!(jobs.try_recv(), Ok((_, Job::Begin(_, text))) if text.bytes == b"{\"quiet\":7}\n")
+            matches!(jobs.bundles.try_recv().as_deref(), Ok([(_, Job::Begin(_, text))]) if text.bytes == b"{\"quiet\":7}\n")
         );
         assert_eq!(scribe.backlog(), (0, 0));
     }
