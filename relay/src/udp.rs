@@ -80,6 +80,10 @@ impl Peer {
         }
     }
 
+    fn due(&self) -> Option<Time> {
+        Time::sooner(self.link.poll_timeout(), self.deadline())
+    }
+
     fn deadline(&self) -> Option<Time> {
         match self.stage {
             Stage::AwaitingHello { until } | Stage::Closing { until } => Some(until),
@@ -224,7 +228,7 @@ impl Listener {
                 continue;
             }
             let has_written = peer.key.write_next(&mut peer.link, Side::Relay, now, out);
-            let due = Time::sooner(peer.link.poll_timeout(), peer.deadline());
+            let due = peer.due();
             peer.is_ready = has_written && due.is_some_and(|due| due <= now);
             if peer.is_ready {
                 self.ready.push_front(slot);
@@ -315,7 +319,10 @@ impl Listener {
             let challenge = peer.challenge.map(ask).filter(|bytes| bytes.len() <= datagram.len());
             self.replies.extend(challenge.map(|challenge| (from, challenge)));
         }
-        peer.rouse(&mut self.ready);
+        match peer.due() {
+            Some(due) if due <= now => peer.rouse(&mut self.ready),
+            due => self.alarms.set(slot, due),
+        }
     }
 
     fn key(&self, from: SocketAddr, cookie: Cookie) -> Key {

@@ -14,6 +14,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::net::{IpAddr, SocketAddr};
 
 use bytes::Bytes;
+use smallvec::SmallVec;
 use tickwire_protocol::wire::limits::MAX_RELAYS;
 use tickwire_protocol::wire::{Lane, ToClient};
 use tickwire_protocol::{Label, Line, Time};
@@ -30,6 +31,7 @@ use conduct::Conduct;
 use founders::Founders;
 pub use opening::{Found, Standing};
 use rooms::{RoomId, Rooms};
+use warming::ROOMS_AT_ONCE;
 
 /// A relay without its sockets and clock: `handle_*` takes input and the time, and `poll_*`
 /// gives output. The same code runs on real sockets and under a virtual clock.
@@ -224,15 +226,24 @@ impl Hub {
 
     /// Closes the ticks that are due.
     pub fn handle_timeout(&mut self, now: Time) {
-        self.warm_for_ticks(now);
-        while let Some((_, room)) = self.rooms.next_due().filter(|(due, _)| *due <= now) {
-            self.drive(room, now, |room| room.handle_timeout(now));
-        }
+        while self.close_some_ticks(now) {}
         while let Some((_, label)) = self.rooms.next_to_leave().filter(|(due, _)| *due <= now) {
             self.close(label.clone());
         }
         self.end_waits(now);
         self.take_udp_events(now);
+    }
+
+    /// Does that for a few rooms, and returns whether any was due. A driver that then takes their
+    /// datagrams finds their links still in the cache.
+    pub(crate) fn close_some_ticks(&mut self, now: Time) -> bool {
+        let due =
+            SmallVec::<[_; ROOMS_AT_ONCE]>::from_iter(self.rooms.due(now).take(ROOMS_AT_ONCE));
+        self.warm_for_ticks(&due);
+        for &room in &due {
+            self.drive(room, now, |room| room.handle_timeout(now));
+        }
+        !due.is_empty()
     }
 
     /// Tells every client that the relay is stopping.

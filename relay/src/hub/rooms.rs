@@ -106,8 +106,8 @@ impl Rooms {
         self.wake_ups.first().copied()
     }
 
-    pub fn due(&self, now: Time) -> impl Iterator<Item = &Entry> {
-        self.wake_ups.iter().take_while(move |(due, _)| *due <= now).map(|(_, id)| &self[*id])
+    pub fn due(&self, now: Time) -> impl Iterator<Item = RoomId> {
+        self.wake_ups.iter().take_while(move |(due, _)| *due <= now).map(|(_, id)| *id)
     }
 
     /// The room that has been idle longest, and when it leaves.

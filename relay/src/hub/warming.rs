@@ -1,14 +1,15 @@
 //! The passes that [`warm`] a batch's memory. Each follows one more pointer than the last.
 
 use smallvec::SmallVec;
-use tickwire_protocol::Time;
 
-use super::{Connection, Hub};
+use super::{Connection, Hub, RoomId};
 use crate::ConnectionId;
 use crate::cache::warm;
 
 /// More would push each other out of the cache again.
 const MOST: usize = 128;
+/// The same for the rooms whose ticks are closed together.
+pub const ROOMS_AT_ONCE: usize = 4;
 
 impl Hub {
     /// Prepares for a message from each of `speakers`.
@@ -22,11 +23,11 @@ impl Hub {
         members.iter().for_each(|(entry, player)| entry.room.warm_for_message(*player));
     }
 
-    pub(super) fn warm_for_ticks(&self, now: Time) {
-        let due = SmallVec::<[_; MOST]>::from_iter(self.rooms.due(now).take(MOST));
-        due.iter().for_each(|entry| warm(*entry));
-        due.iter().for_each(|entry| entry.room.warm_for_tick());
-        let audience = due.iter().flat_map(|entry| entry.room.connections());
+    pub(super) fn warm_for_ticks(&self, due: &[RoomId]) {
+        let entries = due.iter().map(|room| &self.rooms[*room]);
+        entries.clone().for_each(warm);
+        entries.clone().for_each(|entry| entry.room.warm_for_tick());
+        let audience = entries.flat_map(|entry| entry.room.connections());
         audience.filter(|id| id.is_udp()).take(4 * MOST).for_each(|id| self.udp.warm(*id));
     }
 }

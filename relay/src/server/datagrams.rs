@@ -8,6 +8,8 @@ use tickwire_protocol::wire::udp::MAX_DATAGRAM_BYTES;
 
 /// The most that one system call moves.
 const BATCH: usize = 64;
+/// A turn's datagrams are written before any is sent, which pushes their links out of the cache.
+const MOST_QUEUED: usize = 8 * BATCH;
 
 /// One byte more than fits, so that a longer datagram is not mistaken for its own start.
 type Slot = [u8; MAX_DATAGRAM_BYTES + 1];
@@ -44,7 +46,7 @@ impl Datagrams {
 
     pub fn queue(&mut self, to: SocketAddr) {
         self.queued.push((to, self.outgoing.len()));
-        if self.queued.len() == BATCH {
+        if self.queued.len() == MOST_QUEUED {
             self.flush();
         }
     }
@@ -52,11 +54,11 @@ impl Datagrams {
     /// One that cannot be sent is lost like any other, and its link repeats it.
     pub fn flush(&mut self) {
         let mut start = 0;
-        let datagrams = self
-            .queued
-            .drain(..)
-            .map(|(to, end)| (to, &self.outgoing[std::mem::replace(&mut start, end)..end]));
-        system::send(&self.socket, datagrams);
+        for batch in self.queued.chunks(BATCH) {
+            let bytes = |&(to, end)| (to, &self.outgoing[std::mem::replace(&mut start, end)..end]);
+            system::send(&self.socket, batch.iter().map(bytes));
+        }
+        self.queued.clear();
         self.outgoing.clear();
     }
 }

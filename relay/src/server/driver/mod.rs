@@ -29,7 +29,7 @@ use crate::hub::survey::{Reader, Withheld};
 use crate::table::Table;
 use crate::{Count, Hub, Output};
 pub use inputs::{Helpers, Input, News};
-use waiting::Waiting;
+use waiting::{Waiting, likely_arrival};
 
 /// Sockets wait their turn once this many inputs are queued, so a flood slows only its sender.
 pub const INPUT_QUEUE: usize = 1024;
@@ -83,6 +83,9 @@ impl Driver {
         while Pin::new(&mut stop).poll(context).is_pending() {
             let has_more = self.take_waiting(&mut inputs, context, arrival);
             let now = self.now();
+            while self.hub.close_some_ticks(now) {
+                self.queue_outputs(now);
+            }
             self.hub.handle_timeout(now);
             self.carry_out(now);
             arrival = self.wait(has_more || self.websockets.is_busy(), now);
@@ -102,9 +105,7 @@ impl Driver {
         if !has_more && (is_crowded || !is_watched) {
             std::thread::sleep(self.hub.next_turn(last_turn + TURN_PAUSE) - self.now());
             self.waiting.wait(Duration::ZERO, &mut self.websockets);
-            // After a hold-up the rooms must see all of it at once, or they would make up its ticks.
-            let gap = self.now() - last_turn;
-            return last_turn + (gap - TURN_PAUSE.min(gap / 2));
+            return likely_arrival(last_turn, self.now());
         }
         let batches = self.helpers.scribes.iter().filter_map(Scribe::poll_timeout);
         let dues = batches.chain(self.hub.poll_timeout()).chain(self.websockets.poll_timeout());
@@ -180,6 +181,7 @@ impl Driver {
                 }
                 Some(websockets::Event::Disconnected(id)) => self.hub.handle_disconnect(id, now),
                 Some(websockets::Event::Stalled(id)) => self.hub.handle_stall(id, now),
+                Some(websockets::Event::Refused(rejection)) => self.act(rejection.count(), now),
                 None => break,
             }
         }
@@ -239,7 +241,8 @@ impl Driver {
         }
     }
 
-    fn carry_out(&mut self, now: Time) {
+    /// Acts on the hub's outputs, and queues its datagrams.
+    fn queue_outputs(&mut self, now: Time) {
         let mut sent_bytes = 0;
         self.act_on_outputs(now);
         loop {
@@ -255,8 +258,12 @@ impl Driver {
                 self.sessions.get(&to).map(|session| session.try_send(datagram));
             }
         }
-        self.datagrams.flush();
         self.metrics.sent_bytes.inc_by(sent_bytes as u64);
+    }
+
+    fn carry_out(&mut self, now: Time) {
+        self.queue_outputs(now);
+        self.datagrams.flush();
         self.websockets.flush(now);
         let sent = self.now();
         for due in self.ticks_due.drain(..) {

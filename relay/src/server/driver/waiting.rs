@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use mio::net::UdpSocket;
 use mio::{Events, Interest, Poll, Registry, Token};
+use tickwire_protocol::Time;
 
+use crate::server::limits::TURN_PAUSE;
 use crate::server::websockets::WebSockets;
 
 /// Lower tokens are the WebSockets'. These two are tried at every turn, so theirs only end a wait.
@@ -66,5 +68,24 @@ impl Waiting {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => panic!("the relay cannot wait for its sockets: {error}"),
         }
+    }
+}
+
+/// When input that has come between two turns counts as having come. After a hold-up the rooms must
+/// see all of it at once, or they would make up its ticks.
+pub fn likely_arrival(last_turn: Time, now: Time) -> Time {
+    let gap = now - last_turn;
+    last_turn + (gap - TURN_PAUSE.min(gap / 2))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn input_counts_from_between_two_turns_but_from_the_end_of_a_hold_up() {
+        let at = |ms: u64| Time::from_micros(ms * 1000);
+        assert_eq!(likely_arrival(at(100), at(108)), at(104));
+        assert_eq!(likely_arrival(at(100), at(1900)) + TURN_PAUSE, at(1900));
     }
 }

@@ -1,5 +1,6 @@
 //! WebSocket frames, to and from bytes. Nothing is kept for a connection between its messages.
 
+use std::fmt::Display;
 use std::io::{Cursor, Write};
 
 use tickwire_protocol::Time;
@@ -9,6 +10,7 @@ use tungstenite::protocol::frame::coding::{Control, Data, OpCode};
 
 use crate::allowance::Allowance;
 use crate::limits::MESSAGE_RATE;
+use crate::{Cause, Rejection};
 
 pub const BINARY: OpCode = OpCode::Data(Data::Binary);
 pub const PONG: OpCode = OpCode::Control(Control::Pong);
@@ -28,6 +30,17 @@ pub enum Heard<'a> {
     Ping(&'a [u8]),
 }
 
+/// Why nothing more is to be read.
+#[derive(Debug)]
+pub enum End {
+    Closed,
+    Refused(Rejection),
+}
+
+fn invalid(why: impl Display) -> End {
+    End::Refused(Cause::Invalid.because(why))
+}
+
 #[derive(Default)]
 pub struct Reader {
     /// The start of a frame.
@@ -39,8 +52,12 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// `None` means that the client has closed, or has broken the protocol or a limit.
-    pub fn read(&mut self, fresh: &mut [u8], now: Time, take: impl FnMut(Heard)) -> Option<()> {
+    pub fn read(
+        &mut self,
+        fresh: &mut [u8],
+        now: Time,
+        take: impl FnMut(Heard),
+    ) -> Result<(), End> {
         if self.held.is_empty() {
             let used = self.read_whole_frames(fresh, now, take)?;
             self.held = fresh[used..].to_vec();
@@ -50,7 +67,7 @@ impl Reader {
             let used = self.read_whole_frames(&mut held, now, take)?;
             self.held = if used == 0 { held } else { held.split_off(used) };
         }
-        Some(())
+        Ok(())
     }
 
     /// Returns how many bytes they took.
@@ -59,24 +76,41 @@ impl Reader {
         bytes: &mut [u8],
         now: Time,
         mut take: impl FnMut(Heard),
-    ) -> Option<usize> {
+    ) -> Result<usize, End> {
         let mut used = 0;
         loop {
             let mut cursor = Cursor::new(&bytes[used..]);
-            let Some((header, length)) = FrameHeader::parse(&mut cursor).ok()? else { break };
-            let most = match header.opcode {
-                OpCode::Control(_) => header.is_final.then_some(MAX_CONTROL_BYTES)?,
-                _ => MAX_MESSAGE_TO_RELAY_BYTES - self.unfinished.as_ref().map_or(0, Vec::len),
-            };
-            let is_sound = length <= most as u64 && !(header.rsv1 || header.rsv2 || header.rsv3);
-            let (mask, start) =
-                (header.mask.filter(|_| is_sound)?, used + cursor.position() as usize);
+            let parsed = FrameHeader::parse(&mut cursor).map_err(invalid)?;
+            let Some((header, length)) = parsed else { break };
+            let (mask, start) = (self.admit(&header, length)?, used + cursor.position() as usize);
             let Some(payload) = bytes.get_mut(start..start + length as usize) else { break };
             payload.iter_mut().zip(mask.iter().cycle()).for_each(|(byte, mask)| *byte ^= mask);
             used = start + payload.len();
             self.take_frame(&header, payload, now, &mut take)?;
         }
-        Some(used)
+        Ok(used)
+    }
+
+    /// Judges a frame before its payload is waited for, and returns its mask.
+    fn admit(&self, header: &FrameHeader, length: u64) -> Result<[u8; 4], End> {
+        let (kind, most, held) = match header.opcode {
+            OpCode::Control(_) if !header.is_final => {
+                return Err(invalid("a WebSocket's control frame must be whole"));
+            }
+            OpCode::Control(_) => ("control frame", MAX_CONTROL_BYTES, 0),
+            OpCode::Data(_) => (
+                "message",
+                MAX_MESSAGE_TO_RELAY_BYTES,
+                self.unfinished.as_ref().map_or(0, Vec::len),
+            ),
+        };
+        if length > (most - held) as u64 {
+            return Err(invalid(format_args!("a WebSocket's {kind} has at most {most} bytes")));
+        }
+        if header.rsv1 || header.rsv2 || header.rsv3 {
+            return Err(invalid("a WebSocket's frames must use no extension"));
+        }
+        header.mask.ok_or_else(|| invalid("a WebSocket's frames must be masked"))
     }
 
     fn take_frame(
@@ -85,9 +119,11 @@ impl Reader {
         payload: &[u8],
         now: Time,
         mut take: impl FnMut(Heard),
-    ) -> Option<()> {
+    ) -> Result<(), End> {
         let ends_message = header.is_final && matches!(header.opcode, OpCode::Data(_));
-        (ends_message || self.extras.spend(MESSAGE_RATE, now)).then_some(())?;
+        if !ends_message && !self.extras.spend(MESSAGE_RATE, now) {
+            return Err(End::Refused(Cause::Rate.because("this client sent too many frames")));
+        }
         match (header.opcode, &mut self.unfinished) {
             (OpCode::Data(Data::Binary | Data::Text), None) if header.is_final => {
                 take(Heard::Message(payload));
@@ -97,15 +133,16 @@ impl Reader {
             }
             (OpCode::Data(Data::Continue), Some(message)) => {
                 message.extend_from_slice(payload);
-                if header.is_final {
-                    take(Heard::Message(&self.unfinished.take()?));
+                if let Some(message) = self.unfinished.take_if(|_| header.is_final) {
+                    take(Heard::Message(&message));
                 }
             }
             (OpCode::Control(Control::Ping), _) => take(Heard::Ping(payload)),
             (PONG, _) => {}
-            _ => return None,
+            (CLOSE, _) => return Err(End::Closed),
+            _ => return Err(invalid("a WebSocket's fragments must come in order")),
         }
-        Some(())
+        Ok(())
     }
 }
 
@@ -126,7 +163,7 @@ mod tests {
     }
 
     /// What is heard, with a ping's bytes after a question mark, unless the reader gives up.
-    fn hear(mut bytes: Vec<u8>, piece: usize) -> Option<Vec<Vec<u8>>> {
+    fn hear(mut bytes: Vec<u8>, piece: usize) -> Result<Vec<Vec<u8>>, End> {
         let (mut reader, mut all) = (Reader::default(), Vec::new());
         for piece in bytes.chunks_mut(piece) {
             reader.read(piece, Time::ZERO, |heard| match heard {
@@ -134,7 +171,7 @@ mod tests {
                 Heard::Ping(bytes) => all.push([b"?", bytes].concat()),
             })?;
         }
-        Some(all)
+        Ok(all)
     }
 
     #[test]
@@ -157,22 +194,24 @@ mod tests {
     }
 
     #[test]
-    fn a_close_or_a_broken_rule_ends_the_reading() {
+    fn a_close_ends_the_reading_and_a_broken_rule_is_named() {
+        assert!(matches!(hear(masked(CLOSE, true, b""), 100), Err(End::Closed)));
         let half = vec![0; MAX_MESSAGE_TO_RELAY_BYTES / 2 + 1];
-        for (why, bytes) in [
-            ("closed", masked(CLOSE, true, b"")),
-            ("unmasked", vec![0x82, 0]),
-            ("compressed", vec![0xc2, 0x80, 0, 0, 0, 0]),
-            ("an unknown kind", vec![0x83, 0x80, 0, 0, 0, 0]),
-            ("endless", [&[0x82][..], &[0xff; 13]].concat()),
-            ("too long in all", [masked(BINARY, false, &half), masked(MORE, true, &half)].concat()),
-            ("no beginning", masked(MORE, true, b"")),
-            ("two beginnings", masked(BINARY, false, b"").repeat(2)),
-            ("a long ping", masked(PING, true, &[0; 126])),
-            ("half a ping", masked(PING, false, b"")),
-            ("a flood", masked(PONG, true, b"").repeat(MESSAGE_RATE.count as usize + 1)),
+        let halves = [masked(BINARY, false, &half), masked(MORE, true, &half)];
+        for (words, bytes) in [
+            ("must be masked", vec![0x82, 0]),
+            ("no extension", vec![0xc2, 0x80, 0, 0, 0, 0]),
+            ("invalid opcode", vec![0x83, 0x80, 0, 0, 0, 0]),
+            ("at most 49152 bytes", [&[0x82][..], &[0xff; 13]].concat()),
+            ("at most 49152 bytes", halves.concat()),
+            ("in order", masked(MORE, true, b"")),
+            ("in order", masked(BINARY, false, b"").repeat(2)),
+            ("at most 125 bytes", masked(PING, true, &[0; 126])),
+            ("must be whole", masked(PING, false, b"")),
+            ("too many", masked(PONG, true, b"").repeat(MESSAGE_RATE.count as usize + 1)),
         ] {
-            assert_eq!(hear(bytes, 100), None, "{why}");
+            let Err(End::Refused(rejection)) = hear(bytes, 100) else { panic!("{words}") };
+            assert!(format!("{rejection:?}").contains(words), "{rejection:?}");
         }
     }
 }

@@ -22,8 +22,8 @@ use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 use super::limits::LINGER;
 use crate::alarms::Alarms;
 use crate::places::Place;
-use crate::{ConnectionId, Limits};
-use frames::{Heard, Reader};
+use crate::{ConnectionId, Limits, Rejection};
+use frames::{End, Heard, Reader};
 use queue::Queue;
 pub use stream::Stream;
 
@@ -53,6 +53,8 @@ pub enum Event {
     Disconnected(ConnectionId),
     /// It has been closed for not taking what it is sent.
     Stalled(ConnectionId),
+    /// A connection has been told this about its frames, and is ending.
+    Refused(Rejection),
 }
 
 pub struct WebSockets {
@@ -217,9 +219,12 @@ impl WebSockets {
                 enlist(&mut self.unflushed, is_unflushed, slot);
             }
         });
-        if read.is_none() {
-            self.wind_up(slot, Stage::Ended, now);
+        let Err(end) = read else { return };
+        if let (End::Refused(rejection), Stage::AwaitingHello | Stage::Open) = (end, *stage) {
+            queue.push(Lane::Live, rejection.last_words().encode());
+            self.events.push_back(Event::Refused(rejection));
         }
+        self.wind_up(slot, Stage::Ended, now);
     }
 
     /// Queues a message, which waits for [`flush`](Self::flush).

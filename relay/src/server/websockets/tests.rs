@@ -4,6 +4,9 @@ use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::time::Duration;
 
+use tickwire_protocol::wire::ToClient;
+use tungstenite::protocol::{Role, WebSocket};
+
 use super::*;
 use crate::places::{Places, Source};
 
@@ -88,4 +91,16 @@ fn one_who_had_stopped_reading_before_their_hello_is_closed_too() {
     }
     let events = rig.receive(Time::ZERO + Limits::default().silence_time);
     assert!(matches!(events[..], [Event::Stalled(_)]) && rig.sockets.is_empty());
+}
+
+#[test]
+fn one_who_breaks_the_framing_is_told_why_and_counted() {
+    let mut rig = Rig::with_clients(1, &[MESSAGE, b"\x82\0"].concat());
+    let events = rig.receive(Time::ZERO);
+    assert!(matches!(events[2..], [Event::Refused(_), Event::Disconnected(_)]));
+    rig.sockets.flush(Time::ZERO);
+    let mut client = WebSocket::from_raw_socket(rig.clients.remove(0), Role::Client, None);
+    let told = ToClient::decode(&client.read().unwrap().into_data()).unwrap();
+    assert_eq!(told, ToClient::Refused("a WebSocket's frames must be masked".into()));
+    assert!(client.read().unwrap().is_close() && rig.sockets.is_empty());
 }
