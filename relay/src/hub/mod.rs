@@ -234,8 +234,8 @@ impl Hub {
         self.take_udp_events(now);
     }
 
-    /// Does that for a few rooms, and returns whether any was due. A driver that then takes their
-    /// datagrams finds their links still in the cache.
+    /// Closes the due ticks of a few rooms, and returns whether there were any. A driver that then
+    /// takes their datagrams finds their links still in the cache.
     pub(crate) fn close_some_ticks(&mut self, now: Time) -> bool {
         let due =
             SmallVec::<[_; ROOMS_AT_ONCE]>::from_iter(self.rooms.due(now).take(ROOMS_AT_ONCE));
@@ -259,10 +259,7 @@ impl Hub {
 
     /// When [`handle_timeout`](Self::handle_timeout) and the polls after it are next due.
     pub fn poll_timeout(&self) -> Option<Time> {
-        let rooms = [
-            self.rooms.next_due().map(|(due, _)| due),
-            self.rooms.next_to_leave().map(|(due, _)| due),
-        ];
+        let rooms = [self.rooms.next_due(), self.rooms.next_to_leave().map(|(due, _)| due)];
         let wait = self.patience.front().map(|(until, _)| *until);
         let others = [wait, self.udp.poll_timeout(), self.founders.next_deadline()];
         rooms.into_iter().chain(others).flatten().min()
@@ -271,7 +268,7 @@ impl Hub {
     /// The same for a driver that works in turns: the step of the next tick, or that of `latest`.
     #[cfg(feature = "server")]
     pub fn next_turn(&self, latest: Time) -> Time {
-        timetable::next_step(self.rooms.next_due().map_or(latest, |(due, _)| due.min(latest)))
+        timetable::next_step(self.rooms.next_due().map_or(latest, |due| due.min(latest)))
     }
 
     /// The next thing for the driver to do.

@@ -102,8 +102,8 @@ impl Rooms {
         self.timetable.update(&mut entry.booking, entry.room.header(), clients);
     }
 
-    pub fn next_due(&self) -> Option<(Time, RoomId)> {
-        self.wake_ups.first().copied()
+    pub fn next_due(&self) -> Option<Time> {
+        self.wake_ups.first().map(|(due, _)| *due)
     }
 
     pub fn due(&self, now: Time) -> impl Iterator<Item = RoomId> {

@@ -8,7 +8,7 @@ use tickwire_protocol::wire::udp::MAX_DATAGRAM_BYTES;
 
 /// The most that one system call moves.
 const BATCH: usize = 64;
-/// A turn's datagrams are written before any is sent, which pushes their links out of the cache.
+/// Sending pushes the links out of the cache, so this many datagrams are written first.
 const MOST_QUEUED: usize = 8 * BATCH;
 
 /// One byte more than fits, so that a longer datagram is not mistaken for its own start.
