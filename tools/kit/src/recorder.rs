@@ -2,6 +2,8 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle};
@@ -15,6 +17,8 @@ use tickwire_protocol::Line;
 const BATCH_PAUSE: Duration = Duration::from_millis(200);
 /// Minutes of play. If the disk falls further behind, the frame waits rather than lose lines.
 const MAX_UNWRITTEN_LINES: usize = 16_384;
+#[cfg(unix)]
+const OWNER_ONLY: u32 = 0o600;
 
 /// Writes in a thread of its own, so that the disk costs no frames.
 pub struct Recorder {
@@ -23,10 +27,10 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// A name that ends in `.gz` is gzipped.
-    pub fn create(path: &Path) -> Result<Self> {
+    /// A name that ends in `.gz` is gzipped. Only its owner can read a `private` file.
+    pub fn create(path: &Path, private: bool) -> Result<Self> {
         let failed = format!("cannot record to {}", path.display());
-        let file = open_empty(path).context(failed.clone())?;
+        let file = open_empty(path, private).context(failed.clone())?;
         let gzip = path.extension().is_some_and(|extension| extension == "gz");
         let (lines, queue) = mpsc::sync_channel(MAX_UNWRITTEN_LINES);
         let writer = thread::Builder::new().name("recorder".into()).spawn(move || {
@@ -53,12 +57,26 @@ impl Recorder {
     }
 }
 
-fn open_empty(path: &Path) -> Result<File> {
-    let file = OpenOptions::new().append(true).create(true).open(path)?;
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn open_empty(path: &Path, private: bool) -> Result<File> {
+    let mut options = OpenOptions::new();
+    options.append(true).create(true);
+    // A new file is private from the start, since whoever opens it early could read on.
+    #[cfg(unix)]
+    if private {
+        options.mode(OWNER_ONLY);
+    }
+    let file = options.open(path)?;
     ensure!(
         file.metadata()?.len() == 0,
         "it already holds something: remove it, or choose another name"
     );
+    // The file may have been there already. A device or a pipe is shared, and keeps its mode.
+    #[cfg(unix)]
+    if private && file.metadata()?.is_file() {
+        file.set_permissions(PermissionsExt::from_mode(OWNER_ONLY))
+            .context("the room has a password, and the file cannot be made private")?;
+    }
     Ok(file)
 }
 

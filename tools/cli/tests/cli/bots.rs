@@ -1,6 +1,8 @@
 //! `bots` and `demo`.
 
 use std::collections::VecDeque;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 
 use tickwire::Rng;
 
@@ -116,6 +118,34 @@ fn bots_leave_by_themselves_and_are_told_of_other_settings() {
     let ended = ended.success();
     assert!(ended.out.starts_with("bot-1 "), "{ended:?}");
     assert!(ended.err.contains("already open") && ended.err.contains("20"), "{ended:?}");
+}
+
+#[test]
+fn only_its_owner_reads_the_recording_of_a_room_with_a_password() {
+    let user = User::new();
+    let relay = Relay::start(&user, "--password sesame --rate 100");
+    let mode = |name| fs::metadata(user.path(name)).unwrap().permissions().mode() & 0o777;
+    for (name, contents) in [("empty", ""), ("full", "notes"), ("open", "")] {
+        user.write(name, contents);
+        fs::set_permissions(user.path(name), Permissions::from_mode(0o664)).unwrap();
+    }
+    user.spawn(&mut user.command("mkfifo", "-m 664 pipe")).wait().success();
+    let reader = user.spawn(&mut user.command("cat", "pipe"));
+    let record = |options: &str| relay.bots(&format!("--seconds 0.5 {options}"));
+    let guarded = |name| record(&format!("--password sesame --record {name}"));
+    let open = ["open", "open-new"].map(|name| record(&format!("--room den --record {name}")));
+    for bots in ["new", "empty", "pipe"].map(guarded).into_iter().chain(open) {
+        bots.wait().success();
+    }
+    guarded("full").wait().refuses(&["already holds something"]);
+
+    assert_eq!(["new", "empty"].map(mode), [0o600; 2]);
+    assert_eq!(["pipe", "full", "open"].map(mode), [0o664; 3]);
+    user.write("usual", "");
+    assert_eq!(mode("open-new"), mode("usual"));
+    for text in [user.read("new"), user.read("empty"), reader.wait().success().out] {
+        assert!(text.starts_with("{\"tickwire\":"), "{text}");
+    }
 }
 
 #[test]

@@ -72,7 +72,11 @@ impl Bots {
         }
         plans[0].inspector =
             self.inspect.map(|own| relay::start_inspector(Some(own), &wish)).transpose()?;
-        plans[0].recorder = self.record.as_deref().map(Recorder::create).transpose()?;
+        plans[0].recorder = self
+            .record
+            .as_deref()
+            .map(|path| Recorder::create(path, wish.password.is_some()))
+            .transpose()?;
         interrupt::catch()?;
         let started = Instant::now();
         let enough =

@@ -157,7 +157,11 @@ impl Play {
             plan.inspector = Some(relay::start_inspector(self.relay.inspect, &wish)?);
         }
         if is_first {
-            plan.recorder = self.record.as_deref().map(Recorder::create).transpose()?;
+            plan.recorder = self
+                .record
+                .as_deref()
+                .map(|path| Recorder::create(path, wish.password.is_some()))
+                .transpose()?;
             plan.keep_checks = self.json;
         }
         plan.options.predict = !self.no_predict;
