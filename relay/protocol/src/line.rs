@@ -1,6 +1,7 @@
 //! The stream as text: one JSON object a line, in pure ASCII.
 
 mod keys;
+mod spelling;
 
 use std::fmt;
 
@@ -8,7 +9,10 @@ use serde::Deserialize;
 use tickwire_sim::{Invalid, Roster, Seat, Snapshot, StateHash, Tick, TickEvents};
 
 use crate::Header;
-use keys::{CheckKeys, DisputeKeys, HeaderKeys, Kind, QuietKeys, SnapshotKeys, TickKeys};
+use keys::{
+    AnyTickKeys, CheckKeys, DisputeKeys, HeaderKeys, Kind, QuietKeys, SnapshotKeys, TickKeys,
+};
+use spelling::{OtherKind, Spelled};
 
 /// The first character after the printable ones of ASCII.
 const DELETE: u8 = 0x7f;
@@ -50,7 +54,7 @@ pub enum Line {
 pub enum LineError {
     /// It is no whole JSON object: a banner, perhaps, or a line cut short.
     NotJson(Invalid),
-    /// It is a known kind of line with something wrong in it.
+    /// It is a known kind of line with something wrong in it, such as a mistyped key.
     Malformed(Invalid),
     /// It is the header of a format with this version.
     Version(u64),
@@ -119,9 +123,9 @@ impl Line {
     pub fn parse(text: &str) -> Result<Option<Self>, LineError> {
         // Nearly every line is a tick as it was written here, and needs only one pass.
         if text.starts_with(r#"{"tick":"#)
-            && let Ok(keys) = serde_json::from_str::<TickKeys>(text)
+            && let Some(line) = usual_tick(text)
         {
-            return Ok(Some(keys.into()));
+            return Ok(Some(line));
         }
         if !text.trim_start().starts_with('{') {
             return Err(LineError::NotJson(Invalid::new("it is not a JSON object")));
@@ -130,12 +134,12 @@ impl Line {
         let kind: Kind =
             serde_json::from_str(text).map_err(|error| {
                 match serde_json::from_str::<serde::de::IgnoredAny>(text) {
-                    Ok(_) => LineError::Malformed(cause(&error)),
+                    Ok(_) => malformed(error),
                     Err(error) => LineError::NotJson(cause(&error)),
                 }
             })?;
         let line = if kind.tick {
-            contents::<TickKeys>(text)?.into()
+            contents::<AnyTickKeys>(text)?.into()
         } else if let Some(version) = kind.tickwire {
             if version != Self::FORMAT {
                 return Err(LineError::Version(version));
@@ -155,15 +159,28 @@ impl Line {
         } else if kind.quiet {
             Self::Quiet(contents::<QuietKeys>(text)?.quiet)
         } else {
-            return Ok(None);
+            return serde_json::from_str(text).map(|OtherKind| None).map_err(malformed);
         };
         Ok(Some(line))
     }
 }
 
-/// Reads text that is known to be a whole JSON object.
+fn usual_tick(text: &str) -> Option<Line> {
+    // A page has no room for a second reader of ticks.
+    if cfg!(target_family = "wasm") {
+        contents::<AnyTickKeys>(text).ok().map(Line::from)
+    } else {
+        serde_json::from_str::<TickKeys>(text).ok().map(Line::from)
+    }
+}
+
+/// Reads a JSON object, skipping unknown keys and refusing mistyped ones.
 fn contents<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, LineError> {
-    serde_json::from_str(text).map_err(|error| LineError::Malformed(cause(&error)))
+    serde_json::from_str(text).map(|Spelled(keys)| keys).map_err(malformed)
+}
+
+fn malformed(error: serde_json::Error) -> LineError {
+    LineError::Malformed(cause(&error))
 }
 
 fn cause(error: &serde_json::Error) -> Invalid {

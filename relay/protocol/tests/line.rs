@@ -174,3 +174,58 @@ fn an_error_does_not_repeat_a_long_value() {
     let cause = Line::parse(&text).unwrap_err().to_string();
     assert!(cause.chars().count() < 210 && cause.contains("expected u64"), "{cause}");
 }
+
+#[test]
+fn a_near_miss_of_a_known_key_is_refused_naming_both() {
+    let check = format!(r#"{{"check":4,"hash":"{ABC}"}}"#);
+    let sorted = r#"{"events":[],"sync":true,"tick":3}"#;
+    let busy = tick(3, vec![join(0, "ada"), command(0, "1")], true).to_json();
+    let players = r#"[{"seat":1,"name":"bo","commands":9}]"#;
+    let snapshot =
+        format!(r#"{{"snapshot":1,"hash":"{ABC}","players":{players},"paused":true,"data":""}}"#);
+    for (line, meant, slips) in [
+        (&*check, "check", &["Check", "CHECK", "chek", "checks", "cehck", "chack", "check "][..]),
+        (&check, "hash", &["Hash", "hsah"]),
+        (sorted, "tick", &["Tick", "tik"]),
+        (&busy, "tick", &["Tick", "ticks"]),
+        (&busy, "events", &["event", "Events", "Event", "vents", "evnets"]),
+        (&busy, "sync", &["synch"]),
+        (&busy, "do", &["Do", "od"]),
+        (&busy, "join", &["jion", "joins"]),
+        (&busy, "id", &["ID"]),
+        (&busy, "seat", &["Seat"]),
+        (HEADER, "tickwire", &["Tickwire", "tick_wire"]),
+        (HEADER, "seed", &["Seed", "sed"]),
+        (HEADER, "settings", &["setting"]),
+        (HEADER, "grace_ms", &["graceMs", "grace-ms"]),
+        (&snapshot, "snapshot", &["snapShot"]),
+        (&snapshot, "players", &["player"]),
+        (&snapshot, "paused", &["pause"]),
+        (&snapshot, "commands", &["command"]),
+    ] {
+        for slip in slips {
+            let text = line.replacen(&format!("{meant:?}"), &format!("{slip:?}"), 1);
+            let Err(LineError::Malformed(cause)) = Line::parse(&text) else { panic!("{text}") };
+            let expected = format!("the key {slip:?} looks like a mistyped {meant:?}");
+            assert!(cause.to_string().starts_with(&expected), "{text}: {cause}");
+        }
+    }
+}
+
+#[test]
+fn other_words_are_not_taken_for_slips() {
+    let busy = tick(3, vec![command(0, r#"{"Seat":1,"event":2}"#)], false).to_json();
+    let snapshot = format!(
+        r#"{{"snapshot":1,"hash":"{ABC}","players":[{{"seat":1,"name":"bo"}}],"data":""}}"#
+    );
+    for key in ["result", "outcome", "content", "account", "desync", "kick", "cause", "to", ""] {
+        assert_eq!(Line::parse(&format!(r#"{{"{key}":1,"data":2,"checks":3}}"#)), Ok(None));
+        for (line, before) in
+            [(HEADER, "room"), (&busy, "events"), (&busy, "do"), (&snapshot, "name")]
+        {
+            let newer = line.replace(&format!("{before:?}"), &format!("{key:?}:1,{before:?}"));
+            assert_eq!(parse(&newer), parse(line), "{newer}");
+        }
+    }
+    assert_eq!(parse(r#"{"tick":3,"ticks":9}"#), tick(3, vec![], false));
+}

@@ -10,6 +10,7 @@ use tickwire_sim::{
     TickEvents,
 };
 
+use super::spelling::Spelled;
 use crate::{Checkpoint, Header, Line};
 
 /// Only the keys that say what kind of line this is.
@@ -74,16 +75,21 @@ pub struct QuietKeys {
     pub quiet: Tick,
 }
 
+/// By itself this reads only known keys, which is fast. [`AnyTickKeys`] reads the rest.
 #[derive(Serialize, Deserialize)]
-pub struct TickKeys<'a> {
+#[serde(deny_unknown_fields)]
+pub struct TickKeys<'a, const SPELLED: bool = false> {
     #[serde(deserialize_with = "tick")]
     tick: Tick,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
-    #[serde(serialize_with = "write_events", deserialize_with = "read_events")]
+    #[serde(serialize_with = "write_events", deserialize_with = "read_events::<_, SPELLED>")]
     events: Cow<'a, [Event<Plain>]>,
     #[serde(default, skip_serializing_if = "Not::not")]
     sync: bool,
 }
+
+/// Inside [`Spelled`], a tick that may have unknown keys, in its events too.
+pub type AnyTickKeys<'a> = TickKeys<'a, true>;
 
 impl<'a> TickKeys<'a> {
     pub fn new(tick: Tick, events: &'a TickEvents) -> Self {
@@ -91,8 +97,8 @@ impl<'a> TickKeys<'a> {
     }
 }
 
-impl From<TickKeys<'_>> for Line {
-    fn from(TickKeys { tick, events, sync }: TickKeys) -> Self {
+impl<const SPELLED: bool> From<TickKeys<'_, SPELLED>> for Line {
+    fn from(TickKeys { tick, events, sync }: TickKeys<SPELLED>) -> Self {
         Self::Tick(tick, TickEvents { events: events.into_owned(), sync })
     }
 }
@@ -101,11 +107,11 @@ fn write_events<S: Serializer>(events: &[Event<Plain>], serializer: S) -> Result
     serializer.collect_seq(events.iter().map(EventKeys::from))
 }
 
-fn read_events<'de, 'a, D: Deserializer<'de>>(
+fn read_events<'de, 'a, D: Deserializer<'de>, const SPELLED: bool>(
     from: D,
 ) -> Result<Cow<'a, [Event<Plain>]>, D::Error> {
-    struct Events;
-    impl<'de> Visitor<'de> for Events {
+    struct Events<const SPELLED: bool>;
+    impl<'de, const SPELLED: bool> Visitor<'de> for Events<SPELLED> {
         type Value = Vec<Event<Plain>>;
 
         fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -114,17 +120,22 @@ fn read_events<'de, 'a, D: Deserializer<'de>>(
 
         fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
             let mut events = Vec::new();
-            while let Some(keys) = list.next_element::<EventKeys>()? {
+            loop {
+                let keys: Option<EventKeys> = if SPELLED {
+                    list.next_element()?.map(|Spelled(keys)| keys)
+                } else {
+                    list.next_element()?
+                };
+                let Some(keys) = keys else { return Ok(events) };
                 events.extend(keys.into_event().map_err(de::Error::custom)?);
             }
-            Ok(events)
         }
     }
-    from.deserialize_seq(Events).map(Cow::Owned)
+    from.deserialize_seq(Events::<SPELLED>).map(Cow::Owned)
 }
 
 #[derive(Default, Serialize, Deserialize)]
-#[serde(default, expecting = "an event")]
+#[serde(default, deny_unknown_fields, expecting = "an event")]
 struct EventKeys {
     seat: Option<Seat>,
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "some")]
@@ -210,7 +221,7 @@ pub struct SnapshotKeys {
     #[serde(deserialize_with = "tick")]
     snapshot: Tick,
     hash: StateHash,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "read_players")]
     players: Vec<PlayerKeys>,
     #[serde(default, skip_serializing_if = "Not::not")]
     locked: bool,
@@ -258,6 +269,10 @@ struct PlayerKeys {
     commands: u64,
     #[serde(default, skip_serializing_if = "Not::not")]
     away: bool,
+}
+
+fn read_players<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PlayerKeys>, D::Error> {
+    Ok(Vec::deserialize(from)?.into_iter().map(|Spelled(keys)| keys).collect())
 }
 
 impl From<&Player> for PlayerKeys {
