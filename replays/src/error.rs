@@ -4,8 +4,10 @@ use std::{fmt::Display, io, ops::RangeInclusive};
 
 use tickwire_sim::{Invalid, Tick};
 
-/// Why a log cannot be played. A log that plays but disagrees with its own hashes is no error:
-/// see [`Report::mismatch`](crate::Report::mismatch).
+use crate::Mismatch;
+
+/// Why a log cannot be played. A log that plays but disagrees with its own hashes is an error
+/// only to [`checkpoint`](crate::checkpoint): see [`Report::mismatch`](crate::Report::mismatch).
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -45,6 +47,21 @@ pub enum Error {
         /// From the lowest tick in the log to the highest.
         span: RangeInclusive<Tick>,
     },
+    /// The log disagrees with the re-simulation, and does not confirm the state that was asked for.
+    #[error(
+        "the state at tick {tick} cannot be trusted, since the log contradicts the re-simulation \
+         at {mismatch}. Most likely the game's rules changed without a new RULES, or the log was \
+         altered{}",
+        way_out(*.snapshot)
+    )]
+    Contradicted {
+        /// The tick asked for.
+        tick: Tick,
+        /// Where the log disagrees.
+        mismatch: Box<Mismatch>,
+        /// The nearest tick whose state is a snapshot of the log.
+        snapshot: Option<Tick>,
+    },
 }
 
 impl Error {
@@ -56,4 +73,9 @@ impl Error {
 fn extent(tick: Tick, span: &RangeInclusive<Tick>) -> String {
     let gap = if span.contains(&tick) { ", but that one falls between two parts" } else { "" };
     format!("it runs from tick {} to {}{gap}", span.start(), span.end())
+}
+
+fn way_out(snapshot: Option<Tick>) -> String {
+    let advice = |tick| format!(". To start from the nearest snapshot, use --tick {tick}");
+    snapshot.map(advice).unwrap_or_default()
 }

@@ -19,6 +19,10 @@ pub fn verify(games: &Games, log: impl Read) -> Result<Report, Error> {
 pub trait Watcher {
     /// Sees a part's header before its ticks.
     fn part(&mut self, _: &Header) {}
+    /// Sees each comparison of the coming tick, with the mismatch if it is one.
+    fn compared(&mut self, _: Option<&Mismatch>) {}
+    /// Is told that the coming tick's state was loaded from a snapshot.
+    fn loaded(&mut self) {}
     /// Sees every tick, once its snapshots are loaded.
     fn tick(&mut self, run: &mut dyn Run) -> Result<(), Error>;
     /// Is told of a part that cannot be played, because its opening snapshot is bad.
@@ -53,8 +57,8 @@ pub fn play(
         report.first_tick = *first_tick.get_or_insert(report.last_tick);
         last = None;
         watcher.part(&header);
-        if let Some((checkpoint, place)) = snapshot
-            && let Err(flaw) = run.restore(&checkpoint)
+        if let Some((checkpoint, place)) = &snapshot
+            && let Err(flaw) = run.restore(checkpoint)
         {
             watcher.lost_part(Error::line(place.number, &flaw))?;
             report.mismatch.get_or_insert(Mismatch {
@@ -66,6 +70,9 @@ pub fn play(
                 other_assets: run.has_other_assets(&header),
             });
             continue;
+        }
+        if snapshot.is_some() {
+            watcher.loaded();
         }
         let sound_so_far = report.ok();
         play_part(&mut moments, &mut *run, &mut report, watcher)?;
@@ -96,7 +103,7 @@ fn play_part(
             report.skipped_events += run.advance(&moment.events)? as u64;
         }
         if !moment.checks.is_empty() || !moment.snapshots.is_empty() {
-            compare(run, &moment, report)?;
+            compare(run, &moment, report, watcher)?;
         }
         watcher.tick(run)?;
     }
@@ -104,23 +111,37 @@ fn play_part(
 }
 
 /// Compares a tick's checks and snapshots with `run`, and loads the snapshots.
-fn compare(run: &mut dyn Run, moment: &Moment, report: &mut Report) -> Result<(), Error> {
+fn compare(
+    run: &mut dyn Run,
+    moment: &Moment,
+    report: &mut Report,
+    watcher: &mut impl Watcher,
+) -> Result<(), Error> {
     let (tick, own) = (run.tick(), run.hash()?);
     let mut judge = |recorded, line, flaw: Option<Invalid>| {
         report.checks += 1;
         if recorded != own || flaw.is_some() {
             let (simulated, flaw) = (Some(own), flaw.filter(|_| recorded == own));
             let mismatch = Mismatch { tick, line, recorded, simulated, flaw, other_assets: false };
+            watcher.compared(Some(&mismatch));
             report.mismatch.get_or_insert(mismatch);
+        } else {
+            watcher.compared(None);
         }
     };
+    let mut loaded = false;
     for (hash, place) in &moment.checks {
         judge(*hash, place.number, None);
     }
     for (checkpoint, place) in &moment.snapshots {
         let other_players = (seating(&checkpoint.roster) != seating(run.roster()))
             .then(|| Invalid::new("the snapshot lists other players than the events have seated"));
-        judge(checkpoint.hash, place.number, run.restore(checkpoint).err().or(other_players));
+        let flaw = run.restore(checkpoint).err();
+        loaded |= flaw.is_none();
+        judge(checkpoint.hash, place.number, flaw.or(other_players));
+    }
+    if loaded {
+        watcher.loaded();
     }
     Ok(())
 }

@@ -45,3 +45,22 @@ fn what_cannot_be_resumed_is_refused_with_the_cause() {
     user.run("relay --from saved.jsonl --seed 1").refuses(&["--seed"]);
     user.run("relay --tick 5").refuses(&["--from"]);
 }
+
+#[test]
+fn a_state_that_the_log_contradicts_is_refused_naming_a_snapshot() {
+    let user = User::new();
+    user.fetch("late-joins.jsonl");
+    // Other events lead to other states, just as other rules do.
+    let turn = r#"{"seat":3,"do":{"Turn":"Left"}}"#;
+    let altered = user.read("late-joins.jsonl").replace(turn, &turn.replace("Left", "Right"));
+    user.write("altered", altered);
+    let relay = "relay --listen 127.0.0.1:0 --inspect 127.0.0.1:0 --from altered";
+    user.run(relay).refuses(&["altered", "contradicts", "RULES"]);
+    let refused = user.run(&format!("{relay} --tick 97"));
+    let advice = refused.err.split_once("snapshot, use ").map(|(_, rest)| rest.trim().to_owned());
+    refused.refuses(&["at tick 100", "without a new RULES", "log was altered"]);
+
+    let relay = Relay::start(&user, &format!("--from altered {}", advice.unwrap()));
+    relay.process.stop(Signal::SIGTERM).success();
+    assert!(user.run("state altered --tick 97").success().err.contains("does not verify"));
+}
