@@ -65,6 +65,7 @@ mod run;
 mod state;
 mod text;
 mod timeline;
+mod typos;
 mod verify;
 
 pub use checkpoint::checkpoint;

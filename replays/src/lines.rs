@@ -6,9 +6,8 @@ use serde::de::IgnoredAny;
 use tickwire_protocol::{Line, LineError};
 use tickwire_sim::Invalid;
 
+use crate::typos::{self, HEADER_START};
 use crate::{Error, annex::Annex, limits::MAX_JUNK_BYTES};
-
-const HEADER_START: &str = r#"{"tickwire":"#;
 
 /// The start of a line of text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,9 +149,11 @@ impl<R: BufRead> Lines<R> {
     /// A capture that lacks its last line ending has whatever was written next on the same line:
     /// a closing message, say, or another capture's header. This finds what is whole in there.
     fn salvage(&mut self, start: Place, cause: &Invalid) -> Result<Option<Entry>, Error> {
-        let damaged = || Error::line(start.number, format_args!("it is damaged: {cause}"));
+        let damaged =
+            |hint| Error::line(start.number, format_args!("it is damaged: {cause}{hint}"));
         let end = self.place;
         let (whole, rest) = split_object(trim(&self.buffer));
+        let starts_whole = whole.is_some();
         let whole = whole.map(|text| parse(text, &mut self.annex)).transpose();
         let whole = whole.map_err(|error| Error::line(start.number, error))?.flatten();
         let rest = String::from_utf8_lossy(trim(rest));
@@ -162,7 +163,13 @@ impl<R: BufRead> Lines<R> {
         let junk = &rest[..header.as_ref().and(header_at).unwrap_or(rest.len())];
         if split_object(junk.as_bytes()).0.is_some() {
             // Lines that have lost their endings must not pass for a closing message.
-            return Err(Error::line(start.number, "it holds more than one JSON object"));
+            let several = Error::line(start.number, "it holds more than one JSON object");
+            return Err(if starts_whole { several } else { damaged("") });
+        }
+        // Above the first header any text may stand, unless it is that header with a slip in it.
+        let is_in_log = self.seen_header || junk.starts_with('{') && junk.contains("tickwire");
+        if is_in_log && typos::is_mistyped(junk) {
+            return Err(damaged(typos::hint(junk)));
         }
         if junk.starts_with('{') {
             self.cut = true;
@@ -173,7 +180,7 @@ impl<R: BufRead> Lines<R> {
         let whole = whole.map(|line| self.accept(Entry { line, start, end })).transpose()?;
         self.glued_header = header.map(|line| Entry { line, start, end });
         if self.glued_header.is_none() {
-            self.skip(Some(damaged()))?;
+            self.skip(Some(damaged("")))?;
         }
         match whole {
             Some(entry) => Ok(Some(entry)),

@@ -152,6 +152,29 @@ fn a_capture_can_be_appended_to_one_cut_at_any_byte() {
 }
 
 #[test]
+fn what_a_terminal_glues_to_a_cut_line_is_no_slip() {
+    let recording = Recording::new(20, 26);
+    let (text, header) = (recording.text(), &recording.lines[0]);
+    let cut_header = &header[..=header.find('}').unwrap()];
+    for end in header.len()..=text.len() {
+        let last = last_whole_tick(&recording, &text[..end]).unwrap();
+        for glued in [
+            "\n",
+            "^C",
+            "^]\ntelnet> quit\n",
+            "\x1b[0m[ada@den ~]$ grep '\"tick\":' \"${LOG}\" | wc\n",
+            "wget: “match.log” saved [512]\n",
+            "\n# {\"check\":4}\n",
+            "\n{\"file\":\"-\",\"ok\":true,\"checks\":3}\n",
+            cut_header,
+        ] {
+            let log = format!("{}{glued}", &text[..end]);
+            assert_eq!(verify(&log).map(|report| report.last_tick), Ok(last), "{log}");
+        }
+    }
+}
+
+#[test]
 fn a_cut_line_may_be_longer_than_the_junk_allowed() {
     let text = Recording::new(0, 30).text();
     let log = format!(r#"{text}{{"snapshot":30,"data":"{}{CLOSED}"#, "A".repeat(2 << 20));

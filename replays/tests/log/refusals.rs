@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 use tickwire_replay::{Error, Ticks, Timeline};
 
 use crate::games::games;
-use crate::recording::{Recording, gzip, state, verify};
+use crate::recording::{CLOSED, Recording, gzip, state, verify};
 
 /// The error, which is the same from every reader.
 fn refusal(log: impl AsRef<[u8]>) -> String {
@@ -162,4 +162,56 @@ fn a_timeline_has_a_limit_on_its_parts() {
     let log = Recording::new(0, 0).text().repeat(10_001);
     let error = Timeline::open(&games(), Cursor::new(log)).err().unwrap();
     assert_eq!(error.to_string(), "line 10001: a timeline holds at most 10000 parts");
+}
+
+#[test]
+fn a_mistyped_last_line_does_not_pass_for_a_cut_one() {
+    let recording = Recording::new(0, 30);
+    let (text, number) = (recording.text(), recording.lines.len() + 1);
+    for (line, cause) in [
+        (r#"{"check":30,"hash":"HASH",}"#, "no comma before"),
+        (r#"{"check":30,"hash":"HASH",} // the end"#, "column 55"),
+        (r#"{"check":30 "hash":"HASH"}"#, "expected `,` or `}`"),
+        (r#"{"check":30,"hash":"HASH"]"#, "expected `,` or `}`"),
+        (r#"{"check":30,"hash":"HASH}"#, "EOF while parsing a string"),
+        (r#"{"check":30,"hash":"HASH”}"#, "curly"),
+        ("{“check”:30,“hash”:“HASH”}", "curly"),
+        ("{'check':30,'hash':'HASH'}", "key must be a string"),
+        (r#"{check:30,hash:"HASH"}"#, "key must be a string"),
+        (r#""check":30,"hash":"HASH"}"#, "not a JSON object"),
+        (r#"[{"check":30,"hash":"HASH"}]"#, "not a JSON object"),
+        ("\u{a0}{\"check\":30,\"hash\":\"HASH\"}", "at column 1"),
+        (r#"{"tick":31,"events":[{"seat":0,"do":1}}"#, "expected `,` or `]`"),
+        (r#"{"tick":31},"events":[{"seat":0,"do":1}]}"#, "trailing characters"),
+        (r#"{"tick":31,"sync":True}"#, "expected value"),
+        (r#"{"Check":30,"hash":"HASH"}"#, r#"a mistyped "check""#),
+    ] {
+        let line = line.replace("HASH", &recording.hashes[&30].to_string());
+        for below in ["", "\n", &format!("\n{CLOSED}"), &format!("\n{text}")] {
+            let error = refusal(format!("{text}{line}{below}"));
+            let is_named = error.starts_with(&format!("line {number}: ")) && error.contains(cause);
+            assert!(is_named, "{line}: {error}");
+        }
+    }
+    let latin_1 = b"{\"tick\":31,\"events\":[{\"seat\":1,\"join\":\"Zo\xeb\"}]}";
+    assert!(refusal([text.as_bytes(), latin_1].concat()).ends_with("it is not UTF-8"));
+}
+
+#[test]
+fn a_last_object_spread_over_several_lines_is_refused() {
+    let recording = Recording::new(0, 30);
+    for (lines, at) in [
+        ("{\n  \"tick\": 31\n}", 2),
+        ("{\"tick\":31,\n\"events\":[]}", 2),
+        ("{\"tick\":31,\"events\":[\n{\"seat\":0,\"do\":1}\n]}", 3),
+    ] {
+        let error = refusal(recording.text() + lines);
+        assert!(error.starts_with(&format!("line {}: ", recording.lines.len() + at)), "{error}");
+    }
+}
+
+#[test]
+fn curly_quotes_throughout_are_named() {
+    let error = refusal(Recording::new(0, 30).text().replace('"', "”"));
+    assert!(error.starts_with("line 1: ") && error.contains("curly"), "{error}");
 }

@@ -141,6 +141,28 @@ fn the_scenario_in_the_docs_goes_as_they_say() {
     user.write("wrong.jsonl", format!("{scenario}{}\n", with_hash_of(3)));
     user.verify("right.jsonl");
     user.run("verify wrong.jsonl").exits(1);
+
+    let right = user.read("right.jsonl");
+    for (typed, slip, words) in [
+        ("\"}\n", "\",}\n", ["line 5", "comma"]),
+        ("\"check\"", "“check”", ["line 5", "curly"]),
+        ("\"check\"", "\"Check\"", ["line 5", "\"Check\""]),
+        ("\"events\"", "\"event\"", ["line 2", "\"event\""]),
+        ("\"do\"", "\"Do\"", ["line 3", "\"Do\""]),
+    ] {
+        user.write("slip.jsonl", right.replace(typed, slip));
+        user.run("verify slip.jsonl").refuses(&words);
+    }
+}
+
+#[test]
+fn only_the_verdict_on_a_cut_log_says_cut() {
+    let user = user_with_match();
+    let mut expected = user.verify(MATCH);
+    assert_eq!(expected.get("cut"), None);
+    user.write(MATCH, user.read(MATCH) + "{\"tick\":900,\"eveConnection closed by foreign host.\n");
+    expected["cut"] = true.into();
+    assert_eq!(user.verify(MATCH), expected);
 }
 
 #[test]

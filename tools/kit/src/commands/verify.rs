@@ -31,6 +31,8 @@ struct Verdict<'a> {
     hash: Option<StateHash>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bad_tick: Option<Tick>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    cut: bool,
 }
 
 impl Verify {
@@ -62,7 +64,7 @@ impl Verify {
             tell(format_args!("{file}: it records no hashes, so there was nothing to compare"));
         }
         if self.json {
-            let &Report { first_tick, last_tick, checks, hash, .. } = &report;
+            let &Report { first_tick, last_tick, checks, hash, cut, .. } = &report;
             let bad_tick = report.mismatch.as_ref().map(|mismatch| mismatch.tick);
             let ok = report.ok();
             print(serde_json::to_string(&Verdict {
@@ -73,6 +75,7 @@ impl Verify {
                 checks,
                 hash,
                 bad_tick,
+                cut,
             })?)?;
         } else {
             print(format_args!("{file}: {}", verdict(&report)))?;
