@@ -29,7 +29,7 @@ pub use client::{Client, Transmit};
 pub use native::{Address, Connection};
 #[cfg(feature = "native")]
 #[doc(hidden)]
-pub use native::{Carrier, Route};
+pub use native::{Carrier, Route, exchange};
 pub use options::Options;
 pub use sight::{Between, Sight};
 pub use stats::{Stats, Traffic};

@@ -13,6 +13,8 @@ mod places;
 mod room;
 #[cfg(feature = "server")]
 mod server;
+#[doc(hidden)]
+pub mod store;
 mod table;
 #[doc(hidden)]
 mod udp;
@@ -20,7 +22,7 @@ mod unzip;
 
 pub use limits::Limits;
 #[cfg(feature = "server")]
-pub use server::{CertificateFiles, Config, Error, PageUrl, Relay};
+pub use server::{Admin, CertificateFiles, Config, Error, PageUrl, Relay};
 #[cfg(feature = "server")]
 #[doc(hidden)]
 pub use server::{Inspector, Referee};
@@ -28,9 +30,9 @@ pub use server::{Inspector, Referee};
 // For drivers within Tickwire, such as its network simulator. They follow the wire protocol.
 #[doc(hidden)]
 pub use {
-    hub::{Found, Hub, Setup, Standing, Store},
+    hub::{Change, Declined, Hub, Setup, Standing, Store},
     output::{Cause, ConnectionId, Count, Output, Rejection},
-    room::{Card, Room, Stored, Tail, Terms},
+    room::{Card, Excerpt, Room, Stored, Tail, Terms},
     udp::{Event as UdpEvent, Listener},
     unzip::{Unzip, Verdict},
 };

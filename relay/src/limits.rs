@@ -47,10 +47,12 @@ pub struct Limits {
     pub history_bytes: usize,
     /// A log of this size is finished at the room's next snapshot, and another begun.
     pub log_file_bytes: u64,
-    /// All the logs together. Beyond it the oldest finished ones are removed.
+    /// All that is stored. Beyond it history is removed, and then the rooms played least for their size.
     pub log_folder_bytes: u64,
-    /// How long a room that has left memory can be reopened.
+    /// How long a room is stored after it was last played. [`Duration::MAX`] is for ever.
     pub keep_time: Duration,
+    /// What clients can make the relay hold in memory: rooms, uploads and queues together.
+    pub memory_bytes: usize,
 }
 
 impl Default for Limits {
@@ -72,7 +74,8 @@ impl Default for Limits {
             history_bytes: MAX_HISTORY_BYTES,
             log_file_bytes: 16 << 20,
             log_folder_bytes: 10 << 30,
-            keep_time: Duration::from_hours(24),
+            keep_time: Duration::MAX,
+            memory_bytes: 1 << 30,
         }
     }
 }
@@ -98,8 +101,31 @@ impl Limits {
         within("history's bytes", self.history_bytes, 64 << 10..=MAX_HISTORY_BYTES)?;
         within("a log's bytes", self.log_file_bytes, 1 << 10..=MAX_LOG_FILE_BYTES)?;
         within("all logs' bytes", self.log_folder_bytes, 16 << 10..=u64::MAX)?;
-        within("keeping rooms", self.keep_time, Duration::from_secs(1)..=year)
+        within("memory's bytes", self.memory_bytes, 16 << 20..=usize::MAX)?;
+        if self.keep_time == Duration::MAX {
+            return Ok(());
+        }
+        within("keeping rooms", self.keep_time, Duration::from_secs(1)..=100 * year)
     }
+
+    /// The share of [`memory_bytes`](Self::memory_bytes) for each use. Neither can crowd out another.
+    pub(crate) fn memory_for(&self, purpose: Memory) -> usize {
+        self.memory_bytes / 16 * purpose as usize
+    }
+}
+
+/// The uses of a relay's memory, each with its sixteenths of the budget.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "server"), expect(dead_code))]
+pub(crate) enum Memory {
+    /// Snapshots and history.
+    Rooms = 8,
+    /// What clients have yet to take, and what has arrived of their uploads.
+    Connections = 4,
+    /// What the inspect port's readers have yet to take.
+    Readers = 2,
+    /// The lines that wait for one store, of which a relay can have two.
+    Unwritten = 1,
 }
 
 fn within<T: PartialOrd + Debug>(
@@ -118,9 +144,37 @@ fn within<T: PartialOrd + Debug>(
 /// Reopening a room reads its last log whole.
 pub const MAX_LOG_FILE_BYTES: u64 = 256 << 20;
 
-/// An empty room keeps its name for this long after its last player, against a client that cannot
-/// play in it. Otherwise one hello could spoil a name for good.
-pub const NAME_KEPT_TIME: Duration = Duration::from_secs(60);
+/// The most that is read of a log or a save. A log runs on past its limit until the next snapshot.
+#[cfg(feature = "store")]
+pub const MAX_PIECE_BYTES: u64 = 2 * MAX_LOG_FILE_BYTES;
+/// Far more than a record with the most matches, the largest settings and the most kicks.
+#[cfg(feature = "store")]
+pub const MAX_RECORD_BYTES: u64 = 4 << 20;
+/// The matches that one room keeps, the current one among them.
+#[cfg(feature = "store")]
+pub const MAX_MATCHES: usize = 32;
+/// The saves that one match keeps.
+#[cfg(feature = "store")]
+pub const MAX_SAVES: usize = 8;
+/// Lines go to a store in batches this far apart.
+#[cfg(feature = "store")]
+pub const BATCH_PAUSE: Duration = Duration::from_millis(200);
+/// Batches handed over in one turn. More would keep a shared core from the next tick.
+#[cfg(feature = "store")]
+pub const BATCHES_AT_ONCE: usize = 32;
+/// How long a room's recording rests after a failure, before another log is tried.
+#[cfg(feature = "store")]
+pub const RECORDING_RETRY_TIME: Duration = Duration::from_secs(5);
+
+/// A room is saved once it has had only spectators for this long.
+pub const SAVE_AFTER_SITTING: Duration = Duration::from_secs(5);
+/// And after this much play in one sitting.
+pub const SAVE_EVERY: Duration = Duration::from_mins(10);
+/// With the grace time, how long a reopened room lists the players of its log while nobody comes.
+/// It is longer than a client takes to give up a silent link.
+pub const REDIAL_TIME: Duration = Duration::from_secs(3);
+/// How often the memory that rooms and connections hold is added up.
+pub const MEMORY_CHECK_EVERY: Duration = Duration::from_millis(250);
 
 /// A player not heard from for this long is away. It is several pings, so that loss does not count.
 pub const SILENCE_UNTIL_AWAY: Duration = Duration::from_millis(1500);

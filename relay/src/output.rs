@@ -5,7 +5,8 @@ use tickwire_protocol::wire::{Lane, ToClient};
 use tickwire_protocol::{Header, Label, Line, Time};
 use tickwire_sim::Invalid;
 
-use crate::Unzip;
+use crate::store::Question;
+use crate::{Card, Declined, Excerpt, Unzip};
 
 /// Names a connection. The driver chooses it, below 2^63, and never uses one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,19 +43,18 @@ pub enum Output {
     Close(ConnectionId),
     /// A room's stream has another line.
     Line(Label, Line),
-    /// Look for a room in the store, and answer with [`Hub::handle_found`](crate::Hub::handle_found).
-    Find {
-        /// Which.
-        room: Label,
-        /// Whether this relay could open it.
-        has_space: bool,
-    },
-    /// A room has left memory, or was found and is not needed after all.
+    /// Ask the store about a room, and answer with [`Hub::handle_answer`](crate::Hub::handle_answer).
+    Ask(Label, Box<Question>),
+    /// Tell the store that this room holds its name from now on.
+    Keep(Box<(Header, Card)>),
+    /// Have the store save this.
+    Save(Box<Excerpt>),
+    /// A room has left memory, or was asked about and is not needed after all.
     RoomClosed(Label),
-    /// A stored room is in memory again. Its stream goes on from [`Hub::part_so_far`](crate::Hub::part_so_far).
-    RoomReopened(Label),
-    /// A new match has taken an abandoned room's name, and perhaps has another password.
-    RoomReplaced(Label),
+    /// A room has another password or another match, so its stream's readers must ask again.
+    ReadersDismissed(Label),
+    /// The operator's [change](crate::Hub::handle_change) to a room is stored, or has not been made.
+    Changed(Label, Result<(), Declined>),
     /// This room has clients and lacks its referee.
     RefereeWanted(Header),
     /// Run this elsewhere, and answer with [`Hub::handle_verdict`](crate::Hub::handle_verdict).
@@ -70,6 +70,8 @@ pub enum Count {
     Tick(Time),
     /// A client's state differed from its room's.
     FailedCheck,
+    /// A room with clients had to leave memory, for lack of it.
+    RoomShed,
     /// A client was refused or dropped.
     TurnedAway(Cause, Invalid),
 }
@@ -89,7 +91,7 @@ pub enum Cause {
     Invalid,
     /// It stopped speaking or reading.
     Stalled,
-    /// The relay could not find or open its room just now.
+    /// The relay could not find or open its room just now, or had no memory for it.
     Busy,
 }
 

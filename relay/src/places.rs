@@ -34,9 +34,17 @@ pub struct Places(Arc<Mutex<Counts>>);
 struct Counts {
     most: usize,
     most_per_source: usize,
+    /// Proxies besides one on this machine. Each carries many clients, so no limit binds it.
+    proxies: Vec<Source>,
     taken: usize,
     by_source: BTreeMap<Source, usize>,
     refused: u64,
+}
+
+impl Counts {
+    fn is_proxy(&self, source: Source) -> bool {
+        source == Source::LOCAL || self.proxies.contains(&source)
+    }
 }
 
 /// Is given back when it is dropped.
@@ -48,6 +56,7 @@ impl Places {
         Self(Arc::new(Mutex::new(Counts {
             most,
             most_per_source,
+            proxies: Vec::new(),
             taken: 0,
             by_source,
             refused: 0,
@@ -58,10 +67,16 @@ impl Places {
         Self::new(limits.connections, limits.connections_per_address)
     }
 
+    #[cfg(feature = "server")]
+    pub fn trust_proxies(&self, proxies: &[IpAddr]) {
+        self.counts().proxies = proxies.iter().copied().map(Source::of).collect();
+    }
+
     pub fn take(&self, source: Source) -> Option<Place> {
         let mut counts = self.counts();
         let own = counts.by_source.get(&source).copied().unwrap_or(0);
-        if counts.taken >= counts.most || (own >= counts.most_per_source && source != Source::LOCAL)
+        if counts.taken >= counts.most
+            || (own >= counts.most_per_source && !counts.is_proxy(source))
         {
             counts.refused += 1;
             return None;
@@ -87,6 +102,12 @@ impl Place {
     #[cfg(feature = "server")]
     pub fn source(&self) -> Source {
         self.1
+    }
+
+    /// Whether its connection is believed when it says that it carries another's.
+    #[cfg(feature = "server")]
+    pub fn is_proxy(&self) -> bool {
+        self.0.counts().is_proxy(self.1)
     }
 
     /// A place in the same count, for the client that a proxy's connection turns out to carry.

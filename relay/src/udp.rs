@@ -243,6 +243,13 @@ impl Listener {
         None
     }
 
+    /// The memory that each open connection's link holds.
+    pub(crate) fn backlogs(&self) -> impl Iterator<Item = (ConnectionId, usize)> {
+        let open =
+            self.peers.iter().filter(|(_, peer)| !matches!(peer.stage, Stage::Closing { .. }));
+        open.map(|(_, peer)| (peer.id, peer.link.held_bytes()))
+    }
+
     /// The most that any one connection has waiting.
     pub fn most_unacknowledged_bytes(&self) -> usize {
         self.peers.iter().map(|(_, peer)| peer.link.unacknowledged_bytes()).max().unwrap_or(0)

@@ -15,6 +15,10 @@ pub(crate) struct Intake {
 }
 
 impl Intake {
+    pub fn held_bytes(&self) -> usize {
+        self.bytes
+    }
+
     /// Adds a part, and returns the check to make if it was the last.
     pub fn add(
         &mut self,

@@ -25,6 +25,11 @@ impl<G: Game> Client<G> {
         if (&header.game, header.rules) != (&wish.game, wish.rules) || head > Line::MAX_TICK {
             return Err(broken("it welcomed the client to another game"));
         }
+        // A relay says so itself, unless it is older than this client.
+        if self.options.password.is_some() && !has_password {
+            let why = format_args!("room {} is taken: it has no password", header.room);
+            return Err(Failure::Refused(Invalid::new(why)));
+        }
         match self.adopt(&header) {
             Ok(()) => {}
             // If nobody else is there, the relay will open the room anew for a second hello.
@@ -67,7 +72,7 @@ impl<G: Game> Client<G> {
                 self.recording.iter_mut().for_each(|recording| recording.end_part());
             }
             None => {
-                if let Some(theirs) = differences(&self.options, &room.header, has_password) {
+                if let Some(theirs) = differences(&self.options, &room.header) {
                     self.notify(Notice::OtherSettings(theirs));
                 }
             }
@@ -109,7 +114,7 @@ impl<G: Game> Client<G> {
 }
 
 /// What the room has that was asked otherwise. The seed is left out, as it is usually random.
-fn differences(options: &Options, room: &Header, has_password: bool) -> Option<String> {
+fn differences(options: &Options, room: &Header) -> Option<String> {
     let wish = &options.header;
     let keys =
         |header: &Header| header.settings.decode::<BTreeMap<String, Plain>>().unwrap_or_default();
@@ -123,9 +128,6 @@ fn differences(options: &Options, room: &Header, has_password: bool) -> Option<S
     }
     if wish.check_every != room.check_every {
         theirs.push(format!("a check every {} ticks", room.check_every));
-    }
-    if options.password.is_some() && !has_password {
-        theirs.push("no password".into());
     }
     (!theirs.is_empty()).then(|| theirs.join(", "))
 }

@@ -2,6 +2,7 @@
 
 mod address;
 mod carrier;
+mod http;
 mod race;
 mod route;
 #[cfg(feature = "webtransport")]
@@ -20,6 +21,7 @@ use tickwire_sim::{Game, Invalid, Plain};
 use crate::{Client, Options, Status, Transmit};
 pub use address::Address;
 pub use carrier::Carrier;
+pub use http::exchange;
 pub use route::Route;
 
 /// How long dropping a connection waits for the relay to hear the goodbye.

@@ -2,7 +2,7 @@
 
 import { randomTag, remember } from "./memory.js";
 import { element } from "./message.js";
-import { fetchRooms, linkTo } from "./rooms.js";
+import { fetchRoom, fetchRooms, linkTo } from "./rooms.js";
 
 const REFRESH_MS = 2000;
 const COPIED_MS = 1500;
@@ -121,12 +121,12 @@ export class Menu {
       element("games").append(choice);
     }
     element("starting").hidden = this.#host.games().length === 0;
-    element("starting").onsubmit = (event) => {
+    element("starting").onsubmit = async (event) => {
       event.preventDefault();
       const room = element("room").value.trim() || element("room").placeholder;
       const game = element("games").querySelector(":checked").value;
-      const isTaken = this.#rooms.some((other) => other.room === room);
-      if (isTaken) note("room-note", new Error(`there is a room named ${room} already`));
+      const isTaken = this.#rooms.some((other) => other.room === room) || (await fetchRoom(room));
+      if (isTaken) note("room-note", new Error(`that name is taken: there is a room named ${room} already`));
       else if (this.#go({ room, game }, "room-note", element("room-password").value)) {
         element("room").value = element("room-password").value = "";
       }

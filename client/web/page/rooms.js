@@ -14,6 +14,9 @@ export async function fetchRooms() {
   return rooms.sort((a, b) => b.standing - a.standing || b.players.length - a.players.length);
 }
 
+// The room that has this name, even if it is only stored. With no answer there may be one all the same.
+export const fetchRoom = (name) => fetchJson(`rooms/${encodeURIComponent(name)}`).catch(() => null);
+
 // The game is part of a link, so that the link opens the room again once it has closed.
 export function linkTo({ room, game, carrier }) {
   const link = new URL(location.href);

@@ -2,7 +2,7 @@
 
 import { recallPassword, rememberPassword, takeSecret } from "./memory.js";
 import { element, hasCrashed, hideMessage, showMessage } from "./message.js";
-import { fetchRooms, linkTo, readLink } from "./rooms.js";
+import { fetchRoom, fetchRooms, linkTo, readLink } from "./rooms.js";
 
 const RETRY_PAUSE_MS = 2000;
 // The wasm has the same limit for a log's text, but would have to be handed the file to say so.
@@ -27,15 +27,18 @@ export class Visit {
 
   async followLink() {
     const turn = ++this.#turn;
-    const rooms = await fetchRooms().catch(() => null);
+    const { room, game } = readLink();
+    const [rooms, stored] = await Promise.all([fetchRooms().catch(() => null), room && !game && fetchRoom(room)]);
     if (turn !== this.#turn || hasCrashed) return;
     if (!rooms) return this.#awaitRelay("The page keeps trying, and goes on by itself once the relay is back.");
 
-    const { room, game } = readLink();
-    const open = room ? rooms.find((other) => other.room === room) : rooms[0];
+    // An empty room of another game gives way to the one whose name it has.
+    const isInTheWay = (other) => room === game && other.game !== game && !other.players.length && !other.standing;
+    const open = room ? rooms.find((other) => other.room === room && !isInTheWay(other)) : rooms[0];
     const games = this.#host.games();
     try {
       if (open) return this.#enter(open);
+      if (stored?.game) return this.#enter({ room, game: stored.game });
       if (room && !game && !games.includes(room)) throw new Error(`the relay has no room named ${room}`);
       const wished = game ?? room ?? games[0] ?? "nothing";
       this.#enter({ room: room || wished, game: wished });
@@ -63,7 +66,11 @@ export class Visit {
     if (!failure) return;
     if (failure.isPassing) this.#awaitRelay(failure.cause);
     else if (failure.needsPassword) this.#askForPassword(this.#entered);
-    else this.#giveUp("Not connected", failure.cause);
+    else {
+      // The room may have lost its password, and then takes nobody who brings one.
+      if (this.#entered) rememberPassword(this.#entered.room, "");
+      this.#giveUp("Not connected", failure.cause);
+    }
   }
 
   #askForPassword(wish) {

@@ -151,9 +151,8 @@ impl<G: Game, V: View<G>> AnyPlayer for Player<G, V> {
         self.client.update(now);
         self.flush();
         while let Some(notice) = self.client.poll_notice() {
-            // A page asks for no settings but a password, so a room's own are no news.
-            if !matches!(&notice, Notice::OtherSettings(theirs) if !theirs.ends_with("no password"))
-            {
+            // A page asks for no settings, so a room's own are no news.
+            if !matches!(notice, Notice::OtherSettings(_)) {
                 self.screen.notice(&notice);
             }
         }

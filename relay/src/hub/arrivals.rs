@@ -1,15 +1,14 @@
 //! From a hello to a room.
 
-use std::collections::btree_map::Entry;
-
 use tickwire_protocol::wire::{Hello, Seal};
-use tickwire_protocol::{Checkpoint, Time};
-use tickwire_sim::PlayerId;
+use tickwire_protocol::{Checkpoint, Header, Time};
 
+use super::claims::Way;
 use super::conduct::Deed;
 use super::{Connection, Hub};
 use crate::limits::{LOOKUP_TIME, MAX_LOOKUPS};
 use crate::places::Source;
+use crate::store::{Claim, Request};
 use crate::{Cause, ConnectionId, Output, Rejection};
 
 /// A client on its way in.
@@ -43,47 +42,53 @@ impl Hub {
 
     /// Lets a client in, unless the store has to be asked first.
     pub(super) fn place(&mut self, arrival: Arrival, now: Time) -> Result<(), Rejection> {
-        let room = arrival.hello.header.room.clone();
-        if self.setup.store.is_none() || self.rooms.contains(&room) {
-            return self.admit(arrival, now);
+        match self.rooms.get(&arrival.hello.header.room) {
+            Some(entry) => self.admit(arrival, &entry.aside.clone(), now),
+            None if self.setup.store.is_none() => self.admit(arrival, &[], now),
+            None => self.wait_for(arrival, Request::Open, now),
         }
-        let (has_space, is_busy) = (self.has_space(&room), self.lookups.len() >= MAX_LOOKUPS);
-        match self.lookups.entry(room.clone()) {
-            Entry::Occupied(waiting) => waiting.into_mut().push(arrival.connection),
-            Entry::Vacant(_) if is_busy => {
+    }
+
+    /// Has a client wait for the store's answer to `request`, or to one that is under way.
+    fn wait_for(&mut self, arrival: Arrival, request: Request, now: Time) -> Result<(), Rejection> {
+        let room = arrival.hello.header.room.clone();
+        if !self.lookups.contains_key(&room) {
+            if self.lookups.len() >= MAX_LOOKUPS {
                 return Err(Cause::Busy.because("the relay is busy opening other rooms"));
             }
-            Entry::Vacant(waiting) => {
-                waiting.insert(vec![arrival.connection]);
-                self.outputs.push_back(Output::Find { room, has_space });
-            }
+            self.ask(&room, request);
         }
+        self.lookups.entry(room).and_modify(|lookup| lookup.waiting.push(arrival.connection));
         self.patience.push_back((now + LOOKUP_TIME, arrival.connection));
         self.connections.insert(arrival.connection, Connection::Waiting(Box::new(arrival)));
         Ok(())
     }
 
-    /// Lets a client into its room, which is new if it is not in memory.
-    pub(super) fn admit(&mut self, mut arrival: Arrival, now: Time) -> Result<(), Rejection> {
-        let (hello, label) = (&arrival.hello, arrival.hello.header.room.clone());
-        // One who has been let in before is no guesser, whoever shares their address.
-        if let Some(room) = self.rooms.get(&label).map(|entry| &entry.room)
-            && let Some(seal) = room.seal()
-            && !(room.knows(PlayerId::of(&hello.secret)) && room.opens_to(hello.proof))
-            && !self.is_referee(hello)
-        {
-            self.check_password(seal, &arrival, now)?;
-        }
-        let replaces = self.gives_way(&arrival, now);
-        if replaces || !self.rooms.contains(&label) {
-            if let Some(saved) = arrival.hello.saved.take() {
-                return self.ask_for_saved_game(arrival, saved, now);
+    /// Lets a client into its room. If that is not in memory, the store has no current match of it.
+    pub(super) fn admit(
+        &mut self,
+        mut arrival: Arrival,
+        aside: &[Claim],
+        now: Time,
+    ) -> Result<(), Rejection> {
+        let label = arrival.hello.header.room.clone();
+        match self.way_in(&arrival, aside, now)? {
+            Way::Enter => {}
+            Way::BringBack(id) => return self.set_aside(arrival, Request::BringBack(id), now),
+            Way::Create(seal) => {
+                if let Some(saved) = arrival.hello.saved.clone().filter(|_| arrival.from.is_none())
+                {
+                    return self.ask_for_saved_game(arrival, saved, now);
+                }
+                if let Some(is_held) = self.rooms.get(&label).map(|entry| entry.room.is_held()) {
+                    if is_held && self.setup.store.is_some() {
+                        return self.set_aside(arrival, Request::SetAside, now);
+                    }
+                    self.conduct.allow(Deed::NewRoom, arrival.source, now)?;
+                }
+                let seal = seal.or_else(|| self.seal(arrival.hello.proof));
+                self.create(arrival.hello.header.clone(), arrival.from.take(), seal, aside, now)?;
             }
-            if replaces {
-                self.conduct.allow(Deed::NewRoom, arrival.source, now)?;
-            }
-            let Hello { header, proof, .. } = &arrival.hello;
-            self.create(header.clone(), arrival.from.take(), *proof, now)?;
         }
         let Arrival { connection, hello, .. } = arrival;
         let room = self.rooms.id(&label).expect("it was open, or has been created");
@@ -99,6 +104,27 @@ impl Hub {
         Ok(())
     }
 
+    /// Saves and closes the empty room that is in a client's way, and has the store put it aside.
+    fn set_aside(
+        &mut self,
+        arrival: Arrival,
+        request: Request,
+        now: Time,
+    ) -> Result<(), Rejection> {
+        let Header { room, game, rules, .. } = &arrival.hello.header;
+        if let Some(entry) = self.rooms.get(room) {
+            if entry.is_unrecorded || self.lookups.contains_key(room) {
+                return Err(Cause::Busy.because(format_args!("room {room} has yet to be stored")));
+            }
+            self.conduct.allow(Deed::NewRoom, arrival.source, now)?;
+            if entry.room.is_held() {
+                tracing::warn!(%room, for_game = %game, for_rules = rules, "the room's match is set aside for another, and `admin restore` brings it back");
+            }
+            self.close(room.clone(), now);
+        }
+        self.wait_for(arrival, request, now)
+    }
+
     pub(super) fn check_password(
         &mut self,
         seal: Seal,
@@ -111,22 +137,6 @@ impl Hub {
             Cause::Password.because(format_args!("room {} has a password", header.room))
         })?;
         self.conduct.judge(seal.opens_to(*proof), arrival.source, now)
-    }
-
-    fn is_referee(&self, hello: &Hello) -> bool {
-        self.referee.as_ref().is_some_and(|(id, _)| *id == PlayerId::of(&hello.secret))
-    }
-
-    /// Whether a room of that name is abandoned, and is not what this client has come for.
-    fn gives_way(&self, Arrival { hello, from, .. }: &Arrival, now: Time) -> bool {
-        let wish = &hello.header;
-        self.rooms.get(&wish.room).is_some_and(|entry| {
-            let open = entry.room.header();
-            let brings_its_own = hello.saved.is_some() || from.is_some();
-            (hello.unfit || brings_its_own || (&open.game, open.rules) != (&wish.game, wish.rules))
-                && entry.is_idle()
-                && now >= entry.name_kept_until
-        })
     }
 
     pub(super) fn end_waits(&mut self, now: Time) {

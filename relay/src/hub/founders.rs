@@ -27,6 +27,10 @@ impl Founders {
         self.0.remove(&connection);
     }
 
+    pub fn uploads(&self) -> impl Iterator<Item = (ConnectionId, usize)> {
+        self.0.iter().map(|(id, founder)| (*id, founder.parts.held_bytes()))
+    }
+
     pub fn next_deadline(&self) -> Option<Time> {
         self.0.values().map(|founder| founder.until).min()
     }

@@ -1,10 +1,14 @@
 //! All the rooms of a relay, and which connection is in which.
 
 mod arrivals;
+mod changes;
+mod claims;
 pub mod conduct;
 mod founders;
+mod memory;
 mod opening;
 mod rooms;
+mod standing;
 #[cfg(feature = "server")]
 pub mod survey;
 mod timetable;
@@ -17,20 +21,21 @@ use bytes::Bytes;
 use smallvec::SmallVec;
 use tickwire_protocol::wire::limits::MAX_RELAYS;
 use tickwire_protocol::wire::{Lane, ToClient};
-use tickwire_protocol::{Label, Line, Time};
+use tickwire_protocol::{Label, Time};
 use tickwire_sim::{PlayerId, Rng};
 
-use crate::limits::NAME_KEPT_TIME;
 use crate::places::{Places, Source};
 use crate::room::{Item, Outbox};
 use crate::table::Table;
 use crate::udp::{Event, Listener};
-use crate::{Card, Cause, ConnectionId, Limits, Output, Rejection, Room, Verdict};
+use crate::{Cause, ConnectionId, Excerpt, Limits, Output, Rejection, Room, Verdict};
 use arrivals::Arrival;
+pub use changes::{Change, Declined};
 use conduct::Conduct;
 use founders::Founders;
-pub use opening::{Found, Standing};
+use opening::Lookup;
 use rooms::{RoomId, Rooms};
+pub use standing::Standing;
 use warming::ROOMS_AT_ONCE;
 
 /// A relay without its sockets and clock: `handle_*` takes input and the time, and `poll_*`
@@ -39,10 +44,14 @@ pub struct Hub {
     setup: Setup,
     rooms: Rooms,
     standing: Option<Standing>,
+    /// Whether the operator has changed the standing room since, which then outranks its options.
+    is_standing_overruled: bool,
+    /// The games whose names the relay knows, and so their default rooms.
+    games: Vec<Label>,
     connections: Table<ConnectionId, Connection>,
-    /// The rooms that the store has yet to answer for, and who waits for each.
-    lookups: BTreeMap<Label, Vec<ConnectionId>>,
-    /// Until when each of those waits.
+    /// The rooms that the store has yet to answer for.
+    lookups: BTreeMap<Label, Lookup>,
+    /// Until when each client waits for one of those.
     patience: VecDeque<(Time, ConnectionId)>,
     /// The pages of the cluster's other relays.
     relays: Vec<String>,
@@ -55,6 +64,7 @@ pub struct Hub {
     referee: Option<(PlayerId, Vec<(Label, u32)>)>,
     places: Places,
     udp: Listener,
+    next_memory_check: Time,
     rng: Rng,
 }
 
@@ -62,7 +72,7 @@ pub struct Hub {
 #[derive(Clone, Copy, Default)]
 pub struct Setup {
     pub limits: Limits,
-    /// Whom [`Output::Find`] asks. With none, a room that is not in memory is new.
+    /// Whom [`Output::Ask`] asks. With none, a room that is not in memory is new.
     pub store: Option<Store>,
     /// Whether it carries out [`Output::Unzip`].
     pub unzips: bool,
@@ -100,6 +110,8 @@ impl Hub {
             setup,
             rooms,
             standing: None,
+            is_standing_overruled: false,
+            games: Vec::new(),
             connections,
             lookups,
             patience,
@@ -111,6 +123,7 @@ impl Hub {
             referee: None,
             udp: Listener::within(secret, setup.limits, places.clone()),
             places,
+            next_memory_check: Time::ZERO,
             rng: Rng::new(seed),
         }
     }
@@ -118,6 +131,11 @@ impl Hub {
     /// In rooms of these games that open from now on, the holder of `secret` outvotes everybody.
     pub fn trust(&mut self, secret: [u8; 16], games: Vec<(Label, u32)>) {
         self.referee = Some((PlayerId::of(&secret), games));
+    }
+
+    /// Each of these games can have its default room even if another game's has a password.
+    pub fn know_games(&mut self, games: Vec<Label>) {
+        self.games = games;
     }
 
     /// Says where a connection comes from. Without this it counts as the relay's own machine.
@@ -228,7 +246,7 @@ impl Hub {
     pub fn handle_timeout(&mut self, now: Time) {
         while self.close_some_ticks(now) {}
         while let Some((_, label)) = self.rooms.next_to_leave().filter(|(due, _)| *due <= now) {
-            self.close(label.clone());
+            self.close(label.clone(), now);
         }
         self.end_waits(now);
         self.take_udp_events(now);
@@ -307,8 +325,8 @@ impl Hub {
     }
 
     /// A room's stream from its latest snapshot up to now, and the card to store with it.
-    pub fn part_so_far(&self, room: &Label) -> Option<(Card, Vec<Line>)> {
-        self.rooms.get(room).map(|entry| (entry.room.card(), entry.room.lines_so_far()))
+    pub fn excerpt(&self, room: &Label) -> Option<Excerpt> {
+        self.rooms.get(room).map(|entry| entry.room.excerpt())
     }
 
     fn is_standing(&self, label: &Label) -> bool {
@@ -321,9 +339,6 @@ impl Hub {
         entry.room.swap_outputs(&mut outputs);
         let result = input(&mut entry.room);
         entry.room.swap_outputs(&mut outputs);
-        if !entry.room.roster().players().is_empty() {
-            entry.name_kept_until = now + NAME_KEPT_TIME;
-        }
         self.rooms.schedule(id, || now + self.setup.limits.idle_time);
         while let Some(item) = outputs.pop_front() {
             match item {
@@ -346,8 +361,8 @@ impl Hub {
         match &forgotten {
             Connection::Founding => self.founders.remove(connection),
             Connection::Waiting(arrival) => {
-                let waiting = self.lookups.get_mut(&arrival.hello.header.room);
-                waiting.into_iter().for_each(|waiting| waiting.retain(|id| *id != connection));
+                let lookup = self.lookups.get_mut(&arrival.hello.header.room);
+                lookup.into_iter().for_each(|it| it.waiting.retain(|id| *id != connection));
             }
             Connection::New(_) | Connection::In(..) => {}
         }

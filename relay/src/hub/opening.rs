@@ -2,190 +2,171 @@
 
 use tickwire_protocol::wire::{Proof, Seal, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Label, Time};
-use tickwire_sim::Invalid;
 
-use super::{Connection, Hub, Store};
-use crate::{Cause, Output, Rejection, Room, Stored, Terms};
+use super::{Connection, Hub};
+use crate::store::{Answer, Claim, Question, Request};
+use crate::{Cause, ConnectionId, Output, Rejection, Room, Stored, Terms};
 
-/// The room that a relay always offers.
-#[derive(Clone)]
-pub struct Standing {
-    pub header: Header,
-    /// A saved game to start from, once.
-    pub from: Option<Checkpoint>,
-    pub proof: Option<Proof>,
-    /// Whether the seed was chosen, so that a stored room with another is another room.
-    pub seed_matters: bool,
-}
-
-impl Standing {
-    /// Whether a stored room is the one that the operator asks for.
-    fn is(&self, stored: &Header) -> bool {
-        let mut stored = stored.clone();
-        stored.epoch = self.header.epoch;
-        if !self.seed_matters {
-            // Assets may be made from the seed.
-            (stored.seed, stored.assets) = (self.header.seed, self.header.assets);
-        }
-        stored == self.header
-    }
-}
-
-/// What a store says of a room.
-pub enum Found {
-    /// There is none, and this relay may create it.
-    Nothing,
-    /// Its match is lost, and only one who has its password may create it again.
-    OnlyPassword(Seal),
-    /// This relay may continue it.
-    Stored(Box<Stored>),
-    /// The relay whose page has this URL runs it, or has space for it.
-    Elsewhere(String),
-    /// It cannot say just now, for this reason.
-    Unknown(Invalid),
+/// A request that the store has yet to answer. A room has one at a time.
+pub struct Lookup {
+    pub request: Request,
+    pub waiting: Vec<ConnectionId>,
+    /// Whether the operator waits for it too.
+    pub is_operators: bool,
 }
 
 impl Hub {
-    /// Opens the room that is always there, at tick 0 or at a saved state.
-    pub fn open_standing_room(&mut self, header: Header, from: Option<Checkpoint>, now: Time) {
-        let label = header.room.clone();
-        self.stand(Standing { header, from, proof: None, seed_matters: true });
-        self.handle_found(label, Found::Nothing, now);
-    }
-
-    /// Names the standing room. It opens once the store has answered for it.
-    pub fn stand(&mut self, standing: Standing) {
-        if self.setup.store == Some(Store::Shared) {
-            let room = standing.header.room.clone();
-            self.lookups.insert(room.clone(), Vec::new());
-            self.outputs.push_back(Output::Find { room, has_space: true });
+    /// Opens a room that was in memory when the relay last ran, if there is space for it.
+    pub fn reopen(&mut self, room: &Label) {
+        let has_space = self.rooms.count() + self.lookups.len() < self.setup.limits.rooms;
+        if has_space && !self.rooms.contains(room) && !self.lookups.contains_key(room) {
+            self.ask(room, Request::Open);
         }
-        self.standing = Some(standing);
     }
 
-    /// Takes the answer to an [`Output::Find`], or a room that was open when the relay last ran.
-    pub fn handle_found(&mut self, label: Label, found: Found, now: Time) {
-        let waiting = self.lookups.remove(&label).unwrap_or_default();
-        let seal = if let Found::OnlyPassword(seal) = found { Some(seal) } else { None };
-        let opened = match found {
-            _ if self.rooms.contains(&label) => Ok(()),
-            Found::Nothing | Found::OnlyPassword(_) => self.reopen(&label, None, now),
-            Found::Stored(stored) => self.reopen(&label, Some(*stored), now),
-            Found::Unknown(why) => Err(Cause::Busy.because(why)),
-            Found::Elsewhere(url) => {
-                // By the time that the standing room comes here, its saved game is long past.
-                self.standing
-                    .iter_mut()
-                    .filter(|own| own.header.room == label)
-                    .for_each(|own| own.from = None);
+    /// Whether the store has yet to answer for any room.
+    pub fn awaits_store(&self) -> bool {
+        !self.lookups.is_empty()
+    }
+
+    pub(super) fn ask(&mut self, room: &Label, request: Request) {
+        let (has_space, match_id) = (self.has_space(room), self.rng.next_u64());
+        let question = Question { request: request.clone(), has_space, match_id };
+        self.outputs.push_back(Output::Ask(room.clone(), Box::new(question)));
+        self.lookups
+            .insert(room.clone(), Lookup { request, waiting: Vec::new(), is_operators: false });
+    }
+
+    /// Takes the answer to an [`Output::Ask`].
+    pub fn handle_answer(&mut self, label: Label, answer: Answer, now: Time) {
+        let Some(lookup) = self.lookups.remove(&label) else { return };
+        if lookup.is_operators {
+            self.finish_change(&label, &lookup.request, &answer);
+        }
+        let found = match answer {
+            Answer::Found(stored, aside) => {
+                let opened = match stored {
+                    stored if self.is_standing(&label) => self.open_standing(stored, &aside, now),
+                    Some(stored) => self.resume(*stored, &aside, now),
+                    None => Ok(()),
+                };
+                opened.map(|()| Some(aside))
+            }
+            Answer::Changed(_) | Answer::Declined(_) => {
+                if self.is_standing(&label) && !self.rooms.contains(&label) {
+                    self.ask(&label, Request::Open);
+                }
+                Ok(None)
+            }
+            Answer::Unknown(why) => Err(Cause::Busy.because(why)),
+            Answer::Elsewhere(url) => {
+                self.forget_standing_save(&label);
                 let referral = ToClient::Moved(url);
-                return self.route_all(
-                    waiting.iter().flat_map(|id| Output::farewell(*id, &referral)),
+                self.route_all(
+                    lookup.waiting.iter().flat_map(|id| Output::farewell(*id, &referral)),
                     now,
                 );
+                Ok(None)
             }
         };
-        for connection in waiting {
+        for connection in lookup.waiting {
             if let Some(Connection::Waiting(arrival)) = self.connections.remove(&connection) {
-                let admitted = opened.clone().and_then(|()| {
-                    if let Some(seal) = seal.filter(|_| !self.rooms.contains(&label)) {
-                        self.check_password(seal, &arrival, now)?;
+                // An earlier one of these, or the standing room, may have asked for another change.
+                let placed = found.clone().and_then(|aside| match aside {
+                    Some(aside) if !self.lookups.contains_key(&label) => {
+                        self.admit(*arrival, &aside, now)
                     }
-                    self.admit(*arrival, now)
+                    _ => self.place(*arrival, now),
                 });
-                self.reject(connection, admitted, now);
+                self.reject(connection, placed, now);
             }
         }
-        if !self.rooms.contains(&label) && self.setup.store == Some(Store::Shared) {
+        if !self.rooms.contains(&label) && !self.lookups.contains_key(&label) {
             self.outputs.push_back(Output::RoomClosed(label));
         }
     }
 
     /// Another relay has taken a room over: the one whose page has this URL, if that is known.
     pub fn handle_taken(&mut self, label: Label, by: Option<String>, now: Time) {
-        if let Some(room) = self.rooms.id(&label) {
-            let unknown = || ToClient::Closing("another relay has taken the room over".into());
-            let last_words = by.map_or_else(unknown, ToClient::Moved);
-            self.drive(room, now, |room| room.dismiss_all(&last_words, now));
-            self.close(label);
+        if self.rooms.contains(&label) {
+            tracing::warn!(room = %label, by, "another relay has taken the room over");
+        }
+        let unknown = || ToClient::Closing("another relay has taken the room over".into());
+        self.dismiss_and_close(label, &by.map_or_else(unknown, ToClient::Moved), now);
+    }
+
+    /// Says whether the store has all of a room, or lacks some until another log has begun.
+    pub fn handle_recording(&mut self, label: &Label, is_recorded: bool, now: Time) {
+        if let Some(id) = self.rooms.id(label) {
+            self.rooms[id].is_unrecorded = !is_recorded && self.rooms[id].room.is_held();
+            self.drive(id, now, |room| (!is_recorded).then(|| room.doubt_save()));
         }
     }
 
-    /// Opens what was stored, or the standing room. Any other is left for its first client to create.
-    fn reopen(
+    pub(super) fn resume(
         &mut self,
-        label: &Label,
-        mut stored: Option<Stored>,
+        stored: Stored,
+        aside: &[Claim],
         now: Time,
     ) -> Result<(), Rejection> {
-        if let Some(own) = self.standing.as_mut().filter(|own| own.header.room == *label) {
-            let (header, from, proof) = (own.header.clone(), own.from.take(), own.proof);
-            match &mut stored {
-                // In a cluster, another relay's clients may have a match of their own by this name.
-                Some(Stored { tail, seal })
-                    if self.setup.store == Some(Store::Shared)
-                        && (!tail.roster().players().is_empty()
-                            || (seal.is_some() && proof.is_none())) =>
-                {
-                    let same_password = seal.map_or(proof.is_none(), |seal| seal.opens_to(proof));
-                    if !same_password || !own.is(tail.header()) {
-                        tracing::warn!(room = %label, "the standing room goes on with the options and the password that it had, not with this relay's");
-                    }
-                }
-                Some(stored) if from.is_none() && own.is(stored.tail.header()) => {
-                    stored.seal = self.seal(proof)
-                }
-                _ => return self.create(header, from, proof, now),
-            }
-        }
-        let Some(Stored { tail, seal }) = stored else { return Ok(()) };
-        self.make_space(label)?;
-        let terms = self.terms(tail.header(), seal);
-        let room = Room::resume(tail, self.rng.next_u32(), terms);
+        let label = stored.tail.header().room.clone();
+        self.make_space(&label, now)?;
+        let terms = self.terms(stored.tail.header(), None);
+        let room = Room::reopen(stored, self.rng.next_u32(), terms);
         tracing::info!(room = %label, tick = room.tick(), "the room is reopened");
-        self.outputs.push_back(Output::RoomReopened(label.clone()));
-        self.open(room, now);
-        Ok(())
+        self.open(room, aside, now)
     }
 
-    /// Opens a new match, in place of any idle one of that name.
+    /// Opens a new match, in place of any of that name which nobody has sat in.
     pub(super) fn create(
         &mut self,
         header: Header,
         from: Option<Checkpoint>,
-        proof: Option<Proof>,
+        seal: Option<Seal>,
+        aside: &[Claim],
         now: Time,
     ) -> Result<(), Rejection> {
-        self.make_space(&header.room)?;
-        tracing::info!(room = %header.room, game = %header.game, "the room is open");
-        let seal = self.seal(proof);
+        let label = header.room.clone();
+        self.make_space(&label, now)?;
+        tracing::info!(room = %label, game = %header.game, "the room is open");
         let terms = self.terms(&header, seal);
         let room = Room::new(header, self.rng.next_u64(), from, terms);
-        let label = room.header().room.clone();
         if self.rooms.remove(&label) {
-            self.outputs.push_back(Output::RoomReplaced(label.clone()));
+            self.outputs.push_back(Output::ReadersDismissed(label.clone()));
         }
-        self.outputs
-            .extend(room.lines_so_far().into_iter().map(|line| Output::Line(label.clone(), line)));
-        self.open(room, now);
-        Ok(())
+        let lines = room.excerpt().lines.into_iter();
+        self.outputs.extend(lines.map(|line| Output::Line(label.clone(), line)));
+        self.open(room, aside, now)
     }
 
-    fn seal(&mut self, proof: Option<Proof>) -> Option<Seal> {
+    pub(super) fn seal(&mut self, proof: Option<Proof>) -> Option<Seal> {
         proof.map(|proof| Seal::new(proof, self.rng.next_u64()))
     }
 
     fn terms(&self, header: &Header, seal: Option<Seal>) -> Terms {
         let game = (header.game.clone(), header.rules);
         let referee = self.referee.as_ref().filter(|(_, games)| games.contains(&game));
-        let (limits, defers_unzipping) = (self.setup.limits, self.setup.unzips);
-        Terms { limits, referee: referee.map(|(id, _)| *id), seal, defers_unzipping }
+        Terms {
+            limits: self.setup.limits,
+            referee: referee.map(|(id, _)| *id),
+            seal,
+            defers_unzipping: self.setup.unzips,
+            is_stored: self.setup.store.is_some(),
+        }
     }
 
-    fn open(&mut self, room: Room, now: Time) {
-        let is_standing = self.is_standing(&room.header().room);
-        let id = self.rooms.insert(room, is_standing, now);
+    fn open(&mut self, room: Room, aside: &[Claim], now: Time) -> Result<(), Rejection> {
+        let label = room.header().room.clone();
+        let (is_standing, is_large) = (self.is_standing(&label), self.is_large(&room));
+        let id = self.rooms.insert(room, aside.to_vec(), is_standing, now);
+        if is_large {
+            self.shed_rooms(now);
+        }
+        if !self.rooms.contains(&label) {
+            return Err(Cause::Busy.because("the relay has no memory for this room just now"));
+        }
         self.drive(id, now, |_| ());
+        Ok(())
     }
 
     pub(super) fn has_space(&self, label: &Label) -> bool {
@@ -197,7 +178,7 @@ impl Hub {
         self.setup.limits.rooms.saturating_sub(self.rooms.count() - self.rooms.idle_count())
     }
 
-    fn make_space(&mut self, label: &Label) -> Result<(), Rejection> {
+    fn make_space(&mut self, label: &Label, now: Time) -> Result<(), Rejection> {
         let most = self.setup.limits.rooms;
         if !self.has_space(label) {
             return Err(Cause::Rooms
@@ -207,12 +188,22 @@ impl Hub {
             && !self.rooms.contains(label)
             && let Some((_, oldest)) = self.rooms.next_to_leave()
         {
-            self.close(oldest.clone());
+            self.close(oldest.clone(), now);
         }
         Ok(())
     }
 
-    pub(super) fn close(&mut self, label: Label) {
+    /// The seats stay as they are, for when the room is reopened.
+    pub(super) fn dismiss_and_close(&mut self, label: Label, last_words: &ToClient, now: Time) {
+        if let Some(room) = self.rooms.id(&label) {
+            self.drive(room, now, |room| room.dismiss_all(last_words, now));
+            self.close(label, now);
+        }
+    }
+
+    /// Saves a room that has no clients, and lets it leave memory.
+    pub(super) fn close(&mut self, label: Label, now: Time) {
+        self.rooms.id(&label).into_iter().for_each(|id| self.drive(id, now, Room::save));
         tracing::info!(room = %label, "the room has left memory");
         self.rooms.remove(&label);
         self.outputs.push_back(Output::RoomClosed(label));

@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
+use std::time::Duration;
 
 use slab::Slab;
 use tickwire_protocol::{Label, Time};
+use tickwire_sim::Player;
 
 use super::timetable::{Booking, Timetable};
 use crate::Room;
+use crate::limits::REDIAL_TIME;
+use crate::store::Claim;
 
 /// Finds a room without comparing names. Another room can have it once this one has gone.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,23 +30,51 @@ pub struct Rooms {
 pub struct Entry {
     pub room: Room,
     pub is_standing: bool,
-    pub name_kept_until: Time,
+    /// The room's matches that are set aside, the latest first.
+    pub aside: Vec<Claim>,
+    /// Whether the store lacks some of it. It then stays in memory, however long it is idle.
+    pub is_unrecorded: bool,
+    opened: Time,
     wake_up: Option<Time>,
     leaves_at: Option<Time>,
     booking: Booking,
 }
 
 impl Entry {
-    pub fn is_idle(&self) -> bool {
-        self.leaves_at.is_some()
+    /// Those who are seated. The players of a log keep their seats until the room's first visitor,
+    /// but count only for as long as they could be on their way back.
+    pub fn players(&self, now: Time) -> &[Player] {
+        let grace = Duration::from_millis(self.room.header().grace_ms.into());
+        let are_gone = self.room.awaits_first_visitor() && now >= self.opened + REDIAL_TIME + grace;
+        if are_gone { &[] } else { self.room.roster().players() }
+    }
+
+    /// Whether nobody is in it, or expected back.
+    pub fn is_empty(&self, now: Time) -> bool {
+        self.wake_up.is_none() && self.players(now).is_empty()
     }
 }
 
 impl Rooms {
-    pub fn insert(&mut self, room: Room, is_standing: bool, now: Time) -> RoomId {
+    pub fn insert(
+        &mut self,
+        room: Room,
+        aside: Vec<Claim>,
+        is_standing: bool,
+        now: Time,
+    ) -> RoomId {
         let label = room.header().room.clone();
-        let (wake_up, leaves_at, booking) = Default::default();
-        let entry = Entry { room, is_standing, name_kept_until: now, wake_up, leaves_at, booking };
+        let (is_unrecorded, wake_up, leaves_at, booking) = Default::default();
+        let entry = Entry {
+            room,
+            is_standing,
+            aside,
+            is_unrecorded,
+            opened: now,
+            wake_up,
+            leaves_at,
+            booking,
+        };
         let id = RoomId(self.entries.insert(entry));
         self.ids.insert(label, id);
         id
@@ -94,7 +126,7 @@ impl Rooms {
     pub fn schedule(&mut self, id: RoomId, leaves_at: impl FnOnce() -> Time) {
         let entry = &mut self.entries[id.0];
         let wake_up = entry.room.poll_timeout();
-        let leaves_at = (wake_up.is_none() && !entry.is_standing)
+        let leaves_at = (wake_up.is_none() && !entry.is_standing && !entry.is_unrecorded)
             .then(|| entry.leaves_at.unwrap_or_else(leaves_at));
         reschedule(&mut self.wake_ups, id, &mut entry.wake_up, wake_up);
         reschedule(&mut self.idle, id, &mut entry.leaves_at, leaves_at);

@@ -4,18 +4,24 @@ use std::cmp::Reverse;
 use std::net::IpAddr;
 
 use tickwire_protocol::wire::Lateness;
-use tickwire_protocol::{Header, Label, Line, Password, Time};
+use tickwire_protocol::{Header, Label, Password, Time};
 use tickwire_sim::Player;
 
 use super::Hub;
 use super::conduct::Conduct;
+use super::rooms::Entry;
 use crate::places::Source;
-use crate::{Cause, Rejection, Room};
+use crate::{Cause, Excerpt, Rejection};
 
 pub struct Summary {
     pub header: Header,
     pub is_standing: bool,
+    /// False for a standing room that another relay runs, or that cannot be read.
+    pub is_in_memory: bool,
     pub has_password: bool,
+    /// False if the next client can have the name for something else.
+    pub is_held: bool,
+    pub played_ms: u64,
     pub tick: u64,
     pub spectators: usize,
     pub players: Vec<Player>,
@@ -62,49 +68,39 @@ pub enum Withheld {
 
 impl Hub {
     /// The room that `reader` may follow, and its stream from the latest snapshot up to now.
-    pub fn show(&mut self, reader: &Reader, now: Time) -> Result<(Label, Vec<Line>), Withheld> {
-        let rooms = self.rooms.ids().map(|id| &self.rooms[id].room);
-        let room = match &reader.room {
-            Some(label) => self.rooms.get(label).map(|entry| &entry.room),
-            None => rooms.max_by_key(|room| (room.seal().is_none(), self.rank(room))),
+    pub fn show(&mut self, reader: &Reader, now: Time) -> Result<Excerpt, Withheld> {
+        let entries = self.rooms.ids().map(|id| &self.rooms[id]);
+        let entry = match &reader.room {
+            Some(label) => self.rooms.get(label),
+            None => entries.max_by_key(|entry| (entry.room.seal().is_none(), rank(entry, now))),
         };
-        let room = room.ok_or(Withheld::NoSuchRoom)?;
-        let label = room.header().room.clone();
+        let room = &entry.ok_or(Withheld::NoSuchRoom)?.room;
         if room.seal().is_some() {
-            let is_right = |given: &Password| room.opens_to(Some(given.proof(&label)));
+            let is_right = |given: &Password| room.opens_to(Some(given.proof(&room.header().room)));
             reader.judge(is_right, &mut self.conduct, now).map_err(|(withheld, rejection)| {
                 self.outputs.extend(rejection.map(Rejection::count));
                 withheld
             })?;
         }
-        Ok((label, room.lines_so_far()))
-    }
-
-    fn rank(&self, room: &Room) -> (usize, bool) {
-        (room.roster().players().len(), self.is_standing(&room.header().room))
+        Ok(room.excerpt())
     }
 
     /// The `most` busiest rooms, busiest first, and the standing one in any case.
     pub fn summaries(&self, most: usize, now: Time) -> Vec<Summary> {
-        let mut rooms = Vec::from_iter(self.rooms.ids().map(|id| &self.rooms[id].room));
-        rooms.sort_by_key(|room| Reverse(self.rank(room)));
+        let mut entries = Vec::from_iter(self.rooms.ids().map(|id| &self.rooms[id]));
+        entries.sort_by_key(|entry| Reverse(rank(entry, now)));
         let listed =
-            rooms.iter().enumerate().filter(|(rank, room)| *rank < most || self.rank(room).1);
-        let summary = |(_, room): (usize, &&Room)| Summary {
-            header: room.header().clone(),
-            is_standing: self.rank(room).1,
-            has_password: room.seal().is_some(),
-            tick: room.tick(),
-            spectators: room.spectators(),
-            players: room.roster().players().to_vec(),
-            lateness: room.lateness(now),
-        };
+            entries.iter().enumerate().filter(|(at, entry)| *at < most || entry.is_standing);
+        let listed = listed.map(|(_, entry)| summary(entry, now));
         // In a cluster another relay may be running it, and the page still opens on it.
         let elsewhere = self.standing.iter().filter(|own| !self.rooms.contains(&own.header.room));
-        Vec::from_iter(listed.map(summary).chain(elsewhere.map(|own| Summary {
+        Vec::from_iter(listed.chain(elsewhere.map(|own| Summary {
             header: own.header.clone(),
             is_standing: true,
+            is_in_memory: false,
             has_password: own.proof.is_some(),
+            is_held: true,
+            played_ms: 0,
             tick: 0,
             spectators: 0,
             players: Vec::new(),
@@ -112,11 +108,37 @@ impl Hub {
         })))
     }
 
-    pub fn census(&self) -> Census {
+    /// One room, if it is in memory.
+    pub fn summary(&self, room: &Label, now: Time) -> Option<Summary> {
+        self.rooms.get(room).map(|entry| summary(entry, now))
+    }
+
+    pub fn census(&self, now: Time) -> Census {
         self.rooms.ids().map(|id| &self.rooms[id]).fold(Census::default(), |sum, entry| Census {
             rooms: sum.rooms + 1,
-            players: sum.players + entry.room.roster().players().len(),
+            players: sum.players + entry.players(now).len(),
             spectators: sum.spectators + entry.room.spectators(),
         })
+    }
+}
+
+fn rank(entry: &Entry, now: Time) -> (usize, bool) {
+    (entry.players(now).len(), entry.is_standing)
+}
+
+fn summary(entry: &Entry, now: Time) -> Summary {
+    let (room, mut players) = (&entry.room, entry.players(now).to_vec());
+    players.iter_mut().for_each(|player| player.away |= room.awaits_first_visitor());
+    Summary {
+        header: room.header().clone(),
+        is_standing: entry.is_standing,
+        is_in_memory: true,
+        has_password: room.seal().is_some(),
+        is_held: room.is_held() || !entry.is_empty(now) || entry.is_standing,
+        played_ms: room.played_ms(),
+        tick: room.tick(),
+        spectators: room.spectators(),
+        players,
+        lateness: room.lateness(now),
     }
 }

@@ -22,6 +22,8 @@ pub struct History {
     open: Option<(Span, Vec<u8>)>,
     /// Every tick after this one is held.
     floor: Tick,
+    /// The size of `pages`.
+    closed_bytes: usize,
     /// Of all that was ever added.
     total_weight: u64,
     /// The weight up to the tick last asked about, which is nearly always the same.
@@ -56,6 +58,7 @@ impl History {
         self.total_weight += (message.len() + ENTRY_BYTES) as u64;
         // Snapshots are of sync ticks, so the weight since one is that of whole pages.
         if self.total_weight - span.weight_before >= PAGE_WEIGHT || TickCodec::is_sync(message) {
+            self.closed_bytes += bytes.len();
             let closed =
                 self.open.take().map(|(span, bytes)| (span, bytes.into_boxed_slice().into()));
             self.pages.extend(closed);
@@ -64,6 +67,10 @@ impl History {
 
     pub fn warm_end(&self) {
         self.open.as_ref().and_then(|(_, bytes)| bytes.last()).into_iter().for_each(warm);
+    }
+
+    pub fn held_bytes(&self) -> usize {
+        self.closed_bytes + self.pages.len() * size_of::<(Span, Bytes)>()
     }
 
     pub fn floor(&self) -> Tick {
@@ -107,7 +114,9 @@ impl History {
     pub fn forget_old(&mut self, needed: Tick, resumable: Tick, max_bytes: usize) {
         let keeps_more = resumable < needed && self.bytes_after(resumable) < max_bytes;
         let tick = if keeps_more { resumable } else { needed };
-        while self.pages.pop_front_if(|(span, _)| span.until <= tick).is_some() {}
+        while let Some((_, page)) = self.pages.pop_front_if(|(span, _)| span.until <= tick) {
+            self.closed_bytes -= page.len();
+        }
         self.floor = self.floor.max(tick);
     }
 

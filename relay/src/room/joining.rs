@@ -7,6 +7,7 @@ use tickwire_sim::PlayerId;
 use super::member::{Member, Progress};
 use super::{Base, Room, Stream};
 use crate::limits::{REFEREE_CALL_EVERY, SILENCE_UNTIL_AWAY};
+use crate::store::Origin;
 use crate::{Cause, ConnectionId, Output, Rejection};
 
 /// Which state a client is sent, and why.
@@ -57,26 +58,22 @@ impl Room {
         self.clock = self.clock.take().or(Some(self.new_clock(now)));
         self.stream.seats.withdraw(id);
         self.stream.seats.mark_present(id);
+        if self.roster().players().iter().any(|player| player.id == id) {
+            self.note_sitting();
+        }
         self.welcome(id, hello.resume);
         self.tend_referee(now);
         Ok(self.members.contains_key(&id).then_some(id))
     }
 
     fn check_hello(&self, id: PlayerId, hello: &Hello) -> Result<(), Rejection> {
-        let (Header { room, game, rules, seats, .. }, theirs) = (&self.header, &hello.header);
+        let Header { room, seats, .. } = &self.header;
         let most = usize::from(*seats) + self.terms.limits.spectators;
         Err(if !self.opens_to(hello.proof) && self.terms.referee != Some(id) {
             Cause::Password.because(format_args!("it lacks the password of room {room}"))
-        } else if *game != theirs.game {
-            Cause::Invalid.because(format_args!(
-                "room {room} plays {game}, not {}: choose another room",
-                theirs.game
-            ))
-        } else if *rules != theirs.rules {
-            Cause::Invalid.because(format_args!(
-                "room {room} plays {game} by rules {rules}, and this client has rules {}: upgrade the older one",
-                theirs.rules
-            ))
+        } else if let Err(other) = Origin::of(&self.header).admits(hello, self.terms.seal.is_some())
+        {
+            other
         } else if self.members.len() >= most && !self.knows(id) {
             Cause::Spectators
                 .because(format_args!("room {room} already has its limit of {most} connections"))
@@ -108,6 +105,7 @@ impl Room {
             self.settle_last_polls(now);
             self.write_quiet();
             self.clock = None;
+            self.save_if_due();
         }
     }
 
@@ -227,9 +225,11 @@ impl Room {
         !self.has_sound_referee() && stuck > playing && (doubtful || playing == 0)
     }
 
-    /// Goes back to tick 0 under a new epoch. Clients take their seats again by themselves.
+    /// Starts another match at tick 0, after saving this one for the operator to restore. Clients
+    /// take their seats again by themselves.
     pub(super) fn start_afresh(&mut self, reason: &str, now: Time) {
-        tracing::warn!(room = %self.header.room, "the room starts afresh: {reason}");
+        tracing::warn!(room = %self.header.room, "the match is set aside, and the room starts afresh: {reason}");
+        self.save();
         self.header.epoch = self.header.epoch.wrapping_add(1);
         self.lineage = Lineage::new(self.lineage.room_id.wrapping_add(1), self.header.epoch);
         self.stream = Stream::new(Base::new(self.stream.snapshots.latest().serial + 1, None));

@@ -10,6 +10,7 @@ mod member;
 mod messages;
 mod outbox;
 mod poll;
+mod saving;
 mod seats;
 mod snapshots;
 mod stored;
@@ -31,9 +32,13 @@ use history::History;
 use member::Member;
 pub use outbox::{Item, Outbox};
 use poll::Poll;
+use saving::Played;
+pub use saving::{Card, Excerpt};
 use seats::Seats;
 use snapshots::{Base, Snapshots};
-pub use stored::{Card, Stored};
+#[cfg(feature = "store")]
+pub use stored::SNAPSHOT_START;
+pub use stored::Stored;
 pub use tail::Tail;
 
 /// A room, as a state machine that is given its input and the time, and leaves its output to take.
@@ -48,6 +53,7 @@ pub struct Room {
     members: BTreeMap<PlayerId, Member>,
     audience: Audience,
     arrivals: u64,
+    is_held: bool,
     terms: Terms,
     next_referee_call: Time,
     outputs: Outbox,
@@ -62,6 +68,8 @@ pub struct Terms {
     pub seal: Option<Seal>,
     /// Whether the driver carries out [`Output::Unzip`].
     pub defers_unzipping: bool,
+    /// Whether it carries out [`Output::Keep`] and [`Output::Save`].
+    pub is_stored: bool,
 }
 
 /// Everything that belongs to one epoch.
@@ -83,6 +91,7 @@ struct Stream {
     /// Lets a room that is at its history limit close one sync tick.
     one_more_tick: bool,
     next_paused_tick: Time,
+    played: Played,
 }
 
 impl Stream {
@@ -103,6 +112,7 @@ impl Stream {
             sync_wanted: false,
             one_more_tick: false,
             next_paused_tick: Time::ZERO,
+            played: Played::default(),
         }
     }
 }
@@ -128,6 +138,7 @@ impl Room {
             members,
             audience: Audience::default(),
             arrivals: 0,
+            is_held: false,
             terms,
             next_referee_call,
             outputs,
@@ -216,9 +227,25 @@ impl Room {
         }
     }
 
-    /// The stream from the latest snapshot up to now, which plays on its own.
-    pub fn lines_so_far(&self) -> Vec<Line> {
-        self.stream.history.lines(&self.header, self.stream.snapshots.latest().checkpoint.as_ref())
+    /// Whether nobody has come since it was opened, so that its players are only those of a log.
+    pub(crate) fn awaits_first_visitor(&self) -> bool {
+        self.arrivals == 0
+    }
+
+    /// Whether it has a state besides tick 0, which clients make for themselves.
+    pub(crate) fn has_snapshot(&self) -> bool {
+        self.stream.snapshots.latest().checkpoint.is_some()
+    }
+
+    /// The memory that its snapshots and its history take.
+    pub(crate) fn held_bytes(&self) -> usize {
+        self.stream.snapshots.held_bytes() + self.stream.history.held_bytes()
+    }
+
+    /// What has arrived of each upload.
+    pub(crate) fn uploads(&self) -> impl Iterator<Item = (ConnectionId, usize)> {
+        let upload = |it: &Member| Some((it.connection, it.upload.as_ref()?.held_bytes()));
+        self.members.values().filter_map(upload)
     }
 
     fn send(&mut self, to: PlayerId, message: &ToClient) {

@@ -66,6 +66,12 @@ impl Snapshots {
         self.previous.as_ref().unwrap_or(&self.latest)
     }
 
+    /// Each is held whole, and again in parts.
+    pub fn held_bytes(&self) -> usize {
+        let checkpoints = self.previous.iter().chain([&self.latest]).flat_map(|it| &it.checkpoint);
+        checkpoints.map(|checkpoint| 2 * checkpoint.snapshot.as_bytes().len()).sum()
+    }
+
     pub fn want(&mut self, tick: Tick, hash: StateHash, roster: Roster, now: Time) {
         let expires = now + UPLOAD_TIME;
         self.wanted.push_back(Wanted {

@@ -1,150 +1,192 @@
-//! A room as it is stored: a part of its stream, and a card with what the stream must not show.
+//! Reading a room back from its stored lines, up to their last sound point.
 
-use serde::{Deserialize, Serialize};
-use tickwire_protocol::wire::{Lineage, Seal, TickCodec, ToClient};
-use tickwire_protocol::{Checkpoint, Line};
-use tickwire_sim::{Event, Invalid, LeaveReason, PlayerId, Roster, Tick, TickEvents};
+use tickwire_protocol::wire::{Lineage, TickCodec, ToClient};
+use tickwire_protocol::{Checkpoint, Header, Line};
+use tickwire_sim::{Event, Invalid, LeaveReason, Tick, TickEvents};
 
-use super::leavers::{Leave, Leavers};
-use super::{Room, Tail};
+use super::leavers::Leavers;
+use super::{Card, Excerpt, Room, Tail, Terms};
 use crate::limits::LEAVES_REREAD_TIME;
 
-/// As of a part's start. Later releases must read it, so it only ever gains fields with defaults.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Card {
-    lineage: Lineage,
-    seal: Option<Seal>,
-    kicked: Vec<PlayerId>,
-    #[serde(default)]
-    leavers: Vec<Leave>,
-}
+/// How a relay starts a snapshot's line.
+pub const SNAPSHOT_START: &str = r#"{"snapshot":"#;
 
-impl Card {
-    pub fn seal(&self) -> Option<Seal> {
-        self.seal
-    }
-}
+/// A line's text, or `None` if it is known to be damaged or missing.
+type Text<'a> = Option<&'a str>;
 
 /// A room that has been read back.
 pub struct Stored {
+    /// Its stream.
     pub tail: Tail,
-    pub seal: Option<Seal>,
-}
-
-impl Room {
-    /// The card that goes with [`lines_so_far`](Self::lines_so_far).
-    pub fn card(&self) -> Card {
-        let (kicked, leavers) = self.stream.seats.leavers().lists();
-        Card { lineage: self.lineage.clone(), seal: self.terms.seal, kicked, leavers }
-    }
+    /// Its card, as of the end of that.
+    pub card: Card,
+    /// Whether the store has a save of just this.
+    pub is_saved: bool,
 }
 
 impl Stored {
-    /// Reads one part, as a relay wrote it. Its last line may be cut short.
-    pub fn read(card: Card, text: &str) -> Result<Self, Invalid> {
-        let whole = &text[..text.rfind('\n').unwrap_or(0)];
-        let mut lines = (1..).zip(whole.lines());
-        let Some(Line::Header(header)) = lines.next().map(parse).transpose()?.flatten() else {
-            return Err(Invalid::new("it does not start with a header"));
+    /// Reads a log or a save from its last sound snapshot, for as long as the lines are sound, and
+    /// also returns the first damage that it has met. It fails if there is no state to start from.
+    /// Without `header`, the first line has to be one.
+    pub fn read(
+        header: Option<&Header>,
+        card: &Card,
+        lines: &[Text],
+    ) -> Result<(Self, Option<Invalid>), Invalid> {
+        let header = match header {
+            Some(header) => header.clone(),
+            None => match parse(lines, 0)? {
+                Line::Header(header) => header,
+                _ => return Err(at_line(0, "it is no header")),
+            },
         };
-        let is_snapshot = |(_, text): &(u64, &str)| text.starts_with(r#"{"snapshot":"#);
-        let snapshots = Vec::from_iter(lines.clone().filter(is_snapshot));
-        let base = snapshots.last().copied().map(checkpoint).transpose()?.flatten();
-        base.iter().try_for_each(|base| base.snapshot.open(base.hash).map(drop))?;
-        let first = base.as_ref().map_or(0, |base| base.tick);
-        let lately = first.saturating_sub(header.ticks_in(LEAVES_REREAD_TIME));
-        let is_earlier =
-            |(number, text): &&(u64, &str)| *number == 2 || tick_of(text) <= Some(lately);
-        let earlier = snapshots.iter().rfind(is_earlier).copied().map(checkpoint).transpose()?;
-        let (counted_from, roster) =
-            earlier.flatten().map(|earlier| (earlier.tick, earlier.roster)).unwrap_or_default();
-
-        let mut tail = Tail::new(header, card.lineage, base);
-        tail.leavers = Leavers::from_lists(card.kicked, card.leavers);
-        let (codec, ids) = (TickCodec::default(), [None; 256]);
-        let mut reader = Reader { counted_from, roster, first, tail, codec, ids };
-        for (number, text) in lines {
-            // Most of a part lies long before its last snapshot, and matters only for who was kicked.
-            let matters = if is_snapshot(&(number, text)) {
-                number == 2
-            } else {
-                tick_of(text).is_none_or(|tick| tick > counted_from)
-                    || text.contains(r#""join""#)
-                    || text.contains(r#""kicked""#)
-            };
-            if matters && let Some(line) = parse((number, text))? {
-                reader.take(line).map_err(|why| at_line(number, why))?;
+        let mut damage = match lines.iter().position(Option::is_none) {
+            _ if lines.is_empty() => Some(Invalid::new("it is empty")),
+            index => index.and_then(|index| parse(lines, index).err()),
+        };
+        let snapshots = (0..lines.len()).rev().filter(|index| is_snapshot(lines[*index]));
+        let base = snapshots.into_iter().find_map(|index| {
+            let sound =
+                sound_snapshot(lines, index).map_err(|why| damage.get_or_insert(why).clone());
+            Some((index, sound.ok()?))
+        });
+        let start = match &base {
+            None if lines.get(1).is_some_and(|text| is_snapshot(*text)) => lines.len(),
+            None => 1,
+            Some((1, _)) => 2,
+            // A later snapshot stands some way below its tick's line, and the next ticks between.
+            Some((index, base)) => {
+                let is_its_tick = |text: &Text| text.is_some_and(|text| is_tick(text, base.tick));
+                lines[..*index].iter().rposition(is_its_tick).map_or(lines.len(), |tick| tick + 1)
             }
         }
-        Ok(Self { tail: reader.tail, seal: card.seal })
+        .min(lines.len());
+
+        let mut lineage = card.lineage.clone();
+        if card.tick == Line::MAX_TICK {
+            lineage = Lineage::new(lineage.room_id, header.epoch);
+        }
+        let base = base.map(|(_, base)| base);
+        let (has_base, mut empty) = (base.is_some(), Tail::new(header, lineage, base));
+        empty.leavers = Leavers::from_lists(card.kicked.clone(), card.leavers.clone());
+        note_earlier_leaves(&mut empty, &lines[..start]);
+        let tail = follow(empty.clone(), lines, start).or_else(|(index, why)| {
+            damage.get_or_insert(why);
+            // The line at fault may have been applied in part.
+            follow(empty, &lines[..index], start).map_err(|(_, why)| why)
+        })?;
+
+        let tick = tail.position().tick;
+        if let Some(why) = damage.as_ref().filter(|_| tick == 0 && !has_base) {
+            return Err(why.clone());
+        }
+        let since_card = tail.header().duration_of(tick.saturating_sub(card.tick));
+        let played_ms = card.played_ms.saturating_add(since_card.as_millis() as u64);
+        let (lineage, (kicked, leavers)) = (tail.lineage().clone(), tail.leavers.lists());
+        let card = Card { lineage, kicked, leavers, tick, played_ms, ..*card };
+        Ok((Self { tail, card, is_saved: false }, damage))
+    }
+
+    /// The same as lines again.
+    pub fn excerpt(&self) -> Excerpt {
+        Excerpt {
+            header: self.tail.header().clone(),
+            card: self.card.clone(),
+            lines: self.tail.lines(),
+        }
     }
 }
 
-struct Reader {
-    /// From this tick up to `first`, `roster` follows the seats, to count each leaver's commands.
-    counted_from: Tick,
-    roster: Roster,
-    /// The tick of the snapshot that the tail starts from.
-    first: Tick,
-    tail: Tail,
-    codec: TickCodec,
-    /// Who last took each seat, up to `counted_from`.
-    ids: [Option<PlayerId>; 256],
+impl Room {
+    /// Goes on with a stored room, under its password. See [`resume`](Self::resume) for `tag`.
+    pub fn reopen(Stored { tail, card, is_saved }: Stored, tag: u32, terms: Terms) -> Self {
+        let mut room = Self::resume(tail, tag, Terms { seal: card.seal, ..terms });
+        room.is_held = true;
+        room.stream.played.earlier_ms = card.played_ms;
+        room.stream.played.saved_at = is_saved.then_some(card.tick);
+        room
+    }
 }
 
-impl Reader {
-    fn take(&mut self, line: Line) -> Result<(), Invalid> {
-        match line {
-            Line::Snapshot(opening) => {
-                for player in opening.roster.players() {
-                    self.ids[player.seat.index()] = Some(player.id);
-                }
-            }
-            Line::Tick(tick, events) if tick <= self.counted_from => self.note_kicks(&events),
-            Line::Tick(tick, events) if tick <= self.first => {
-                self.tail.leavers.follow(&mut self.roster, &events)?;
-            }
-            Line::Tick(tick, _) if tick <= self.tail.position().tick => {
-                return Err(Invalid::new("ticks must rise"));
-            }
-            Line::Tick(tick, events) => {
-                self.skip_to(tick - 1)?;
-                self.push_tick(&events)?;
-            }
-            Line::Quiet(tick) => self.skip_to(tick)?,
-            Line::Check(tick, hash) => self.push(&ToClient::Settled(tick, hash))?,
-            Line::Dispute(tick, seats) => self.push(&ToClient::Dispute(tick, seats))?,
-            Line::Header(_) => return Err(Invalid::new("another part starts here")),
-            _ => {}
-        }
-        Ok(())
+/// Adds the lines from `start` on, or says which is the first that is not sound.
+fn follow(mut tail: Tail, lines: &[Text], start: usize) -> Result<Tail, (usize, Invalid)> {
+    let mut codec = TickCodec::default();
+    for index in (start..lines.len()).filter(|index| !is_snapshot(lines[*index])) {
+        let line = parse(lines, index).map_err(|why| (index, why))?;
+        take(&mut tail, &mut codec, line).map_err(|why| (index, at_line(index, why)))?;
     }
+    Ok(tail)
+}
 
-    fn note_kicks(&mut self, tick: &TickEvents) {
-        for event in &tick.events {
-            match (event, self.ids[event.seat().index()]) {
-                (Event::Join { seat, id, .. }, _) => self.ids[seat.index()] = Some(*id),
+fn take(tail: &mut Tail, codec: &mut TickCodec, line: Line) -> Result<(), Invalid> {
+    let reached = tail.position().tick;
+    let mut push = |message: ToClient| tail.push(&message, &message.encode());
+    let mut push_ticks = |last: Tick, events: &TickEvents| {
+        // The tail's own limit ends a gap that is too long to be true.
+        let empty = TickEvents::default();
+        let events_of = |tick| if tick == last { events } else { &empty };
+        (reached + 1..=last)
+            .try_for_each(|tick| push(ToClient::Tick(codec.encode(events_of(tick)))))
+    };
+    match line {
+        Line::Tick(tick, _) if tick <= reached => Err(Invalid::new("ticks must rise")),
+        Line::Tick(tick, events) => push_ticks(tick, &events),
+        Line::Quiet(tick) => push_ticks(tick, &TickEvents::default()),
+        Line::Check(tick, hash) => push(ToClient::Settled(tick, hash)),
+        Line::Dispute(tick, seats) => push(ToClient::Dispute(tick, seats)),
+        _ => Err(Invalid::new("a relay writes no such line here")),
+    }
+}
+
+/// Notes who has left between the card and the tail's snapshot: the kicked, and of those who left
+/// lately also how many of their commands ran. Damage here costs no more than that.
+fn note_earlier_leaves(tail: &mut Tail, lines: &[Text]) {
+    let lately = tail.position().tick.saturating_sub(tail.header().ticks_in(LEAVES_REREAD_TIME));
+    let snapshot = |index: usize| match is_snapshot(*lines.get(index)?).then(|| parse(lines, index))
+    {
+        Some(Ok(Line::Snapshot(checkpoint))) => Some(checkpoint),
+        _ => None,
+    };
+    let is_earlier = |index: &usize| lines[*index].and_then(tick_of) <= Some(lately);
+    let opening = snapshot(1);
+    let mut ids = [None; 256];
+    for player in opening.iter().flat_map(|opening| opening.roster.players()) {
+        ids[player.seat.index()] = Some(player.id);
+    }
+    let earlier = (0..lines.len()).rev().filter(is_earlier).find_map(snapshot).or(opening);
+    let (counted_from, mut roster) = earlier.map(|it| (it.tick, it.roster)).unwrap_or_default();
+
+    // Most of a log is commands, which matter only where they are counted.
+    let matters = |text: &&str| {
+        tick_of(text) > Some(counted_from)
+            || text.contains(r#""join""#)
+            || text.contains(r#""kicked""#)
+    };
+    for text in lines.iter().filter(|text| !is_snapshot(**text)).flatten().copied().filter(matters)
+    {
+        let Ok(Some(Line::Tick(tick, events))) = Line::parse(text) else { continue };
+        if tick > counted_from {
+            let _ = tail.leavers.follow(&mut roster, &events);
+            continue;
+        }
+        for event in &events.events {
+            match (event, ids[event.seat().index()]) {
+                (Event::Join { seat, id, .. }, _) => ids[seat.index()] = Some(*id),
                 (Event::Leave { reason: reason @ LeaveReason::Kicked, .. }, Some(id)) => {
-                    self.tail.leavers.note(id, 0, *reason);
+                    tail.leavers.note(id, 0, *reason);
                 }
                 _ => {}
             }
         }
     }
+}
 
-    /// The tail's own limit ends a gap that is too long to be true.
-    fn skip_to(&mut self, tick: Tick) -> Result<(), Invalid> {
-        (self.tail.position().tick..tick).try_for_each(|_| self.push_tick(&TickEvents::default()))
-    }
+fn is_snapshot(text: Text) -> bool {
+    text.is_some_and(|text| text.starts_with(SNAPSHOT_START))
+}
 
-    fn push_tick(&mut self, events: &TickEvents) -> Result<(), Invalid> {
-        let message = ToClient::Tick(self.codec.encode(events));
-        self.push(&message)
-    }
-
-    fn push(&mut self, message: &ToClient) -> Result<(), Invalid> {
-        self.tail.push(message, &message.encode())
-    }
+fn is_tick(text: &str, tick: Tick) -> bool {
+    text.starts_with(r#"{"tick":"#) && tick_of(text) == Some(tick)
 }
 
 /// The number that a line starts with, which for all but a header is its tick.
@@ -152,14 +194,20 @@ fn tick_of(text: &str) -> Option<Tick> {
     text.split([':', ',', '}']).nth(1)?.parse().ok()
 }
 
-fn checkpoint(line: (u64, &str)) -> Result<Option<Checkpoint>, Invalid> {
-    Ok(if let Some(Line::Snapshot(checkpoint)) = parse(line)? { Some(checkpoint) } else { None })
+fn sound_snapshot(lines: &[Text], index: usize) -> Result<Checkpoint, Invalid> {
+    let Line::Snapshot(checkpoint) = parse(lines, index)? else {
+        return Err(at_line(index, "it is no snapshot"));
+    };
+    checkpoint.snapshot.open(checkpoint.hash).map_err(|why| at_line(index, why))?;
+    Ok(checkpoint)
 }
 
-fn parse((number, text): (u64, &str)) -> Result<Option<Line>, Invalid> {
-    Line::parse(text).map_err(|why| at_line(number, why))
+fn parse(lines: &[Text], index: usize) -> Result<Line, Invalid> {
+    let text = lines.get(index).copied().flatten();
+    let line = Line::parse(text.ok_or_else(|| at_line(index, "it is cut short or altered"))?);
+    line.map_err(|why| at_line(index, why))?.ok_or_else(|| at_line(index, "it is of no known kind"))
 }
 
-fn at_line(number: u64, why: impl std::fmt::Display) -> Invalid {
-    Invalid::new(format_args!("line {number}: {why}"))
+fn at_line(index: usize, why: impl std::fmt::Display) -> Invalid {
+    Invalid::new(format_args!("line {}: {why}", index + 1))
 }

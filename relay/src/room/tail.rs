@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::{Lineage, Position, TickCodec, ToClient};
-use tickwire_protocol::{Checkpoint, Header};
+use tickwire_protocol::{Checkpoint, Header, Line};
 use tickwire_sim::{Invalid, Roster, Tick};
 
 use super::leavers::Leavers;
@@ -40,6 +40,21 @@ impl Tail {
 
     pub fn header(&self) -> &Header {
         &self.header
+    }
+
+    /// Takes the options that change no state from `options`.
+    pub(crate) fn set_options(&mut self, options: &Header) {
+        let Header { rate, check_every, grace_ms, .. } = *options;
+        (self.header.rate, self.header.check_every, self.header.grace_ms) =
+            (rate, check_every, grace_ms);
+    }
+
+    pub(super) fn lineage(&self) -> &Lineage {
+        &self.lineage
+    }
+
+    pub(super) fn lines(&self) -> Vec<Line> {
+        self.history.lines(&self.header, self.base.as_ref())
     }
 
     /// The players where it ends.

@@ -70,11 +70,13 @@ impl Room {
             earned_bytes,
             now,
         );
+        let (was_played, mut has_join) = (!self.stream.roster.players().is_empty(), false);
         for event in &events {
             let applied = self.stream.roster.apply(event);
             debug_assert!(applied, "the seats and the roster disagree about {event:?}");
-            self.stream.sync_wanted |= matches!(event, Event::Join { .. });
+            has_join |= matches!(event, Event::Join { .. });
         }
+        self.stream.sync_wanted |= has_join;
         let events = TickEvents { events, sync: self.take_sync(tick) };
         self.stream.tick = tick;
 
@@ -95,6 +97,13 @@ impl Room {
         if events.sync || tick.is_multiple_of(self.header.rate.into()) {
             self.forget_old_history();
         }
+        if has_join {
+            self.note_sitting();
+        }
+        if was_played {
+            self.note_played_tick();
+        }
+        self.save_if_due();
     }
 
     /// Whether `tick` is a sync tick.

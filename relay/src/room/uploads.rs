@@ -18,6 +18,12 @@ pub struct Upload {
     parts: Intake,
 }
 
+impl Upload {
+    pub fn held_bytes(&self) -> usize {
+        self.parts.held_bytes()
+    }
+}
+
 /// The room's state at a check, wanted by those who failed it.
 pub struct Evidence {
     tick: Tick,

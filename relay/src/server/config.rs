@@ -1,7 +1,7 @@
 //! What a relay is started with, and why it may not start.
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::mpsc::SyncSender;
 use std::time::Duration;
@@ -23,16 +23,23 @@ pub struct Config {
     pub inspect: Option<SocketAddr>,
     /// The folder for the rooms' logs, if they are to be kept. It is made if need be.
     pub logs: Option<PathBuf>,
-    /// Whether rooms are reopened from those logs, after a restart or after leaving memory. The
-    /// standing room is, unless it is asked for with another header, seed aside, or a saved game.
+    /// Whether rooms are stored in that folder too, and reopened after a restart or after leaving
+    /// memory. A standing room with another game, rules or settings, or with a saved game, sets the
+    /// stored one aside.
     pub reopens: bool,
     /// Where Prometheus reads `/metrics`, if anywhere.
     pub metrics: Option<SocketAddr>,
+    /// The operator's API, if it is to be served.
+    pub admin: Option<Admin>,
     /// What it allows.
     pub limits: Limits,
     /// The NATS servers of a cluster to be part of, as URLs with commas between. It needs the
     /// `cluster` feature. Rooms are then reopened from there.
     pub cluster: Option<String>,
+    /// A `.creds` file for those servers.
+    pub cluster_credentials: Option<PathBuf>,
+    /// The certificate of the CA that vouches for them, in PEM form. By default the system's do.
+    pub cluster_ca: Option<PathBuf>,
     /// Where the cluster's other relays send clients to reach this one. By default it is
     /// `public_url`, or else the address of `listen`.
     pub advertise: Option<PageUrl>,
@@ -40,7 +47,7 @@ pub struct Config {
     pub standing_room: Option<Header>,
     /// A saved game for the standing room to start from.
     pub standing_from: Option<Checkpoint>,
-    /// The standing room's password.
+    /// The standing room's password. With none, a stored room keeps the one that it has.
     pub standing_password: Option<Password>,
     #[doc(hidden)]
     pub standing_seed_matters: bool,
@@ -50,6 +57,8 @@ pub struct Config {
     pub public_url: Option<PageUrl>,
     /// Other sites whose pages may use the relay. Their paths do not count.
     pub allowed_origins: Vec<PageUrl>,
+    /// Proxies on other machines, whose `X-Forwarded-For` is believed. One on this machine always is.
+    pub trusted_proxies: Vec<IpAddr>,
     /// For WebTransport and for TLS on the TCP port, which need the `webtransport` feature. Without
     /// one the relay makes its own, for WebTransport alone.
     pub certificate: Option<CertificateFiles>,
@@ -57,6 +66,17 @@ pub struct Config {
     pub renewal_period: Option<Duration>,
     #[doc(hidden)]
     pub referee: Option<Referee>,
+    /// The names of games. No other game's room keeps one from its default room.
+    pub games: Vec<Label>,
+}
+
+/// Where the operator's API is served, and what opens it.
+#[derive(Clone, Debug)]
+pub struct Admin {
+    /// Its port speaks plain HTTP, so keep it to loopback or a private network.
+    pub listen: SocketAddr,
+    /// Each request has to bring it.
+    pub token: Password,
 }
 
 /// An operator's certificate, in PEM files that are read again when they change.
@@ -78,7 +98,10 @@ impl Default for Config {
             reopens: false,
             metrics: None,
             limits: Limits::default(),
+            admin: None,
             cluster: None,
+            cluster_credentials: None,
+            cluster_ca: None,
             advertise: None,
             standing_password: None,
             standing_seed_matters: false,
@@ -87,9 +110,11 @@ impl Default for Config {
             web: None,
             public_url: None,
             allowed_origins: Vec::new(),
+            trusted_proxies: Vec::new(),
             certificate: None,
             renewal_period: None,
             referee: None,
+            games: Vec::new(),
         }
     }
 }
@@ -124,6 +149,9 @@ pub enum Error {
     /// [`Config::metrics`] is taken or not this machine's.
     #[error("cannot open the metrics port on {0}")]
     Metrics(SocketAddr, #[source] io::Error),
+    /// The address of [`Config::admin`] is taken or not this machine's.
+    #[error("cannot open the admin port on {0}")]
+    Admin(SocketAddr, #[source] io::Error),
     /// One of the [`Limits`] is out of range.
     #[error(transparent)]
     Limits(Invalid),

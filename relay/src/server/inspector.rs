@@ -98,7 +98,7 @@ impl Stream {
         if self.gap_until.is_some() || self.so_far.first().is_some_and(is_other) {
             return Err(Withheld::NoSuchRoom);
         }
-        let (outlet, drain) = outlet::channel(Limits::default().silence_time);
+        let (outlet, drain) = outlet::channel(Limits::default().silence_time, 0);
         self.readers.retain(Outlet::is_read);
         self.readers.push(outlet);
         Ok(Subscription { so_far: self.so_far.clone(), drain })

@@ -35,14 +35,22 @@ pub const MAX_SCRAPERS: usize = 16;
 /// Large snapshots that wait to be unzipped. The rooms ask again for any more.
 pub const MAX_WAITING_UNZIPS: usize = 16;
 
-/// Lines go to a store in batches this far apart.
-pub const BATCH_PAUSE: Duration = Duration::from_millis(200);
-/// Batches handed over in one turn. More would keep a shared core from the next tick.
-pub const BATCHES_AT_ONCE: usize = 32;
-/// With this much waiting for a store, its streams get a gap.
-pub const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
-/// How long a room's recording rests after a failure, before another part is tried.
-pub const RECORDING_RETRY_TIME: Duration = Duration::from_secs(5);
+/// Failures of a store that are logged. The metrics count them all.
+pub const LOGGED_FAILURES: Rate = Rate { count: 30, per: Duration::from_mins(1) };
+/// How often logs are synced. With the time that this takes, it bounds what a power cut loses.
+pub const SYNC_LOGS_EVERY: Duration = Duration::from_secs(2);
+/// How often a store sees whether it has filled up.
+pub const SPACE_CHECK_EVERY: Duration = Duration::from_millis(250);
+/// Questions about a stored room that are answered at once. The others wait.
+pub const MAX_STORE_READERS: usize = 4;
+/// How long a relay's start waits for its standing room to be read from the disk.
+pub const STANDING_ROOM_TIME: Duration = Duration::from_secs(10);
+/// Connections to the admin port.
+pub const MAX_ADMINS: usize = 16;
+/// Wrong admin tokens from one address in a minute.
+pub const MAX_WRONG_TOKENS: u32 = 60;
+/// How long the admin port waits for the store.
+pub const ADMIN_ANSWER_TIME: Duration = Duration::from_secs(60);
 /// The longest that one log grows for, however small it is.
 pub const LOG_FILE_TIME: Duration = Duration::from_hours(24);
 

@@ -6,6 +6,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
+use tickwire_protocol::Time;
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 use tokio::sync::mpsc::Sender;
@@ -13,7 +14,7 @@ use tokio::sync::oneshot;
 
 use super::driver::Input;
 use super::http::{Request, head, respond};
-use super::scribe::Scribe;
+use super::news::Sink;
 use crate::{Cause, Hub};
 
 const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -22,6 +23,11 @@ const LATENESS_BUCKETS_S: [f64; 9] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1
 /// No label comes from a client, so there is a fixed number of series.
 type By<M> = Family<[(&'static str, &'static str); 1], M>;
 
+/// Counts one more for a store.
+pub fn count(counters: &By<Counter>, sink: Sink) {
+    counters.get_or_create(&[("store", sink.name())]).inc();
+}
+
 pub struct Metrics {
     registry: Registry,
     pub tick_lateness: Histogram,
@@ -29,11 +35,16 @@ pub struct Metrics {
     pub failed_checks: Counter,
     pub received_bytes: Counter,
     pub sent_bytes: Counter,
-    pub recording_gaps: By<Counter>,
+    pub write_failures: By<Counter>,
+    pub read_failures: By<Counter>,
+    pub damage: By<Counter>,
+    pub evicted_rooms: By<Counter>,
+    pub shed_rooms: Counter,
     pub nats_up: Gauge,
     turned_away: By<Counter>,
     connections: Gauge,
     rooms: Gauge,
+    rooms_bytes: Gauge,
     players: Gauge,
     spectators: Gauge,
     unwritten_bytes: By<Gauge>,
@@ -59,6 +70,8 @@ impl Metrics {
             tick_lateness,
             connections: add(to, "connections", "Connections that count towards the limit"),
             rooms: add(to, "rooms", "Rooms in memory"),
+            rooms_bytes: add(to, "room_memory_bytes", "What their snapshots and histories take"),
+            shed_rooms: add(to, "shed_rooms", "Rooms with clients that had to leave memory"),
             players: add(to, "players", "Seats taken"),
             spectators: add(to, "spectators", "Clients with no seat"),
             commands: add(to, "commands", "Commands put in ticks"),
@@ -76,8 +89,11 @@ impl Metrics {
                 "unrecorded_rooms",
                 "Rooms whose lines a store is not getting",
             ),
-            recording_gaps: add(to, "recording_failures", "Writes that a store has failed"),
-            nats_up: add(to, "nats_up", "Whether the relay is in a cluster and reaches it"),
+            write_failures: add(to, "recording_failures", "Writes that a store has failed"),
+            read_failures: add(to, "opening_failures", "Times that a store could not open a room"),
+            damage: add(to, "damaged_files", "Logs and saves that were found damaged"),
+            evicted_rooms: add(to, "evicted_rooms", "Stored matches that were removed for space"),
+            nats_up: add(to, "nats_up", "Whether the relay is in a cluster whose streams work"),
             registry,
         };
         // A series that starts at 1 shows no increase.
@@ -89,20 +105,31 @@ impl Metrics {
         self.turned_away.get_or_create_owned(&[("cause", cause)])
     }
 
-    pub fn text(&self, hub: &Hub, scribes: &[Scribe]) -> String {
-        let (census, (connections, refused)) = (hub.census(), hub.places().usage());
+    /// `backlogs` has each store's unwritten bytes and unrecorded rooms.
+    pub fn text(
+        &self,
+        hub: &Hub,
+        backlogs: impl Iterator<Item = (Sink, (usize, usize))>,
+        now: Time,
+    ) -> String {
+        let (census, (connections, refused)) = (hub.census(now), hub.places().usage());
         let set = |gauge: &Gauge, value: usize| _ = gauge.set(value as i64);
         set(&self.connections, connections);
         set(&self.rooms, census.rooms);
+        set(&self.rooms_bytes, hub.rooms_bytes());
         set(&self.players, census.players);
         set(&self.spectators, census.spectators);
         let counted = self.turned_away("connections");
         counted.inc_by(refused - counted.get());
-        for scribe in scribes {
-            let (store, (bytes, rooms)) = ([("store", scribe.sink.name())], scribe.backlog());
+        for (sink, (bytes, rooms)) in backlogs {
+            let store = [("store", sink.name())];
             set(&self.unwritten_bytes.get_or_create(&store), bytes);
             set(&self.unrecorded_rooms.get_or_create(&store), rooms);
-            self.recording_gaps.get_or_create(&store).inc_by(0);
+            for counters in
+                [&self.write_failures, &self.read_failures, &self.damage, &self.evicted_rooms]
+            {
+                counters.get_or_create(&store).inc_by(0);
+            }
         }
         let mut text = String::new();
         encode(&mut text, &self.registry).expect("writing to memory cannot fail");

@@ -1,10 +1,12 @@
 //! The relay on real sockets. One thread runs every room, with UDP and the WebSockets. HTTP,
 //! WebTransport, the stores and unzipping have others, so that none of them can make a tick late.
 
+mod admin;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod config;
 mod datagrams;
+mod directory;
 mod driver;
 mod http;
 mod inspect;
@@ -12,18 +14,20 @@ mod inspector;
 mod limits;
 mod logs;
 mod metrics;
+mod news;
 mod origins;
 mod outlet;
 mod ports;
-mod scribe;
 #[cfg(feature = "webtransport")]
 mod secure;
 mod site;
+mod store;
 mod websockets;
 mod worker;
 
 use std::io;
 use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures_util::future::OptionFuture;
@@ -31,14 +35,17 @@ use tickwire_protocol::Time;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc::{self, Sender, UnboundedSender, WeakSender};
 
-use crate::limits::MAX_INSPECT_READERS;
+use crate::limits::{MAX_INSPECT_READERS, Memory};
 use crate::places::Places;
-use crate::{Found, Hub, Setup, Standing, Store, Unzip};
-pub use config::{CertificateFiles, Config, Error, Referee};
-use driver::{Driver, Helpers, INPUT_QUEUE, Input, News};
+use crate::store::keeper::Policy;
+use crate::store::writer::WriterLimits;
+use crate::{Hub, Setup, Standing, Store, Unzip};
+pub use config::{Admin, CertificateFiles, Config, Error, Referee};
+use directory::Directory;
+use driver::{Driver, Helpers, INPUT_QUEUE, Input};
 pub use inspector::Inspector;
-use limits::{MAX_SCRAPERS, MAX_WAITING_UNZIPS};
-use logs::Logs;
+use limits::{LOG_FILE_TIME, MAX_SCRAPERS, MAX_WAITING_UNZIPS};
+use news::{News, Sink};
 use origins::Origins;
 pub use origins::PageUrl;
 use ports::{Ports, bind_tcp};
@@ -56,6 +63,8 @@ pub struct Relay {
     listen: SocketAddr,
     inspect: Option<SocketAddr>,
     metrics: Option<SocketAddr>,
+    admin: Option<SocketAddr>,
+    logs: Option<PathBuf>,
     /// They stop in order. The rooms come first, while the others can still carry their last words.
     workers: Vec<Worker>,
 }
@@ -71,19 +80,28 @@ impl Relay {
         };
         let (readers, scrapers) =
             (bind(config.inspect, Error::Inspect)?, bind(config.metrics, Error::Metrics)?);
-        let [inspect, metrics] = [&readers, &scrapers]
+        let admins = bind(config.admin.as_ref().map(|admin| admin.listen), Error::Admin)?;
+        let [inspect, metrics, admin] = [&readers, &scrapers, &admins]
             .map(|port| port.as_ref().map(|port| port.local_addr()).transpose());
         let mut relay = Self {
             listen: ports.listen,
             inspect: inspect?,
             metrics: metrics?,
+            admin: admin?,
+            logs: None,
             workers: Vec::new(),
         };
 
-        // It is declared after `relay`, so that on an error the helpers lose their jobs and end.
-        let (hub, helpers, origins) = relay.start_helpers(&config)?;
+        let hub = hub(&config)?;
+        let (helpers, origins) = relay.start_helpers(&config)?;
         let (sender, inputs) = mpsc::channel(INPUT_QUEUE);
-        let site = Site::new(sender.downgrade(), origins.clone(), config.web.clone(), limits);
+        let (store, places) = (helpers.stores.keeping_rooms(), hub.places());
+        let mut driver = Driver::new(hub, ports.datagrams, helpers)?;
+        if config.cluster.is_none() {
+            driver.await_standing_room();
+        }
+        let directory = Directory::new(sender.downgrade(), store);
+        let site = Site::new(directory.clone(), origins.clone(), config.web.clone(), limits);
 
         #[cfg(not(feature = "webtransport"))]
         if let Some(files) = config.certificate {
@@ -107,43 +125,48 @@ impl Relay {
         let http = Worker::start("http", |stop| {
             let site = Arc::new(site);
             let serve = move |socket, place| site::serve(site.clone(), socket, place);
-            let clients = accept(TcpListener::from_std(ports.http)?, hub.places(), serve);
-            let [readers, scrapers] =
-                [readers, scrapers].map(|port| port.map(TcpListener::from_std).transpose());
+            let clients = accept(TcpListener::from_std(ports.http)?, places, serve);
+            let [readers, scrapers, admins] =
+                [readers, scrapers, admins].map(|port| port.map(TcpListener::from_std).transpose());
             let port = inspect::Port { origins, handshake_time: limits.handshake_time };
             let operators = serve_operators(readers?, scrapers?, port, sender.downgrade());
-            Ok(until(stop, async { tokio::join!(clients, operators).0 }))
+            let admin =
+                admins?.zip(config.admin).map(|(port, it)| admin::serve(port, it.token, directory));
+            let admin = OptionFuture::from(admin);
+            Ok(until(stop, async { tokio::join!(clients, operators, admin).0 }))
         })?;
-        let driver = Driver::new(hub, ports.datagrams, helpers)?;
         let rooms = Worker::start_plain("relay", |stop| driver.run((sender, inputs), stop))?;
         relay.workers.splice(..0, [rooms, http]);
         Ok(relay)
     }
 
-    /// Starts the threads that work for the rooms, and opens the rooms that are there from the start.
-    fn start_helpers(&mut self, config: &Config) -> Result<(Hub, Helpers, Arc<Origins>), Error> {
+    /// Starts the threads that work for the rooms.
+    fn start_helpers(&mut self, config: &Config) -> Result<(Helpers, Arc<Origins>), Error> {
         let (tell, news) = mpsc::unbounded_channel();
         let referee_calls = config.referee.as_ref().map(|referee| referee.calls.clone());
         let unzips = self.start_unzipper(tell.clone())?;
-        let mut helpers = Helpers {
-            scribes: Vec::new(),
-            unzips,
-            referee_calls,
-            spare_rooms: Arc::default(),
-            news,
-        };
+        let (stores, spare_rooms) = Default::default();
+        let mut helpers = Helpers { stores, unzips, referee_calls, spare_rooms, news };
 
-        let reopens = config.reopens && config.cluster.is_none();
-        let open = |folder: &_| {
-            Logs::open(folder, config.limits, reopens)
-                .map_err(|error| Error::Logs(folder.into(), error))
+        let limits = &config.limits;
+        let backlog_bytes = limits.memory_for(Memory::Unwritten);
+        let policy = |keeps_rooms| Policy {
+            keeps_rooms,
+            keep_time: limits.keep_time,
+            standing_room: config.standing_room.as_ref().map(|header| header.room.clone()),
         };
-        let mut logs = config.logs.as_deref().map(open).transpose()?;
-        let hub = hub(config, logs.as_mut())?;
-        if let Some(logs) = logs {
-            let (scribe, workers) = logs.start(tell.clone())?;
-            helpers.scribes.push(scribe);
+        if let Some(folder) = &config.logs {
+            let keeps_rooms = store_of(config) == Some(Store::Own);
+            let started =
+                logs::start(folder, self.listen, limits, policy(keeps_rooms), tell.clone());
+            let (folder, store, workers) =
+                started.map_err(|why| Error::Logs(folder.clone(), why))?;
+            // Several must fit, or there would never be a finished one to remove.
+            let log_bytes = limits.log_file_bytes.min(limits.log_folder_bytes / 4);
+            let limits = WriterLimits { log_bytes, log_time: LOG_FILE_TIME, backlog_bytes };
+            helpers.stores.add(Sink::Disk, store, limits, keeps_rooms);
             self.workers.extend(workers);
+            self.logs = Some(folder);
         }
 
         let origins =
@@ -151,15 +174,22 @@ impl Relay {
         let origins = match &config.cluster {
             None => Arc::new(origins),
             #[cfg(feature = "cluster")]
-            Some(servers) => {
+            Some(_) => {
                 let page = cluster::own_page(config, self.listen).map_err(Error::Cluster)?;
                 let origins = Arc::new(origins.in_cluster(page.clone()));
                 let spare_rooms = helpers.spare_rooms.clone();
                 let member =
                     cluster::Member { page, origins: origins.clone(), spare_rooms, news: tell };
-                let (scribe, worker) = cluster::join(servers, config.limits.keep_time, member)?;
-                helpers.scribes.push(scribe);
-                self.workers.push(worker);
+                let (store, workers) = cluster::join(config, policy(true), member)?;
+                let (log_bytes, log_time) = (cluster::LOG_BYTES, cluster::LOG_TIME);
+                helpers.stores.add(
+                    Sink::Nats,
+                    store,
+                    WriterLimits { log_bytes, log_time, backlog_bytes },
+                    true,
+                );
+                // Other relays wait for its last lines, and not for the disk.
+                self.workers.splice(..0, workers);
                 origins
             }
             #[cfg(not(feature = "cluster"))]
@@ -168,7 +198,7 @@ impl Relay {
                 return Err(Error::Cluster(tickwire_sim::Invalid::new(why)));
             }
         };
-        Ok((hub, helpers, origins))
+        Ok((helpers, origins))
     }
 
     fn start_unzipper(&mut self, news: UnboundedSender<News>) -> io::Result<Sender<Unzip>> {
@@ -197,35 +227,42 @@ impl Relay {
         self.metrics
     }
 
+    /// Where the operator's API is served.
+    pub fn admin_address(&self) -> Option<SocketAddr> {
+        self.admin
+    }
+
+    /// Where its logs go: [`Config::logs`], or a folder within if another relay keeps its rooms there.
+    pub fn logs_folder(&self) -> Option<&Path> {
+        self.logs.as_deref()
+    }
+
     /// False only if one of its threads has panicked.
     pub fn is_running(&self) -> bool {
         self.workers.iter().all(Worker::is_running)
     }
 }
 
-fn hub(config: &Config, logs: Option<&mut Logs>) -> Result<Hub, Error> {
-    let mut logs = logs.filter(|logs| logs.reopens());
-    let store =
-        config.cluster.as_ref().map(|_| Store::Shared).or(logs.as_ref().map(|_| Store::Own));
+fn store_of(config: &Config) -> Option<Store> {
+    let own = (config.reopens && config.logs.is_some()).then_some(Store::Own);
+    config.cluster.as_ref().map(|_| Store::Shared).or(own)
+}
+
+fn hub(config: &Config) -> Result<Hub, Error> {
     let mut secret = [0; 16];
     let seed = getrandom::fill(&mut secret).and_then(|()| getrandom::u64());
-    let setup = Setup { limits: config.limits, store, unzips: true };
+    let setup = Setup { limits: config.limits, store: store_of(config), unzips: true };
     let mut hub = Hub::with(setup, seed.map_err(io::Error::other)?, secret);
     if let Some(referee) = &config.referee {
         hub.trust(referee.secret, referee.games.clone());
     }
-    let mut rooms = logs.as_ref().map(|logs| logs.left_open()).unwrap_or_default();
+    hub.know_games(config.games.clone());
+    hub.places().trust_proxies(&config.trusted_proxies);
     if let Some(header) = config.standing_room.clone() {
         header.validate().map_err(Error::Room)?;
-        rooms.retain(|room| *room != header.room);
-        rooms.splice(..0, (store != Some(Store::Shared)).then(|| header.room.clone()));
         let proof = config.standing_password.as_ref().map(|password| password.proof(&header.room));
         let (from, seed_matters) = (config.standing_from.clone(), config.standing_seed_matters);
-        hub.stand(Standing { header, from, proof, seed_matters });
-    }
-    for room in rooms {
-        let found = logs.as_mut().map_or(Found::Nothing, |logs| logs.find(&room));
-        hub.handle_found(room, found, Time::ZERO);
+        hub.stand(Standing { header, from, proof, seed_matters }, Time::ZERO);
     }
     Ok(hub)
 }

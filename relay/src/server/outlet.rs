@@ -30,13 +30,16 @@ struct Shared {
 struct Queue {
     lines: VecDeque<Bytes>,
     bytes: usize,
+    /// What the reader was given to start with, until it asks for more.
+    opening_bytes: usize,
     /// Since when more than one line has waited, with none taken.
     stuck_since: Option<Instant>,
     closed: bool,
 }
 
-pub fn channel(patience: Duration) -> (Outlet, Drain) {
-    let shared = Arc::new(Shared { patience, ..Shared::default() });
+pub fn channel(patience: Duration, opening_bytes: usize) -> (Outlet, Drain) {
+    let queue = Mutex::new(Queue { opening_bytes, ..Queue::default() });
+    let shared = Arc::new(Shared { patience, queue, ..Shared::default() });
     (Outlet(shared.clone()), Drain(shared))
 }
 
@@ -63,6 +66,11 @@ impl Outlet {
         queue.bytes <= MAX_UNSENT_BYTES && !is_stuck && self.is_read()
     }
 
+    pub fn held_bytes(&self) -> usize {
+        let queue = self.0.queue();
+        queue.opening_bytes + queue.bytes
+    }
+
     pub fn is_read(&self) -> bool {
         Arc::strong_count(&self.0) > 1
     }
@@ -82,6 +90,7 @@ impl Drain {
         loop {
             {
                 let mut queue = self.0.queue();
+                queue.opening_bytes = 0;
                 if let Some(line) = queue.lines.pop_front() {
                     (queue.bytes, queue.stuck_since) = (queue.bytes - weight(&line), None);
                     return Some(line);
@@ -106,7 +115,7 @@ mod tests {
 
     #[test]
     fn a_stalled_reader_fills_up() {
-        let (outlet, _drain) = channel(Duration::MAX);
+        let (outlet, _drain) = channel(Duration::MAX, 0);
         let mebibyte = Bytes::from(vec![0; 1 << 20]);
         let taken = (0..1000).take_while(|_| outlet.push(mebibyte.clone())).count();
         assert_eq!(taken, (MAX_UNSENT_BYTES >> 20) - 1);

@@ -9,6 +9,7 @@ use tickwire_protocol::wire::udp::FULL;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Builder;
 use tokio::sync::oneshot;
+use tokio::task::LocalSet;
 
 use super::http::text_head;
 use crate::places::{Place, Places, Source};
@@ -17,6 +18,8 @@ use crate::places::{Place, Places, Source};
 const UNSENT_IN_SYSTEM_BYTES: u32 = 32 << 10;
 /// Threads that read files for one worker.
 const MAX_BLOCKING_THREADS: usize = 4;
+/// Threads that wait for a store's disk. A file system serves syncs that come together in one go.
+const MAX_SYNCING_THREADS: usize = 16;
 
 /// Completes when the worker is dropped.
 pub type Stop = oneshot::Receiver<()>;
@@ -41,6 +44,19 @@ impl Worker {
             runtime.block_on(work);
             runtime.shutdown_background();
         })
+    }
+
+    /// The same for work that is made on the thread, and stays there with all its tasks.
+    pub fn start_local<F>(
+        name: &str,
+        work: impl FnOnce(Stop) -> F + Send + 'static,
+    ) -> io::Result<Self>
+    where
+        F: Future<Output = ()>,
+    {
+        let mut builder = Builder::new_current_thread();
+        let runtime = builder.max_blocking_threads(MAX_SYNCING_THREADS).enable_time().build()?;
+        Self::start_plain(name, move |stop| LocalSet::new().block_on(&runtime, work(stop)))
     }
 
     /// A thread with no runtime, for work that does its own waiting.

@@ -1,15 +1,14 @@
 //! Asking a relay's page where its WebTransport is.
 
-use std::io::{self, Read, Write};
-use std::net::SocketAddr;
+use std::io;
+use std::net::{IpAddr, SocketAddr};
 
 use serde::Deserialize;
 
 use super::tls;
+use crate::native::http::{self, Answer};
 use crate::native::{Address, tcp};
 
-/// The answer is one line, after a proxy's headers.
-const MAX_ANSWER_BYTES: u64 = 16 << 10;
 /// How much of a refusal is passed on.
 const MAX_REASON_CHARS: usize = 200;
 
@@ -27,14 +26,22 @@ struct Transport {
 }
 
 /// Blocks. A relay with a certificate of its own has no TLS on this port, and is asked in the clear.
-pub fn fetch(address: &Address) -> io::Result<Offer> {
+pub fn get(address: &Address, path: &str) -> io::Result<(Answer, IpAddr)> {
     let socket = tcp::connect(address)?;
     let ip = socket.peer_addr()?.ip();
     let answer = match tls::connect(&address.host, socket) {
-        Err(error) if allows_the_clear(address, &error) => ask(address, tcp::connect(address)?),
-        stream => ask(address, stream?),
+        Err(error) if allows_the_clear(address, &error) => {
+            http::get(address, path, tcp::connect(address)?)
+        }
+        stream => http::get(address, path, stream?),
     }?;
-    let Transport { port, hashes } = parse(&answer)?;
+    Ok((answer, ip))
+}
+
+/// Blocks.
+pub fn fetch(address: &Address) -> io::Result<Offer> {
+    let (answer, ip) = get(address, "transport")?;
+    let Transport { port, hashes } = parse(answer)?;
     let port = port.ok_or_else(|| io::Error::other("the relay has no WebTransport"))?;
     Ok(Offer { relay: (ip, port).into(), hashes })
 }
@@ -50,29 +57,12 @@ fn allows_the_clear(address: &Address, tls_error: &io::Error) -> bool {
     tls_error.kind() == io::ErrorKind::Unsupported && address.port != Address::HTTPS_PORT
 }
 
-/// In HTTP/1.0, whose answer is never chunked and ends with the connection.
-fn ask(address: &Address, mut stream: impl Read + Write) -> io::Result<Vec<u8>> {
-    let (path, host) = (address.path().trim_end_matches('/'), address.authority());
-    stream
-        .write_all(format!("GET {path}/transport HTTP/1.0\r\nHost: {host}\r\n\r\n").as_bytes())?;
-    let mut answer = Vec::new();
-    match stream.take(MAX_ANSWER_BYTES).read_to_end(&mut answer) {
-        // Some proxies close without ending TLS. An answer that was cut short does not parse.
-        Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
-        _ => Ok(answer),
-    }
-}
-
-fn parse(answer: &[u8]) -> io::Result<Transport> {
-    let no_relay = || io::Error::other("what answers there is no relay's page");
-    let mut headers = [httparse::EMPTY_HEADER; 100];
-    let mut head = httparse::Response::new(&mut headers);
-    let Ok(httparse::Status::Complete(length)) = head.parse(answer) else { return Err(no_relay()) };
-    let body = &answer[length..];
-    if head.code == Some(403) {
-        let words = String::from_utf8_lossy(body);
+fn parse((status, body): Answer) -> io::Result<Transport> {
+    if status == 403 {
+        let words = String::from_utf8_lossy(&body);
         let words = words.chars().filter(|letter| (' '..='~').contains(letter));
         return Err(io::Error::other(String::from_iter(words.take(MAX_REASON_CHARS))));
     }
-    serde_json::from_slice(body).ok().filter(|_| head.code == Some(200)).ok_or_else(no_relay)
+    let transport = serde_json::from_slice(&body).ok().filter(|_| status == 200);
+    transport.ok_or_else(|| io::Error::other("what answers there is no relay's page"))
 }

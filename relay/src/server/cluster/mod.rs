@@ -1,11 +1,13 @@
 //! Several relays on NATS JetStream. `docs/cluster.md` describes what is stored, and why it is safe.
 
+mod lease;
 mod nats;
 mod pulse;
+mod room;
 mod stream;
-mod tenure;
+mod streams;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -13,23 +15,28 @@ use std::time::Duration;
 
 use tickwire_protocol::Label;
 use tickwire_sim::Invalid;
-use tokio::sync::mpsc::{self, UnboundedSender};
-use tokio::task::JoinSet;
-use tokio::time::timeout;
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::time::{Instant, sleep, timeout};
 
-use super::driver::News;
+use super::limits::SPACE_CHECK_EVERY;
+use super::news::{News, Sink};
 use super::origins::Origins;
-use super::scribe::{Job, Jobs, Scribe, Sink};
-use super::worker::Worker;
+use super::store::{Storage, StoreHandle};
+use super::worker::{Worker, until};
 use super::{Config, Error, PageUrl};
+use crate::store::backend::{Backend, Fault, Piece};
+use crate::store::eviction::{Space, Survey};
+use crate::store::keeper::Policy;
 use nats::Nats;
 use pulse::Pulse;
+use room::RoomSubjects;
 
-/// Whoever continues a room reads its last part, so parts are short.
-const PART_BYTES: u64 = 256 << 10;
-const PART_TIME: Duration = Duration::from_mins(10);
-/// How long a relay that is stopping waits for NATS to take its last lines.
-const PARTING_TIME: Duration = Duration::from_secs(3);
+/// Whoever continues a room reads its last log, so logs are short.
+pub const LOG_BYTES: u64 = 256 << 10;
+pub const LOG_TIME: Duration = Duration::from_mins(10);
+/// A relay waits this long after its start, or after another has gone, before it surveys the store.
+/// By then it knows the others, and the rooms that still have clients have been taken over.
+const SURVEY_DELAY: Duration = Duration::from_secs(5);
 
 /// This relay, as the cluster knows it and speaks to it.
 pub struct Member {
@@ -39,7 +46,7 @@ pub struct Member {
     pub news: UnboundedSender<News>,
 }
 
-/// What the tasks of the cluster's thread share.
+/// What the cluster's thread and the store's share.
 struct Cluster {
     nats: Nats,
     /// Names this run of this relay.
@@ -66,65 +73,111 @@ pub fn own_page(config: &Config, listen: SocketAddr) -> Result<PageUrl, Invalid>
     }
 }
 
-/// Connects, and starts the thread that does the scribe's jobs until that is dropped.
-pub fn join(servers: &str, keep_time: Duration, member: Member) -> Result<(Scribe, Worker), Error> {
+/// Connects, and starts the threads in the order in which they are to stop. The heartbeat has its
+/// own, so that reading a large room cannot let the leases lapse.
+pub fn join(
+    config: &Config,
+    policy: Policy,
+    member: Member,
+) -> Result<(StoreHandle, [Worker; 2]), Error> {
     let id = format!("{:016x}", getrandom::u64().map_err(std::io::Error::other)?);
-    let (scribe, jobs) = Scribe::new(Sink::Nats, PART_BYTES, PART_TIME);
-    let (servers, (joined, outcome)) = (servers.to_owned(), std::sync::mpsc::channel());
+    let (config, news, (joined, outcome)) =
+        (config.clone(), member.news.clone(), std::sync::mpsc::channel());
     let work = async move {
-        match Nats::connect(&servers, keep_time).await {
-            Ok(nats) => {
-                let cluster = Arc::new(Cluster { nats, id, member, pulse: Pulse::default() });
-                run(cluster, jobs, joined).await;
-            }
-            Err(why) => drop(joined.send(Err(Invalid::new(why)))),
-        }
+        let announced = async {
+            let nats = Nats::connect(&config).await?;
+            let cluster = Arc::new(Cluster { nats, id, member, pulse: Pulse::default() });
+            cluster.announce().await.map(|()| cluster)
+        };
+        let _ = joined.send(announced.await.map_err(Invalid::new));
+        std::future::pending().await
     };
-    let worker = Worker::start("cluster", |_| Ok(work))?;
-    outcome.recv().unwrap_or_else(|why| Err(Invalid::new(why))).map_err(Error::Cluster)?;
-    Ok((scribe, worker))
+    let heartbeat = Worker::start("cluster", |stop| Ok(until(stop, work)))?;
+    let cluster =
+        outcome.recv().unwrap_or_else(|why| Err(Invalid::new(why))).map_err(Error::Cluster)?;
+    tracing::info!(relay = cluster.id, page = %cluster.member.page, "the relay has joined the cluster");
+    let (handle, writer) = StoreHandle::start(move || cluster, policy, news)?;
+    Ok((handle, [writer, heartbeat]))
 }
 
-async fn run(
-    cluster: Arc<Cluster>,
-    mut jobs: Jobs,
-    joined: std::sync::mpsc::Sender<Result<(), Invalid>>,
-) {
-    let (beating, answering) = match cluster.announce().await {
-        Ok(tasks) => tasks,
-        Err(why) => return drop(joined.send(Err(Invalid::new(why)))),
-    };
-    tracing::info!(relay = cluster.id, page = %cluster.member.page, "the relay has joined the cluster");
-    let _ = joined.send(Ok(()));
+impl Storage for Arc<Cluster> {
+    type Backend = RoomSubjects;
+    const SINK: Sink = Sink::Nats;
+    const PARTING_TIME: Duration = Duration::from_secs(3);
 
-    let (mut rooms, mut tasks) = (BTreeMap::<Label, UnboundedSender<Job>>::new(), JoinSet::new());
-    loop {
-        tokio::select! {
-            Some(ended) = tasks.join_next() => {
-                let room: Label = ended.expect("a room's task has panicked");
-                if rooms.get(&room).is_some_and(UnboundedSender::is_closed) {
-                    rooms.remove(&room);
+    fn backend(&self, room: Label) -> RoomSubjects {
+        RoomSubjects::new(self.clone(), room)
+    }
+
+    /// History is left out, as NATS removes the oldest by itself.
+    async fn survey(&self) -> Result<Survey, Invalid> {
+        let (rooms, used_bytes) = (self.nats.stored_rooms().await, self.nats.usage().await);
+        let mut survey = Survey::default();
+        survey.used_bytes = used_bytes.map_err(Invalid::new)?.used_bytes;
+        for room in BTreeSet::from_iter(rooms.map_err(Invalid::new)?) {
+            match self.backend(room.clone()).read_record().await {
+                Ok(Some(record)) => {
+                    let saves = record.matches.iter().flat_map(|it| &it.saves);
+                    let size = |piece: &Piece| {
+                        saves.clone().find(|it| it.piece() == *piece).map_or(0, |it| it.bytes)
+                    };
+                    survey.add_room(&record, record.encode().len() as u64, size);
                 }
+                Err(Fault::Failed(why)) => survey.unreadable.push((room, why)),
+                Ok(None) | Err(Fault::Elsewhere(_)) => {}
             }
-            next = jobs.recv() => {
-                let Some((room, job)) = next else { break };
-                // A task ends only between two of its waits, so one that is there takes the job.
-                if rooms.get(&room).is_none_or(UnboundedSender::is_closed) {
-                    let (sender, queue) = mpsc::unbounded_channel();
-                    tasks.spawn(tenure::run(cluster.clone(), room.clone(), queue));
-                    rooms.insert(room.clone(), sender);
-                }
-                let _ = rooms[&room].send(job);
+        }
+        Ok(survey)
+    }
+
+    async fn upkeep(&self, store: StoreHandle) {
+        let confirming = async {
+            let mut doubts = self.pulse.doubts.subscribe();
+            loop {
+                // A lease that is not written again goes with its key.
+                let _ = timeout(nats::KEY_LIFE / 4, doubts.changed()).await;
+                store.confirm_all();
+            }
+        };
+        tokio::join!(confirming, keep_tidying(self, &store));
+    }
+
+    /// Others now hold their clients instead of sending them here, until the last lines are stored.
+    fn begin_parting(&self) {
+        self.stop_answering();
+    }
+
+    async fn finish(&self) {
+        self.resign().await;
+    }
+}
+
+/// One relay of the cluster does this at a time. A dead relay's rooms must be saved before their
+/// logs make way for others' history, even if nobody comes for them.
+async fn keep_tidying(cluster: &Arc<Cluster>, store: &StoreHandle) {
+    let (mut due, mut departures, mut threshold) = (Instant::now() + SURVEY_DELAY, 0, 0);
+    loop {
+        sleep(SPACE_CHECK_EVERY).await;
+        if std::mem::replace(&mut departures, cluster.departures()) != departures {
+            due = due.min(Instant::now() + SURVEY_DELAY);
+        }
+        let Some(usage) = cluster.usage().filter(|_| cluster.is_first_relay()) else { continue };
+        // A full stream takes no record either, so a quarter of it is kept free.
+        let space = Space { limit_bytes: usage.max_bytes / 4 * 3, is_full: false };
+        if Instant::now() < due && usage.used_bytes <= threshold.max(space.headroom(0)) {
+            continue;
+        }
+        match cluster.survey().await {
+            Ok(survey) => {
+                store.settle(&survey, |_| false).await;
+                let headroom = store.make_space(survey, space).await;
+                threshold = cluster.nats.usage().await.map_or(0, |left| left.used_bytes + headroom);
+                due = Instant::now() + store.survey_pause();
+            }
+            Err(why) => {
+                tracing::warn!("the cluster's rooms cannot be listed: {why}");
+                sleep(SURVEY_DELAY).await;
             }
         }
     }
-
-    // Others now hold their clients instead of sending them here, until the last lines are stored.
-    answering.abort();
-    drop(rooms);
-    if timeout(PARTING_TIME, tasks.join_all()).await.is_err() {
-        tracing::error!("NATS has not taken the last lines of some rooms");
-    }
-    beating.abort();
-    cluster.resign().await;
 }

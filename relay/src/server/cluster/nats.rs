@@ -1,24 +1,22 @@
-//! The connection to NATS, and what Tickwire keeps there.
+//! The connection to NATS.
 
 use std::time::Duration;
 
 use async_nats::connection::State;
 use async_nats::jetstream::{self, Context, kv, stream};
-use async_nats::{Client, ConnectOptions, ServerAddr};
+use async_nats::{Client, ConnectErrorKind, ConnectOptions, ServerAddr};
 use bytes::Bytes;
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::streams::{self, BUCKET, HISTORY, ROOMS};
+use crate::Config;
 
 pub type Result<T> = std::result::Result<T, async_nats::Error>;
 
-pub const BUCKET: &str = "tickwire";
-const STREAM: &str = "TICKWIRE";
-pub const STREAM_PREFIX: &str = "tickwire.room";
-
 /// A key that is not written for this long goes, so that dead relays leave nothing behind.
 pub const KEY_LIFE: Duration = Duration::from_hours(1);
-/// The size of a new stream. An operator can change it, since an existing one is left as it is.
-const STREAM_BYTES: i64 = 1 << 30;
 const CONNECT_TIME: Duration = Duration::from_secs(5);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
 /// How long any one request may take.
@@ -27,65 +25,39 @@ const ANSWER_TIME: Duration = Duration::from_secs(2);
 pub struct Nats {
     pub client: Client,
     pub jetstream: Context,
+    /// The leases and the heartbeats.
     pub keys: kv::Store,
-    pub stream: stream::Stream,
-    keep_time: Duration,
+    /// The rooms' logs.
+    pub history: stream::Stream<()>,
+    /// Their records and saves.
+    pub rooms: stream::Stream<()>,
+    pub keep_time: Duration,
 }
 
 impl Nats {
-    pub async fn connect(servers: &str, keep_time: Duration) -> Result<Self> {
-        let servers = servers
-            .split(',')
-            .map(|server| server.trim().parse())
-            .collect::<std::io::Result<Vec<ServerAddr>>>();
+    pub async fn connect(config: &Config) -> Result<Self> {
+        let urls = config.cluster.iter().flat_map(|urls| urls.split(','));
+        let servers =
+            urls.map(|url| url.trim().parse()).collect::<std::io::Result<Vec<ServerAddr>>>();
         // The parser's own words could quote a password.
         let servers = servers.map_err(|_| "expected a URL such as nats://127.0.0.1:4222")?;
-        let mut options = ConnectOptions::new()
-            .name("tickwire")
-            .ping_interval(ANSWER_TIME)
-            .reconnect_delay_callback(|attempts| RECONNECT_PAUSE * u32::from(attempts > 1))
-            .retry_on_initial_connect();
-        let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        options =
-            match servers.iter().find_map(|server| Some((server.username()?, server.password()))) {
-                Some((user, Some(password))) => {
-                    options.user_and_password(decoded(user), decoded(password))
-                }
-                Some((token, None)) => options.token(decoded(token)),
-                None => options,
-            };
-        let names = Vec::from_iter(
-            servers.iter().map(|server| format!("{}:{}", server.host(), server.port())),
-        )
-        .join(", ");
-        let (failed, mut failures) = tokio::sync::watch::channel("it does not answer".to_owned());
-        let note = move |event| {
-            if let async_nats::Event::ClientError(why) = event {
-                // The client keeps the system's own words to itself.
-                let why = why.to_string().replace("IO error", "the connection is refused or lost");
-                failed.send_replace(why.trim_start_matches("nats: ").to_owned());
-            }
-            std::future::ready(())
-        };
-        let client = options.event_callback(note).connect(servers).await?;
-        if tokio::time::timeout(CONNECT_TIME, client.flush()).await.is_err() {
-            return Err(format!("NATS at {names}: {}", *failures.borrow_and_update()).into());
-        }
+        let names = servers.iter().map(|server| format!("{}:{}", server.host(), server.port()));
+        let names = Vec::from_iter(names).join(", ");
+        let at_nats = |why| format!("NATS at {names}: {why}");
+
+        let client = dial(&servers, config).await.map_err(at_nats)?;
         let mut jetstream = jetstream::new(client.clone());
         jetstream.set_timeout(ANSWER_TIME);
-        let (keys, stream) = make_stores(&jetstream, keep_time).await.map_err(|why| {
-            format!("NATS at {names} needs JetStream, which `nats-server -js` turns on: {why}")
-        })?;
-        Ok(Self { client, jetstream, keys, stream, keep_time })
+        let keep_time = config.limits.keep_time;
+        streams::provide(&client, &jetstream, keep_time).await.map_err(at_nats)?;
+        let keys = jetstream.get_key_value(BUCKET).await.map_err(|why| at_nats(why.into()))?;
+        let history = jetstream.get_stream_no_info(HISTORY).await?;
+        let rooms = jetstream.get_stream_no_info(ROOMS).await?;
+        Ok(Self { client, jetstream, keys, history, rooms, keep_time })
     }
 
     pub fn is_connected(&self) -> bool {
         self.client.connection_state() == State::Connected
-    }
-
-    /// For a server that has come back without its data.
-    pub async fn mend(&self) -> Result<()> {
-        make_stores(&self.jetstream, self.keep_time).await.map(drop)
     }
 
     /// A key's value, and the revision to expect when replacing it.
@@ -100,32 +72,64 @@ pub fn json(value: &impl serde::Serialize) -> Bytes {
     serde_json::to_vec(value).expect("it has only strings for keys").into()
 }
 
-async fn make_stores(
-    jetstream: &Context,
-    keep_time: Duration,
-) -> Result<(kv::Store, stream::Stream)> {
-    let stream = stream::Config {
-        name: STREAM.into(),
-        subjects: vec![format!("{STREAM_PREFIX}.*")],
-        // A part that is still in use must not lose its start.
-        max_age: keep_time + 2 * super::PART_TIME,
-        max_bytes: STREAM_BYTES,
-        ..Default::default()
+/// Tries for a while, since the server may be starting too.
+async fn dial(servers: &[ServerAddr], config: &Config) -> Result<Client> {
+    let (deadline, mut is_tls_first) = (Instant::now() + CONNECT_TIME, false);
+    loop {
+        let options = options(servers, config).await?;
+        let options = if is_tls_first { options.tls_first() } else { options };
+        let patience = ANSWER_TIME * (servers.len() as u32 + 1);
+        let error = match timeout(patience, options.connect(servers)).await {
+            Ok(Ok(client)) => return Ok(client),
+            Ok(Err(error)) => error,
+            Err(_) => ConnectErrorKind::TimedOut.into(),
+        };
+        let is_silent = error.kind() == ConnectErrorKind::TimedOut;
+        // A server with `handshake_first` says nothing until the client has started TLS.
+        let tries_tls_first = is_silent && !is_tls_first;
+        if Instant::now() >= deadline && !tries_tls_first {
+            return Err(explain(&error).into());
+        }
+        is_tls_first ^= is_silent;
+        sleep(RECONNECT_PAUSE).await;
+    }
+}
+
+fn explain(error: &async_nats::ConnectError) -> String {
+    let words = error.to_string();
+    // The client passes the TLS library's error on as text alone.
+    if words.contains("UnknownIssuer") {
+        format!(
+            "its certificate is from a CA that is not trusted here, so name that with --cluster-ca: {words}"
+        )
+    } else if error.kind() == ConnectErrorKind::TimedOut {
+        "it does not answer".into()
+    } else {
+        words
+    }
+}
+
+async fn options(servers: &[ServerAddr], config: &Config) -> Result<ConnectOptions> {
+    let mut options = ConnectOptions::new()
+        .name("tickwire")
+        .ping_interval(ANSWER_TIME)
+        .connection_timeout(ANSWER_TIME)
+        .reconnect_delay_callback(|attempts| RECONNECT_PAUSE * u32::from(attempts > 1));
+    let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    options = match servers.iter().find_map(|server| Some((server.username()?, server.password())))
+    {
+        Some((user, Some(password))) => options.user_and_password(decoded(user), decoded(password)),
+        Some((token, None)) => options.token(decoded(token)),
+        None => options,
     };
-    let stream = jetstream.get_or_create_stream(stream).await?;
-    // The client's own way to make a bucket asks a question whose answer from a 2.9 server it
-    // cannot read. This is the stream that it would make.
-    let bucket = stream::Config {
-        name: format!("KV_{BUCKET}"),
-        subjects: vec![format!("$KV.{BUCKET}.>")],
-        max_messages_per_subject: 1,
-        max_age: KEY_LIFE,
-        allow_rollup: true,
-        deny_delete: true,
-        discard: stream::DiscardPolicy::New,
-        ..Default::default()
-    };
-    jetstream.get_or_create_stream(bucket).await?;
-    let keys = jetstream.get_key_value(BUCKET).await?;
-    Ok((keys, stream))
+    if let Some(path) = &config.cluster_credentials {
+        let read = std::fs::read_to_string(path).and_then(|text| options.credentials(&text));
+        options =
+            read.map_err(|why| format!("cannot use {} as credentials: {why}", path.display()))?;
+    }
+    if let Some(path) = &config.cluster_ca {
+        std::fs::metadata(path).map_err(|why| format!("cannot read {}: {why}", path.display()))?;
+        options = options.add_root_certificates(path.clone());
+    }
+    Ok(options)
 }

@@ -13,20 +13,23 @@ use bytes::Bytes;
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
-use tokio::task::JoinHandle;
+use tokio::task::AbortHandle;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::Cluster;
-use super::nats::{BUCKET, Result, json};
+use super::nats::{Result, json};
+use super::streams::{BUCKET, Usage};
 use crate::PageUrl;
-use crate::server::driver::News;
 use crate::server::limits::MAX_CLUSTER_RELAYS;
+use crate::server::news::News;
 
 const BEAT_PAUSE: Duration = Duration::from_millis(400);
 /// A lease outlasts this many of another relay's beats: 2 to 2.4 s.
 const LEASE_BEATS: usize = 6;
 /// How long a relay has to show that it is alive, before its lease is looked at instead.
 const PING_TIME: Duration = Duration::from_millis(300);
+/// How often the streams are asked whether they work. The heartbeats go through another.
+const STREAM_CHECK_PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Pulse {
@@ -40,6 +43,12 @@ struct State {
     /// Those of its own latest beats.
     revisions: VecDeque<u64>,
     others: BTreeMap<String, Other>,
+    /// How often one of those has gone.
+    departures: u64,
+    /// What the streams last answered, once they have been asked.
+    streams: Option<std::result::Result<Usage, String>>,
+    answering: Option<AbortHandle>,
+    beating: Option<AbortHandle>,
 }
 
 struct Other {
@@ -62,21 +71,41 @@ fn ping_subject(relay: &str) -> String {
 }
 
 impl Cluster {
-    /// Beats once, and returns the tasks that go on beating and that answer the other relays.
-    pub async fn announce(self: &Arc<Self>) -> Result<(JoinHandle<()>, JoinHandle<()>)> {
+    /// Beats once, and starts the tasks that go on beating, answer the other relays and watch the streams.
+    pub async fn announce(self: &Arc<Self>) -> Result<()> {
         let pings = self.nats.client.subscribe(ping_subject(&self.id)).await?;
         let beats = self.nats.client.subscribe(format!("$KV.{BUCKET}.{}", key("*"))).await?;
         self.beat().await?;
         self.tell(News::NatsUp(true));
-        Ok((
-            tokio::spawn(self.clone().keep_beating()),
-            tokio::spawn(self.clone().listen(pings, beats)),
-        ))
+        tokio::spawn(self.clone().watch_streams());
+        let mut state = self.state();
+        state.beating = Some(tokio::spawn(self.clone().keep_beating()).abort_handle());
+        state.answering = Some(tokio::spawn(self.clone().listen(pings, beats)).abort_handle());
+        Ok(())
+    }
+
+    pub fn stop_answering(&self) {
+        self.state().answering.iter().for_each(AbortHandle::abort);
     }
 
     /// Lets every lease lapse at once.
     pub async fn resign(&self) {
+        self.state().beating.iter().for_each(AbortHandle::abort);
         let _ = timeout(PING_TIME, self.nats.keys.delete(key(&self.id))).await;
+    }
+
+    /// Whether it has the lowest id of those that are alive, which one of them does.
+    pub fn is_first_relay(&self) -> bool {
+        self.state().others.keys().all(|other| *other > self.id)
+    }
+
+    pub fn departures(&self) -> u64 {
+        self.state().departures
+    }
+
+    /// As of a moment ago, if the streams work.
+    pub fn usage(&self) -> Option<Usage> {
+        self.state().streams.clone()?.ok()
     }
 
     pub async fn answers(&self, relay: &str) -> bool {
@@ -105,7 +134,10 @@ impl Cluster {
         let (mut last, mut is_up) = (Instant::now(), true);
         loop {
             sleep(BEAT_PAUSE).await;
-            let beaten = self.beat().await;
+            let beaten = self.beat().await.and_then(|()| match &self.state().streams {
+                Some(Err(why)) => Err(why.as_str().into()),
+                _ => Ok(()),
+            });
             match &beaten {
                 Ok(()) if !is_up => tracing::warn!("NATS is back"),
                 Err(why) if is_up => tracing::error!(
@@ -116,12 +148,25 @@ impl Cluster {
             if std::mem::replace(&mut is_up, beaten.is_ok()) != is_up {
                 self.tell(News::NatsUp(is_up));
             }
-            if !is_up && self.nats.is_connected() {
-                let _ = self.nats.mend().await;
+            if !is_up {
+                self.tell(News::NatsFailure);
             }
             if is_up && std::mem::replace(&mut last, Instant::now()).elapsed() > BEAT_PAUSE * 3 {
                 self.pulse.doubts.send_replace(());
             }
+        }
+    }
+
+    async fn watch_streams(self: Arc<Self>) {
+        loop {
+            if self.nats.is_connected() {
+                let mut usage = self.nats.usage().await;
+                if usage.is_err() && self.nats.mend().await.is_ok() {
+                    usage = self.nats.usage().await;
+                }
+                self.state().streams = Some(usage.map_err(|why| why.to_string()));
+            }
+            sleep(STREAM_CHECK_PAUSE).await;
         }
     }
 
@@ -175,6 +220,7 @@ impl Cluster {
         let mut state = self.state();
         let before = state.others.len();
         change(&mut state);
+        state.departures += u64::from(state.others.len() < before);
         if state.others.len() != before {
             self.tell(News::Relays(
                 state.others.values().map(|other| other.beat.page.clone()).collect(),

@@ -1,44 +1,59 @@
-//! One room's subject. Its payloads, joined, are the room's log; the headers hold the rest.
+//! Messages in and out of the streams. A room's subject has its logs one after another: the
+//! payloads, joined, play as they are, and the headers hold the rest.
 
 use std::time::Duration;
 
 use async_nats::HeaderMap;
-use async_nats::jetstream::consumer::{AckPolicy, DeliverPolicy, pull};
+use async_nats::jetstream::consumer::{AckPolicy, DeliverPolicy, PullConsumer, pull};
 use async_nats::jetstream::context::PublishErrorKind;
-use async_nats::jetstream::message::PublishMessage;
-use async_nats::jetstream::stream::LastRawMessageErrorKind;
+use async_nats::jetstream::message::{PublishMessage, StreamMessage};
+use async_nats::jetstream::stream::{LastRawMessageError, LastRawMessageErrorKind};
 use bytes::Bytes;
-use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{StreamExt, TryStreamExt};
 use tickwire_protocol::Label;
-use tickwire_sim::Invalid;
+use tokio::time::{sleep, timeout};
 
-use super::nats::{Nats, Result, STREAM_PREFIX};
-use crate::Stored;
+use super::nats::{Nats, Result};
+use super::streams::{LOG_PREFIX, RECORD_PREFIX};
+use crate::Card;
+use crate::limits::MAX_PIECE_BYTES;
 
 /// The relay that wrote the message, and a number that it has used for no other.
 const WRITER: &str = "Tickwire-Writer";
-/// The sequence at which the latest whole part starts.
-const PART: &str = "Tickwire-Part";
-/// On a part's first message, its card.
+/// The sequence at which the latest whole log starts.
+const LOG: &str = "Tickwire-Part";
+/// On a log's first message, its card.
 const CARD: &str = "Tickwire-Card";
 
 /// With the largest card, this is well within the 1 MiB that a server takes by default.
 pub const MAX_PAYLOAD_BYTES: usize = 256 << 10;
-/// A part ends at the first snapshot past its limit, so it is a few snapshots and their history.
-const MAX_PART_BYTES: usize = 256 << 20;
 const READ_TIME: Duration = Duration::from_secs(5);
 const MESSAGES_AT_ONCE: usize = 512;
+/// A cluster may place a reader on a node that has just died, and then says nothing. So another is
+/// asked for this soon, up to this many times, and the first that answers is used.
+const READER_PAUSE: Duration = Duration::from_millis(100);
+const READER_ATTEMPTS: u32 = 16;
 
 /// Where a subject ends. A sequence of 0 means that it is empty.
 #[derive(Clone, Default)]
 pub struct End {
     pub sequence: u64,
     pub writer: String,
-    pub part: Option<u64>,
+    pub log: Option<u64>,
 }
 
-fn subject(room: &Label) -> String {
-    format!("{STREAM_PREFIX}.{room}")
+pub fn log_subject(room: &Label) -> String {
+    format!("{LOG_PREFIX}.{room}")
+}
+
+fn if_found(
+    message: std::result::Result<StreamMessage, LastRawMessageError>,
+) -> Result<Option<StreamMessage>> {
+    match message {
+        Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
+        message => Ok(Some(message?)),
+    }
 }
 
 fn header<'a>(headers: Option<&'a HeaderMap>, name: &str) -> Option<&'a str> {
@@ -46,24 +61,56 @@ fn header<'a>(headers: Option<&'a HeaderMap>, name: &str) -> Option<&'a str> {
 }
 
 impl Nats {
-    pub async fn end(&self, room: &Label) -> Result<End> {
-        match self.stream.get_last_raw_message_by_subject(&subject(room)).await {
-            Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => {
-                Ok(End::default())
+    /// The rooms that have a record or a log. One that has both comes twice.
+    pub async fn stored_rooms(&self) -> Result<Vec<Label>> {
+        let mut rooms = Vec::new();
+        for (stream, prefix) in [(&self.rooms, RECORD_PREFIX), (&self.history, LOG_PREFIX)] {
+            let mut subjects = stream.info_with_subjects(format!("{prefix}.*")).await?;
+            while let Some((subject, _)) = subjects.try_next().await? {
+                rooms.extend(subject.rsplit('.').next().and_then(|name| name.parse().ok()));
             }
-            last => {
-                let last = last?;
-                let [writer, part] = [WRITER, PART].map(|name| header(Some(&last.headers), name));
-                let (writer, part) = (
-                    writer.unwrap_or_default().to_owned(),
-                    part.and_then(|part| part.parse().ok()),
-                );
-                Ok(End { sequence: last.sequence, writer, part })
-            }
+        }
+        Ok(rooms)
+    }
+
+    /// The sequence and the payload of a record, or of a chunk of a save.
+    pub async fn get(&self, subject: &str) -> Result<Option<(u64, Bytes)>> {
+        let message = if_found(self.rooms.get_last_raw_message_by_subject(subject).await)?;
+        Ok(message.map(|message| (message.sequence, message.payload)))
+    }
+
+    /// Replaces one of those. `None` means that its sequence is not the `expected` one.
+    pub async fn put(
+        &self,
+        subject: &str,
+        payload: Bytes,
+        expected: Option<u64>,
+    ) -> Result<Option<u64>> {
+        let message = PublishMessage::build().payload(payload);
+        let message =
+            expected.into_iter().fold(message, PublishMessage::expected_last_subject_sequence);
+        self.publish(subject.to_owned(), message).await
+    }
+
+    async fn publish(&self, subject: String, message: PublishMessage) -> Result<Option<u64>> {
+        match self.jetstream.send_publish(subject, message).await?.await {
+            Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => Ok(None),
+            stored => Ok(Some(stored?.sequence)),
         }
     }
 
-    /// Appends a message under the writer and part of `after`, and returns its sequence. `None`
+    pub async fn end(&self, room: &Label) -> Result<End> {
+        let last =
+            if_found(self.history.get_last_raw_message_by_subject(&log_subject(room)).await)?;
+        Ok(last.map_or_else(End::default, |last| {
+            let [writer, log] = [WRITER, LOG].map(|name| header(Some(&last.headers), name));
+            let (writer, log) =
+                (writer.unwrap_or_default().to_owned(), log.and_then(|log| log.parse().ok()));
+            End { sequence: last.sequence, writer, log }
+        }))
+    }
+
+    /// Appends a message under the writer and log of `after`, and returns its sequence. `None`
     /// means that the subject does not end where `after` says, so nothing was stored.
     pub async fn append(
         &self,
@@ -74,59 +121,70 @@ impl Nats {
     ) -> Result<Option<u64>> {
         let mut message =
             PublishMessage::build().payload(payload).expected_last_subject_sequence(after.sequence);
-        let part = after.part.map(|part| part.to_string());
+        let log = after.log.map(|log| log.to_string());
         for (name, value) in
-            [(WRITER, Some(after.writer.as_str())), (PART, part.as_deref()), (CARD, card)]
+            [(WRITER, Some(after.writer.as_str())), (LOG, log.as_deref()), (CARD, card)]
         {
             message = value.into_iter().fold(message, |message, value| message.header(name, value));
         }
-        match self.jetstream.send_publish(subject(room), message).await?.await {
-            Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => Ok(None),
-            stored => Ok(Some(stored?.sequence)),
+        self.publish(log_subject(room), message).await
+    }
+
+    /// The card of the log that starts at `first`, unless NATS no longer has that.
+    pub async fn card(&self, room: &Label, first: u64) -> Result<Option<Card>> {
+        let message = if_found(self.history.get_raw_message(first).await)?;
+        let own = message.as_ref().filter(|message| *message.subject == log_subject(room));
+        let card = own.and_then(|message| header(Some(&message.headers), CARD));
+        Ok(card.map(serde_json::from_str).transpose()?)
+    }
+
+    /// The text of that log.
+    pub async fn read_log(&self, room: &Label, first: u64) -> Result<Option<Vec<u8>>> {
+        let (card, End { sequence: last, .. }) =
+            tokio::try_join!(self.card(room, first), self.end(room))?;
+        if card.is_none() {
+            return Ok(None);
+        }
+        let consumer = self.reader(room, first).await?;
+        let mut messages =
+            consumer.stream().max_messages_per_batch(MESSAGES_AT_ONCE).messages().await?;
+        let mut text = Vec::new();
+        loop {
+            let message =
+                timeout(READ_TIME, messages.next()).await?.ok_or("the stream has ended")??;
+            let sequence = message.info()?.stream_sequence;
+            if text.is_empty() && sequence != first {
+                return Ok(None);
+            } else if sequence != first && header(message.headers.as_ref(), CARD).is_some() {
+                return Ok(Some(text));
+            }
+            text.extend_from_slice(&message.payload);
+            if sequence >= last || text.len() as u64 > MAX_PIECE_BYTES {
+                return Ok(Some(text));
+            }
         }
     }
 
-    /// Reads the part from sequence `first` up to `last`. The inner error is in what was stored.
-    pub async fn read_part(
-        &self,
-        room: &Label,
-        first: u64,
-        last: u64,
-    ) -> Result<std::result::Result<Stored, Invalid>> {
-        let reader = pull::Config {
-            deliver_policy: DeliverPolicy::ByStartSequence { start_sequence: first },
-            filter_subject: subject(room),
-            ack_policy: AckPolicy::None,
-            inactive_threshold: READ_TIME,
-            memory_storage: true,
-            ..Default::default()
+    async fn reader(&self, room: &Label, first: u64) -> Result<PullConsumer> {
+        let attempt = async |number: u32| {
+            sleep(READER_PAUSE * number).await;
+            let reader = pull::Config {
+                deliver_policy: DeliverPolicy::ByStartSequence { start_sequence: first },
+                filter_subject: log_subject(room),
+                ack_policy: AckPolicy::None,
+                inactive_threshold: READ_TIME,
+                memory_storage: true,
+                ..Default::default()
+            };
+            self.history.create_consumer(reader).await
         };
-        let consumer = self.stream.create_consumer(reader).await?;
-        let mut messages =
-            consumer.stream().max_messages_per_batch(MESSAGES_AT_ONCE).messages().await?;
-        let (mut card, mut text) = (None, Vec::new());
-        loop {
-            let message = tokio::time::timeout(READ_TIME, messages.next())
-                .await?
-                .ok_or("the stream has ended")??;
-            let sequence = message.info()?.stream_sequence;
-            match (header(message.headers.as_ref(), CARD), sequence == first) {
-                (Some(own), true) => card = Some(serde_json::from_str(own)),
-                // Its writer died before that part was whole.
-                (Some(_), false) => break,
-                (None, _) => {}
-            }
-            text.extend_from_slice(&message.payload);
-            if sequence >= last || card.is_none() || text.len() > MAX_PART_BYTES {
-                break;
-            }
+        let mut attempts = FuturesUnordered::from_iter((0..READER_ATTEMPTS).map(attempt));
+        let mut outcome = Err("no reader was asked for".into());
+        while outcome.is_err()
+            && let Some(next) = attempts.next().await
+        {
+            outcome = next.map_err(Into::into);
         }
-        // Parsing would hold up the beats.
-        let read = move || {
-            let card =
-                card.ok_or_else(|| Invalid::new("NATS no longer has the start of its last part"))?;
-            Stored::read(card.map_err(Invalid::new)?, str::from_utf8(&text).map_err(Invalid::new)?)
-        };
-        Ok(tokio::task::spawn_blocking(read).await?)
+        outcome
     }
 }

@@ -1,6 +1,8 @@
 //! The one thread that runs every room, and carries out what they ask.
 
 mod inputs;
+mod readers;
+mod stores;
 mod waiting;
 
 use std::collections::BTreeMap;
@@ -14,21 +16,19 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use tickwire_protocol::{Label, Line, Time};
 use tickwire_sim::Event;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 
 use super::datagrams::Datagrams;
-use super::inspect::Subscription;
-use super::limits::{CROWD, LINGER, LOGGED_REFUSALS, MAX_LISTED_ROOMS, TURN_PAUSE};
-use super::metrics::Metrics;
-use super::outlet::{self, Outlet};
-use super::scribe::Scribe;
+use super::limits::{CROWD, LINGER, LOGGED_REFUSALS, STANDING_ROOM_TIME, TURN_PAUSE};
+use super::metrics::{Metrics, count};
+use super::news::{News, Sink};
 use super::websockets::{self, WebSockets};
 use super::worker::Stop;
 use crate::allowance::Allowance;
-use crate::hub::survey::{Reader, Withheld};
 use crate::table::Table;
-use crate::{Count, Hub, Output};
-pub use inputs::{Helpers, Input, News};
+use crate::{Count, Declined, Hub, Output};
+pub use inputs::{Helpers, Input};
+use readers::Readers;
 use waiting::{Waiting, likely_arrival};
 
 /// Sockets wait their turn once this many inputs are queued, so a flood slows only its sender.
@@ -44,7 +44,9 @@ pub struct Driver {
     datagrams: Datagrams,
     websockets: WebSockets,
     sessions: Table<SocketAddr, mpsc::Sender<Bytes>>,
-    readers: BTreeMap<Label, Vec<Outlet>>,
+    readers: Readers,
+    /// Who waits for each change that the operator has asked for.
+    changes: BTreeMap<Label, oneshot::Sender<Result<(), Declined>>>,
     helpers: Helpers,
     metrics: Metrics,
     /// When each tick that has been closed in this turn was due.
@@ -61,15 +63,30 @@ impl Driver {
             waiting: Waiting::new()?,
             datagrams: Datagrams::new(mio::net::UdpSocket::from_std(datagrams)),
             websockets: WebSockets::new(*hub.limits()),
+            readers: Readers::new(hub.limits()),
             hub,
             sessions: Table::default(),
-            readers: BTreeMap::new(),
+            changes: BTreeMap::new(),
             helpers,
             metrics: Metrics::new(),
             ticks_due: Vec::new(),
             text: Vec::new(),
             logged_refusals: Allowance::default(),
         })
+    }
+
+    /// Waits for the store to answer for the standing room, so that it is there for the first reader.
+    pub fn await_standing_room(&mut self) {
+        let waker = self.waiting.waker.clone();
+        let context = &mut Context::from_waker(&waker);
+        self.carry_out(self.now());
+        while self.hub.awaits_store() && self.now() < Time::ZERO + STANDING_ROOM_TIME {
+            match self.helpers.news.poll_recv(context) {
+                Poll::Ready(Some(news)) => self.hear(news, self.now()),
+                _ => self.waiting.wait(LINGER, &mut self.websockets),
+            }
+            self.carry_out(self.now());
+        }
     }
 
     /// Others get a strong sender of inputs only while `open` or another exists.
@@ -87,6 +104,8 @@ impl Driver {
                 self.queue_outputs(now);
             }
             self.hub.handle_timeout(now);
+            self.hub.fit_memory(|| self.websockets.backlogs(), now);
+            self.readers.fit_memory_if_due(now);
             self.carry_out(now);
             arrival = self.wait(has_more || self.websockets.is_busy(), now);
         }
@@ -107,7 +126,7 @@ impl Driver {
             self.waiting.wait(Duration::ZERO, &mut self.websockets);
             return likely_arrival(last_turn, self.now());
         }
-        let batches = self.helpers.scribes.iter().filter_map(Scribe::poll_timeout);
+        let batches = self.helpers.stores.poll_timeout().into_iter();
         let dues = batches.chain(self.hub.poll_timeout()).chain(self.websockets.poll_timeout());
         let due = dues.chain(has_more.then_some(Time::ZERO)).min();
         let patience = due.map_or(Duration::from_mins(1), |due| due - self.now());
@@ -119,11 +138,10 @@ impl Driver {
         let now = self.now();
         self.hub.handle_shutdown(now);
         self.carry_out(now);
-        for scribe in std::mem::take(&mut self.helpers.scribes) {
-            scribe.finish(|room| self.hub.part_so_far(room), now);
-        }
+        self.helpers.stores.finish(&self.hub, now);
         self.sessions.clear();
         self.readers.clear();
+        self.changes.clear();
         let until = self.now() + LINGER;
         // The inputs end when the last session's or reader's task has sent what it had.
         while self.now() < until {
@@ -194,11 +212,21 @@ impl Driver {
             Input::WebSocket(opened) => {
                 self.websockets.adopt(*opened, self.waiting.registry(), now);
             }
-            Input::Subscribe(reader, reply) => drop(reply.send(self.subscribe(&reader, now))),
-            Input::Measure(reply) => {
-                drop(reply.send(self.metrics.text(&self.hub, &self.helpers.scribes)))
+            Input::Subscribe(reader, reply) => {
+                drop(reply.send(self.hub.show(&reader, now).map(|so_far| self.readers.add(so_far))))
             }
-            Input::Summarise(reply) => drop(reply.send(self.hub.summaries(MAX_LISTED_ROOMS, now))),
+            Input::Measure(reply) => {
+                drop(reply.send(self.metrics.text(&self.hub, self.helpers.stores.backlogs(), now)))
+            }
+            Input::Summarise(most, reply) => drop(reply.send(self.hub.summaries(most, now))),
+            Input::Describe(room, reply) => drop(reply.send(self.hub.summary(&room, now))),
+            Input::Change(room, change, reply) => {
+                tracing::info!(%room, ?change, "the operator asks for a change");
+                match self.hub.handle_change(&room, change, now) {
+                    Ok(()) => drop(self.changes.insert(room, reply)),
+                    declined => drop(reply.send(declined)),
+                }
+            }
             Input::SessionOpened(address, session) => drop(self.sessions.insert(address, session)),
             Input::Datagram(from, datagram) => {
                 self.metrics.received_bytes.inc_by(datagram.len() as u64);
@@ -208,27 +236,14 @@ impl Driver {
         }
     }
 
-    fn subscribe(&mut self, reader: &Reader, now: Time) -> Result<Subscription, Withheld> {
-        let (room, so_far) = self.hub.show(reader, now)?;
-        let (outlet, drain) = outlet::channel(self.hub.limits().silence_time);
-        let readers = self.readers.entry(room).or_default();
-        readers.retain(Outlet::is_read);
-        readers.push(outlet);
-        Ok(Subscription { so_far, drain })
-    }
-
     fn hear(&mut self, news: News, now: Time) {
         self.act_on_outputs(now);
         match news {
-            News::Found(room, found) => self.hub.handle_found(room, found, now),
-            News::Gap(sink, room) => {
-                self.metrics.recording_gaps.get_or_create(&[("store", sink.name())]).inc();
-                let scribes = self.helpers.scribes.iter_mut();
-                scribes
-                    .filter(|scribe| scribe.sink == sink)
-                    .for_each(|scribe| scribe.handle_gap(room.clone(), now));
+            News::Store(sink, room, event) => {
+                self.helpers.stores.hear(sink, room, event, &mut self.hub, &self.metrics, now)
             }
-            News::Taken(room, by) => self.hub.handle_taken(room, by, now),
+            News::LeftOpen(rooms) => rooms.iter().for_each(|room| self.hub.reopen(room)),
+            News::NatsFailure => count(&self.metrics.write_failures, Sink::Nats),
             News::Relays(pages) => self.hub.handle_relays(pages, now),
             News::NatsUp(is_up) => _ = self.metrics.nats_up.set(is_up.into()),
             News::Verdict(verdict) => self.hub.handle_verdict(verdict, now),
@@ -269,9 +284,7 @@ impl Driver {
         for due in self.ticks_due.drain(..) {
             self.metrics.tick_lateness.observe((sent - due).as_secs_f64());
         }
-        for scribe in &mut self.helpers.scribes {
-            scribe.tend(|room| self.hub.part_so_far(room), now);
-        }
+        self.helpers.stores.tend(&mut self.hub, now);
         self.helpers.spare_rooms.store(self.hub.spare_rooms(), Ordering::Relaxed);
     }
 
@@ -283,23 +296,20 @@ impl Driver {
             }
             Output::Close(id) => self.websockets.close(id, now),
             Output::Line(room, line) => self.publish(&room, &line, now),
-            Output::Find { room, has_space } => {
-                self.helpers
-                    .scribes
-                    .last()
-                    .into_iter()
-                    .for_each(|store| store.find(room.clone(), has_space));
+            Output::Ask(room, question) => self.helpers.stores.ask(room, *question),
+            Output::Keep(kept) => self.helpers.stores.keep(kept),
+            Output::Save(excerpt) => self.helpers.stores.save(excerpt, now),
+            Output::Changed(room, outcome) => {
+                _ = self.changes.remove(&room).map(|to| to.send(outcome))
             }
             // A call that is not taken comes again.
             Output::RefereeWanted(header) => {
                 _ = self.helpers.referee_calls.as_ref().map(|calls| calls.try_send(header))
             }
-            // Its next line begins a part.
-            Output::RoomReopened(_) => {}
-            Output::RoomReplaced(room) => drop(self.readers.remove(&room)),
+            Output::ReadersDismissed(room) => self.readers.dismiss(&room),
             Output::RoomClosed(room) => {
-                self.readers.remove(&room);
-                self.helpers.scribes.iter_mut().for_each(|scribe| scribe.close(room.clone()));
+                self.readers.dismiss(&room);
+                self.helpers.stores.close(&room);
             }
             Output::Unzip(unzip) => {
                 if let Err(refused) = self.helpers.unzips.try_send(unzip) {
@@ -314,6 +324,7 @@ impl Driver {
         match count {
             Count::Tick(due) => self.ticks_due.push(due),
             Count::FailedCheck => _ = self.metrics.failed_checks.inc(),
+            Count::RoomShed => _ = self.metrics.shed_rooms.inc(),
             Count::TurnedAway(cause, reason) => {
                 self.metrics.turned_away(cause.name()).inc();
                 if self.logged_refusals.spend(LOGGED_REFUSALS, self.now()) {
@@ -331,12 +342,7 @@ impl Driver {
             let commands = tick.events.iter().filter(|event| matches!(event, Event::Do { .. }));
             self.metrics.commands.inc_by(commands.count() as u64);
         }
-        if let Some(readers) = self.readers.get_mut(room) {
-            let text = Bytes::copy_from_slice(&self.text);
-            readers.retain(|reader| reader.push(text.clone()));
-        }
-        for scribe in &mut self.helpers.scribes {
-            scribe.write(room, line, &self.text, now);
-        }
+        self.readers.push(room, &self.text);
+        self.helpers.stores.write(room, line, &self.text, now);
     }
 }

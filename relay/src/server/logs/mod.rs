@@ -1,183 +1,160 @@
-//! The folder of logs: a file for each part of each room's stream, written by a thread of its own.
+//! The folder of logs on the real disk: taking it, syncing it, and keeping it within its limit.
 
-mod cards;
-mod files;
-mod space;
+mod disk;
+mod lock;
 
-use std::collections::BTreeMap;
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::collections::BTreeSet;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
 
 use tickwire_protocol::Label;
-use tokio::sync::mpsc::{self, UnboundedSender};
+use tickwire_sim::Invalid;
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::time::{Instant, sleep};
 
-use super::driver::News;
-use super::limits::LOG_FILE_TIME;
-use super::scribe::{Job, Jobs, Scribe, Sink};
+use super::limits::{SPACE_CHECK_EVERY, SYNC_LOGS_EVERY};
+use super::news::{News, Sink};
+use super::store::{Storage, StoreHandle, unix_time};
 use super::worker::Worker;
-use crate::{Card, Found, Limits, Stored};
-use cards::Cards;
-use space::Space;
+use crate::Limits;
+use crate::store::eviction::Survey;
+use crate::store::folder::{Folder, Reach, RoomFiles};
+use crate::store::keeper::{Job, Policy};
+use disk::SystemDisk;
+use lock::Lock;
 
-pub struct Logs {
-    folder: PathBuf,
-    limits: Limits,
-    /// Only a relay that reopens its rooms from this folder has them.
-    cards: Option<Cards>,
-    space: Space,
-    /// Each is opened for each batch, so that a thousand rooms hold no descriptors.
-    unfinished: BTreeMap<Label, Log>,
-    is_failing: bool,
-}
-
-struct Log {
+struct Logs {
+    folder: Folder<SystemDisk>,
     path: PathBuf,
-    state: State,
+    listen: SocketAddr,
+    /// Only a relay that keeps the folder's rooms has one.
+    lock: Option<std::cell::Cell<Lock>>,
+    news: UnboundedSender<News>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Open,
-    /// It is from an earlier run, and all that there is of its room until another begins.
-    Reopened,
-    /// A write has failed. It may be removed, or it could keep its own successor out for good.
-    Failed,
+/// Starts the threads, in the order in which they are to stop, and returns the folder that they use.
+pub fn start(
+    wanted: &Path,
+    listen: SocketAddr,
+    limits: &Limits,
+    policy: Policy,
+    news: UnboundedSender<News>,
+) -> io::Result<(PathBuf, StoreHandle, [Worker; 2])> {
+    fs::create_dir_all(wanted)?;
+    // Finds out now, rather than in mid-match, whether the folder can be written to.
+    match tempfile::tempfile_in(wanted) {
+        Err(error) if error.kind() != io::ErrorKind::StorageFull => return Err(error),
+        _ => {}
+    }
+    let taken = policy.keeps_rooms.then(|| Lock::take_folder(wanted, listen)).transpose()?;
+    let (path, lock) =
+        taken.map_or((wanted.to_owned(), None), |(path, lock)| (path, Some(lock.into())));
+    let (disk, zipper) = SystemDisk::start()?;
+    let (limit_bytes, own_path, own_news) = (limits.log_folder_bytes, path.clone(), news.clone());
+    let logs = move || {
+        let folder = Folder::new(disk, own_path.clone(), limit_bytes, lock.is_some());
+        Logs { folder, path: own_path, listen, lock, news: own_news }
+    };
+    let (handle, writer) = StoreHandle::start(logs, policy, news)?;
+    Ok((path, handle, [writer, zipper]))
+}
+
+impl Storage for Logs {
+    type Backend = RoomFiles<SystemDisk>;
+    const SINK: Sink = Sink::Disk;
+    const PARTING_TIME: Duration = Duration::from_mins(1);
+
+    fn backend(&self, room: Label) -> Self::Backend {
+        self.folder.room(room)
+    }
+
+    async fn survey(&self) -> Result<Survey, Invalid> {
+        let reach = match &self.lock {
+            Some(_) => Reach::Everything,
+            None if Lock::may_be_held(&self.path) => Reach::OwnLogs,
+            None => Reach::History,
+        };
+        self.folder.survey(reach, unix_time()).await.map_err(Invalid::new)
+    }
+
+    async fn upkeep(&self, store: StoreHandle) {
+        tokio::join!(
+            self.keep_syncing(&store),
+            self.keep_watching(&store),
+            self.keep_tidying(&store)
+        );
+    }
+
+    async fn finish(&self) {
+        for room in self.folder.sync().await {
+            tracing::error!(%room, "the room's last lines could not be synced");
+        }
+    }
 }
 
 impl Logs {
-    pub fn open(folder: &Path, limits: Limits, reopens: bool) -> io::Result<Self> {
-        fs::create_dir_all(folder)?;
-        // Finds out now, rather than in mid-match, whether the folder can be written to.
-        match tempfile::tempfile_in(folder) {
-            Err(error) if error.kind() != io::ErrorKind::StorageFull => return Err(error),
-            _ => {}
+    async fn keep_syncing(&self, store: &StoreHandle) {
+        loop {
+            sleep(SYNC_LOGS_EVERY).await;
+            let harmed = self.folder.sync().await;
+            store.send(harmed.into_iter().map(|room| (room, Job::Confirm)).collect());
         }
-        Ok(Self {
-            folder: folder.to_owned(),
-            limits,
-            cards: reopens.then(|| Cards::take(folder, limits.keep_time)).flatten(),
-            space: Space::new(folder, limits.log_folder_bytes),
-            unfinished: BTreeMap::new(),
-            is_failing: false,
-        })
     }
 
-    pub fn reopens(&self) -> bool {
-        self.cards.is_some()
-    }
-
-    /// The rooms that were in memory when the relay last stopped.
-    pub fn left_open(&self) -> Vec<Label> {
-        let is_open = |(room, log): (Label, PathBuf)| log.exists().then_some(room);
-        self.cards.iter().flat_map(Cards::sweep).filter_map(is_open).collect()
-    }
-
-    pub fn find(&mut self, room: &Label) -> Found {
-        let mut seal = None;
-        let found =
-            self.cards.as_ref().map_or(Ok(None), |cards| cards.read(room)).and_then(|card| {
-                let Some((card, path)) = card else { return Ok(Found::Nothing) };
-                seal = card.seal();
-                self.read(room, card, path)
-            });
-        found.unwrap_or_else(|error| {
-            tracing::error!(%room, "the room cannot be reopened, so it will start afresh: {error}");
-            seal.map_or(Found::Nothing, Found::OnlyPassword)
-        })
-    }
-
-    fn read(&mut self, room: &Label, card: Card, path: PathBuf) -> io::Result<Found> {
-        let in_log =
-            |why: &dyn std::fmt::Display| io::Error::other(format!("{}: {why}", path.display()));
-        let stored = Stored::read(card, &files::read(&path).map_err(|why| in_log(&why))?)
-            .map_err(|why| in_log(&why))?;
-        if stored.tail.header().room != *room {
-            return Err(in_log(&"it is another room's log"));
-        }
-        self.unfinished.entry(room.clone()).or_insert(Log { path, state: State::Reopened });
-        Ok(Found::Stored(Box::new(stored)))
-    }
-
-    /// Starts its threads, in the order in which they are to stop. They end with the scribe.
-    pub fn start(self, news: UnboundedSender<News>) -> io::Result<(Scribe, [Worker; 2])> {
-        // Several must fit, or there would never be a finished one to remove.
-        let part_bytes = self.limits.log_file_bytes.min(self.limits.log_folder_bytes / 4);
-        let (scribe, jobs) = Scribe::new(Sink::Disk, part_bytes, LOG_FILE_TIME);
-        let (finished, mut to_zip) = mpsc::unbounded_channel::<PathBuf>();
-        let writer = Worker::start("logs", |_| Ok(self.run(jobs, news, finished)))?;
-        let zipper = Worker::start("gzip", |_| {
-            Ok(async move {
-                while let Some(path) = to_zip.recv().await {
-                    if let Err(error) = files::zip(&path) {
-                        tracing::warn!(log = %path.display(), "the log stays unzipped: {error}");
-                    }
-                }
-            })
-        })?;
-        Ok((scribe, [writer, zipper]))
-    }
-
-    async fn run(
-        mut self,
-        mut jobs: Jobs,
-        news: UnboundedSender<News>,
-        finished: UnboundedSender<PathBuf>,
-    ) {
-        while let Some((room, job)) = jobs.recv().await {
-            let superseded = match job {
-                Job::Find { .. } => {
-                    let _ = news.send(News::Found(room.clone(), self.find(&room)));
-                    Ok(None)
-                }
-                Job::Begin(card, text) => self.begin(&room, card, &text.bytes),
-                Job::Append(text) => self.append(&room, &text.bytes).map(|()| None),
-                Job::Close => Ok(self.unfinished.remove(&room)),
+    /// If the folder is removed or replaced, takes the new one and has every room written again.
+    async fn keep_watching(&self, store: &StoreHandle) {
+        let mut was_missing = false;
+        loop {
+            sleep(SYNC_LOGS_EVERY).await;
+            // Whoever has removed it gets a moment to put another in its place.
+            let is_missing = !self.path.exists();
+            if !std::mem::replace(&mut was_missing, is_missing) && is_missing {
+                continue;
+            }
+            let Some(held) = &self.lock else {
+                let _ = is_missing.then(|| fs::create_dir_all(&self.path));
+                continue;
             };
-            match superseded {
-                Ok(log) => log.into_iter().for_each(|log| _ = finished.send(log.path)),
-                Err(error) => {
-                    if !std::mem::replace(&mut self.is_failing, true) {
-                        tracing::error!(%room, folder = %self.folder.display(), "recording has stopped, and play goes on without: {error}");
-                    }
-                    if let Some(log) = self.unfinished.get_mut(&room)
-                        && std::mem::replace(&mut log.state, State::Failed) != State::Failed
-                    {
-                        let _ = finished.send(log.path.clone());
-                    }
-                    let _ = news.send(News::Gap(Sink::Disk, room));
-                }
+            if let Ok(Some(lock)) = Lock::try_take(&self.path, self.listen) {
+                held.set(lock);
+                self.folder.handle_loss();
+                store.confirm_all();
             }
         }
     }
 
-    /// The card comes last, so that a crash leaves it naming a log that is whole.
-    fn begin(&mut self, room: &Label, card: Card, text: &[u8]) -> io::Result<Option<Log>> {
-        self.reserve(text.len() + space::FILE_BYTES)?;
-        let (path, mut file) = files::create(&self.folder, room)?;
-        let written = file.write_all(text).and_then(|()| match &mut self.cards {
-            Some(cards) => cards.write(room, card, &path),
-            None => Ok(()),
-        });
-        written.inspect_err(|_| _ = fs::remove_file(&path))?;
-        if std::mem::take(&mut self.is_failing) {
-            tracing::warn!(%room, "recording has started again");
+    /// The first survey runs while the relay already serves, however many rooms there are.
+    async fn keep_tidying(&self, store: &StoreHandle) {
+        let mut is_first = true;
+        loop {
+            let (began, mut headroom) = (Instant::now(), 0);
+            match self.tidy(store, is_first).await {
+                Ok(left) => (headroom, is_first) = (left, false),
+                Err(why) => {
+                    tracing::warn!(folder = %self.path.display(), "the folder cannot be listed: {why}")
+                }
+            }
+            // A large folder takes long to survey, which must not become all that the disk does.
+            sleep(SPACE_CHECK_EVERY.max(began.elapsed())).await;
+            while !self.folder.has_filled(headroom) && began.elapsed() < store.survey_pause() {
+                sleep(SPACE_CHECK_EVERY).await;
+            }
         }
-        tracing::info!(%room, log = %path.display(), "a log is begun");
-        Ok(self.unfinished.insert(room.clone(), Log { path, state: State::Open }))
     }
 
-    fn append(&mut self, room: &Label, text: &[u8]) -> io::Result<()> {
-        let Some(log) = self.unfinished.get(room).filter(|log| log.state == State::Open) else {
-            return Ok(());
-        };
-        let mut file = OpenOptions::new().append(true).open(&log.path)?;
-        self.reserve(text.len())?;
-        file.write_all(text)
-    }
-
-    fn reserve(&mut self, bytes: usize) -> io::Result<()> {
-        let in_use = self.unfinished.values().filter(|log| log.state != State::Failed);
-        self.space.reserve(bytes as u64, in_use.map(|log| log.path.as_path()))
+    async fn tidy(&self, store: &StoreHandle, is_first: bool) -> Result<u64, Invalid> {
+        let space = self.folder.take_space();
+        let mut survey = self.survey().await?;
+        let mut reopened = BTreeSet::new();
+        if is_first {
+            reopened.extend(survey.left_open.iter().cloned());
+            let _ = self.news.send(News::LeftOpen(std::mem::take(&mut survey.left_open)));
+        }
+        if store.settle(&survey, |room| reopened.contains(room)).await {
+            survey = self.survey().await?;
+        }
+        Ok(store.make_space(survey, space).await)
     }
 }

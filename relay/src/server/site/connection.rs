@@ -71,13 +71,12 @@ async fn serve_http(site: &Site, socket: Box<dyn Stream>, mut place: Place) -> O
         }
     }
     let (client, socket) = upgrade.into_inner()?;
-    // Only a proxy on this machine is believed.
-    if let Some(client) = client.filter(|_| place.source() == Source::LOCAL) {
+    if let Some(client) = client.filter(|_| place.is_proxy()) {
         place = place.exchange(client)?;
     }
     let (stream, early) = take_over(socket.await.ok()?)?;
     let opened = Box::new(Opened { stream, early, place });
-    site.inputs.upgrade()?.send(Input::WebSocket(opened)).await.ok()
+    site.directory.send(Input::WebSocket(opened)).await
 }
 
 /// Takes a connection from hyper and from the runtime, with what has followed its request.

@@ -13,9 +13,8 @@ use http_body_util::Full;
 use hyper::header::{self, HeaderName, HeaderValue};
 use hyper::{Method, StatusCode};
 use serde_json::json;
-use tokio::sync::mpsc::WeakSender;
 
-use super::driver::Input;
+use super::directory::Directory;
 use super::origins::{Host, Origins};
 #[cfg(feature = "webtransport")]
 use super::secure::Secure;
@@ -24,16 +23,16 @@ pub use connection::serve;
 use files::Files;
 use rooms::Rooms;
 
-type Request = hyper::Request<hyper::body::Incoming>;
-type Response = hyper::Response<Full<Bytes>>;
+pub type Request = hyper::Request<hyper::body::Incoming>;
+pub type Response = hyper::Response<Full<Bytes>>;
 
+const ONE_ROOM: &str = "/rooms/";
 const NO_CLIENT_PAGE: &str = include_str!("no_client.html");
 /// That page has a style and nothing else.
 const NO_CLIENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
 pub struct Site {
-    /// Weak, so that a stopping relay waits for its clients and not for idle browsers.
-    inputs: WeakSender<Input>,
+    directory: Directory,
     origins: Arc<Origins>,
     limits: Limits,
     files: Option<Arc<Files>>,
@@ -44,13 +43,13 @@ pub struct Site {
 
 impl Site {
     pub fn new(
-        inputs: WeakSender<Input>,
+        directory: Directory,
         origins: Arc<Origins>,
         web: Option<PathBuf>,
         limits: Limits,
     ) -> Self {
         Self {
-            inputs,
+            directory,
             origins,
             limits,
             files: web.map(|folder| Arc::new(Files::new(folder))),
@@ -82,7 +81,7 @@ impl Site {
         if !is_upgrade && request.uri().path() == "/healthz" {
             return self
                 .rooms
-                .list(&self.inputs)
+                .list(&self.directory)
                 .await
                 .map_or_else(stopping, |_| text(StatusCode::OK, "ok"));
         }
@@ -99,8 +98,11 @@ impl Site {
         }
         let response = match request.uri().path() {
             _ if is_upgrade => return websocket::accept(request),
-            "/rooms" => self.rooms.list(&self.inputs).await.map_or_else(stopping, json_body),
+            "/rooms" => self.rooms.list(&self.directory).await.map_or_else(stopping, json_body),
             "/transport" => json_body(self.transport().to_string().into()),
+            path if path.starts_with(ONE_ROOM) => {
+                rooms::one(&path[ONE_ROOM.len()..], &self.directory).await
+            }
             path => self.file(path, request, &host).await,
         };
         let response = with(response, header::VARY, "Origin, Accept-Encoding");
@@ -172,7 +174,7 @@ fn header_text(request: &Request, name: HeaderName) -> &str {
     request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
 }
 
-fn with(mut response: Response, name: HeaderName, value: &str) -> Response {
+pub fn with(mut response: Response, name: HeaderName, value: &str) -> Response {
     response.headers_mut().extend(value.parse().ok().map(|value: HeaderValue| (name, value)));
     response
 }
@@ -191,7 +193,7 @@ fn text(status: StatusCode, line: &str) -> Response {
     body(status, "text/plain; charset=utf-8", format!("{line}\n").into())
 }
 
-fn json_body(bytes: Bytes) -> Response {
+pub fn json_body(bytes: Bytes) -> Response {
     body(StatusCode::OK, "application/json", bytes)
 }
 

@@ -311,6 +311,12 @@ impl WebSockets {
         self.deadlines.set(slot, None);
     }
 
+    /// The memory that each open socket's queue holds.
+    pub fn backlogs(&self) -> impl Iterator<Item = (ConnectionId, usize)> {
+        let open = self.sockets.iter().filter(|(_, socket)| socket.stage == Stage::Open);
+        open.map(|(_, socket)| (socket.id, socket.queue.held_bytes()))
+    }
+
     /// Whose messages are waiting.
     pub fn speakers(&self) -> impl Iterator<Item = ConnectionId> {
         self.events.iter().filter_map(|event| match event {

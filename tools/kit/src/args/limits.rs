@@ -37,8 +37,8 @@ pub struct LimitArgs {
     /// How long a room stays in memory with nobody in it
     #[arg(long, value_name = "TIME", default_value = "10min", value_parser = humantime::parse_duration)]
     idle_time: Duration,
-    /// How long it can be reopened after its last line
-    #[arg(long, value_name = "TIME", default_value = "24h", value_parser = humantime::parse_duration)]
+    /// How long it is stored after it was last played
+    #[arg(long, value_name = "TIME", default_value = "forever", value_parser = time_or_forever)]
     keep_time: Duration,
     /// A command, as MessagePack
     #[arg(long, value_name = "SIZE", default_value = "1KiB", value_parser = size::<usize>)]
@@ -58,9 +58,12 @@ pub struct LimitArgs {
     /// One log, before another is begun
     #[arg(long, value_name = "SIZE", default_value = "16MiB", value_parser = size::<u64>)]
     max_log_size: u64,
-    /// All the logs; the oldest are removed
+    /// All that is stored; history goes first, and then the least played rooms
     #[arg(long, value_name = "SIZE", default_value = "10GiB", value_parser = size::<u64>)]
     max_disk: u64,
+    /// What clients can make the relay hold in memory
+    #[arg(long, value_name = "SIZE", default_value = "1GiB", value_parser = size::<usize>)]
+    max_memory: usize,
 }
 
 impl LimitArgs {
@@ -83,6 +86,7 @@ impl LimitArgs {
         limits.history_bytes = self.max_history;
         limits.log_file_bytes = self.max_log_size;
         limits.log_folder_bytes = self.max_disk;
+        limits.memory_bytes = self.max_memory;
         limits
     }
 }
@@ -92,6 +96,13 @@ impl Default for LimitArgs {
         let none = Self::augment_args(Command::new("")).get_matches_from([""]);
         Self::from_arg_matches(&none).expect("each has a default")
     }
+}
+
+fn time_or_forever(text: &str) -> Result<Duration> {
+    if text.eq_ignore_ascii_case("forever") {
+        return Ok(Duration::MAX);
+    }
+    humantime::parse_duration(text).ok().context("expected forever, or a time such as 12h or 30d")
 }
 
 fn size<T: TryFrom<u64>>(text: &str) -> Result<T> {

@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use tickwire_client::Address;
-use tickwire_relay::{CertificateFiles, Config, PageUrl};
+use tickwire_relay::{Admin, CertificateFiles, Config, PageUrl};
 
 use super::limits::LimitArgs;
-use super::{Wish, data_folder, socket_address};
+use super::{Wish, admin_token, data_folder, socket_address};
 
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Relay")]
@@ -31,7 +31,13 @@ pub struct RelayArgs {
     /// Share rooms with other relays through NATS, such as nats://127.0.0.1:4222
     #[arg(long, value_name = "URL", hide_env_values = true)]
     cluster: Option<String>,
-    /// Where those send clients to reach this relay [default: --public-url, or else --listen]
+    /// A NATS account's .creds file
+    #[arg(long, value_name = "FILE", requires = "cluster")]
+    cluster_creds: Option<PathBuf>,
+    /// The CA that vouches for NATS, in PEM form [default: the system's]
+    #[arg(long, value_name = "FILE", requires = "cluster")]
+    cluster_ca: Option<PathBuf>,
+    /// Where other relays send clients to reach this relay [default: --public-url, or else --listen]
     #[arg(long, value_name = "URL", requires = "cluster")]
     advertise: Option<PageUrl>,
     /// Run a trusted client, which outvotes everybody, in each room of a game that this program knows
@@ -46,6 +52,9 @@ pub struct RelayArgs {
     /// Another site whose pages may use the relay, such as https://games.example; repeat it for more
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
     allow_origin: Vec<PageUrl>,
+    /// A proxy on another machine, whose X-Forwarded-For is believed; repeat it for more
+    #[arg(long, value_name = "IP", value_delimiter = ',')]
+    trusted_proxy: Vec<IpAddr>,
     /// A certificate chain in PEM form, for https:// and wss:// [default: one of the relay's own, for WebTransport alone]
     #[arg(long, value_name = "FILE", requires = "key")]
     cert: Option<PathBuf>,
@@ -61,8 +70,22 @@ pub struct RelayArgs {
     /// Whether rooms outlast the relay. Those of `play` do not: each run is a new match.
     #[arg(skip)]
     pub reopens: bool,
+    #[arg(skip)]
+    pub admin: AdminArgs,
     #[command(flatten)]
     limits: LimitArgs,
+}
+
+/// Only `relay` has these, since the relay inside `play` stores no rooms.
+#[derive(Args, Clone, Default, PartialEq)]
+#[command(next_help_heading = "Admin")]
+pub struct AdminArgs {
+    /// Where to serve the API that `admin` drives [default: nowhere]
+    #[arg(long, value_name = "ADDR", value_parser = socket_address, requires = "admin_token")]
+    admin: Option<SocketAddr>,
+    /// What each of its requests has to bring
+    #[arg(long, value_name = "T", hide_env_values = true)]
+    admin_token: Option<String>,
 }
 
 /// Where the stream can be read unless told otherwise.
@@ -92,6 +115,12 @@ impl RelayArgs {
         (config.reopens, config.metrics, config.limits) =
             (self.reopens, self.metrics, self.limits.limits());
         (config.cluster, config.advertise) = (self.cluster.clone(), self.advertise.clone());
+        config.cluster_credentials = self.cluster_creds.clone();
+        config.cluster_ca = self.cluster_ca.clone();
+        config.trusted_proxies = self.trusted_proxy.clone();
+        if let AdminArgs { admin: Some(listen), admin_token: Some(token) } = &self.admin {
+            config.admin = Some(Admin { listen: *listen, token: admin_token(token)? });
+        }
         standing_room.stand_in(&mut config);
         Ok(config)
     }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
@@ -13,10 +15,13 @@ use tickwire_sim::{Plain, Tick};
 use super::open_log;
 use crate::app::{Catalogue, Entry};
 
+/// How long a relay has to say what a room plays. Then it is joined, and names any other game itself.
+const LOOKUP_TIME: Duration = Duration::from_secs(2);
+
 /// Which game, in which room. The first client to name a room creates it with these settings.
 #[derive(Args, Clone, Default)]
 pub struct RoomArgs {
-    /// The game; by default the first of those listed in --help
+    /// The game; by default the one that --room plays, or else the first of those listed in --help
     game: Option<String>,
     /// The room's name [default: the game's]
     #[arg(long, value_name = "NAME", help_heading = "Room")]
@@ -93,6 +98,22 @@ impl RoomArgs {
         let game = address.and_then(Address::game).or(namesake).map(Label::to_string);
         let (game, room) = (self.game.clone().or(game), self.room.clone().or(room.cloned()));
         Self { game, room, ..self.clone() }
+    }
+
+    /// If these name a room and no game, the game is the one that the relay has in that room.
+    pub fn as_played_at(self, relay: Option<&Address>, catalogue: &Catalogue) -> Self {
+        let (Some(relay), Some(room), None, None) = (relay, &self.room, &self.game, &self.from)
+        else {
+            return self;
+        };
+        let (relay, path, (reply, answer)) =
+            (relay.clone(), format!("rooms/{room}"), mpsc::channel());
+        std::thread::spawn(move || reply.send(relay.get(&path)));
+        let game = answer.recv_timeout(LOOKUP_TIME).ok().and_then(|answer| {
+            let room: serde_json::Value = serde_json::from_slice(&answer.ok()?.1).ok()?;
+            Some(catalogue.find(Some(room["game"].as_str()?)).ok()?.name.to_owned())
+        });
+        Self { game, ..self }
     }
 
     /// These, in the room called `room`.

@@ -55,8 +55,9 @@ fn seconds(text: &str) -> Result<Duration> {
 
 impl Bots {
     pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
-        let (entry, wish) =
-            self.room.at(self.place.connect.as_ref(), catalogue).resolve(catalogue)?;
+        let address = self.place.connect.as_ref();
+        let room = self.room.at(address, catalogue).as_played_at(address, catalogue);
+        let (entry, wish) = room.resolve(catalogue)?;
         let way =
             self.place.way()?.context("say where to play, with --connect, --lan or --peer")?;
         invite_peers(&way).into_iter().for_each(tell);

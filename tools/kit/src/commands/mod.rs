@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
+mod admin;
 mod bots;
 pub mod check;
 mod demo;
@@ -41,6 +42,8 @@ enum Command {
         after_help = "Each option can come from the environment: TICKWIRE_MAX_ROOMS is --max-rooms, and TICKWIRE_GAME is GAME."
     )]
     Relay(Box<relay::Serve>),
+    /// List, close, reset, restore and guard the rooms of a running relay
+    Admin(admin::Admin),
     /// Run headless players
     Bots(Box<bots::Bots>),
     /// Show a log in a window
@@ -96,6 +99,7 @@ fn dispatch(command: Option<Command>, catalogue: &Catalogue) -> Result<Outcome> 
         Some(Command::Play(play)) => play.run(catalogue, Display::open),
         Some(Command::Demo(demo)) => demo.run(catalogue),
         Some(Command::Relay(serve)) => serve.run(catalogue),
+        Some(Command::Admin(admin)) => admin.run(),
         Some(Command::Bots(bots)) => bots.run(catalogue),
         Some(Command::Replay(replay)) => replay.run(catalogue),
         Some(Command::Verify(verify)) => verify.run(catalogue),

@@ -13,7 +13,7 @@ use super::messages::Format;
 use super::play::likeliest_address;
 use super::{Outcome, tell};
 use crate::app::Catalogue;
-use crate::args::{DEFAULT_INSPECT, RelayArgs, RoomArgs, Wish};
+use crate::args::{AdminArgs, DEFAULT_INSPECT, RelayArgs, RoomArgs, Wish};
 use crate::interrupt;
 use crate::referee::Referees;
 use crate::way::reachable;
@@ -30,13 +30,15 @@ pub struct Serve {
     standing_room: RoomArgs,
     #[command(flatten)]
     relay: RelayArgs,
+    #[command(flatten)]
+    admin: AdminArgs,
 }
 
 impl Serve {
     pub fn run(mut self, catalogue: &Catalogue) -> Result<Outcome> {
         let (_, wish) = self.standing_room.resolve(catalogue)?;
         interrupt::catch()?;
-        self.relay.reopens = true;
+        (self.relay.reopens, self.relay.admin) = (true, self.admin);
         let relay = start(catalogue, &self.relay, &wish, false)?;
         while !interrupt::requested() {
             ensure!(relay.is_running(), "the relay has stopped");
@@ -57,7 +59,8 @@ pub fn start(
     may_move: bool,
 ) -> Result<Relay> {
     let mut config = args.config(standing_room)?;
-    allow_descriptors(&mut config);
+    config.games = catalogue.entries().iter().filter_map(|entry| entry.name.parse().ok()).collect();
+    allow_descriptors(&mut config)?;
     let referees = args.referee.then(|| Referees::appoint(catalogue, &mut config)).transpose()?;
     let relay = loop {
         let error = match Relay::start(config.clone()) {
@@ -88,13 +91,19 @@ pub fn start(
 
 /// Many systems start a process with 1,024 descriptors. If connections took them all, no log could
 /// be opened.
-fn allow_descriptors(config: &mut Config) {
+fn allow_descriptors(config: &mut Config) -> Result<()> {
+    /// The ports and threads take about half of these.
+    const LEAST: usize = 64;
     const FOR_THE_REST: usize = 320;
     let wanted = config.limits.connections.saturating_add(FOR_THE_REST);
     let allowed =
         rlimit::increase_nofile_limit(wanted as u64).map_or(wanted, |allowed| allowed as usize);
+    ensure!(
+        allowed >= LEAST,
+        "a relay needs {LEAST} file descriptors or more, and this process may open {allowed}: raise `ulimit -n`"
+    );
     if allowed < wanted {
-        let connections = allowed.saturating_sub(FOR_THE_REST).max(allowed / 2);
+        let connections = allowed.saturating_sub(FOR_THE_REST).max((allowed - LEAST / 2) / 2);
         tracing::info!(
             descriptors = allowed,
             connections,
@@ -102,6 +111,7 @@ fn allow_descriptors(config: &mut Config) {
         );
         config.limits.connections = config.limits.connections.min(connections);
     }
+    Ok(())
 }
 
 /// Where this machine reaches a relay of its own, which may listen on every address.
@@ -127,7 +137,10 @@ fn announce(relay: &Relay, config: &Config) {
     if let Some(metrics) = relay.metrics_address() {
         tell(format_args!("Metrics are at http://{metrics}/metrics"));
     }
-    if let Some(logs) = &config.logs {
+    if let Some(admin) = relay.admin_address() {
+        tell(format_args!("The admin API is at {admin}"));
+    }
+    if let Some(logs) = relay.logs_folder() {
         tell(format_args!("Logs go to {}", logs.display()));
     }
 }

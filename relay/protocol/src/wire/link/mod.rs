@@ -213,6 +213,12 @@ impl Link {
         self.live_out.held_bytes() + if self.has_bulk { self.bulk.out.held_bytes() } else { 0 }
     }
 
+    /// The same with what has arrived out of order, or of a message that is not whole yet.
+    pub fn held_bytes(&self) -> usize {
+        let bulk_bytes = if self.has_bulk { self.bulk.inward.held_bytes() } else { 0 };
+        self.unacknowledged_bytes() + self.live_in.held_bytes() + bulk_bytes
+    }
+
     /// Forgets the bulk lane, ahead of closing.
     pub fn abandon_bulk(&mut self) {
         self.bulk.out = Sender::new(Lane::Bulk, Delays::NONE);

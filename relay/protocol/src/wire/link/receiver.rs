@@ -36,6 +36,10 @@ impl Receiver {
         self.next
     }
 
+    pub fn held_bytes(&self) -> usize {
+        self.early_bytes + self.early.len() * size_of::<(u64, Segment)>() + self.unfinished.len()
+    }
+
     pub fn has_gaps(&self) -> bool {
         !self.early.is_empty()
     }

@@ -64,8 +64,9 @@ impl Play {
         catalogue: &Catalogue,
         display: impl FnOnce() -> Result<Display>,
     ) -> Result<Outcome> {
-        let (entry, wish) =
-            self.room.at(self.place.connect.as_ref(), catalogue).resolve(catalogue)?;
+        let address = self.place.connect.as_ref();
+        let room = self.room.at(address, catalogue).as_played_at(address, catalogue);
+        let (entry, wish) = room.resolve(catalogue)?;
         ensure!(entry.view.is_some(), "{} has no view to play in", entry.name);
         let venue = match self.place.way()? {
             Some(Way::Relay(_)) if self.relay != RelayArgs::default() => {

@@ -1,0 +1,123 @@
+//! Which match a client gets when it names a room. Nothing here destroys one: a match that is in the
+//! way is set aside, and only while it is empty.
+
+use tickwire_protocol::Time;
+use tickwire_protocol::wire::{Hello, Seal};
+use tickwire_sim::PlayerId;
+
+use super::Hub;
+use super::arrivals::Arrival;
+use super::rooms::Entry;
+use crate::store::{Claim, Origin};
+use crate::{Rejection, Room};
+
+pub enum Way {
+    /// The match in memory, which may still turn the client away.
+    Enter,
+    /// The match with this id, which was set aside.
+    BringBack(u64),
+    /// A new match. It takes over this password, or else has the client's own.
+    Create(Option<Seal>),
+}
+
+impl Hub {
+    pub(super) fn way_in(
+        &mut self,
+        arrival: &Arrival,
+        aside: &[Claim],
+        now: Time,
+    ) -> Result<Way, Rejection> {
+        let hello = &arrival.hello;
+        let entry = self.rooms.get(&hello.header.room);
+        if let Some(Entry { room, .. }) =
+            entry.filter(|it| it.is_standing || !it.is_empty(now) || suits(&it.room, hello))
+        {
+            // One who has been let in before is no guesser, whoever shares their address.
+            let id = PlayerId::of(&hello.secret);
+            let is_referee = self.referee.as_ref().is_some_and(|(referee, _)| *referee == id);
+            let is_known = is_referee || (room.knows(id) && room.opens_to(hello.proof));
+            if let Some(seal) = room.seal().filter(|_| !is_known) {
+                self.check_password(seal, arrival, now)?;
+            }
+            return Ok(Way::Enter);
+        }
+
+        let current =
+            entry.map(|entry| &entry.room).filter(|room| room.is_held()).map(|room| Claim {
+                id: room.lineage().room_id,
+                origin: Some(Origin::of(room.header())),
+                seal: room.seal(),
+            });
+        let wish = Origin::of(&hello.header);
+        let holders = current.iter().chain(aside);
+        // Of those that suit equally well, the latest.
+        let Some(holder) = holders.clone().min_by_key(|it| distance(it, &wish, hello)) else {
+            return Ok(Way::Create(None));
+        };
+        let distance = distance(holder, &wish, hello);
+        if distance == Distance::OtherGame && wish.game == hello.header.room {
+            // Any client can call its game by a room's name, so that alone gets past no password.
+            if self.games.contains(&wish.game) || holders.clone().all(|it| it.seal.is_none()) {
+                return Ok(Way::Create(None));
+            }
+        }
+
+        if let Some(seal) = holder.seal {
+            self.check_password(seal, arrival, now)?;
+        }
+        // Other rules are no reason to refuse, now that the room is known to be empty.
+        let mut origin = holder.origin.clone().unwrap_or_else(|| wish.clone());
+        if distance == Distance::OtherRules {
+            origin = wish;
+        }
+        origin.admits(hello, holder.seal.is_some())?;
+        Ok(match distance {
+            Distance::Same
+                if hello.saved.is_none()
+                    && current.as_ref().is_some_and(|it| it.id == holder.id) =>
+            {
+                Way::Enter
+            }
+            Distance::Same if hello.saved.is_none() => Way::BringBack(holder.id),
+            _ => Way::Create(holder.seal),
+        })
+    }
+}
+
+/// How far a match is from what a client has come for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Distance {
+    Same,
+    /// The client's saved game is from another.
+    OtherMatch,
+    /// Or nothing is left of the match but its password.
+    OtherRules,
+    OtherGame,
+}
+
+fn distance(claim: &Claim, wish: &Origin, hello: &Hello) -> Distance {
+    match &claim.origin {
+        Some(origin) if origin.game != wish.game => Distance::OtherGame,
+        Some(origin) if origin.rules == wish.rules => {
+            if hello.saved.is_some() && origin != wish {
+                Distance::OtherMatch
+            } else {
+                Distance::Same
+            }
+        }
+        _ => Distance::OtherRules,
+    }
+}
+
+/// Whether a room that nobody has sat in is what this client would create, or is coming back to.
+/// If it is not, it holds no name against the client.
+fn suits(room: &Room, hello: &Hello) -> bool {
+    let (own, wish) = (Origin::of(room.header()), Origin::of(&hello.header));
+    let is_returning = hello.resume.is_some_and(|at| at.room_id == room.lineage().room_id);
+    !room.is_held()
+        && !hello.unfit
+        && hello.saved.is_none()
+        && room.opens_to(hello.proof)
+        && own.admits(hello, room.seal().is_some()).is_ok()
+        && (is_returning || room.has_snapshot() || own.is_like(&wish))
+}

@@ -1,0 +1,175 @@
+//! The operator's API. `docs/admin.md` lists its requests.
+
+mod listing;
+
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use http_body_util::{BodyExt, Limited};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, StatusCode, header};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tickwire_protocol::{Label, Password, Time};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::timeout;
+
+use super::directory::Directory;
+use super::limits::{ADMIN_ANSWER_TIME, HTTP_REUSE_TIME, MAX_ADMINS, MAX_WRONG_TOKENS};
+use super::site::{Request, Response, json_body, with};
+use super::worker::accept;
+use crate::hub::conduct::Conduct;
+use crate::limits::MAX_REQUEST_BYTES;
+use crate::places::{Place, Places, Source};
+use crate::{Cause, Change, Declined, Limits};
+
+struct Api {
+    token: Password,
+    directory: Directory,
+    conduct: Mutex<Conduct>,
+    started: Instant,
+}
+
+/// A request that is not carried out, and why.
+struct Refusal(StatusCode, String);
+
+impl Refusal {
+    fn new(status: StatusCode, why: impl ToString) -> Self {
+        Self(status, why.to_string())
+    }
+
+    fn unavailable(why: impl ToString) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, why)
+    }
+
+    fn stopping() -> Self {
+        Self::unavailable("the relay is stopping")
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Restore {
+    save: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NewPassword {
+    password: String,
+}
+
+pub async fn serve(listener: TcpListener, token: Password, directory: Directory) {
+    let limits = Limits { wrong_passwords_per_minute: MAX_WRONG_TOKENS, ..Limits::default() };
+    let conduct = Mutex::new(Conduct::new(&limits));
+    let api = Arc::new(Api { token, directory, conduct, started: Instant::now() });
+    let serve = |socket: TcpStream, place: Place| {
+        let api = api.clone();
+        async move {
+            let answer =
+                async |request| Ok::<_, Infallible>(api.answer(request, place.source()).await);
+            let mut builder = http1::Builder::new();
+            builder.timer(TokioTimer::new()).header_read_timeout(limits.handshake_time);
+            builder.max_buf_size(MAX_REQUEST_BYTES).keep_alive(false).half_close(true);
+            let served = builder
+                .serve_connection(TokioIo::new(socket), service_fn(|request| answer(request)));
+            timeout(HTTP_REUSE_TIME, served).await.ok()?.ok()
+        }
+    };
+    accept(listener, Places::new(MAX_ADMINS, MAX_ADMINS / 2), serve).await;
+}
+
+impl Api {
+    async fn answer(&self, request: Request, from: Source) -> Response {
+        let answered = async {
+            self.authorize(&request, from)?;
+            let late = "the store has not answered in time, and may still make the change";
+            let routed = timeout(ADMIN_ANSWER_TIME, self.route(request)).await;
+            routed.map_err(|_| Refusal::new(StatusCode::GATEWAY_TIMEOUT, late))?
+        };
+        let (status, body) = match answered.await {
+            Ok(body) => (StatusCode::OK, body),
+            Err(Refusal(status, why)) => (status, json!({"error": why})),
+        };
+        let mut response =
+            with(json_body(format!("{body}\n").into()), header::CACHE_CONTROL, "no-store");
+        *response.status_mut() = status;
+        match status {
+            StatusCode::UNAUTHORIZED => with(response, header::WWW_AUTHENTICATE, "Bearer"),
+            _ => response,
+        }
+    }
+
+    fn authorize(&self, request: &Request, from: Source) -> Result<(), Refusal> {
+        let unauthorized = |why| Refusal::new(StatusCode::UNAUTHORIZED, why);
+        let given = request.headers().get(header::AUTHORIZATION);
+        let given = given.and_then(|value| str::from_utf8(value.as_bytes()).ok()?.split_once(' '));
+        let (_, given) =
+            given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).ok_or_else(|| {
+                unauthorized("send the admin token, as `Authorization: Bearer TOKEN`")
+            })?;
+        // Hashes are compared, so that the time this takes says nothing about the token.
+        let purpose: Label = "admin".parse().expect("that is a label");
+        let is_right = given
+            .parse()
+            .is_ok_and(|it: Password| it.proof(&purpose) == self.token.proof(&purpose));
+        let mut conduct = self.conduct.lock().expect("nothing panics while holding it");
+        conduct.judge(is_right, from, Time::ZERO + self.started.elapsed()).map_err(|why| match why
+            .cause()
+        {
+            Cause::Password => unauthorized("that is not the relay's admin token"),
+            _ => Refusal::new(
+                StatusCode::TOO_MANY_REQUESTS,
+                "too many wrong tokens: try again in a minute",
+            ),
+        })
+    }
+
+    async fn route(&self, request: Request) -> Result<Value, Refusal> {
+        let (method, path) = (request.method().clone(), request.uri().path().to_owned());
+        let no_such = || Refusal::new(StatusCode::NOT_FOUND, "the admin API has no such request");
+        let (name, action) = match Vec::from_iter(path.trim_matches('/').split('/'))[..] {
+            ["rooms"] if method == Method::GET => return listing::all(&self.directory).await,
+            ["rooms", name] => (name, ""),
+            ["rooms", name, action] => (name, action),
+            _ => return Err(no_such()),
+        };
+        let room: Label = name.parse().map_err(bad_request)?;
+        let change = match (method, action) {
+            (Method::GET, "") => return listing::one(&room, &self.directory).await,
+            (Method::POST, "close") => Change::Close,
+            (Method::POST, "reset") => Change::Reset,
+            (Method::POST, "restore") => Change::Restore(body::<Restore>(request).await?.save),
+            (Method::PUT, "password") => {
+                let NewPassword { password } = body(request).await?;
+                Change::Password(Some(password.parse().map_err(bad_request)?))
+            }
+            (Method::DELETE, "password") => Change::Password(None),
+            _ => return Err(no_such()),
+        };
+        match self.directory.change(&room, change).await.ok_or_else(Refusal::stopping)? {
+            Ok(()) => listing::one(&room, &self.directory).await,
+            Err(Declined::Impossible(why)) => Err(Refusal::new(StatusCode::CONFLICT, why)),
+            Err(Declined::Later(why)) => Err(Refusal::unavailable(why)),
+        }
+    }
+}
+
+fn bad_request(why: impl ToString) -> Refusal {
+    Refusal::new(StatusCode::BAD_REQUEST, why)
+}
+
+/// An empty body is an empty object.
+async fn body<T: DeserializeOwned + Default>(request: Request) -> Result<T, Refusal> {
+    let bytes = Limited::new(request.into_body(), MAX_REQUEST_BYTES).collect().await;
+    let bytes = bytes.map_err(bad_request)?.to_bytes();
+    if bytes.is_empty() {
+        Ok(T::default())
+    } else {
+        serde_json::from_slice(&bytes).map_err(bad_request)
+    }
+}

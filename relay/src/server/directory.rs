@@ -1,0 +1,64 @@
+//! What the HTTP ports can ask about rooms, whether those are in memory or stored.
+
+use tickwire_protocol::Label;
+use tickwire_sim::Invalid;
+use tokio::sync::mpsc::WeakSender;
+use tokio::sync::oneshot;
+
+use super::driver::Input;
+use super::store::StoreHandle;
+use crate::hub::survey::Summary;
+use crate::store::eviction::Survey;
+use crate::store::record::Record;
+use crate::{Change, Declined};
+
+/// `None` from the rooms' thread means that the relay is stopping.
+#[derive(Clone)]
+pub struct Directory {
+    /// Weak, so that a stopping relay waits for its clients and not for idle browsers.
+    inputs: WeakSender<Input>,
+    store: Option<StoreHandle>,
+}
+
+impl Directory {
+    pub fn new(inputs: WeakSender<Input>, store: Option<StoreHandle>) -> Self {
+        Self { inputs, store }
+    }
+
+    pub async fn send(&self, input: Input) -> Option<()> {
+        self.inputs.upgrade()?.send(input).await.ok()
+    }
+
+    /// The `most` busiest rooms in memory.
+    pub async fn in_memory(&self, most: usize) -> Option<Vec<Summary>> {
+        self.call(|reply| Input::Summarise(most, reply)).await
+    }
+
+    pub async fn summary(&self, room: &Label) -> Option<Option<Summary>> {
+        self.call(|reply| Input::Describe(room.clone(), reply)).await
+    }
+
+    pub async fn change(&self, room: &Label, change: Change) -> Option<Result<(), Declined>> {
+        self.call(|reply| Input::Change(room.clone(), change, reply)).await
+    }
+
+    pub async fn record(&self, room: &Label) -> Result<Option<Record>, Invalid> {
+        let Some(store) = &self.store else { return Ok(None) };
+        store.describe(room.clone()).await.unwrap_or_else(stopping)
+    }
+
+    pub async fn survey(&self) -> Result<Survey, Invalid> {
+        let Some(store) = &self.store else { return Ok(Survey::default()) };
+        store.survey().await.unwrap_or_else(stopping)
+    }
+
+    async fn call<T>(&self, input: impl FnOnce(oneshot::Sender<T>) -> Input) -> Option<T> {
+        let (reply, answer) = oneshot::channel();
+        self.send(input(reply)).await?;
+        answer.await.ok()
+    }
+}
+
+fn stopping<T>() -> Result<T, Invalid> {
+    Err(Invalid::new("the relay is stopping"))
+}

@@ -1,0 +1,67 @@
+//! The inspect port's readers, by room.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use bytes::Bytes;
+use tickwire_protocol::{Label, Time};
+
+use crate::limits::{MEMORY_CHECK_EVERY, Memory};
+use crate::server::inspect::Subscription;
+use crate::server::outlet::{self, Outlet};
+use crate::{Excerpt, Limits};
+
+pub struct Readers {
+    rooms: BTreeMap<Label, Vec<Outlet>>,
+    patience: Duration,
+    budget_bytes: usize,
+    next_memory_check: Time,
+}
+
+impl Readers {
+    pub fn new(limits: &Limits) -> Self {
+        let (patience, budget_bytes) = (limits.silence_time, limits.memory_for(Memory::Readers));
+        Self { rooms: BTreeMap::new(), patience, budget_bytes, next_memory_check: Time::ZERO }
+    }
+
+    pub fn add(&mut self, so_far: Excerpt) -> Subscription {
+        let (outlet, drain) = outlet::channel(self.patience, so_far.held_bytes());
+        self.rooms.entry(so_far.header.room).or_default().push(outlet);
+        self.fit_memory();
+        Subscription { so_far: so_far.lines, drain }
+    }
+
+    pub fn push(&mut self, room: &Label, line: &[u8]) {
+        if let Some(readers) = self.rooms.get_mut(room) {
+            let line = Bytes::copy_from_slice(line);
+            readers.retain(|reader| reader.push(line.clone()));
+        }
+    }
+
+    pub fn dismiss(&mut self, room: &Label) {
+        self.rooms.remove(room);
+    }
+
+    pub fn clear(&mut self) {
+        self.rooms.clear();
+    }
+
+    pub fn fit_memory_if_due(&mut self, now: Time) {
+        if now >= self.next_memory_check {
+            self.next_memory_check = now + MEMORY_CHECK_EVERY;
+            self.fit_memory();
+        }
+    }
+
+    /// Those who have been reading longest keep their places.
+    fn fit_memory(&mut self) {
+        let mut left_bytes = self.budget_bytes;
+        let mut fits = |reader: &Outlet| {
+            left_bytes.checked_sub(reader.held_bytes()).map(|left| left_bytes = left).is_some()
+        };
+        self.rooms.retain(|_, readers| {
+            readers.retain(|reader| reader.is_read() && fits(reader));
+            !readers.is_empty()
+        });
+    }
+}

@@ -1,0 +1,137 @@
+//! The driver's end of the stores: the folder of logs, NATS, or both.
+
+use tickwire_protocol::{Header, Label, Line, Time};
+
+use crate::allowance::Allowance;
+use crate::server::limits::LOGGED_FAILURES;
+use crate::server::metrics::{Metrics, count};
+use crate::server::news::Sink;
+use crate::server::store::StoreHandle;
+use crate::store::keeper::Event;
+use crate::store::writer::{LogWriter, WriterLimits};
+use crate::store::{Answer, Question};
+use crate::{Card, Excerpt, Hub};
+
+/// Each gets the rooms' lines, and one at most keeps the rooms.
+#[derive(Default)]
+pub struct Stores {
+    stores: Vec<Store>,
+    logged_failures: Allowance,
+}
+
+struct Store {
+    sink: Sink,
+    handle: StoreHandle,
+    writer: LogWriter,
+    keeps_rooms: bool,
+    is_failing: bool,
+}
+
+impl Stores {
+    pub fn add(
+        &mut self,
+        sink: Sink,
+        handle: StoreHandle,
+        limits: WriterLimits,
+        keeps_rooms: bool,
+    ) {
+        let writer = LogWriter::new(limits);
+        self.stores.push(Store { sink, handle, writer, keeps_rooms, is_failing: false });
+    }
+
+    pub fn keeping_rooms(&self) -> Option<StoreHandle> {
+        self.stores.iter().find(|store| store.keeps_rooms).map(|store| store.handle.clone())
+    }
+
+    fn rooms_writer(&mut self) -> &mut LogWriter {
+        let store = self.stores.iter_mut().find(|store| store.keeps_rooms);
+        &mut store.expect("a hub with no store asks nothing of one").writer
+    }
+
+    pub fn ask(&mut self, room: Label, question: Question) {
+        self.rooms_writer().ask(room, question);
+    }
+
+    pub fn keep(&mut self, kept: Box<(Header, Card)>) {
+        self.rooms_writer().keep(kept.0.room.clone(), kept);
+    }
+
+    pub fn save(&mut self, excerpt: Box<Excerpt>, now: Time) {
+        self.rooms_writer().save(excerpt.header.room.clone(), excerpt, now);
+    }
+
+    pub fn write(&mut self, room: &Label, line: &Line, text: &[u8], now: Time) {
+        self.stores.iter_mut().for_each(|store| store.writer.write(room, line, text, now));
+    }
+
+    pub fn close(&mut self, room: &Label) {
+        self.stores.iter_mut().for_each(|store| store.writer.close(room.clone()));
+    }
+
+    pub fn poll_timeout(&self) -> Option<Time> {
+        self.stores.iter().filter_map(|store| store.writer.poll_timeout()).min()
+    }
+
+    pub fn backlogs(&self) -> impl Iterator<Item = (Sink, (usize, usize))> {
+        self.stores.iter().map(|store| (store.sink, store.writer.backlog()))
+    }
+
+    /// Hands over the jobs that are due.
+    pub fn tend(&mut self, hub: &mut Hub, now: Time) {
+        for Store { writer, handle, keeps_rooms, .. } in &mut self.stores {
+            writer.tend(|room| hub.excerpt(room), now);
+            handle.send(writer.take_jobs());
+            while let Some(room) = writer.poll_stopped() {
+                if *keeps_rooms {
+                    hub.handle_recording(&room, false, now);
+                }
+            }
+        }
+    }
+
+    pub fn finish(&mut self, hub: &Hub, now: Time) {
+        for Store { writer, handle, .. } in &mut self.stores {
+            writer.finish(|room| hub.excerpt(room), now);
+            handle.send(writer.take_jobs());
+        }
+    }
+
+    pub fn hear(
+        &mut self,
+        sink: Sink,
+        room: Label,
+        event: Event,
+        hub: &mut Hub,
+        metrics: &Metrics,
+        now: Time,
+    ) {
+        let Some(store) = self.stores.iter_mut().find(|store| store.sink == sink) else { return };
+        let mut may_log = || self.logged_failures.spend(LOGGED_FAILURES, now);
+        match event {
+            Event::Answer(answer) => {
+                if let Answer::Unknown(why) = &answer {
+                    count(&metrics.read_failures, sink);
+                    may_log().then(|| tracing::error!(store = sink.name(), "{why}"));
+                }
+                hub.handle_answer(room, answer, now);
+            }
+            Event::Begun if store.writer.is_recording(&room) => {
+                if std::mem::take(&mut store.is_failing) {
+                    tracing::warn!(%room, store = sink.name(), "recording has started again");
+                }
+                store.keeps_rooms.then(|| hub.handle_recording(&room, true, now));
+            }
+            Event::Begun => {}
+            Event::Gap(why) => {
+                count(&metrics.write_failures, sink);
+                store.is_failing = true;
+                may_log().then(|| tracing::error!(%room, store = sink.name(), "recording has stopped, and play goes on without: {why}"));
+                store.writer.handle_gap(room, now);
+            }
+            Event::LogWanted => store.writer.want_log(&room),
+            Event::Taken(by) => hub.handle_taken(room, by, now),
+            Event::Damaged => count(&metrics.damage, sink),
+            Event::Evicted => count(&metrics.evicted_rooms, sink),
+        }
+    }
+}
