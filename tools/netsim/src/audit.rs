@@ -153,6 +153,9 @@ fn audit_peer<G: Game>(peer: &Peer<G>, truth: &Truth) -> Result<(), String> {
         verify::<G>(&peer.recording).map_err(|why| format!("its recording: {why}"))?;
     }
 
+    if peer.may_lose_commands {
+        return Ok(());
+    }
     // One that has gone may have taken its last commands with it, but never any before them.
     let ran = truth.commands.get(&peer.id).map_or(&[][..], Vec::as_slice);
     let in_order =

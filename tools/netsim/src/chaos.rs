@@ -132,13 +132,19 @@ fn strike<G: Game>(world: &mut World<G>, rng: &mut Rng) {
 pub enum Topology {
     /// On a relay.
     Relay,
+    /// On a relay that stores it on a disk that fails.
+    FailingDisk,
     /// On one of the peers.
     Peers,
 }
 
 /// Runs `seeds` on every core, and returns what went wrong with each that failed.
 pub fn run_seeds(topology: Topology, seeds: Range<u64>) -> Vec<String> {
-    let run_seed = if topology == Topology::Relay { run_seed } else { crate::mesh::run_seed };
+    let run_seed = match topology {
+        Topology::Relay => run_seed,
+        Topology::FailingDisk => crate::storage::run_seed,
+        Topology::Peers => crate::mesh::run_seed,
+    };
     let (seeds, failures) = (Mutex::new(seeds), Mutex::new(BTreeMap::new()));
     let next = || seeds.lock().expect("nothing panics while holding it").next();
     std::thread::scope(|scope| {

@@ -54,6 +54,8 @@ pub struct Peer<G: Game> {
     /// The commands accepted from its player, but for those since reported as refused.
     pub(crate) accepted: Vec<Plain>,
     pub(crate) killed: bool,
+    /// Whether a damaged store has taken the room further back than a client keeps its commands.
+    pub(crate) may_lose_commands: bool,
     /// Whether a seed has done anything to it that could keep it from connecting.
     pub(crate) struck: bool,
     /// In a [`Mesh`](crate::Mesh), what stands in for its path.
@@ -101,6 +103,7 @@ impl<G: Game> Peer<G> {
             recording: Vec::new(),
             accepted: Vec::new(),
             killed: false,
+            may_lose_commands: false,
             struck: false,
             node: None,
             player: None,

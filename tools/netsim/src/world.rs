@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use tickwire_client::Options;
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
-use tickwire_relay::{ConnectionId, Found, Hub, Output, Standing, Stored};
+use tickwire_relay::store::Answer;
+use tickwire_relay::{ConnectionId, Declined, Hub, Output, Setup, Standing, Stored};
 use tickwire_sim::{Bot, Game, Order, Rng, Tick};
 
 use crate::path::Cargo;
 use crate::peer::Peer;
+use crate::storage::{Stop, Store};
 
 const STEP: Duration = Duration::from_millis(1);
 
@@ -22,6 +24,10 @@ pub struct World<G: Game> {
     pub log: Vec<Line>,
     /// The real relay.
     pub hub: Hub,
+    /// Where it stores its rooms, if anywhere.
+    pub store: Option<Store>,
+    /// What has come of each change that the operator asked for.
+    pub changes: Vec<Result<(), Declined>>,
     /// If set, it gets every datagram's direction (true is to the relay), peer and bytes.
     pub wiretap: Option<Vec<(bool, usize, Vec<u8>)>>,
     /// How often the relay has called for its referee.
@@ -47,6 +53,13 @@ impl<G: Game> World<G> {
         Self::open(header, None, Some(secret))
     }
 
+    /// A relay with `store`. Its clients create their room, unless the store has a standing one.
+    pub fn with_store(header: Header, store: Store) -> Self {
+        let mut world = Self { store: Some(store), ..Self::new(header, None) };
+        world.start_relay();
+        world
+    }
+
     fn open(header: Header, from: Option<Checkpoint>, referee: Option<[u8; 16]>) -> Self {
         let mut rng = Rng::new(header.seed);
         let mut hub = Hub::new(rng.next_u64(), u128::from(rng.next_u64()).to_le_bytes());
@@ -59,6 +72,8 @@ impl<G: Game> World<G> {
             header,
             log,
             hub,
+            store: None,
+            changes: Vec::new(),
             wiretap: None,
             referee_calls: 0,
             peers,
@@ -124,20 +139,54 @@ impl<G: Game> World<G> {
     /// Kills the relay when only the first `kept_lines` of its log are on disk, and starts another.
     pub fn crash(&mut self, kept_lines: usize) {
         let room = self.header.room.clone();
-        let (card, _) = self.hub.part_so_far(&room).expect("the standing room is open");
+        let card = self.hub.excerpt(&room).expect("the standing room is open").card;
         self.log.truncate(kept_lines);
         let part = self.log.iter().rposition(|line| matches!(line, Line::Header(_))).unwrap_or(0);
-        let text: String = self.log[part..].iter().map(|line| line.to_json() + "\n").collect();
-        let stored = Stored::read(card, &text).expect("a relay reads its own log");
+        let text = Vec::from_iter(self.log[part..].iter().map(Line::to_json));
+        let lines = Vec::from_iter(text.iter().map(|line| Some(line.as_str())));
+        let (stored, _) = Stored::read(None, &card, &lines).expect("a relay reads its own log");
+        self.replace_hub(Setup::default());
+        let standing =
+            Standing { header: self.header.clone(), from: None, proof: None, seed_matters: true };
+        self.hub.stand(standing, self.now);
+        self.hub.handle_answer(room, Answer::Found(Some(Box::new(stored)), Vec::new()), self.now);
+    }
+
+    /// Stops a relay that has a store, and starts another on the same disk.
+    pub fn reboot(&mut self, how: Stop) {
+        self.stop_relay(how);
+        self.start_relay();
+    }
+
+    /// The first half of that. No time may pass before [`start_relay`](Self::start_relay).
+    pub fn stop_relay(&mut self, how: Stop) {
+        if how == Stop::Orderly {
+            self.hub.handle_shutdown(self.now);
+            self.carry_out();
+        }
+        self.store.as_mut().expect("the relay has a store").stop(how, &self.hub, self.now);
+    }
+
+    /// The second half.
+    pub fn start_relay(&mut self) {
+        let store = self.store.as_mut().expect("the relay has a store");
+        let (limits, standing) = (store.limits, store.standing.clone());
+        store.start();
+        self.replace_hub(Setup { limits, ..Setup::default() });
+        self.hub.know_games(vec![self.header.game.clone()]);
+        standing.into_iter().for_each(|standing| self.hub.stand(standing, self.now));
+        self.carry_out();
+    }
+
+    fn replace_hub(&mut self, setup: Setup) {
         for id in std::mem::take(&mut self.opened) {
             if self.closed.insert(id) {
                 self.send(Cargo::Closed(id));
             }
         }
-        self.hub = Hub::new(self.rng.next_u64(), u128::from(self.rng.next_u64()).to_le_bytes());
-        let header = self.header.clone();
-        self.hub.stand(Standing { header, from: None, proof: None, seed_matters: true });
-        self.hub.handle_found(room, Found::Stored(Box::new(stored)), self.now);
+        let setup = Setup { store: Some(tickwire_relay::Store::Own), ..setup };
+        self.hub =
+            Hub::with(setup, self.rng.next_u64(), u128::from(self.rng.next_u64()).to_le_bytes());
     }
 
     /// Lets `span` pass.
@@ -186,6 +235,7 @@ impl<G: Game> World<G> {
         }
         if self.hub.poll_timeout().is_some_and(|due| due <= now) {
             self.hub.handle_timeout(now);
+            self.hub.fit_memory(std::iter::empty, now);
             self.largest_queue_bytes =
                 self.largest_queue_bytes.max(self.hub.most_unacknowledged_bytes());
         }
@@ -193,25 +243,39 @@ impl<G: Game> World<G> {
     }
 
     fn carry_out(&mut self) {
-        while let Some(output) = self.hub.poll_output() {
-            match output {
-                Output::Send(id, lane, message) => self.send(Cargo::Message(id, lane, message)),
-                Output::Close(id) => {
-                    self.closed.insert(id);
-                    self.send(Cargo::Closed(id));
-                }
-                Output::Line(_, line) => self.log.push(line),
-                Output::RefereeWanted(_) => self.referee_calls += 1,
-                Output::RoomClosed(_) | Output::RoomReplaced(_) => self.log.clear(),
-                // The log goes on unbroken, and the relay has no store and unzips for itself.
-                Output::RoomReopened(_)
-                | Output::Find { .. }
-                | Output::Unzip(_)
-                | Output::Count(_) => {}
+        loop {
+            while let Some(output) = self.hub.poll_output() {
+                self.act(output);
+            }
+            let Some(store) = &mut self.store else { break };
+            if !store.tend(&mut self.hub, &mut self.log, self.now) {
+                break;
             }
         }
         for (to, datagram) in Vec::from_iter(self.hub.poll_datagrams(self.now)) {
             self.send(Cargo::Datagram(to, datagram));
+        }
+    }
+
+    fn act(&mut self, output: Output) {
+        let output = match &mut self.store {
+            Some(store) => store.take(output, self.now),
+            None => Some(output),
+        };
+        match output {
+            Some(Output::Send(id, lane, message)) => self.send(Cargo::Message(id, lane, message)),
+            Some(Output::Close(id)) => {
+                self.closed.insert(id);
+                self.send(Cargo::Closed(id));
+            }
+            Some(Output::Line(_, line)) => self.log.push(line),
+            Some(Output::RefereeWanted(_)) => self.referee_calls += 1,
+            Some(Output::Changed(_, outcome)) => self.changes.push(outcome),
+            Some(Output::RoomClosed(_) | Output::ReadersDismissed(_)) if self.store.is_none() => {
+                self.log.clear()
+            }
+            // With no store the log goes on unbroken, and the relay unzips for itself.
+            _ => {}
         }
     }
 

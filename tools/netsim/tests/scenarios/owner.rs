@@ -166,7 +166,7 @@ fn a_saved_game_that_is_never_uploaded_opens_no_room() {
     world.hub.handle_message(tickwire_relay::ConnectionId(999), &hello.encode(), now);
     world[0].client.quit();
     world.run(secs(61));
-    assert_eq!((world.hub.part_so_far(&hello.header.room), world.hub.poll_timeout()), (None, None));
+    assert!(world.hub.excerpt(&hello.header.room).is_none() && world.hub.poll_timeout().is_none());
 }
 
 #[test]
