@@ -51,8 +51,10 @@ pub enum Output {
     Save(Box<Excerpt>),
     /// A room has left memory, or was asked about and is not needed after all.
     RoomClosed(Label),
-    /// A room has another password or another match, so its stream's readers must ask again.
+    /// A room has another match, so its stream's readers must ask again.
     ReadersDismissed(Label),
+    /// The room has been given a password, so its stream is private from here on.
+    Guarded(Label),
     /// The operator's [change](crate::Hub::handle_change) to a room is stored, or has not been made.
     Changed(Label, Result<(), Declined>),
     /// This room has clients and lacks its referee.

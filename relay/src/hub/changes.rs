@@ -78,7 +78,7 @@ impl Hub {
                 if let (Request::Guard(seal), Some(id)) = (request, self.rooms.id(room)) {
                     self.rooms[id].room.set_seal(*seal);
                     self.rooms[id].aside.clone_from(aside);
-                    self.outputs.extend(seal.map(|_| Output::ReadersDismissed(room.clone())));
+                    self.outputs.extend(seal.map(|_| Output::Guarded(room.clone())));
                 }
                 Ok(())
             }

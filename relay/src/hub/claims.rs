@@ -55,13 +55,20 @@ impl Hub {
             return Ok(Way::Create(None));
         };
         let distance = distance(holder, &wish, hello);
-        if distance == Distance::OtherGame && wish.game == hello.header.room {
-            // Any client can call its game by a room's name, so that alone gets past no password.
-            if self.games.contains(&wish.game) || holders.clone().all(|it| it.seal.is_none()) {
-                return Ok(Way::Create(None));
-            }
+        let latest_seal = holders.clone().next().and_then(|latest| latest.seal);
+        // Any client can call its game by a room's name, so that alone gets past no password.
+        let has_first_claim = wish.game == hello.header.room
+            && (self.games.contains(&wish.game) || holders.clone().all(|it| it.seal.is_none()));
+        if distance == Distance::OtherGame && has_first_claim {
+            return Ok(Way::Create(None));
         }
 
+        // Bringing an earlier match back takes the name from the latest, which has its own password.
+        let is_rightful = |it: &Claim| it.origin.as_ref().is_some_and(|it| it.game == wish.game);
+        let overrules = has_first_claim && !holders.clone().next().is_some_and(is_rightful);
+        if let Some(seal) = latest_seal.filter(|it| Some(*it) != holder.seal && !overrules) {
+            self.check_password(seal, arrival, now)?;
+        }
         if let Some(seal) = holder.seal {
             self.check_password(seal, arrival, now)?;
         }

@@ -228,7 +228,7 @@ impl Room {
     /// Starts another match at tick 0, after saving this one for the operator to restore. Clients
     /// take their seats again by themselves.
     pub(super) fn start_afresh(&mut self, reason: &str, now: Time) {
-        tracing::warn!(room = %self.header.room, "the match is set aside, and the room starts afresh: {reason}");
+        tracing::warn!(room = %self.header.room, "the room starts afresh, and `admin restore` brings its match back: {reason}");
         self.save();
         self.header.epoch = self.header.epoch.wrapping_add(1);
         self.lineage = Lineage::new(self.lineage.room_id.wrapping_add(1), self.header.epoch);

@@ -50,10 +50,12 @@ impl Stored {
                 sound_snapshot(lines, index).map_err(|why| damage.get_or_insert(why).clone());
             Some((index, sound.ok()?))
         });
+        // Damage to the first line may have swallowed those that followed it.
+        let has_start = parse(lines, 0).map_err(|why| damage.get_or_insert(why).clone()).is_ok();
         let start = match &base {
-            None if lines.get(1).is_some_and(|text| is_snapshot(*text)) => lines.len(),
-            None => 1,
-            Some((1, _)) => 2,
+            None if has_start && !lines.get(1).is_some_and(|text| is_snapshot(*text)) => 1,
+            None => lines.len(),
+            Some((1, _)) if has_start => 2,
             // A later snapshot stands some way below its tick's line, and the next ticks between.
             Some((index, base)) => {
                 let is_its_tick = |text: &Text| text.is_some_and(|text| is_tick(text, base.tick));
@@ -111,7 +113,8 @@ impl Room {
 /// Adds the lines from `start` on, or says which is the first that is not sound.
 fn follow(mut tail: Tail, lines: &[Text], start: usize) -> Result<Tail, (usize, Invalid)> {
     let mut codec = TickCodec::default();
-    for index in (start..lines.len()).filter(|index| !is_snapshot(lines[*index])) {
+    // A snapshot has to parse too, or a hole that starts in it could hide the ticks that follow.
+    for index in start..lines.len() {
         let line = parse(lines, index).map_err(|why| (index, why))?;
         take(&mut tail, &mut codec, line).map_err(|why| (index, at_line(index, why)))?;
     }
@@ -134,6 +137,7 @@ fn take(tail: &mut Tail, codec: &mut TickCodec, line: Line) -> Result<(), Invali
         Line::Quiet(tick) => push_ticks(tick, &TickEvents::default()),
         Line::Check(tick, hash) => push(ToClient::Settled(tick, hash)),
         Line::Dispute(tick, seats) => push(ToClient::Dispute(tick, seats)),
+        Line::Snapshot(_) => Ok(()),
         _ => Err(Invalid::new("a relay writes no such line here")),
     }
 }

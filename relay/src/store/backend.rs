@@ -38,8 +38,8 @@ pub enum Piece {
 pub struct Contents {
     /// Its text.
     pub bytes: Vec<u8>,
-    /// The checksums that were written beside a log. With none, lines are judged by their syntax.
-    pub sums: Vec<Sum>,
+    /// What is left of its checksums. If it never had any, lines are judged by their syntax.
+    pub sums: Option<Vec<Sum>>,
     /// Whether the backend knows that the end is missing.
     pub is_cut: bool,
 }

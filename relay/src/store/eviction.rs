@@ -5,7 +5,7 @@ use tickwire_sim::{Invalid, Tick};
 
 use super::backend::Piece;
 use super::keeper::{Chore, Policy};
-use super::record::{Record, UnixTime};
+use super::record::{Match, Record, UnixTime};
 use super::worth;
 
 /// One look at a whole store.
@@ -118,6 +118,13 @@ impl Survey {
         let mut add = |rank, chore, bytes| {
             self.candidates.push(Candidate { rank, room: record.room.clone(), chore, bytes });
         };
+        let bytes_of = |it: &Match| {
+            let needed = it.pieces().filter(|piece| it.needs(piece)).map(|piece| size(&piece));
+            needed.sum::<u64>() + record_bytes / record.matches.len() as u64
+        };
+        let worth_of = |it: &Match| worth(it.played_ms, bytes_of(it));
+        // A room must not lose its name and its password while a match that it has left stays.
+        let best = record.matches.iter().map(worth_of).max().unwrap_or(0);
         for it in &record.matches {
             for log in it.logs.iter().cloned().map(Piece::Log).filter(|log| size(log) > 0) {
                 add(Rank::RecentLog(it.touched), Chore::Remove(log.clone()), size(&log));
@@ -125,10 +132,12 @@ impl Survey {
             for save in it.saves.iter().rev().skip(1) {
                 add(Rank::EarlierSave(save.at), Chore::Remove(save.piece()), size(&save.piece()));
             }
-            let needed = it.pieces().filter(|piece| it.needs(piece)).map(|piece| size(&piece));
-            let bytes = needed.sum::<u64>() + record_bytes / record.matches.len() as u64;
-            let chore = Chore::Evict { id: it.id, played_ms: it.played_ms };
-            add(Rank::Match(worth(it.played_ms, bytes)), chore, bytes);
+            let rank = Rank::Match(if record.holder() == Some(it) {
+                best.saturating_add(1)
+            } else {
+                worth_of(it)
+            });
+            add(rank, Chore::Evict { id: it.id, played_ms: it.played_ms }, bytes_of(it));
         }
         let bytes = record_bytes + record.pieces().iter().map(size).sum::<u64>();
         self.rooms.extend(StoredRoom::of(record, bytes));

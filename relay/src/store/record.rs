@@ -241,7 +241,8 @@ impl Record {
         let is_other = self.current.is_some() && at + 1 < self.matches.len();
         let mut chosen = self.matches.remove(at);
         if is_other && let Some(mut replaced) = self.matches.pop() {
-            replaced.has_ended = replaced.origin == chosen.origin;
+            // Or its next client would undo the restore.
+            replaced.has_ended = true;
             self.matches.insert(0, replaced);
         }
         if kept_saves < chosen.saves.len() {

@@ -46,7 +46,7 @@ pub async fn recover(
     for save in it.saves.iter().rev() {
         if recovery.tick() < Some(save.tick) {
             let contents = backend.read(&save.piece()).await?;
-            let contents = contents.map(|read| Contents { sums: save.sums.clone(), ..read });
+            let contents = contents.map(|read| Contents { sums: Some(save.sums.clone()), ..read });
             recovery.take(save.piece(), contents);
         }
     }

@@ -71,9 +71,9 @@ pub fn decode(bytes: &[u8]) -> Vec<Sum> {
 
 /// The lines of a piece, with `None` for each that is damaged and wherever some are missing.
 pub fn sound_lines(Contents { bytes, sums, is_cut }: &Contents) -> Vec<Option<&str>> {
-    if sums.is_empty() {
+    let Some(sums) = sums else {
         return whole_lines(bytes).chain(is_cut.then_some(None)).collect();
-    }
+    };
     let (mut lines, mut reached) = (Vec::new(), 0);
     for sum in sums {
         let range = sum.range();

@@ -30,7 +30,7 @@ fn a_guesser_is_soon_told_nothing_and_shuts_out_nobody_who_is_in() {
 fn a_proof_opens_no_other_room_and_nobody_without_one_replaces_an_empty_room() {
     let mut relay = Relay::within(|_| ());
     for room in ["den", "nest"] {
-        let founder = relay.dial(FRIEND, &hello(room, 0, Some("same")));
+        let founder = relay.sit(&hello(room, 0, Some("same")));
         relay.hang_up(founder);
     }
     let mut thief = hello("den", 1, Some("same"));

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use tickwire_protocol::wire::{Position, ToClient, ToRelay};
-use tickwire_relay::{Card, Found, Output, Store, Stored};
+use tickwire_relay::store::{Answer, Claim};
+use tickwire_relay::{Card, Output, Store, Stored};
 use tickwire_sim::Invalid;
 
 use crate::support::{FRIEND, Relay, header, hello, state};
@@ -15,15 +16,18 @@ fn card() -> Card {
     serde_json::from_str(CARD).unwrap()
 }
 
-fn answer(relay: &mut Relay, found: Found) {
-    let Some(Output::Find { room, .. }) = relay.other_outputs.pop() else {
-        panic!("nothing was asked")
-    };
-    relay.hub.handle_found(room, found, relay.now);
+fn answer(relay: &mut Relay, answer: Answer) {
+    let Some(Output::Ask(room, _)) = relay.other_outputs.pop() else { panic!("nothing was asked") };
+    relay.hub.handle_answer(room, answer, relay.now);
     relay.collect();
 }
 
-/// A part with a snapshot in the middle, commands and empty ticks.
+fn read(log: &str) -> Result<(Stored, Option<Invalid>), Invalid> {
+    let lines = Vec::from_iter(log.split_inclusive('\n').map(|line| line.strip_suffix('\n')));
+    Stored::read(None, &card(), &lines)
+}
+
+/// A log with a snapshot in the middle, commands and empty ticks.
 fn log() -> String {
     let mut relay = Relay::within(|_| ());
     let player = relay.sit(&hello("den", 0, None));
@@ -43,7 +47,7 @@ fn a_card_of_the_first_release_keeps_the_password_the_kicks_and_the_branches() {
     let [stranger, kicked] =
         [hello("den", 1, Some("wrong")), returning].map(|hello| relay.dial(FRIEND, &hello));
     assert_eq!(relay.other_outputs.len(), 1);
-    answer(&mut relay, Found::Stored(Box::new(Stored::read(card(), &log()).unwrap())));
+    answer(&mut relay, Answer::Found(Some(Box::new(read(&log()).unwrap().0)), Vec::new()));
     assert_eq!(relay.fate(stranger), "wrong password");
     assert!(
         matches!(&relay.told[&kicked][0], ToClient::Welcome { resumed: true, head: 39, header, .. } if header.epoch == 2)
@@ -62,7 +66,8 @@ fn a_room_whose_match_is_lost_is_created_again_only_with_its_password() {
         [(None, "wrong password"), (Some("wrong"), "wrong password"), (Some("right"), "welcome")]
     {
         let visitor = relay.dial(FRIEND, &hello("den", 1, password));
-        answer(&mut relay, Found::OnlyPassword(card().seal().unwrap()));
+        let lost = Claim { id: 7, origin: None, seal: card().seal };
+        answer(&mut relay, Answer::Found(None, vec![lost]));
         assert_eq!(relay.fate(visitor), fate);
     }
 }
@@ -71,7 +76,7 @@ fn a_room_whose_match_is_lost_is_created_again_only_with_its_password() {
 fn a_log_cut_at_any_byte_gives_its_whole_lines() {
     let (log, mut reached) = (log(), 0);
     for length in log.find('\n').unwrap() + 1..=log.len() {
-        let tick = Stored::read(card(), &log[..length]).unwrap().tail.position().tick;
+        let tick = read(&log[..length]).map_or(0, |(stored, _)| stored.card.tick);
         assert!(tick == reached || (tick > reached && log[..length].ends_with('\n')), "{length}");
         reached = tick;
     }
@@ -79,7 +84,7 @@ fn a_log_cut_at_any_byte_gives_its_whole_lines() {
 }
 
 #[test]
-fn a_damaged_log_is_refused_with_its_line() {
+fn a_damaged_log_is_read_up_to_the_line_at_fault() {
     let log = log();
     let next = log.lines().count() + 1;
     for (line, words) in [
@@ -88,7 +93,9 @@ fn a_damaged_log_is_refused_with_its_line() {
         (r#"{"quiet":9000000000}"#, "too long without a snapshot"),
         (r#"{"tick":50,"ev"#, "EOF"),
     ] {
-        let why = Stored::read(card(), &format!("{log}{line}\n")).err().unwrap().to_string();
+        let (stored, damage) = read(&format!("{log}{line}\n")).unwrap();
+        let why = damage.unwrap().to_string();
+        assert_eq!(stored.card.tick, 39);
         assert!(why.starts_with(&format!("line {next}: ")) && why.contains(words), "{why}");
     }
 }
@@ -97,9 +104,9 @@ fn a_damaged_log_is_refused_with_its_line() {
 fn a_client_is_told_what_the_store_says_or_that_it_says_nothing() {
     let mut relay = Relay::with(|setup| setup.store = Some(Store::Shared));
     for (found, fate) in [
-        (Found::Elsewhere("http://b/".into()), "moved: http://b/"),
-        (Found::Unknown(Invalid::new("no NATS")), "later: no NATS"),
-        (Found::Nothing, "welcome"),
+        (Answer::Elsewhere("http://b/".into()), "moved: http://b/"),
+        (Answer::Unknown(Invalid::new("no NATS")), "later: no NATS"),
+        (Answer::Found(None, Vec::new()), "welcome"),
     ] {
         let client = relay.dial(FRIEND, &hello("den", 0, None));
         answer(&mut relay, found);
@@ -109,7 +116,7 @@ fn a_client_is_told_what_the_store_says_or_that_it_says_nothing() {
     relay.run(Duration::from_secs(5));
     assert_eq!(relay.fate(client), "later: the room took too long to find");
     // The claim is given up again, since nobody has come to create the room.
-    answer(&mut relay, Found::Nothing);
+    answer(&mut relay, Answer::Found(None, Vec::new()));
     assert!(
         matches!(relay.other_outputs.last(), Some(Output::RoomClosed(room)) if *room == header("slow").room)
     );

@@ -147,6 +147,6 @@ impl Relay {
     }
 
     pub fn has_room(&self, room: &str) -> bool {
-        self.hub.part_so_far(&room.parse().unwrap()).is_some()
+        self.hub.excerpt(&room.parse().unwrap()).is_some()
     }
 }

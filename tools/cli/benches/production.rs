@@ -1,5 +1,5 @@
 //! A relay in trouble: how long a restart or a takeover pauses play, what abuse does to a match,
-//! and whether hours of coming and going leave anything behind.
+//! what many stored rooms cost, and whether hours of coming and going leave anything behind.
 
 #[path = "../tests/cli/support/mod.rs"]
 #[expect(dead_code, unused_imports)]
@@ -9,8 +9,9 @@ use std::io::Write;
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
-use support::abuse::{Stranger, gzip_bomb};
+use support::abuse::{Stranger, gzip_bomb, hello};
 use support::{Nats, Process, Relay, Signal, Stream, User, lasting_address, number, wait_for};
+use tickwire_protocol::wire::ToRelay;
 
 const RUNS: usize = 7;
 const SIEGE_TIME: Duration = Duration::from_secs(60);
@@ -29,6 +30,9 @@ fn main() {
     }
     if wanted.is_empty() || names("siege") {
         siege();
+    }
+    if wanted.is_empty() || names("stored") {
+        [10, 10_000].into_iter().for_each(stored);
     }
     if names("soak") {
         soak();
@@ -93,6 +97,50 @@ fn memory_mib(process: &Process, key: &str) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();
     let kib = status.split_once(key).unwrap().1.split_whitespace().next().unwrap();
     kib.parse::<f64>().unwrap() / 1024.0
+}
+
+/// Has `count` rooms stored, each after a short sitting, and times the relay's start and reopenings.
+fn stored(count: usize) {
+    let (user, options) = (User::new(), "--log-level warn --idle-time 100ms");
+    let relay = Relay::start(&user, options);
+    let stranger = |relay: &Relay| Stranger { relay: relay.listen, host: 1 };
+    let reopen = |relay: &Relay, room: usize| {
+        let (hello, began) = (hello(&format!("r{room}")), Instant::now());
+        stranger(relay).enter(&hello).map(|_| began.elapsed()).unwrap()
+    };
+    let (founder, lanes) = (stranger(&relay), 50);
+    thread::scope(|scope| {
+        for lane in 0..lanes {
+            let rooms = (lane..count).step_by(lanes).map(|room| hello(&format!("r{room}")));
+            scope.spawn(move || {
+                rooms.for_each(|hello| _ = founder.sit(&hello).send(&ToRelay::Goodbye.encode()));
+            });
+        }
+    });
+    wait_for("the rooms to leave memory", || (relay.metric("rooms") == 1.0).then_some(()));
+    let listed = relay.admin("--json rooms").success().json();
+    assert_eq!(support::list(&listed["rooms"]).len(), count + 1);
+    relay.process.stop(Signal::SIGTERM).success();
+
+    let (mut starts, mut firsts, mut reopenings) = (Vec::new(), Vec::new(), Vec::new());
+    for run in 0..RUNS {
+        let began = Instant::now();
+        let relay = Relay::start(&user, options);
+        starts.push(began.elapsed());
+        firsts.push(reopen(&relay, 0));
+        // By then the relay has looked through its folder.
+        sleep(Duration::from_secs(2));
+        reopenings.extend((1..10).map(|room| reopen(&relay, (room * count / 10 + run) % count)));
+        sleep(Duration::from_millis(500));
+        relay.process.stop(Signal::SIGTERM).success();
+    }
+    let [start, first, reopening] = [starts, firsts, reopenings].map(|mut times| {
+        times.sort();
+        format!("median {:.1?}, longest {:.1?}", times[times.len() / 2], times[times.len() - 1])
+    });
+    println!(
+        "{count} stored rooms\n  start: {start}\n  reopening at once: {first}\n  later: {reopening}"
+    );
 }
 
 fn siege() {

@@ -25,7 +25,8 @@ struct Listed {
     players: Vec<Name>,
     spectators: usize,
     played_s: u64,
-    stored_bytes: u64,
+    /// Only a survey knows it.
+    stored_bytes: Option<u64>,
     stored_at: Option<String>,
 }
 
@@ -64,7 +65,7 @@ impl Listed {
             has_password: Some(stored.has_password),
             tick: stored.tick,
             played_s: stored.played_ms / 1000,
-            stored_bytes: stored.bytes,
+            stored_bytes: Some(stored.bytes),
             stored_at: (stored.touched > 0).then(|| time(stored.touched)),
             ..Self::new(stored.room, if stored.is_closed { State::Closed } else { State::Stored })
         }
@@ -106,10 +107,8 @@ pub async fn all(directory: &Directory) -> Result<Value, Refusal> {
 /// The same for one room, with the saves that it can be restored to.
 pub async fn one(room: &Label, directory: &Directory) -> Result<Value, Refusal> {
     let record = directory.record(room).await.map_err(Refusal::unavailable)?;
-    let stored = record.as_ref().and_then(|record| {
-        let saves = record.matches.iter().flat_map(|it| &it.saves);
-        StoredRoom::of(record, saves.map(|save| save.bytes).sum()).map(Listed::stored)
-    });
+    let stored = record.as_ref().and_then(|record| StoredRoom::of(record, 0));
+    let stored = stored.map(|stored| Listed { stored_bytes: None, ..Listed::stored(stored) });
     let listed = match directory.summary(room).await.ok_or_else(Refusal::stopping)? {
         Some(summary) => Listed::in_memory(stored, summary),
         None => stored.ok_or_else(|| {

@@ -307,6 +307,10 @@ impl Driver {
                 _ = self.helpers.referee_calls.as_ref().map(|calls| calls.try_send(header))
             }
             Output::ReadersDismissed(room) => self.readers.dismiss(&room),
+            Output::Guarded(room) => {
+                self.readers.dismiss(&room);
+                self.helpers.stores.guard(&room);
+            }
             Output::RoomClosed(room) => {
                 self.readers.dismiss(&room);
                 self.helpers.stores.close(&room);

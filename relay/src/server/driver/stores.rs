@@ -64,6 +64,12 @@ impl Stores {
         self.stores.iter_mut().for_each(|store| store.writer.write(room, line, text, now));
     }
 
+    /// A store that does not keep the room has an open log that anybody can read, so it begins another.
+    pub fn guard(&mut self, room: &Label) {
+        let others = self.stores.iter_mut().filter(|store| !store.keeps_rooms);
+        others.for_each(|store| store.writer.want_log(room));
+    }
+
     pub fn close(&mut self, room: &Label) {
         self.stores.iter_mut().for_each(|store| store.writer.close(room.clone()));
     }

@@ -103,20 +103,25 @@ impl Logs {
         }
     }
 
-    /// If the folder is removed or replaced, takes the new one and has every room written again.
+    /// If the folder is replaced, takes the new one and has every room written again.
     async fn keep_watching(&self, store: &StoreHandle) {
         let mut was_missing = false;
         loop {
             sleep(SYNC_LOGS_EVERY).await;
-            // Whoever has removed it gets a moment to put another in its place.
             let is_missing = !self.path.exists();
-            if !std::mem::replace(&mut was_missing, is_missing) && is_missing {
-                continue;
-            }
+            let has_just_gone = !std::mem::replace(&mut was_missing, is_missing) && is_missing;
             let Some(held) = &self.lock else {
-                let _ = is_missing.then(|| fs::create_dir_all(&self.path));
+                // Whoever has removed it gets a moment to put another in its place.
+                let _ = (is_missing && !has_just_gone).then(|| fs::create_dir_all(&self.path));
                 continue;
             };
+            // It may only have been moved, and in an empty one every stored name would be free.
+            if has_just_gone {
+                tracing::error!(folder = %self.path.display(), "the folder of logs has gone, so no room is stored or opened until it is put back or made again");
+            }
+            if is_missing {
+                continue;
+            }
             if let Ok(Some(lock)) = Lock::try_take(&self.path, self.listen) {
                 held.set(lock);
                 self.folder.handle_loss();

@@ -96,7 +96,7 @@ impl<D: Disk> RoomFiles<D> {
             return Ok(None);
         }
         let encoded = self.read_file(&names::sums(name), MAX_PIECE_BYTES)?;
-        contents.sums = sums::decode(&encoded.unwrap_or_default());
+        contents.sums = encoded.as_deref().map(sums::decode);
         Ok(Some(contents))
     }
 }

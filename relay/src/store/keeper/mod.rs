@@ -152,7 +152,7 @@ impl<B: Backend> Keeper<B> {
         let kept = self.keep(&excerpt.header, card, now).await;
         earlier.into_iter().for_each(|earlier| self.end_log(&earlier));
         kept?;
-        tracing::info!(room = %self.room, log = name, "a log is begun");
+        tracing::info!(room = %self.room, log = %name, "a log is begun");
         self.events.push(Event::Begun);
         Ok(())
     }

@@ -102,7 +102,13 @@ impl<B: Backend> Keeper<B> {
         if self.record.as_ref().is_some_and(Record::is_unsettled)
             && let Some(stored) = self.read_current(!match_id, now).await?
         {
-            self.save(&stored.excerpt(), now).await?;
+            if !stored.is_saved {
+                return self.save(&stored.excerpt(), now).await;
+            }
+            // Saving it again would give the save another number.
+            let mut record = self.draft()?;
+            record.update(Some(stored.tail.header()), &stored.card, now).is_saved = true;
+            self.commit(record).await?;
         }
         Ok(())
     }

@@ -2,7 +2,6 @@
 
 use std::net::UdpSocket;
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 use serde_json::{Value, json};
 use tickwire::client::Address;
 use tickwire::{Header, Plain};
@@ -10,22 +9,9 @@ use tickwire_games::snake::Snake;
 use web_transport_quinn::ClientBuilder;
 use web_transport_quinn::proto::ConnectRequest;
 
-use crate::support::{Answer, Process, Relay, Signal, User, list, wait_for};
+use crate::support::{Answer, Process, Relay, Signal, User, certify, list, wait_for};
 
 const FAST: &str = "--rate 40 --check-every 4";
-
-/// Writes an authority to `NAME-ca.pem`, and a certificate from it to `NAME.pem` and `NAME.key`.
-fn certify(user: &User, name: &str) {
-    let mut params = CertificateParams::default();
-    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    params.distinguished_name.push(rcgen::DnType::CommonName, name);
-    let authority = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
-    let (params, key) =
-        (CertificateParams::new(["127.0.0.1".into()]), KeyPair::generate().unwrap());
-    user.write(&format!("{name}.pem"), params.unwrap().signed_by(&key, &authority).unwrap().pem());
-    user.write(&format!("{name}.key"), key.serialize_pem());
-    user.write(&format!("{name}-ca.pem"), authority.pem());
-}
 
 fn bot_trusting(user: &User, name: &str, options: &str) -> Process {
     let mut command = user.tickwire(&format!("bots --json --connect {options}"));

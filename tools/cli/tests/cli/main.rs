@@ -3,6 +3,7 @@
 //! These need Xvfb, xdotool, telnet, wget, nats-server and Chromium, which `tools/test` installs.
 #![cfg(unix)]
 
+mod admin;
 mod bots;
 mod browser;
 mod captures;
@@ -12,6 +13,7 @@ mod encrypted;
 mod inspect;
 mod logs;
 mod menu;
+mod nats;
 mod network;
 mod operating;
 mod passwords;
@@ -27,5 +29,7 @@ mod setup;
 mod ships;
 mod siege;
 mod site;
+mod stored;
 mod strangers;
 mod support;
+mod upgrades;

@@ -85,7 +85,10 @@ fn logs_rotate_into_files_that_play_alone_and_the_oldest_make_way() {
     assert!(logs.iter().map(|log| log.metadata().unwrap().len()).sum::<u64>() <= 48 << 10);
     assert_eq!(logs.pop().unwrap().extension().unwrap(), "jsonl");
     let verdicts = Vec::from_iter(logs.iter().map(|log| user.verify(log)));
-    assert!(verdicts.len() >= 2 && logs.iter().all(|log| log.extension().unwrap() == "gz"));
+    assert!(
+        verdicts.len() >= 2 && logs.iter().all(|log| log.extension().unwrap() == "gz"),
+        "{logs:?}"
+    );
     for pair in verdicts.windows(2) {
         assert!(
             (1..=number(&pair[0]["last_tick"])).contains(&number(&pair[1]["first_tick"])),
@@ -96,13 +99,20 @@ fn logs_rotate_into_files_that_play_alone_and_the_oldest_make_way() {
 }
 
 #[test]
-fn recording_starts_again_when_the_open_logs_alone_have_filled_the_limit() {
+fn open_logs_that_fill_the_limit_end_early_and_their_rooms_are_still_stored() {
     let user = User::new();
     let relay = Relay::start(&user, "--max-disk 64KiB");
-    let _bots = [1, 2, 3, 4, 5, 6]
-        .map(|room| relay.bots(&format!("--room r{room} --rate 30 --check-every 2")));
-    relay.process.says("the logs in use fill the limit");
-    relay.process.says("recording has started again");
+    let bots =
+        [1, 2, 3].map(|room| relay.bots(&format!("--room r{room} --rate 100 --check-every 1")));
+    let first = relay.process.says("a log is begun room=r1 log=");
+    wait_until("the first log to make way", || {
+        !relay.logs("r1").iter().any(|log| log.to_str().unwrap().contains(&first))
+    });
+    let played = number(&relay.room("r1").unwrap()["tick"]);
+    let said = relay.process.stop(Signal::SIGKILL).err;
+    drop(bots);
+    assert!(!said.contains("recording has stopped"), "{said}");
+    assert!(Relay::start(&user, "").reopened_at("r1") + 100 >= played);
 }
 
 #[test]

@@ -22,8 +22,7 @@ fn a_room_and_its_stream_need_the_password_which_reaches_no_file() {
         .bots("--room den --password guess")
         .wait()
         .refuses(&["has a password, and that is not it"]);
-    let in_the_open = relay.bots("--password guess --seconds 0").wait().success();
-    assert!(in_the_open.err.contains("already open, with no password"), "{in_the_open:?}");
+    relay.bots("--password guess").wait().refuses(&["is taken", "with no password"]);
 
     let mut telnet = relay.telnet();
     let capture = Stream::at(telnet.out_path());
@@ -41,16 +40,20 @@ fn a_room_and_its_stream_need_the_password_which_reaches_no_file() {
 
     relay.log("den").play_on(10);
     Relay::dismiss(bots);
+    assert_eq!([user.mode(relay.log("den")), user.mode("own")], [0o600; 2]);
     relay.process.stop(Signal::SIGTERM).success();
     let search = user.spawn(&mut user.command("grep", "-r -l -e same -e guess .")).wait();
     assert_eq!((search.code, search.out.as_str()), (Some(1), ""));
 }
 
 #[test]
-fn a_standing_room_s_password_is_the_operator_s_and_is_asked_for_on_the_inspect_port() {
+fn a_standing_room_s_password_is_the_last_that_the_operator_gave_and_guards_the_inspect_port() {
     let user = User::new();
-    for password in ["first", "second"] {
-        let relay = Relay::start(&user, &format!("--password {password}"));
+    for (option, password) in
+        [("--password first", "first"), ("--password second", "second"), ("", "second")]
+    {
+        let relay = Relay::start(&user, option);
+        relay.bots("").wait().refuses(&["has a password"]);
         relay.bots(&format!("--password {password} --seconds 0.3")).wait().success();
         let mut telnet = relay.telnet();
         wait_until("the question", || telnet.out().contains("The room has a password"));

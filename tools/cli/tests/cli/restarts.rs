@@ -2,9 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{
-    Process, Relay, Signal, Stream, User, lasting_address, list, number, wait_until,
-};
+use crate::support::{Relay, Signal, Stream, User, lasting_address, list, number, wait_until};
 
 const RATE: u64 = 50;
 
@@ -26,7 +24,7 @@ fn restart(signal: Signal) -> (u64, u64) {
     telnet.wait();
 
     let second = Relay::at(&user, address, &options);
-    let reopened_at = second.process.says("the room is reopened room=snake tick=").parse().unwrap();
+    let reopened_at = second.reopened_at("snake");
     let names = |players: &Value| {
         Vec::from_iter(list(players).iter().map(|it| [it["seat"].clone(), it["name"].clone()]))
     };
@@ -64,61 +62,16 @@ fn after_kill_9_it_goes_on_with_at_most_a_second_lost() {
     assert!(reopened_at + RATE >= played, "it went on from tick {reopened_at} of {played}");
 }
 
-fn visit(relay: &Relay, options: &str) -> u64 {
-    number(
-        &relay.bots(&format!("--seconds 0.5 {options}")).wait().success().json()["bots"][0]["last_tick"],
-    )
-}
-
-fn was_reopened(process: &Process) -> bool {
-    process.err().contains("is reopened")
-}
-
-#[test]
-fn the_standing_room_is_a_new_one_if_it_is_asked_for_otherwise() {
-    let user = User::new();
-    for (options, is_same) in
-        [("--seed 1", false), ("", true), ("--seed 2", false), ("--set width=30", false)]
-    {
-        let relay = Relay::start(&user, options);
-        visit(&relay, "");
-        assert_eq!(was_reopened(&relay.process), is_same, "{options}");
-        relay.process.stop(Signal::SIGTERM).success();
-    }
-}
-
 #[test]
 fn an_idle_room_leaves_memory_and_comes_back_as_it_was() {
     let user = User::new();
     let relay = Relay::start(&user, "--idle-time 200ms");
-    let left_at = visit(&relay, "--room den --rate 200");
+    let left_at = relay.visit("--room den --rate 200");
     relay.process.says("the room has left memory room=den");
     wait_until("its log to be gzipped", || {
         relay.logs("den").iter().all(|log| log.extension().unwrap() == "gz")
     });
     assert_eq!(relay.metric("rooms"), 1.0);
-    visit(&relay, "--room den");
-    assert!(relay.process.says("is reopened room=den tick=").parse::<u64>().unwrap() >= left_at);
-}
-
-#[test]
-fn a_damaged_log_is_kept_and_its_room_starts_afresh_and_a_second_relay_keeps_off() {
-    let user = User::new();
-    let relay = Relay::start(&user, "");
-    visit(&relay, "");
-    let log = relay.log("snake");
-    let second = Relay::start(&user, "");
-    assert!(
-        second.process.err().contains("another relay is using it")
-            && !was_reopened(&second.process)
-    );
-    relay.process.stop(Signal::SIGTERM).success();
-
-    let damaged = log.text() + "oops\n";
-    std::fs::write(&log, &damaged).unwrap();
-    let relay = Relay::start(&user, "");
-    let words = relay.process.says("the room cannot be reopened");
-    assert!(words.contains(&format!(".jsonl: line {}", damaged.lines().count())), "{words}");
-    visit(&relay, "");
-    assert_eq!(log.text(), damaged);
+    relay.visit("--room den");
+    assert!(relay.reopened_at("den") >= left_at);
 }

@@ -60,9 +60,9 @@ fn a_full_relay_says_so_and_takes_clients_again_as_others_go() {
 }
 
 #[test]
-fn a_proxy_on_this_machine_is_believed_about_its_clients_and_nobody_else_is() {
+fn only_a_proxy_on_this_machine_or_a_trusted_one_is_believed_about_its_clients() {
     let user = User::new();
-    let relay = Relay::start(&user, "--max-new-rooms 1");
+    let relay = Relay::start(&user, "--max-new-rooms 1 --trusted-proxy 127.0.0.3");
     let open = |host, client: &str, room: &str| {
         let mut request = tungstenite::client::IntoClientRequest::into_client_request(format!(
             "ws://{}/",
@@ -84,4 +84,6 @@ fn a_proxy_on_this_machine_is_believed_about_its_clients_and_nobody_else_is() {
     assert!(open(1, "192.0.2.1", "c").contains("too many new rooms have come from 192.0.2.1"));
     open(2, "192.0.2.3", "d");
     assert!(open(2, "192.0.2.4", "e").contains("too many new rooms have come from 127.0.0.2"));
+    assert!(!open(3, "192.0.2.5", "f").contains("too many"));
+    assert!(open(3, "192.0.2.5", "g").contains("too many new rooms have come from 192.0.2.5"));
 }

@@ -81,7 +81,7 @@ struct Room {
     tick: Option<Tick>,
     players: Vec<Name>,
     played_s: u64,
-    stored_bytes: u64,
+    stored_bytes: Option<u64>,
     #[serde(default)]
     saves: Vec<Save>,
 }
@@ -168,7 +168,7 @@ fn print_rooms(rooms: &[Room]) -> Result<()> {
     let row = |it: &Room| {
         let password = it.has_password.map(|has| if has { "yes" } else { "no" });
         let players = Vec::from_iter(it.players.iter().map(Name::as_str)).join(", ");
-        let (played, size) = (duration(it.played_s), ByteSize(it.stored_bytes).to_string());
+        let (played, size) = (duration(it.played_s), cell(it.stored_bytes.map(ByteSize)));
         let (room, state) = (it.room.to_string(), it.state.to_string());
         [room, state, cell(it.game.as_ref()), cell(password), cell(it.tick), played, size, players]
     };

@@ -133,6 +133,7 @@ impl Run {
             }
             let at = self.rng.below(bytes.len() as u32) as usize;
             match self.rng.below(if is_record { 1 } else { 5 }) {
+                0..=2 if is_in_snapshot_s_head(&bytes[..at]) => {}
                 0..=2 => bytes[at] ^= 1 << self.rng.below(8),
                 3 => bytes.truncate(at),
                 _ => bytes[at..].iter_mut().take(512).for_each(|byte| *byte = 0),
@@ -173,4 +174,11 @@ impl Run {
         require!(status.as_ref().is_none_or(|it| *it == refused), "a stranger is {status:?}");
         Ok(())
     }
+}
+
+/// Whether the byte after `before` is of a snapshot's tick or players. Only a checksum guards those,
+/// and another fault may have taken that. A test that keeps the checksums alters them instead.
+fn is_in_snapshot_s_head(before: &[u8]) -> bool {
+    let line = before.rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+    line.starts_with(br#"{"snapshot":"#) && !String::from_utf8_lossy(line).contains(r#""data":"#)
 }

@@ -28,6 +28,8 @@ pub struct Oracle {
     /// The last two logs. `None` is one that the store may or may not have taken on.
     logs: Vec<Option<PathBuf>>,
     last_save: Option<PathBuf>,
+    /// Files whose job has failed, though perhaps only after the store had taken them on.
+    doubtful: Vec<PathBuf>,
     /// The log of a room in which nobody has sat yet.
     early_log: Option<PathBuf>,
     /// The tick of the last sound snapshot, just before the store last read the room.
@@ -74,11 +76,14 @@ impl Oracle {
         };
         let new = disk.paths().into_iter().find(is_new);
         let left = self.last_sound_snapshot(self.files().chain(&new), disk);
+        let mut heir = None;
         if left < before.owed && disk.harms() == before.harms {
-            self.faults.push(format!(
-                "the store has removed its last sound snapshot, of tick {:?}",
-                before.owed
-            ));
+            let is_as_far = |path: &&PathBuf| {
+                self.last_sound_snapshot(std::iter::once(*path), disk) >= before.owed
+            };
+            heir = self.doubtful.iter().rfind(is_as_far).cloned();
+            let fault = format!("the store has removed its last sound snapshot, {:?}", before.owed);
+            self.faults.extend(heir.is_none().then_some(fault));
         }
         self.faults.extend(
             disk.overwritten().iter().map(|path| format!("{} was overwritten", path.display())),
@@ -86,6 +91,7 @@ impl Oracle {
         self.owed = before.owed;
 
         let has_worked = !events.iter().any(|event| matches!(event, Event::Gap(_)));
+        self.doubtful.extend(new.clone().filter(|_| !has_worked || before.work == Work::Other));
         match before.work {
             Work::Begin { is_held: false } => self.early_log = new.filter(|_| has_worked),
             Work::Begin { is_held: true } => {
@@ -100,6 +106,7 @@ impl Oracle {
             // The store may have saved the room by itself.
             Work::Other => self.last_save = self.last_save.take().filter(|_| new.is_none()),
         }
+        self.last_save = heir.or(self.last_save.take());
         self.logs.drain(..self.logs.len().saturating_sub(2));
     }
 

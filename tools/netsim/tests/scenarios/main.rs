@@ -1,5 +1,6 @@
 //! The engine's promises, each as a scene on the simulated network.
 
+mod damage;
 mod datagrams;
 mod effects;
 mod joining;
@@ -12,6 +13,7 @@ mod restarts;
 mod seats;
 mod seeds;
 mod splits;
+mod stored;
 mod succession;
 mod support;
 mod transfers;

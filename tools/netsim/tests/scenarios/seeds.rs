@@ -12,6 +12,11 @@ fn two_hundred_seeds_run_clean_among_peers() {
     assert_eq!(run_seeds(Topology::Peers, 0..200), [""; 0]);
 }
 
+#[test]
+fn a_hundred_seeds_run_clean_on_a_disk_that_fails() {
+    assert_eq!(run_seeds(Topology::FailingDisk, 0..100), [""; 0]);
+}
+
 /// A close case between two groups, a successor that had quit, and a rumour of a resignation.
 #[test]
 fn seeds_that_reach_rare_races_among_peers_run_clean() {

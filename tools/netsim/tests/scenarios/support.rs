@@ -1,12 +1,14 @@
 //! Setting scenes, and reading what came of them.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use serde_json::Value;
-use tickwire_client::Status;
+use tickwire_client::{Options, Status};
 use tickwire_netsim::probe::{Counter, Probe};
-use tickwire_netsim::{Mesh, Peer, World};
-use tickwire_protocol::{Checkpoint, Header, Impairment, Line};
+use tickwire_netsim::{Mesh, Peer, Store, World};
+use tickwire_protocol::{Checkpoint, Header, Impairment, Line, Password};
+use tickwire_relay::{Limits, Standing};
 use tickwire_sim::{Event, Game, Plain, Simulation, Tick};
 
 pub fn ms(millis: u64) -> Duration {
@@ -23,6 +25,45 @@ pub fn header<G: Game>(settings: &Value) -> Header {
 
 pub fn world<G: Game>(settings: &Value) -> World<G> {
     World::new(header::<G>(settings), None)
+}
+
+/// An empty store, with the limits that `adjust` leaves.
+pub fn store(adjust: impl FnOnce(&mut Limits)) -> Store {
+    let mut limits = Limits::default();
+    adjust(&mut limits);
+    Store::new(1, limits)
+}
+
+pub fn standing(header: &Header, password: Option<&str>) -> Option<Standing> {
+    let proof = password.map(|text| text.parse::<Password>().unwrap().proof(&header.room));
+    Some(Standing { header: header.clone(), from: None, proof, seed_matters: true })
+}
+
+/// Has a client sit for `span` and leave, and returns the ticks that it has seen, or why it failed.
+pub fn visit<G: Game>(
+    world: &mut World<G>,
+    span: Duration,
+    adjust: impl FnOnce(&mut Options),
+) -> Result<RangeInclusive<Tick>, String> {
+    let index = world.add(adjust);
+    world[index].sit();
+    let has_failed = |peer: &Peer<G>| matches!(peer.client.status(), Status::Failed(_));
+    let is_over =
+        |world: &World<G>| has_failed(&world[index]) || world[index].client.seat().is_some();
+    world.run_until(secs(60), is_over).expect("it got neither a seat nor an answer");
+    if let Status::Failed(why) = world[index].client.status() {
+        return Err(why.to_string());
+    }
+    let first = world[index].tick();
+    world.run(span);
+    let last = world[index].tick();
+    world[index].client.quit();
+    world.run(secs(1));
+    Ok(first..=last)
+}
+
+pub fn with_password(text: &str) -> impl Fn(&mut Options) {
+    |options| options.password = text.parse().ok()
 }
 
 /// A probe room whose `players` bots have been seated for two seconds, the first the longest.

@@ -55,6 +55,21 @@ fn a_room_is_started_with_a_password_and_a_friend_is_asked_for_it() {
 }
 
 #[test]
+fn the_name_of_a_room_that_is_only_stored_is_taken() {
+    let user = User::new();
+    let table = Table::start(&user, "snake", "--idle-time 100ms");
+    table.relay.visit("--room den");
+    table.relay.process.says("the room has left memory room=den");
+    let chromium = Chromium::start(&user);
+    let host = table.open_menu(&chromium);
+    host.write("#room", "den");
+    host.write("#room-password", "sesame");
+    host.click("#start");
+    host.await_text("that name is taken");
+    assert!(table.relay.room("den").is_none());
+}
+
+#[test]
 fn a_page_follows_its_room_to_another_relay_and_keeps_its_seat_when_that_one_dies() {
     let user = User::new();
     std::os::unix::fs::symlink(page_folder(), user.path("web")).unwrap();

@@ -82,7 +82,7 @@ impl Stranger {
         link.until(|message| matches!(message, ToClient::Welcome { .. })).map(|()| link)
     }
 
-    fn sit(self, hello: &Hello) -> Link {
+    pub fn sit(self, hello: &Hello) -> Link {
         let mut link = self.enter(hello).unwrap();
         link.send(&ToRelay::Sit("stranger".parse().unwrap()).encode());
         link.until(|message| matches!(message, ToClient::Seating(Seating::Seated { .. }))).unwrap();

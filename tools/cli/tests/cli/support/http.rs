@@ -20,8 +20,13 @@ impl Answer {
         Self::on(&TcpStream::connect(address).unwrap(), path, headers)
     }
 
-    pub fn on(mut socket: &TcpStream, path: &str, headers: &[&str]) -> Self {
-        let mut request = format!("GET {path} HTTP/1.1\r\n");
+    pub fn on(socket: &TcpStream, path: &str, headers: &[&str]) -> Self {
+        Self::ask(socket, &format!("GET {path}"), headers)
+    }
+
+    /// `target` is a method and a path.
+    pub fn ask(mut socket: &TcpStream, target: &str, headers: &[&str]) -> Self {
+        let mut request = format!("{target} HTTP/1.1\r\n");
         if !headers.iter().any(|header| header.starts_with("Host:")) {
             request += &format!("Host: {}\r\n", socket.peer_addr().unwrap());
         }

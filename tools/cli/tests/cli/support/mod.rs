@@ -1,6 +1,7 @@
 //! Each test has a folder, ports and processes of its own, and waits only on conditions.
 
 pub mod abuse;
+mod certificates;
 mod display;
 mod http;
 mod namespace;
@@ -13,6 +14,7 @@ mod stream;
 
 use std::cell::Cell;
 use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -20,6 +22,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub use certificates::certify;
 pub use display::{Display, Mouse, Window};
 pub use http::Answer;
 pub use namespace::Machine;
@@ -84,6 +87,11 @@ impl User {
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// The permissions of a file.
+    pub fn mode(&self, file: impl AsRef<Path>) -> u32 {
+        self.home.path().join(file).metadata().unwrap().mode() & 0o777
     }
 
     /// Copies a match from `replays/recorded`.

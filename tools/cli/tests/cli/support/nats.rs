@@ -2,27 +2,58 @@
 
 use std::net::SocketAddr;
 
+use async_nats::jetstream::Context;
 use async_nats::jetstream::stream::LastRawMessageErrorKind::NoMessageFound;
+use serde_json::{Value, json};
 
 use super::{Process, Relay, Signal, Stream, User, lasting_address};
+
+const LOGIN: &str = r#"authorization { user: relay, password: "a@b" }"#;
 
 pub struct Nats<'a> {
     user: &'a User,
     pub address: SocketAddr,
+    name: String,
     process: Option<Process>,
 }
 
 impl<'a> Nats<'a> {
     pub fn start(user: &'a User) -> Self {
-        let mut nats = Self { user, address: lasting_address(), process: None };
+        Self::with(user, LOGIN)
+    }
+
+    /// A server with these lines in its configuration, and no login unless they give it one.
+    pub fn with(user: &'a User, config: &str) -> Self {
+        Self::at(user, "nats", lasting_address(), config)
+    }
+
+    /// Three nodes of one cluster, named `0`, `1` and `2`.
+    pub fn cluster(user: &'a User) -> [Self; 3] {
+        let routes = [0; 3].map(|_| lasting_address());
+        let urls = json!(routes.map(|route| format!("nats://{route}")));
+        let nodes = [0, 1, 2].map(|at| {
+            let cluster =
+                format!(r#"cluster {{ name: c, listen: "{}", routes: {urls} }}"#, routes[at]);
+            Self::at(user, &at.to_string(), lasting_address(), &format!("{LOGIN}\n{cluster}"))
+        });
+        super::wait_until("a leader", || {
+            let said = nodes.iter().flat_map(|node| &node.process).map(Process::err);
+            said.filter(|said| said.contains("metadata leader")).count() == 3
+        });
+        nodes
+    }
+
+    fn at(user: &'a User, name: &str, address: SocketAddr, config: &str) -> Self {
+        user.write(&format!("{name}.conf"), config);
+        let mut nats = Self { user, address, name: name.into(), process: None };
         nats.start_again();
         nats
     }
 
     pub fn start_again(&mut self) {
-        let (host, port) = (self.address.ip(), self.address.port());
+        let (name, host, port) = (&self.name, self.address.ip(), self.address.port());
         let options = format!(
-            "--jetstream --store_dir nats --addr {host} --port {port} --user relay --pass a@b"
+            "--config {name}.conf --name {name} --jetstream --store_dir {name} --addr {host} --port {port}"
         );
         let mut server = self.user.command("nats-server", &options);
         let process = self.user.spawn(super::namespace::with_sbin(&mut server));
@@ -40,19 +71,32 @@ impl<'a> Nats<'a> {
         Relay::at(self.user, lasting_address(), &format!("{cluster} --logs {name} {options}"))
     }
 
-    /// All that is stored of a room, saved as a log.
-    pub fn stream(&self, room: &str) -> Stream {
-        let read = async {
+    /// Does `work` as the relay's user.
+    pub fn call<T>(&self, work: impl AsyncFnOnce(Context) -> T) -> T {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async {
             let options =
                 async_nats::ConnectOptions::with_user_and_password("relay".into(), "a@b".into());
             let client = options.connect(self.address.to_string()).await.unwrap();
-            let stream = async_nats::jetstream::new(client).get_stream("TICKWIRE").await.unwrap();
-            let (mut text, mut next) = (Vec::new(), 1);
+            work(async_nats::jetstream::new(client)).await
+        })
+    }
+
+    /// What JetStream says of a stream, or null if it says nothing.
+    pub fn info(&self, stream: &str) -> Value {
+        let subject = format!("STREAM.INFO.{stream}");
+        self.call(async |jetstream| {
+            jetstream.request(subject, &json!({})).await.unwrap_or_default()
+        })
+    }
+
+    /// All the logs of a room, saved as one.
+    pub fn stream(&self, room: &str) -> Stream {
+        let text = self.call(async |jetstream| {
+            let stream = jetstream.get_stream("TICKWIRE").await.unwrap();
+            let (subject, mut text, mut next) = (format!("tickwire.room.{room}"), Vec::new(), 1);
             loop {
-                match stream
-                    .get_first_raw_message_by_subject(format!("tickwire.room.{room}"), next)
-                    .await
-                {
+                match stream.get_first_raw_message_by_subject(&subject, next).await {
                     Ok(message) => {
                         text.extend(message.payload);
                         next = message.sequence + 1;
@@ -61,9 +105,8 @@ impl<'a> Nats<'a> {
                     Err(error) => panic!("{error}"),
                 }
             }
-        };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        self.user.write("stored", runtime.block_on(read));
+        });
+        self.user.write("stored", text);
         Stream::at(self.user.path("stored"))
     }
 }

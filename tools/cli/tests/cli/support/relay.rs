@@ -9,9 +9,10 @@ use std::sync::atomic::{AtomicU16, Ordering};
 
 use serde_json::Value;
 
-use super::{Answer, Process, Signal, Stream, User, list, wait_for};
+use super::{Answer, Ended, Process, Signal, Stream, User, list, number, wait_for};
 
-const PORTS: &str = "--inspect 127.0.0.1:0 --metrics 127.0.0.1:0";
+const PORTS: &str = "--inspect 127.0.0.1:0 --metrics 127.0.0.1:0 --admin 127.0.0.1:0";
+const TOKEN: &str = "--admin-token swordfish";
 
 pub struct Relay<'a> {
     user: &'a User,
@@ -34,7 +35,7 @@ impl<'a> Relay<'a> {
     }
 
     pub fn at(user: &'a User, listen: impl Display, options: &str) -> Self {
-        Self::of(user, user.start(&format!("relay --listen {listen} {PORTS} {options}")))
+        Self::of(user, user.start(&format!("relay --listen {listen} {PORTS} {TOKEN} {options}")))
     }
 
     pub fn of(user: &'a User, process: Process) -> Self {
@@ -53,6 +54,28 @@ impl<'a> Relay<'a> {
 
     pub fn bots(&self, options: &str) -> Process {
         self.user.start(&format!("bots --json --connect {} {options}", self.listen))
+    }
+
+    /// Has a bot play for a moment, and returns the last tick that it saw.
+    #[track_caller]
+    pub fn visit(&self, options: &str) -> u64 {
+        let accounts = self.bots(&format!("--seconds 0.5 {options}")).wait().success().json();
+        number(&accounts["bots"][0]["last_tick"])
+    }
+
+    /// The tick from which it has first gone on with a stored room.
+    #[track_caller]
+    pub fn reopened_at(&self, room: &str) -> u64 {
+        self.process.says(&format!("the room is reopened room={room} tick=")).parse().unwrap()
+    }
+
+    pub fn admin_address(&self) -> SocketAddr {
+        self.process.says("The admin API is at ").parse().unwrap()
+    }
+
+    #[track_caller]
+    pub fn admin(&self, arguments: &str) -> Ended {
+        self.user.run(&format!("admin --at {} {TOKEN} {arguments}", self.admin_address()))
     }
 
     /// Its input stays open, as a terminal's does.
