@@ -217,7 +217,7 @@ fn a_relay_that_has_gone_is_named_and_the_page_goes_on_when_it_is_back() {
     let clock = "const now = performance.now.bind(performance); window.skippedMs = 0;
                  performance.now = () => now() + skippedMs;";
     let tab = chromium.tab().prepare(clock).open(&table.url(""));
-    tab.join();
+    let seat = tab.join();
     let listen = table.relay.listen;
     table.relay.process.stop(Signal::SIGTERM);
     tab.await_drawn("connection lost");
@@ -226,5 +226,6 @@ fn a_relay_that_has_gone_is_named_and_the_page_goes_on_when_it_is_back() {
 
     let mut again = user.tickwire(&format!("relay --listen {listen} --inspect 127.0.0.1:0 --web"));
     let _relay = user.spawn(again.arg(page_folder()));
-    tab.join();
+    tab.await_true("!document.body.innerText.includes('The relay does not answer')");
+    assert_eq!(tab.await_seat(), seat);
 }
