@@ -74,7 +74,9 @@ impl Hub {
         let label = arrival.hello.header.room.clone();
         match self.way_in(&arrival, aside, now)? {
             Way::Enter => {}
-            Way::BringBack(id) => return self.set_aside(arrival, Request::BringBack(id), now),
+            Way::BringBack(id) => {
+                return self.set_aside(arrival, Request::BringBack(id, None), now);
+            }
             Way::Create(seal) => {
                 if let Some(saved) = arrival.hello.saved.clone().filter(|_| arrival.from.is_none())
                 {

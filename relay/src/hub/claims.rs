@@ -57,7 +57,9 @@ impl Hub {
         let distance = distance(holder, &wish, hello);
         let latest_seal = holders.clone().next().and_then(|latest| latest.seal);
         // Any client can call its game by a room's name, so that alone gets past no password.
+        // Nor may it bring one, which would lock the room's players out.
         let has_first_claim = wish.game == hello.header.room
+            && hello.proof.is_none()
             && (self.games.contains(&wish.game) || holders.clone().all(|it| it.seal.is_none()));
         if distance == Distance::OtherGame && has_first_claim {
             return Ok(Way::Create(None));

@@ -89,13 +89,13 @@ impl Hub {
         now: Time,
     ) -> Result<(), Rejection> {
         let room = &own.header.room;
+        let inherited = aside.first().and_then(|last| last.seal);
         if let Some(earlier) =
             aside.iter().find(|it| it.origin.as_ref().is_some_and(|it| own.is(it)))
         {
-            self.ask(room, Request::BringBack(earlier.id));
+            self.ask(room, Request::BringBack(earlier.id, inherited));
             return Ok(());
         }
-        let inherited = aside.first().and_then(|last| last.seal);
         let same = inherited.filter(|seal| own.proof.is_none() || seal.opens_to(own.proof));
         let seal = same.or_else(|| self.seal(own.proof));
         if own.proof.is_none() && seal.is_some() {

@@ -157,6 +157,9 @@ impl Relay {
         };
         if let Some(folder) = &config.logs {
             let keeps_rooms = store_of(config) == Some(Store::Own);
+            if store_of(config) == Some(Store::Shared) && logs::has_rooms(folder) {
+                tracing::warn!(folder = %folder.display(), "a cluster's rooms are in NATS, so those in this folder are not served, and their names are free");
+            }
             let started =
                 logs::start(folder, self.listen, limits, policy(keeps_rooms), tell.clone());
             let (folder, store, workers) =

@@ -10,7 +10,7 @@ use crate::Card;
 
 const START: &str = r#"{"version":2,"crc":""#;
 const MIDDLE: &str = r#"","record":"#;
-const END: &str = "}\n";
+const END: &str = "}";
 
 /// Version 1 had one match for each room, and kept nothing but its card and its last log.
 #[derive(Deserialize)]
@@ -25,13 +25,13 @@ impl Record {
     /// Two equal lines of JSON.
     pub fn encode(&self) -> Vec<u8> {
         let json = serde_json::to_string(self).expect("a record has only strings for keys");
-        format!("{START}{:08x}{MIDDLE}{json}{END}", crc(json.as_bytes())).repeat(2).into_bytes()
+        format!("{START}{:08x}{MIDDLE}{json}{END}\n", crc(json.as_bytes())).repeat(2).into_bytes()
     }
 
     /// Reads the record of `room`, in any version, from whichever copy is sound.
     pub fn decode(bytes: &[u8], room: &Label) -> Result<Self, Invalid> {
-        // Damage to the first line's ending leaves the halves, and a cut leaves the first line.
-        let lines = bytes.split_inclusive(|byte| *byte == b'\n').take(1);
+        // Damage to the first line's ending leaves no whole line, but one sound half.
+        let lines = bytes.split_inclusive(|byte| *byte == b'\n');
         let mut copies = lines.chain(bytes.chunks((bytes.len() / 2).max(1)));
         let record = copies.find_map(version_2).or_else(|| version_1(bytes));
         match record {
@@ -43,7 +43,7 @@ impl Record {
 }
 
 fn version_2(line: &[u8]) -> Option<Record> {
-    let inner = str::from_utf8(line).ok()?.strip_prefix(START)?.strip_suffix(END)?;
+    let inner = str::from_utf8(line).ok()?.trim_end().strip_prefix(START)?.strip_suffix(END)?;
     let (sum, json) = inner.split_once(MIDDLE)?;
     let is_sound = u32::from_str_radix(sum, 16) == Ok(crc(json.as_bytes()));
     serde_json::from_str(json).ok().filter(|_| is_sound)

@@ -37,8 +37,9 @@ pub enum Request {
     Open,
     /// Set its current match aside, and then read the room.
     SetAside,
-    /// Put the match with this id in the place of the current one, and then read the room.
-    BringBack(u64),
+    /// Put the match with this id in the place of the current one, under this password or else its
+    /// own, and then read the room.
+    BringBack(u64, Option<Seal>),
     /// End all its matches, so that the name is free.
     Close,
     /// End the current match, and start another from this header or else from its own.

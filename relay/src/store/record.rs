@@ -197,8 +197,8 @@ impl Record {
 
     fn push(&mut self, newest: Match) {
         if self.matches.len() >= MAX_MATCHES {
-            // The last has only just been replaced, and is what a mistake would need undone.
-            let least = (0..self.matches.len() - 1).min_by_key(|at| self.matches[*at].played_ms);
+            // A mistake would need the last one back, and a run of new matches the first.
+            let least = (1..self.matches.len() - 1).min_by_key(|at| self.matches[*at].played_ms);
             let dropped = self.matches.remove(least.expect("there are several"));
             tracing::warn!(room = %self.room, played_s = dropped.played_ms / 1000, "the room has its limit of {MAX_MATCHES} matches, so the least played is forgotten");
         }
@@ -212,10 +212,10 @@ impl Record {
     }
 
     /// Sets the current match aside for the one with the id `wanted`, if that is still there.
-    pub fn bring_back(&mut self, wanted: u64, id: u64, now: UnixTime) {
+    pub fn bring_back(&mut self, wanted: u64, seal: Option<Seal>, id: u64, now: UnixTime) {
         if let Some(at) = self.matches.iter().position(|it| it.id == wanted && !it.has_ended) {
             let chosen = self.matches.remove(at);
-            self.resume(chosen, id, now);
+            self.resume(Match { seal: seal.or(chosen.seal), ..chosen }, id, now);
         }
     }
 
@@ -237,7 +237,10 @@ impl Record {
                 Invalid::new(format_args!("nothing earlier is stored of room {}", self.room))
             })?,
         };
-        let guard = self.current_match().and_then(|current| current.seal);
+        // A password that came with another game is a stranger's, who had the name meanwhile.
+        let game = |it: &Match| it.origin.as_ref().map(|origin| origin.game.clone());
+        let same_game = self.current_match().filter(|it| game(it) == game(&self.matches[at]));
+        let guard = same_game.and_then(|current| current.seal);
         let is_other = self.current.is_some() && at + 1 < self.matches.len();
         let mut chosen = self.matches.remove(at);
         if is_other && let Some(mut replaced) = self.matches.pop() {

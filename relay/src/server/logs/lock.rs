@@ -20,14 +20,15 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Takes `folder`. If another relay has it, this one gets a folder within, named after its port,
-    /// and stays with that from then on, so that the order of their starts does not matter.
+    /// Takes `folder`. If another relay has it, this one gets a folder within, named after its port.
+    /// Once it has rooms there it stays, so that the order of their starts does not matter.
     pub fn take_folder(folder: &Path, listen: SocketAddr) -> io::Result<(PathBuf, Self)> {
         let own = folder.join(format!("relay-{}", listen.port()));
-        if !own.try_exists()? {
-            if let Some(lock) = Self::wait_for(folder, listen)? {
-                return Ok((folder.to_owned(), lock));
-            }
+        if super::has_rooms(&own) {
+            tracing::warn!(folder = %folder.display(), "this relay keeps its rooms in {}, since another relay once used the folder: move that away to serve the folder's own rooms", own.display());
+        } else if let Some(lock) = Self::wait_for(folder, listen)? {
+            return Ok((folder.to_owned(), lock));
+        } else {
             tracing::warn!(folder = %folder.display(), "another relay is using it, so this one keeps its rooms in {}", own.display());
         }
         let lock = Self::wait_for(&own, listen)?;

@@ -20,7 +20,7 @@ use super::store::{Storage, StoreHandle, unix_time};
 use super::worker::Worker;
 use crate::Limits;
 use crate::store::eviction::Survey;
-use crate::store::folder::{Folder, Reach, RoomFiles};
+use crate::store::folder::{Folder, ROOMS, Reach, RoomFiles};
 use crate::store::keeper::{Job, Policy};
 use disk::SystemDisk;
 use lock::Lock;
@@ -59,6 +59,17 @@ pub fn start(
     };
     let (handle, writer) = StoreHandle::start(logs, policy, news)?;
     Ok((path, handle, [writer, zipper]))
+}
+
+/// Whether `folder` has a file with one of these endings.
+fn has_file(folder: &Path, endings: &[&str]) -> bool {
+    let mut paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
+    paths.any(|path| endings.iter().any(|ending| path.extension() == Some(ending.as_ref())))
+}
+
+/// Whether rooms are stored in `folder`.
+pub fn has_rooms(folder: &Path) -> bool {
+    has_file(&folder.join(ROOMS), &["json"])
 }
 
 impl Storage for Logs {
@@ -108,7 +119,10 @@ impl Logs {
         let mut was_missing = false;
         loop {
             sleep(SYNC_LOGS_EVERY).await;
-            let is_missing = !self.path.exists();
+            let lacks_records = self.lock.is_some()
+                && !self.path.join(ROOMS).exists()
+                && has_file(&self.path, &["jsonl", "gz"]);
+            let is_missing = lacks_records || !self.path.exists();
             let has_just_gone = !std::mem::replace(&mut was_missing, is_missing) && is_missing;
             let Some(held) = &self.lock else {
                 // Whoever has removed it gets a moment to put another in its place.
@@ -117,7 +131,7 @@ impl Logs {
             };
             // It may only have been moved, and in an empty one every stored name would be free.
             if has_just_gone {
-                tracing::error!(folder = %self.path.display(), "the folder of logs has gone, so no room is stored or opened until it is put back or made again");
+                tracing::error!(folder = %self.path.display(), "the folder of logs has gone, or its {ROOMS} has, so no room is stored or opened until it is put back or made again");
             }
             if is_missing {
                 continue;

@@ -11,7 +11,7 @@ use super::disk::{Disk, if_exists};
 use super::{Folder, ROOMS, names};
 use crate::Card;
 use crate::limits::{MAX_PIECE_BYTES, MAX_RECORD_BYTES};
-use crate::store::backend::{Backend, Contents, Piece, Result};
+use crate::store::backend::{Backend, Contents, Fault, Piece, Result};
 use crate::store::record::{Record, UnixTime};
 use crate::store::sums;
 
@@ -24,13 +24,22 @@ pub struct RoomFiles<D> {
     log: Option<(String, u64)>,
     /// Files that must be synced before a record names them.
     new_files: Vec<PathBuf>,
+    /// The matches of the record as it was last read, or as it may have been written.
+    known_matches: Vec<u64>,
     generation: u64,
 }
 
 impl<D: Disk> RoomFiles<D> {
     pub(super) fn new(folder: Folder<D>, room: Label) -> Self {
         let generation = folder.0.generation.get();
-        Self { folder, room, log: None, new_files: Vec::new(), generation }
+        Self {
+            folder,
+            room,
+            log: None,
+            new_files: Vec::new(),
+            known_matches: Vec::new(),
+            generation,
+        }
     }
 
     /// Does something to `file`, which is named relative to the folder.
@@ -120,11 +129,24 @@ impl<D: Disk> Backend for RoomFiles<D> {
 
     async fn read_record(&mut self) -> Result<Option<Record>> {
         let shared = &self.folder.0;
-        Ok(read_record(&shared.disk, &shared.path, &self.room)?)
+        let record = read_record(&shared.disk, &shared.path, &self.room)?;
+        self.known_matches = record.iter().flat_map(match_ids).collect();
+        Ok(record)
     }
 
     async fn write_record(&mut self, record: &Record) -> Result<()> {
         let (file, rooms) = (names::record(&self.room), Path::new(ROOMS));
+        // The folder may have been put back, with a record that this one would write over.
+        let stored = self.read_file(&file, MAX_RECORD_BYTES)?;
+        if let Some(stored) = stored.and_then(|bytes| Record::decode(&bytes, &self.room).ok()) {
+            if !match_ids(&stored).all(|id| self.known_matches.contains(&id)) {
+                tracing::error!(room = %self.room, "the folder has another record of the room now, so the room is reopened from that");
+                return Err(Fault::Elsewhere(None));
+            }
+            self.known_matches = match_ids(&stored).collect();
+        }
+        self.known_matches.extend(match_ids(record));
+
         if record.matches.is_empty() {
             self.remove_file(&file)?;
         } else {
@@ -140,6 +162,10 @@ impl<D: Disk> Backend for RoomFiles<D> {
 
     async fn begin_log(&mut self, card: &Card, text: &[u8], now: UnixTime) -> Result<String> {
         (self.log, self.new_files) = (None, Vec::new());
+        if self.folder.0.keeps_rooms {
+            // Or the log would make a new folder look like one that has lost its records.
+            self.with(Path::new(ROOMS), D::info)?;
+        }
         let mut attempt = 0;
         let name = loop {
             attempt += 1;
@@ -227,6 +253,10 @@ impl<D: Disk> Backend for RoomFiles<D> {
         let is_own = |log: &&str| names::room_of_log(log).as_ref() == Some(&self.room);
         Ok(logs.filter(|log| *log < name).filter(is_own).max().map(str::to_owned))
     }
+}
+
+fn match_ids(record: &Record) -> impl Iterator<Item = u64> {
+    record.matches.iter().map(|it| it.id)
 }
 
 pub(super) fn read_record(

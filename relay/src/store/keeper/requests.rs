@@ -44,8 +44,8 @@ impl<B: Backend> Keeper<B> {
                 record.current = None;
                 return self.open(record, match_id, now).await;
             }
-            Request::BringBack(wanted) => {
-                record.bring_back(wanted, match_id, now);
+            Request::BringBack(wanted, seal) => {
+                record.bring_back(wanted, seal, match_id, now);
                 return self.open(record, match_id.wrapping_add(1), now).await;
             }
             Request::Reset(header) => {
@@ -57,7 +57,10 @@ impl<B: Backend> Keeper<B> {
             Request::Close => {
                 record.holder().map(drop).map(|()| record.close(now)).ok_or_else(no_room)
             }
-            Request::Restore(save) => record.restore(save, match_id, now),
+            Request::Restore(save) => match record.restore(save, match_id, now) {
+                Ok(()) => self.check_restored(&record).await?,
+                declined => declined,
+            },
             Request::Guard(seal) => {
                 let guarded = record.guard(seal).ok_or_else(no_room);
                 self.restrict_logs(&record, seal);
@@ -69,6 +72,20 @@ impl<B: Backend> Keeper<B> {
         }
         let claims = record.claims();
         self.commit(record).await.map(|()| Answer::Changed(claims))
+    }
+
+    /// Declines a restore that would not reach the save which it is for.
+    async fn check_restored(
+        &mut self,
+        record: &Record,
+    ) -> Result<std::result::Result<(), Invalid>> {
+        let (Some(current), Some(it)) = (&record.current, record.current_match()) else {
+            return Ok(Ok(()));
+        };
+        let reached = recover(&mut self.backend, current, it).await?.best.map(|it| it.card.tick);
+        let wanted = it.saves.last().map_or(0, |save| save.tick);
+        let why = "what is stored of that moment is damaged: choose another with --save";
+        Ok(if reached >= Some(wanted) { Ok(()) } else { Err(Invalid::new(why)) })
     }
 
     /// Claims the room and reads its record, less the matches that have expired.

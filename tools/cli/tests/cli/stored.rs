@@ -89,6 +89,26 @@ fn a_folder_that_has_gone_frees_no_name_and_recording_resumes_in_a_new_one() {
 }
 
 #[test]
+fn a_folder_that_is_put_back_has_its_rooms_back() {
+    let user = User::new();
+    let relay = Relay::start(&user, FORGETFUL);
+    let played = relay.visit("sandbox --room yard --password sesame");
+    relay.process.says("the room has left memory room=yard");
+    fs::rename(user.path("logs/.rooms"), user.path("records")).unwrap();
+    relay.process.says("the folder of logs has gone");
+    fs::rename(user.path("logs"), user.path("away")).unwrap();
+    fs::rename(user.path("records"), user.path("away/.rooms")).unwrap();
+    fs::create_dir(user.path("logs")).unwrap();
+    let stranger = relay.bots("snake --room yard");
+    relay.log("yard").play_on(1);
+
+    fs::rename(user.path("logs"), user.path("meanwhile")).unwrap();
+    fs::rename(user.path("away"), user.path("logs")).unwrap();
+    assert!(stranger.wait().exits(2).err.contains("has a password"));
+    assert!(relay.visit("--room yard --password sesame") > played);
+}
+
+#[test]
 fn a_second_relay_on_the_folder_touches_nothing_of_the_first_s() {
     let user = User::new();
     let first = Relay::start(&user, "--logs logs --rate 200 --check-every 1");

@@ -21,7 +21,7 @@ const LOOKUP_TIME: Duration = Duration::from_secs(2);
 /// Which game, in which room. The first client to name a room creates it with these settings.
 #[derive(Args, Clone, Default)]
 pub struct RoomArgs {
-    /// The game; by default the one that --room plays, or else the first of those listed in --help
+    /// The game; by default the one that --room plays at --connect, or else the first of those listed in --help
     game: Option<String>,
     /// The room's name [default: the game's]
     #[arg(long, value_name = "NAME", help_heading = "Room")]

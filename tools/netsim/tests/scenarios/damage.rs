@@ -146,8 +146,9 @@ fn a_room_that_cannot_be_read_is_not_taken_for_none() {
         assert!(visit(&mut world, ms(0), |_| ()).unwrap_err().contains("try again"));
         assert!(disk.files() == before);
     }
-    // One sound copy of the two is enough.
-    disk.alter(&record, |bytes| *bytes = [b"#", &sound[1..]].concat());
+    // One sound copy of the two is enough, even after an editor has had the file.
+    let edited = str::from_utf8(&sound[1..]).unwrap().replace('\n', "\r\n");
+    disk.alter(&record, |bytes| *bytes = edited.into());
     assert!(visit(&mut world, ms(0), |_| ()).unwrap_err().contains("has a password"));
     assert!(*visit(&mut world, ms(0), with_password("sesame")).unwrap().start() > played);
 }

@@ -86,8 +86,16 @@ fn another_game_is_refused_unless_the_room_has_that_game_s_own_name() {
 
     let mut probes = relay::<Probe>("probe", stop(clocks));
     assert!(visit(&mut probes, ms(0), in_room("yard")).unwrap_err().contains("plays clock, not"));
+    let locker = |options: &mut Options| {
+        in_room("clock")(options);
+        with_password("mine")(options);
+    };
+    visit(&mut probes, secs(1), in_room("clock")).unwrap();
     assert!(reach(&mut probes, |_| ()) < 10);
-    assert!(reach(&mut relay::<Clock<1>>("probe", stop(probes)), squatter) > played);
+
+    let mut clocks = relay::<Clock<1>>("probe", stop(probes));
+    assert!(reach(&mut clocks, squatter) > played);
+    assert!(visit(&mut clocks, ms(0), locker).unwrap_err().contains("plays probe, not"));
 }
 
 #[test]
@@ -141,6 +149,21 @@ fn the_standing_room_outlasts_other_options_or_is_set_aside_until_the_old_ones_a
     assert!(!goes_on(None, |it| it.seed = 8));
     assert!(!goes_on(None, |it| *it = header::<Probe>(&json!({"ledger": true}))));
     assert!(goes_on(None, |_| ()));
+}
+
+#[test]
+fn a_match_that_comes_back_to_the_standing_room_has_the_room_s_latest_password() {
+    for first in [None, Some("retired")] {
+        let mut world = World::<Probe>::with_store(header::<Probe>(&json!({})), store(|_| ()));
+        for (seed, given, needed) in
+            [(1, first, first), (2, Some("new"), Some("new")), (1, None, Some("new"))]
+        {
+            world.header.seed = seed;
+            world.store.as_mut().unwrap().standing = standing(&world.header, given);
+            world.reboot(Stop::Orderly);
+            visit(&mut world, secs(1), with_password(needed.unwrap_or_default())).unwrap();
+        }
+    }
 }
 
 #[test]
@@ -212,6 +235,16 @@ fn each_restore_goes_one_visit_further_back_and_a_save_s_number_goes_forward_aga
     };
     assert_eq!([None, None, Some(3)].map(&mut restore), [1, 0, 2]);
     assert!(reach(&mut world, |_| ()) > ends[2]);
+
+    let disk = world.store.as_ref().unwrap().disk.clone();
+    let first = disk.paths().into_iter().find(|path| path.to_str().unwrap().contains(".1-"));
+    disk.alter(&first.unwrap(), Vec::clear);
+    world
+        .hub
+        .handle_change(&world.header.room.clone(), Change::Restore(Some(1)), world.now())
+        .unwrap();
+    assert!(reach(&mut world, |_| ()) > ends[2]);
+    assert!(format!("{:?}", world.changes).contains("is damaged"));
 }
 
 #[test]
