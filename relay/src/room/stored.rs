@@ -15,6 +15,7 @@ pub const SNAPSHOT_START: &str = r#"{"snapshot":"#;
 type Text<'a> = Option<&'a str>;
 
 /// A room that has been read back.
+#[derive(Clone)]
 pub struct Stored {
     /// Its stream.
     pub tail: Tail,

@@ -109,7 +109,7 @@ impl Tail {
         self.history.forget_old(tick, resumable, MAX_HISTORY_BYTES);
     }
 
-    fn base_tick(&self) -> Tick {
+    pub(crate) fn base_tick(&self) -> Tick {
         self.base.as_ref().map_or(0, |base| base.tick)
     }
 }

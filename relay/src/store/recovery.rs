@@ -39,12 +39,21 @@ pub async fn recover(
                 before => before.cloned(),
             };
             if let Some(before) = before {
+                let later = recovery.best.clone().filter(|_| it.origin.is_some());
                 recovery.try_log(backend, &before, false).await?;
+                // The last log began from an earlier tick, so these were given up.
+                if later.is_some()
+                    && recovery.tick()
+                        > Some(current.card.tick).max(later.as_ref().map(|it| it.card.tick))
+                {
+                    recovery.best = later;
+                }
             }
         }
     }
     for save in it.saves.iter().rev() {
-        if recovery.tick() < Some(save.tick) {
+        // A damaged log may reach the same tick from an older snapshot.
+        if recovery.tick() < Some(save.tick + u64::from(!recovery.damage.is_empty())) {
             let contents = backend.read(&save.piece()).await?;
             let contents = contents.map(|read| Contents { sums: Some(save.sums.clone()), ..read });
             recovery.take(save.piece(), contents);
@@ -85,7 +94,8 @@ impl Recovery {
             Ok((stored, damage)) => {
                 self.damage.extend(damage.map(|why| (piece, why)));
                 self.header.get_or_insert_with(|| stored.tail.header().clone());
-                if self.tick() < Some(stored.tail.position().tick) {
+                let reach = |it: &Stored| (it.card.tick, it.tail.base_tick());
+                if self.best.as_ref().map(reach) < Some(reach(&stored)) {
                     self.best = Some(stored);
                 }
                 true

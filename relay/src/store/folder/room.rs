@@ -94,16 +94,21 @@ impl<D: Disk> RoomFiles<D> {
     }
 
     fn read_log(&self, name: &str) -> Result<Option<Contents>> {
-        let (file, mut contents) = (Path::new(name), Contents::default());
         // The zipped form appears before the plain one goes, so it is looked for second.
-        if let Some(plain) = self.read_file(file, MAX_PIECE_BYTES)? {
-            contents.bytes = plain;
-        } else if let Some(zipped) = self.read_file(&names::zipped(file), MAX_PIECE_BYTES)? {
-            let mut text = GzDecoder::new(&zipped[..]).take(MAX_PIECE_BYTES);
-            contents.is_cut = text.read_to_end(&mut contents.bytes).is_err();
-        } else {
-            return Ok(None);
-        }
+        let plain = self.read_file(Path::new(name), MAX_PIECE_BYTES)?;
+        let zipped = self.read_file(&names::zipped(Path::new(name)), MAX_PIECE_BYTES)?;
+        let unzipped = zipped.map(|zipped| {
+            let (mut text, mut bytes) =
+                (GzDecoder::new(&zipped[..]).take(MAX_PIECE_BYTES), Vec::new());
+            Contents { is_cut: text.read_to_end(&mut bytes).is_err(), bytes, sums: None }
+        });
+        // A power cut can bring the plain form back without its end, and a whole gzip proves itself.
+        let mut contents = match (plain, unzipped) {
+            (_, Some(whole)) if !whole.is_cut => whole,
+            (Some(bytes), _) => Contents { bytes, ..Contents::default() },
+            (None, Some(cut)) => cut,
+            (None, None) => return Ok(None),
+        };
         let encoded = self.read_file(&names::sums(name), MAX_PIECE_BYTES)?;
         contents.sums = encoded.as_deref().map(sums::decode);
         Ok(Some(contents))

@@ -87,6 +87,7 @@ impl<B: Backend> Keeper<B> {
             return Ok(false);
         }
         let is_open = open.is_some();
+        let mut lighter = None;
         if is_spare {
             let mut record = self.draft()?;
             let at = record.matches.iter().position(|it| it.pieces().any(|own| own == piece));
@@ -96,12 +97,17 @@ impl<B: Backend> Keeper<B> {
             {
                 return Ok(false);
             }
-            self.commit(record).await?;
+            lighter = Some(record);
         }
+        // If this fails, the record still names what is left, which may yet be needed.
+        self.backend.remove(&piece).await?;
         if is_open {
             (self.log, self.lacks_log) = (None, true);
         }
-        self.backend.remove(&piece).await.map(|()| true)
+        match lighter {
+            Some(record) => self.commit(record).await.map(|()| true),
+            None => Ok(true),
+        }
     }
 
     /// Whether a match reads back whole. If it does not, it may need what was only a spare copy.

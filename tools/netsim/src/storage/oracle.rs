@@ -30,6 +30,8 @@ pub struct Oracle {
     last_save: Option<PathBuf>,
     /// Files whose job has failed, though perhaps only after the store had taken them on.
     doubtful: Vec<PathBuf>,
+    /// The history before the room last went back, until something newer has been stored.
+    given_up: Option<Vec<Line>>,
     /// The log of a room in which nobody has sat yet.
     early_log: Option<PathBuf>,
     /// The tick of the last sound snapshot, just before the store last read the room.
@@ -92,6 +94,7 @@ impl Oracle {
 
         let has_worked = !events.iter().any(|event| matches!(event, Event::Gap(_)));
         self.doubtful.extend(new.clone().filter(|_| !has_worked || before.work == Work::Other));
+        self.given_up.take_if(|_| has_worked && before.work != Work::Other);
         match before.work {
             Work::Begin { is_held: false } => self.early_log = new.filter(|_| has_worked),
             Work::Begin { is_held: true } => {
@@ -145,9 +148,13 @@ impl Oracle {
                 {
                     self.faults.push("the room has lost its password".into());
                 }
+                if untruth(stored, log).is_some() {
+                    self.given_up.take().into_iter().for_each(|earlier| *log = earlier);
+                }
                 self.faults.extend(untruth(stored, log));
             }
         }
+        self.given_up.get_or_insert_with(|| log.clone());
         log.retain(|line| tick_of(line) <= tick && stored.is_some());
         self.snapshots.retain(|_, at| *at <= tick);
     }
@@ -155,10 +162,11 @@ impl Oracle {
 
 /// A log in whichever form it has. A damaged gzip counts for nothing.
 fn text(path: &Path, disk: &Disk) -> Option<Vec<u8>> {
-    disk.contents(path).or_else(|| {
-        let (zipped, mut text) = (disk.contents(&path.with_added_extension("gz"))?, Vec::new());
+    let unzipped = disk.contents(&path.with_added_extension("gz")).and_then(|zipped| {
+        let mut text = Vec::new();
         GzDecoder::new(&zipped[..]).read_to_end(&mut text).ok().map(|_| text)
-    })
+    });
+    unzipped.or_else(|| disk.contents(path))
 }
 
 fn untruth(stored: &Stored, log: &[Line]) -> Option<String> {
