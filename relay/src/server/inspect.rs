@@ -2,10 +2,13 @@
 
 use std::io;
 use std::net::IpAddr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use base64::{Engine, engine::general_purpose::STANDARD};
 use bytes::Bytes;
+use http_body_util::{BodyExt, StreamBody};
+use hyper::{Method, StatusCode, Version, header};
 use tickwire_protocol::{Label, Line, Password};
 use tickwire_sim::Invalid;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
@@ -15,9 +18,9 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::driver::Input;
-use super::http::{Request, respond, text_head};
 use super::origins::{Host, Origins};
 use super::outlet::Drain;
+use super::requests::{Request, Response, answer_one, credentials, header_text, text, with};
 use crate::hub::survey::{Reader, Withheld};
 
 /// An HTTP client speaks at once. One that is silent for this long is a terminal.
@@ -46,13 +49,15 @@ pub struct Port {
 type Wish = (Option<Label>, Option<Password>);
 
 pub async fn serve(port: &Port, mut socket: TcpStream, inputs: &Sender<Input>) -> Option<()> {
-    let mut typed = Vec::with_capacity(64);
-    let _silent = tokio::time::timeout(SILENCE, socket.read_buf(&mut typed)).await;
+    let mut start = [0; 64];
+    let peeked = timeout(SILENCE, socket.peek(&mut start)).await;
+    let typed = &mut start[..peeked.unwrap_or(Ok(0)).ok()?];
     let from = socket.peer_addr().ok()?.ip();
     if [&b"GET "[..], b"HEAD ", b"POST ", b"PUT "].iter().any(|method| typed.starts_with(method)) {
-        serve_http(port, inputs, socket, from, typed).await
+        serve_http(port, inputs, socket, from).await
     } else {
-        serve_terminal(inputs, socket, from, &typed).await
+        socket.read_exact(typed).await.ok()?;
+        serve_terminal(inputs, socket, from, typed).await
     }
 }
 
@@ -73,40 +78,54 @@ async fn serve_http(
     inputs: &Sender<Input>,
     mut socket: TcpStream,
     from: IpAddr,
-    mut buffer: Vec<u8>,
 ) -> Option<()> {
-    let request = Request::read(&mut socket, &mut buffer, port.handshake_time).await?;
-    if request.method != "GET" {
-        respond(&mut socket, "405 Method Not Allowed", "The inspect port only answers GET.").await;
-        return None;
-    }
-    let port_is_on = socket.local_addr().ok()?.ip();
-    if let Some(host) = &request.host
-        && let Err(words) = port.origins.check_name(&Host::parse(host)?, port_is_on)
-    {
-        respond(&mut socket, "403 Forbidden", &words).await;
-        return None;
-    }
-    let name = Some(request.path.trim_matches('/')).filter(|name| !name.is_empty());
-    let wish = name.map(str::parse).transpose().map(|room| (room, request.password));
-    let mut subscription = match subscribe(inputs, wish, from).await? {
-        Ok(subscription) => subscription,
-        Err(withheld) => {
-            let (status, words) = match withheld {
-                Withheld::NoSuchRoom => ("404 Not Found", NO_SUCH_ROOM),
-                Withheld::Password => {
-                    ("401 Unauthorized", "The room has a password: give it with any user name.")
-                }
-                Withheld::TooManyGuesses => ("429 Too Many Requests", TOO_MANY_GUESSES),
-            };
-            respond(&mut socket, status, words).await;
-            return None;
+    let (port_is_on, granted) = (socket.local_addr().ok()?.ip(), OnceLock::new());
+    let answer = async |request: Request| {
+        if request.method() != Method::GET {
+            return Some(text(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "The inspect port only answers GET.",
+            ));
         }
+        if request.headers().contains_key(header::HOST)
+            && let host = Host::parse(header_text(&request, header::HOST))?
+            && let Err(words) = port.origins.check_name(&host, port_is_on)
+        {
+            return Some(text(StatusCode::FORBIDDEN, &words));
+        }
+        let name = Some(request.uri().path().trim_matches('/')).filter(|name| !name.is_empty());
+        let wish = name.map(str::parse).transpose().map(|room| (room, password(&request)));
+        Some(match subscribe(inputs, wish, from).await? {
+            Ok(subscription) => {
+                granted.get_or_init(|| subscription);
+                stream_head()
+            }
+            Err(Withheld::NoSuchRoom) => text(StatusCode::NOT_FOUND, NO_SUCH_ROOM),
+            Err(Withheld::TooManyGuesses) => text(StatusCode::TOO_MANY_REQUESTS, TOO_MANY_GUESSES),
+            Err(Withheld::Password) => {
+                let words = "The room has a password: give it with any user name.";
+                let response = text(StatusCode::UNAUTHORIZED, words);
+                with(response, header::WWW_AUTHENTICATE, r#"Basic realm="room""#)
+            }
+        })
     };
-    socket.write_all(text_head("200 OK").as_bytes()).await.ok()?;
+    answer_one(&mut socket, port.handshake_time, &|request| Box::pin(answer(request))).await?;
     let (mut reader, mut writer) = socket.split();
     let hung_up = async { while reader.read(&mut [0; 256]).await.is_ok_and(|count| count > 0) {} };
-    pour(&mut writer, &mut subscription, "\n", hung_up).await
+    pour(&mut writer, &mut granted.into_inner()?, "\n", hung_up).await
+}
+
+/// In HTTP/1.0 a body of unknown length is not chunked, so the lines can follow as they are.
+fn stream_head() -> Response {
+    let mut response = Response::new(StreamBody::new(futures_util::stream::empty()).boxed());
+    *response.version_mut() = Version::HTTP_10;
+    with(response, header::CONTENT_TYPE, "text/plain; charset=us-ascii")
+}
+
+/// The password of basic authentication, whatever the user's name.
+fn password(request: &Request) -> Option<Password> {
+    let pair = STANDARD.decode(credentials(request, "basic")?.trim()).ok()?;
+    str::from_utf8(&pair).ok()?.split_once(':')?.1.parse().ok()
 }
 
 async fn serve_terminal(

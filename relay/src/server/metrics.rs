@@ -1,5 +1,8 @@
 //! The relay's figures, and the port on which Prometheus reads them.
 
+use std::time::Duration;
+
+use hyper::{Method, StatusCode};
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -7,14 +10,13 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 use tickwire_protocol::Time;
-use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 use tokio::sync::mpsc::Sender;
 use tokio::sync::oneshot;
 
 use super::driver::Input;
-use super::http::{Request, head, respond};
 use super::news::Sink;
+use super::requests::{Request, Response, answer_one, body, text};
 use crate::{Cause, Hub};
 
 const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -137,20 +139,15 @@ impl Metrics {
     }
 }
 
-pub async fn serve(
-    mut socket: TcpStream,
-    inputs: Sender<Input>,
-    patience: std::time::Duration,
-) -> Option<()> {
-    let request = Request::read(&mut socket, &mut Vec::new(), patience).await?;
-    if (request.method.as_str(), request.path.as_str()) != ("GET", "/metrics") {
-        respond(&mut socket, "404 Not Found", "The metrics are at /metrics.").await;
-        return None;
+pub async fn serve(mut socket: TcpStream, inputs: Sender<Input>, patience: Duration) -> Option<()> {
+    answer_one(&mut socket, patience, &|request| Box::pin(answer(request, &inputs))).await
+}
+
+async fn answer(request: Request, inputs: &Sender<Input>) -> Option<Response> {
+    if request.method() != Method::GET || request.uri().path() != "/metrics" {
+        return Some(text(StatusCode::NOT_FOUND, "The metrics are at /metrics."));
     }
-    let (reply, text) = oneshot::channel();
+    let (reply, metrics) = oneshot::channel();
     inputs.send(Input::Measure(reply)).await.ok()?;
-    let text = text.await.ok()?;
-    let length = format!("Content-Length: {}\r\n", text.len());
-    let answer = head("200 OK", CONTENT_TYPE, &length) + &text;
-    tokio::time::timeout(patience, socket.write_all(answer.as_bytes())).await.ok()?.ok()
+    Some(body(StatusCode::OK, CONTENT_TYPE, metrics.await.ok()?.into()))
 }

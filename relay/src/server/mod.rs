@@ -8,7 +8,6 @@ mod config;
 mod datagrams;
 mod directory;
 mod driver;
-mod http;
 mod inspect;
 mod inspector;
 mod limits;
@@ -18,6 +17,7 @@ mod news;
 mod origins;
 mod outlet;
 mod ports;
+mod requests;
 #[cfg(feature = "webtransport")]
 mod secure;
 mod site;

@@ -4,6 +4,7 @@ use std::io;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use hyper::StatusCode;
 use socket2::SockRef;
 use tickwire_protocol::wire::udp::FULL;
 use tokio::net::{TcpListener, TcpStream};
@@ -11,7 +12,7 @@ use tokio::runtime::Builder;
 use tokio::sync::oneshot;
 use tokio::task::LocalSet;
 
-use super::http::text_head;
+use super::requests::refusal;
 use crate::places::{Place, Places, Source};
 
 #[cfg(target_os = "linux")]
@@ -100,7 +101,7 @@ pub async fn accept<F>(listener: TcpListener, places: Places, serve: impl Fn(Tcp
 where
     F: Future<Output = Option<()>> + Send + 'static,
 {
-    let refusal = format!("{}{FULL}\n", text_head("429 Too Many Requests"));
+    let refusal = refusal(StatusCode::TOO_MANY_REQUESTS, FULL);
     loop {
         match listener.accept().await {
             Ok((socket, from)) => match places.take(Source::of(from.ip())) {
@@ -112,7 +113,7 @@ where
                     let _ = SockRef::from(&socket).set_tcp_notsent_lowat(UNSENT_IN_SYSTEM_BYTES);
                     tokio::spawn(serve(socket, place));
                 }
-                None => drop(SockRef::from(&socket).send(refusal.as_bytes())),
+                None => drop(SockRef::from(&socket).send(&refusal)),
             },
             Err(error) => {
                 // Most likely the process is out of descriptors, which takes a moment to pass.

@@ -7,10 +7,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use http_body_util::{BodyExt, Limited};
-use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, StatusCode, header};
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::rt::TokioIo;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -20,7 +19,7 @@ use tokio::time::timeout;
 
 use super::directory::Directory;
 use super::limits::{ADMIN_ANSWER_TIME, HTTP_REUSE_TIME, MAX_ADMINS, MAX_WRONG_TOKENS};
-use super::site::{Request, Response, json_body, with};
+use super::requests::{self, Request, Response, credentials, json_body, with};
 use super::worker::accept;
 use crate::hub::conduct::Conduct;
 use crate::limits::MAX_REQUEST_BYTES;
@@ -72,11 +71,9 @@ pub async fn serve(listener: TcpListener, token: Password, directory: Directory)
         async move {
             let answer =
                 async |request| Ok::<_, Infallible>(api.answer(request, place.source()).await);
-            let mut builder = http1::Builder::new();
-            builder.timer(TokioTimer::new()).header_read_timeout(limits.handshake_time);
-            builder.max_buf_size(MAX_REQUEST_BYTES).keep_alive(false).half_close(true);
-            let served = builder
-                .serve_connection(TokioIo::new(socket), service_fn(|request| answer(request)));
+            let served = requests::server(limits.handshake_time)
+                .keep_alive(false)
+                .serve_connection(TokioIo::new(socket), service_fn(answer));
             timeout(HTTP_REUSE_TIME, served).await.ok()?.ok()
         }
     };
@@ -106,12 +103,9 @@ impl Api {
 
     fn authorize(&self, request: &Request, from: Source) -> Result<(), Refusal> {
         let unauthorized = |why| Refusal::new(StatusCode::UNAUTHORIZED, why);
-        let given = request.headers().get(header::AUTHORIZATION);
-        let given = given.and_then(|value| str::from_utf8(value.as_bytes()).ok()?.split_once(' '));
-        let (_, given) =
-            given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).ok_or_else(|| {
-                unauthorized("send the admin token, as `Authorization: Bearer TOKEN`")
-            })?;
+        let given = credentials(request, "bearer").ok_or_else(|| {
+            unauthorized("send the admin token, as `Authorization: Bearer TOKEN`")
+        })?;
         // Hashes are compared, so that the time this takes says nothing about the token.
         let purpose: Label = "admin".parse().expect("that is a label");
         let is_right = given

@@ -6,20 +6,18 @@ use std::pin::pin;
 use std::sync::{Arc, OnceLock};
 
 use hyper::StatusCode;
-use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::upgrade::Upgraded;
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
-use super::{Request, Site};
-use crate::limits::MAX_REQUEST_BYTES;
+use super::Site;
 use crate::places::{Place, Source};
 use crate::server::driver::Input;
-use crate::server::http;
 use crate::server::limits::HTTP_REUSE_TIME;
+use crate::server::requests::{self, NOT_HTTP, Request, refusal, with_defaults};
 use crate::server::websockets::{self, Opened};
 
 /// With TLS or without. It is boxed so that hyper is compiled once.
@@ -39,7 +37,7 @@ pub async fn serve(site: Arc<Site>, mut socket: TcpStream, place: Place) -> Opti
         let socket = timeout(patience, tls.accept(socket)).await.ok()?.ok()?;
         return serve_http(&site, Box::new(socket), place).await;
     }
-    http::refuse(&mut socket).await;
+    socket.write_all(&refusal(StatusCode::BAD_REQUEST, NOT_HTTP)).await.ok()?;
     // Closing with unread input would reset the connection, and could lose that answer.
     socket.shutdown().await.ok()?;
     timeout(patience, tokio::io::copy(&mut socket, &mut tokio::io::sink())).await.ok().map(drop)
@@ -49,7 +47,7 @@ async fn serve_http(site: &Site, socket: Box<dyn Stream>, mut place: Place) -> O
     let upgrade = OnceLock::new();
     let upgrade_slot = &upgrade;
     let answer = |request: Request| async move {
-        let response = site.answer(&request).await;
+        let response = with_defaults(site.answer(&request).await);
         if response.status() == StatusCode::SWITCHING_PROTOCOLS {
             upgrade_slot.get_or_init(|| (forwarded_for(&request), hyper::upgrade::on(request)));
         }
@@ -57,11 +55,7 @@ async fn serve_http(site: &Site, socket: Box<dyn Stream>, mut place: Place) -> O
     };
     {
         let mut requests = pin!(
-            http1::Builder::new()
-                .timer(TokioTimer::new())
-                .header_read_timeout(site.limits.handshake_time)
-                .max_buf_size(MAX_REQUEST_BYTES)
-                .half_close(true)
+            requests::server(site.limits.handshake_time)
                 .serve_connection(TokioIo::new(socket), service_fn(answer))
                 .with_upgrades()
         );

@@ -10,8 +10,8 @@ use std::time::UNIX_EPOCH;
 use bytes::Bytes;
 use hyper::{StatusCode, header};
 
-use super::{Request, Response, body, empty, header_text, with};
 use crate::server::limits::MAX_WEB_BYTES;
+use crate::server::requests::{Request, Response, body, empty, header_text, with};
 
 /// The encodings, best first, and the endings of their files.
 const ENCODINGS: [(&str, &str); 2] = [("br", ".br"), ("gzip", ".gz")];

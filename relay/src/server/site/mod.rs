@@ -8,23 +8,18 @@ mod websocket;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bytes::Bytes;
-use http_body_util::Full;
-use hyper::header::{self, HeaderName, HeaderValue};
-use hyper::{Method, StatusCode};
+use hyper::{Method, StatusCode, header};
 use serde_json::json;
 
 use super::directory::Directory;
 use super::origins::{Host, Origins};
+use super::requests::{Request, Response, body, header_text, json_body, text, with};
 #[cfg(feature = "webtransport")]
 use super::secure::Secure;
 use crate::Limits;
 pub use connection::serve;
 use files::Files;
 use rooms::Rooms;
-
-pub type Request = hyper::Request<hyper::body::Incoming>;
-pub type Response = hyper::Response<Full<Bytes>>;
 
 const ONE_ROOM: &str = "/rooms/";
 const NO_CLIENT_PAGE: &str = include_str!("no_client.html");
@@ -65,14 +60,6 @@ impl Site {
     }
 
     async fn answer(&self, request: &Request) -> Response {
-        let mut response = self.route(request).await;
-        let headers = response.headers_mut();
-        headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-        headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
-        response
-    }
-
-    async fn route(&self, request: &Request) -> Response {
         if ![Method::GET, Method::HEAD].contains(request.method()) {
             let refusal = text(StatusCode::METHOD_NOT_ALLOWED, "A relay answers GET and HEAD.");
             return with(refusal, header::ALLOW, "GET, HEAD");
@@ -167,34 +154,6 @@ impl Site {
         }
         json!({})
     }
-}
-
-/// Empty if it is missing or is not text.
-fn header_text(request: &Request, name: HeaderName) -> &str {
-    request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
-}
-
-pub fn with(mut response: Response, name: HeaderName, value: &str) -> Response {
-    response.headers_mut().extend(value.parse().ok().map(|value: HeaderValue| (name, value)));
-    response
-}
-
-fn empty(status: StatusCode) -> Response {
-    let mut response = Response::default();
-    *response.status_mut() = status;
-    response
-}
-
-fn body(status: StatusCode, content_type: &str, bytes: Bytes) -> Response {
-    with(empty(status).map(|_| bytes.into()), header::CONTENT_TYPE, content_type)
-}
-
-fn text(status: StatusCode, line: &str) -> Response {
-    body(status, "text/plain; charset=utf-8", format!("{line}\n").into())
-}
-
-pub fn json_body(bytes: Bytes) -> Response {
-    body(StatusCode::OK, "application/json", bytes)
 }
 
 fn stopping() -> Response {

@@ -8,10 +8,11 @@ use tickwire_sim::Player;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use super::{Response, json_body, stopping, text};
+use super::stopping;
 use crate::hub::survey::Summary;
 use crate::server::directory::Directory;
 use crate::server::limits::{MAX_LISTED_ROOMS, MAX_ROOM_LIST_BYTES, ROOM_LIST_TIME};
+use crate::server::requests::{Response, json_body, text};
 
 /// The latest list and when it was made. However many ask, the rooms are asked only now and then.
 #[derive(Default)]

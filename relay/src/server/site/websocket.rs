@@ -3,7 +3,7 @@
 use hyper::{StatusCode, header};
 use tungstenite::handshake::derive_accept_key;
 
-use super::{Request, Response, empty, header_text, text, with};
+use crate::server::requests::{Request, Response, empty, header_text, text, with};
 
 pub fn is_asked_for(request: &Request) -> bool {
     request.headers().contains_key(header::SEC_WEBSOCKET_KEY)
