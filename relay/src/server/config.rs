@@ -9,7 +9,7 @@ use std::time::Duration;
 use tickwire_protocol::{Checkpoint, Header, Label, Password};
 use tickwire_sim::Invalid;
 
-use super::PageUrl;
+use super::origins::PageUrl;
 use crate::Limits;
 
 /// How to run a relay.

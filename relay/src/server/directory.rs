@@ -5,7 +5,7 @@ use tickwire_sim::Invalid;
 use tokio::sync::mpsc::WeakSender;
 use tokio::sync::oneshot;
 
-use super::driver::Input;
+use super::inputs::Input;
 use super::store::StoreHandle;
 use crate::hub::survey::Summary;
 use crate::store::eviction::Survey;

@@ -9,19 +9,22 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use bytes::Bytes;
 use http_body_util::{BodyExt, StreamBody};
 use hyper::{Method, StatusCode, Version, header};
-use tickwire_protocol::{Label, Line, Password};
+use tickwire_protocol::{Label, Password};
 use tickwire_sim::Invalid;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
-use tokio::net::TcpStream;
-use tokio::sync::mpsc::Sender;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::mpsc::{Sender, WeakSender};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use super::driver::Input;
+use super::inputs::Input;
 use super::origins::{Host, Origins};
-use super::outlet::Drain;
+use super::outlet::Subscription;
 use super::requests::{Request, Response, answer_one, credentials, header_text, text, with};
+use super::worker::accept;
 use crate::hub::survey::{Reader, Withheld};
+use crate::limits::MAX_INSPECT_READERS;
+use crate::places::Places;
 
 /// An HTTP client speaks at once. One that is silent for this long is a terminal.
 const SILENCE: Duration = Duration::from_millis(200);
@@ -33,12 +36,6 @@ const QUIET_UNTIL_PROBE: Duration = Duration::from_secs(2);
 /// How long a terminal that is being shown nothing has to name a room.
 const TYPING_TIME: Duration = Duration::from_secs(60);
 
-/// A room's stream so far, and its lines from now on.
-pub struct Subscription {
-    pub so_far: Vec<Line>,
-    pub drain: Drain,
-}
-
 /// What every reader of one port has in common.
 pub struct Port {
     pub origins: Arc<Origins>,
@@ -48,7 +45,16 @@ pub struct Port {
 /// A room, or with `None` the busiest, and its password.
 type Wish = (Option<Label>, Option<Password>);
 
-pub async fn serve(port: &Port, mut socket: TcpStream, inputs: &Sender<Input>) -> Option<()> {
+pub async fn accept_readers(listener: TcpListener, port: Port, inputs: WeakSender<Input>) {
+    let port = Arc::new(port);
+    let task = |socket, place| {
+        let (inputs, port) = (inputs.upgrade(), port.clone());
+        async move { (serve(&port, socket, &inputs?).await, place).0 }
+    };
+    accept(listener, Places::new(MAX_INSPECT_READERS, MAX_INSPECT_READERS / 4), task).await;
+}
+
+async fn serve(port: &Port, mut socket: TcpStream, inputs: &Sender<Input>) -> Option<()> {
     let mut start = [0; 64];
     let peeked = timeout(SILENCE, socket.peek(&mut start)).await;
     let typed = &mut start[..peeked.unwrap_or(Ok(0)).ok()?];
@@ -202,15 +208,6 @@ async fn next_room(
 const NO_SUCH_ROOM: &str = "No such room is open.";
 const TOO_MANY_GUESSES: &str =
     "Too many wrong passwords have come from this address: try again in a minute.";
-
-impl Subscription {
-    fn room(&self) -> Option<Label> {
-        match self.so_far.first() {
-            Some(Line::Header(header)) => Some(header.room.clone()),
-            _ => None,
-        }
-    }
-}
 
 /// Writes whole lines until `interruption` completes, and returns its result. `None` means that
 /// the stream has ended, or that the reader has gone or fallen too far behind.

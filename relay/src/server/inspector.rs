@@ -10,13 +10,13 @@ use tickwire_sim::Tick;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 
-use super::driver::{INPUT_QUEUE, Input};
-use super::inspect::{Port, Subscription};
+use super::config::Error;
+use super::inputs::{INPUT_QUEUE, Input};
+use super::inspect::{Port, accept_readers};
 use super::origins::Origins;
-use super::outlet::{self, Outlet};
+use super::outlet::{self, Outlet, Subscription};
 use super::ports::bind_tcp;
 use super::worker::{Worker, until};
-use super::{Error, accept_readers};
 use crate::Limits;
 use crate::hub::conduct::Conduct;
 use crate::hub::survey::{Reader, Withheld};

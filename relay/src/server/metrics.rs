@@ -10,13 +10,16 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 use tickwire_protocol::Time;
-use tokio::net::TcpStream;
-use tokio::sync::mpsc::Sender;
+use tokio::net::TcpListener;
+use tokio::sync::mpsc::{Sender, WeakSender};
 use tokio::sync::oneshot;
 
-use super::driver::Input;
+use super::inputs::Input;
+use super::limits::MAX_SCRAPERS;
 use super::news::Sink;
 use super::requests::{Request, Response, answer_one, body, text};
+use super::worker::accept;
+use crate::places::Places;
 use crate::{Cause, Hub};
 
 const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -139,8 +142,15 @@ impl Metrics {
     }
 }
 
-pub async fn serve(mut socket: TcpStream, inputs: Sender<Input>, patience: Duration) -> Option<()> {
-    answer_one(&mut socket, patience, &|request| Box::pin(answer(request, &inputs))).await
+pub async fn accept_scrapers(listener: TcpListener, patience: Duration, inputs: WeakSender<Input>) {
+    let task = |mut socket, place| {
+        let inputs = inputs.upgrade();
+        async move {
+            let (inputs, _place) = (inputs?, place);
+            answer_one(&mut socket, patience, &|request| Box::pin(answer(request, &inputs))).await
+        }
+    };
+    accept(listener, Places::new(MAX_SCRAPERS, MAX_SCRAPERS / 2), task).await;
 }
 
 async fn answer(request: Request, inputs: &Sender<Input>) -> Option<Response> {

@@ -8,6 +8,7 @@ mod config;
 mod datagrams;
 mod directory;
 mod driver;
+mod inputs;
 mod inspect;
 mod inspector;
 mod limits;
@@ -30,21 +31,21 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use futures_util::future::OptionFuture;
+use futures_util::future::{OptionFuture, join3};
 use tickwire_protocol::Time;
 use tokio::net::TcpListener;
-use tokio::sync::mpsc::{self, Sender, UnboundedSender, WeakSender};
+use tokio::sync::mpsc::{self, Sender, UnboundedSender};
 
-use crate::limits::{MAX_INSPECT_READERS, Memory};
-use crate::places::Places;
+use crate::limits::Memory;
 use crate::store::keeper::Policy;
 use crate::store::writer::WriterLimits;
 use crate::{Hub, Setup, Standing, Store, Unzip};
 pub use config::{Admin, CertificateFiles, Config, Error, Referee};
 use directory::Directory;
-use driver::{Driver, Helpers, INPUT_QUEUE, Input};
+use driver::{Driver, Helpers};
+use inputs::INPUT_QUEUE;
 pub use inspector::Inspector;
-use limits::{LOG_FILE_TIME, MAX_SCRAPERS, MAX_WAITING_UNZIPS};
+use limits::{LOG_FILE_TIME, MAX_WAITING_UNZIPS};
 use news::{News, Sink};
 use origins::Origins;
 pub use origins::PageUrl;
@@ -124,16 +125,22 @@ impl Relay {
         };
         let http = Worker::start("http", |stop| {
             let site = Arc::new(site);
-            let serve = move |socket, place| site::serve(site.clone(), socket, place);
+            let serve = move |socket, place| site::connection::serve(site.clone(), socket, place);
             let clients = accept(TcpListener::from_std(ports.http)?, places, serve);
             let [readers, scrapers, admins] =
                 [readers, scrapers, admins].map(|port| port.map(TcpListener::from_std).transpose());
-            let port = inspect::Port { origins, handshake_time: limits.handshake_time };
-            let operators = serve_operators(readers?, scrapers?, port, sender.downgrade());
-            let admin =
+            let (patience, inputs) = (limits.handshake_time, sender.downgrade());
+            let port = inspect::Port { origins, handshake_time: patience };
+            let readers = readers?.map(|it| inspect::accept_readers(it, port, inputs.clone()));
+            let scrapers = scrapers?.map(|it| metrics::accept_scrapers(it, patience, inputs));
+            let admins =
                 admins?.zip(config.admin).map(|(port, it)| admin::serve(port, it.token, directory));
-            let admin = OptionFuture::from(admin);
-            Ok(until(stop, async { tokio::join!(clients, operators, admin).0 }))
+            let operators = join3(
+                OptionFuture::from(readers),
+                OptionFuture::from(scrapers),
+                OptionFuture::from(admins),
+            );
+            Ok(until(stop, async { tokio::join!(clients, operators).0 }))
         })?;
         let rooms = Worker::start_plain("relay", |stop| driver.run((sender, inputs), stop))?;
         relay.workers.splice(..0, [rooms, http]);
@@ -268,30 +275,4 @@ fn hub(config: &Config) -> Result<Hub, Error> {
         hub.stand(Standing { header, from, proof, seed_matters }, Time::ZERO);
     }
     Ok(hub)
-}
-
-async fn serve_operators(
-    readers: Option<TcpListener>,
-    scrapers: Option<TcpListener>,
-    port: inspect::Port,
-    inputs: WeakSender<Input>,
-) {
-    let (weak, patience) = (inputs.clone(), port.handshake_time);
-    let scrape = |socket, place| {
-        let inputs = weak.upgrade();
-        async move { (metrics::serve(socket, inputs?, patience).await, place).0 }
-    };
-    let places = Places::new(MAX_SCRAPERS, MAX_SCRAPERS / 2);
-    let scraping = OptionFuture::from(scrapers.map(|scrapers| accept(scrapers, places, scrape)));
-    let reading = OptionFuture::from(readers.map(|readers| accept_readers(readers, port, inputs)));
-    tokio::join!(scraping, reading);
-}
-
-async fn accept_readers(listener: TcpListener, port: inspect::Port, inputs: WeakSender<Input>) {
-    let port = Arc::new(port);
-    let serve = |socket, place| {
-        let (inputs, port) = (inputs.upgrade(), port.clone());
-        async move { (inspect::serve(&port, socket, &inputs?).await, place).0 }
-    };
-    accept(listener, Places::new(MAX_INSPECT_READERS, MAX_INSPECT_READERS / 4), serve).await;
 }

@@ -7,9 +7,25 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
+use tickwire_protocol::{Label, Line};
 use tokio::sync::Notify;
 
 use super::limits::LINGER;
+
+/// A room's stream so far, and its lines from now on.
+pub struct Subscription {
+    pub so_far: Vec<Line>,
+    pub drain: Drain,
+}
+
+impl Subscription {
+    pub fn room(&self) -> Option<Label> {
+        match self.so_far.first() {
+            Some(Line::Header(header)) => Some(header.room.clone()),
+            _ => None,
+        }
+    }
+}
 
 /// The rooms' end. Dropping it closes the connection once its lines have been sent.
 pub struct Outlet(Arc<Shared>);

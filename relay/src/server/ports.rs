@@ -3,7 +3,7 @@
 use std::io;
 use std::net::{SocketAddr, TcpListener, UdpSocket};
 
-use super::Error;
+use super::config::Error;
 
 /// A port that is free for TCP is nearly always free for UDP too, and so is the next.
 const ATTEMPTS: usize = 32;

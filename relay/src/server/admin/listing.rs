@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tickwire_protocol::Label;
 use tickwire_sim::{Name, Tick};
 
-use super::Refusal;
+use super::refusal::Refusal;
 use crate::hub::survey::Summary;
 use crate::server::directory::Directory;
 use crate::store::eviction::StoredRoom;

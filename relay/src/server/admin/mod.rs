@@ -1,6 +1,7 @@
 //! The operator's API. `docs/admin.md` lists its requests.
 
 mod listing;
+mod refusal;
 
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
@@ -25,29 +26,13 @@ use crate::hub::conduct::Conduct;
 use crate::limits::MAX_REQUEST_BYTES;
 use crate::places::{Place, Places, Source};
 use crate::{Cause, Change, Declined, Limits};
+use refusal::Refusal;
 
 struct Api {
     token: Password,
     directory: Directory,
     conduct: Mutex<Conduct>,
     started: Instant,
-}
-
-/// A request that is not carried out, and why.
-struct Refusal(StatusCode, String);
-
-impl Refusal {
-    fn new(status: StatusCode, why: impl ToString) -> Self {
-        Self(status, why.to_string())
-    }
-
-    fn unavailable(why: impl ToString) -> Self {
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, why)
-    }
-
-    fn stopping() -> Self {
-        Self::unavailable("the relay is stopping")
-    }
 }
 
 #[derive(Default, Deserialize)]

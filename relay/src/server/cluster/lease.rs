@@ -14,9 +14,10 @@ use tickwire_protocol::Label;
 use tickwire_sim::Invalid;
 use tokio::time::{sleep, timeout};
 
-use super::Cluster;
-use super::nats::{self, json};
+use super::nats::json;
+use super::pulse::Cluster;
 use super::stream::{End, MAX_PAYLOAD_BYTES};
+use super::streams;
 use crate::server::news::News;
 use crate::store::backend::{Fault, Result};
 
@@ -56,7 +57,7 @@ impl Lease {
     }
 
     /// Becomes the owner, or else returns the page of the relay to go to.
-    async fn try_claim(&mut self, has_space: bool) -> nats::Result<Option<String>> {
+    async fn try_claim(&mut self, has_space: bool) -> streams::Result<Option<String>> {
         let cluster = self.cluster.clone();
         loop {
             if !cluster.nats.is_connected() {
@@ -89,7 +90,7 @@ impl Lease {
     }
 
     /// Fails if the key has been written since `revision`.
-    async fn take_lease(&self, revision: u64) -> nats::Result<bool> {
+    async fn take_lease(&self, revision: u64) -> streams::Result<bool> {
         let lease =
             Owner { relay: self.cluster.id.clone(), page: self.cluster.member.page.to_string() };
         match self.cluster.nats.keys.update(&self.key, json(&lease), revision).await {

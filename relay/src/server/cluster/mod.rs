@@ -10,57 +10,30 @@ mod streams;
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use tickwire_protocol::Label;
 use tickwire_sim::Invalid;
-use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::{Instant, sleep, timeout};
 
+use super::config::{Config, Error};
 use super::limits::SPACE_CHECK_EVERY;
-use super::news::{News, Sink};
-use super::origins::Origins;
+use super::news::Sink;
+use super::origins::PageUrl;
 use super::store::{Storage, StoreHandle};
 use super::worker::{Worker, until};
-use super::{Config, Error, PageUrl};
 use crate::store::backend::{Backend, Fault, Piece};
 use crate::store::eviction::{Space, Survey};
 use crate::store::keeper::Policy;
 use nats::Nats;
-use pulse::Pulse;
+pub use pulse::Member;
+use pulse::{Cluster, Pulse};
 use room::RoomSubjects;
+pub use streams::{LOG_BYTES, LOG_TIME};
 
-/// Whoever continues a room reads its last log, so logs are short.
-pub const LOG_BYTES: u64 = 256 << 10;
-pub const LOG_TIME: Duration = Duration::from_mins(10);
 /// A relay waits this long after its start, or after another has gone, before it surveys the store.
 /// By then it knows the others, and the rooms that still have clients have been taken over.
 const SURVEY_DELAY: Duration = Duration::from_secs(5);
-
-/// This relay, as the cluster knows it and speaks to it.
-pub struct Member {
-    pub page: PageUrl,
-    pub origins: Arc<Origins>,
-    pub spare_rooms: Arc<AtomicUsize>,
-    pub news: UnboundedSender<News>,
-}
-
-/// What the cluster's thread and the store's share.
-struct Cluster {
-    nats: Nats,
-    /// Names this run of this relay.
-    id: String,
-    member: Member,
-    pulse: Pulse,
-}
-
-impl Cluster {
-    fn tell(&self, news: News) {
-        // Nobody listens once the relay is stopping.
-        let _ = self.member.news.send(news);
-    }
-}
 
 pub fn own_page(config: &Config, listen: SocketAddr) -> Result<PageUrl, Invalid> {
     match config.advertise.as_ref().or(config.public_url.as_ref()) {
@@ -135,7 +108,7 @@ impl Storage for Arc<Cluster> {
             let mut doubts = self.pulse.doubts.subscribe();
             loop {
                 // A lease that is not written again goes with its key.
-                let _ = timeout(nats::KEY_LIFE / 4, doubts.changed()).await;
+                let _ = timeout(streams::KEY_LIFE / 4, doubts.changed()).await;
                 store.confirm_all();
             }
         };

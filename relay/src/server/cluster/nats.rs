@@ -10,13 +10,9 @@ use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::streams::{self, BUCKET, HISTORY, ROOMS};
-use crate::Config;
+use super::streams::{self, BUCKET, HISTORY, ROOMS, Result, Usage};
+use crate::server::config::Config;
 
-pub type Result<T> = std::result::Result<T, async_nats::Error>;
-
-/// A key that is not written for this long goes, so that dead relays leave nothing behind.
-pub const KEY_LIFE: Duration = Duration::from_hours(1);
 const CONNECT_TIME: Duration = Duration::from_secs(5);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
 /// How long any one request may take.
@@ -58,6 +54,15 @@ impl Nats {
 
     pub fn is_connected(&self) -> bool {
         self.client.connection_state() == State::Connected
+    }
+
+    pub async fn usage(&self) -> Result<Usage> {
+        streams::usage(&self.jetstream).await
+    }
+
+    /// For a server that has come back without its data.
+    pub async fn mend(&self) -> Result<()> {
+        streams::provide(&self.client, &self.jetstream, self.keep_time).await
     }
 
     /// A key's value, and the revision to expect when replacing it.

@@ -4,7 +4,7 @@
 //! revisions. So no clocks are compared, and nothing lapses while NATS is down.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -12,16 +12,16 @@ use async_nats::{Message, Subscriber};
 use bytes::Bytes;
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
+use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::Cluster;
-use super::nats::{Result, json};
-use super::streams::{BUCKET, Usage};
-use crate::PageUrl;
+use super::nats::{Nats, json};
+use super::streams::{BUCKET, Result, Usage};
 use crate::server::limits::MAX_CLUSTER_RELAYS;
 use crate::server::news::News;
+use crate::server::origins::{Origins, PageUrl};
 
 const BEAT_PAUSE: Duration = Duration::from_millis(400);
 /// A lease outlasts this many of another relay's beats: 2 to 2.4 s.
@@ -30,6 +30,23 @@ const LEASE_BEATS: usize = 6;
 const PING_TIME: Duration = Duration::from_millis(300);
 /// How often the streams are asked whether they work. The heartbeats go through another.
 const STREAM_CHECK_PAUSE: Duration = Duration::from_secs(1);
+
+/// This relay, as the cluster knows it and speaks to it.
+pub struct Member {
+    pub page: PageUrl,
+    pub origins: Arc<Origins>,
+    pub spare_rooms: Arc<AtomicUsize>,
+    pub news: UnboundedSender<News>,
+}
+
+/// What the cluster's thread and the store's share.
+pub struct Cluster {
+    pub nats: Nats,
+    /// Names this run of this relay.
+    pub id: String,
+    pub member: Member,
+    pub pulse: Pulse,
+}
 
 #[derive(Default)]
 pub struct Pulse {
@@ -71,6 +88,11 @@ fn ping_subject(relay: &str) -> String {
 }
 
 impl Cluster {
+    pub fn tell(&self, news: News) {
+        // Nobody listens once the relay is stopping.
+        let _ = self.member.news.send(news);
+    }
+
     /// Beats once, and starts the tasks that go on beating, answer the other relays and watch the streams.
     pub async fn announce(self: &Arc<Self>) -> Result<()> {
         let pings = self.nats.client.subscribe(ping_subject(&self.id)).await?;

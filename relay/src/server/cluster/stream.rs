@@ -14,8 +14,8 @@ use futures_util::{StreamExt, TryStreamExt};
 use tickwire_protocol::Label;
 use tokio::time::{sleep, timeout};
 
-use super::nats::{Nats, Result};
-use super::streams::{LOG_PREFIX, RECORD_PREFIX};
+use super::nats::Nats;
+use super::streams::{LOG_PREFIX, RECORD_PREFIX, Result};
 use crate::Card;
 use crate::limits::MAX_PIECE_BYTES;
 

@@ -9,7 +9,7 @@ use async_nats::jetstream::response::Response;
 use async_nats::jetstream::{self, Context, ErrorCode};
 use serde_json::{Value, json};
 
-use super::nats::{KEY_LIFE, Nats, Result};
+pub type Result<T> = std::result::Result<T, async_nats::Error>;
 
 pub const BUCKET: &str = "tickwire";
 const BUCKET_STREAM: &str = "KV_tickwire";
@@ -19,6 +19,11 @@ pub const LOG_PREFIX: &str = "tickwire.room";
 pub const RECORD_PREFIX: &str = "tickwire.record";
 pub const SAVE_PREFIX: &str = "tickwire.save";
 
+/// Whoever continues a room reads its last log, so logs are short.
+pub const LOG_BYTES: u64 = 256 << 10;
+pub const LOG_TIME: Duration = Duration::from_mins(10);
+/// A key that is not written for this long goes, so that dead relays leave nothing behind.
+pub const KEY_LIFE: Duration = Duration::from_hours(1);
 /// The size of a new stream. It is halved until the server has space for it, down to the least.
 const STREAM_BYTES: u64 = 1 << 30;
 const LEAST_STREAM_BYTES: u64 = 16 << 20;
@@ -64,7 +69,7 @@ fn wanted(keep_time: Duration) -> [Value; 3] {
         // A log that is still in use must not lose its start. An age of 0 is for ever.
         json!({
             "name": HISTORY, "subjects": [format!("{LOG_PREFIX}.*")], "max_bytes": STREAM_BYTES,
-            "max_age": nanos(keep_time.saturating_add(2 * super::LOG_TIME)), "discard": "old",
+            "max_age": nanos(keep_time.saturating_add(2 * LOG_TIME)), "discard": "old",
         }),
     ]
 }
@@ -146,30 +151,23 @@ async fn create(jetstream: &Context, name: &str, mut config: Value, replicas: u6
     .into())
 }
 
-impl Nats {
-    /// Fails unless the rooms can be read and written now.
-    pub async fn usage(&self) -> Result<Usage> {
-        let info = async |name| -> Result<Value> {
-            let info = call(&self.jetstream, "INFO", name, &json!({})).await?;
-            let info = info.map_err(|why| format!("the stream {name}: {why}"))?;
-            let has_no_leader =
-                info["cluster"]["name"].is_string() && !info["cluster"]["leader"].is_string();
-            if has_no_leader {
-                Err(format!("the stream {name} has no leader").into())
-            } else {
-                Ok(info)
-            }
-        };
-        let (_, _, rooms) = tokio::try_join!(info(BUCKET_STREAM), info(HISTORY), info(ROOMS))?;
-        Ok(Usage {
-            used_bytes: rooms["state"]["bytes"].as_u64().unwrap_or(0),
-            // With no limit it is -1.
-            max_bytes: rooms["config"]["max_bytes"].as_u64().unwrap_or(u64::MAX),
-        })
-    }
-
-    /// For a server that has come back without its data.
-    pub async fn mend(&self) -> Result<()> {
-        provide(&self.client, &self.jetstream, self.keep_time).await
-    }
+/// Fails unless the rooms can be read and written now.
+pub async fn usage(jetstream: &Context) -> Result<Usage> {
+    let info = async |name| -> Result<Value> {
+        let info = call(jetstream, "INFO", name, &json!({})).await?;
+        let info = info.map_err(|why| format!("the stream {name}: {why}"))?;
+        let has_no_leader =
+            info["cluster"]["name"].is_string() && !info["cluster"]["leader"].is_string();
+        if has_no_leader {
+            Err(format!("the stream {name} has no leader").into())
+        } else {
+            Ok(info)
+        }
+    };
+    let (_, _, rooms) = tokio::try_join!(info(BUCKET_STREAM), info(HISTORY), info(ROOMS))?;
+    Ok(Usage {
+        used_bytes: rooms["state"]["bytes"].as_u64().unwrap_or(0),
+        // With no limit it is -1.
+        max_bytes: rooms["config"]["max_bytes"].as_u64().unwrap_or(u64::MAX),
+    })
 }

@@ -1,6 +1,5 @@
 //! The one thread that runs every room, and carries out what they ask.
 
-mod inputs;
 mod readers;
 mod stores;
 mod waiting;
@@ -9,16 +8,19 @@ use std::collections::BTreeMap;
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
 use std::pin::Pin;
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::SyncSender;
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use tickwire_protocol::{Label, Line, Time};
+use tickwire_protocol::{Header, Label, Line, Time};
 use tickwire_sim::Event;
 use tokio::sync::{mpsc, oneshot};
 
 use super::datagrams::Datagrams;
+use super::inputs::{INPUT_QUEUE, Input};
 use super::limits::{CROWD, LINGER, LOGGED_REFUSALS, STANDING_ROOM_TIME, TURN_PAUSE};
 use super::metrics::{Metrics, count};
 use super::news::{News, Sink};
@@ -26,16 +28,23 @@ use super::websockets::{self, WebSockets};
 use super::worker::Stop;
 use crate::allowance::Allowance;
 use crate::table::Table;
-use crate::{Count, Declined, Hub, Output};
-pub use inputs::{Helpers, Input};
+use crate::{Count, Declined, Hub, Output, Unzip};
 use readers::Readers;
+use stores::Stores;
 use waiting::{Waiting, likely_arrival};
-
-/// Sockets wait their turn once this many inputs are queued, so a flood slows only its sender.
-pub const INPUT_QUEUE: usize = 1024;
 
 /// After this many batches of datagrams the ticks and the other sockets get their turn.
 const BATCHES_AT_ONCE: usize = 4;
+
+/// The channels to and from the threads that work for the rooms.
+pub struct Helpers {
+    pub stores: Stores,
+    pub unzips: mpsc::Sender<Unzip>,
+    pub referee_calls: Option<SyncSender<Header>>,
+    /// For the cluster to advertise.
+    pub spare_rooms: Arc<AtomicUsize>,
+    pub news: mpsc::UnboundedReceiver<News>,
+}
 
 pub struct Driver {
     hub: Hub,

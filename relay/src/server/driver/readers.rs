@@ -7,8 +7,7 @@ use bytes::Bytes;
 use tickwire_protocol::{Label, Time};
 
 use crate::limits::{MEMORY_CHECK_EVERY, Memory};
-use crate::server::inspect::Subscription;
-use crate::server::outlet::{self, Outlet};
+use crate::server::outlet::{self, Outlet, Subscription};
 use crate::{Excerpt, Limits};
 
 pub struct Readers {

@@ -1,5 +1,6 @@
 //! What is encrypted: WebTransport, and TLS on the clients' TCP port.
 
+mod crypto;
 mod operators;
 mod own;
 pub mod webtransport;
@@ -8,12 +9,12 @@ use std::io;
 use std::sync::Arc;
 
 use rustls::ServerConfig;
-use rustls::crypto::CryptoProvider;
 use rustls::server::ResolvesServerCert;
 use tokio_rustls::TlsAcceptor;
 
-use super::{Config, Error};
+use super::config::{Config, Error};
 use crate::server::limits::CERTIFICATE_RENEWAL_TIME;
+use crypto::provider;
 use operators::OperatorsCertificate;
 use own::OwnCertificates;
 
@@ -43,11 +44,6 @@ impl Secure {
     pub fn hashes(&self) -> Vec<String> {
         self.own.as_ref().map(|own| own.hashes()).unwrap_or_default()
     }
-}
-
-#[allow(deprecated, reason = "the post-quantum provider takes minutes to build")]
-fn provider() -> CryptoProvider {
-    rustls::crypto::ring::default_provider()
 }
 
 fn tls_config(certificates: Arc<dyn ResolvesServerCert>, alpn: &str) -> io::Result<ServerConfig> {

@@ -11,9 +11,9 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
-use super::provider;
+use super::crypto::provider;
+use crate::server::config::{CertificateFiles, Error};
 use crate::server::limits::{CERTIFICATE_CHECK_TIME, MAX_PEM_BYTES};
-use crate::server::{CertificateFiles, Error};
 
 #[derive(Debug)]
 pub struct OperatorsCertificate {

@@ -20,7 +20,7 @@ use web_transport_quinn::{Request, Session};
 use super::Secure;
 use crate::Limits;
 use crate::places::{Places, Source};
-use crate::server::driver::Input;
+use crate::server::inputs::Input;
 use crate::server::limits::{MAX_HANDSHAKES, MAX_SESSION_DATAGRAMS};
 use crate::server::origins::{Host, Origins};
 

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use super::Site;
 use crate::places::{Place, Source};
-use crate::server::driver::Input;
+use crate::server::inputs::Input;
 use crate::server::limits::HTTP_REUSE_TIME;
 use crate::server::requests::{self, NOT_HTTP, Request, refusal, with_defaults};
 use crate::server::websockets::{self, Opened};

@@ -1,6 +1,6 @@
 //! The clients' TCP port: the web client's files, a little JSON, and WebSocket.
 
-mod connection;
+pub mod connection;
 mod files;
 mod rooms;
 mod websocket;
@@ -17,9 +17,8 @@ use super::requests::{Request, Response, body, header_text, json_body, text, wit
 #[cfg(feature = "webtransport")]
 use super::secure::Secure;
 use crate::Limits;
-pub use connection::serve;
 use files::Files;
-use rooms::Rooms;
+use rooms::{Rooms, stopping};
 
 const ONE_ROOM: &str = "/rooms/";
 const NO_CLIENT_PAGE: &str = include_str!("no_client.html");
@@ -154,8 +153,4 @@ impl Site {
         }
         json!({})
     }
-}
-
-fn stopping() -> Response {
-    text(StatusCode::SERVICE_UNAVAILABLE, "The relay is stopping.")
 }

@@ -8,7 +8,6 @@ use tickwire_sim::Player;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use super::stopping;
 use crate::hub::survey::Summary;
 use crate::server::directory::Directory;
 use crate::server::limits::{MAX_LISTED_ROOMS, MAX_ROOM_LIST_BYTES, ROOM_LIST_TIME};
@@ -95,4 +94,8 @@ fn room(summary: &Summary) -> Value {
         "players": Vec::from_iter(summary.players.iter().map(player)),
         "header": line.ok().filter(|_| !has_password),
     })
+}
+
+pub fn stopping() -> Response {
+    text(StatusCode::SERVICE_UNAVAILABLE, "The relay is stopping.")
 }

@@ -1,20 +1,18 @@
 //! What reaches the driver from other tasks and threads.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::mpsc::SyncSender;
 
 use bytes::Bytes;
-use tickwire_protocol::{Header, Label};
+use tickwire_protocol::Label;
 use tokio::sync::{mpsc, oneshot};
 
-use super::stores::Stores;
+use super::outlet::Subscription;
+use super::websockets::Opened;
 use crate::hub::survey::{Reader, Summary, Withheld};
-use crate::server::inspect::Subscription;
-use crate::server::news::News;
-use crate::server::websockets::Opened;
-use crate::{Change, Declined, Unzip};
+use crate::{Change, Declined};
+
+/// Sockets wait their turn once this many inputs are queued, so a flood slows only its sender.
+pub const INPUT_QUEUE: usize = 1024;
 
 /// What the sockets' tasks tell the driver.
 #[cfg_attr(not(feature = "webtransport"), expect(dead_code))]
@@ -31,14 +29,4 @@ pub enum Input {
     SessionOpened(SocketAddr, mpsc::Sender<Bytes>),
     Datagram(SocketAddr, Bytes),
     SessionClosed(SocketAddr),
-}
-
-/// The ways to the threads that work for the rooms.
-pub struct Helpers {
-    pub stores: Stores,
-    pub unzips: mpsc::Sender<Unzip>,
-    pub referee_calls: Option<SyncSender<Header>>,
-    /// For the cluster to advertise.
-    pub spare_rooms: Arc<AtomicUsize>,
-    pub news: mpsc::UnboundedReceiver<News>,
 }
