@@ -1,5 +1,6 @@
 //! The Tickwire relay, which orders players' commands into ticks. It knows no game.
 
+mod address;
 mod alarms;
 mod allowance;
 mod cache;

@@ -15,6 +15,7 @@ use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 use tickwire_protocol::wire::udp::{Cookie, Handshake, Key};
 use tickwire_protocol::wire::{Lane, Link, Side, VERSION};
 
+use crate::address::Address;
 use crate::alarms::Alarms;
 use crate::cache::warm;
 use crate::places::{Place, Places, Source};
@@ -49,7 +50,7 @@ pub struct Listener {
     alarms: Alarms,
     serial: u32,
     events: VecDeque<Event>,
-    replies: VecDeque<(SocketAddr, Vec<u8>)>,
+    replies: VecDeque<(Address, Vec<u8>)>,
 }
 
 struct Peer {
@@ -57,8 +58,8 @@ struct Peer {
     key: Key,
     link: Link,
     /// Proven by the handshake, or by a challenge since.
-    address: SocketAddr,
-    challenge: Option<(SocketAddr, [u8; 6])>,
+    address: Address,
+    challenge: Option<(Address, [u8; 6])>,
     stage: Stage,
     /// When it last acknowledged anything, or had nothing to.
     read_at: Time,
@@ -116,8 +117,13 @@ impl Listener {
         }
     }
 
-    /// Whatever an unproven address sends, it gets at most one reply, which is no larger.
+    /// Takes a datagram from a UDP socket.
     pub fn handle_datagram(&mut self, from: SocketAddr, datagram: &[u8], now: Time) {
+        self.receive(Address::Udp(from), datagram, now);
+    }
+
+    /// Whatever an unproven address sends, it gets at most one reply, which is no larger.
+    pub(crate) fn receive(&mut self, from: Address, datagram: &[u8], now: Time) {
         match Handshake::decode(datagram) {
             None => self.handle_packet(from, datagram, now),
             Some(Handshake::Knock { version: VERSION, nonce }) => {
@@ -192,8 +198,12 @@ impl Listener {
         self.peers.get(id.slot()).is_some_and(|peer| peer.id == id && peer.stage == Stage::Open)
     }
 
-    /// Where a connection's datagrams go.
+    /// Where a connection's datagrams go, if it is over UDP.
     pub fn address(&self, id: ConnectionId) -> Option<SocketAddr> {
+        self.any_address(id)?.udp()
+    }
+
+    pub(crate) fn any_address(&self, id: ConnectionId) -> Option<Address> {
         self.peers.get(id.slot()).filter(|peer| peer.id == id).map(|peer| peer.address)
     }
 
@@ -209,13 +219,14 @@ impl Listener {
             .min()
     }
 
+    /// The next datagram that is due, for a driver that has only a UDP socket.
     pub fn poll_datagram(&mut self, now: Time) -> Option<(SocketAddr, Vec<u8>)> {
         let mut datagram = Vec::new();
-        self.write_datagram(now, &mut datagram).map(|to| (to, datagram))
+        self.write_datagram(now, &mut datagram)?.udp().map(|to| (to, datagram))
     }
 
     /// Appends the next datagram that is due to `out`, and returns where it goes.
-    pub fn write_datagram(&mut self, now: Time, out: &mut Vec<u8>) -> Option<SocketAddr> {
+    pub(crate) fn write_datagram(&mut self, now: Time, out: &mut Vec<u8>) -> Option<Address> {
         if let Some((to, reply)) = self.replies.pop_front() {
             out.extend(reply);
             return Some(to);
@@ -262,7 +273,7 @@ impl Listener {
         }
     }
 
-    fn open(&mut self, from: SocketAddr, cookie: Cookie, sealed: &[u8], now: Time) {
+    fn open(&mut self, from: Address, cookie: Cookie, sealed: &[u8], now: Time) {
         let expires = Time::from_micros(cookie.issued_ms.saturating_mul(1000)) + COOKIE_TIME;
         let (key, link) = (self.key(from, cookie), Link::new(Side::Relay));
         let wire_id = key.id();
@@ -297,7 +308,7 @@ impl Listener {
         });
     }
 
-    fn handle_packet(&mut self, from: SocketAddr, datagram: &[u8], now: Time) {
+    fn handle_packet(&mut self, from: Address, datagram: &[u8], now: Time) {
         let Some(wire_id) = Key::id_of(datagram) else { return };
         let Some(&slot) = self.slots.get(&wire_id) else { return };
         let peer = &mut self.peers[slot];
@@ -332,11 +343,11 @@ impl Listener {
         }
     }
 
-    fn key(&self, from: SocketAddr, cookie: Cookie) -> Key {
+    fn key(&self, from: Address, cookie: Cookie) -> Key {
         Key(keyed(&self.secret, (from, cookie.nonce, cookie.issued_ms)))
     }
 
-    fn reply(&mut self, to: SocketAddr, handshake: &Handshake) {
+    fn reply(&mut self, to: Address, handshake: &Handshake) {
         self.replies.push_back((to, handshake.encode()));
     }
 

@@ -24,6 +24,7 @@ use tickwire_protocol::wire::{Lane, ToClient};
 use tickwire_protocol::{Label, Time};
 use tickwire_sim::{PlayerId, Rng};
 
+use crate::address::Address;
 use crate::places::{Places, Source};
 use crate::room::{Item, Outbox};
 use crate::table::Table;
@@ -159,7 +160,7 @@ impl Hub {
                 Err(Cause::Invalid.because("it spoke before its welcome"))
             }
             None => {
-                let address = self.udp.address(connection);
+                let address = self.udp.any_address(connection);
                 let source = address.map_or(Source::LOCAL, |address| Source::of(address.ip()));
                 self.greet(connection, source, bytes, now)
             }
@@ -169,18 +170,17 @@ impl Hub {
 
     /// Takes a datagram. The hub runs UDP's connections itself, so they never show in its output.
     pub fn handle_datagram(&mut self, from: SocketAddr, datagram: &[u8], now: Time) {
-        self.udp.handle_datagram(from, datagram, now);
-        self.take_udp_events(now);
+        self.handle_datagrams([(Address::Udp(from), datagram)].into_iter(), now);
     }
 
-    /// Takes several, which is quicker than one at a time.
-    pub fn handle_datagrams<'a>(
+    /// Takes a batch of datagrams, from UDP or WebTransport.
+    pub(crate) fn handle_datagrams<'a>(
         &mut self,
-        datagrams: impl Iterator<Item = (SocketAddr, &'a [u8])> + Clone,
+        datagrams: impl Iterator<Item = (Address, &'a [u8])> + Clone,
         now: Time,
     ) {
         datagrams.clone().for_each(|(_, datagram)| self.udp.warm_for(datagram));
-        datagrams.for_each(|(from, datagram)| self.udp.handle_datagram(from, datagram, now));
+        datagrams.for_each(|(from, datagram)| self.udp.receive(from, datagram, now));
         self.warm_for_messages(self.udp.speakers());
         self.take_udp_events(now);
     }
@@ -301,7 +301,8 @@ impl Hub {
     }
 
     /// Appends one of those to `out`, and returns where it goes.
-    pub fn write_datagram(&mut self, now: Time, out: &mut Vec<u8>) -> Option<SocketAddr> {
+    #[cfg(feature = "server")]
+    pub(crate) fn write_datagram(&mut self, now: Time, out: &mut Vec<u8>) -> Option<Address> {
         self.udp.write_datagram(now, out)
     }
 

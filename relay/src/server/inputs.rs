@@ -1,13 +1,12 @@
 //! What reaches the driver from other tasks and threads.
 
-use std::net::SocketAddr;
-
 use bytes::Bytes;
 use tickwire_protocol::Label;
 use tokio::sync::{mpsc, oneshot};
 
 use super::outlet::Subscription;
 use super::websockets::Opened;
+use crate::address::SessionId;
 use crate::hub::survey::{Reader, Summary, Withheld};
 use crate::{Change, Declined};
 
@@ -25,8 +24,8 @@ pub enum Input {
     /// One room, if it is in memory.
     Describe(Label, oneshot::Sender<Option<Summary>>),
     Change(Label, Change, oneshot::Sender<Result<(), Declined>>),
-    /// A WebTransport session, under an address that stands for it, and the way to its client.
-    SessionOpened(SocketAddr, mpsc::Sender<Bytes>),
-    Datagram(SocketAddr, Bytes),
-    SessionClosed(SocketAddr),
+    /// A WebTransport session, and the queue of datagrams for its client.
+    SessionOpened(SessionId, mpsc::Sender<Bytes>),
+    Datagram(SessionId, Bytes),
+    SessionClosed(SessionId),
 }

@@ -6,7 +6,7 @@ mod waiting;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::net::{SocketAddr, UdpSocket};
+use std::net::UdpSocket;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -26,6 +26,7 @@ use super::metrics::{Metrics, count};
 use super::news::{News, Sink};
 use super::websockets::{self, WebSockets};
 use super::worker::Stop;
+use crate::address::{Address, SessionId};
 use crate::allowance::Allowance;
 use crate::table::Table;
 use crate::{Count, Declined, Hub, Output, Unzip};
@@ -52,7 +53,7 @@ pub struct Driver {
     waiting: Waiting,
     datagrams: Datagrams,
     websockets: WebSockets,
-    sessions: Table<SocketAddr, mpsc::Sender<Bytes>>,
+    sessions: Table<SessionId, mpsc::Sender<Bytes>>,
     readers: Readers,
     /// Who waits for each change that the operator has asked for.
     changes: BTreeMap<Label, oneshot::Sender<Result<(), Declined>>>,
@@ -184,8 +185,7 @@ impl Driver {
         self.take_from_websockets(now);
         let has_datagrams = (0..BATCHES_AT_ONCE).all(|_| {
             let has_more = self.datagrams.receive();
-            // Port 0 stands for WebTransport's sessions.
-            let datagrams = self.datagrams.received().filter(|(from, _)| from.port() != 0);
+            let datagrams = self.datagrams.received().map(|(from, it)| (Address::Udp(from), it));
             let bytes = datagrams.clone().map(|(_, datagram)| datagram.len() as u64);
             self.metrics.received_bytes.inc_by(bytes.sum());
             self.hub.handle_datagrams(datagrams, now);
@@ -236,12 +236,13 @@ impl Driver {
                     declined => drop(reply.send(declined)),
                 }
             }
-            Input::SessionOpened(address, session) => drop(self.sessions.insert(address, session)),
-            Input::Datagram(from, datagram) => {
+            Input::SessionOpened(id, queue) => drop(self.sessions.insert(id, queue)),
+            Input::Datagram(id, datagram) => {
                 self.metrics.received_bytes.inc_by(datagram.len() as u64);
-                self.hub.handle_datagram(from, &datagram, now);
+                let from = Address::WebTransport(id);
+                self.hub.handle_datagrams([(from, &datagram[..])].into_iter(), now);
             }
-            Input::SessionClosed(address) => drop(self.sessions.remove(&address)),
+            Input::SessionClosed(id) => drop(self.sessions.remove(&id)),
         }
     }
 
@@ -275,11 +276,12 @@ impl Driver {
                 break;
             };
             sent_bytes += self.datagrams.outgoing.len() - start;
-            if to.port() != 0 {
-                self.datagrams.queue(to);
-            } else {
-                let datagram = self.datagrams.outgoing.drain(start..).collect();
-                self.sessions.get(&to).map(|session| session.try_send(datagram));
+            match to {
+                Address::Udp(to) => self.datagrams.queue(to),
+                Address::WebTransport(id) => {
+                    let datagram = self.datagrams.outgoing.drain(start..).collect();
+                    self.sessions.get(&id).map(|queue| queue.try_send(datagram));
+                }
             }
         }
         self.metrics.sent_bytes.inc_by(sent_bytes as u64);

@@ -2,7 +2,7 @@
 //! is one more address.
 
 use std::io;
-use std::net::{IpAddr, SocketAddr, SocketAddrV6, UdpSocket};
+use std::net::UdpSocket;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +19,7 @@ use web_transport_quinn::{Request, Session};
 
 use super::Secure;
 use crate::Limits;
+use crate::address::SessionId;
 use crate::places::{Places, Source};
 use crate::server::inputs::Input;
 use crate::server::limits::{MAX_HANDSHAKES, MAX_SESSION_DATAGRAMS};
@@ -78,8 +79,8 @@ pub async fn accept(
             let _ = incoming.retry();
             continue;
         }
-        let from = incoming.remote_address().ip();
-        let permits = (places.take(Source::of(from)), handshakes.clone().try_acquire_owned());
+        let ip = incoming.remote_address().ip();
+        let permits = (places.take(Source::of(ip)), handshakes.clone().try_acquire_owned());
         let (Some(place), Ok(handshake), Some(inputs)) = (permits.0, permits.1, inputs.upgrade())
         else {
             incoming.refuse();
@@ -87,25 +88,15 @@ pub async fn accept(
         };
         serial += 1;
         let served =
-            serve(incoming, handshake, address(from, serial), origins.clone(), limits, inputs);
+            serve(incoming, handshake, SessionId { ip, serial }, origins.clone(), limits, inputs);
         tokio::spawn(async move { drop((served.await, place)) });
     }
-}
-
-/// Port 0 is no real peer's, and the driver takes no datagram from it. The serial takes the
-/// two spare fields, so that the limits still see the client's own address.
-fn address(from: IpAddr, serial: u64) -> SocketAddr {
-    let ip = match from {
-        IpAddr::V4(ip) => ip.to_ipv6_mapped(),
-        IpAddr::V6(ip) => ip,
-    };
-    SocketAddrV6::new(ip, 0, (serial >> 32) as u32, serial as u32).into()
 }
 
 async fn serve(
     incoming: Incoming,
     handshake: OwnedSemaphorePermit,
-    address: SocketAddr,
+    id: SessionId,
     origins: Arc<Origins>,
     limits: Limits,
     inputs: Sender<Input>,
@@ -114,8 +105,8 @@ async fn serve(
     let session = timeout(limits.handshake_time, open(connection.clone(), &origins)).await;
     drop(handshake);
     if let Ok(Some(session)) = session {
-        carry(&session, address, limits.silence_time, &inputs).await;
-        let _ = inputs.send(Input::SessionClosed(address)).await;
+        carry(&session, id, limits.silence_time, &inputs).await;
+        let _ = inputs.send(Input::SessionClosed(id)).await;
         sleep(FAREWELL).await;
     }
     connection.close(0_u8.into(), b"");
@@ -136,16 +127,16 @@ async fn open(connection: quinn::Connection, origins: &Origins) -> Option<Sessio
 /// Runs until the client goes or falls silent, or the relay stops.
 async fn carry(
     session: &Session,
-    address: SocketAddr,
+    id: SessionId,
     patience: Duration,
     inputs: &Sender<Input>,
 ) -> Option<()> {
-    let (outlet, mut outgoing) = mpsc::channel(MAX_SESSION_DATAGRAMS);
-    inputs.send(Input::SessionOpened(address, outlet)).await.ok()?;
+    let (queue, mut outgoing) = mpsc::channel(MAX_SESSION_DATAGRAMS);
+    inputs.send(Input::SessionOpened(id, queue)).await.ok()?;
     let read = async {
         while let Ok(Ok(datagram)) = timeout(patience, session.read_datagram()).await {
             // Once the relay stops nobody listens, but its last words are still to be written.
-            let _ = inputs.send(Input::Datagram(address, datagram)).await;
+            let _ = inputs.send(Input::Datagram(id, datagram)).await;
         }
         None
     };
