@@ -4,3 +4,5 @@ mod limits;
 mod passwords;
 mod store;
 mod support;
+#[cfg(feature = "server")]
+mod turns;

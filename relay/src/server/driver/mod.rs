@@ -2,6 +2,8 @@
 
 mod readers;
 mod stores;
+#[cfg(test)]
+mod tests;
 mod waiting;
 
 use std::collections::BTreeMap;
@@ -108,19 +110,30 @@ impl Driver {
         let waker = self.waiting.waker.clone();
         let (context, mut arrival) = (&mut Context::from_waker(&waker), self.now());
         while Pin::new(&mut stop).poll(context).is_pending() {
-            let has_more = self.take_waiting(&mut inputs, context, arrival);
-            let now = self.now();
-            while self.hub.close_some_ticks(now) {
-                self.queue_outputs(now);
-            }
-            self.hub.handle_timeout(now);
-            self.hub.fit_memory(|| self.websockets.backlogs(), now);
-            self.readers.fit_memory_if_due(now);
-            self.carry_out(now);
-            arrival = self.wait(has_more || self.websockets.is_busy(), now);
+            let (has_more, now) = self.turn(&mut inputs, context, arrival);
+            arrival = self.wait(has_more, now);
         }
         drop(open);
         self.shut_down(inputs, context);
+    }
+
+    /// Takes input, closes the due ticks and sends. Returns whether work is left, and the turn's time.
+    fn turn(
+        &mut self,
+        inputs: &mut mpsc::Receiver<Input>,
+        context: &mut Context,
+        arrival: Time,
+    ) -> (bool, Time) {
+        let has_more = self.take_waiting(inputs, context, arrival);
+        let now = self.now();
+        while self.hub.close_some_ticks(now) {
+            self.queue_outputs(now);
+        }
+        self.hub.handle_timeout(now);
+        self.hub.fit_memory(|| self.websockets.backlogs(), now);
+        self.readers.fit_memory_if_due(now);
+        self.carry_out(now);
+        (has_more || self.websockets.is_busy(), now)
     }
 
     fn now(&self) -> Time {

@@ -22,7 +22,7 @@ pub struct Waiting {
     events: Events,
     /// Ends a wait from another thread.
     pub waker: Waker,
-    watches_datagrams: bool,
+    pub watches_datagrams: bool,
 }
 
 struct Bell(mio::Waker);

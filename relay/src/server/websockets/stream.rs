@@ -15,7 +15,7 @@ impl Stream {
         socket.into_std().map(Self::around)
     }
 
-    pub(super) fn around(socket: std::net::TcpStream) -> Self {
+    pub fn around(socket: std::net::TcpStream) -> Self {
         Self {
             socket: TcpStream::from_std(socket),
             #[cfg(feature = "webtransport")]
