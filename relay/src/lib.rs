@@ -4,29 +4,22 @@ mod address;
 mod alarms;
 mod allowance;
 mod cache;
-#[doc(hidden)]
 mod hub;
 mod limits;
 mod output;
-#[doc(hidden)]
 mod places;
-#[doc(hidden)]
 mod room;
 #[cfg(feature = "server")]
 mod server;
 #[doc(hidden)]
 pub mod store;
 mod table;
-#[doc(hidden)]
 mod udp;
 mod unzip;
 
 pub use limits::Limits;
 #[cfg(feature = "server")]
-pub use server::{Admin, CertificateFiles, Config, Error, PageUrl, Relay};
-#[cfg(feature = "server")]
-#[doc(hidden)]
-pub use server::{Inspector, Referee};
+pub use server::{Admin, CertificateFiles, Config, Error, Inspector, PageUrl, Referee, Relay};
 
 // For drivers within Tickwire, such as its network simulator. They follow the wire protocol.
 #[doc(hidden)]

@@ -29,12 +29,15 @@ const LINGER: Duration = Duration::from_secs(1);
 
 type WireId = [u8; 4];
 
+/// What a [`Listener`] tells its owner.
 pub enum Event {
     /// Most are small enough to need no allocation.
     Message(ConnectionId, SmallVec<[u8; 32]>),
+    /// An open connection has been dropped.
     Lost(ConnectionId),
 }
 
+/// Accepts connections over datagrams, and runs a reliable link for each.
 pub struct Listener {
     secret: [u8; 16],
     limits: Limits,
@@ -94,6 +97,7 @@ impl Peer {
 }
 
 impl Listener {
+    /// A listener with the default limits. `secret` must be random.
     pub fn new(secret: [u8; 16]) -> Self {
         let limits = Limits::default();
         Self::within(secret, limits, Places::within(&limits))
@@ -173,6 +177,7 @@ impl Listener {
         self.events.iter().map(|(Event::Message(id, _) | Event::Lost(id))| *id)
     }
 
+    /// Queues a message. A client with too much unacknowledged is dropped.
     pub fn send(&mut self, to: ConnectionId, lane: Lane, message: &Bytes) {
         let Some(peer) = self.peers.get_mut(to.slot()).filter(|peer| peer.id == to) else {
             return;
@@ -185,6 +190,7 @@ impl Listener {
         }
     }
 
+    /// Closes a connection, and gives its live lane a moment to get through.
     pub fn close(&mut self, id: ConnectionId, now: Time) {
         if let Some(peer) = self.peers.get_mut(id.slot()).filter(|peer| peer.id == id) {
             peer.stage = Stage::Closing { until: now + LINGER };
@@ -207,10 +213,12 @@ impl Listener {
         self.peers.get(id.slot()).filter(|peer| peer.id == id).map(|peer| peer.address)
     }
 
+    /// The next message or lost connection.
     pub fn poll_event(&mut self) -> Option<Event> {
         self.events.pop_front()
     }
 
+    /// When [`poll_datagram`](Self::poll_datagram) is next due.
     pub fn poll_timeout(&self) -> Option<Time> {
         let expiry = self.spent_until.front().map(|(until, ..)| *until);
         [self.ready.front().map(|_| Time::ZERO), self.alarms.earliest(), expiry]

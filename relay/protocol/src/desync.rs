@@ -14,7 +14,7 @@ use crate::Line;
 pub struct Desync {
     /// The header, the last agreed sync's snapshot, and the ticks from there to the failed check.
     pub log: Vec<Line>,
-    #[doc(hidden)]
+    /// The ticks and hashes of the failed check, and the build that failed it.
     pub account: Account,
     /// The client's state at the failed check.
     pub own_state: Snapshot,
@@ -80,7 +80,7 @@ fn contents<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Invalid> {
 }
 
 impl Desync {
-    #[doc(hidden)]
+    /// A report that does not have the room's state yet.
     pub fn new(log: Vec<Line>, account: Account, own_state: Snapshot) -> Self {
         Self { log, account, own_state, room_state: None }
     }

@@ -114,7 +114,6 @@ impl Header {
     }
 
     /// Checks that every number is within its limits.
-    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), Invalid> {
         let within = |key: &str, value: u32, low: u32, high: u32| {
             if (low..=high).contains(&value) {
@@ -141,7 +140,6 @@ impl Header {
     }
 
     /// Whether states are compared at `tick`.
-    #[doc(hidden)]
     pub fn is_check(&self, tick: Tick) -> bool {
         tick.is_multiple_of(self.check_every.into())
     }

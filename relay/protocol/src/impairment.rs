@@ -20,7 +20,6 @@ pub struct Impairment {
 }
 
 /// One direction of an impaired link.
-#[doc(hidden)]
 pub struct DelayLine<T> {
     /// By when each is due, and then in order of sending.
     queue: BTreeMap<(Time, u64), T>,
@@ -34,6 +33,7 @@ impl<T> DelayLine<T> {
     /// What a loss costs TCP on top of a round trip: its shortest retransmission timer.
     const STALL: Duration = Duration::from_millis(200);
 
+    /// An empty line. `seed` decides its losses and delays.
     pub fn new(seed: u64) -> Self {
         Self { queue: BTreeMap::new(), sent: 0, rng: Rng::new(seed) }
     }
@@ -65,10 +65,12 @@ impl<T> DelayLine<T> {
         self.queue.first_key_value().map(|((due, _), _)| *due)
     }
 
+    /// How many things are on their way.
     pub fn len(&self) -> usize {
         self.queue.len()
     }
 
+    /// Whether nothing is on its way.
     pub fn is_empty(&self) -> bool {
         self.queue.is_empty()
     }

@@ -9,9 +9,7 @@ mod time;
 #[doc(hidden)]
 pub mod wire;
 
-#[doc(hidden)]
-pub use desync::Account;
-pub use desync::Desync;
+pub use desync::{Account, Desync};
 pub use header::{Header, Label};
 pub use impairment::{DelayLine, Impairment};
 pub use line::{Checkpoint, Line, LineError};

@@ -84,7 +84,6 @@ impl Line {
     pub const MAX_TICK: Tick = (1 << 53) - 1;
 
     /// The line for a tick, unless it is an empty one that the stream leaves out.
-    #[doc(hidden)]
     pub fn for_tick(header: &Header, tick: Tick, events: &TickEvents) -> Option<Self> {
         let written = events.sync || !events.events.is_empty() || header.is_check(tick);
         written.then(|| Self::Tick(tick, events.clone()))
@@ -97,8 +96,7 @@ impl Line {
         String::from_utf8(text).expect("it is ASCII")
     }
 
-    /// Appends the same to `out`.
-    #[doc(hidden)]
+    /// Appends the line as text to `out`, without a line ending.
     pub fn write_json(&self, out: &mut Vec<u8>) {
         use serde_json::to_writer as write;
         let (start, to) = (out.len(), &mut *out);

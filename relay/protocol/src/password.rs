@@ -15,7 +15,7 @@ impl Password {
     /// The most characters in a password.
     pub const MAX_CHARS: usize = 128;
 
-    #[doc(hidden)]
+    /// The hash that a client sends in place of the password, to enter `room`.
     pub fn proof(&self, room: &Label) -> Proof {
         Proof(StateHash::of(["tickwire password", room.as_str(), &self.0].join(" ").as_bytes()))
     }

@@ -22,7 +22,6 @@ impl Time {
     }
 
     /// The earlier of two deadlines, where `None` is never.
-    #[doc(hidden)]
     pub fn sooner(first: Option<Self>, second: Option<Self>) -> Option<Self> {
         match (first, second) {
             (Some(first), Some(second)) => Some(first.min(second)),

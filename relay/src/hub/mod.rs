@@ -8,6 +8,7 @@ mod founders;
 mod memory;
 mod opening;
 mod rooms;
+#[allow(missing_docs)]
 mod standing;
 #[cfg(feature = "server")]
 pub mod survey;
@@ -72,6 +73,7 @@ pub struct Hub {
 /// What a hub's driver does for it.
 #[derive(Clone, Copy, Default)]
 pub struct Setup {
+    /// What the hub allows its clients.
     pub limits: Limits,
     /// Whom [`Output::Ask`] asks. With none, a room that is not in memory is new.
     pub store: Option<Store>,
@@ -104,6 +106,7 @@ impl Hub {
         Self::with(Setup::default(), seed, secret)
     }
 
+    /// A relay with no rooms yet. `seed` and `secret` must be random.
     pub fn with(setup: Setup, seed: u64, secret: [u8; 16]) -> Self {
         let (rooms, connections, lookups, patience) = Default::default();
         let places = Places::within(&setup.limits);
@@ -316,6 +319,7 @@ impl Hub {
         self.udp.most_unacknowledged_bytes()
     }
 
+    /// The limits of its [`Setup`].
     pub fn limits(&self) -> &Limits {
         &self.setup.limits
     }

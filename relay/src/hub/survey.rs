@@ -113,6 +113,7 @@ impl Hub {
         self.rooms.get(room).map(|entry| summary(entry, now))
     }
 
+    /// Counts the rooms in memory, and their players and spectators.
     pub fn census(&self, now: Time) -> Census {
         self.rooms.ids().map(|id| &self.rooms[id]).fold(Census::default(), |sum, entry| Census {
             rooms: sum.rooms + 1,

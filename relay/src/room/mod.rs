@@ -62,9 +62,11 @@ pub struct Room {
 /// What a room is run under, besides its header.
 #[derive(Clone, Copy, Default)]
 pub struct Terms {
+    /// What the room allows its clients.
     pub limits: Limits,
     /// Outvotes everybody, and needs no password.
     pub referee: Option<PlayerId>,
+    /// The salted hash of the room's password, if it has one.
     pub seal: Option<Seal>,
     /// Whether the driver carries out [`Output::Unzip`].
     pub defers_unzipping: bool,
@@ -145,10 +147,12 @@ impl Room {
         }
     }
 
+    /// The room's name, game and options.
     pub fn header(&self) -> &Header {
         &self.header
     }
 
+    /// Which history the room has, so that a client can tell whether it may resume.
     pub fn lineage(&self) -> &Lineage {
         &self.lineage
     }
@@ -158,6 +162,7 @@ impl Room {
         self.stream.tick
     }
 
+    /// The players as of the last tick.
     pub fn roster(&self) -> &Roster {
         &self.stream.roster
     }
@@ -170,6 +175,7 @@ impl Room {
         self.members.len().saturating_sub(others.filter(|id| self.members.contains_key(id)).count())
     }
 
+    /// See [`Terms::seal`].
     pub fn seal(&self) -> Option<Seal> {
         self.terms.seal
     }
@@ -186,6 +192,7 @@ impl Room {
             || self.roster().players().iter().any(|player| player.id == id)
     }
 
+    /// Takes all that the room has asked its driver to do.
     pub fn take_outputs(&mut self) -> impl Iterator<Item = Output> + use<> {
         std::mem::take(&mut self.outputs).into_outputs()
     }

@@ -38,6 +38,7 @@ impl Tail {
         Self { header, lineage, base, history, codec, tick, roster, leavers, syncs, settled: tick }
     }
 
+    /// The header of the stream's room.
     pub fn header(&self) -> &Header {
         &self.header
     }

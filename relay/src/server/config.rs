@@ -49,7 +49,7 @@ pub struct Config {
     pub standing_from: Option<Checkpoint>,
     /// The standing room's password. With none, a stored room keeps the one that it has.
     pub standing_password: Option<Password>,
-    #[doc(hidden)]
+    /// Whether the standing room sets a stored one aside when only their seeds differ.
     pub standing_seed_matters: bool,
     /// The folder of the web client's files. It need not exist yet.
     pub web: Option<PathBuf>,
@@ -62,9 +62,10 @@ pub struct Config {
     /// For WebTransport and for TLS on the TCP port, which need the `webtransport` feature. Without
     /// one the relay makes its own, for WebTransport alone.
     pub certificate: Option<CertificateFiles>,
-    #[doc(hidden)]
+    /// How often the relay renews a certificate of its own. By default it is three days, and a longer
+    /// time lets certificates expire.
     pub renewal_period: Option<Duration>,
-    #[doc(hidden)]
+    /// A client whose hashes outvote everybody else's.
     pub referee: Option<Referee>,
     /// The names of games. No other game's room keeps one from its default room.
     pub games: Vec<Label>,
@@ -120,13 +121,13 @@ impl Default for Config {
 }
 
 /// A trusted client that the relay's own process runs.
-#[doc(hidden)]
 #[derive(Clone, Debug)]
 pub struct Referee {
+    /// The secret with which it joins, which must be random.
     pub secret: [u8; 16],
     /// The names and rules of the games that it can play.
     pub games: Vec<(Label, u32)>,
-    /// Is sent each room that it should connect to.
+    /// The relay sends the header of each room that the referee should join.
     pub calls: SyncSender<Header>,
 }
 

@@ -252,7 +252,7 @@ pub struct Lateness {
 }
 
 impl Lateness {
-    #[doc(hidden)]
+    /// The lateness of the player in `seat`.
     pub fn new(seat: Seat, round_trip_ms: u16, backlog_ticks: u32) -> Self {
         Self { seat, round_trip_ms, backlog_ticks }
     }
