@@ -3,7 +3,6 @@
 mod address;
 mod alarms;
 mod allowance;
-mod cache;
 mod hub;
 mod limits;
 mod output;

@@ -17,7 +17,6 @@ use tickwire_protocol::wire::{Lane, Link, Side, VERSION};
 
 use crate::address::Address;
 use crate::alarms::Alarms;
-use crate::cache::warm;
 use crate::places::{Place, Places, Source};
 use crate::table::Table;
 use crate::{ConnectionId, Limits};
@@ -160,21 +159,6 @@ impl Listener {
                 | Handshake::Full(_),
             ) => {}
         }
-    }
-
-    /// Asks for the memory that a datagram will need.
-    pub(crate) fn warm_for(&self, datagram: &[u8]) {
-        let slot = Key::id_of(datagram).and_then(|wire_id| self.slots.get(&wire_id));
-        slot.and_then(|slot| self.peers.get(*slot)).into_iter().for_each(warm);
-    }
-
-    pub(crate) fn warm(&self, id: ConnectionId) {
-        self.peers.get(id.slot()).into_iter().for_each(warm);
-    }
-
-    /// Whose messages are waiting.
-    pub(crate) fn speakers(&self) -> impl Iterator<Item = ConnectionId> {
-        self.events.iter().map(|(Event::Message(id, _) | Event::Lost(id))| *id)
     }
 
     /// Queues a message. A client with too much unacknowledged is dropped.

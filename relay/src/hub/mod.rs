@@ -13,7 +13,6 @@ mod standing;
 #[cfg(feature = "server")]
 pub mod survey;
 mod timetable;
-mod warming;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::{IpAddr, SocketAddr};
@@ -38,7 +37,9 @@ use founders::Founders;
 use opening::Lookup;
 use rooms::{RoomId, Rooms};
 pub use standing::Standing;
-use warming::ROOMS_AT_ONCE;
+
+/// How many rooms close their ticks before the driver takes their datagrams.
+const ROOMS_AT_ONCE: usize = 4;
 
 /// A relay without its sockets and clock: `handle_*` takes input and the time, and `poll_*`
 /// gives output. The same code runs on real sockets and under a virtual clock.
@@ -179,12 +180,10 @@ impl Hub {
     /// Takes a batch of datagrams, from UDP or WebTransport.
     pub(crate) fn handle_datagrams<'a>(
         &mut self,
-        datagrams: impl Iterator<Item = (Address, &'a [u8])> + Clone,
+        datagrams: impl Iterator<Item = (Address, &'a [u8])>,
         now: Time,
     ) {
-        datagrams.clone().for_each(|(_, datagram)| self.udp.warm_for(datagram));
         datagrams.for_each(|(from, datagram)| self.udp.receive(from, datagram, now));
-        self.warm_for_messages(self.udp.speakers());
         self.take_udp_events(now);
     }
 
@@ -260,7 +259,6 @@ impl Hub {
     pub(crate) fn close_some_ticks(&mut self, now: Time) -> bool {
         let due =
             SmallVec::<[_; ROOMS_AT_ONCE]>::from_iter(self.rooms.due(now).take(ROOMS_AT_ONCE));
-        self.warm_for_ticks(&due);
         for &room in &due {
             self.drive(room, now, |room| room.handle_timeout(now));
         }

@@ -8,8 +8,6 @@ use tickwire_protocol::wire::{TickCodec, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Line};
 use tickwire_sim::Tick;
 
-use crate::cache::warm;
-
 /// What a message takes besides its bytes, in the queue to a client who is catching up.
 const ENTRY_BYTES: usize = 64;
 /// A page is closed at this weight.
@@ -63,10 +61,6 @@ impl History {
                 self.open.take().map(|(span, bytes)| (span, bytes.into_boxed_slice().into()));
             self.pages.extend(closed);
         }
-    }
-
-    pub fn warm_end(&self) {
-        self.open.as_ref().and_then(|(_, bytes)| bytes.last()).into_iter().for_each(warm);
     }
 
     pub fn held_bytes(&self) -> usize {

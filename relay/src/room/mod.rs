@@ -24,7 +24,6 @@ use tickwire_protocol::wire::{Lineage, Proof, Seal, TickCodec, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
 use tickwire_sim::{PlayerId, Roster, StateHash, Tick};
 
-use crate::cache::warm;
 use crate::{ConnectionId, Limits, Output};
 use audience::Audience;
 use clock::Clock;
@@ -199,17 +198,6 @@ impl Room {
 
     pub(crate) fn connections(&self) -> &[ConnectionId] {
         self.audience.connections()
-    }
-
-    pub(crate) fn warm_for_message(&self, from: PlayerId) {
-        self.members.get(&from).into_iter().for_each(warm);
-        self.stream.seats.warm(from);
-    }
-
-    pub(crate) fn warm_for_tick(&self) {
-        self.stream.seats.warm_all();
-        self.stream.history.warm_end();
-        warm(self.header.room.as_str());
     }
 
     /// Takes effect when its clock next starts.

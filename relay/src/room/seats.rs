@@ -10,7 +10,6 @@ use tickwire_protocol::{Header, Time};
 use tickwire_sim::{Event, Invalid, LeaveReason, Name, Order, Plain, PlayerId, Roster, Seat, Tick};
 
 use super::leavers::Leavers;
-use crate::cache::warm;
 use crate::limits::{COMMAND_OVERHEAD_BYTES, SEAT_BURST_BYTES};
 
 /// Requests only leave marks here. They become events as a tick closes, so however fast a client
@@ -44,14 +43,6 @@ struct Holder {
 impl Seats {
     pub fn remembering(leavers: Leavers) -> Self {
         Self { leavers, ..Self::default() }
-    }
-
-    pub fn warm(&self, id: PlayerId) {
-        self.holders.get(&id).into_iter().for_each(warm);
-    }
-
-    pub fn warm_all(&self) {
-        self.holders.values().for_each(warm);
     }
 
     pub fn leavers(&self) -> &Leavers {

@@ -209,7 +209,6 @@ impl Driver {
 
     fn take_from_websockets(&mut self, now: Time) {
         self.websockets.receive(now);
-        self.hub.warm_for_messages(self.websockets.speakers());
         loop {
             // A connection that is to close takes no more.
             self.act_on_outputs(now);

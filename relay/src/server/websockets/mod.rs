@@ -317,14 +317,6 @@ impl WebSockets {
         open.map(|(_, socket)| (socket.id, socket.queue.held_bytes()))
     }
 
-    /// Whose messages are waiting.
-    pub fn speakers(&self) -> impl Iterator<Item = ConnectionId> {
-        self.events.iter().filter_map(|event| match event {
-            Event::Message(id, _) => Some(*id),
-            _ => None,
-        })
-    }
-
     pub fn poll_event(&mut self) -> Option<Event> {
         self.events.pop_front()
     }
