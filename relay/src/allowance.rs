@@ -1,4 +1,4 @@
-//! So many of something in so long, of which any number may come at once.
+//! A token bucket: a count for each period, all of which may be spent at once.
 
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ impl Rate {
 
 #[derive(Clone, Copy, Default)]
 pub struct Allowance {
-    /// When all that has been spent will have come back.
+    /// When the bucket will be full again.
     whole_at: Time,
 }
 
@@ -28,7 +28,7 @@ impl Allowance {
         self.whole_at - now <= rate.each() * (rate.count - 1)
     }
 
-    /// Spends one, if there is one.
+    /// Takes a token, and returns false if there is none.
     pub fn spend(&mut self, rate: Rate, now: Time) -> bool {
         let has_some = self.has_some(rate, now);
         if has_some {

@@ -1,7 +1,6 @@
 //! The Tickwire relay, which orders players' commands into ticks. It knows no game.
 
 mod address;
-mod alarms;
 mod allowance;
 mod hub;
 mod limits;
@@ -13,6 +12,7 @@ mod server;
 #[doc(hidden)]
 pub mod store;
 mod table;
+mod timers;
 mod udp;
 mod unzip;
 

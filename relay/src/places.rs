@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::Limits;
 
-/// Whom the limits for an address count: an IPv4 address, or the /64 that one IPv6 customer has.
+/// What the limits treat as one address: an IPv4 address, or the /64 of one IPv6 customer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Source(IpAddr);
 
@@ -27,7 +27,7 @@ impl Source {
     }
 }
 
-/// Its clones share one count, across threads.
+/// The count of connections. Clones share it, across threads.
 #[derive(Clone)]
 pub struct Places(Arc<Mutex<Counts>>);
 
@@ -47,7 +47,7 @@ impl Counts {
     }
 }
 
-/// Is given back when it is dropped.
+/// One connection's slot in the count, which is freed when this is dropped.
 pub struct Place(Places, Source);
 
 impl Places {
@@ -104,7 +104,7 @@ impl Place {
         self.1
     }
 
-    /// Whether its connection is believed when it says that it carries another's.
+    /// Whether the connection is from a trusted proxy, whose `X-Forwarded-For` is believed.
     #[cfg(feature = "server")]
     pub fn is_proxy(&self) -> bool {
         self.0.counts().is_proxy(self.1)

@@ -2,5 +2,5 @@
 
 use foldhash::fast::FixedState;
 
-/// Its keys are the relay's own choice, and its order is the same in every run.
+/// The relay chooses the keys, so a fast, fixed hash is safe. The order is the same in every run.
 pub type Table<K, V> = std::collections::HashMap<K, V, FixedState>;

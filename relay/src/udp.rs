@@ -16,21 +16,21 @@ use tickwire_protocol::wire::udp::{Cookie, Handshake, Key};
 use tickwire_protocol::wire::{Lane, Link, Side, VERSION};
 
 use crate::address::Address;
-use crate::alarms::Alarms;
 use crate::places::{Place, Places, Source};
 use crate::table::Table;
+use crate::timers::Timers;
 use crate::{ConnectionId, Limits};
 
 /// How long after a knock its key can open a connection.
 const COOKIE_TIME: Duration = Duration::from_secs(5);
-/// How long a closed connection has to get its last words through.
+/// How long a closed connection has to deliver its last messages.
 const LINGER: Duration = Duration::from_secs(1);
 
 type WireId = [u8; 4];
 
 /// What a [`Listener`] tells its owner.
 pub enum Event {
-    /// Most are small enough to need no allocation.
+    /// A client's message. Most are small enough to need no allocation.
     Message(ConnectionId, SmallVec<[u8; 32]>),
     /// An open connection has been dropped.
     Lost(ConnectionId),
@@ -45,11 +45,11 @@ pub struct Listener {
     slots: Table<WireId, usize>,
     /// Ids that have opened a connection, until their cookies expire. A replay opens no second one.
     spent: BTreeSet<WireId>,
-    /// Each holds its place for that long, or one address could fill the list by coming and going.
+    /// A spent id keeps its place until it expires, so that reconnecting cannot fill the list.
     spent_until: VecDeque<(Time, WireId, Arc<Place>)>,
-    /// Those who may have something to send now.
+    /// The peers that may have something to send now.
     ready: VecDeque<usize>,
-    alarms: Alarms,
+    timers: Timers,
     serial: u32,
     events: VecDeque<Event>,
     replies: VecDeque<(Address, Vec<u8>)>,
@@ -62,22 +62,22 @@ struct Peer {
     /// Proven by the handshake, or by a challenge since.
     address: Address,
     challenge: Option<(Address, [u8; 6])>,
-    stage: Stage,
-    /// When it last acknowledged anything, or had nothing to.
+    state: PeerState,
+    /// When the client last acknowledged anything, or had nothing to acknowledge.
     read_at: Time,
     is_ready: bool,
     _place: Arc<Place>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum PeerState {
     AwaitingHello { until: Time },
     Open,
     Closing { until: Time },
 }
 
 impl Peer {
-    fn rouse(&mut self, ready: &mut VecDeque<usize>) {
+    fn mark_ready(&mut self, ready: &mut VecDeque<usize>) {
         if !std::mem::replace(&mut self.is_ready, true) {
             ready.push_back(self.id.slot());
         }
@@ -88,9 +88,9 @@ impl Peer {
     }
 
     fn deadline(&self) -> Option<Time> {
-        match self.stage {
-            Stage::AwaitingHello { until } | Stage::Closing { until } => Some(until),
-            Stage::Open => None,
+        match self.state {
+            PeerState::AwaitingHello { until } | PeerState::Closing { until } => Some(until),
+            PeerState::Open => None,
         }
     }
 }
@@ -103,7 +103,7 @@ impl Listener {
     }
 
     pub(crate) fn within(secret: [u8; 16], limits: Limits, places: Places) -> Self {
-        let (peers, slots, spent, spent_until, ready, alarms, events, replies) = Default::default();
+        let (peers, slots, spent, spent_until, ready, timers, events, replies) = Default::default();
         Self {
             secret,
             limits,
@@ -113,7 +113,7 @@ impl Listener {
             spent,
             spent_until,
             ready,
-            alarms,
+            timers,
             serial: 0,
             events,
             replies,
@@ -170,22 +170,22 @@ impl Listener {
         if peer.link.unacknowledged_bytes() > MAX_UNSENT_BYTES {
             self.drop_peer(to.slot());
         } else {
-            peer.rouse(&mut self.ready);
+            peer.mark_ready(&mut self.ready);
         }
     }
 
     /// Closes a connection, and gives its live lane a moment to get through.
     pub fn close(&mut self, id: ConnectionId, now: Time) {
         if let Some(peer) = self.peers.get_mut(id.slot()).filter(|peer| peer.id == id) {
-            peer.stage = Stage::Closing { until: now + LINGER };
+            peer.state = PeerState::Closing { until: now + LINGER };
             peer.link.abandon_bulk();
-            peer.rouse(&mut self.ready);
+            peer.mark_ready(&mut self.ready);
         }
     }
 
     /// Whether a connection's messages still count.
     pub fn is_open(&self, id: ConnectionId) -> bool {
-        self.peers.get(id.slot()).is_some_and(|peer| peer.id == id && peer.stage == Stage::Open)
+        self.peers.get(id.slot()).is_some_and(|peer| peer.id == id && peer.state == PeerState::Open)
     }
 
     /// Where a connection's datagrams go, if it is over UDP.
@@ -205,7 +205,7 @@ impl Listener {
     /// When [`poll_datagram`](Self::poll_datagram) is next due.
     pub fn poll_timeout(&self) -> Option<Time> {
         let expiry = self.spent_until.front().map(|(until, ..)| *until);
-        [self.ready.front().map(|_| Time::ZERO), self.alarms.earliest(), expiry]
+        [self.ready.front().map(|_| Time::ZERO), self.timers.earliest(), expiry]
             .into_iter()
             .flatten()
             .min()
@@ -223,7 +223,7 @@ impl Listener {
             out.extend(reply);
             return Some(to);
         }
-        self.alarms.ring(now, |slot| self.peers[slot].rouse(&mut self.ready));
+        self.timers.expire(now, |slot| self.peers[slot].mark_ready(&mut self.ready));
         while let Some(slot) = self.ready.pop_front() {
             let Some(peer) = self.peers.get_mut(slot) else { continue };
             if peer.deadline().is_some_and(|until| now >= until) {
@@ -236,7 +236,7 @@ impl Listener {
             if peer.is_ready {
                 self.ready.push_front(slot);
             } else {
-                self.alarms.set(slot, due);
+                self.timers.set(slot, due);
             }
             if has_written {
                 return Some(peer.address);
@@ -249,7 +249,7 @@ impl Listener {
     /// The memory that each open connection's link holds.
     pub(crate) fn backlogs(&self) -> impl Iterator<Item = (ConnectionId, usize)> {
         let open =
-            self.peers.iter().filter(|(_, peer)| !matches!(peer.stage, Stage::Closing { .. }));
+            self.peers.iter().filter(|(_, peer)| !matches!(peer.state, PeerState::Closing { .. }));
         open.map(|(_, peer)| (peer.id, peer.link.held_bytes()))
     }
 
@@ -281,19 +281,19 @@ impl Listener {
         self.spent.insert(wire_id);
         self.spent_until.push_back((now + COOKIE_TIME, wire_id, place.clone()));
         self.serial = self.serial.wrapping_add(1);
-        let (id, stage) = (
+        let (id, state) = (
             ConnectionId::in_slot(self.peers.vacant_key(), self.serial).over_udp(),
-            Stage::AwaitingHello { until: now + self.limits.handshake_time },
+            PeerState::AwaitingHello { until: now + self.limits.handshake_time },
         );
         self.slots.insert(wire_id, id.slot());
-        self.alarms.set(id.slot(), Some(now + self.limits.handshake_time));
+        self.timers.set(id.slot(), Some(now + self.limits.handshake_time));
         self.peers.insert(Peer {
             id,
             key,
             link,
             address: from,
             challenge: None,
-            stage,
+            state,
             read_at: now,
             is_ready: false,
             _place: place,
@@ -307,8 +307,8 @@ impl Listener {
         let Some(packet) = peer.key.unseal(&peer.link, Side::Client, datagram) else { return };
         let unread_bytes = peer.link.unacknowledged_bytes();
         let take = |message: &[u8]| {
-            if !matches!(peer.stage, Stage::Closing { .. }) {
-                peer.stage = Stage::Open;
+            if !matches!(peer.state, PeerState::Closing { .. }) {
+                peer.state = PeerState::Open;
                 self.events.push_back(Event::Message(peer.id, SmallVec::from_slice(message)));
             }
         };
@@ -330,8 +330,8 @@ impl Listener {
             self.replies.extend(challenge.map(|challenge| (from, challenge)));
         }
         match peer.due() {
-            Some(due) if due <= now => peer.rouse(&mut self.ready),
-            due => self.alarms.set(slot, due),
+            Some(due) if due <= now => peer.mark_ready(&mut self.ready),
+            due => self.timers.set(slot, due),
         }
     }
 
@@ -346,8 +346,8 @@ impl Listener {
     fn drop_peer(&mut self, slot: usize) {
         let peer = self.peers.remove(slot);
         self.slots.remove(&peer.key.id());
-        self.alarms.set(slot, None);
-        self.events.extend((peer.stage == Stage::Open).then_some(Event::Lost(peer.id)));
+        self.timers.set(slot, None);
+        self.events.extend((peer.state == PeerState::Open).then_some(Event::Lost(peer.id)));
     }
 }
 

@@ -42,7 +42,7 @@ impl Intake {
     }
 }
 
-/// An upload, and what it must be.
+/// An uploaded snapshot, and what to check it against.
 #[derive(Debug)]
 pub struct Unzip {
     pub(crate) from: ConnectionId,
@@ -55,18 +55,18 @@ pub struct Unzip {
 pub struct Verdict(pub(crate) Unzip, pub(crate) Option<Result<(), Invalid>>);
 
 impl Unzip {
-    /// Does the work.
+    /// Unzips and checks the upload.
     pub fn run(self) -> Verdict {
         let opened = self.snapshot.open_within(self.hash, self.max_bytes);
         Verdict(self, Some(opened.map(drop)))
     }
 
-    /// Leaves it undone, so that the room asks again.
+    /// Skips the check, so that the room asks for the upload again.
     pub fn skip(self) -> Verdict {
         Verdict(self, None)
     }
 
-    /// Does it here, unless it is large and `may_defer`.
+    /// Runs the check on this thread, unless the upload is large and `may_defer` is set.
     pub(crate) fn run_or_defer(mut self, may_defer: bool) -> Result<Verdict, Self> {
         // A gzip ends with the size of its contents. One that understates it is held to that.
         let zipped = self.snapshot.as_bytes();

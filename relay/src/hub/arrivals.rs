@@ -4,7 +4,7 @@ use tickwire_protocol::wire::{Hello, Seal};
 use tickwire_protocol::{Checkpoint, Header, Time};
 
 use super::claims::Way;
-use super::conduct::Deed;
+use super::rate_limiter::Action;
 use super::{Connection, Hub};
 use crate::limits::{LOOKUP_TIME, MAX_LOOKUPS};
 use crate::places::Source;
@@ -28,14 +28,14 @@ impl Hub {
         bytes: &[u8],
         now: Time,
     ) -> Result<(), Rejection> {
-        self.conduct.allow(Deed::Hello, source, now)?;
+        self.rate_limiter.allow(Action::Hello, source, now)?;
         let hello = Hello::decode(bytes)?;
         let label = &hello.header.room;
         if !self.rooms.contains(label)
             && !self.lookups.contains_key(label)
             && !self.is_standing(label)
         {
-            self.conduct.allow(Deed::NewRoom, source, now)?;
+            self.rate_limiter.allow(Action::NewRoom, source, now)?;
         }
         self.place(Arrival { connection, source, hello, from: None }, now)
     }
@@ -59,7 +59,7 @@ impl Hub {
             self.ask(&room, request);
         }
         self.lookups.entry(room).and_modify(|lookup| lookup.waiting.push(arrival.connection));
-        self.patience.push_back((now + LOOKUP_TIME, arrival.connection));
+        self.wait_deadlines.push_back((now + LOOKUP_TIME, arrival.connection));
         self.connections.insert(arrival.connection, Connection::Waiting(Box::new(arrival)));
         Ok(())
     }
@@ -86,7 +86,7 @@ impl Hub {
                     if is_held && self.setup.store.is_some() {
                         return self.set_aside(arrival, Request::SetAside, now);
                     }
-                    self.conduct.allow(Deed::NewRoom, arrival.source, now)?;
+                    self.rate_limiter.allow(Action::NewRoom, arrival.source, now)?;
                 }
                 let seal = seal.or_else(|| self.seal(arrival.hello.proof));
                 self.create(arrival.hello.header.clone(), arrival.from.take(), seal, aside, now)?;
@@ -118,7 +118,7 @@ impl Hub {
             if entry.is_unrecorded || self.lookups.contains_key(room) {
                 return Err(Cause::Busy.because(format_args!("room {room} has yet to be stored")));
             }
-            self.conduct.allow(Deed::NewRoom, arrival.source, now)?;
+            self.rate_limiter.allow(Action::NewRoom, arrival.source, now)?;
             if entry.room.is_held() {
                 tracing::warn!(%room, for_game = %game, for_rules = rules, "the room's match is set aside for another, and `admin restore` brings it back");
             }
@@ -134,15 +134,15 @@ impl Hub {
         now: Time,
     ) -> Result<(), Rejection> {
         let Hello { header, proof, .. } = &arrival.hello;
-        // Giving none is no guess: it is how a page finds out that it has to ask.
+        // A missing password is not a wrong guess: it is how a page finds out that it has to ask.
         proof.ok_or_else(|| {
             Cause::Password.because(format_args!("room {} has a password", header.room))
         })?;
-        self.conduct.judge(seal.opens_to(*proof), arrival.source, now)
+        self.rate_limiter.judge(seal.opens_to(*proof), arrival.source, now)
     }
 
     pub(super) fn end_waits(&mut self, now: Time) {
-        while let Some((_, id)) = self.patience.pop_front_if(|(until, _)| now >= *until) {
+        while let Some((_, id)) = self.wait_deadlines.pop_front_if(|(until, _)| now >= *until) {
             if let Some(Connection::Waiting(_)) = self.connections.get(&id) {
                 self.reject(id, Err(Cause::Busy.because("the room took too long to find")), now);
             }

@@ -69,7 +69,7 @@ impl Hub {
         }
     }
 
-    /// Those who hold most go first. Of a crowd that is downloading, these have the furthest to go.
+    /// Drops the connections that hold most memory first: the downloads with the most left to do.
     fn shed_connections(&mut self, others: impl Iterator<Item = (ConnectionId, usize)>, now: Time) {
         let uploads = self.rooms.ids().flat_map(|id| self.rooms[id].room.uploads());
         let all = others.chain(self.udp.backlogs()).chain(uploads).chain(self.founders.uploads());

@@ -3,10 +3,10 @@
 mod arrivals;
 mod changes;
 mod claims;
-pub mod conduct;
 mod founders;
 mod memory;
 mod opening;
+pub mod rate_limiter;
 mod rooms;
 #[allow(missing_docs)]
 mod standing;
@@ -32,9 +32,9 @@ use crate::udp::{Event, Listener};
 use crate::{Cause, ConnectionId, Excerpt, Limits, Output, Rejection, Room, Verdict};
 use arrivals::Arrival;
 pub use changes::{Change, Declined};
-use conduct::Conduct;
 use founders::Founders;
 use opening::Lookup;
+use rate_limiter::RateLimiter;
 use rooms::{RoomId, Rooms};
 pub use standing::Standing;
 
@@ -54,15 +54,15 @@ pub struct Hub {
     connections: Table<ConnectionId, Connection>,
     /// The rooms that the store has yet to answer for.
     lookups: BTreeMap<Label, Lookup>,
-    /// Until when each client waits for one of those.
-    patience: VecDeque<(Time, ConnectionId)>,
+    /// When each client stops waiting for the store.
+    wait_deadlines: VecDeque<(Time, ConnectionId)>,
     /// The pages of the cluster's other relays.
     relays: Vec<String>,
     outputs: VecDeque<Output>,
-    /// Is lent to each room in turn.
+    /// Scratch buffer shared by all rooms, so that a tick allocates nothing.
     room_outputs: Outbox,
     founders: Founders,
-    conduct: Conduct,
+    rate_limiter: RateLimiter,
     /// Who the referee is, and the names and rules of the games that it knows.
     referee: Option<(PlayerId, Vec<(Label, u32)>)>,
     places: Places,
@@ -76,7 +76,7 @@ pub struct Hub {
 pub struct Setup {
     /// What the hub allows its clients.
     pub limits: Limits,
-    /// Whom [`Output::Ask`] asks. With none, a room that is not in memory is new.
+    /// The store that answers [`Output::Ask`]. Without one, a room that is not in memory is new.
     pub store: Option<Store>,
     /// Whether it carries out [`Output::Unzip`].
     pub unzips: bool,
@@ -109,7 +109,7 @@ impl Hub {
 
     /// A relay with no rooms yet. `seed` and `secret` must be random.
     pub fn with(setup: Setup, seed: u64, secret: [u8; 16]) -> Self {
-        let (rooms, connections, lookups, patience) = Default::default();
+        let (rooms, connections, lookups, wait_deadlines) = Default::default();
         let places = Places::within(&setup.limits);
         Self {
             setup,
@@ -119,12 +119,12 @@ impl Hub {
             games: Vec::new(),
             connections,
             lookups,
-            patience,
+            wait_deadlines,
             relays: Vec::new(),
             outputs: VecDeque::new(),
             room_outputs: Outbox::default(),
             founders: Founders::default(),
-            conduct: Conduct::new(&setup.limits),
+            rate_limiter: RateLimiter::new(&setup.limits),
             referee: None,
             udp: Listener::within(secret, setup.limits, places.clone()),
             places,
@@ -212,7 +212,7 @@ impl Hub {
         }
     }
 
-    /// Takes what has come of an [`Output::Unzip`].
+    /// Takes the result of an [`Output::Unzip`].
     pub fn handle_verdict(&mut self, verdict: Verdict, now: Time) {
         let connection = verdict.0.from;
         match self.connections.get(&connection) {
@@ -279,12 +279,13 @@ impl Hub {
     /// When [`handle_timeout`](Self::handle_timeout) and the polls after it are next due.
     pub fn poll_timeout(&self) -> Option<Time> {
         let rooms = [self.rooms.next_due(), self.rooms.next_to_leave().map(|(due, _)| due)];
-        let wait = self.patience.front().map(|(until, _)| *until);
+        let wait = self.wait_deadlines.front().map(|(until, _)| *until);
         let others = [wait, self.udp.poll_timeout(), self.founders.next_deadline()];
         rooms.into_iter().chain(others).flatten().min()
     }
 
-    /// The same for a driver that works in turns: the step of the next tick, or that of `latest`.
+    /// When a driver that works in turns wakes: at the next tick or at `latest`, whichever is
+    /// sooner, rounded up to a step of the timetable.
     #[cfg(feature = "server")]
     pub fn next_turn(&self, latest: Time) -> Time {
         timetable::next_step(self.rooms.next_due().map_or(latest, |due| due.min(latest)))
@@ -301,7 +302,7 @@ impl Hub {
         std::iter::from_fn(move || self.udp.poll_datagram(now))
     }
 
-    /// Appends one of those to `out`, and returns where it goes.
+    /// Appends the next datagram that is due to `out`, and returns where it goes.
     #[cfg(feature = "server")]
     pub(crate) fn write_datagram(&mut self, now: Time, out: &mut Vec<u8>) -> Option<Address> {
         self.udp.write_datagram(now, out)

@@ -13,7 +13,7 @@ use crate::Room;
 use crate::limits::REDIAL_TIME;
 use crate::store::Claim;
 
-/// Finds a room without comparing names. Another room can have it once this one has gone.
+/// A room's index, which is quicker to look up than its name. It is reused after the room has gone.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RoomId(usize);
 
@@ -114,7 +114,7 @@ impl Rooms {
         self.idle.len()
     }
 
-    /// Gives a room its times, if it is empty and so about to start its clock.
+    /// Puts a room in a group of the timetable, if it is empty and so about to start its clock.
     pub fn expect_client(&mut self, id: RoomId, now: Time) {
         let Entry { room, booking, .. } = &mut self.entries[id.0];
         if room.connections().is_empty() {

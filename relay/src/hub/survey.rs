@@ -8,7 +8,7 @@ use tickwire_protocol::{Header, Label, Password, Time};
 use tickwire_sim::Player;
 
 use super::Hub;
-use super::conduct::Conduct;
+use super::rate_limiter::RateLimiter;
 use super::rooms::Entry;
 use crate::places::Source;
 use crate::{Cause, Excerpt, Rejection};
@@ -43,15 +43,15 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Judges the password for a room that has one. Giving none is no guess.
+    /// Checks the reader's password. A missing one does not count as a wrong guess.
     pub fn judge(
         &self,
         is_right: impl Fn(&Password) -> bool,
-        conduct: &mut Conduct,
+        rate_limiter: &mut RateLimiter,
         now: Time,
     ) -> Result<(), (Withheld, Option<Rejection>)> {
         let given = self.password.as_ref().ok_or((Withheld::Password, None))?;
-        conduct.judge(is_right(given), Source::of(self.from), now).map_err(|rejection| {
+        rate_limiter.judge(is_right(given), Source::of(self.from), now).map_err(|rejection| {
             let is_wrong = rejection.cause() == Cause::Password;
             (if is_wrong { Withheld::Password } else { Withheld::TooManyGuesses }, Some(rejection))
         })
@@ -77,10 +77,12 @@ impl Hub {
         let room = &entry.ok_or(Withheld::NoSuchRoom)?.room;
         if room.seal().is_some() {
             let is_right = |given: &Password| room.opens_to(Some(given.proof(&room.header().room)));
-            reader.judge(is_right, &mut self.conduct, now).map_err(|(withheld, rejection)| {
-                self.outputs.extend(rejection.map(Rejection::count));
-                withheld
-            })?;
+            reader.judge(is_right, &mut self.rate_limiter, now).map_err(
+                |(withheld, rejection)| {
+                    self.outputs.extend(rejection.map(Rejection::count));
+                    withheld
+                },
+            )?;
         }
         Ok(room.excerpt())
     }

@@ -18,7 +18,7 @@ pub struct Timetable {
     frames_per_second: [usize; GROUP_STEPS.len()],
 }
 
-/// A room's part in it.
+/// A room's group, and the load that it adds to that group.
 #[derive(Default)]
 pub struct Booking {
     group: usize,

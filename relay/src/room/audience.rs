@@ -12,15 +12,15 @@ pub struct Audience {
     connections: SmallVec<[ConnectionId; 8]>,
     /// The unanswered pings, and the phases at which they came.
     pings: SmallVec<[(ConnectionId, u8); 4]>,
-    /// How often they have been answered.
+    /// How many times the room has answered its pings.
     answers: u64,
-    /// Nobody is silent before this.
+    /// No member can count as silent before this time.
     pub all_heard_until: Time,
-    /// False if nobody is wrong or stuck.
+    /// False if no member has a wrong state, or waits for a snapshot that it can load.
     pub may_need_repair: bool,
 }
 
-/// How many pings a member has sent since they were answered for the nth time.
+/// A member's unanswered pings. `count` is valid while `answers` equals that of the [`Audience`].
 #[derive(Default)]
 pub struct OpenPings {
     answers: u64,

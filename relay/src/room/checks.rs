@@ -7,7 +7,7 @@ use tickwire_sim::{PlayerId, StateHash, Tick};
 use super::Room;
 use super::joining::StartFrom;
 use super::member::{Member, Progress};
-use super::poll::{Count, Poll};
+use super::vote::{Tally, Vote};
 use crate::Output;
 use crate::limits::{REDO_TIME, REPAIR_PATIENCE, SYNC_EVERY};
 
@@ -22,8 +22,8 @@ impl Room {
             voters.sort_by_key(|id| self.members[id].arrival);
         }
         let roster = sync.then(|| self.stream.roster.clone());
-        let poll = Poll::open(self.stream.tick, roster, voters, now);
-        self.stream.polls.push_back(poll.after(self.stream.polls.back()));
+        let vote = Vote::open(self.stream.tick, roster, voters, now);
+        self.stream.votes.push_back(vote.after(self.stream.votes.back()));
     }
 
     pub(super) fn handle_report(&mut self, id: PlayerId, tick: Tick, hash: StateHash, now: Time) {
@@ -31,11 +31,11 @@ impl Room {
             return;
         };
         let stream = &mut self.stream;
-        if let Ok(index) = stream.polls.binary_search_by_key(&tick, |poll| poll.tick) {
-            stream.polls[index].report(id, hash, member.standing(now));
+        if let Ok(index) = stream.votes.binary_search_by_key(&tick, |vote| vote.tick) {
+            stream.votes[index].report(id, hash, member.reputation(now));
             // A result that waits for the next tick shares its packet. A snapshot is worth hurrying
             // for, unless the room is so large that counting each time would be slow.
-            if stream.polls[index].sync.is_some() && self.members.len() <= 16 {
+            if stream.votes[index].sync.is_some() && self.members.len() <= 16 {
                 self.settle_polls(now);
             }
         } else if tick > member.answers_after
@@ -46,19 +46,19 @@ impl Room {
         }
     }
 
-    /// Settles polls in order, so that the stream's checks rise.
+    /// Settles votes in order, so that the stream's checks rise.
     pub(super) fn settle_polls(&mut self, now: Time) {
-        while let Some(poll) = self.stream.polls.front() {
+        while let Some(vote) = self.stream.votes.front() {
             let ruling =
-                self.terms.referee.and_then(|id| poll.ruling(id, self.has_sound_referee(), now));
+                self.terms.referee.and_then(|id| vote.ruling(id, self.has_sound_referee(), now));
             let may_report = |id| self.members.get(&id).is_some_and(Member::has_state);
-            match ruling.unwrap_or_else(|| poll.count(now, may_report)) {
-                Count::Open => break,
-                Count::Void => drop(self.stream.polls.pop_front()),
-                Count::Tied(sides) => self.redo(&sides, now),
-                Count::Agreed(hash) => self.settle(hash, now),
-                Count::Disputed(hash, sides) => {
-                    self.announce_dispute(poll.tick, &sides);
+            match ruling.unwrap_or_else(|| vote.count(now, may_report)) {
+                Tally::Open => break,
+                Tally::Void => drop(self.stream.votes.pop_front()),
+                Tally::Tied(sides) => self.redo(&sides, now),
+                Tally::Agreed(hash) => self.settle(hash, now),
+                Tally::Disputed(hash, sides) => {
+                    self.announce_dispute(vote.tick, &sides);
                     self.settle(hash, now);
                 }
             }
@@ -68,18 +68,18 @@ impl Room {
 
     /// With nobody left to wait for or to simulate again, only plain agreement is recorded.
     pub(super) fn settle_last_polls(&mut self, now: Time) {
-        while let Some(poll) = self.stream.polls.front() {
-            match poll.count(now + REDO_TIME, |_| false) {
-                Count::Agreed(hash) if poll.has_majority(hash) && self.terms.referee.is_none() => {
+        while let Some(vote) = self.stream.votes.front() {
+            match vote.count(now + REDO_TIME, |_| false) {
+                Tally::Agreed(hash) if vote.has_majority(hash) && self.terms.referee.is_none() => {
                     self.settle(hash, now)
                 }
-                _ => drop(self.stream.polls.pop_front()),
+                _ => drop(self.stream.votes.pop_front()),
             }
         }
     }
 
     fn redo(&mut self, sides: &[PlayerId], now: Time) {
-        self.stream.polls.iter_mut().for_each(|poll| poll.redo(sides, now));
+        self.stream.votes.iter_mut().for_each(|vote| vote.redo(sides, now));
         for &id in sides {
             // One that is starting over will report again anyway.
             let Some(member) = self.members.get_mut(&id).filter(|member| member.keeps_up()) else {
@@ -103,17 +103,17 @@ impl Room {
     }
 
     fn settle(&mut self, hash: StateHash, now: Time) {
-        let Some(mut poll) = self.stream.polls.pop_front() else { return };
-        let tick = poll.tick;
+        let Some(mut vote) = self.stream.votes.pop_front() else { return };
+        let tick = vote.tick;
         self.stream.settled.push_back((tick, hash));
         self.broadcast(&ToClient::Settled(tick, hash));
         if self.header.is_check(tick) {
             self.write(Line::Check(tick, hash));
         }
-        if let Some(roster) = poll.sync.take() {
+        if let Some(roster) = vote.sync.take() {
             self.stream.snapshots.want(tick, hash, roster, now);
         }
-        for (id, reported) in poll.reports() {
+        for (id, reported) in vote.reports() {
             self.judge(id, tick, reported, hash, now);
         }
     }
@@ -128,7 +128,7 @@ impl Room {
     ) {
         if reported == settled {
             self.stream.snapshots.loaded(tick, id);
-            // The room has come round to its state, so there is nothing left to repair.
+            // The room has settled on this client's state, so there is nothing left to repair.
             if let Some(member) = self.members.get_mut(&id)
                 && matches!(member.progress, Progress::Wrong { tick: failed, .. } if failed < tick)
             {
@@ -139,7 +139,7 @@ impl Room {
         if self.terms.referee == Some(id) {
             return;
         }
-        self.stream.polls.iter_mut().for_each(|poll| poll.doubt(id));
+        self.stream.votes.iter_mut().for_each(|vote| vote.doubt(id));
         let Some(member) = self.members.get_mut(&id).filter(|member| member.is_sound()) else {
             return;
         };

@@ -22,9 +22,9 @@ pub struct History {
     floor: Tick,
     /// The size of `pages`.
     closed_bytes: usize,
-    /// Of all that was ever added.
+    /// The weight of every message ever added: its bytes, plus [`ENTRY_BYTES`].
     total_weight: u64,
-    /// The weight up to the tick last asked about, which is nearly always the same.
+    /// A cache of the weight up to one tick, since nearly every call asks for the same tick.
     remembered: Cell<Option<(Tick, u64)>>,
 }
 
@@ -92,7 +92,7 @@ impl History {
         })
     }
 
-    /// The weight of those. Unless `tick` is a sync tick, it can be a page too much.
+    /// The weight of the messages after `tick`. It is exact only if that is a sync tick.
     pub fn bytes_after(&self, tick: Tick) -> usize {
         let remembered = self.remembered.get().filter(|(asked, _)| *asked == tick);
         let (_, before) = remembered.unwrap_or_else(|| {

@@ -118,7 +118,7 @@ impl Room {
                 self.outputs.push_back(Output::RefereeWanted(self.header.clone()));
             }
         } else if self.members.len() == 1
-            && self.stream.polls.front().is_none_or(|poll| poll.tick == self.stream.tick)
+            && self.stream.votes.front().is_none_or(|vote| vote.tick == self.stream.tick)
         {
             self.next_referee_call = now;
             self.dismiss(referee, &ToClient::Refused("the room is empty".into()), now);
@@ -174,7 +174,7 @@ impl Room {
         let snapshots = &self.stream.snapshots;
         let base = if from == StartFrom::Oldest { snapshots.oldest() } else { snapshots.latest() };
         if !member.is_sound() {
-            self.stream.polls.iter_mut().for_each(|poll| poll.exclude(id));
+            self.stream.votes.iter_mut().for_each(|vote| vote.exclude(id));
         }
         member.round += 1;
         member.progress = Progress::CatchingUp;
@@ -216,7 +216,8 @@ impl Room {
         }
     }
 
-    /// Whether the state is beyond saving. One client's word never outweighs another's play.
+    /// Whether the room's state is lost for good. One client's claim never outweighs another that
+    /// plays on.
     pub(super) fn is_unjoinable(&self) -> bool {
         let stuck =
             self.members.values().filter(|member| member.progress == Progress::Stuck).count();

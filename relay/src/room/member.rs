@@ -7,8 +7,8 @@ use tickwire_protocol::wire::{Codebook, Ping};
 use tickwire_sim::Tick;
 
 use super::audience::OpenPings;
-use super::poll::Standing;
 use super::uploads::Upload;
+use super::vote::Reputation;
 use crate::ConnectionId;
 use crate::allowance::Allowance;
 use crate::limits::{FAILURE_MEMORY, MAX_FAILURES, REQUEST_AT_MOST_EVERY, SILENCE_UNTIL_AWAY};
@@ -29,7 +29,7 @@ pub struct Member {
     pub round: u32,
     /// The base that it started from, if it did.
     pub base: Option<(u64, Tick)>,
-    /// Its reports up to here are about a past that it took no part in.
+    /// Reports up to this tick are about ticks that closed before the client took part.
     pub answers_after: Tick,
     pub upload: Option<Upload>,
     /// Whether it has ever kept the room waiting for an upload.
@@ -103,11 +103,11 @@ impl Member {
         self.keeps_up() && !self.is_silent(now)
     }
 
-    pub fn standing(&self, now: Time) -> Standing {
+    pub fn reputation(&self, now: Time) -> Reputation {
         match self.progress {
-            Progress::Wrong { .. } => Standing::Wrong,
-            _ if self.keeps_failing(now) => Standing::Poor,
-            _ => Standing::Good,
+            Progress::Wrong { .. } => Reputation::Wrong,
+            _ if self.keeps_failing(now) => Reputation::Poor,
+            _ => Reputation::Good,
         }
     }
 

@@ -9,7 +9,6 @@ mod leavers;
 mod member;
 mod messages;
 mod outbox;
-mod poll;
 mod saving;
 mod seats;
 mod snapshots;
@@ -17,6 +16,7 @@ mod stored;
 mod tail;
 mod ticks;
 mod uploads;
+mod vote;
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -30,7 +30,6 @@ use clock::Clock;
 use history::History;
 use member::Member;
 pub use outbox::{Item, Outbox};
-use poll::Poll;
 use saving::Played;
 pub use saving::{Card, Excerpt};
 use seats::Seats;
@@ -39,13 +38,14 @@ use snapshots::{Base, Snapshots};
 pub use stored::SNAPSHOT_START;
 pub use stored::Stored;
 pub use tail::Tail;
+use vote::Vote;
 
 /// A room, as a state machine that is given its input and the time, and leaves its output to take.
 pub struct Room {
     header: Header,
     lineage: Lineage,
     stream: Stream,
-    /// Runs while anybody is connected.
+    /// The clock runs only while a client is connected.
     clock: Option<Clock>,
     /// What its ticks are counted from, if it shares a relay with other rooms.
     origin: Option<Time>,
@@ -58,7 +58,7 @@ pub struct Room {
     outputs: Outbox,
 }
 
-/// What a room is run under, besides its header.
+/// A room's settings, besides those in its header.
 #[derive(Clone, Copy, Default)]
 pub struct Terms {
     /// What the room allows its clients.
@@ -83,7 +83,7 @@ struct Stream {
     codec: TickCodec,
     history: History,
     snapshots: Snapshots,
-    polls: VecDeque<Poll>,
+    votes: VecDeque<Vote>,
     /// The recent results, to judge reports that come late.
     settled: VecDeque<(Tick, StateHash)>,
     evidence: Vec<uploads::Evidence>,
@@ -106,7 +106,7 @@ impl Stream {
             codec: TickCodec::default(),
             history: History::starting_after(tick),
             snapshots: Snapshots::new(base),
-            polls: VecDeque::new(),
+            votes: VecDeque::new(),
             settled: VecDeque::new(),
             evidence: Vec::new(),
             last_sync: None,
@@ -200,7 +200,7 @@ impl Room {
         self.audience.connections()
     }
 
-    /// Takes effect when its clock next starts.
+    /// Sets the time from which ticks are counted. It takes effect when the clock next starts.
     pub(crate) fn count_ticks_from(&mut self, origin: Time) {
         self.origin = Some(origin);
     }
@@ -209,7 +209,7 @@ impl Room {
         Clock::start(&self.header, self.origin.unwrap_or(now), now)
     }
 
-    /// Lends it a queue for its outputs, or takes that back. One queue can so serve every room.
+    /// Swaps the room's output queue with the caller's, so that all rooms can share one buffer.
     pub(crate) fn swap_outputs(&mut self, empty: &mut Outbox) {
         std::mem::swap(&mut self.outputs, empty);
     }

@@ -13,7 +13,7 @@ pub struct Outbox(VecDeque<Item>);
 
 pub enum Item {
     Output(Output),
-    /// For the live lane of each.
+    /// One message for the live lane of each of these connections.
     Broadcast(SmallVec<[ConnectionId; 8]>, Bytes),
 }
 

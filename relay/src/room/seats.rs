@@ -12,15 +12,15 @@ use tickwire_sim::{Event, Invalid, LeaveReason, Name, Order, Plain, PlayerId, Ro
 use super::leavers::Leavers;
 use crate::limits::{COMMAND_OVERHEAD_BYTES, SEAT_BURST_BYTES};
 
-/// Requests only leave marks here. They become events as a tick closes, so however fast a client
-/// changes its mind, it adds a bounded number of events to a tick.
+/// Requests are only noted here, and become events when a tick closes. So however fast a client
+/// sends them, it adds a bounded number of events to a tick.
 #[derive(Default)]
 pub struct Seats {
     holders: BTreeMap<PlayerId, Holder>,
     /// Players who have asked for a seat, first come first.
     waiting: Vec<(PlayerId, Name)>,
     leavers: Leavers,
-    /// The owner's latest wish for each of the two, until the next tick.
+    /// The owner's latest lock and pause orders, which wait for the next tick.
     lock: Option<Event<Plain>>,
     pause: Option<Event<Plain>>,
 }
@@ -28,7 +28,7 @@ pub struct Seats {
 struct Holder {
     seat: Seat,
     since: Tick,
-    /// It seldom has more than one, which is then in place.
+    /// Commands that wait for their tick. There is seldom more than one, which needs no allocation.
     queue: SmallVec<[(Tick, Plain); 1]>,
     queued_bytes: usize,
     ran: u64,
@@ -157,7 +157,7 @@ impl Seats {
         tick: Tick,
         command: Plain,
     ) -> Result<(), Invalid> {
-        // With no seat it crossed a leave, whose `Seating` tells the sender what ran.
+        // The sender left its seat while the command was on its way. `Seating` tells it what ran.
         let Some(holder) = self.holders.get_mut(&id) else { return Ok(()) };
         if number < holder.accepted() || holder.leaving.is_some() {
             return Ok(());

@@ -40,7 +40,7 @@ impl Room {
     /// the last has come to nothing and somebody is there to ask.
     fn take_one_more_tick(&mut self, now: Time) -> bool {
         let stream = &mut self.stream;
-        let came_to_nothing = stream.polls.is_empty() && !stream.snapshots.is_waiting();
+        let came_to_nothing = stream.votes.is_empty() && !stream.snapshots.is_waiting();
         let is_free = |member: &Member| member.may_vote(now) && member.upload.is_none();
         std::mem::take(&mut stream.one_more_tick)
             || (came_to_nothing && self.members.values().any(is_free))

@@ -123,7 +123,7 @@ impl Room {
         Ok(())
     }
 
-    /// Takes what has come of checking the upload of `id`.
+    /// Takes the result of checking the upload of `id`.
     pub fn handle_verdict(&mut self, id: PlayerId, Verdict(unzip, result): Verdict, now: Time) {
         let Unzip { snapshot, hash, .. } = unzip;
         let Some(member) = self.members.get_mut(&id) else { return };

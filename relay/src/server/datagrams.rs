@@ -8,7 +8,7 @@ use tickwire_protocol::wire::udp::MAX_DATAGRAM_BYTES;
 
 /// The most that one system call moves.
 const BATCH: usize = 64;
-/// Sending pushes the links out of the cache, so this many datagrams are written first.
+/// Sending evicts the links from the processor's cache, so this many datagrams are queued first.
 const MOST_QUEUED: usize = 8 * BATCH;
 
 /// One byte more than fits, so that a longer datagram is not mistaken for its own start.
@@ -39,7 +39,7 @@ impl Datagrams {
         !read.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
     }
 
-    /// Those that it took last.
+    /// The datagrams that the last [`receive`](Self::receive) took.
     pub fn received(&self) -> impl Iterator<Item = (SocketAddr, &[u8])> + Clone {
         self.arrived.iter().zip(&self.slots).map(|((from, length), slot)| (*from, &slot[..*length]))
     }
@@ -51,7 +51,7 @@ impl Datagrams {
         }
     }
 
-    /// One that cannot be sent is lost like any other, and its link repeats it.
+    /// Sends the queue. A datagram that cannot be sent counts as lost, and its link sends it again.
     pub fn flush(&mut self) {
         let mut start = 0;
         for batch in self.queued.chunks(BATCH) {
@@ -108,7 +108,7 @@ mod system {
         send_batch(socket, &v6);
     }
 
-    /// An address of any family is five times as large as these.
+    /// Each family has its own batch, since a generic address is five times as large.
     type Batch<'a, A> = (SmallVec<[Option<A>; BATCH]>, SmallVec<[[IoSlice<'a>; 1]; BATCH]>);
 
     fn push<'a, A>((addresses, slices): &mut Batch<'a, A>, to: A, bytes: &'a [u8]) {
@@ -121,7 +121,7 @@ mod system {
         while done < slices.len() {
             let mut headers = MultiHeaders::preallocate(slices.len() - done, None);
             let (slices, to, flags) = (&slices[done..], &addresses[done..], MsgFlags::empty());
-            // An error is about the first alone.
+            // An error concerns only the first datagram, which is skipped.
             done += sendmmsg(socket.as_raw_fd(), &mut headers, slices, to, [], flags)
                 .map_or(1, |sent| sent.count().max(1));
         }

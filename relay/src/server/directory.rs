@@ -12,7 +12,7 @@ use crate::store::eviction::Survey;
 use crate::store::record::Record;
 use crate::{Change, Declined};
 
-/// `None` from the rooms' thread means that the relay is stopping.
+/// Asks the driver and the store about rooms. A call returns `None` once the relay is stopping.
 #[derive(Clone)]
 pub struct Directory {
     /// Weak, so that a stopping relay waits for its clients and not for idle browsers.

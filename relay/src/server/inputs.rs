@@ -4,7 +4,7 @@ use bytes::Bytes;
 use tickwire_protocol::Label;
 use tokio::sync::{mpsc, oneshot};
 
-use super::outlet::Subscription;
+use super::reader_queue::Subscription;
 use super::websockets::Opened;
 use crate::address::SessionId;
 use crate::hub::survey::{Reader, Summary, Withheld};

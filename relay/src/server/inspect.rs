@@ -19,7 +19,7 @@ use tokio::time::timeout;
 
 use super::inputs::Input;
 use super::origins::{Host, Origins};
-use super::outlet::Subscription;
+use super::reader_queue::Subscription;
 use super::requests::{Request, Response, answer_one, credentials, header_text, text, with};
 use super::worker::accept;
 use crate::hub::survey::{Reader, Withheld};
@@ -43,7 +43,7 @@ pub struct Port {
 }
 
 /// A room, or with `None` the busiest, and its password.
-type Wish = (Option<Label>, Option<Password>);
+type Choice = (Option<Label>, Option<Password>);
 
 pub async fn accept_readers(listener: TcpListener, port: Port, inputs: WeakSender<Input>) {
     let port = Arc::new(port);
@@ -70,10 +70,10 @@ async fn serve(port: &Port, mut socket: TcpStream, inputs: &Sender<Input>) -> Op
 /// `None` means that the relay is stopping.
 async fn subscribe(
     inputs: &Sender<Input>,
-    wish: Result<Wish, Invalid>,
+    choice: Result<Choice, Invalid>,
     from: IpAddr,
 ) -> Option<Result<Subscription, Withheld>> {
-    let Ok((room, password)) = wish else { return Some(Err(Withheld::NoSuchRoom)) };
+    let Ok((room, password)) = choice else { return Some(Err(Withheld::NoSuchRoom)) };
     let (reply, subscription) = oneshot::channel();
     inputs.send(Input::Subscribe(Reader { room, password, from }, reply)).await.ok()?;
     subscription.await.ok()
@@ -100,8 +100,8 @@ async fn serve_http(
             return Some(text(StatusCode::FORBIDDEN, &words));
         }
         let name = Some(request.uri().path().trim_matches('/')).filter(|name| !name.is_empty());
-        let wish = name.map(str::parse).transpose().map(|room| (room, password(&request)));
-        Some(match subscribe(inputs, wish, from).await? {
+        let choice = name.map(str::parse).transpose().map(|room| (room, password(&request)));
+        Some(match subscribe(inputs, choice, from).await? {
             Ok(subscription) => {
                 granted.get_or_init(|| subscription);
                 stream_head()
@@ -118,7 +118,7 @@ async fn serve_http(
     answer_one(&mut socket, port.handshake_time, &|request| Box::pin(answer(request))).await?;
     let (mut reader, mut writer) = socket.split();
     let hung_up = async { while reader.read(&mut [0; 256]).await.is_ok_and(|count| count > 0) {} };
-    pour(&mut writer, &mut granted.into_inner()?, "\n", hung_up).await
+    write_stream(&mut writer, &mut granted.into_inner()?, "\n", hung_up).await
 }
 
 /// In HTTP/1.0 a body of unknown length is not chunked, so the lines can follow as they are.
@@ -144,17 +144,18 @@ async fn serve_terminal(
     let mut keyboard = Keyboard::default();
     // What is shown if the room that was typed cannot be.
     let mut fallback = Some((None, None));
-    let mut wish =
+    let mut choice =
         keyboard.type_in(typed).unwrap_or_else(|| Ok(fallback.take().unwrap_or_default()));
     let current = loop {
-        match subscribe(inputs, wish.clone(), from).await? {
+        match subscribe(inputs, choice.clone(), from).await? {
             Ok(mut current) => {
-                fallback = wish.ok().map(|(_, password)| (current.room(), password));
+                fallback = choice.ok().map(|(_, password)| (current.room(), password));
                 let entered = next_room(&mut reader, &mut keyboard);
-                let Some(next) = pour(&mut writer, &mut current, "\r\n", entered).await? else {
+                let Some(next) = write_stream(&mut writer, &mut current, "\r\n", entered).await?
+                else {
                     break current;
                 };
-                wish = next;
+                choice = next;
             }
             Err(withheld) => {
                 let words = match withheld {
@@ -169,7 +170,7 @@ async fn serve_terminal(
                     .await
                     .ok()?
                     .ok()?;
-                wish = match fallback.take() {
+                choice = match fallback.take() {
                     Some(earlier) => Ok(earlier),
                     None => {
                         timeout(TYPING_TIME, next_room(&mut reader, &mut keyboard)).await.ok()??
@@ -181,11 +182,11 @@ async fn serve_terminal(
     // nc closes its side when its input ends, and goes on reading. Only a write tells it from a
     // reader who has gone, and who would otherwise hold a place for as long as the room is quiet.
     loop {
-        let next = tokio::time::timeout(QUIET_UNTIL_PROBE, current.drain.next()).await;
+        let next = tokio::time::timeout(QUIET_UNTIL_PROBE, current.lines.next()).await;
         let line = next.unwrap_or(Some(Bytes::new()))?;
         tokio::select! {
             written = write_line(&mut writer, &line, "\r\n") => written.ok()?,
-            () = current.drain.abandoned() => return None,
+            () = current.lines.abandoned() => return None,
         }
     }
 }
@@ -194,7 +195,7 @@ async fn serve_terminal(
 async fn next_room(
     reader: &mut (impl AsyncRead + Unpin),
     keyboard: &mut Keyboard,
-) -> Option<Result<Wish, Invalid>> {
+) -> Option<Result<Choice, Invalid>> {
     loop {
         let mut keys = [0; 256];
         let count = reader.read(&mut keys).await.ok().filter(|count| *count > 0)?;
@@ -211,13 +212,13 @@ const TOO_MANY_GUESSES: &str =
 
 /// Writes whole lines until `interruption` completes, and returns its result. `None` means that
 /// the stream has ended, or that the reader has gone or fallen too far behind.
-async fn pour<T>(
+async fn write_stream<T>(
     writer: &mut (impl AsyncWrite + Unpin),
-    Subscription { so_far, drain }: &mut Subscription,
+    Subscription { so_far, lines }: &mut Subscription,
     ending: &str,
     interruption: impl Future<Output = T>,
 ) -> Option<T> {
-    let pouring = async {
+    let writing = async {
         for line in std::mem::take(so_far) {
             write_line(writer, line.to_json().as_bytes(), ending).await.ok()?;
         }
@@ -225,13 +226,13 @@ async fn pour<T>(
         loop {
             tokio::select! {
                 result = &mut interruption => return Some(result),
-                line = drain.next() => write_line(writer, &line?, ending).await.ok()?,
+                line = lines.next() => write_line(writer, &line?, ending).await.ok()?,
             }
         }
     };
     tokio::select! {
-        result = pouring => result,
-        () = drain.abandoned() => None,
+        result = writing => result,
+        () = lines.abandoned() => None,
     }
 }
 
@@ -253,7 +254,7 @@ struct Keyboard {
 
 impl Keyboard {
     /// The last line that `bytes` complete with Enter.
-    fn type_in(&mut self, bytes: &[u8]) -> Option<Result<Wish, Invalid>> {
+    fn type_in(&mut self, bytes: &[u8]) -> Option<Result<Choice, Invalid>> {
         const MAX_BYTES: usize = 2 * Label::MAX_CHARS + 4 * Password::MAX_CHARS;
         const COMMAND: u8 = 255;
         let mut entered = None;
@@ -262,8 +263,9 @@ impl Keyboard {
                 _ if self.skip > 0 => self.skip -= 1,
                 COMMAND => self.skip = 2,
                 b'\r' | b'\n' if !self.line.is_empty() => {
-                    entered =
-                        Some(read_wish(&String::from_utf8_lossy(&std::mem::take(&mut self.line))));
+                    entered = Some(read_choice(&String::from_utf8_lossy(&std::mem::take(
+                        &mut self.line,
+                    ))));
                 }
                 b'\x08' | b'\x7f' => drop(self.line.pop()),
                 b' '.. if self.line.len() <= MAX_BYTES => self.line.push(byte),
@@ -274,7 +276,7 @@ impl Keyboard {
     }
 }
 
-fn read_wish(line: &str) -> Result<Wish, Invalid> {
+fn read_choice(line: &str) -> Result<Choice, Invalid> {
     let line = line.trim_start();
     let (room, password) = line.split_once(' ').unwrap_or((line, ""));
     Ok((Some(room.parse()?), password.parse().ok()))

@@ -14,11 +14,11 @@ use super::config::Error;
 use super::inputs::{INPUT_QUEUE, Input};
 use super::inspect::{Port, accept_readers};
 use super::origins::Origins;
-use super::outlet::{self, Outlet, Subscription};
 use super::ports::bind_tcp;
+use super::reader_queue::{self, ReaderQueue, Subscription};
 use super::worker::{Worker, until};
 use crate::Limits;
-use crate::hub::conduct::Conduct;
+use crate::hub::rate_limiter::RateLimiter;
 use crate::hub::survey::{Reader, Withheld};
 
 /// Ten minutes at the highest rate. Only a client that stays out of step has no snapshot for so long.
@@ -37,7 +37,7 @@ struct Stream {
     so_far: Vec<Line>,
     /// Lines up to this tick are lost, so new readers wait for a later snapshot.
     gap_until: Option<Tick>,
-    readers: Vec<Outlet>,
+    readers: Vec<ReaderQueue>,
 }
 
 impl Inspector {
@@ -55,13 +55,13 @@ impl Inspector {
             let readers =
                 accept_readers(TcpListener::from_std(port)?, shared_port, sender.downgrade());
             tokio::spawn(async move { (readers.await, sender) });
-            let mut conduct = Conduct::new(&limits);
+            let mut rate_limiter = RateLimiter::new(&limits);
             Ok(until(stop, async move {
                 while let Some(Input::Subscribe(reader, reply)) = inputs.recv().await {
                     let is_right = |given: &Password| Some(given) == password.as_ref();
                     let admitted = match password {
                         Some(_) => reader
-                            .judge(is_right, &mut conduct, Time::ZERO + started.elapsed())
+                            .judge(is_right, &mut rate_limiter, Time::ZERO + started.elapsed())
                             .map_err(|(why, _)| why),
                         None => Ok(()),
                     };
@@ -98,10 +98,10 @@ impl Stream {
         if self.gap_until.is_some() || self.so_far.first().is_some_and(is_other) {
             return Err(Withheld::NoSuchRoom);
         }
-        let (outlet, drain) = outlet::channel(Limits::default().silence_time, 0);
-        self.readers.retain(Outlet::is_read);
-        self.readers.push(outlet);
-        Ok(Subscription { so_far: self.so_far.clone(), drain })
+        let (queue, lines) = reader_queue::channel(Limits::default().silence_time, 0);
+        self.readers.retain(ReaderQueue::is_read);
+        self.readers.push(queue);
+        Ok(Subscription { so_far: self.so_far.clone(), lines })
     }
 
     fn keep(&mut self, line: Line) {

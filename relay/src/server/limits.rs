@@ -8,7 +8,7 @@ use crate::allowance::Rate;
 
 /// A connection takes requests for this long, and its last answer has as long again to be read.
 pub const HTTP_REUSE_TIME: Duration = Duration::from_secs(120);
-/// How long a closed connection has to send its last words.
+/// How long a closed connection has to send its last messages.
 pub const LINGER: Duration = Duration::from_millis(500);
 /// With this much framed for a WebSocket, its pings get no answer.
 pub const MAX_WEBSOCKET_BUFFER_BYTES: usize = 2 * MAX_MESSAGE_TO_CLIENT_BYTES;

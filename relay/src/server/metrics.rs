@@ -16,7 +16,7 @@ use tokio::sync::oneshot;
 
 use super::inputs::Input;
 use super::limits::MAX_SCRAPERS;
-use super::news::Sink;
+use super::news::StoreKind;
 use super::requests::{Request, Response, answer_one, body, text};
 use super::worker::accept;
 use crate::places::Places;
@@ -29,8 +29,8 @@ const LATENESS_BUCKETS_S: [f64; 9] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1
 type By<M> = Family<[(&'static str, &'static str); 1], M>;
 
 /// Counts one more for a store.
-pub fn count(counters: &By<Counter>, sink: Sink) {
-    counters.get_or_create(&[("store", sink.name())]).inc();
+pub fn count(counters: &By<Counter>, kind: StoreKind) {
+    counters.get_or_create(&[("store", kind.name())]).inc();
 }
 
 pub struct Metrics {
@@ -114,7 +114,7 @@ impl Metrics {
     pub fn text(
         &self,
         hub: &Hub,
-        backlogs: impl Iterator<Item = (Sink, (usize, usize))>,
+        backlogs: impl Iterator<Item = (StoreKind, (usize, usize))>,
         now: Time,
     ) -> String {
         let (census, (connections, refused)) = (hub.census(now), hub.places().usage());
@@ -126,8 +126,8 @@ impl Metrics {
         set(&self.spectators, census.spectators);
         let counted = self.turned_away("connections");
         counted.inc_by(refused - counted.get());
-        for (sink, (bytes, rooms)) in backlogs {
-            let store = [("store", sink.name())];
+        for (kind, (bytes, rooms)) in backlogs {
+            let store = [("store", kind.name())];
             set(&self.unwritten_bytes.get_or_create(&store), bytes);
             set(&self.unrecorded_rooms.get_or_create(&store), rooms);
             for counters in
@@ -142,12 +142,16 @@ impl Metrics {
     }
 }
 
-pub async fn accept_scrapers(listener: TcpListener, patience: Duration, inputs: WeakSender<Input>) {
+pub async fn accept_scrapers(
+    listener: TcpListener,
+    time_limit: Duration,
+    inputs: WeakSender<Input>,
+) {
     let task = |mut socket, place| {
         let inputs = inputs.upgrade();
         async move {
             let (inputs, _place) = (inputs?, place);
-            answer_one(&mut socket, patience, &|request| Box::pin(answer(request, &inputs))).await
+            answer_one(&mut socket, time_limit, &|request| Box::pin(answer(request, &inputs))).await
         }
     };
     accept(listener, Places::new(MAX_SCRAPERS, MAX_SCRAPERS / 2), task).await;

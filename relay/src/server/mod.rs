@@ -16,8 +16,8 @@ mod logs;
 mod metrics;
 mod news;
 mod origins;
-mod outlet;
 mod ports;
+mod reader_queue;
 mod requests;
 #[cfg(feature = "webtransport")]
 mod secure;
@@ -46,7 +46,7 @@ use driver::{Driver, Helpers};
 use inputs::INPUT_QUEUE;
 pub use inspector::Inspector;
 use limits::{LOG_FILE_TIME, MAX_WAITING_UNZIPS};
-use news::{News, Sink};
+use news::{News, StoreKind};
 use origins::Origins;
 pub use origins::PageUrl;
 use ports::{Ports, bind_tcp};
@@ -66,7 +66,8 @@ pub struct Relay {
     metrics: Option<SocketAddr>,
     admin: Option<SocketAddr>,
     logs: Option<PathBuf>,
-    /// They stop in order. The rooms come first, while the others can still carry their last words.
+    /// The workers stop in this order. The rooms stop first, while the others can still send their
+    /// last messages.
     workers: Vec<Worker>,
 }
 
@@ -129,10 +130,10 @@ impl Relay {
             let clients = accept(TcpListener::from_std(ports.http)?, places, serve);
             let [readers, scrapers, admins] =
                 [readers, scrapers, admins].map(|port| port.map(TcpListener::from_std).transpose());
-            let (patience, inputs) = (limits.handshake_time, sender.downgrade());
-            let port = inspect::Port { origins, handshake_time: patience };
+            let (time_limit, inputs) = (limits.handshake_time, sender.downgrade());
+            let port = inspect::Port { origins, handshake_time: time_limit };
             let readers = readers?.map(|it| inspect::accept_readers(it, port, inputs.clone()));
-            let scrapers = scrapers?.map(|it| metrics::accept_scrapers(it, patience, inputs));
+            let scrapers = scrapers?.map(|it| metrics::accept_scrapers(it, time_limit, inputs));
             let admins =
                 admins?.zip(config.admin).map(|(port, it)| admin::serve(port, it.token, directory));
             let operators = join3(
@@ -174,7 +175,7 @@ impl Relay {
             // Several must fit, or there would never be a finished one to remove.
             let log_bytes = limits.log_file_bytes.min(limits.log_folder_bytes / 4);
             let limits = WriterLimits { log_bytes, log_time: LOG_FILE_TIME, backlog_bytes };
-            helpers.stores.add(Sink::Disk, store, limits, keeps_rooms);
+            helpers.stores.add(StoreKind::Disk, store, limits, keeps_rooms);
             self.workers.extend(workers);
             self.logs = Some(folder);
         }
@@ -193,7 +194,7 @@ impl Relay {
                 let (store, workers) = cluster::join(config, policy(true), member)?;
                 let (log_bytes, log_time) = (cluster::LOG_BYTES, cluster::LOG_TIME);
                 helpers.stores.add(
-                    Sink::Nats,
+                    StoreKind::Nats,
                     store,
                     WriterLimits { log_bytes, log_time, backlog_bytes },
                     true,

@@ -1,4 +1,4 @@
-//! What the threads that work for the rooms tell the driver. Each answers a job, so few can wait.
+//! What the helper threads tell the driver. Each message answers a job, so the queue stays short.
 
 use tickwire_protocol::Label;
 
@@ -7,7 +7,7 @@ use crate::store::keeper::Event;
 
 #[cfg_attr(not(feature = "cluster"), expect(dead_code))]
 pub enum News {
-    Store(Sink, Label, Event),
+    Store(StoreKind, Label, Event),
     /// These rooms were in memory when the relay last stopped.
     LeftOpen(Vec<Label>),
     /// NATS has not taken a write, which will be tried again.
@@ -18,14 +18,14 @@ pub enum News {
     Verdict(Verdict),
 }
 
-/// Which store.
+/// Which store a message or a metric is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sink {
+pub enum StoreKind {
     Disk,
     Nats,
 }
 
-impl Sink {
+impl StoreKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Disk => "disk",

@@ -101,7 +101,7 @@ impl fmt::Display for PageUrl {
     }
 }
 
-/// Each check gives the words of its refusal.
+/// The pages that may use the relay. A check that fails returns the text of its refusal.
 pub struct Origins {
     listen: SocketAddr,
     public: Option<PageUrl>,
@@ -117,7 +117,7 @@ impl Origins {
         Self { listen, public, allowed, cluster: None, warnings: AtomicUsize::new(0) }
     }
 
-    /// These, for a relay whose own page the others know as `page`.
+    /// Also allows the pages of a cluster, in which this relay's own is `page`.
     #[cfg(feature = "cluster")]
     pub fn in_cluster(mut self, page: PageUrl) -> Self {
         self.allowed.push(page);
@@ -144,7 +144,7 @@ impl Origins {
         self.public.as_ref().map(|url| &url.host)
     }
 
-    /// Those besides the relay's own.
+    /// The allowed origins, besides the relay's own.
     pub fn allowed(&self) -> impl Iterator<Item = String> {
         self.allowed.iter().map(PageUrl::origin)
     }

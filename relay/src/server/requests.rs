@@ -23,10 +23,10 @@ pub type Response = hyper::Response<BoxBody<Bytes, Infallible>>;
 
 pub const NOT_HTTP: &str = "This is a Tickwire relay, and that was no HTTP request.";
 
-/// A client has `patience` to send the head of each request.
-pub fn server(patience: Duration) -> http1::Builder {
+/// A client has `time_limit` to send the head of each request.
+pub fn server(time_limit: Duration) -> http1::Builder {
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(patience);
+    builder.timer(TokioTimer::new()).header_read_timeout(time_limit);
     builder.max_buf_size(MAX_REQUEST_BYTES).half_close(true);
     builder
 }
@@ -34,7 +34,7 @@ pub fn server(patience: Duration) -> http1::Builder {
 /// Answers one request, and leaves the socket open. If `answer` gives `None`, nothing is sent.
 pub async fn answer_one<'a>(
     socket: &mut TcpStream,
-    patience: Duration,
+    time_limit: Duration,
     answer: &(dyn Fn(Request) -> BoxFuture<'a, Option<Response>> + Sync),
 ) -> Option<()> {
     let service = service_fn(|request| async move {
@@ -43,12 +43,12 @@ pub async fn answer_one<'a>(
     // hyper writes to memory, since it shuts down the writer that it is given.
     let mut bytes = Vec::new();
     let io = TokioIo::new(tokio::io::join(&mut *socket, &mut bytes));
-    match server(patience).keep_alive(false).serve_connection(io, service).await {
+    match server(time_limit).keep_alive(false).serve_connection(io, service).await {
         Ok(()) => {}
         Err(error) if error.is_user() => return None,
         Err(_) => bytes = refusal(StatusCode::BAD_REQUEST, NOT_HTTP),
     }
-    timeout(patience, socket.write_all(&bytes)).await.ok()?.ok()
+    timeout(time_limit, socket.write_all(&bytes)).await.ok()?.ok()
 }
 
 /// A response for a connection that has made no request, which hyper cannot answer.

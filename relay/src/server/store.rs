@@ -13,7 +13,7 @@ use tokio::sync::{Semaphore, oneshot};
 use tokio::task::{JoinSet, spawn_local};
 
 use super::limits::MAX_STORE_READERS;
-use super::news::{News, Sink};
+use super::news::{News, StoreKind};
 use super::worker::{Stop, Worker};
 use crate::store::backend::{Backend, Fault};
 use crate::store::eviction::{Space, Survey};
@@ -23,21 +23,21 @@ use crate::store::record::{Record, UnixTime};
 /// All the rooms of a folder, or of a cluster.
 pub trait Storage: 'static {
     type Backend: Backend;
-    const SINK: Sink;
+    const KIND: StoreKind;
     /// How long a relay that is stopping waits for its last lines to be stored.
-    const PARTING_TIME: Duration;
+    const SHUTDOWN_TIME: Duration;
 
     fn backend(&self, room: Label) -> Self::Backend;
     async fn survey(&self) -> Result<Survey, Invalid>;
     /// Runs for as long as the relay does.
     async fn upkeep(&self, store: StoreHandle);
     /// The relay is stopping, and its last jobs are under way.
-    fn begin_parting(&self) {}
-    /// They are done.
+    fn begin_shutdown(&self) {}
+    /// The last jobs are done.
     async fn finish(&self);
 }
 
-/// The way to a store's thread. Its calls give `None` or nothing once the relay is stopping.
+/// A handle to a store's thread. Its calls give `None` or do nothing once the relay is stopping.
 #[derive(Clone)]
 pub struct StoreHandle {
     orders: UnboundedSender<Order>,
@@ -47,7 +47,7 @@ pub struct StoreHandle {
 }
 
 enum Order {
-    /// They come in bundles. On a shared core the thread would otherwise be woken for each.
+    /// Jobs come in batches. On a shared core the thread would otherwise be woken for each.
     Jobs(Vec<(Label, Job)>),
     Tidy(Label, Chore, oneshot::Sender<bool>),
     ConfirmAll,
@@ -78,7 +78,7 @@ impl StoreHandle {
             let (storage, (rooms, tasks)) = (Rc::new(storage()), Default::default());
             Runner { storage, handle: own, news, rooms, tasks }.run(queue, stop)
         };
-        Ok((handle, Worker::start_local(S::SINK.name(), run)?))
+        Ok((handle, Worker::start_local(S::KIND.name(), run)?))
     }
 
     pub fn send(&self, jobs: Vec<(Label, Job)>) {
@@ -172,11 +172,11 @@ impl<S: Storage> Runner<S> {
         while let Ok(order) = orders.try_recv() {
             self.take(order);
         }
-        self.storage.begin_parting();
+        self.storage.begin_shutdown();
         self.rooms.clear();
-        if tokio::time::timeout(S::PARTING_TIME, self.tasks.join_all()).await.is_err() {
+        if tokio::time::timeout(S::SHUTDOWN_TIME, self.tasks.join_all()).await.is_err() {
             tracing::error!(
-                store = S::SINK.name(),
+                store = S::KIND.name(),
                 "the store has not taken the last lines of some rooms"
             );
         }
@@ -217,7 +217,7 @@ impl<S: Storage> Runner<S> {
         if self.rooms.get(&room).is_none_or(UnboundedSender::is_closed) {
             let (sender, queue) = mpsc::unbounded_channel();
             let (keeper, news) = (self.keeper(room.clone()), self.news.clone());
-            self.tasks.spawn_local(run_room(keeper, room.clone(), queue, S::SINK, news));
+            self.tasks.spawn_local(run_room(keeper, room.clone(), queue, S::KIND, news));
             self.rooms.insert(room.clone(), sender);
         }
         let _ = self.rooms[&room].send(task);
@@ -229,7 +229,7 @@ async fn run_room(
     mut keeper: Keeper<impl Backend>,
     room: Label,
     mut tasks: UnboundedReceiver<Task>,
-    sink: Sink,
+    kind: StoreKind,
     news: UnboundedSender<News>,
 ) -> Label {
     while (keeper.is_open() || !tasks.is_empty())
@@ -241,7 +241,7 @@ async fn run_room(
         }
         for event in keeper.take_events() {
             // Nobody listens once the relay is stopping.
-            let _ = news.send(News::Store(sink, room.clone(), event));
+            let _ = news.send(News::Store(kind, room.clone(), event));
         }
     }
     room

@@ -1,4 +1,4 @@
-//! A thread with a runtime of its own, so that its work holds nobody else's up.
+//! A thread with a runtime of its own, so that its work cannot delay the other threads.
 
 use std::io;
 use std::thread::JoinHandle;
@@ -47,7 +47,7 @@ impl Worker {
         })
     }
 
-    /// The same for work that is made on the thread, and stays there with all its tasks.
+    /// Like [`start`](Self::start), for work that is not `Send`.
     pub fn start_local<F>(
         name: &str,
         work: impl FnOnce(Stop) -> F + Send + 'static,

@@ -140,11 +140,11 @@ impl Key {
 pub struct Dialler {
     link: Link,
     nonce: [u8; 8],
-    stage: Stage,
+    state: DialState,
     response: Option<Vec<u8>>,
 }
 
-enum Stage {
+enum DialState {
     Knocking { began: Time, next: Time },
     Opening(Cookie, Key),
     Open(Key),
@@ -156,14 +156,14 @@ impl Dialler {
         Self {
             link: Link::new(Side::Client),
             nonce,
-            stage: Stage::Knocking { began: now, next: now },
+            state: DialState::Knocking { began: now, next: now },
             response: None,
         }
     }
 
     /// Whether a relay has answered.
     pub fn is_answered(&self) -> bool {
-        !matches!(self.stage, Stage::Knocking { .. })
+        !matches!(self.state, DialState::Knocking { .. })
     }
 
     /// Queues a message.
@@ -173,30 +173,30 @@ impl Dialler {
 
     /// Takes a datagram. Those that are not the relay's change nothing.
     pub fn handle_datagram(&mut self, datagram: &[u8], now: Time) -> Result<(), Invalid> {
-        match (Handshake::decode(datagram), &self.stage) {
-            (Some(Handshake::WrongVersion { version, nonce }), Stage::Knocking { .. })
+        match (Handshake::decode(datagram), &self.state) {
+            (Some(Handshake::WrongVersion { version, nonce }), DialState::Knocking { .. })
                 if nonce == self.nonce =>
             {
                 return Err(version_mismatch(VERSION, version));
             }
-            (Some(Handshake::Full(nonce)), Stage::Knocking { .. }) if nonce == self.nonce => {
+            (Some(Handshake::Full(nonce)), DialState::Knocking { .. }) if nonce == self.nonce => {
                 return Err(Invalid::new(FULL));
             }
-            (Some(Handshake::Offer(cookie, key)), Stage::Knocking { .. })
+            (Some(Handshake::Offer(cookie, key)), DialState::Knocking { .. })
                 if cookie.nonce == self.nonce =>
             {
-                self.stage = Stage::Opening(cookie, key);
+                self.state = DialState::Opening(cookie, key);
             }
             (
                 Some(Handshake::Challenge(id, challenge)),
-                Stage::Opening(_, key) | Stage::Open(key),
+                DialState::Opening(_, key) | DialState::Open(key),
             ) if id == key.id() => {
                 self.response =
                     Some(Handshake::Response(id, challenge, key.response_tag(challenge)).encode());
             }
-            (None, &(Stage::Opening(_, key) | Stage::Open(key))) => {
+            (None, &(DialState::Opening(_, key) | DialState::Open(key))) => {
                 if let Some(packet) = key.unseal(&self.link, Side::Relay, datagram) {
-                    self.stage = Stage::Open(key);
+                    self.state = DialState::Open(key);
                     self.link.handle_packet(packet, now)?;
                 }
             }
@@ -207,17 +207,17 @@ impl Dialler {
 
     /// The next datagram to send.
     pub fn poll_datagram(&mut self, now: Time) -> Option<Vec<u8>> {
-        self.response.take().or_else(|| match &mut self.stage {
-            Stage::Knocking { next, .. } if now < *next => None,
-            Stage::Knocking { began, next } => {
+        self.response.take().or_else(|| match &mut self.state {
+            DialState::Knocking { next, .. } if now < *next => None,
+            DialState::Knocking { began, next } => {
                 *next = now + KNOCK_INTERVAL + (now - *began) / 16;
                 Some(Handshake::Knock { version: VERSION, nonce: self.nonce }.encode())
             }
-            Stage::Opening(cookie, key) => Some(
+            DialState::Opening(cookie, key) => Some(
                 Handshake::Open(*cookie, &key.seal_next(&mut self.link, Side::Client, now)?)
                     .encode(),
             ),
-            Stage::Open(key) => key.seal_next(&mut self.link, Side::Client, now),
+            DialState::Open(key) => key.seal_next(&mut self.link, Side::Client, now),
         })
     }
 

@@ -22,7 +22,7 @@ use super::directory::Directory;
 use super::limits::{ADMIN_ANSWER_TIME, HTTP_REUSE_TIME, MAX_ADMINS, MAX_WRONG_TOKENS};
 use super::requests::{self, Request, Response, credentials, json_body, with};
 use super::worker::accept;
-use crate::hub::conduct::Conduct;
+use crate::hub::rate_limiter::RateLimiter;
 use crate::limits::MAX_REQUEST_BYTES;
 use crate::places::{Place, Places, Source};
 use crate::{Cause, Change, Declined, Limits};
@@ -31,7 +31,7 @@ use refusal::Refusal;
 struct Api {
     token: Password,
     directory: Directory,
-    conduct: Mutex<Conduct>,
+    rate_limiter: Mutex<RateLimiter>,
     started: Instant,
 }
 
@@ -49,8 +49,8 @@ struct NewPassword {
 
 pub async fn serve(listener: TcpListener, token: Password, directory: Directory) {
     let limits = Limits { wrong_passwords_per_minute: MAX_WRONG_TOKENS, ..Limits::default() };
-    let conduct = Mutex::new(Conduct::new(&limits));
-    let api = Arc::new(Api { token, directory, conduct, started: Instant::now() });
+    let rate_limiter = Mutex::new(RateLimiter::new(&limits));
+    let api = Arc::new(Api { token, directory, rate_limiter, started: Instant::now() });
     let serve = |socket: TcpStream, place: Place| {
         let api = api.clone();
         async move {
@@ -96,15 +96,15 @@ impl Api {
         let is_right = given
             .parse()
             .is_ok_and(|it: Password| it.proof(&purpose) == self.token.proof(&purpose));
-        let mut conduct = self.conduct.lock().expect("nothing panics while holding it");
-        conduct.judge(is_right, from, Time::ZERO + self.started.elapsed()).map_err(|why| match why
-            .cause()
-        {
-            Cause::Password => unauthorized("that is not the relay's admin token"),
-            _ => Refusal::new(
-                StatusCode::TOO_MANY_REQUESTS,
-                "too many wrong tokens: try again in a minute",
-            ),
+        let mut rate_limiter = self.rate_limiter.lock().expect("nothing panics while holding it");
+        rate_limiter.judge(is_right, from, Time::ZERO + self.started.elapsed()).map_err(|why| {
+            match why.cause() {
+                Cause::Password => unauthorized("that is not the relay's admin token"),
+                _ => Refusal::new(
+                    StatusCode::TOO_MANY_REQUESTS,
+                    "too many wrong tokens: try again in a minute",
+                ),
+            }
         })
     }
 

@@ -14,8 +14,8 @@ use tickwire_protocol::Label;
 use tickwire_sim::Invalid;
 use tokio::time::{sleep, timeout};
 
+use super::heartbeat::Cluster;
 use super::nats::json;
-use super::pulse::Cluster;
 use super::stream::{End, MAX_PAYLOAD_BYTES};
 use super::streams;
 use crate::server::news::News;
@@ -74,7 +74,9 @@ impl Lease {
                 }
             }
             if !has_space {
-                return Ok(Some(cluster.roomiest().ok_or("every relay has its limit of rooms")?));
+                return Ok(Some(
+                    cluster.least_loaded().ok_or("every relay has its limit of rooms")?,
+                ));
             }
             // The end is read first. Whoever takes the lease after this moves it, so that a relay
             // which pauses here cannot write once it has been replaced.

@@ -1,8 +1,8 @@
 //! Several relays on NATS JetStream. `docs/cluster.md` describes what is stored, and why it is safe.
 
+mod heartbeat;
 mod lease;
 mod nats;
-mod pulse;
 mod room;
 mod stream;
 mod streams;
@@ -18,16 +18,16 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::config::{Config, Error};
 use super::limits::SPACE_CHECK_EVERY;
-use super::news::Sink;
+use super::news::StoreKind;
 use super::origins::PageUrl;
 use super::store::{Storage, StoreHandle};
 use super::worker::{Worker, until};
 use crate::store::backend::{Backend, Fault, Piece};
 use crate::store::eviction::{Space, Survey};
 use crate::store::keeper::Policy;
+pub use heartbeat::Member;
+use heartbeat::{Cluster, Heartbeat};
 use nats::Nats;
-pub use pulse::Member;
-use pulse::{Cluster, Pulse};
 use room::RoomSubjects;
 pub use streams::{LOG_BYTES, LOG_TIME};
 
@@ -59,7 +59,7 @@ pub fn join(
     let work = async move {
         let announced = async {
             let nats = Nats::connect(&config).await?;
-            let cluster = Arc::new(Cluster { nats, id, member, pulse: Pulse::default() });
+            let cluster = Arc::new(Cluster { nats, id, member, heartbeat: Heartbeat::default() });
             cluster.announce().await.map(|()| cluster)
         };
         let _ = joined.send(announced.await.map_err(Invalid::new));
@@ -75,8 +75,8 @@ pub fn join(
 
 impl Storage for Arc<Cluster> {
     type Backend = RoomSubjects;
-    const SINK: Sink = Sink::Nats;
-    const PARTING_TIME: Duration = Duration::from_secs(3);
+    const KIND: StoreKind = StoreKind::Nats;
+    const SHUTDOWN_TIME: Duration = Duration::from_secs(3);
 
     fn backend(&self, room: Label) -> RoomSubjects {
         RoomSubjects::new(self.clone(), room)
@@ -105,10 +105,10 @@ impl Storage for Arc<Cluster> {
 
     async fn upkeep(&self, store: StoreHandle) {
         let confirming = async {
-            let mut doubts = self.pulse.doubts.subscribe();
+            let mut pauses = self.heartbeat.pauses.subscribe();
             loop {
                 // A lease that is not written again goes with its key.
-                let _ = timeout(streams::KEY_LIFE / 4, doubts.changed()).await;
+                let _ = timeout(streams::KEY_LIFE / 4, pauses.changed()).await;
                 store.confirm_all();
             }
         };
@@ -116,7 +116,7 @@ impl Storage for Arc<Cluster> {
     }
 
     /// Others now hold their clients instead of sending them here, until the last lines are stored.
-    fn begin_parting(&self) {
+    fn begin_shutdown(&self) {
         self.stop_answering();
     }
 

@@ -83,8 +83,8 @@ async fn dial(servers: &[ServerAddr], config: &Config) -> Result<Client> {
     loop {
         let options = options(servers, config).await?;
         let options = if is_tls_first { options.tls_first() } else { options };
-        let patience = ANSWER_TIME * (servers.len() as u32 + 1);
-        let error = match timeout(patience, options.connect(servers)).await {
+        let time_limit = ANSWER_TIME * (servers.len() as u32 + 1);
+        let error = match timeout(time_limit, options.connect(servers)).await {
             Ok(Ok(client)) => return Ok(client),
             Ok(Err(error)) => error,
             Err(_) => ConnectErrorKind::TimedOut.into(),

@@ -6,9 +6,9 @@ use bytes::Bytes;
 use tickwire_protocol::Label;
 use tickwire_sim::Invalid;
 
+use super::heartbeat::Cluster;
 use super::lease::Lease;
 use super::nats::{Nats, json};
-use super::pulse::Cluster;
 use super::stream::{MAX_PAYLOAD_BYTES, log_subject};
 use super::streams::{RECORD_PREFIX, SAVE_PREFIX};
 use crate::Card;

@@ -25,7 +25,7 @@ use super::datagrams::Datagrams;
 use super::inputs::{INPUT_QUEUE, Input};
 use super::limits::{CROWD, LINGER, LOGGED_REFUSALS, STANDING_ROOM_TIME, TURN_PAUSE};
 use super::metrics::{Metrics, count};
-use super::news::{News, Sink};
+use super::news::{News, StoreKind};
 use super::websockets::{self, WebSockets};
 use super::worker::Stop;
 use crate::address::{Address, SessionId};
@@ -94,14 +94,14 @@ impl Driver {
         self.carry_out(self.now());
         while self.hub.awaits_store() && self.now() < Time::ZERO + STANDING_ROOM_TIME {
             match self.helpers.news.poll_recv(context) {
-                Poll::Ready(Some(news)) => self.hear(news, self.now()),
+                Poll::Ready(Some(news)) => self.handle_news(news, self.now()),
                 _ => self.waiting.wait(LINGER, &mut self.websockets),
             }
             self.carry_out(self.now());
         }
     }
 
-    /// Others get a strong sender of inputs only while `open` or another exists.
+    /// Runs until `stop`. Until then, `open` keeps the other tasks' weak senders usable.
     pub fn run(
         mut self,
         (open, mut inputs): (mpsc::Sender<Input>, mpsc::Receiver<Input>),
@@ -140,7 +140,7 @@ impl Driver {
         Time::ZERO + self.started.elapsed()
     }
 
-    /// Returns when whatever waits has most likely arrived.
+    /// Waits for the next turn, and returns when the waiting input most likely arrived.
     fn wait(&mut self, has_more: bool, last_turn: Time) -> Time {
         let is_crowded = self.hub.connections() >= CROWD;
         let is_watched = self.waiting.watch_datagrams(&mut self.datagrams.socket, !is_crowded);
@@ -152,8 +152,8 @@ impl Driver {
         let batches = self.helpers.stores.poll_timeout().into_iter();
         let dues = batches.chain(self.hub.poll_timeout()).chain(self.websockets.poll_timeout());
         let due = dues.chain(has_more.then_some(Time::ZERO)).min();
-        let patience = due.map_or(Duration::from_mins(1), |due| due - self.now());
-        self.waiting.wait(patience, &mut self.websockets);
+        let time_limit = due.map_or(Duration::from_mins(1), |due| due - self.now());
+        self.waiting.wait(time_limit, &mut self.websockets);
         self.now()
     }
 
@@ -188,7 +188,7 @@ impl Driver {
         now: Time,
     ) -> bool {
         while let Poll::Ready(Some(news)) = self.helpers.news.poll_recv(context) {
-            self.hear(news, now);
+            self.handle_news(news, now);
         }
         let has_inputs = (0..INPUT_QUEUE / 4).all(|_| {
             let Poll::Ready(Some(input)) = inputs.poll_recv(context) else { return false };
@@ -210,7 +210,7 @@ impl Driver {
     fn take_from_websockets(&mut self, now: Time) {
         self.websockets.receive(now);
         loop {
-            // A connection that is to close takes no more.
+            // Outputs go first, so that no more is read from a connection that the hub has closed.
             self.act_on_outputs(now);
             match self.websockets.poll_event() {
                 Some(websockets::Event::Connected(id, from)) => self.hub.handle_connect(id, from),
@@ -227,7 +227,7 @@ impl Driver {
     }
 
     fn take(&mut self, input: Input, now: Time) {
-        // So a new reader gets no line twice.
+        // Pending lines go out first, so that a new reader gets no line twice.
         self.act_on_outputs(now);
         match input {
             Input::WebSocket(opened) => {
@@ -258,14 +258,19 @@ impl Driver {
         }
     }
 
-    fn hear(&mut self, news: News, now: Time) {
+    fn handle_news(&mut self, news: News, now: Time) {
         self.act_on_outputs(now);
         match news {
-            News::Store(sink, room, event) => {
-                self.helpers.stores.hear(sink, room, event, &mut self.hub, &self.metrics, now)
-            }
+            News::Store(kind, room, event) => self.helpers.stores.handle_event(
+                kind,
+                room,
+                event,
+                &mut self.hub,
+                &self.metrics,
+                now,
+            ),
             News::LeftOpen(rooms) => rooms.iter().for_each(|room| self.hub.reopen(room)),
-            News::NatsFailure => count(&self.metrics.write_failures, Sink::Nats),
+            News::NatsFailure => count(&self.metrics.write_failures, StoreKind::Nats),
             News::Relays(pages) => self.hub.handle_relays(pages, now),
             News::NatsUp(is_up) => _ = self.metrics.nats_up.set(is_up.into()),
             News::Verdict(verdict) => self.hub.handle_verdict(verdict, now),
@@ -325,7 +330,7 @@ impl Driver {
             Output::Changed(room, outcome) => {
                 _ = self.changes.remove(&room).map(|to| to.send(outcome))
             }
-            // A call that is not taken comes again.
+            // If the referee's queue is full, the room asks again later.
             Output::RefereeWanted(header) => {
                 _ = self.helpers.referee_calls.as_ref().map(|calls| calls.try_send(header))
             }

@@ -7,27 +7,27 @@ use bytes::Bytes;
 use tickwire_protocol::{Label, Time};
 
 use crate::limits::{MEMORY_CHECK_EVERY, Memory};
-use crate::server::outlet::{self, Outlet, Subscription};
+use crate::server::reader_queue::{self, ReaderQueue, Subscription};
 use crate::{Excerpt, Limits};
 
 pub struct Readers {
-    rooms: BTreeMap<Label, Vec<Outlet>>,
-    patience: Duration,
+    rooms: BTreeMap<Label, Vec<ReaderQueue>>,
+    time_limit: Duration,
     budget_bytes: usize,
     next_memory_check: Time,
 }
 
 impl Readers {
     pub fn new(limits: &Limits) -> Self {
-        let (patience, budget_bytes) = (limits.silence_time, limits.memory_for(Memory::Readers));
-        Self { rooms: BTreeMap::new(), patience, budget_bytes, next_memory_check: Time::ZERO }
+        let (time_limit, budget_bytes) = (limits.silence_time, limits.memory_for(Memory::Readers));
+        Self { rooms: BTreeMap::new(), time_limit, budget_bytes, next_memory_check: Time::ZERO }
     }
 
     pub fn add(&mut self, so_far: Excerpt) -> Subscription {
-        let (outlet, drain) = outlet::channel(self.patience, so_far.held_bytes());
-        self.rooms.entry(so_far.header.room).or_default().push(outlet);
+        let (queue, lines) = reader_queue::channel(self.time_limit, so_far.held_bytes());
+        self.rooms.entry(so_far.header.room).or_default().push(queue);
         self.fit_memory();
-        Subscription { so_far: so_far.lines, drain }
+        Subscription { so_far: so_far.lines, lines }
     }
 
     pub fn push(&mut self, room: &Label, line: &[u8]) {
@@ -55,7 +55,7 @@ impl Readers {
     /// Those who have been reading longest keep their places.
     fn fit_memory(&mut self) {
         let mut left_bytes = self.budget_bytes;
-        let mut fits = |reader: &Outlet| {
+        let mut fits = |reader: &ReaderQueue| {
             left_bytes.checked_sub(reader.held_bytes()).map(|left| left_bytes = left).is_some()
         };
         self.rooms.retain(|_, readers| {

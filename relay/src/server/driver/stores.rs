@@ -5,14 +5,14 @@ use tickwire_protocol::{Header, Label, Line, Time};
 use crate::allowance::Allowance;
 use crate::server::limits::LOGGED_FAILURES;
 use crate::server::metrics::{Metrics, count};
-use crate::server::news::Sink;
+use crate::server::news::StoreKind;
 use crate::server::store::StoreHandle;
 use crate::store::keeper::Event;
 use crate::store::writer::{LogWriter, WriterLimits};
 use crate::store::{Answer, Question};
 use crate::{Card, Excerpt, Hub};
 
-/// Each gets the rooms' lines, and one at most keeps the rooms.
+/// Every store gets the rooms' lines. At most one also keeps the rooms, to reopen them.
 #[derive(Default)]
 pub struct Stores {
     stores: Vec<Store>,
@@ -20,7 +20,7 @@ pub struct Stores {
 }
 
 struct Store {
-    sink: Sink,
+    kind: StoreKind,
     handle: StoreHandle,
     writer: LogWriter,
     keeps_rooms: bool,
@@ -30,13 +30,13 @@ struct Store {
 impl Stores {
     pub fn add(
         &mut self,
-        sink: Sink,
+        kind: StoreKind,
         handle: StoreHandle,
         limits: WriterLimits,
         keeps_rooms: bool,
     ) {
         let writer = LogWriter::new(limits);
-        self.stores.push(Store { sink, handle, writer, keeps_rooms, is_failing: false });
+        self.stores.push(Store { kind, handle, writer, keeps_rooms, is_failing: false });
     }
 
     pub fn keeping_rooms(&self) -> Option<StoreHandle> {
@@ -78,8 +78,8 @@ impl Stores {
         self.stores.iter().filter_map(|store| store.writer.poll_timeout()).min()
     }
 
-    pub fn backlogs(&self) -> impl Iterator<Item = (Sink, (usize, usize))> {
-        self.stores.iter().map(|store| (store.sink, store.writer.backlog()))
+    pub fn backlogs(&self) -> impl Iterator<Item = (StoreKind, (usize, usize))> {
+        self.stores.iter().map(|store| (store.kind, store.writer.backlog()))
     }
 
     /// Hands over the jobs that are due.
@@ -102,42 +102,42 @@ impl Stores {
         }
     }
 
-    pub fn hear(
+    pub fn handle_event(
         &mut self,
-        sink: Sink,
+        kind: StoreKind,
         room: Label,
         event: Event,
         hub: &mut Hub,
         metrics: &Metrics,
         now: Time,
     ) {
-        let Some(store) = self.stores.iter_mut().find(|store| store.sink == sink) else { return };
+        let Some(store) = self.stores.iter_mut().find(|store| store.kind == kind) else { return };
         let mut may_log = || self.logged_failures.spend(LOGGED_FAILURES, now);
         match event {
             Event::Answer(answer) => {
                 if let Answer::Unknown(why) = &answer {
-                    count(&metrics.read_failures, sink);
-                    may_log().then(|| tracing::error!(store = sink.name(), "{why}"));
+                    count(&metrics.read_failures, kind);
+                    may_log().then(|| tracing::error!(store = kind.name(), "{why}"));
                 }
                 hub.handle_answer(room, answer, now);
             }
             Event::Begun if store.writer.is_recording(&room) => {
                 if std::mem::take(&mut store.is_failing) {
-                    tracing::warn!(%room, store = sink.name(), "recording has started again");
+                    tracing::warn!(%room, store = kind.name(), "recording has started again");
                 }
                 store.keeps_rooms.then(|| hub.handle_recording(&room, true, now));
             }
             Event::Begun => {}
             Event::Gap(why) => {
-                count(&metrics.write_failures, sink);
+                count(&metrics.write_failures, kind);
                 store.is_failing = true;
-                may_log().then(|| tracing::error!(%room, store = sink.name(), "recording has stopped, and play goes on without: {why}"));
+                may_log().then(|| tracing::error!(%room, store = kind.name(), "recording has stopped, and play goes on without: {why}"));
                 store.writer.handle_gap(room, now);
             }
             Event::LogWanted => store.writer.want_log(&room),
             Event::Taken(by) => hub.handle_taken(room, by, now),
-            Event::Damaged => count(&metrics.damage, sink),
-            Event::Evicted => count(&metrics.evicted_rooms, sink),
+            Event::Damaged => count(&metrics.damage, kind),
+            Event::Evicted => count(&metrics.evicted_rooms, kind),
         }
     }
 }

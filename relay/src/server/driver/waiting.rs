@@ -12,7 +12,8 @@ use tickwire_protocol::Time;
 use crate::server::limits::TURN_PAUSE;
 use crate::server::websockets::WebSockets;
 
-/// Lower tokens are the WebSockets'. These two are tried at every turn, so theirs only end a wait.
+/// Lower tokens belong to WebSockets. The UDP socket and the channels are read at every turn, so
+/// their events only end a wait.
 const DATAGRAMS: Token = Token(usize::MAX);
 const CHANNELS: Token = Token(usize::MAX - 1);
 const MAX_EVENTS: usize = 1024;
@@ -25,9 +26,9 @@ pub struct Waiting {
     pub watches_datagrams: bool,
 }
 
-struct Bell(mio::Waker);
+struct PollWaker(mio::Waker);
 
-impl Wake for Bell {
+impl Wake for PollWaker {
     fn wake(self: Arc<Self>) {
         self.0.wake().expect("a waker works for as long as it lives");
     }
@@ -36,7 +37,7 @@ impl Wake for Bell {
 impl Waiting {
     pub fn new() -> io::Result<Self> {
         let poll = Poll::new()?;
-        let waker = Arc::new(Bell(mio::Waker::new(poll.registry(), CHANNELS)?)).into();
+        let waker = Arc::new(PollWaker(mio::Waker::new(poll.registry(), CHANNELS)?)).into();
         Ok(Self {
             poll,
             events: Events::with_capacity(MAX_EVENTS),
@@ -49,8 +50,8 @@ impl Waiting {
         self.poll.registry()
     }
 
-    /// A socket that is watched costs the system something for each datagram, in either direction.
-    /// Returns whether it is now as wanted.
+    /// Polling a socket costs the kernel time for each datagram, so in a crowd the driver stops
+    /// polling it. Returns false if the change failed.
     pub fn watch_datagrams(&mut self, socket: &mut UdpSocket, is_wanted: bool) -> bool {
         let changed = match (self.watches_datagrams, is_wanted) {
             (false, true) => self.registry().register(socket, DATAGRAMS, Interest::READABLE),
@@ -61,9 +62,9 @@ impl Waiting {
         changed.is_ok()
     }
 
-    /// Waits for at most `patience`, and tells `websockets` which of them are ready.
-    pub fn wait(&mut self, patience: Duration, websockets: &mut WebSockets) {
-        match self.poll.poll(&mut self.events, Some(patience)) {
+    /// Waits for at most `time_limit`, and tells `websockets` which of them are ready.
+    pub fn wait(&mut self, time_limit: Duration, websockets: &mut WebSockets) {
+        match self.poll.poll(&mut self.events, Some(time_limit)) {
             Ok(()) => self.events.iter().for_each(|event| websockets.handle_readiness(event)),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => panic!("the relay cannot wait for its sockets: {error}"),
@@ -71,8 +72,8 @@ impl Waiting {
     }
 }
 
-/// When input that has come between two turns counts as having come. After a hold-up the rooms must
-/// see all of it at once, or they would make up its ticks.
+/// The arrival time to give input that came between two turns: halfway between them. After a stall
+/// it is near the end, so that the rooms see the whole stall and skip it instead of catching up.
 pub fn likely_arrival(last_turn: Time, now: Time) -> Time {
     let gap = now - last_turn;
     last_turn + (gap - TURN_PAUSE.min(gap / 2))

@@ -15,7 +15,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::{Instant, sleep};
 
 use super::limits::{SPACE_CHECK_EVERY, SYNC_LOGS_EVERY};
-use super::news::{News, Sink};
+use super::news::{News, StoreKind};
 use super::store::{Storage, StoreHandle, unix_time};
 use super::worker::Worker;
 use crate::Limits;
@@ -74,8 +74,8 @@ pub fn has_rooms(folder: &Path) -> bool {
 
 impl Storage for Logs {
     type Backend = RoomFiles<SystemDisk>;
-    const SINK: Sink = Sink::Disk;
-    const PARTING_TIME: Duration = Duration::from_mins(1);
+    const KIND: StoreKind = StoreKind::Disk;
+    const SHUTDOWN_TIME: Duration = Duration::from_mins(1);
 
     fn backend(&self, room: Label) -> Self::Backend {
         self.folder.room(room)

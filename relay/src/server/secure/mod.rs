@@ -19,7 +19,7 @@ use operators::OperatorsCertificate;
 use own::OwnCertificates;
 
 pub struct Secure {
-    /// WebTransport's.
+    /// The UDP port of WebTransport.
     pub port: u16,
     /// Only with the operator's certificate, since a browser takes no other for a page.
     pub tls: Option<TlsAcceptor>,

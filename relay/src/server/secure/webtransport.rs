@@ -1,5 +1,5 @@
-//! WebTransport. Each datagram of a session is one of the UDP protocol, so to the rooms a session
-//! is one more address.
+//! WebTransport. A session carries the datagrams of the UDP protocol, so the hub runs it as it does
+//! a UDP connection.
 
 use std::io;
 use std::net::UdpSocket;
@@ -68,7 +68,7 @@ pub async fn accept(
     limits: Limits,
     inputs: WeakSender<Input>,
 ) {
-    // A count of their own, since the link within a session takes a place among the clients.
+    // Sessions are counted apart, since the link within a session takes a place among the clients.
     let places = Places::within(&limits);
     let handshakes = Arc::new(Semaphore::new(MAX_HANDSHAKES));
     let mut serial = 0_u64;
@@ -128,13 +128,13 @@ async fn open(connection: quinn::Connection, origins: &Origins) -> Option<Sessio
 async fn carry(
     session: &Session,
     id: SessionId,
-    patience: Duration,
+    time_limit: Duration,
     inputs: &Sender<Input>,
 ) -> Option<()> {
     let (queue, mut outgoing) = mpsc::channel(MAX_SESSION_DATAGRAMS);
     inputs.send(Input::SessionOpened(id, queue)).await.ok()?;
     let read = async {
-        while let Ok(Ok(datagram)) = timeout(patience, session.read_datagram()).await {
+        while let Ok(Ok(datagram)) = timeout(time_limit, session.read_datagram()).await {
             // Once the relay stops nobody listens, but its last words are still to be written.
             let _ = inputs.send(Input::Datagram(id, datagram)).await;
         }

@@ -26,21 +26,21 @@ trait Stream: Any + AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: Any + AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
 
 pub async fn serve(site: Arc<Site>, mut socket: TcpStream, place: Place) -> Option<()> {
-    let patience = site.limits.handshake_time;
+    let time_limit = site.limits.handshake_time;
     let mut first = [0];
-    timeout(patience, socket.peek(&mut first)).await.ok()?.ok()?;
+    timeout(time_limit, socket.peek(&mut first)).await.ok()?.ok()?;
     if first[0].is_ascii_uppercase() {
         return serve_http(&site, Box::new(socket), place).await;
     }
     #[cfg(feature = "webtransport")]
     if let Some(tls) = site.secure.as_ref().and_then(|secure| secure.tls.as_ref()) {
-        let socket = timeout(patience, tls.accept(socket)).await.ok()?.ok()?;
+        let socket = timeout(time_limit, tls.accept(socket)).await.ok()?.ok()?;
         return serve_http(&site, Box::new(socket), place).await;
     }
     socket.write_all(&refusal(StatusCode::BAD_REQUEST, NOT_HTTP)).await.ok()?;
     // Closing with unread input would reset the connection, and could lose that answer.
     socket.shutdown().await.ok()?;
-    timeout(patience, tokio::io::copy(&mut socket, &mut tokio::io::sink())).await.ok().map(drop)
+    timeout(time_limit, tokio::io::copy(&mut socket, &mut tokio::io::sink())).await.ok().map(drop)
 }
 
 async fn serve_http(site: &Site, socket: Box<dyn Stream>, mut place: Place) -> Option<()> {

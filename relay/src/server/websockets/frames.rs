@@ -24,7 +24,7 @@ pub fn write(opcode: OpCode, payload: &[u8], out: &mut impl Write) {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Heard<'a> {
+pub enum Received<'a> {
     /// Text is passed on too, so that its sender is told what is wrong.
     Message(&'a [u8]),
     Ping(&'a [u8]),
@@ -56,7 +56,7 @@ impl Reader {
         &mut self,
         fresh: &mut [u8],
         now: Time,
-        take: impl FnMut(Heard),
+        take: impl FnMut(Received),
     ) -> Result<(), End> {
         if self.held.is_empty() {
             let used = self.read_whole_frames(fresh, now, take)?;
@@ -75,7 +75,7 @@ impl Reader {
         &mut self,
         bytes: &mut [u8],
         now: Time,
-        mut take: impl FnMut(Heard),
+        mut take: impl FnMut(Received),
     ) -> Result<usize, End> {
         let mut used = 0;
         loop {
@@ -118,7 +118,7 @@ impl Reader {
         header: &FrameHeader,
         payload: &[u8],
         now: Time,
-        mut take: impl FnMut(Heard),
+        mut take: impl FnMut(Received),
     ) -> Result<(), End> {
         let ends_message = header.is_final && matches!(header.opcode, OpCode::Data(_));
         if !ends_message && !self.extras.spend(MESSAGE_RATE, now) {
@@ -126,7 +126,7 @@ impl Reader {
         }
         match (header.opcode, &mut self.unfinished) {
             (OpCode::Data(Data::Binary | Data::Text), None) if header.is_final => {
-                take(Heard::Message(payload));
+                take(Received::Message(payload));
             }
             (OpCode::Data(Data::Binary | Data::Text), None) => {
                 self.unfinished = Some(payload.to_vec());
@@ -134,10 +134,10 @@ impl Reader {
             (OpCode::Data(Data::Continue), Some(message)) => {
                 message.extend_from_slice(payload);
                 if let Some(message) = self.unfinished.take_if(|_| header.is_final) {
-                    take(Heard::Message(&message));
+                    take(Received::Message(&message));
                 }
             }
-            (OpCode::Control(Control::Ping), _) => take(Heard::Ping(payload)),
+            (OpCode::Control(Control::Ping), _) => take(Received::Ping(payload)),
             (PONG, _) => {}
             (CLOSE, _) => return Err(End::Closed),
             _ => return Err(invalid("a WebSocket's fragments must come in order")),
@@ -162,13 +162,13 @@ mod tests {
         bytes
     }
 
-    /// What is heard, with a ping's bytes after a question mark, unless the reader gives up.
-    fn hear(mut bytes: Vec<u8>, piece: usize) -> Result<Vec<Vec<u8>>, End> {
+    /// What is received, with a ping's bytes after a question mark, unless the reader gives up.
+    fn take_frames(mut bytes: Vec<u8>, piece: usize) -> Result<Vec<Vec<u8>>, End> {
         let (mut reader, mut all) = (Reader::default(), Vec::new());
         for piece in bytes.chunks_mut(piece) {
-            reader.read(piece, Time::ZERO, |heard| match heard {
-                Heard::Message(bytes) => all.push(bytes.to_vec()),
-                Heard::Ping(bytes) => all.push([b"?", bytes].concat()),
+            reader.read(piece, Time::ZERO, |frame| match frame {
+                Received::Message(bytes) => all.push(bytes.to_vec()),
+                Received::Ping(bytes) => all.push([b"?", bytes].concat()),
             })?;
         }
         Ok(all)
@@ -189,13 +189,13 @@ mod tests {
         ];
         for piece in (1..20).chain([4096, usize::MAX]) {
             let wanted = [&b""[..], b"?there", b"fragments", &largest, b"text"];
-            assert!(hear(frames.concat(), piece).unwrap() == wanted, "in pieces of {piece}");
+            assert!(take_frames(frames.concat(), piece).unwrap() == wanted, "in pieces of {piece}");
         }
     }
 
     #[test]
     fn a_close_ends_the_reading_and_a_broken_rule_is_named() {
-        assert!(matches!(hear(masked(CLOSE, true, b""), 100), Err(End::Closed)));
+        assert!(matches!(take_frames(masked(CLOSE, true, b""), 100), Err(End::Closed)));
         let half = vec![0; MAX_MESSAGE_TO_RELAY_BYTES / 2 + 1];
         let halves = [masked(BINARY, false, &half), masked(MORE, true, &half)];
         for (words, bytes) in [
@@ -210,7 +210,7 @@ mod tests {
             ("must be whole", masked(PING, false, b"")),
             ("too many", masked(PONG, true, b"").repeat(MESSAGE_RATE.count as usize + 1)),
         ] {
-            let Err(End::Refused(rejection)) = hear(bytes, 100) else { panic!("{words}") };
+            let Err(End::Refused(rejection)) = take_frames(bytes, 100) else { panic!("{words}") };
             assert!(format!("{rejection:?}").contains(words), "{rejection:?}");
         }
     }

@@ -20,28 +20,28 @@ use tickwire_protocol::wire::Lane;
 use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 
 use super::limits::LINGER;
-use crate::alarms::Alarms;
 use crate::places::Place;
+use crate::timers::Timers;
 use crate::{ConnectionId, Limits, Rejection};
-use frames::{End, Heard, Reader};
+use frames::{End, Reader, Received};
 use queue::Queue;
 pub use stream::Stream;
 
-/// What one socket is read for, before the next has its turn.
+/// The most that is read from one socket before the next has its turn.
 const READ_BYTES: usize = 4096;
 /// After reading this much in all, the ticks get their turn.
 const READ_AT_ONCE_BYTES: usize = 64 << 10;
-/// The same for writing to those who are behind, as in a download.
+/// After writing this much to sockets that are behind, as in a download, the ticks get their turn.
 const WRITTEN_AT_ONCE_BYTES: usize = 256 << 10;
-/// What one of those is written for, before the next has its turn.
+/// The most that is written to one such socket before the next has its turn.
 const WRITE_BYTES: usize = 64 << 10;
-/// What a system call counts as, however little it moves.
+/// A system call counts as at least this many bytes.
 const LEAST_CALL_BYTES: usize = 256;
 
 /// A connection whose handshake is done.
 pub struct Opened {
     pub stream: Stream,
-    /// What had followed its request.
+    /// Bytes that came after its HTTP request.
     pub early: Vec<u8>,
     pub place: Place,
 }
@@ -63,12 +63,12 @@ pub struct WebSockets {
     sockets: Slab<Socket>,
     serial: u32,
     unread: VecDeque<usize>,
-    /// Those who have been sent something since the last flush.
+    /// The sockets that have been given a message since the last flush.
     unflushed: VecDeque<usize>,
-    /// Those who have more waiting than one write takes.
+    /// The sockets that have more waiting than one write takes.
     behind: VecDeque<usize>,
-    /// For a hello, for a write that is stuck, or for closing, according to the stage.
-    deadlines: Alarms,
+    /// For a hello, for a write that is stuck, or for closing, according to the state.
+    deadlines: Timers,
     buffer: Vec<u8>,
     events: VecDeque<Event>,
 }
@@ -76,11 +76,11 @@ pub struct WebSockets {
 struct Socket {
     id: ConnectionId,
     stream: Stream,
-    /// Is read before the stream.
+    /// Bytes that came with the HTTP request, which are read before the stream.
     early: VecDeque<u8>,
     reader: Reader,
     queue: Queue,
-    stage: Stage,
+    state: SocketState,
     is_unread: bool,
     is_unflushed: bool,
     is_behind: bool,
@@ -92,12 +92,12 @@ struct Socket {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum SocketState {
     AwaitingHello,
     Open,
     /// It is still read, since closing with unread input would reset it and could lose last words.
     Closing,
-    /// The client has said all that it will.
+    /// The client will send nothing more.
     Ended,
 }
 
@@ -128,7 +128,7 @@ impl WebSockets {
             early: early.into(),
             reader: Reader::default(),
             queue: Queue::default(),
-            stage: Stage::AwaitingHello,
+            state: SocketState::AwaitingHello,
             is_unread: true,
             is_unflushed: false,
             is_behind: false,
@@ -163,9 +163,9 @@ impl WebSockets {
         self.buffer = buffer;
 
         let mut overdue = Vec::new();
-        self.deadlines.ring(now, |slot| overdue.push(slot));
+        self.deadlines.expire(now, |slot| overdue.push(slot));
         for slot in overdue {
-            if self.sockets[slot].stage == Stage::Open {
+            if self.sockets[slot].state == SocketState::Open {
                 self.events.push_back(Event::Stalled(self.sockets[slot].id));
             }
             self.remove(slot);
@@ -175,7 +175,7 @@ impl WebSockets {
     fn read(&mut self, slot: usize, buffer: &mut [u8], now: Time) -> usize {
         let Some(socket) = self.sockets.get_mut(slot) else { return 0 };
         socket.is_unread = false;
-        if socket.stage == Stage::Ended {
+        if socket.state == SocketState::Ended {
             return 0;
         }
         let is_early = !socket.early.is_empty();
@@ -184,7 +184,7 @@ impl WebSockets {
             Err(ErrorKind::WouldBlock) => return 0,
             Err(ErrorKind::Interrupted) => 0,
             Ok(0) | Err(_) => {
-                self.wind_up(slot, Stage::Ended, now);
+                self.begin_closing(slot, SocketState::Ended, now);
                 return 0;
             }
             Ok(count) => count,
@@ -196,41 +196,43 @@ impl WebSockets {
         if !(is_short && socket.stream.reads_all_at_once()) || socket.is_hung_up {
             enlist(&mut self.unread, &mut socket.is_unread, slot);
         }
-        self.hear(slot, &mut buffer[..count], now);
+        self.take_frames(slot, &mut buffer[..count], now);
         count
     }
 
-    fn hear(&mut self, slot: usize, bytes: &mut [u8], now: Time) {
-        let Socket { id, reader, queue, stage, is_unflushed, is_blocked, place, .. } =
+    fn take_frames(&mut self, slot: usize, bytes: &mut [u8], now: Time) {
+        let Socket { id, reader, queue, state, is_unflushed, is_blocked, place, .. } =
             &mut self.sockets[slot];
-        let read = reader.read(bytes, now, |heard| match heard {
-            Heard::Message(message) => {
-                if *stage == Stage::AwaitingHello {
-                    *stage = Stage::Open;
+        let read = reader.read(bytes, now, |frame| match frame {
+            Received::Message(message) => {
+                if *state == SocketState::AwaitingHello {
+                    *state = SocketState::Open;
                     self.deadlines.set(slot, is_blocked.then(|| now + self.limits.silence_time));
                     self.events.push_back(Event::Connected(*id, place.source().ip()));
                 }
-                if *stage == Stage::Open {
+                if *state == SocketState::Open {
                     self.events.push_back(Event::Message(*id, SmallVec::from_slice(message)));
                 }
             }
-            Heard::Ping(payload) => {
+            Received::Ping(payload) => {
                 queue.answer_ping(payload);
                 enlist(&mut self.unflushed, is_unflushed, slot);
             }
         });
         let Err(end) = read else { return };
-        if let (End::Refused(rejection), Stage::AwaitingHello | Stage::Open) = (end, *stage) {
+        if let (End::Refused(rejection), SocketState::AwaitingHello | SocketState::Open) =
+            (end, *state)
+        {
             queue.push(Lane::Live, rejection.last_words().encode());
             self.events.push_back(Event::Refused(rejection));
         }
-        self.wind_up(slot, Stage::Ended, now);
+        self.begin_closing(slot, SocketState::Ended, now);
     }
 
     /// Queues a message, which waits for [`flush`](Self::flush).
     pub fn send(&mut self, to: ConnectionId, lane: Lane, message: Bytes) {
         let socket = self.sockets.get_mut(to.slot());
-        let Some(socket) = socket.filter(|it| it.id == to && it.stage == Stage::Open) else {
+        let Some(socket) = socket.filter(|it| it.id == to && it.state == SocketState::Open) else {
             return;
         };
         socket.queue.push(lane, message);
@@ -244,18 +246,22 @@ impl WebSockets {
     /// Closes a connection once its live lane has been sent. No more of its messages are given.
     pub fn close(&mut self, id: ConnectionId, now: Time) {
         self.events.retain(|event| !matches!(event, Event::Message(from, _) if *from == id));
-        if self.sockets.get(id.slot()).is_some_and(|it| it.id == id && it.stage == Stage::Open) {
-            self.wind_up(id.slot(), Stage::Closing, now);
+        if self
+            .sockets
+            .get(id.slot())
+            .is_some_and(|it| it.id == id && it.state == SocketState::Open)
+        {
+            self.begin_closing(id.slot(), SocketState::Closing, now);
         }
     }
 
-    fn wind_up(&mut self, slot: usize, stage: Stage, now: Time) {
+    fn begin_closing(&mut self, slot: usize, state: SocketState, now: Time) {
         let socket = &mut self.sockets[slot];
-        let was = std::mem::replace(&mut socket.stage, stage);
-        if (was, stage) == (Stage::Open, Stage::Ended) {
+        let was = std::mem::replace(&mut socket.state, state);
+        if (was, state) == (SocketState::Open, SocketState::Ended) {
             self.events.push_back(Event::Disconnected(socket.id));
         }
-        if matches!(was, Stage::AwaitingHello | Stage::Open) {
+        if matches!(was, SocketState::AwaitingHello | SocketState::Open) {
             socket.queue.close();
             self.deadlines.set(slot, Some(now + LINGER));
         }
@@ -289,15 +295,15 @@ impl WebSockets {
         let was_blocked = std::mem::replace(&mut socket.is_blocked, is_blocked);
         let moved_bytes = held_bytes.saturating_sub(socket.queue.held_bytes());
         let is_news = is_blocked != was_blocked || is_blocked && moved_bytes > 0;
-        if socket.stage == Stage::Open && is_news {
+        if socket.state == SocketState::Open && is_news {
             self.deadlines.set(slot, is_blocked.then(|| now + self.limits.silence_time));
         }
         match written {
-            Ok(true) if socket.stage == Stage::Ended => self.remove(slot),
+            Ok(true) if socket.state == SocketState::Ended => self.remove(slot),
             Ok(true) | Err(ErrorKind::WouldBlock) => {}
             Ok(false) => enlist(&mut self.behind, &mut socket.is_behind, slot),
             // What it said before it went, such as its goodbye, is still to be read.
-            Err(_) if socket.stage == Stage::Open => {
+            Err(_) if socket.state == SocketState::Open => {
                 socket.is_hung_up = true;
                 enlist(&mut self.unread, &mut socket.is_unread, slot);
             }
@@ -313,7 +319,7 @@ impl WebSockets {
 
     /// The memory that each open socket's queue holds.
     pub fn backlogs(&self) -> impl Iterator<Item = (ConnectionId, usize)> {
-        let open = self.sockets.iter().filter(|(_, socket)| socket.stage == Stage::Open);
+        let open = self.sockets.iter().filter(|(_, socket)| socket.state == SocketState::Open);
         open.map(|(_, socket)| (socket.id, socket.queue.held_bytes()))
     }
 

@@ -15,7 +15,7 @@ use super::limits::LINGER;
 /// A room's stream so far, and its lines from now on.
 pub struct Subscription {
     pub so_far: Vec<Line>,
-    pub drain: Drain,
+    pub lines: LineReceiver,
 }
 
 impl Subscription {
@@ -28,10 +28,10 @@ impl Subscription {
 }
 
 /// The rooms' end. Dropping it closes the connection once its lines have been sent.
-pub struct Outlet(Arc<Shared>);
+pub struct ReaderQueue(Arc<Shared>);
 
 /// The socket's end.
-pub struct Drain(Arc<Shared>);
+pub struct LineReceiver(Arc<Shared>);
 
 #[derive(Default)]
 struct Shared {
@@ -39,7 +39,7 @@ struct Shared {
     ready: Notify,
     closed: Notify,
     /// How long a reader can take nothing while something waits.
-    patience: Duration,
+    time_limit: Duration,
 }
 
 #[derive(Default)]
@@ -53,10 +53,10 @@ struct Queue {
     closed: bool,
 }
 
-pub fn channel(patience: Duration, opening_bytes: usize) -> (Outlet, Drain) {
+pub fn channel(time_limit: Duration, opening_bytes: usize) -> (ReaderQueue, LineReceiver) {
     let queue = Mutex::new(Queue { opening_bytes, ..Queue::default() });
-    let shared = Arc::new(Shared { patience, queue, ..Shared::default() });
-    (Outlet(shared.clone()), Drain(shared))
+    let shared = Arc::new(Shared { time_limit, queue, ..Shared::default() });
+    (ReaderQueue(shared.clone()), LineReceiver(shared))
 }
 
 impl Shared {
@@ -69,13 +69,13 @@ fn weight(line: &Bytes) -> usize {
     line.len() + size_of::<Bytes>()
 }
 
-impl Outlet {
+impl ReaderQueue {
     /// Returns false if the reader is too far behind, or gone.
     #[must_use]
     pub fn push(&self, line: Bytes) -> bool {
         let mut queue = self.0.queue();
         let is_stuck = queue.bytes > 0
-            && queue.stuck_since.get_or_insert_with(Instant::now).elapsed() > self.0.patience;
+            && queue.stuck_since.get_or_insert_with(Instant::now).elapsed() > self.0.time_limit;
         queue.bytes += weight(&line);
         queue.lines.push_back(line);
         self.0.ready.notify_one();
@@ -92,7 +92,7 @@ impl Outlet {
     }
 }
 
-impl Drop for Outlet {
+impl Drop for ReaderQueue {
     fn drop(&mut self) {
         self.0.queue().closed = true;
         self.0.ready.notify_one();
@@ -100,7 +100,7 @@ impl Drop for Outlet {
     }
 }
 
-impl Drain {
+impl LineReceiver {
     /// Waits for a line. `None` means that the connection is to close.
     pub async fn next(&self) -> Option<Bytes> {
         loop {
@@ -118,7 +118,7 @@ impl Drain {
         }
     }
 
-    /// Completes a little after the outlet is dropped, to cut off a write that is stuck.
+    /// Completes a little after the rooms' end is dropped, to cut off a write that is stuck.
     pub async fn abandoned(&self) {
         self.0.closed.notified().await;
         tokio::time::sleep(LINGER).await;
@@ -131,9 +131,9 @@ mod tests {
 
     #[test]
     fn a_stalled_reader_fills_up() {
-        let (outlet, _drain) = channel(Duration::MAX, 0);
+        let (queue, _lines) = channel(Duration::MAX, 0);
         let mebibyte = Bytes::from(vec![0; 1 << 20]);
-        let taken = (0..1000).take_while(|_| outlet.push(mebibyte.clone())).count();
+        let taken = (0..1000).take_while(|_| queue.push(mebibyte.clone())).count();
         assert_eq!(taken, (MAX_UNSENT_BYTES >> 20) - 1);
     }
 }

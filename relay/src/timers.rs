@@ -1,18 +1,18 @@
-//! A time for each of many numbered things, which is put off far more often than it comes.
+//! One deadline for each connection. Deadlines are moved far more often than they expire.
 
 use tickwire_protocol::Time;
 
 const NEVER: u64 = u64::MAX;
 
-/// Setting one is a single write. Finding those that are due is a pass over all, which is needed
-/// only when the earliest that was set since the last pass has come.
+/// Setting a deadline is a single write. Finding the expired ones takes a pass over all, which runs
+/// only once `earliest` has come.
 #[derive(Default)]
-pub struct Alarms {
+pub struct Timers {
     times_us: Vec<u64>,
     earliest: Option<Time>,
 }
 
-impl Alarms {
+impl Timers {
     #[inline]
     pub fn set(&mut self, index: usize, due: Option<Time>) {
         if index >= self.times_us.len() {
@@ -22,14 +22,14 @@ impl Alarms {
         self.earliest = Time::sooner(self.earliest, due);
     }
 
-    /// None is due before this.
+    /// No deadline is earlier than this.
     pub fn earliest(&self) -> Option<Time> {
         self.earliest
     }
 
-    /// Clears those that are due, and hands them to `wake`.
+    /// Clears the deadlines that have expired, and calls `wake` with the index of each.
     #[inline]
-    pub fn ring(&mut self, now: Time, mut wake: impl FnMut(usize)) {
+    pub fn expire(&mut self, now: Time, mut wake: impl FnMut(usize)) {
         if self.earliest.is_none_or(|earliest| now < earliest) {
             return;
         }

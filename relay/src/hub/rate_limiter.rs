@@ -1,4 +1,4 @@
-//! What each address has done lately.
+//! Rate limits for each address: on hellos, new rooms and wrong passwords.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -11,25 +11,25 @@ use crate::places::Source;
 use crate::{Cause, Limits, Rejection};
 
 const MINUTE: Duration = Duration::from_mins(1);
-/// In this long an address can replace all its connections, which is also how often records are swept.
+/// An address may replace all its connections once in this time. Old records are swept as often.
 const TURNOVER_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Deed {
+pub enum Action {
     Hello,
     NewRoom,
     WrongPassword,
 }
 
-pub struct Conduct {
-    /// In the order of [`Deed`], as is each record.
+pub struct RateLimiter {
+    /// In the order of [`Action`], as is each record.
     rates: [Rate; 3],
-    /// `None` is everybody for whom there was no space.
+    /// Addresses that do not fit in the map share the record under `None`.
     records: BTreeMap<Option<Source>, [Allowance; 3]>,
     next_sweep: Time,
 }
 
-impl Conduct {
+impl RateLimiter {
     pub fn new(limits: &Limits) -> Self {
         let rates = [
             Rate { count: limits.connections_per_address as u32, per: TURNOVER_TIME },
@@ -39,30 +39,30 @@ impl Conduct {
         Self { rates, records: BTreeMap::new(), next_sweep: Time::ZERO }
     }
 
-    /// Counts a deed, or refuses it.
-    pub fn allow(&mut self, deed: Deed, source: Source, now: Time) -> Result<(), Rejection> {
-        if source == Source::LOCAL && deed != Deed::WrongPassword {
+    /// Counts an action, or refuses it if the address is over its limit.
+    pub fn allow(&mut self, action: Action, source: Source, now: Time) -> Result<(), Rejection> {
+        if source == Source::LOCAL && action != Action::WrongPassword {
             return Ok(());
         }
-        let rate = self.rates[deed as usize];
-        self.record(source, now)[deed as usize]
+        let rate = self.rates[action as usize];
+        self.record(source, now)[action as usize]
             .spend(rate, now)
             .then_some(())
-            .ok_or_else(|| too_many(deed, source))
+            .ok_or_else(|| too_many(action, source))
     }
 
     /// Judges a password. Once too many were wrong the right one is refused too, or the answer
     /// would still tell a guesser.
     pub fn judge(&mut self, is_right: bool, source: Source, now: Time) -> Result<(), Rejection> {
-        let deed = Deed::WrongPassword;
-        let rate = self.rates[deed as usize];
+        let action = Action::WrongPassword;
+        let rate = self.rates[action as usize];
         if !is_right {
-            self.allow(deed, source, now)?;
+            self.allow(action, source, now)?;
             Err(Cause::Password.because(format_args!("{} gave a wrong password", source.ip())))
-        } else if self.record(source, now)[deed as usize].has_some(rate, now) {
+        } else if self.record(source, now)[action as usize].has_some(rate, now) {
             Ok(())
         } else {
-            Err(too_many(deed, source))
+            Err(too_many(action, source))
         }
     }
 
@@ -77,11 +77,11 @@ impl Conduct {
     }
 }
 
-fn too_many(deed: Deed, source: Source) -> Rejection {
-    let what = match deed {
-        Deed::Hello => "connections",
-        Deed::NewRoom => "new rooms",
-        Deed::WrongPassword => "wrong passwords",
+fn too_many(action: Action, source: Source) -> Rejection {
+    let what = match action {
+        Action::Hello => "connections",
+        Action::NewRoom => "new rooms",
+        Action::WrongPassword => "wrong passwords",
     };
     Cause::Rate.because(format_args!(
         "too many {what} have come from {}: try again in a minute",

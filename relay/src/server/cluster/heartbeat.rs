@@ -45,22 +45,22 @@ pub struct Cluster {
     /// Names this run of this relay.
     pub id: String,
     pub member: Member,
-    pub pulse: Pulse,
+    pub heartbeat: Heartbeat,
 }
 
 #[derive(Default)]
-pub struct Pulse {
+pub struct Heartbeat {
     state: Mutex<State>,
     /// Changes after a pause in which this relay's leases may have lapsed.
-    pub doubts: watch::Sender<()>,
+    pub pauses: watch::Sender<()>,
 }
 
 #[derive(Default)]
 struct State {
-    /// Those of its own latest beats.
+    /// The revisions of this relay's latest beats.
     revisions: VecDeque<u64>,
     others: BTreeMap<String, Other>,
-    /// How often one of those has gone.
+    /// How many times another relay has gone.
     departures: u64,
     /// What the streams last answered, once they have been asked.
     streams: Option<std::result::Result<Usage, String>>,
@@ -116,7 +116,7 @@ impl Cluster {
         let _ = timeout(PING_TIME, self.nats.keys.delete(key(&self.id))).await;
     }
 
-    /// Whether it has the lowest id of those that are alive, which one of them does.
+    /// Whether this relay has the lowest id of those alive. That one tidies the store.
     pub fn is_first_relay(&self) -> bool {
         self.state().others.keys().all(|other| *other > self.id)
     }
@@ -125,7 +125,7 @@ impl Cluster {
         self.state().departures
     }
 
-    /// As of a moment ago, if the streams work.
+    /// How full the stream was at the last check, if the streams work.
     pub fn usage(&self) -> Option<Usage> {
         self.state().streams.clone()?.ok()
     }
@@ -137,14 +137,14 @@ impl Cluster {
     }
 
     pub async fn has_lapsed(&self, relay: &str) -> Result<bool> {
-        // Taken first, so that a pause here makes it older and not the other's beat.
+        // Our own revision is read first, so a pause here cannot make the other's beat look old.
         let threshold = self.state().revisions.iter().nth_back(LEASE_BEATS - 1).copied();
         let (beat, revision) = self.nats.read::<Beat>(&key(relay)).await?;
         Ok(beat.is_none() || threshold.is_some_and(|own| revision < own))
     }
 
     /// The page of the other relay that has space for the most rooms.
-    pub fn roomiest(&self) -> Option<String> {
+    pub fn least_loaded(&self) -> Option<String> {
         let state = self.state();
         let beats =
             state.others.values().filter(|other| other.missed <= 2).map(|other| &other.beat);
@@ -174,7 +174,7 @@ impl Cluster {
                 self.tell(News::NatsFailure);
             }
             if is_up && std::mem::replace(&mut last, Instant::now()).elapsed() > BEAT_PAUSE * 3 {
-                self.pulse.doubts.send_replace(());
+                self.heartbeat.pauses.send_replace(());
             }
         }
     }
@@ -216,13 +216,13 @@ impl Cluster {
                 Some(ping) = pings.next() => if let Some(reply) = ping.reply {
                     let _ = self.nats.client.publish(reply, Bytes::new()).await;
                 },
-                Some(beat) = beats.next() => self.hear(&beat),
+                Some(beat) = beats.next() => self.handle_beat(&beat),
                 else => return,
             }
         }
     }
 
-    fn hear(&self, message: &Message) {
+    fn handle_beat(&self, message: &Message) {
         let Some(relay) = message.subject.rsplit('.').next().filter(|relay| *relay != self.id)
         else {
             return;
@@ -251,6 +251,6 @@ impl Cluster {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.pulse.state.lock().expect("nothing panics while holding it")
+        self.heartbeat.state.lock().expect("nothing panics while holding it")
     }
 }

@@ -8,23 +8,23 @@ use tickwire_sim::{PlayerId, Roster, StateHash, Tick};
 use crate::limits::{REDO_TIME, REFEREE_PATIENCE, VOTE_TIME};
 
 /// A check or sync tick whose hash is not yet settled.
-pub struct Poll {
+pub struct Vote {
     pub tick: Tick,
     /// For a sync tick, the players to go with its snapshot.
     pub sync: Option<Roster>,
     /// Fixed as the tick closes, longest seated first, so that nobody can join in to vote.
     voters: Vec<PlayerId>,
     /// Everybody's reports, voter or not.
-    reports: BTreeMap<PlayerId, (StateHash, Standing)>,
+    reports: BTreeMap<PlayerId, (StateHash, Reputation)>,
     deadline: Time,
     /// After a tie, those whose second report is awaited. Until it comes their first one stands.
     redoing: Option<Vec<PlayerId>>,
 }
 
-/// What a client's record makes of its vote. Nobody loses theirs, or a liar who was there first
-/// could silence the honest one by one as they arrive.
+/// How much a client's vote counts, given its past checks. No client loses its vote, or a liar who
+/// came first could silence honest clients one by one as they arrive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Reputation {
     Good,
     /// It keeps failing checks, and loses a tie without a second simulation.
     Poor,
@@ -33,7 +33,7 @@ pub enum Standing {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Count {
+pub enum Tally {
     /// Reports that could change the result may still come.
     Open,
     /// Nobody reported.
@@ -45,7 +45,7 @@ pub enum Count {
     Disputed(StateHash, Vec<PlayerId>),
 }
 
-impl Poll {
+impl Vote {
     pub fn open(tick: Tick, sync: Option<Roster>, voters: Vec<PlayerId>, now: Time) -> Self {
         Self {
             tick,
@@ -57,19 +57,19 @@ impl Poll {
         }
     }
 
-    /// Those who are held up by a tie in `earlier` cannot report here any sooner.
+    /// Extends the deadline, since clients that redo a tie in `earlier` cannot report sooner.
     pub fn after(mut self, earlier: Option<&Self>) -> Self {
-        self.deadline = earlier.map_or(self.deadline, |poll| poll.deadline.max(self.deadline));
+        self.deadline = earlier.map_or(self.deadline, |vote| vote.deadline.max(self.deadline));
         self
     }
 
     /// Only the first report counts, so that nobody can change sides unless asked to.
-    pub fn report(&mut self, id: PlayerId, hash: StateHash, standing: Standing) {
+    pub fn report(&mut self, id: PlayerId, hash: StateHash, reputation: Reputation) {
         if let Some(redoing) = self.redoing.as_mut().filter(|redoing| redoing.contains(&id)) {
             redoing.retain(|side| *side != id);
             self.reports.remove(&id);
         }
-        self.reports.entry(id).or_insert((hash, standing));
+        self.reports.entry(id).or_insert((hash, reputation));
     }
 
     pub fn reports(&self) -> impl Iterator<Item = (PlayerId, StateHash)> {
@@ -78,7 +78,7 @@ impl Poll {
 
     /// `id` has failed an earlier check.
     pub fn doubt(&mut self, id: PlayerId) {
-        self.reports.entry(id).and_modify(|(_, standing)| *standing = Standing::Wrong);
+        self.reports.entry(id).and_modify(|(_, reputation)| *reputation = Reputation::Wrong);
     }
 
     /// Leaves out a client that has given up the state which it reported.
@@ -98,39 +98,39 @@ impl Poll {
         self.voters.iter().filter(agrees).count() * 2 > self.voters.len()
     }
 
-    /// What a referee's word makes of it. `None` leaves it to the voters, as the referee is missing.
-    pub fn ruling(&self, referee: PlayerId, present: bool, now: Time) -> Option<Count> {
+    /// The result by the referee's report. `None` means that it is missing, so the voters decide.
+    pub fn ruling(&self, referee: PlayerId, present: bool, now: Time) -> Option<Tally> {
         match self.reports.get(&referee) {
-            Some((hash, _)) => Some(Count::Agreed(*hash)),
-            None if now < self.deadline => Some(Count::Open),
+            Some((hash, _)) => Some(Tally::Agreed(*hash)),
+            None if now < self.deadline => Some(Tally::Open),
             None if present => {
-                Some(if now < self.deadline + REFEREE_PATIENCE { Count::Open } else { Count::Void })
+                Some(if now < self.deadline + REFEREE_PATIENCE { Tally::Open } else { Tally::Void })
             }
             None => None,
         }
     }
 
     /// `may_report` says whether a voter is still there to be waited for.
-    pub fn count(&self, now: Time, may_report: impl Fn(PlayerId) -> bool) -> Count {
-        self.unanimous().map_or_else(|| self.weigh(now, may_report), Count::Agreed)
+    pub fn count(&self, now: Time, may_report: impl Fn(PlayerId) -> bool) -> Tally {
+        self.unanimous().map_or_else(|| self.weigh(now, may_report), Tally::Agreed)
     }
 
-    fn weigh(&self, now: Time, may_report: impl Fn(PlayerId) -> bool) -> Count {
+    fn weigh(&self, now: Time, may_report: impl Fn(PlayerId) -> bool) -> Tally {
         let timed_out = now >= self.deadline;
         let (redoing, gone): (Vec<PlayerId>, Vec<_>) =
             self.redoing.iter().flatten().partition(|id| may_report(**id));
         let mut sides = self.sides(self.voters.iter().filter(|id| !gone.contains(id)));
         if !timed_out && (sides.is_empty() || !redoing.is_empty()) {
-            return Count::Open;
+            return Tally::Open;
         }
         if sides.is_empty() {
             sides = self.sides(self.reports.keys().filter(|id| !gone.contains(id)));
         }
 
-        let Some(best) = sides.values().map(Side::strength).max() else { return Count::Void };
+        let Some(best) = sides.values().map(Side::strength).max() else { return Tally::Void };
         let awaited = |id: &PlayerId| !self.reports.contains_key(id) && may_report(*id);
         if best.0 * 2 <= self.voters.len() && !timed_out && self.voters.iter().any(awaited) {
-            return Count::Open;
+            return Tally::Open;
         }
 
         sides.retain(|_, side| side.strength() == best);
@@ -139,16 +139,16 @@ impl Poll {
         let tied = Vec::from_iter(tied.into_iter().map(|(_, id)| id));
         let (senior_hash, _) = self.reports[&tied[0]];
         match (sides.len(), &self.redoing) {
-            (1, _) => Count::Agreed(senior_hash),
-            (_, None) => Count::Tied(tied),
-            (_, Some(_)) => Count::Disputed(senior_hash, tied),
+            (1, _) => Tally::Agreed(senior_hash),
+            (_, None) => Tally::Tied(tied),
+            (_, Some(_)) => Tally::Disputed(senior_hash, tied),
         }
     }
 
-    /// Nearly every poll ends so, and then has no sides to weigh.
+    /// The hash, if all voters agree. Nearly every vote ends this way, with no sides to count.
     fn unanimous(&self) -> Option<StateHash> {
         let mut reports = self.voters.iter().map(|id| self.reports.get(id));
-        let first @ (hash, Standing::Good) = reports.next()?? else { return None };
+        let first @ (hash, Reputation::Good) = reports.next()?? else { return None };
         (self.redoing.is_none() && reports.all(|report| report == Some(first))).then_some(*hash)
     }
 
@@ -156,14 +156,14 @@ impl Poll {
     fn sides<'a>(&self, ids: impl Iterator<Item = &'a PlayerId>) -> BTreeMap<StateHash, Side> {
         let mut sides = BTreeMap::<StateHash, Side>::new();
         for (rank, id) in ids.enumerate() {
-            if let Some((hash, standing)) = self.reports.get(id) {
+            if let Some((hash, reputation)) = self.reports.get(id) {
                 let side = sides.entry(*hash).or_default();
                 side.members.push((rank, *id));
-                side.in_good_standing += usize::from(*standing == Standing::Good);
+                side.in_good_standing += usize::from(*reputation == Reputation::Good);
             }
         }
         sides.retain(|_, side| {
-            !matches!(side.members[..], [(_, id)] if self.reports[&id].1 == Standing::Wrong)
+            !matches!(side.members[..], [(_, id)] if self.reports[&id].1 == Reputation::Wrong)
         });
         sides
     }
@@ -191,10 +191,10 @@ mod tests {
         PlayerId::of(&[number])
     }
 
-    fn poll(voters: u8, reports: &[(u8, &str)]) -> Poll {
-        let mut poll = Poll::open(10, None, (0..voters).map(id).collect(), Time::ZERO);
-        reports.iter().for_each(|(by, state)| poll.report(id(*by), hash(state), Standing::Good));
-        poll
+    fn vote_of(voters: u8, reports: &[(u8, &str)]) -> Vote {
+        let mut vote = Vote::open(10, None, (0..voters).map(id).collect(), Time::ZERO);
+        reports.iter().for_each(|(by, state)| vote.report(id(*by), hash(state), Reputation::Good));
+        vote
     }
 
     fn hash(state: &str) -> StateHash {
@@ -203,26 +203,26 @@ mod tests {
 
     #[test]
     fn the_fastest_report_settles_nothing() {
-        assert_eq!(poll(3, &[(0, "lie")]).count(Time::ZERO, |_| true), Count::Open);
-        assert_eq!(poll(3, &[(0, "lie"), (1, "a")]).count(Time::ZERO, |_| true), Count::Open);
-        let full = poll(3, &[(0, "lie"), (1, "a"), (2, "a")]);
-        assert_eq!(full.count(Time::ZERO, |_| true), Count::Agreed(hash("a")));
+        assert_eq!(vote_of(3, &[(0, "lie")]).count(Time::ZERO, |_| true), Tally::Open);
+        assert_eq!(vote_of(3, &[(0, "lie"), (1, "a")]).count(Time::ZERO, |_| true), Tally::Open);
+        let full = vote_of(3, &[(0, "lie"), (1, "a"), (2, "a")]);
+        assert_eq!(full.count(Time::ZERO, |_| true), Tally::Agreed(hash("a")));
     }
 
     #[test]
     fn a_unanimous_poll_comes_out_as_if_it_were_weighed() {
         let (mut rng, mut unanimous) = (tickwire_sim::Rng::new(1), 0);
         for _ in 0..5000 {
-            let mut vote = poll(rng.below(4) as u8, &[]);
+            let mut vote = vote_of(rng.below(4) as u8, &[]);
             for _ in 0..rng.below(12) {
                 let (by, state) =
                     (id(rng.below(4) as u8), rng.pick(&["a", "a", "a", "b"]).unwrap());
                 match rng.below(16) {
-                    0 => vote.report(by, hash(state), Standing::Poor),
+                    0 => vote.report(by, hash(state), Reputation::Poor),
                     1 => vote.doubt(by),
                     2 => vote.exclude(by),
                     3 => vote.redo(&[by], Time::ZERO),
-                    _ => vote.report(by, hash(state), Standing::Good),
+                    _ => vote.report(by, hash(state), Reputation::Good),
                 }
             }
             let (now, gone) = (Time::ZERO + VOTE_TIME * rng.below(2), id(rng.below(5) as u8));
@@ -235,33 +235,33 @@ mod tests {
     #[test]
     fn spectators_count_only_when_no_voter_reports() {
         let late = Time::ZERO + VOTE_TIME;
-        let outnumbered = poll(2, &[(0, "a"), (7, "b"), (8, "b")]);
-        assert_eq!(outnumbered.count(late, |_| true), Count::Agreed(hash("a")));
-        assert_eq!(poll(2, &[(7, "b")]).count(late, |_| true), Count::Agreed(hash("b")));
-        assert_eq!(poll(2, &[]).count(late, |_| true), Count::Void);
+        let outnumbered = vote_of(2, &[(0, "a"), (7, "b"), (8, "b")]);
+        assert_eq!(outnumbered.count(late, |_| true), Tally::Agreed(hash("a")));
+        assert_eq!(vote_of(2, &[(7, "b")]).count(late, |_| true), Tally::Agreed(hash("b")));
+        assert_eq!(vote_of(2, &[]).count(late, |_| true), Tally::Void);
     }
 
     #[test]
     fn a_tie_is_redone_and_then_goes_to_the_longest_seated() {
         let sides = vec![id(0), id(1)];
-        let mut tied = poll(2, &[(1, "b"), (0, "a")]);
-        assert_eq!(tied.count(Time::ZERO, |_| true), Count::Tied(sides.clone()));
+        let mut tied = vote_of(2, &[(1, "b"), (0, "a")]);
+        assert_eq!(tied.count(Time::ZERO, |_| true), Tally::Tied(sides.clone()));
         tied.redo(&sides, Time::ZERO);
-        assert_eq!(tied.count(Time::ZERO, |_| true), Count::Open);
-        tied.report(id(1), hash("b"), Standing::Good);
-        let disputed = Count::Disputed(hash("a"), sides);
-        assert_eq!(tied.count(Time::ZERO + VOTE_TIME, |_| true), Count::Open);
+        assert_eq!(tied.count(Time::ZERO, |_| true), Tally::Open);
+        tied.report(id(1), hash("b"), Reputation::Good);
+        let disputed = Tally::Disputed(hash("a"), sides);
+        assert_eq!(tied.count(Time::ZERO + VOTE_TIME, |_| true), Tally::Open);
         assert_eq!(tied.count(Time::ZERO + REDO_TIME, |_| true), disputed, "the first stands");
-        tied.report(id(0), hash("a"), Standing::Good);
+        tied.report(id(0), hash("a"), Reputation::Good);
         assert_eq!(tied.count(Time::ZERO, |_| true), disputed);
     }
 
     #[test]
     fn those_who_have_failed_lose_a_tie_and_still_make_a_majority() {
-        let mut vote = poll(3, &[(1, "a")]);
-        vote.report(id(0), hash("b"), Standing::Poor);
-        assert_eq!(vote.count(Time::ZERO + VOTE_TIME, |_| true), Count::Agreed(hash("a")));
-        vote.report(id(2), hash("b"), Standing::Wrong);
-        assert_eq!(vote.count(Time::ZERO, |_| true), Count::Agreed(hash("b")));
+        let mut vote = vote_of(3, &[(1, "a")]);
+        vote.report(id(0), hash("b"), Reputation::Poor);
+        assert_eq!(vote.count(Time::ZERO + VOTE_TIME, |_| true), Tally::Agreed(hash("a")));
+        vote.report(id(2), hash("b"), Reputation::Wrong);
+        assert_eq!(vote.count(Time::ZERO, |_| true), Tally::Agreed(hash("b")));
     }
 }
