@@ -5,7 +5,8 @@ use std::env::consts::{ARCH, OS};
 use std::time::Duration;
 
 use tickwire_protocol::{Account, Checkpoint, Desync, Header, Line};
-use tickwire_sim::{Game, Invalid, Simulation, Snapshot, StateHash, Stepped, Tick, TickEvents};
+use tickwire_sim::dynamic::{DynSimulation, DynStepped};
+use tickwire_sim::{Invalid, Snapshot, StateHash, Tick, TickEvents};
 
 use crate::inbox;
 use crate::trail::Trail;
@@ -15,17 +16,17 @@ const KEPT_SYNCS: usize = 8;
 /// How long after it is settled a state can still be uploaded.
 const KEPT_TIME: Duration = Duration::from_secs(10);
 
-pub struct Confirmed<G: Game> {
-    state: Simulation<G>,
+pub struct Confirmed {
+    state: DynSimulation,
     /// The state one tick earlier, if that was wanted for drawing.
-    before: Option<Simulation<G>>,
+    before: Option<DynSimulation>,
     /// The last sync that the room agreed with, and the ticks since, to simulate again in a tie.
-    agreed: Simulation<G>,
+    agreed: DynSimulation,
     since_agreed: VecDeque<TickEvents>,
     since_agreed_bytes: usize,
     /// The last tick of any kind that the room agreed with.
     agreed_tick: Tick,
-    syncs: VecDeque<Simulation<G>>,
+    syncs: VecDeque<DynSimulation>,
     trail: Trail,
     /// What the ticks gave before a tie made the client run them again.
     first_trail: Option<Trail>,
@@ -41,8 +42,8 @@ pub enum Verdict {
     Wrong,
 }
 
-impl<G: Game> Confirmed<G> {
-    pub fn new(state: Simulation<G>) -> Self {
+impl Confirmed {
+    pub fn new(state: DynSimulation) -> Self {
         Self {
             agreed: state.clone(),
             agreed_tick: state.tick(),
@@ -56,15 +57,15 @@ impl<G: Game> Confirmed<G> {
         }
     }
 
-    pub fn state(&self) -> &Simulation<G> {
+    pub fn state(&self) -> &DynSimulation {
         &self.state
     }
 
-    pub fn state_mut(&mut self) -> &mut Simulation<G> {
+    pub fn state_mut(&mut self) -> &mut DynSimulation {
         &mut self.state
     }
 
-    pub fn before(&self) -> &Simulation<G> {
+    pub fn before(&self) -> &DynSimulation {
         self.before.as_ref().unwrap_or(&self.state)
     }
 
@@ -74,7 +75,7 @@ impl<G: Game> Confirmed<G> {
         header: &Header,
         events: TickEvents,
         keep_before: bool,
-    ) -> Result<(Stepped<G>, Option<StateHash>), Invalid> {
+    ) -> Result<(DynStepped, Option<StateHash>), Invalid> {
         self.before = keep_before.then(|| self.state.clone());
         let mut stepped = self.state.advance(&events)?;
         let tick = self.state.tick();
@@ -130,7 +131,7 @@ impl<G: Game> Confirmed<G> {
             .forget_before(tick.saturating_sub(header.ticks_in(KEPT_TIME)).min(self.agreed_tick));
     }
 
-    fn agree_on(&mut self, state: Simulation<G>) {
+    fn agree_on(&mut self, state: DynSimulation) {
         let passed = self.since_agreed.drain(..(state.tick() - self.agreed.tick()) as usize);
         self.since_agreed_bytes -= passed.map(|tick| inbox::weight(&tick)).sum::<usize>();
         self.agreed_tick = self.agreed_tick.max(state.tick());
@@ -163,7 +164,7 @@ impl<G: Game> Confirmed<G> {
         self.sync_at(tick).is_some()
     }
 
-    fn sync_at(&self, tick: Tick) -> Option<&Simulation<G>> {
+    fn sync_at(&self, tick: Tick) -> Option<&DynSimulation> {
         self.syncs.iter().find(|state| state.tick() == tick)
     }
 

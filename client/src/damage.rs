@@ -1,14 +1,15 @@
 //! Damaging the state of any game on purpose, to exercise repair.
 
-use tickwire_sim::{Game, Invalid, Simulation, StateBytes, TickEvents};
+use tickwire_sim::dynamic::DynSimulation;
+use tickwire_sim::{Invalid, StateBytes, TickEvents};
 
 /// Damage that the game would mend by itself within this many ticks is no test of anything.
 const LASTING_TICKS: usize = 64;
 const MAX_ATTEMPTS: usize = 4096;
 
 /// Flips a bit of the saved state, such that it still loads and stays different.
-pub fn damage<G: Game>(state: &mut Simulation<G>) -> Result<(), Invalid> {
-    let future = |state: &Simulation<G>| {
+pub fn damage(state: &mut DynSimulation) -> Result<(), Invalid> {
+    let future = |state: &DynSimulation| {
         let mut state = state.clone();
         (0..LASTING_TICKS).try_for_each(|_| state.advance(&TickEvents::default()).map(drop))?;
         state.save()

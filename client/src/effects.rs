@@ -1,41 +1,36 @@
 //! Handing each effect to the view once, although prediction runs a tick many times.
 
 use std::collections::VecDeque;
-use std::mem::discriminant;
 
 use tickwire_sim::Tick;
+use tickwire_sim::dynamic::DynEffect;
 
 use crate::uncollected::{self, MAX_UNCOLLECTED};
 
 /// One of the player's own effects, in a predicted tick.
 #[derive(Clone)]
-pub struct Foreseen<E> {
+pub struct Foreseen {
     pub tick: Tick,
     /// How many of the player's commands had run by then. Until as many are confirmed, the effect
     /// may only be late.
     pub commands: u64,
-    pub effect: E,
+    pub effect: DynEffect,
 }
 
-pub struct Effects<E> {
-    ready: VecDeque<E>,
+#[derive(Default)]
+pub struct Effects {
+    ready: VecDeque<DynEffect>,
     /// Those shown on a guess, and not yet confirmed.
-    shown: Vec<Foreseen<E>>,
+    shown: Vec<Foreseen>,
 }
 
-impl<E> Default for Effects<E> {
-    fn default() -> Self {
-        Self { ready: VecDeque::new(), shown: Vec::new() }
-    }
-}
-
-impl<E: Clone + PartialEq> Effects<E> {
-    pub fn take(&mut self) -> Vec<E> {
+impl Effects {
+    pub fn take(&mut self) -> Vec<DynEffect> {
         std::mem::take(&mut self.ready).into()
     }
 
     /// Takes all of the player's own effects in the present guess, and shows the new ones.
-    pub fn foresee(&mut self, guess: &[Foreseen<E>]) {
+    pub fn foresee(&mut self, guess: &[Foreseen]) {
         let mut unclaimed = std::mem::take(&mut self.shown);
         for foreseen in guess {
             if !claim(&mut unclaimed, &foreseen.effect) {
@@ -45,12 +40,11 @@ impl<E: Clone + PartialEq> Effects<E> {
         unclaimed.truncate(MAX_UNCOLLECTED);
         self.shown = unclaimed;
         self.shown.extend_from_slice(guess);
-        // With this type of key, the page shares the code of its other sorts.
-        self.shown.sort_by_cached_key(|foreseen| foreseen.tick.cast_signed());
+        self.shown.sort_by_key(|foreseen| foreseen.tick);
     }
 
     /// Takes a confirmed effect. `own` is whether it was emitted for this player.
-    pub fn confirm(&mut self, effect: E, own: bool) {
+    pub fn confirm(&mut self, effect: DynEffect, own: bool) {
         if !(own && claim(&mut self.shown, &effect)) {
             uncollected::push(&mut self.ready, effect);
         }
@@ -68,9 +62,8 @@ impl<E: Clone + PartialEq> Effects<E> {
 }
 
 /// Removes the shown effect that `effect` is: an equal one, or else the oldest of its variant.
-fn claim<E: PartialEq>(shown: &mut Vec<Foreseen<E>>, effect: &E) -> bool {
+fn claim(shown: &mut Vec<Foreseen>, effect: &DynEffect) -> bool {
     let equal = shown.iter().position(|shown| shown.effect == *effect);
-    let alike =
-        || shown.iter().position(|shown| discriminant(&shown.effect) == discriminant(effect));
+    let alike = || shown.iter().position(|shown| shown.effect.is_like(effect));
     equal.or_else(alike).map(|index| shown.remove(index)).is_some()
 }

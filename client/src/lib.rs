@@ -1,16 +1,21 @@
 //! The Tickwire client, which keeps a game in step with a relay.
 //!
 //! [`Client`] is the logic and does no I/O, so it runs in a browser and under a virtual clock.
-//! `Connection` gives it sockets, and is what a native program uses.
+//! `Connection` gives it sockets, natively and in a browser, and is what a program uses.
+//!
+//! An author who needs no more than the client can depend on this crate alone, and implement
+//! [`sim::Game`].
 
+mod carrier;
 mod client;
 mod clock;
 mod confirmed;
+#[cfg(feature = "native")]
+mod connection;
+mod core;
 mod damage;
 mod effects;
 mod inbox;
-#[cfg(feature = "native")]
-mod native;
 mod options;
 mod outbox;
 mod pace;
@@ -19,20 +24,30 @@ mod recording;
 mod relays;
 mod session;
 mod sight;
+#[cfg(feature = "native")]
+mod sockets;
 mod stats;
 mod status;
 mod trail;
 mod uncollected;
 
-pub use client::{Client, Transmit};
-#[cfg(feature = "native")]
-pub use native::{Address, Connection};
-#[cfg(feature = "native")]
-#[doc(hidden)]
-pub use native::{Carrier, Route, exchange};
+pub use self::core::Transmit;
+pub use bytes::Bytes;
+pub use carrier::Carrier;
+pub use client::Client;
 pub use options::Options;
-pub use sight::{Between, Sight};
+pub use sight::{Between, DynSight, Sight};
+#[cfg(all(feature = "native", not(target_family = "wasm")))]
+#[doc(hidden)]
+pub use sockets::exchange;
 pub use stats::{Stats, Traffic};
 pub use status::{Failure, Notice, Refusal, Status};
 pub use tickwire_protocol::wire::{Lane, Lateness};
-pub use tickwire_protocol::{Checkpoint, Desync, Impairment, Line, Password, Time};
+pub use tickwire_protocol::{Checkpoint, Desync, Header, Impairment, Line, Password, Time};
+#[doc(no_inline)]
+pub use tickwire_sim as sim;
+#[cfg(feature = "native")]
+pub use {
+    connection::Connection,
+    sockets::{Address, Sockets},
+};

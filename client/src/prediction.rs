@@ -2,22 +2,23 @@
 
 use std::collections::VecDeque;
 
-use tickwire_sim::{Event, Game, Invalid, Seat, Simulation, Tick, TickEvents};
+use tickwire_sim::dynamic::DynSimulation;
+use tickwire_sim::{Event, Invalid, Seat, Tick, TickEvents};
 
 use crate::confirmed::Confirmed;
 use crate::effects::Foreseen;
 use crate::inbox::Inbox;
 use crate::outbox::Outbox;
 
-pub struct Prediction<G: Game> {
-    before: Simulation<G>,
-    after: Simulation<G>,
+pub struct Prediction {
+    before: DynSimulation,
+    after: DynSimulation,
     /// The ticks that led from the confirmed state to `after`.
     guesses: VecDeque<TickEvents>,
     /// Whether a tick has been confirmed that was guessed wrongly.
     refuted: bool,
     /// The effects emitted for the player in those ticks.
-    foreseen: Vec<Foreseen<G::Effect>>,
+    foreseen: Vec<Foreseen>,
 }
 
 /// The likeliest `count` ticks to follow the confirmed state: those that have arrived, then ticks
@@ -32,13 +33,13 @@ pub fn guess(inbox: &Inbox, outbox: &Outbox, seat: Seat, count: usize) -> Vec<Ti
     inbox.ticks().cloned().chain(unknown).take(count).collect()
 }
 
-impl<G: Game> Prediction<G> {
-    pub fn new(confirmed: &Confirmed<G>) -> Self {
+impl Prediction {
+    pub fn new(confirmed: &Confirmed) -> Self {
         let (before, after) = (confirmed.before().clone(), confirmed.state().clone());
         Self { before, after, guesses: VecDeque::new(), refuted: false, foreseen: Vec::new() }
     }
 
-    pub fn states(&self) -> (&Simulation<G>, &Simulation<G>) {
+    pub fn states(&self) -> (&DynSimulation, &DynSimulation) {
         (&self.before, &self.after)
     }
 
@@ -46,7 +47,7 @@ impl<G: Game> Prediction<G> {
         self.after.tick()
     }
 
-    pub fn foreseen(&self) -> &[Foreseen<G::Effect>] {
+    pub fn foreseen(&self) -> &[Foreseen] {
         &self.foreseen
     }
 
@@ -59,7 +60,7 @@ impl<G: Game> Prediction<G> {
     /// is kept, so a quiet room costs one step a tick. Returns whether it rolled back.
     pub fn follow(
         &mut self,
-        confirmed: &Confirmed<G>,
+        confirmed: &Confirmed,
         seat: Seat,
         guesses: Vec<TickEvents>,
     ) -> Result<bool, Invalid> {
@@ -78,7 +79,8 @@ impl<G: Game> Prediction<G> {
             let own = self
                 .after
                 .advance(&guess)?
-                .into_effects()
+                .effects
+                .into_iter()
                 .filter(|(cause, _)| *cause == Some(seat));
             let (tick, commands) =
                 (self.tick(), self.after.roster().get(seat).map_or(0, |player| player.commands));

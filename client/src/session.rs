@@ -20,16 +20,16 @@ const SHORTEST_LINK: Duration = Duration::from_millis(50);
 const SILENCE_UNTIL_LOST: Duration = Duration::from_millis(2500);
 
 pub struct Session {
-    link: Link,
+    state: State,
     /// Since when there has been no working link.
     down_since: Option<Time>,
     connect_time: Duration,
     was_up: bool,
     dials: u32,
-    pub last_error: Invalid,
+    last_error: Invalid,
 }
 
-enum Link {
+enum State {
     None { dial_at: Time },
     Dialling { since: Time },
     Up { since: Time, heard: Time },
@@ -45,7 +45,7 @@ impl Session {
     pub fn new(connect_time: Duration, now: Time) -> Self {
         let last_error = Invalid::new("it did not answer");
         Self {
-            link: Link::None { dial_at: now },
+            state: State::None { dial_at: now },
             down_since: Some(now),
             connect_time,
             was_up: false,
@@ -54,13 +54,20 @@ impl Session {
         }
     }
 
+    /// Has the message about a relay that never answers say which.
+    pub fn name_relay(&mut self, name: impl FnOnce() -> String) {
+        if self.dials == 1 {
+            self.last_error = Invalid::new(format_args!("{}: it did not answer", name()));
+        }
+    }
+
     pub fn is_up(&self) -> bool {
-        matches!(self.link, Link::Up { .. })
+        matches!(self.state, State::Up { .. })
     }
 
     /// Whether messages that arrive belong to a link that still counts.
     pub fn has_link(&self) -> bool {
-        !matches!(self.link, Link::None { .. })
+        !matches!(self.state, State::None { .. })
     }
 
     pub fn was_up(&self) -> bool {
@@ -69,56 +76,56 @@ impl Session {
 
     /// The relay has welcomed the client. Returns whether that replaces a lost link.
     pub fn welcomed(&mut self, now: Time) -> bool {
-        self.link = Link::Up { since: now, heard: now };
+        self.state = State::Up { since: now, heard: now };
         let was_up = std::mem::replace(&mut self.was_up, true);
         self.down_since.take().is_some() && was_up
     }
 
     /// The relay has asked for a saved game before its welcome, which can take a while to send.
     pub fn allow_for_upload(&mut self, now: Time) {
-        self.link = Link::Dialling { since: now + RECONNECT_TIME };
+        self.state = State::Dialling { since: now + RECONNECT_TIME };
         self.down_since = Some(now + RECONNECT_TIME);
     }
 
     /// The lost link did its job, so the next dial need not wait as after a failure.
     pub fn hurry(&mut self, now: Time) {
-        if let Link::None { dial_at } = &mut self.link {
+        if let State::None { dial_at } = &mut self.state {
             *dial_at = now + SHORTEST_LINK;
         }
     }
 
     pub fn heard(&mut self, now: Time) {
-        if let Link::Up { heard, .. } = &mut self.link {
+        if let State::Up { heard, .. } = &mut self.state {
             *heard = now;
         }
     }
 
     pub fn lost(&mut self, why: Invalid, now: Time) {
-        let dial_at = match self.link {
-            Link::None { .. } => return,
-            Link::Dialling { .. } => now + REDIAL_PAUSE,
-            Link::Up { since, .. } => since + SHORTEST_LINK,
+        let dial_at = match self.state {
+            State::None { .. } => return,
+            State::Dialling { .. } => now + REDIAL_PAUSE,
+            State::Up { since, .. } => since + SHORTEST_LINK,
         };
-        self.link = Link::None { dial_at };
+        self.state = State::None { dial_at };
         self.down_since = Some(self.down_since.map_or(now, |since| since.min(now)));
         self.last_error = why;
     }
 
     pub fn poll(&mut self, now: Time) -> Option<Action> {
-        match self.link {
-            Link::Up { heard, .. } if now - heard >= SILENCE_UNTIL_LOST => {
+        match self.state {
+            State::Up { heard, .. } if now - heard >= SILENCE_UNTIL_LOST => {
                 self.lost(Invalid::new("the relay fell silent"), now);
             }
-            Link::Up { .. } => return None,
+            State::Up { .. } => return None,
             _ if self.down_since.is_some_and(|since| now - since >= self.patience()) => {
                 let failure = if self.was_up { Failure::Lost } else { Failure::Unreachable };
                 return Some(Action::GiveUp(failure(self.last_error.clone())));
             }
-            Link::Dialling { since } if now - since < DIAL_TIME => return None,
-            Link::None { dial_at } if now < dial_at => return None,
-            Link::Dialling { .. } | Link::None { .. } => {}
+            State::Dialling { since } if now - since < DIAL_TIME => return None,
+            State::None { dial_at } if now < dial_at => return None,
+            State::Dialling { .. } | State::None { .. } => {}
         }
-        self.link = Link::Dialling { since: now };
+        self.state = State::Dialling { since: now };
         self.dials = self.dials.saturating_add(1);
         Some(Action::Dial(self.dials))
     }

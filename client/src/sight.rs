@@ -1,5 +1,6 @@
 //! What there is to draw at one moment.
 
+use tickwire_sim::dynamic::DynSimulation;
 use tickwire_sim::{Game, Player, Roster, Seat, Simulation, Tick};
 
 /// A moment between two ticks. Drawing `before` moved `blend` of the way to `after` makes a game
@@ -21,6 +22,12 @@ impl<'a, G: Game> Between<'a, G> {
     pub fn new(before: &'a Simulation<G>, after: &'a Simulation<G>, blend: f32) -> Self {
         let blend = blend.clamp(0.0, 1.0);
         Self { before: before.game(), after: after.game(), tick: after.tick(), blend }
+    }
+}
+
+impl<'a> Between<'a, DynSimulation> {
+    pub(crate) fn of_dyn(before: &'a DynSimulation, after: &'a DynSimulation, blend: f32) -> Self {
+        Self { before, after, tick: after.tick(), blend: blend.clamp(0.0, 1.0) }
     }
 }
 
@@ -80,5 +87,41 @@ impl<'a, G: Game> Sight<'a, G> {
     /// The seat of the room's owner, in a game that has one.
     pub fn owner(&self) -> Option<Seat> {
         self.players.first().filter(|_| G::HAS_OWNER).map(|player| player.seat)
+    }
+}
+
+/// A [`Sight`] of any game.
+#[non_exhaustive]
+pub struct DynSight<'a> {
+    /// See [`Sight::confirmed`].
+    pub confirmed: Between<'a, DynSimulation>,
+    /// See [`Sight::predicted`].
+    pub predicted: Between<'a, DynSimulation>,
+    /// See [`Sight::seat`].
+    pub seat: Option<Seat>,
+    /// See [`Sight::rate`].
+    pub rate: u16,
+}
+
+impl<'a> DynSight<'a> {
+    /// A spectator's sight.
+    pub fn new(before: &'a DynSimulation, after: &'a DynSimulation, blend: f32, rate: u16) -> Self {
+        let confirmed = Between::of_dyn(before, after, blend);
+        Self { confirmed, predicted: confirmed, seat: None, rate }
+    }
+
+    /// The players as of the confirmed tick, and the owner's orders.
+    pub fn roster(&self) -> &'a Roster {
+        self.confirmed.after.roster()
+    }
+
+    /// The same with its type, if it is a sight of `G`.
+    pub fn typed<G: Game>(&self) -> Option<Sight<'a, G>> {
+        let Self { confirmed, predicted, seat, rate } = *self;
+        let sight =
+            Sight::new(confirmed.before.typed()?, confirmed.after.typed()?, confirmed.blend, seat);
+        let predicted =
+            Between::new(predicted.before.typed()?, predicted.after.typed()?, predicted.blend);
+        Some(Sight { predicted, rate, ..sight })
     }
 }

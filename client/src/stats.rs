@@ -13,7 +13,6 @@ pub struct Stats {
     /// How long a tick is held back, beyond its usual delay, so that jitter does not show.
     pub jitter_buffer: Duration,
     /// The tick of the first state that it held.
-    #[doc(hidden)]
     pub first_tick: Tick,
     /// Ticks received and not yet run.
     pub backlog_ticks: u64,
@@ -55,9 +54,16 @@ pub struct Traffic {
     pub bytes_out: u64,
 }
 
+impl Stats {
+    pub(crate) fn add(&mut self, traffic: Traffic) {
+        self.bytes_in += traffic.bytes_in;
+        self.bytes_out += traffic.bytes_out;
+        (self.carrier, self.loss_percent) = (traffic.carrier, traffic.loss_percent);
+    }
+}
+
 impl Traffic {
     /// A copy, after which the bytes count from zero again.
-    #[doc(hidden)]
     pub fn take(&mut self) -> Self {
         std::mem::replace(self, Self { bytes_in: 0, bytes_out: 0, ..*self })
     }

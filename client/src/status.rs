@@ -33,6 +33,13 @@ pub enum Status {
     Failed(Failure),
 }
 
+impl Status {
+    /// Whether the client has left or given up, and so will do no more.
+    pub fn has_ended(&self) -> bool {
+        matches!(self, Self::Left | Self::Failed(_))
+    }
+}
+
 /// Why a client gave up.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -140,7 +147,6 @@ pub enum Notice {
 impl Notice {
     /// If it says that confirmed ticks no longer count, the last one that does. Hashes that were
     /// collected for later ones are of another history.
-    #[doc(hidden)]
     pub fn undoes_after(&self) -> Option<Tick> {
         match self {
             Self::Restarted => Some(0),

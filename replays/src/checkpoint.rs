@@ -40,7 +40,7 @@ pub fn checkpoint(
 
 pub struct Found {
     pub header: Header,
-    pub run: Box<dyn Run>,
+    pub run: Run,
     pub report: Report,
     standing: Standing,
     snapshots: BTreeSet<Tick>,
@@ -72,7 +72,7 @@ struct Finder {
     wanted: Option<Tick>,
     /// The header of the part being played.
     header: Option<Header>,
-    found: Option<(Header, Box<dyn Run>)>,
+    found: Option<(Header, Run)>,
     /// The lowest and the highest tick so far.
     span: (Tick, Tick),
     /// The standing of the wanted state.
@@ -102,7 +102,7 @@ impl Watcher for Finder {
         self.loaded = true;
     }
 
-    fn tick(&mut self, run: &mut dyn Run) -> Result<(), Error> {
+    fn tick(&mut self, run: &mut Run) -> Result<(), Error> {
         let tick = run.tick();
         self.span = (self.span.0.min(tick), self.span.1.max(tick));
         if self.wanted == Some(tick) {

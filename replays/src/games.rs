@@ -1,19 +1,30 @@
-//! The games that a program can replay.
+//! The registry of a program's games.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::any::Any;
+use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
 
 use tickwire_protocol::Header;
-use tickwire_sim::{Game, Invalid};
+use tickwire_sim::Game;
+use tickwire_sim::dynamic::{self, Description, DynGame};
 
 use crate::Error;
-use crate::run::{self, Run};
+use crate::fields::Printer;
+use crate::run::Run;
 
-type Start = fn(&Header) -> Result<Box<dyn Run>, Invalid>;
-
-/// The games that a program can replay, by name and rules. Keeping a game's old rules beside its
-/// new ones keeps old logs playing.
+/// The games that a program knows, by name and rules. Keeping a game's old rules beside its new
+/// ones keeps old logs playing.
 #[derive(Clone, Debug, Default)]
-pub struct Games(BTreeMap<(&'static str, u32), Start>);
+pub struct Games(Vec<Entry>);
+
+/// One of the [`Games`].
+#[derive(Clone)]
+pub struct Entry {
+    game: Arc<dyn DynGame>,
+    printer: Printer,
+    extensions: Vec<Arc<dyn Any + Send + Sync>>,
+}
 
 impl Games {
     /// No games yet.
@@ -23,31 +34,117 @@ impl Games {
 
     /// Adds `G`, in place of any game with the same name and rules.
     pub fn add<G: Game>(&mut self) -> &mut Self {
-        self.0.insert((G::NAME, G::RULES), run::start::<G>);
+        self.insert(dynamic::of::<G>(), Printer::of::<G>())
+    }
+
+    /// The same for a game that is described at run time. Its states are shown as they are saved.
+    pub fn add_dyn(&mut self, game: Arc<dyn DynGame>) -> &mut Self {
+        self.insert(game, Printer::SAVED)
+    }
+
+    fn insert(&mut self, game: Arc<dyn DynGame>, printer: Printer) -> &mut Self {
+        let place = self.place(&game.describe().name, game.describe().rules);
+        let entry = Entry { game, printer, extensions: Vec::new() };
+        match place {
+            Some(place) => self.0[place] = entry,
+            None => self.0.push(entry),
+        }
         self
     }
 
-    /// Tick 0 of the match that `header`, on line `number`, describes.
-    pub(crate) fn start(&self, header: &Header, number: u64) -> Result<Box<dyn Run>, Error> {
-        self.find(header, number)?(header).map_err(|cause| Error::line(number, cause))
+    /// Attaches something to `G`, such as its view, for [`Entry::extension`] to find by its type.
+    /// It adds `G` if need be.
+    pub fn extend<G: Game>(&mut self, extension: impl Any + Send + Sync) -> &mut Self {
+        let place = self.place(G::NAME, G::RULES).unwrap_or_else(|| self.add::<G>().0.len() - 1);
+        self.0[place].extensions.push(Arc::new(extension));
+        self
     }
 
-    pub(crate) fn find(&self, header: &Header, number: u64) -> Result<Start, Error> {
-        let (game, rules) = (header.game.as_str(), header.rules);
-        if let Some((_, start)) = self.0.iter().find(|(key, _)| **key == (game, rules)) {
-            return Ok(*start);
+    /// All of them, in the order in which they were added.
+    pub fn entries(&self) -> &[Entry] {
+        &self.0
+    }
+
+    /// Their names, each once.
+    pub fn names(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for entry in &self.0 {
+            if !names.contains(&entry.name()) {
+                names.push(entry.name());
+            }
         }
-        let same_game = self.0.keys().filter(|(name, _)| *name == game);
-        let known_rules: Vec<_> = same_game.map(|(_, rules)| rules.to_string()).collect();
-        let cause = if known_rules.is_empty() {
-            let names: BTreeSet<_> = self.0.keys().map(|(name, _)| *name).collect();
-            let names = Vec::from_iter(names).join(", ");
-            let names = if names.is_empty() { "no games" } else { &names };
-            format!("the log is of the game {game}, and this program knows {names}")
-        } else {
-            let known = known_rules.join(", ");
-            format!("the log needs rules {rules} of {game}, and this program has rules {known}")
-        };
-        Err(Error::line(number, cause))
+        names
+    }
+
+    /// The game with this name and these rules.
+    pub fn get(&self, name: &str, rules: u32) -> Option<&Entry> {
+        self.place(name, rules).map(|place| &self.0[place])
+    }
+
+    /// The one with this name and the highest rules, which new rooms play.
+    pub fn newest(&self, name: &str) -> Option<&Entry> {
+        self.0.iter().filter(|entry| entry.name() == name).max_by_key(|it| it.describe().rules)
+    }
+
+    fn place(&self, name: &str, rules: u32) -> Option<usize> {
+        self.0.iter().position(|entry| (entry.name(), entry.describe().rules) == (name, rules))
+    }
+
+    /// Tick 0 of the match that `header`, on line `number`, describes.
+    pub(crate) fn start(&self, header: &Header, number: u64) -> Result<Run, Error> {
+        let Entry { game, printer, .. } = self.find(header, number)?;
+        let created = game.create(&header.settings, header.seed);
+        Ok(Run::new(created.map_err(|cause| Error::line(number, cause))?, *printer))
+    }
+
+    pub(crate) fn find(&self, header: &Header, number: u64) -> Result<&Entry, Error> {
+        let (game, rules) = (header.game.as_str(), header.rules);
+        self.get(game, rules).ok_or_else(|| {
+            let same_game = self.0.iter().filter(|entry| entry.name() == game);
+            let mut known_rules = Vec::from_iter(same_game.map(|entry| entry.describe().rules));
+            let mut names = self.names();
+            known_rules.sort_unstable();
+            names.sort_unstable();
+            let cause = if known_rules.is_empty() {
+                let names = if names.is_empty() { "no games".into() } else { names.join(", ") };
+                format!("the log is of the game {game}, and this program knows {names}")
+            } else {
+                let known = Vec::from_iter(known_rules.iter().map(u32::to_string)).join(", ");
+                format!("the log needs rules {rules} of {game}, and this program has rules {known}")
+            };
+            Error::line(number, cause)
+        })
+    }
+}
+
+impl Entry {
+    /// The game.
+    pub fn game(&self) -> &Arc<dyn DynGame> {
+        &self.game
+    }
+
+    /// What it says of itself.
+    pub fn describe(&self) -> &Description {
+        self.game.describe()
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.describe().name
+    }
+
+    /// The last `T` that was [attached](Games::extend) to it.
+    pub fn extension<T: Any>(&self) -> Option<&T> {
+        self.extensions.iter().rev().find_map(|extension| extension.downcast_ref())
+    }
+}
+
+// Nothing in an entry changes once it is shared, so a panic cannot leave it half changed.
+impl UnwindSafe for Entry {}
+impl RefUnwindSafe for Entry {}
+
+impl fmt::Debug for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.describe().fmt(f)
     }
 }

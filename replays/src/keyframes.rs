@@ -8,7 +8,7 @@ use crate::{limits::SPACED_KEYFRAMES, lines::Place, run::Run};
 #[derive(Clone)]
 pub struct Keyframe {
     pub position: u64,
-    pub run: Rc<dyn Run>,
+    pub run: Rc<Run>,
     pub resume: Place,
 }
 

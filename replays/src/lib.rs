@@ -4,7 +4,7 @@
 //!
 //! A log comes from any reader, as it was saved: gzipped or not, with a terminal's banners around
 //! it, perhaps cut short. It is streamed, never loaded whole. Nothing here uses a file, a thread
-//! or a clock, so it also runs in a browser, which lacks only `state` and `diff`.
+//! or a clock, so it also runs in a browser.
 //!
 //! ```
 //! # use tickwire_sim::{Event, Game, Invalid, Step};
@@ -40,19 +40,14 @@
 //! # Ok::<(), tickwire_replay::Error>(())
 //! ```
 
-// A page neither prints nor compares states, which would add a twentieth to its download.
-#![cfg_attr(target_family = "wasm", allow(dead_code))]
-
 mod annex;
 mod checkpoint;
-#[cfg(not(target_family = "wasm"))]
 mod diff;
 mod error;
 #[doc(hidden)]
 pub mod fields;
 mod games;
 mod index;
-#[cfg(not(target_family = "wasm"))]
 mod json;
 mod keyframes;
 mod limits;
@@ -61,7 +56,6 @@ mod moments;
 mod playhead;
 mod report;
 mod run;
-#[cfg(not(target_family = "wasm"))]
 mod state;
 mod text;
 mod timeline;
@@ -69,13 +63,11 @@ mod typos;
 mod verify;
 
 pub use checkpoint::checkpoint;
-#[cfg(not(target_family = "wasm"))]
 pub use diff::{Diff, diff};
 pub use error::Error;
-pub use games::Games;
+pub use games::{Entry, Games};
 pub use index::{Part, Spot};
 pub use report::{Mismatch, Report};
-#[cfg(not(target_family = "wasm"))]
 pub use state::{Ticks, state};
 pub use timeline::{Shown, Timeline};
 pub use verify::verify;

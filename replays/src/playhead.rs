@@ -17,7 +17,7 @@ pub type Source = Lines<Box<dyn Text>>;
 /// A running simulation and its place in the text.
 pub struct Playhead {
     pub position: u64,
-    run: Box<dyn Run>,
+    run: Run,
     /// The place below the line of the latest tick that has run.
     resume: Place,
     /// The next tick line and the place below it, while the empty ticks before it run.
@@ -30,7 +30,7 @@ impl Playhead {
         source: &mut Source,
         index: &Index,
         part: &Part,
-        mut run: Box<dyn Run>,
+        mut run: Run,
     ) -> Result<Self, Error> {
         if let Some(place) = part.snapshot {
             let checkpoint = read_snapshot(source, place, part.first_tick)?;

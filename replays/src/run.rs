@@ -1,81 +1,63 @@
-//! A simulation whose game is known only at run time, since each part of a log names its own.
+//! A part of a log being simulated.
 
 use std::any::Any;
+use std::cell::OnceCell;
 
-#[cfg(not(target_family = "wasm"))]
-use serde_content::{Serializer, Value};
+use serde_content::Value;
 use tickwire_protocol::{Checkpoint, Header};
-use tickwire_sim::{Game, Invalid, Roster, Simulation, StateBytes, StateHash, Tick, TickEvents};
+use tickwire_sim::dynamic::{DynEffect, DynSimulation};
+use tickwire_sim::{Invalid, Roster, StateBytes, StateHash, Tick, TickEvents};
 
 use crate::Error;
-#[cfg(not(target_family = "wasm"))]
-use crate::fields::Fields;
+use crate::fields::{Fields, Printer};
 
-pub trait Run: Any {
-    fn tick(&self) -> Tick;
-    fn roster(&self) -> &Roster;
-    /// Runs the next tick, and returns how many of its events the game never saw.
-    fn advance(&mut self, events: &TickEvents) -> Result<usize, Error>;
-    /// Loads a recorded state. On an error nothing changes.
-    fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Invalid>;
-    /// Loads a state in place of this tick's. On an error nothing changes.
-    fn load(&mut self, state: &StateBytes) -> Result<(), Invalid>;
-    /// How two states of this game differ.
-    #[cfg(not(target_family = "wasm"))]
-    fn compare(&self, states: [&StateBytes; 2]) -> Fields;
-    fn hash(&mut self) -> Result<StateHash, Error>;
-    fn save(&self) -> Result<StateBytes, Error>;
-    fn assets_hash(&self) -> Result<StateHash, Invalid>;
-    /// The state in its human-readable form.
-    #[cfg(not(target_family = "wasm"))]
-    fn tree(&self) -> Result<Value<'static>, Error>;
-    fn fork(&self) -> Box<dyn Run>;
-}
-
-impl dyn Run {
-    /// Whether `header` names other assets than the game has made here.
-    pub fn has_other_assets(&self, header: &Header) -> bool {
-        header.assets.is_some_and(|recorded| self.assets_hash().is_ok_and(|own| own != recorded))
-    }
-}
-
-pub struct Running<G: Game> {
-    pub simulation: Simulation<G>,
+pub struct Run {
+    pub simulation: DynSimulation,
     /// What the latest step emitted.
-    pub effects: Vec<G::Effect>,
+    pub effects: Vec<DynEffect>,
+    /// The same as a `Vec` of the game's own type, once a timeline has been asked for that.
+    pub typed_effects: OnceCell<Box<dyn Any>>,
     /// The tick's hash, once known. After a sync or a restore it is that of the bytes loaded,
     /// which saving again need not give.
     hash: Option<StateHash>,
+    printer: Printer,
 }
 
-pub fn start<G: Game>(header: &Header) -> Result<Box<dyn Run>, Invalid> {
-    let simulation = Simulation::<G>::new(&header.settings, header.seed)?;
-    Ok(Box::new(Running { simulation, effects: Vec::new(), hash: None }))
-}
-
-impl<G: Game> Running<G> {
-    fn failed(&self, cause: Invalid) -> Error {
-        Error::Game { tick: self.tick(), cause }
+impl Run {
+    pub fn new(simulation: DynSimulation, printer: Printer) -> Self {
+        Self {
+            simulation,
+            effects: Vec::new(),
+            typed_effects: OnceCell::new(),
+            hash: None,
+            printer,
+        }
     }
-}
 
-impl<G: Game> Run for Running<G> {
-    fn tick(&self) -> Tick {
+    pub fn fork(&self) -> Self {
+        let fresh = Self::new(self.simulation.clone(), self.printer);
+        Self { effects: self.effects.clone(), hash: self.hash, ..fresh }
+    }
+
+    pub fn tick(&self) -> Tick {
         self.simulation.tick()
     }
 
-    fn roster(&self) -> &Roster {
+    pub fn roster(&self) -> &Roster {
         self.simulation.roster()
     }
 
-    fn advance(&mut self, events: &TickEvents) -> Result<usize, Error> {
+    /// Runs the next tick, and returns how many of its events the game never saw.
+    pub fn advance(&mut self, events: &TickEvents) -> Result<usize, Error> {
         let stepped = self.simulation.advance(events).map_err(|cause| self.failed(cause))?;
-        self.effects = stepped.effects;
+        self.effects.clear();
+        self.effects.extend(stepped.effects.into_iter().map(|(_, effect)| effect));
         self.hash = stepped.synced.map(|state| state.hash());
         Ok(stepped.skipped)
     }
 
-    fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Invalid> {
+    /// Loads a recorded state. On an error nothing changes.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Invalid> {
         let state = checkpoint.snapshot.open(checkpoint.hash)?;
         let jumps = checkpoint.tick != self.tick();
         self.simulation.restore(checkpoint.tick, &state, checkpoint.roster.clone())?;
@@ -86,18 +68,19 @@ impl<G: Game> Run for Running<G> {
         Ok(())
     }
 
-    fn load(&mut self, state: &StateBytes) -> Result<(), Invalid> {
+    /// Loads a state in place of this tick's. On an error nothing changes.
+    pub fn load(&mut self, state: &StateBytes) -> Result<(), Invalid> {
         self.simulation.restore(self.tick(), state, self.roster().clone())?;
         self.hash = Some(state.hash());
         Ok(())
     }
 
-    #[cfg(not(target_family = "wasm"))]
-    fn compare(&self, states: [&StateBytes; 2]) -> Fields {
-        Fields::of_states::<G>(states.map(StateBytes::as_bytes))
+    /// How two states of this game differ.
+    pub fn compare(&self, states: [&StateBytes; 2]) -> Fields {
+        (self.printer.compare)(states.map(StateBytes::as_bytes))
     }
 
-    fn hash(&mut self) -> Result<StateHash, Error> {
+    pub fn hash(&mut self) -> Result<StateHash, Error> {
         let hash = match self.hash {
             Some(hash) => hash,
             None => self.save()?.hash(),
@@ -105,23 +88,24 @@ impl<G: Game> Run for Running<G> {
         Ok(*self.hash.insert(hash))
     }
 
-    fn save(&self) -> Result<StateBytes, Error> {
+    pub fn save(&self) -> Result<StateBytes, Error> {
         self.simulation.save().map_err(|cause| self.failed(cause))
     }
 
-    fn assets_hash(&self) -> Result<StateHash, Invalid> {
-        self.simulation.assets_hash()
+    /// Whether `header` names other assets than the game has made here.
+    pub fn has_other_assets(&self, header: &Header) -> bool {
+        let own = || self.simulation.assets_hash();
+        header.assets.is_some_and(|recorded| own().is_ok_and(|own| own != recorded))
     }
 
-    #[cfg(not(target_family = "wasm"))]
-    fn tree(&self) -> Result<Value<'static>, Error> {
-        Serializer::new().human_readable().serialize(self.simulation.game()).map_err(|error| {
+    /// The state in its human-readable form.
+    pub fn tree(&self) -> Result<Value<'static>, Error> {
+        (self.printer.tree)(&self.simulation).map_err(|error| {
             self.failed(Invalid::new(format_args!("the state cannot be printed: {error}")))
         })
     }
 
-    fn fork(&self) -> Box<dyn Run> {
-        let (simulation, effects) = (self.simulation.clone(), self.effects.clone());
-        Box::new(Self { simulation, effects, hash: self.hash })
+    fn failed(&self, cause: Invalid) -> Error {
+        Error::Game { tick: self.tick(), cause }
     }
 }

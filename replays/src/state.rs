@@ -45,12 +45,12 @@ struct Printer<W>(W);
 
 impl<W: Write> Printer<W> {
     fn one(&mut self, mut found: Found) -> Result<Report, Error> {
-        print(&mut *found.run, &mut self.0).map(|()| found.report)
+        print(&mut found.run, &mut self.0).map(|()| found.report)
     }
 }
 
 impl<W: Write> Watcher for Printer<W> {
-    fn tick(&mut self, run: &mut dyn Run) -> Result<(), Error> {
+    fn tick(&mut self, run: &mut Run) -> Result<(), Error> {
         print(run, &mut self.0)
     }
 
@@ -59,7 +59,7 @@ impl<W: Write> Watcher for Printer<W> {
     }
 }
 
-fn print(run: &mut dyn Run, out: &mut impl Write) -> Result<(), Error> {
+fn print(run: &mut Run, out: &mut impl Write) -> Result<(), Error> {
     let (tick, hash, tree) = (run.tick(), run.hash()?, run.tree()?);
     write!(out, r#"{{"tick":{tick},"hash":"{hash}","state":"#)
         .and_then(|()| json::write(&tree, out))

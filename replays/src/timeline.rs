@@ -1,14 +1,15 @@
 //! Seeking in a log.
 
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
-use std::{any::Any, rc::Rc};
+use std::rc::Rc;
 
+use tickwire_sim::dynamic::{DynEffect, DynSimulation};
 use tickwire_sim::{Game, Simulation};
 
 use crate::index::{Index, Part, Spot};
 use crate::keyframes::Keyframes;
 use crate::playhead::{Playhead, Source, Text};
-use crate::run::{Run, Running};
+use crate::run::Run;
 use crate::{Error, Games, lines::Lines, text};
 
 /// A log that can be shown at any tick.
@@ -28,8 +29,8 @@ pub struct Timeline {
     head: Option<Playhead>,
     target: u64,
     position: u64,
-    before: Rc<dyn Run>,
-    after: Rc<dyn Run>,
+    before: Rc<Run>,
+    after: Rc<Run>,
 }
 
 /// What a timeline shows.
@@ -120,11 +121,18 @@ impl Timeline {
 
     /// The states at the position shown, unless its part is of another game than `G`.
     pub fn shown<G: Game>(&self) -> Option<Shown<'_, G>> {
-        let before: &Running<G> = (&*self.before as &dyn Any).downcast_ref()?;
-        let after: &Running<G> = (&*self.after as &dyn Any).downcast_ref()?;
+        let (before, after, effects) = self.shown_dyn();
+        let (before, after) = (before.typed()?, after.typed()?);
+        let typed = || Box::new(DynEffect::all::<G::Effect>(&self.after.effects)) as _;
+        let typed: &Vec<_> = self.after.typed_effects.get_or_init(typed).downcast_ref()?;
+        Some(Shown { before, after, effects: &typed[..effects.len()] })
+    }
+
+    /// The same three for any game.
+    pub fn shown_dyn(&self) -> (&DynSimulation, &DynSimulation, &[DynEffect]) {
         let stepped = !Rc::ptr_eq(&self.before, &self.after);
-        let effects = if stepped { &after.effects[..] } else { &[] };
-        Some(Shown { before: &before.simulation, after: &after.simulation, effects })
+        let effects = if stepped { &self.after.effects[..] } else { &[] };
+        (&self.before.simulation, &self.after.simulation, effects)
     }
 
     /// Sets the target to `position`, or to the end if it lies beyond. This does no work yet.

@@ -24,7 +24,7 @@ pub trait Watcher {
     /// Is told that the coming tick's state was loaded from a snapshot.
     fn loaded(&mut self) {}
     /// Sees every tick, once its snapshots are loaded.
-    fn tick(&mut self, run: &mut dyn Run) -> Result<(), Error>;
+    fn tick(&mut self, run: &mut Run) -> Result<(), Error>;
     /// Is told of a part that cannot be played, because its opening snapshot is bad.
     fn lost_part(&mut self, error: Error) -> Result<(), Error>;
 }
@@ -32,7 +32,7 @@ pub trait Watcher {
 struct Unwatched;
 
 impl Watcher for Unwatched {
-    fn tick(&mut self, _: &mut dyn Run) -> Result<(), Error> {
+    fn tick(&mut self, _: &mut Run) -> Result<(), Error> {
         Ok(())
     }
 
@@ -46,7 +46,7 @@ pub fn play(
     games: &Games,
     log: impl Read,
     watcher: &mut impl Watcher,
-) -> Result<(Report, Option<Box<dyn Run>>), Error> {
+) -> Result<(Report, Option<Run>), Error> {
     let (text, ended_early) = text::decode(log)?;
     let mut moments = Moments::new(text);
     let mut report = Report::default();
@@ -75,7 +75,7 @@ pub fn play(
             watcher.loaded();
         }
         let sound_so_far = report.ok();
-        play_part(&mut moments, &mut *run, &mut report, watcher)?;
+        play_part(&mut moments, &mut run, &mut report, watcher)?;
         if sound_so_far && let Some(mismatch) = &mut report.mismatch {
             mismatch.other_assets = run.has_other_assets(&header);
         }
@@ -90,7 +90,7 @@ pub fn play(
 
 fn play_part(
     moments: &mut Moments<impl BufRead>,
-    run: &mut dyn Run,
+    run: &mut Run,
     report: &mut Report,
     watcher: &mut impl Watcher,
 ) -> Result<(), Error> {
@@ -112,7 +112,7 @@ fn play_part(
 
 /// Compares a tick's checks and snapshots with `run`, and loads the snapshots.
 fn compare(
-    run: &mut dyn Run,
+    run: &mut Run,
     moment: &Moment,
     report: &mut Report,
     watcher: &mut impl Watcher,

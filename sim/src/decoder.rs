@@ -1,29 +1,29 @@
 //! A tick's events in the game's own terms.
 //!
-//! Players send the same few commands over and over, and reading one costs more than most games'
-//! work on it. A game only borrows them, so they are kept to be lent again.
+//! Players send the same few commands over and over, and decoding one costs more than most games'
+//! work on it. A game only borrows its commands, so decoded ones are cached and used again.
 
 use std::mem::replace;
 
 use crate::{Event, Game, Plain, Seat};
 
-const SHELF_BITS: u32 = 5;
+const SLOT_BITS: u32 = 5;
 
 pub struct Decoder<G: Game> {
     /// Those from `count` on are left from earlier ticks, to be written over.
     events: Vec<Event<G::Command>>,
     count: usize,
-    /// The shelf that each one's command goes back to.
-    homes: Vec<Option<u8>>,
+    /// For each event, the slot of the cache that its command goes back to.
+    slots: Vec<Option<u8>>,
     /// Empty until there is a command.
-    shelves: Vec<Shelf<G::Command>>,
+    cache: Vec<Slot<G::Command>>,
 }
 
-struct Shelf<C> {
+struct Slot<C> {
     key: Key,
     copies: Vec<C>,
-    /// While any are out, it cannot be given to another command.
-    lent: usize,
+    /// How many copies are in `events`. Until none is, the slot cannot take another command.
+    in_use: usize,
 }
 
 /// Tells a short command from every other: its length, and bytes that cover all of it.
@@ -44,7 +44,7 @@ impl Key {
 
 impl<G: Game> Default for Decoder<G> {
     fn default() -> Self {
-        Self { events: Vec::new(), count: 0, homes: Vec::new(), shelves: Vec::new() }
+        Self { events: Vec::new(), count: 0, slots: Vec::new(), cache: Vec::new() }
     }
 }
 
@@ -75,60 +75,60 @@ impl<G: Game> Decoder<G> {
     /// A command that the game does not have is left out.
     #[inline]
     fn push_command(&mut self, seat: Seat, plain: &Plain) {
-        let home = self.shelf_for(plain);
-        let mut shelf = home.map(|home| &mut self.shelves[usize::from(home)]);
-        let kept = shelf.as_mut().and_then(|shelf| shelf.copies.pop());
+        let index = self.slot_for(plain);
+        let mut slot = index.map(|index| &mut self.cache[usize::from(index)]);
+        let kept = slot.as_mut().and_then(|slot| slot.copies.pop());
         let Some(command) = kept.or_else(|| plain.decode().ok()) else { return };
-        shelf.into_iter().for_each(|shelf| shelf.lent += 1);
+        slot.into_iter().for_each(|slot| slot.in_use += 1);
         let Some(Event::Do { seat: old_seat, command: old }) = self.events.get_mut(self.count)
         else {
-            return self.insert(Event::Do { seat, command }, home);
+            return self.insert(Event::Do { seat, command }, index);
         };
         *old_seat = seat;
-        let old = (replace(old, command), replace(&mut self.homes[self.count], home));
+        let old = (replace(old, command), replace(&mut self.slots[self.count], index));
         self.take_back(old);
         self.count += 1;
     }
 
     #[cold]
-    fn insert(&mut self, event: Event<G::Command>, home: Option<u8>) {
+    fn insert(&mut self, event: Event<G::Command>, index: Option<u8>) {
         if self.count == self.events.len() {
             self.events.push(event);
-            self.homes.push(home);
-        } else if let (Event::Do { command, .. }, home) = (
+            self.slots.push(index);
+        } else if let (Event::Do { command, .. }, index) = (
             replace(&mut self.events[self.count], event),
-            replace(&mut self.homes[self.count], home),
+            replace(&mut self.slots[self.count], index),
         ) {
-            self.take_back((command, home));
+            self.take_back((command, index));
         }
         self.count += 1;
     }
 
     #[inline]
-    fn take_back(&mut self, (command, home): (G::Command, Option<u8>)) {
-        if let Some(shelf) = home.map(|home| &mut self.shelves[usize::from(home)]) {
-            shelf.copies.push(command);
-            shelf.lent -= 1;
+    fn take_back(&mut self, (command, index): (G::Command, Option<u8>)) {
+        if let Some(slot) = index.map(|index| &mut self.cache[usize::from(index)]) {
+            slot.copies.push(command);
+            slot.in_use -= 1;
         }
     }
 
     #[inline]
-    fn shelf_for(&mut self, command: &Plain) -> Option<u8> {
+    fn slot_for(&mut self, command: &Plain) -> Option<u8> {
         let key @ Key(_, first, last) = Key::of(command.as_bytes())?;
-        if self.shelves.is_empty() {
-            let shelf = || Shelf { key: Key::default(), copies: Vec::new(), lent: 0 };
-            self.shelves.resize_with(1 << SHELF_BITS, shelf);
+        if self.cache.is_empty() {
+            let slot = || Slot { key: Key::default(), copies: Vec::new(), in_use: 0 };
+            self.cache.resize_with(1 << SLOT_BITS, slot);
         }
         let mixed = (first.rotate_left(1) ^ last).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let [hash, ..] = mixed.to_be_bytes();
-        let home = hash >> (u8::BITS - SHELF_BITS);
-        let shelf = &mut self.shelves[usize::from(home)];
-        if shelf.key != key {
-            (shelf.lent == 0).then_some(())?;
-            shelf.key = key;
-            shelf.copies.clear();
+        let index = hash >> (u8::BITS - SLOT_BITS);
+        let slot = &mut self.cache[usize::from(index)];
+        if slot.key != key {
+            (slot.in_use == 0).then_some(())?;
+            slot.key = key;
+            slot.copies.clear();
         }
-        Some(home)
+        Some(index)
     }
 }
 
@@ -157,7 +157,7 @@ mod tests {
     }
 
     #[test]
-    fn commands_that_share_a_shelf_come_out_as_if_each_were_read_afresh() {
+    fn commands_that_share_a_slot_come_out_as_if_each_were_read_afresh() {
         let (mut rng, mut decoder) = (Rng::new(1), Decoder::<Chat>::default());
         for _ in 0..500 {
             let mut expected = Vec::new();

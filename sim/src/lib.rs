@@ -14,6 +14,7 @@
 mod bot;
 mod decoder;
 mod digest;
+pub mod dynamic;
 mod event;
 mod game;
 pub mod geometry;
@@ -33,7 +34,5 @@ pub use name::Name;
 pub use plain::Plain;
 pub use rng::Rng;
 pub use roster::{Player, Roster};
-#[doc(hidden)]
-pub use settings::full_settings;
 pub use simulation::{Simulation, Stepped};
 pub use snapshot::{Snapshot, StateBytes};

@@ -64,13 +64,29 @@ impl Roster {
 
     /// Follows an event. Returns false, changing nothing, for a join to a taken seat or anything
     /// else from a free one.
-    #[doc(hidden)]
     #[inline]
     pub fn apply<C>(&mut self, event: &Event<C>) -> bool {
         let Event::Do { seat, .. } = event else { return self.apply_change(event) };
         let Some(index) = self.place_of(*seat) else { return false };
         self.players[index].commands = self.players[index].commands.saturating_add(1);
         true
+    }
+
+    /// Follows a tick's events, and gives those that a game with this many seats is to see.
+    pub(crate) fn admit<'a, C>(
+        &mut self,
+        events: &'a [Event<C>],
+        seats: u8,
+    ) -> impl Iterator<Item = &'a Event<C>> {
+        events.iter().filter(move |event| event.seat().0 < seats && self.apply(event))
+    }
+
+    /// Fails if a player has a seat that `game` lacks.
+    pub(crate) fn fit(&self, seats: u8, game: &str) -> Result<(), Invalid> {
+        match self.players.iter().find(|player| player.seat.0 >= seats) {
+            Some(player) => Err(Invalid::new(format_args!("{game} has no seat {}", player.seat))),
+            None => Ok(()),
+        }
     }
 
     #[cold]

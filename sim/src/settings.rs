@@ -7,12 +7,11 @@ use crate::{Game, Invalid, Plain};
 type Keys = BTreeMap<String, Plain>;
 
 /// Completes `given`, a map, with the game's defaults. Keys that the game lacks are dropped.
-#[doc(hidden)]
-pub fn full_settings<G: Game>(given: &Plain) -> Result<Plain, Invalid> {
+pub fn complete<G: Game>(given: &Plain) -> Result<Plain, Invalid> {
     Plain::encode(&keys_of(&decode::<G>(given)?)?)
 }
 
-pub(crate) fn decode<G: Game>(given: &Plain) -> Result<G::Settings, Invalid> {
+pub fn decode<G: Game>(given: &Plain) -> Result<G::Settings, Invalid> {
     let mut keys = keys_of(&G::Settings::default())?;
     let mut settings = G::Settings::default();
     let given: Keys = given.decode().map_err(|_| Invalid::new("the settings must be a map"))?;

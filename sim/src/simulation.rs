@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use crate::decoder::Decoder;
-use crate::{
-    Game, Invalid, Plain, Roster, Seat, StateBytes, StateHash, Step, Tick, TickEvents, settings,
-};
+use crate::{Game, Invalid, Plain, Roster, Seat, StateBytes, Step, Tick, TickEvents, settings};
 
 /// A game at some tick, with its assets and players. Clones share the assets.
 pub struct Simulation<G: Game> {
@@ -29,8 +27,7 @@ pub struct Stepped<G: Game> {
     /// The effects that the game emitted.
     pub effects: Vec<G::Effect>,
     /// After a sync tick, the bytes that the state was reloaded from. Theirs is the tick's hash.
-    #[doc(hidden)]
-    pub synced: Option<StateBytes>,
+    pub(crate) synced: Option<StateBytes>,
     /// How many events the game never saw: commands that it lacks, or events for the wrong seat.
     pub skipped: usize,
     causes: Vec<(usize, Seat)>,
@@ -38,7 +35,6 @@ pub struct Stepped<G: Game> {
 
 impl<G: Game> Stepped<G> {
     /// The effects, each with the seat that it was emitted for, if any.
-    #[doc(hidden)]
     pub fn into_effects(self) -> impl Iterator<Item = (Option<Seat>, G::Effect)> {
         let mut causes = self.causes.into_iter().peekable();
         self.effects.into_iter().enumerate().map(move |(index, effect)| {
@@ -62,9 +58,7 @@ impl<G: Game> Simulation<G> {
         state: &StateBytes,
         roster: Roster,
     ) -> Result<(), Invalid> {
-        if let Some(player) = roster.players().iter().find(|player| player.seat.0 >= G::SEATS) {
-            return Err(Invalid::new(format_args!("{} has no seat {}", G::NAME, player.seat)));
-        }
+        roster.fit(G::SEATS, G::NAME)?;
         self.game = state.load::<G>(&self.assets)?;
         self.tick = tick;
         self.roster = roster;
@@ -74,11 +68,7 @@ impl<G: Game> Simulation<G> {
     /// Runs the next tick. It fails only if a sync finds that the game cannot load its own state.
     pub fn advance(&mut self, tick: &TickEvents) -> Result<Stepped<G>, Invalid> {
         self.decoder.clear();
-        for event in &tick.events {
-            if event.seat().0 < G::SEATS && self.roster.apply(event) {
-                self.decoder.push(event);
-            }
-        }
+        self.roster.admit(&tick.events, G::SEATS).for_each(|event| self.decoder.push(event));
         self.tick += 1;
         let (events, mut effects) = (self.decoder.events(), Vec::new());
         let mut step = Step::<G>::new(self.tick, events, &self.assets, &mut effects);
@@ -106,14 +96,6 @@ impl<G: Game> Simulation<G> {
     /// The game's assets.
     pub fn assets(&self) -> &G::Assets {
         &self.assets
-    }
-
-    /// The hash of the assets' MessagePack, by which clients tell that theirs are the same.
-    #[doc(hidden)]
-    pub fn assets_hash(&self) -> Result<StateHash, Invalid> {
-        let bytes = rmp_serde::to_vec(self.assets())
-            .map_err(|error| Invalid::new(format_args!("the assets cannot be hashed: {error}")))?;
-        Ok(StateHash::of(&bytes))
     }
 
     /// The tick of the state.

@@ -36,7 +36,6 @@ impl StateBytes {
     }
 
     /// Gzips the bytes.
-    #[doc(hidden)]
     pub fn compress(&self) -> Snapshot {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
         let gzipped = encoder.write_all(&self.0).and_then(|()| encoder.finish());
@@ -45,20 +44,24 @@ impl StateBytes {
 
     /// Deserializes and validates the state, trusting nothing about the bytes.
     pub(crate) fn load<G: Game>(&self, assets: &G::Assets) -> Result<G, Invalid> {
-        let unloadable =
-            |why: &dyn fmt::Display| Invalid::new(format_args!("the state does not load: {why}"));
-        // rmp-serde's depth limit skips enums, so the shape is measured without the game's types.
+        self.check_shape()?;
+        let game: G = rmp_serde::from_slice(&self.0).map_err(unloadable)?;
+        game.validate(assets).map_err(unloadable)?;
+        Ok(game)
+    }
+
+    /// rmp-serde's depth limit skips enums, so the shape is measured without the game's types.
+    pub(crate) fn check_shape(&self) -> Result<(), Invalid> {
         let mut rest = self.as_bytes();
         let mut shape = rmp_serde::Deserializer::new(&mut rest);
         shape.set_max_depth(Self::MAX_DEPTH + 1);
-        IgnoredAny::deserialize(&mut shape).map_err(|error| unloadable(&error))?;
-        if !rest.is_empty() {
-            return Err(unloadable(&"bytes follow its end"));
-        }
-        let game: G = rmp_serde::from_slice(&self.0).map_err(|error| unloadable(&error))?;
-        game.validate(assets).map_err(|error| unloadable(&error))?;
-        Ok(game)
+        IgnoredAny::deserialize(&mut shape).map_err(unloadable)?;
+        if rest.is_empty() { Ok(()) } else { Err(unloadable("bytes follow its end")) }
     }
+}
+
+fn unloadable(why: impl fmt::Display) -> Invalid {
+    Invalid::new(format_args!("the state does not load: {why}"))
 }
 
 impl TryFrom<Vec<u8>> for StateBytes {
@@ -85,11 +88,9 @@ pub struct Snapshot(Arc<[u8]>);
 
 impl Snapshot {
     /// The size of the largest state if it does not compress at all.
-    #[doc(hidden)]
     pub const MAX_BYTES: usize = StateBytes::MAX_BYTES + (16 << 10);
 
     /// The gzipped bytes.
-    #[doc(hidden)]
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
     }
@@ -100,7 +101,6 @@ impl Snapshot {
     }
 
     /// The same, under a relay's own limit.
-    #[doc(hidden)]
     pub fn open_within(
         &self,
         expected: StateHash,

@@ -13,7 +13,7 @@ mod node;
 mod note;
 
 #[cfg(feature = "native")]
-pub use native::{Config, Error, Nearby, Scout, connect};
+pub use native::{Config, Error, Nearby, Peer, Scout, connect};
 // For the network simulator.
 #[doc(hidden)]
 pub use node::{Delivery, Destination, Discovery, Node};

@@ -39,7 +39,6 @@ const HINTS: [(&str, &str); 6] = [
 /// A display on which a window can be opened. Use it on the main thread.
 ///
 /// It leaves signals alone: to end on Ctrl-C, catch that and have [`Screen::wants_quit`] say so.
-#[doc(hidden)]
 pub struct Desktop {
     sdl: Sdl,
     video: VideoSubsystem,

@@ -8,11 +8,9 @@ use std::fmt::Display;
 pub enum Error {
     /// There is no display to open a window on. The text says how that showed.
     #[error("there is no display: {0}")]
-    #[doc(hidden)]
     NoDisplay(String),
     /// SDL failed.
     #[error("cannot {action}: {cause}")]
-    #[doc(hidden)]
     Sdl {
         /// What was tried.
         action: &'static str,

@@ -24,5 +24,4 @@ mod typing;
 
 pub use error::Error;
 pub use image::Image;
-#[doc(hidden)]
 pub use {desktop::Desktop, stopwatch::Stopwatch};

@@ -7,7 +7,6 @@ use tickwire_ui::Scene;
 use crate::{painter::Painter, raster};
 
 /// For benchmarks. It keeps its glyphs from frame to frame, as a window does.
-#[doc(hidden)]
 pub struct Stopwatch {
     painter: Painter,
     pixels: Vec<[u8; 4]>,

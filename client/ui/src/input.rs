@@ -73,20 +73,17 @@ pub enum Input {
         lean: Point,
     },
     /// A character was typed or pasted. It comes only while a screen wants text.
-    #[doc(hidden)]
     Text {
         /// Which.
         character: char,
     },
     /// The player has this device in hand, where no other input shows that: a host says so on a
     /// phone before the first touch, and ahead of the keys that a gamepad's buttons press.
-    #[doc(hidden)]
     Using {
         /// Which.
         device: Device,
     },
     /// The window lost the keyboard. Like the two above, it never reaches a view.
-    #[doc(hidden)]
     FocusLost,
 }
 

@@ -50,7 +50,8 @@ pub use {
     menu::{Choice, Menu, NearbyGame},
     mixer::Mixer,
     play::PlayScreen,
-    replay::{ReplayScreen, Views},
+    replay::ReplayScreen,
     screen::Screen,
+    stage::Viewer,
     switches::Switches,
 };

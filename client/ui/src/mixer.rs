@@ -17,7 +17,6 @@ const GAIN: f32 = 0.4;
 
 /// Plays [`Sound`]s for a host: it hands over each scene's, and its audio device draws samples.
 #[derive(Debug)]
-#[doc(hidden)]
 pub struct Mixer {
     rate_hz: f32,
     voices: Vec<Voice>,

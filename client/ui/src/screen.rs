@@ -5,7 +5,6 @@ use std::time::Duration;
 use crate::{Input, Scene};
 
 /// Everything in a window. Each frame a host passes on the input, then calls `draw`.
-#[doc(hidden)]
 pub trait Screen {
     /// Takes one input.
     fn input(&mut self, input: Input);

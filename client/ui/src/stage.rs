@@ -2,8 +2,9 @@
 
 use std::{borrow::Cow, marker::PhantomData, time::Duration};
 
-use tickwire_client::Sight;
-use tickwire_sim::{Game, Order, Tick};
+use tickwire_client::{DynSight, Sight};
+use tickwire_sim::dynamic::DynEffect;
+use tickwire_sim::{Game, Invalid, Order, Plain, Tick};
 
 use crate::{
     Camera, Controls, Device, Frame, Hint, Input, Rect, Scene, View,
@@ -35,12 +36,54 @@ pub struct Chrome<'a> {
 }
 
 /// What a view has asked for.
-pub struct Sent<G: Game> {
-    pub commands: Vec<G::Command>,
+#[derive(Default)]
+pub struct Sent {
+    /// An error stands for one that is no plain value.
+    pub commands: Vec<Result<Plain, Invalid>>,
     pub orders: Vec<Order>,
 }
 
-pub struct Stage<G, V> {
+/// A game's [`View`], with the types erased. It is an extension of the game's registry entry.
+#[derive(Clone, Copy)]
+pub struct Viewer(pub(crate) fn() -> Box<dyn Stage>);
+
+impl Viewer {
+    /// `G` as `V` shows it.
+    pub fn of<G: Game, V: View<G>>() -> Self {
+        Self(|| Box::new(Staged::<G, V>::new()))
+    }
+}
+
+/// Each method takes a sight of the view's own game.
+pub trait Stage {
+    /// The view's keys.
+    fn keys(&self) -> &'static [Hint];
+
+    /// Passes an input to the view.
+    fn input(&mut self, input: Input, sight: &DynSight) -> Sent;
+
+    /// Whether the camera is the user's to move.
+    fn is_watching(&self, sight: &DynSight) -> bool;
+
+    /// For when there is no game to pass input to, so that a release would be missed.
+    fn forget_held(&mut self);
+
+    /// Runs the view's hook for each frame.
+    fn steer(&mut self, sight: &DynSight) -> Sent;
+
+    /// Draws the game, if there is one to see yet, and the panels but for the top bar.
+    /// Returns where everything went.
+    fn draw(
+        &mut self,
+        scene: &mut Scene,
+        sight: Option<&DynSight>,
+        effects: &[DynEffect],
+        elapsed: Duration,
+        chrome: &Chrome,
+    ) -> Layout;
+}
+
+struct Staged<G, V> {
     view: V,
     held: Held,
     stand_ins: StandIns,
@@ -51,8 +94,8 @@ pub struct Stage<G, V> {
     game: PhantomData<fn(G)>,
 }
 
-impl<G: Game, V: View<G>> Stage<G, V> {
-    pub fn new() -> Self {
+impl<G: Game, V: View<G>> Staged<G, V> {
+    fn new() -> Self {
         Self {
             view: V::default(),
             held: Held::default(),
@@ -64,10 +107,33 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         }
     }
 
-    /// Passes an input to the view.
-    pub fn input(&mut self, input: Input, sight: &Sight<G>) -> Sent<G> {
+    fn control(
+        &mut self,
+        sight: &DynSight,
+        sent: &mut Sent,
+        hook: impl FnOnce(&mut V, &mut Controls<G>),
+    ) {
+        let (sight, mut commands) = (typed(sight), Vec::new());
+        let mut controls =
+            Controls { held: Cow::Borrowed(&self.held), ..Controls::new(&sight, &mut commands) };
+        hook(&mut self.view, &mut controls);
+        sent.orders.append(&mut controls.orders);
+        sent.commands.extend(commands.iter().map(Plain::encode));
+    }
+}
+
+fn typed<'a, G: Game>(sight: &DynSight<'a>) -> Sight<'a, G> {
+    sight.typed().expect("a view is registered with its game")
+}
+
+impl<G: Game, V: View<G>> Stage for Staged<G, V> {
+    fn keys(&self) -> &'static [Hint] {
+        V::KEYS
+    }
+
+    fn input(&mut self, input: Input, sight: &DynSight) -> Sent {
         let inputs = if input == Input::FocusLost { self.held.releases() } else { vec![input] };
-        let mut sent = Sent { commands: Vec::new(), orders: Vec::new() };
+        let mut sent = Sent::default();
         for input in inputs {
             if !self.held.follow(input) {
                 continue;
@@ -89,50 +155,33 @@ impl<G: Game, V: View<G>> Stage<G, V> {
         sent
     }
 
-    /// Whether the camera is the user's to move.
-    pub fn is_watching(&self, sight: &Sight<G>) -> bool {
+    fn is_watching(&self, sight: &DynSight) -> bool {
         self.watch.has_camera && sight.seat.is_none()
     }
 
-    fn control(
-        &mut self,
-        sight: &Sight<G>,
-        sent: &mut Sent<G>,
-        hook: impl FnOnce(&mut V, &mut Controls<G>),
-    ) {
-        let mut controls = Controls {
-            held: Cow::Borrowed(&self.held),
-            ..Controls::new(sight, &mut sent.commands)
-        };
-        hook(&mut self.view, &mut controls);
-        sent.orders.append(&mut controls.orders);
-    }
-
-    /// For when there is no game to pass input to, so that a release would be missed.
-    pub fn forget_held(&mut self) {
+    fn forget_held(&mut self) {
         (self.held, self.stand_ins) = Default::default();
     }
 
-    /// Runs the view's hook for each frame.
-    pub fn steer(&mut self, sight: &Sight<G>) -> Sent<G> {
-        let mut sent = Sent { commands: Vec::new(), orders: Vec::new() };
+    fn steer(&mut self, sight: &DynSight) -> Sent {
+        let mut sent = Sent::default();
         self.control(sight, &mut sent, V::steer);
         sent
     }
 
-    /// Draws the game, if there is one to see yet, and the panels but for the top bar.
-    /// Returns where everything went.
-    pub fn draw(
+    fn draw(
         &mut self,
         scene: &mut Scene,
-        sight: Option<&Sight<G>>,
-        effects: &[G::Effect],
+        sight: Option<&DynSight>,
+        effects: &[DynEffect],
         elapsed: Duration,
         chrome: &Chrome,
     ) -> Layout {
         self.clock_s = (self.clock_s + elapsed.as_secs_f64()) % CLOCK_WRAP_S;
+        let is_watching = sight.is_some_and(|sight| self.is_watching(sight));
+        let (sight, effects) = (sight.map(typed), &DynEffect::all(effects));
+        let (sight, watching) = (sight.as_ref(), sight.as_ref().filter(|_| is_watching));
         let ranks = sight.and_then(|sight| self.view.ranking(sight));
-        let watching = sight.filter(|sight| self.is_watching(sight));
         let camera_keys = if watching.is_some() { watch::KEYS } else { &[] };
         let hints = [&hints::of(camera_keys, chrome.device), chrome.hints].concat();
         let layout = Layout::new(scene.size(), &hints, chrome.tray_height, ranks.is_some());

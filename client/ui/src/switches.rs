@@ -6,7 +6,6 @@ use crate::{Device, Input, Key, Scene, layout::Layout, theme, toasts::Toasts};
 
 /// Mute, on M, and fullscreen, on F11 or Alt+Enter. Offer it each input before the screen.
 #[derive(Default)]
-#[doc(hidden)]
 pub struct Switches {
     /// Whether the scenes' sounds are dropped.
     pub muted: bool,

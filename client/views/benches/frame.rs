@@ -35,7 +35,7 @@ fn measure<G: Game, V: View<G>, B: Bot<G>>(bots: u8) {
     world[0].frame = FRAME;
     world.run(Duration::from_secs(10));
 
-    let mut screen = PlayScreen::<G, V>::new("ada".parse().expect("that is a name"));
+    let mut screen = PlayScreen::of::<G, V>("ada".parse().expect("that is a name"));
     let mut stopwatch = Stopwatch::default();
     let frames = Vec::from_iter((0..FRAMES).map(|_| {
         world.run(FRAME);

@@ -11,7 +11,7 @@ import { Speakers } from "./speakers.js";
 import { Visit } from "./visit.js";
 
 function newHost() {
-  const host = new Host(`guest-${randomTag()}`);
+  const host = new Host(location.origin + new URL(".", location).pathname, `guest-${randomTag()}`);
   try {
     host.name = recall("name") ?? host.name;
   } catch {

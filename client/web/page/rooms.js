@@ -2,7 +2,7 @@
 
 const ANSWER_TIME_MS = 5000;
 
-export async function fetchJson(path) {
+async function fetchJson(path) {
   const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(ANSWER_TIME_MS) });
   if (!response.ok) throw new Error(`it answered with status ${response.status}`);
   return response.json();

@@ -8,8 +8,8 @@ extern "C" {
     #[wasm_bindgen(js_namespace = performance, js_name = now)]
     fn now_ms() -> f64;
 
-    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
-    fn fill_randomly(bytes: &mut [u8]);
+    #[wasm_bindgen(js_namespace = Math)]
+    pub fn random() -> f64;
 }
 
 #[wasm_bindgen(raw_module = "./message.js")]
@@ -20,10 +20,4 @@ extern "C" {
 
 pub fn now() -> Time {
     Time::from_micros((now_ms() * 1000.0) as u64)
-}
-
-pub fn random<const N: usize>() -> [u8; N] {
-    let mut bytes = [0; N];
-    fill_randomly(&mut bytes);
-    bytes
 }

@@ -1,30 +1,43 @@
 //! All that the page's scripts call.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
-use tickwire_client::Status;
-use tickwire_protocol::Time;
-use tickwire_sim::{Invalid, Name};
+use tickwire_client::{Address, Connection, Options, Status};
+use tickwire_protocol::{Header, Time};
+use tickwire_replay::{Entry, Games};
+use tickwire_sim::{Invalid, Name, Plain};
 use tickwire_ui::{Device, Input, Mixer, ReplayScreen, Scene, Screen, Switches};
 use wasm_bindgen::JsError;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::games::OFFERED;
-use crate::link::Route;
 use crate::painter::{self, Painter};
-use crate::player::{self, AnyPlayer, Plan};
-use crate::{Games, browser, log};
+use crate::player::Player;
+use crate::{browser, log};
 
 /// How long a player who has left a room waits for the relay to hear the goodbye.
 const GOODBYE_TIME: Duration = Duration::from_secs(1);
+
+thread_local! {
+    /// Carries the games from `main`, which runs as the wasm loads, to the page's host.
+    static OFFERED: RefCell<Games> = RefCell::default();
+}
+
+/// Hands `games`, each with its view, to the page, which runs them once `main` has returned.
+pub fn offer(games: Games) {
+    std::panic::set_hook(Box::new(|panic| browser::show_crash(&panic.to_string())));
+    OFFERED.set(games);
+}
 
 /// Shows a room or a log.
 #[wasm_bindgen]
 pub struct Host {
     games: Games,
+    /// The URL of the page's folder, where the relay is.
+    page: String,
     name: Name,
     shown: Shown,
-    leaving: Vec<(Box<dyn AnyPlayer>, Time)>,
+    leaving: Vec<(Connection, Time)>,
     /// Told to each new screen, which would otherwise take a phone for a desktop.
     device: Device,
     switches: Switches,
@@ -34,7 +47,7 @@ pub struct Host {
 
 enum Shown {
     Nothing,
-    Room(Box<dyn AnyPlayer>),
+    Room(Box<Player>),
     Log(Box<ReplayScreen>),
 }
 
@@ -53,9 +66,10 @@ pub struct Failure {
 #[wasm_bindgen]
 impl Host {
     #[wasm_bindgen(constructor)]
-    pub fn new(name: &str) -> Result<Self, JsError> {
+    pub fn new(page: String, name: &str) -> Result<Self, JsError> {
         Ok(Self {
             name: name.parse()?,
+            page,
             games: OFFERED.take(),
             shown: Shown::Nothing,
             leaving: Vec::new(),
@@ -67,11 +81,11 @@ impl Host {
     }
 
     pub fn games(&self) -> Vec<String> {
-        self.games.names()
+        self.games.names().into_iter().map(str::to_owned).collect()
     }
 
     pub fn knows(&self, game: &str, rules: u32) -> bool {
-        self.games.find(game, Some(rules)).is_ok()
+        self.games.get(game, rules).is_some()
     }
 
     pub fn enter(
@@ -83,21 +97,22 @@ impl Host {
         password: Option<String>,
         carrier: Option<String>,
     ) -> Result<(), JsError> {
-        let plan = Plan {
-            room: room.parse()?,
-            name: self.name.clone(),
-            secret: secret.try_into().map_err(|_| Invalid::new("a secret has 16 bytes"))?,
-            password: password.as_deref().map(str::parse).transpose()?,
-            route: Route::named(carrier.as_deref())?,
-        };
-        let player = self.games.find(game, rules)?(plan)?;
-        self.show(Shown::Room(player));
+        let (room, entry) = (room.parse()?, self.find(game, rules)?);
+        let seed = (browser::random() * f64::from(u32::MAX)) as u64;
+        let mut header = Header::for_dyn_game(&**entry.game(), &Plain::default(), seed)?;
+        header.room = room;
+        let secret = secret.try_into().map_err(|_| Invalid::new("a secret has 16 bytes"))?;
+        let mut options = Options::new(header, secret);
+        options.password = password.as_deref().map(str::parse).transpose()?;
+        let player =
+            Player::new(entry, self.relay(carrier.as_deref())?, options, self.name.clone())?;
+        self.show(Shown::Room(Box::new(player)));
         Ok(())
     }
 
     /// If the log cannot be played, what was shown goes on.
-    pub fn replay(&mut self, log: Vec<u8>) -> Result<(), JsError> {
-        let screen = log::open(log, &self.games.views)?;
+    pub fn replay(&mut self, log: &[u8]) -> Result<(), JsError> {
+        let screen = log::open(log, &self.games)?;
         self.show(Shown::Log(Box::new(screen)));
         Ok(())
     }
@@ -115,19 +130,20 @@ impl Host {
     pub fn set_name(&mut self, name: &str) -> Result<(), JsError> {
         self.name = name.parse()?;
         if let Shown::Room(player) = &mut self.shown {
-            player.rename(self.name.clone());
+            player.screen.rename(self.name.clone());
         }
         Ok(())
     }
 
     pub fn stand(&mut self) {
-        self.player().into_iter().for_each(|player| player.stand());
+        let name = self.name.clone();
+        self.player().into_iter().for_each(|player| player.stand(name.clone()));
         self.input(Input::Using { device: self.device });
     }
 
     #[wasm_bindgen(js_name = isSeated)]
     pub fn is_seated(&mut self) -> bool {
-        self.player().is_some_and(|player| player.account().seat.is_some())
+        self.player().is_some_and(|player| player.connection.seat().is_some())
     }
 
     #[wasm_bindgen(js_name = wantsQuit)]
@@ -137,22 +153,22 @@ impl Host {
 
     #[wasm_bindgen(js_name = takeMenuRequest)]
     pub fn take_menu_request(&mut self) -> bool {
-        self.player().is_some_and(|player| player.take_menu_request())
+        self.player().is_some_and(|player| player.screen.take_menu_request())
     }
 
     /// The text of a desync's report.
     #[wasm_bindgen(js_name = takeReport)]
     pub fn take_report(&mut self) -> Option<String> {
-        self.player()?.take_report()
+        Some(self.player()?.connection.poll_desync()?.to_text())
     }
 
     pub fn failure(&mut self) -> Option<Failure> {
-        let Status::Failed(failure) = self.player()?.status() else { return None };
-        let needs_password = matches!(failure, tickwire_client::Failure::Password { .. });
+        let Status::Failed(failure) = self.player()?.connection.status() else { return None };
+        use tickwire_client::Failure::{Lost, Password, Unreachable};
         Some(Failure {
             cause: failure.to_string(),
-            is_passing: player::is_passing(&failure),
-            needs_password,
+            is_passing: matches!(failure, Unreachable(_) | Lost(_)),
+            needs_password: matches!(failure, Password { .. }),
         })
     }
 
@@ -173,9 +189,9 @@ impl Host {
     pub fn frame(&mut self, width: f32, height: f32, painter: Option<Painter>) {
         let now = browser::now();
         let elapsed = now - std::mem::replace(&mut self.last_frame, now);
-        self.leaving.retain_mut(|(player, deadline)| {
-            player.update();
-            now < *deadline && !matches!(player.status(), Status::Left | Status::Failed(_))
+        self.leaving.retain_mut(|(connection, deadline)| {
+            connection.update();
+            now < *deadline && !connection.status().has_ended()
         });
         let mut scene = Scene::new((width, height));
         if let Some(screen) = self.screen() {
@@ -212,10 +228,38 @@ impl Host {
 }
 
 impl Host {
+    /// With no `rules`, the highest.
+    fn find(&self, name: &str, rules: Option<u32>) -> Result<&Entry, Invalid> {
+        let Some(newest) = self.games.newest(name) else {
+            let known = self.games.names().join(", ");
+            let known = if known.is_empty() { "no game with a view" } else { &known };
+            return Err(Invalid::new(format_args!(
+                "the room plays {name}, and this page has {known}"
+            )));
+        };
+        let (own, rules) = (newest.describe().rules, rules.unwrap_or(newest.describe().rules));
+        self.games.get(name, rules).ok_or_else(|| {
+            Invalid::new(format_args!(
+                "the room plays {name} by rules {rules}, and this page has rules {own}"
+            ))
+        })
+    }
+
+    fn relay(&self, carrier: Option<&str>) -> Result<Address, Invalid> {
+        match carrier {
+            None => self.page.parse(),
+            Some("webtransport") => self.page.parse().map(Address::datagrams_only),
+            Some("websocket") => self.page.replacen("http", "ws", 1).parse(),
+            Some(name) => Err(Invalid::new(format_args!(
+                "there is no carrier named {name}: choose webtransport or websocket"
+            ))),
+        }
+    }
+
     fn show(&mut self, next: Shown) {
         if let Shown::Room(mut player) = std::mem::replace(&mut self.shown, next) {
-            player.quit();
-            self.leaving.push((player, browser::now() + GOODBYE_TIME));
+            player.connection.close();
+            self.leaving.push((player.connection, browser::now() + GOODBYE_TIME));
         }
         self.input(Input::Using { device: self.device });
     }
@@ -242,7 +286,7 @@ impl Host {
         }
     }
 
-    fn player(&mut self) -> Option<&mut Box<dyn AnyPlayer>> {
+    fn player(&mut self) -> Option<&mut Box<Player>> {
         if let Shown::Room(player) = &mut self.shown { Some(player) } else { None }
     }
 }

@@ -1,19 +1,15 @@
 //! Tickwire's games in a browser. On any target but wasm this crate is empty.
 //!
 //! The client, the shell and the views are those of the native program. The scripts in `page`
-//! own what only a browser has: the canvas, the sockets, the devices and the menu. An author does
+//! own what only a browser has: the canvas, the devices and the menu. An author does
 //! not use this crate by name, since `tickwire::app` does when it is built for wasm.
 #![cfg(target_family = "wasm")]
 
 mod browser;
-mod carrier;
-mod games;
 mod host;
 mod input;
-mod link;
 mod log;
 mod painter;
 mod player;
 
-#[doc(hidden)]
-pub use games::Games;
+pub use host::offer;

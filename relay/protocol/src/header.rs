@@ -3,7 +3,8 @@
 use std::{fmt, str::FromStr, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use tickwire_sim::{Game, Invalid, Plain, Simulation, StateHash, Tick, full_settings};
+use tickwire_sim::dynamic::{self, DynGame};
+use tickwire_sim::{Game, Invalid, Plain, StateHash, Tick};
 
 /// The name of a room or a game. Its alphabet makes it safe in a path, a URL and a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -96,19 +97,25 @@ impl Header {
     /// A room of `G` with the game's defaults, but for the keys in `settings`. It fails if the
     /// game refuses those.
     pub fn for_game<G: Game>(settings: &Plain, seed: u64) -> Result<Self, Invalid> {
+        Self::for_dyn_game(&*dynamic::of::<G>(), settings, seed)
+    }
+
+    /// The same for a game of any type.
+    pub fn for_dyn_game(game: &dyn DynGame, settings: &Plain, seed: u64) -> Result<Self, Invalid> {
+        let own = game.describe();
         let header = Self {
-            room: G::NAME.parse()?,
-            game: G::NAME.parse()?,
-            rules: G::RULES,
-            rate: G::RATE,
-            seats: G::SEATS,
-            check_every: G::RATE.into(),
+            room: own.name.parse()?,
+            game: own.name.parse()?,
+            rules: own.rules,
+            rate: own.rate,
+            seats: own.seats,
+            check_every: own.rate.into(),
             seed,
-            settings: full_settings::<G>(settings)?,
-            grace_ms: G::GRACE_MS,
+            settings: game.full_settings(settings)?,
+            grace_ms: own.grace_ms,
             epoch: 0,
-            has_owner: G::HAS_OWNER,
-            assets: Some(Simulation::<G>::new(settings, seed)?.assets_hash()?),
+            has_owner: own.has_owner,
+            assets: Some(game.create(settings, seed)?.assets_hash()?),
         };
         header.validate().map(|()| header)
     }

@@ -36,13 +36,11 @@ impl Diff {
     }
 
     /// The ticks of which one was the first that the client got wrong.
-    #[doc(hidden)]
     pub fn first_bad_tick(&self) -> RangeInclusive<Tick> {
         self.first_bad.clone()
     }
 
     /// The paths of the first few fields that differ, such as `snakes[2].body[0]`.
-    #[doc(hidden)]
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.fields.iter().flat_map(|fields| &fields.listed).map(|field| field.path.as_str())
     }
@@ -137,7 +135,7 @@ fn resimulate(
     games: &Games,
     Evidence { opening, ticks, account, .. }: &Evidence,
     predicting: bool,
-) -> Result<(Box<dyn Run>, Hashes), Error> {
+) -> Result<(Run, Hashes), Error> {
     let mut run = games.start(&opening.header, opening.number)?;
     if let Some((checkpoint, place)) = &opening.snapshot {
         run.restore(checkpoint).map_err(|flaw| Error::line(place.number, flaw))?;

@@ -5,8 +5,9 @@ mod walk;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use serde::Serialize;
-use tickwire_sim::Game;
+use serde_content::{Serializer, Value};
+use tickwire_sim::dynamic::DynSimulation;
+use tickwire_sim::{Game, Invalid};
 
 use crate::limits::MAX_LINE_CHARS;
 pub use node::clip;
@@ -48,9 +49,33 @@ pub struct Fields {
     pub has_float: bool,
 }
 
+/// Shows a game's states to people.
+#[derive(Clone, Copy)]
+pub struct Printer {
+    /// Compares the bytes of two states, trusting neither to be one.
+    pub compare: fn([&[u8]; 2]) -> Fields,
+    pub(crate) tree: fn(&DynSimulation) -> Result<Value<'static>, Invalid>,
+}
+
+impl Printer {
+    /// For a game with no types, whose states show as they are saved.
+    pub const SAVED: Self = Self {
+        compare: |sides| Fields::of_message_pack("", sides),
+        tree: |state| rmp_serde::from_read(state.save()?.as_bytes()).map_err(Invalid::new),
+    };
+
+    /// Uses the human-readable serde form of `G`.
+    pub fn of<G: Game>() -> Self {
+        let tree = |state: &DynSimulation| {
+            let game = state.typed::<G>().expect("a printer is registered with its game").game();
+            Serializer::new().human_readable().serialize(game).map_err(Invalid::new)
+        };
+        Self { compare: Fields::of_states::<G>, tree }
+    }
+}
+
 impl Fields {
-    /// Compares the bytes of two states of `G`, trusting neither to be one.
-    pub fn of_states<G: Game>(sides: [&[u8]; 2]) -> Self {
+    fn of_states<G: Game>(sides: [&[u8]; 2]) -> Self {
         let saved = Self::of_message_pack("", sides);
         // Loading a hash map shuffles it, so only the saved form shows the order that was hashed.
         if saved.only_order && saved.form == Form::Saved {
@@ -80,16 +105,16 @@ impl Fields {
     }
 }
 
-/// The path from `root` to the first float in the saved form of `value`.
+/// The path from `root` to the first float in some MessagePack.
 ///
 /// The readable form is no evidence: a fixed-point number may well print as a fraction.
-pub fn float_path(root: &str, value: &impl Serialize) -> Option<String> {
-    Node::saved(value)?.float_path().map(|path| walk::tidy(&(root.to_owned() + &path)))
+pub fn float_path(root: &str, saved: &[u8]) -> Option<String> {
+    Node::of_message_pack(saved)?.float_path().map(|path| walk::tidy(&(root.to_owned() + &path)))
 }
 
-/// The start of `value` as it is saved, in ASCII.
-pub fn quote(value: &impl Serialize) -> String {
-    Node::saved(value).map(|node| clip(node, MAX_LINE_CHARS)).unwrap_or_default()
+/// The start of some MessagePack, in ASCII.
+pub fn quote(saved: &[u8]) -> String {
+    Node::of_message_pack(saved).map(|node| clip(node, MAX_LINE_CHARS)).unwrap_or_default()
 }
 
 /// Whether a game has packed its whole state into one string of bytes.

@@ -30,11 +30,6 @@ impl Node {
         Serializer::new().human_readable().serialize(value).ok().map(Self::from)
     }
 
-    /// The form that is saved and hashed.
-    pub fn saved(value: &impl Serialize) -> Option<Self> {
-        Serializer::new().serialize(value).ok().map(Self::from)
-    }
-
     pub fn of_message_pack(bytes: &[u8]) -> Option<Self> {
         is_message_pack(bytes).then(|| rmp_serde::from_slice::<Value>(bytes).ok())?.map(Self::from)
     }

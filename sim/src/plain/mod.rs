@@ -54,7 +54,6 @@ impl Plain {
     }
 
     /// How deep its arrays and maps nest.
-    #[doc(hidden)]
     pub fn depth(&self) -> u8 {
         reading::skip(&mut self.as_bytes())
     }

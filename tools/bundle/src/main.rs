@@ -3,19 +3,16 @@
 //! It reads the JSON messages of the wasm's `cargo build` on standard input. Its argument is the
 //! folder to fill; without one, that is `web` beside the native debug and release binaries.
 
-mod order;
-
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::io;
-use std::num::NonZero;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use flate2::{Compression, write::GzEncoder};
 use serde_json::Value;
 use wasm_bindgen_cli_support::Bindgen;
-use zopfli::{Format, Options};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 /// Holds a checksum of what the folder was made from. It is written last.
@@ -31,17 +28,20 @@ fn main() -> Result<()> {
     };
     let mut files = read_folder(&page_folder)?;
 
-    let mut checksum = crc32fast::Hasher::new();
+    let mut checksum = flate2::Crc::new();
     checksum.update(&fs::read(&wasm_path)?);
     files.values().for_each(|contents| checksum.update(contents));
-    let stamp = checksum.finalize().to_string();
+    let stamp = checksum.sum().to_string();
     folders.iter().for_each(|folder| println!("{}", folder.display()));
     folders.retain(|folder| fs::read_to_string(folder.join(STAMP)).ok().as_ref() != Some(&stamp));
     if folders.is_empty() {
         return Ok(());
     }
 
-    files.extend(bind(&wasm_path)?);
+    for (name, contents) in bind(&wasm_path)? {
+        let is_new = files.insert(name.clone(), contents).is_none();
+        ensure!(is_new, "two of the page's files are named {}", name.display());
+    }
     for (mut name, contents) in files.clone() {
         name.push(".gz");
         files.insert(name, gzip(&contents)?);
@@ -86,25 +86,30 @@ fn read_folder(folder: &Path) -> Result<Files> {
         .collect()
 }
 
-fn bind(wasm: &Path) -> Result<Files> {
+fn bind(wasm: &Path) -> Result<Vec<(OsString, Vec<u8>)>> {
     let mut bindgen = Bindgen::new();
+    bindgen.remove_name_section(true).remove_producers_section(true);
     bindgen.input_path(wasm).out_name("game").web(true)?.omit_default_module_path(false);
     let mut output = bindgen.generate_output()?;
     ensure!(
-        output.snippets().values().all(Vec::is_empty) && output.local_modules().is_empty(),
-        "a dependency brings JavaScript files of its own, which a relay does not serve"
+        output.snippets().values().all(Vec::is_empty),
+        "a dependency has inline JavaScript, which a relay does not serve"
     );
-    let wasm = order::sort_functions(&output.wasm_mut().emit_wasm())?;
-    Ok([("game.js".into(), output.js().into()), ("game_bg.wasm".into(), wasm)].into())
+    let (mut js, mut files) = (output.js().to_owned(), Vec::new());
+    // A relay serves one flat folder, so the crates' own scripts move up into that.
+    for (path, text) in output.local_modules() {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        js = js.replace(&format!("./snippets/{path}"), &format!("./{name}"));
+        files.push((name.into(), text.clone().into()));
+    }
+    files.extend([("game.js".into(), js.into()), ("game_bg.wasm".into(), output.wasm_mut().emit_wasm())]);
+    Ok(files)
 }
 
-/// Zopfli's first rounds save 4% over zlib's best, and further ones hardly anything.
-fn gzip(contents: &[u8]) -> Result<Vec<u8>> {
-    const ROUNDS: NonZero<u64> = NonZero::new(2).unwrap();
-    let (options, mut zipped) =
-        (Options { iteration_count: ROUNDS, ..Options::default() }, Vec::new());
-    zopfli::compress(options, Format::Gzip, contents, &mut zipped)?;
-    Ok(zipped)
+fn gzip(contents: &[u8]) -> io::Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
+    encoder.write_all(contents)?;
+    encoder.finish()
 }
 
 /// A relay may be serving the folder, so each file appears whole, and the page after the rest.

@@ -1,18 +1,20 @@
 //! Setting a check up, and the order in which it looks.
 
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{cell::RefCell, env, fs, io, time::Duration};
 
 use serde::Serialize;
-use tickwire_replay::fields::Fields;
-use tickwire_sim::{Bot, Game, Invalid, Plain, Tick};
+use tickwire_sim::dynamic::{DynGame, DynSimulation};
+use tickwire_sim::{Bot, Game, Invalid, Plain, Rng, Seat, Tick};
 
-use crate::child::{self, NewBrain};
 use crate::job::{Recipe, Task};
 use crate::lab::Lab;
 use crate::limits::{DEFAULT_MATCHES, DEFAULT_PATIENCE, DEFAULT_TICKS, MAX_TICKS};
 use crate::script::Case;
-use crate::{Error, Finding, Findings, compare, failure};
+use crate::subject::{Brain, Command, Subject, new_brain};
+use crate::{Error, Finding, Findings, child, compare, failure};
 
 thread_local! {
     /// What this thread's checks have given. A child process is told, so that it can pass those
@@ -25,8 +27,14 @@ thread_local! {
 /// Run it on the main thread or on a test's own, before anything that must not happen twice: see
 /// the [crate's documentation](crate).
 #[must_use]
-pub struct Check<G: Game> {
-    new_brain: Option<NewBrain<G>>,
+pub struct Check<G: ?Sized = dyn DynGame> {
+    plan: Plan,
+    game: PhantomData<fn(&G)>,
+}
+
+#[derive(Clone)]
+struct Plan {
+    subject: Subject,
     settings: Result<Plain, Invalid>,
     seed: u64,
     matches: u32,
@@ -41,68 +49,89 @@ impl<G: Game> Default for Check<G> {
     }
 }
 
+impl<G: ?Sized> Clone for Check<G> {
+    fn clone(&self) -> Self {
+        Self::with(self.plan.clone())
+    }
+}
+
 impl<G: Game> Check<G> {
     /// Four matches of 1,000 ticks from seed 1, with the default settings and random commands.
     pub fn new() -> Self {
-        Self {
-            new_brain: None,
-            settings: Ok(Plain::default()),
-            seed: 1,
-            matches: DEFAULT_MATCHES,
-            ticks: DEFAULT_TICKS,
-            patience: DEFAULT_PATIENCE,
-            logs: None,
-        }
+        Self::with(Plan::new(Subject::of::<G>()))
     }
 
     /// Has `B` play most seats, which takes a match to places that random commands do not reach.
-    pub fn bot<B: Bot<G>>(self) -> Self {
-        Self { new_brain: Some(child::new_brain::<G, B>), ..self }
+    pub fn bot<B: Bot<G>>(mut self) -> Self {
+        self.plan.subject.new_brain = Some(Arc::new(new_brain::<G, B>));
+        self
+    }
+
+    /// The same check, without the game's type in its own.
+    pub fn into_dyn(self) -> Check {
+        Check::with(self.plan)
+    }
+}
+
+impl Check {
+    /// The same for a game that is described at run time. No command can be made up for it, so a
+    /// clone of `bot` gives those of each player.
+    pub fn of_dyn(
+        game: Arc<dyn DynGame>,
+        bot: impl FnMut(&DynSimulation, Seat, &mut Rng) -> Vec<Plain> + Clone + Send + Sync + 'static,
+    ) -> Self {
+        let new_brain = move || -> Brain {
+            let mut bot = bot.clone();
+            Box::new(move |state, seat, rng| {
+                bot(state, seat, rng).into_iter().map(Command::from).collect()
+            })
+        };
+        Self::with(Plan::new(Subject {
+            new_brain: Some(Arc::new(new_brain)),
+            ..Subject::of_dyn(game)
+        }))
+    }
+}
+
+impl<G: ?Sized> Check<G> {
+    fn with(plan: Plan) -> Self {
+        Self { plan, game: PhantomData }
     }
 
     /// The game's settings, or a map of some of them.
     pub fn settings(self, settings: impl Serialize) -> Self {
-        Self { settings: Plain::encode(&settings), ..self }
+        Self::with(Plan { settings: Plain::encode(&settings), ..self.plan })
     }
 
     /// The seed of the first match. Each further match takes the next.
     pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+        Self::with(Plan { seed, ..self.plan })
     }
 
     /// How many matches to play.
     pub fn matches(self, matches: u32) -> Self {
-        Self { matches, ..self }
+        Self::with(Plan { matches, ..self.plan })
     }
 
     /// How long each match is: 1 to 1,000,000 ticks.
     pub fn ticks(self, ticks: Tick) -> Self {
-        Self { ticks, ..self }
+        Self::with(Plan { ticks, ..self.plan })
     }
 
     /// How long one step may take before it counts as a hang: 3 s by default.
     pub fn patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+        Self::with(Plan { patience, ..self.plan })
     }
 
     /// Where the findings' logs go. By default that is `tickwire-check` in the Cargo target folder
     /// that the program runs from, or else a new temporary folder.
     pub fn logs(self, folder: impl Into<PathBuf>) -> Self {
-        Self { logs: Some(folder.into()), ..self }
+        Self::with(Plan { logs: Some(folder.into()), ..self.plan })
     }
 
     /// Plays the matches, up to the first that shows a fault.
     pub fn run(self) -> Result<Findings, Error> {
-        let earlier = RESULTS.with_borrow(Vec::clone);
-        let result = match child::job() {
-            Some(job) => match job.earlier.get(earlier.len()) {
-                Some(result) => result.clone(),
-                None => child::serve::<G>(job, self.new_brain),
-            },
-            None => self.supervise(earlier),
-        };
-        RESULTS.with_borrow_mut(|results| results.push(result.clone()));
-        result
+        self.plan.run()
     }
 
     /// Runs the check as a test.
@@ -112,10 +141,41 @@ impl<G: Game> Check<G> {
     /// With the findings if there are any, and with the reason if the check cannot be run.
     #[track_caller]
     pub fn assert(self) {
-        match self.run() {
+        match self.plan.run() {
             Ok(findings) => assert!(findings.ok(), "{findings}"),
-            Err(error) => panic!("{} was not checked: {error}", G::NAME),
+            Err(error) => panic!("{} was not checked: {error}", self.plan.name()),
         }
+    }
+}
+
+impl Plan {
+    fn new(subject: Subject) -> Self {
+        Self {
+            subject,
+            settings: Ok(Plain::default()),
+            seed: 1,
+            matches: DEFAULT_MATCHES,
+            ticks: DEFAULT_TICKS,
+            patience: DEFAULT_PATIENCE,
+            logs: None,
+        }
+    }
+
+    fn name(&self) -> &str {
+        &self.subject.game.describe().name
+    }
+
+    fn run(&self) -> Result<Findings, Error> {
+        let earlier = RESULTS.with_borrow(Vec::clone);
+        let result = match child::job() {
+            Some(job) => match job.earlier.get(earlier.len()) {
+                Some(result) => result.clone(),
+                None => child::serve(job, &self.subject),
+            },
+            None => self.supervise(earlier),
+        };
+        RESULTS.with_borrow_mut(|results| results.push(result.clone()));
+        result
     }
 
     fn supervise(&self, earlier: Vec<Result<Findings, Error>>) -> Result<Findings, Error> {
@@ -127,21 +187,22 @@ impl<G: Game> Check<G> {
         }
         let settings = (self.settings.as_ref())
             .map_err(|cause| Error::Setup(format!("the settings are no plain value: {cause}")))?;
-        let lab = Lab::new(child::identity::<G>(), earlier, self.patience, Fields::of_states::<G>)?;
+        let Subject { identity, printer, takes_commands, .. } = &self.subject;
+        let lab = Lab::new(identity.clone(), earlier, self.patience, printer.compare)?;
 
-        let mut findings = Findings { game: G::NAME.into(), ..Findings::default() };
+        let mut findings = Findings { game: self.name().into(), ..Findings::default() };
         while findings.ok() && findings.matches < matches {
             let seed = self.seed.wrapping_add(findings.matches.into());
             let recipe = Recipe { settings: settings.clone(), seed, ticks };
             for Case { finding, log } in examine(&lab, recipe, &mut findings)? {
-                let name = format!("{}-{:?}-{seed}.jsonl", G::NAME, finding.fault).to_lowercase();
+                let name =
+                    format!("{}-{:?}-{seed}.jsonl", self.name(), finding.fault).to_lowercase();
                 let log = log.map(|text| self.save(&name, &text)).transpose()?;
                 findings.found.push(Finding { seed, log, ..finding });
             }
         }
-        // A command type with no values is a game that takes none, and has no size.
         let idle = findings.bot_commands + findings.random_commands == 0;
-        if findings.ok() && idle && size_of::<G::Command>() > 0 {
+        if findings.ok() && idle && *takes_commands {
             return Err(Error::Setup(
                 "no command was played, since none could be made up: give the check a bot".into(),
             ));

@@ -24,9 +24,9 @@ mod lab;
 mod limits;
 mod random;
 mod script;
+mod subject;
 mod verdict;
 
 pub use check::Check;
 pub use finding::{Error, Fault, Finding, Findings};
-#[doc(hidden)]
 pub use random::RandomBot;

@@ -38,7 +38,7 @@ pub fn run(input: &[u8]) {
     (options.record, options.input_delay) = (flags & 4 == 0, Some(flags >> 6));
     let (mut now, mut draws, mut hello) = (Time::ZERO, 0, Bytes::new());
     let mut client = Client::<Snake>::new(options, now).unwrap();
-    let mut screen = PlayScreen::<Snake, SnakeView>::new("ada".parse().unwrap());
+    let mut screen = PlayScreen::of::<Snake, SnakeView>("ada".parse().unwrap());
     screen.input(&mut client, Input::KeyDown { key: Key::Function(3), repeat: false });
     update(&mut client, now, &mut hello);
 

@@ -18,12 +18,14 @@
 //! | Simulate rigid bodies, welds and ropes | [`physics`] |
 //! | Test for determinism | [`Check`] |
 //! | Play in an engine with a frame loop of its own | [`client::Connection`] |
+//! | Play over sockets of its own | [`client::Carrier`] |
+//! | Describe a game at run time | [`dynamic`] |
 //! | Host a room in the game's own process | [`relay::Relay`] |
 //! | Play with no server | [`lan::connect`] |
 //!
 //! The default feature `sdl` opens the windows, and needs SDL 2's development package. Everything
 //! else works without it. Built for wasm, [`app`] is the browser's client, and the crate has no
-//! `Check`, `Connection`, relay or peer.
+//! `Check`, relay or peer.
 //!
 //! What these pages show is stable. Items that they hide serve Tickwire's own crates, and can
 //! change in any release.
@@ -32,13 +34,19 @@ mod app;
 #[cfg(not(target_family = "wasm"))]
 mod args;
 #[cfg(not(target_family = "wasm"))]
+mod bots;
+#[cfg(not(target_family = "wasm"))]
 mod commands;
 #[cfg(not(target_family = "wasm"))]
-mod flock;
+mod console;
+#[cfg(not(target_family = "wasm"))]
+mod files;
 #[cfg(not(target_family = "wasm"))]
 mod identity;
 #[cfg(not(target_family = "wasm"))]
 mod interrupt;
+#[cfg(not(target_family = "wasm"))]
+mod invitation;
 #[cfg(not(target_family = "wasm"))]
 mod participant;
 #[cfg(not(target_family = "wasm"))]
@@ -48,9 +56,13 @@ mod recorder;
 #[cfg(not(target_family = "wasm"))]
 mod referee;
 #[cfg(not(target_family = "wasm"))]
-mod way;
+mod registry;
+#[cfg(not(target_family = "wasm"))]
+mod target;
 #[cfg(not(target_family = "wasm"))]
 mod window;
+#[cfg(not(target_family = "wasm"))]
+mod wish;
 
 pub use app::{App, app};
 #[cfg(not(target_family = "wasm"))]
@@ -59,7 +71,7 @@ pub use tickwire_protocol::{Header, Label};
 pub use tickwire_sim::{
     Autopilot, Bot, Event, Game, Invalid, LeaveReason, Name, Order, Plain, Player, PlayerId, Rng,
     Roster, Seat, Simulation, Snapshot, StateBytes, StateHash, Step, Stepped, Think, Tick,
-    TickEvents, geometry,
+    TickEvents, dynamic, geometry,
 };
 #[cfg(not(target_family = "wasm"))]
 #[doc(inline)]

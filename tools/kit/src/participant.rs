@@ -10,18 +10,20 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use tickwire_client::{Connection, Failure, Impairment, Notice, Options, Status};
 use tickwire_relay::Inspector;
-use tickwire_sim::{Game, Name, Seat, StateHash, Tick};
+use tickwire_replay::Entry;
+use tickwire_sim::{Name, Seat, StateHash, Tick};
 
-use crate::args::{Wish, data_folder};
+use crate::files::data_folder;
 use crate::recorder::Recorder;
-use crate::way::Way;
+use crate::target::Target;
+use crate::wish::Wish;
 
 /// The first few say all that there is to say, and a broken build would write them for ever.
 const MAX_REPORTS: usize = 3;
 
 /// How to take part.
 pub struct Plan {
-    pub way: Way,
+    pub target: Target,
     pub name: Name,
     pub options: Options,
     pub seed_matters: bool,
@@ -37,15 +39,15 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(way: Way, wish: &Wish, name: Name) -> Result<Self> {
+    pub fn new(target: Target, wish: &Wish, name: Name) -> Result<Self> {
         let mut options = Options::with_random_secret(wish.header.clone())?;
         (options.from, options.password) = (wish.from.clone(), wish.password.clone());
-        Ok(Self { seed_matters: wish.seed_matters, ..Self::with_options(way, options, name) })
+        Ok(Self { seed_matters: wish.seed_matters, ..Self::with_options(target, options, name) })
     }
 
-    pub fn with_options(way: Way, options: Options, name: Name) -> Self {
+    pub fn with_options(target: Target, options: Options, name: Name) -> Self {
         Self {
-            way,
+            target,
             name,
             options,
             seed_matters: false,
@@ -88,8 +90,8 @@ pub struct Summary {
     pub failure: Option<Failure>,
 }
 
-pub struct Participant<G: Game> {
-    pub connection: Connection<G>,
+pub struct Participant {
+    pub connection: Connection,
     pub name: Name,
     wished_seed: Option<u64>,
     recorder: Option<Recorder>,
@@ -106,12 +108,12 @@ pub struct Participant<G: Game> {
     longest_gap: Duration,
 }
 
-impl<G: Game> Participant<G> {
-    pub fn connect(mut plan: Plan) -> Result<Self> {
+impl Participant {
+    pub fn connect(game: &Entry, mut plan: Plan) -> Result<Self> {
         plan.options.record = plan.recorder.is_some() || plan.inspector.is_some();
         let started = Instant::now();
         let wished_seed = plan.seed_matters.then_some(plan.options.header.seed);
-        let mut connection = plan.way.connect(plan.options)?;
+        let mut connection = plan.target.connect(game, plan.options)?;
         connection.impair(plan.impairment);
         Ok(Self {
             wished_seed,
@@ -174,7 +176,7 @@ impl<G: Game> Participant<G> {
         else {
             return;
         };
-        let room = self.connection.header().map_or(G::NAME, |header| header.room.as_str());
+        let room = self.connection.header().map_or("room", |header| header.room.as_str());
         let save = || -> Result<PathBuf> {
             let folder = self.reports_folder.as_ref().context("name a folder with --reports")?;
             fs::create_dir_all(folder)?;
@@ -201,7 +203,7 @@ impl<G: Game> Participant<G> {
 
     fn time_ticks(&mut self) {
         let (now, tick) =
-            (Instant::now(), self.connection.confirmed().map_or(0, |state| state.tick()));
+            (Instant::now(), self.connection.dyn_sight().map_or(0, |sight| sight.confirmed.tick));
         if self.join_time.is_some() {
             self.longest_gap = self.longest_gap.max(now - self.furthest.1);
         }
@@ -228,10 +230,6 @@ impl<G: Game> Participant<G> {
 
     pub fn failure(&self) -> Option<Failure> {
         if let Status::Failed(failure) = self.connection.status() { Some(failure) } else { None }
-    }
-
-    pub fn has_ended(&self) -> bool {
-        matches!(self.connection.status(), Status::Left | Status::Failed(_))
     }
 
     /// Says goodbye if that has not been done, and closes the recording.

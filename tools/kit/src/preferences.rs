@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tickwire_sim::Name;
 
-use crate::args::data_folder;
+use crate::files::data_folder;
 
 /// Far more than they take.
 const MAX_BYTES: u64 = 4096;

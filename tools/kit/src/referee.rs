@@ -5,39 +5,35 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use tickwire_client::{Address, Failure, Options};
 use tickwire_protocol::{Header, Label};
 use tickwire_relay::{Config, Referee};
+use tickwire_replay::{Entry, Games};
 
-use crate::app::Catalogue;
-use crate::flock::{AnyBot, NewBot, POLL_PAUSE, Stage};
+use crate::bots::{Bot, POLL_PAUSE};
 use crate::participant::Plan;
-use crate::way::Way;
+use crate::target::Target;
 
 /// How long a room goes without, after its referee has failed in it.
 const REST: Duration = Duration::from_secs(60);
 
 pub struct Referees {
     secret: [u8; 16],
-    games: BTreeMap<(Label, u32), NewBot>,
+    games: Games,
     calls: Receiver<Header>,
 }
 
 impl Referees {
     /// Has the relay that `config` starts trust these referees.
-    pub fn appoint(catalogue: &Catalogue, config: &mut Config) -> Result<Self> {
+    pub fn appoint(games: &Games, config: &mut Config) -> Result<Self> {
         let mut secret = [0; 16];
         getrandom::fill(&mut secret).map_err(anyhow::Error::msg)?;
-        let games = catalogue
-            .entries()
-            .iter()
-            .map(|entry| Ok(((entry.name.parse()?, entry.rules), entry.new_bot)));
-        let games: BTreeMap<_, _> = games.collect::<Result<_>>()?;
+        let key = |entry: &Entry| Ok((entry.name().parse()?, entry.describe().rules));
+        let known = games.entries().iter().map(key).collect::<Result<_>>()?;
         let (call, calls) = mpsc::sync_channel(1024);
-        config.referee =
-            Some(Referee { secret, games: games.keys().cloned().collect(), calls: call });
-        Ok(Self { secret, games, calls })
+        config.referee = Some(Referee { secret, games: known, calls: call });
+        Ok(Self { secret, games: games.clone(), calls })
     }
 
     /// Answers the relay's calls in a thread, until the relay and its config are gone.
@@ -47,7 +43,7 @@ impl Referees {
     }
 
     fn run(&self, relay: &Address) {
-        let mut rooms = BTreeMap::<Label, Box<dyn AnyBot>>::new();
+        let mut rooms = BTreeMap::<Label, Bot>::new();
         let mut resting = BTreeMap::<Label, Instant>::new();
         loop {
             let mut failures = Vec::new();
@@ -66,7 +62,7 @@ impl Referees {
                 Err(RecvTimeoutError::Disconnected) => return,
             }
             rooms.retain(|room, referee| {
-                let stays = guarded(|| stays(referee.as_mut()));
+                let stays = guarded(|| stays(referee));
                 stays.unwrap_or_else(|why| {
                     failures.push((room.clone(), why));
                     false
@@ -79,21 +75,22 @@ impl Referees {
         }
     }
 
-    fn connect(&self, relay: &Address, header: Header) -> Result<Box<dyn AnyBot>> {
-        let new_bot = self.games[&(header.game.clone(), header.rules)];
+    fn connect(&self, relay: &Address, header: Header) -> Result<Bot> {
+        let game =
+            self.games.get(header.game.as_str(), header.rules).context("its game is unknown")?;
         let mut plan = Plan::with_options(
-            Way::Relay(relay.clone()),
+            Target::Relay(relay.clone()),
             Options::new(header, self.secret),
             "referee".parse()?,
         );
         (plan.options.smooth, plan.sits) = (false, false);
-        new_bot(plan)
+        Bot::connect(game, plan)
     }
 }
 
-fn stays(referee: &mut dyn AnyBot) -> Result<bool> {
-    referee.update(Stage::Playing);
-    match referee.failure() {
+fn stays(referee: &mut Bot) -> Result<bool> {
+    referee.play();
+    match referee.participant.failure() {
         None => Ok(true),
         // That is how the relay lets it go from an empty room.
         Some(Failure::Refused(_)) => Ok(false),

@@ -4,38 +4,18 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 use anyhow::Result;
-use tickwire_client::Failure;
-use tickwire_sim::{Game, Name};
-use tickwire_ui::{Input, PlayScreen, Scene, Screen, Switches, View};
+use tickwire_ui::{Input, PlayScreen, Scene, Screen, Switches};
 
 use crate::interrupt;
-use crate::participant::{Participant, Plan, Summary};
+use crate::participant::Participant;
 use crate::preferences::Preferences;
 
-pub type NewPlayer = fn(Plan) -> Result<Box<dyn AnyPlayer>>;
-
-/// The screen of a player of any game.
-pub trait AnyPlayer: Screen {
-    fn sit(&mut self);
-    fn rename(&mut self, name: Name);
-    fn invite(&mut self, invitation: String);
-    fn take_menu_request(&mut self) -> bool;
-    fn has_joined(&self) -> bool;
-    fn failure(&self) -> Option<Failure>;
-    fn finish(self: Box<Self>) -> Result<Summary>;
+pub struct Player {
+    pub participant: Participant,
+    pub screen: PlayScreen,
 }
 
-pub fn new_player<G: Game, V: View<G>>(plan: Plan) -> Result<Box<dyn AnyPlayer>> {
-    let screen = PlayScreen::<G, V>::new(plan.name.clone()).with_menu();
-    Ok(Box::new(Player { participant: Participant::connect(plan)?, screen }))
-}
-
-struct Player<G: Game, V> {
-    participant: Participant<G>,
-    screen: PlayScreen<G, V>,
-}
-
-impl<G: Game, V: View<G>> Screen for Player<G, V> {
+impl Screen for Player {
     fn input(&mut self, input: Input) {
         self.screen.input(&mut self.participant.connection, input);
     }
@@ -52,36 +32,6 @@ impl<G: Game, V: View<G>> Screen for Player<G, V> {
 
     fn wants_quit(&self) -> bool {
         self.screen.wants_quit()
-    }
-}
-
-impl<G: Game, V: View<G>> AnyPlayer for Player<G, V> {
-    fn sit(&mut self) {
-        self.participant.connection.sit(self.participant.name.clone());
-    }
-
-    fn rename(&mut self, name: Name) {
-        self.screen.rename(name);
-    }
-
-    fn invite(&mut self, invitation: String) {
-        self.screen.invite(invitation);
-    }
-
-    fn take_menu_request(&mut self) -> bool {
-        self.screen.take_menu_request()
-    }
-
-    fn has_joined(&self) -> bool {
-        self.participant.has_joined()
-    }
-
-    fn failure(&self) -> Option<Failure> {
-        self.participant.failure()
-    }
-
-    fn finish(self: Box<Self>) -> Result<Summary> {
-        self.participant.finish()
     }
 }
 

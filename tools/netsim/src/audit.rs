@@ -6,7 +6,7 @@ use std::time::Duration;
 use tickwire_client::Status;
 use tickwire_protocol::{Impairment, Line};
 use tickwire_replay::Games;
-use tickwire_sim::{Event, Game, Order, Plain, PlayerId, Simulation, StateHash, Tick, TickEvents};
+use tickwire_sim::{Event, Game, Order, Plain, PlayerId, StateHash, Tick, TickEvents, dynamic};
 
 use crate::{Peer, World};
 
@@ -95,7 +95,7 @@ impl<G: Game> World<G> {
     /// Simulates the log's last part, on to the furthest tick that a client has confirmed.
     fn truth(&self) -> Result<Truth, String> {
         let start = self.log.iter().rposition(|line| matches!(line, Line::Header(_))).unwrap_or(0);
-        let mut state = Simulation::<G>::new(&self.header.settings, self.header.seed)
+        let mut state = dynamic::of::<G>().create(&self.header.settings, self.header.seed)
             .map_err(|why| why.to_string())?;
         if let Some(Line::Snapshot(from)) = self.log.get(start + 1) {
             let restored = from

@@ -14,7 +14,7 @@ use tickwire_protocol::{Header, Impairment};
 use tickwire_sim::{Bot, Game, Order, Plain, Rng, Seat};
 
 use crate::probe::{Counter, Probe};
-use crate::{Carrier, World};
+use crate::{Transport, World};
 
 const INCIDENTS: u32 = 24;
 
@@ -88,7 +88,7 @@ fn arrive<G: Game, B: Bot<G>>(world: &mut World<G>, rng: &mut Rng) {
         options.input_delay = rng.chance(1, 4).then(|| rng.below(5) as u8);
     });
     let peer = &mut world[index];
-    peer.carrier = if rng.chance(3, 4) { Carrier::Udp } else { Carrier::WebSocket };
+    peer.transport = if rng.chance(3, 4) { Transport::Udp } else { Transport::WebSocket };
     peer.path.impairment = weather(rng);
     peer.path.duplicate_percent = if rng.chance(1, 4) { 20 } else { 0 };
     peer.frame = Duration::from_millis(4) + millis(rng, 30);

@@ -4,6 +4,7 @@
 //! the same without a relay. A world can also store its rooms, on a [`Disk`] that fails.
 
 mod audit;
+mod carrier;
 mod chaos;
 mod mesh;
 mod path;
@@ -14,7 +15,7 @@ mod world;
 
 pub use chaos::{Topology, run_seeds};
 pub use mesh::Mesh;
-pub use path::{Carrier, Path};
+pub use path::{Path, Transport};
 pub use peer::Peer;
 pub use storage::{Disk, Stop, Store};
 pub use world::World;

@@ -10,7 +10,7 @@ use tickwire_sim::Rng;
 
 /// What a client dials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Carrier {
+pub enum Transport {
     /// The real datagram link, with UDP's handshake.
     Udp,
     /// A reliable stream, on which a loss is a stall.

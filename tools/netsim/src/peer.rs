@@ -1,18 +1,16 @@
-//! One simulated machine: a client, its clock, its driver and its player.
+//! One simulated machine: a client, its clock and its player.
 
 use std::collections::BTreeMap;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
-use tickwire_client::{Client, Notice, Options, Status, Transmit};
-use tickwire_lan::{Delivery, Node};
-use tickwire_protocol::wire::udp::Dialler;
-use tickwire_protocol::wire::{Lane, ToRelay};
+use tickwire_client::{Client, Notice, Options};
+use tickwire_lan::Node;
 use tickwire_protocol::{Desync, Line, Time};
-use tickwire_relay::ConnectionId;
 use tickwire_sim::{Autopilot, Bot, Game, Plain, PlayerId, Rng, Seat, Simulation, StateHash, Tick};
 
-use crate::path::{Cargo, Carrier, Path};
+use crate::carrier::{Socket, Tamper, Wire};
+use crate::path::{Cargo, Path, Transport};
 use crate::probe;
 
 type Player<G> = Box<dyn FnMut(&Simulation<G>, Seat, &mut Rng) -> Vec<<G as Game>::Command>>;
@@ -24,7 +22,7 @@ pub struct Peer<G: Game> {
     /// Who it is in the room.
     pub id: PlayerId,
     /// What it dials next.
-    pub carrier: Carrier,
+    pub transport: Transport,
     /// Its way to the relay.
     pub path: Path,
     /// The time between its updates.
@@ -38,7 +36,7 @@ pub struct Peer<G: Game> {
     /// If set, it gets the real time that each of the client's updates takes.
     pub update_times: Option<Vec<Duration>>,
     /// Rewrites what it says, to make a liar of it.
-    pub tamper: Option<Box<dyn FnMut(ToRelay) -> Vec<ToRelay>>>,
+    pub tamper: Option<Tamper>,
     /// Whether its hashes are meant to differ, so that the audit leaves them out.
     pub faulty: bool,
     /// All that it has been told.
@@ -62,19 +60,10 @@ pub struct Peer<G: Game> {
     pub(crate) node: Option<Node>,
     player: Option<Player<G>>,
     played_tick: Tick,
-    index: u16,
-    link: Link,
-    /// Rises with each new socket, and each time a NAT gives the socket a new port.
-    port: u16,
+    socket: Socket,
     clock_origin: Time,
     next_frame: Time,
     rng: Rng,
-}
-
-enum Link {
-    None,
-    Udp(Box<Dialler>),
-    Stream(ConnectionId),
 }
 
 impl<G: Game> Peer<G> {
@@ -87,7 +76,7 @@ impl<G: Game> Peer<G> {
             id: PlayerId::of(&options.secret),
             client: Client::new(options, clock_origin + (now - Time::ZERO))
                 .expect("the settings are sound"),
-            carrier: Carrier::Udp,
+            transport: Transport::Udp,
             path: Path::new(rng),
             frame: Duration::from_millis(8),
             frozen_until: Time::ZERO,
@@ -108,9 +97,7 @@ impl<G: Game> Peer<G> {
             node: None,
             player: None,
             played_tick: 0,
-            index,
-            link: Link::None,
-            port: 0,
+            socket: Socket::new(index),
             clock_origin,
             next_frame: now,
             rng: Rng::new(rng.next_u64()),
@@ -126,7 +113,7 @@ impl<G: Game> Peer<G> {
 
     /// Asks for a seat.
     pub fn sit(&mut self) {
-        self.client.sit(format!("peer-{}", self.index).parse().expect("that is a name"));
+        self.client.sit(format!("peer-{}", self.socket.host).parse().expect("that is a name"));
     }
 
     /// Its bot stops sending commands.
@@ -143,12 +130,12 @@ impl<G: Game> Peer<G> {
 
     /// Its datagrams come from another address from now on, and those to the old one are lost.
     pub fn change_address(&mut self) {
-        self.port += 1;
+        self.socket.port += 1;
     }
 
     /// The process dies without a goodbye. Its system closes a stream, and says nothing on UDP.
     pub fn kill(&mut self, now: Time) {
-        self.hang_up(now);
+        self.socket.close(&mut self.path, now);
         self.killed = true;
     }
 
@@ -159,7 +146,7 @@ impl<G: Game> Peer<G> {
 
     /// Whether it is still running.
     pub fn is_alive(&self) -> bool {
-        !self.killed && !matches!(self.client.status(), Status::Left | Status::Failed(_))
+        !self.killed && !self.client.status().has_ended()
     }
 
     /// The peer that has an address, or a connection.
@@ -171,10 +158,6 @@ impl<G: Game> Peer<G> {
             Cargo::Datagram(address, _) => unreachable!("nobody has {address}"),
             Cargo::Message(id, ..) | Cargo::Closed(id) => (id.0 >> 16) as usize,
         }
-    }
-
-    fn address(&self) -> SocketAddr {
-        (Ipv4Addr::from_bits(0x7f01_0000 | u32::from(self.index)), self.port).into()
     }
 
     /// What its own clock says at the true time `now`.
@@ -191,15 +174,8 @@ impl<G: Game> Peer<G> {
             return false;
         }
         let local = self.local_time(now);
-        while let Some(cargo) = self.path.receive(false, now) {
-            self.receive(cargo, local);
-        }
-        while let Some(delivery) = self.node.as_mut().and_then(Node::poll_delivery) {
-            match delivery {
-                Delivery::Message(message) => self.client.handle_message(&message, local),
-                Delivery::Lost => self.client.handle_lost("the room has moved", local),
-            }
-        }
+        let (client, mut wire) = self.wire(now);
+        client.receive_from(&mut wire, local);
         let (steps_before, step_cost) = (probe::steps_run(), self.step_cost);
         let spent = move || step_cost * (probe::steps_run() - steps_before) as u32;
         let stopwatch = self.update_times.as_mut().map(|times| (times, Instant::now()));
@@ -210,27 +186,17 @@ impl<G: Game> Peer<G> {
         self.next_frame = now + spent() + self.frame;
         self.collect();
         self.think();
-        self.transmit(local, now);
+        let (client, mut wire) = self.wire(now);
+        client.flush_to(&mut wire, local);
         true
     }
 
-    fn receive(&mut self, cargo: Cargo, local: Time) {
-        let address = self.address();
-        match (cargo, &mut self.link) {
-            (Cargo::Datagram(to, bytes), Link::Udp(dialler)) if to == address => {
-                dialler.handle_datagram(&bytes, local).expect("the relay keeps to the protocol");
-                while let Some(message) = dialler.poll_message() {
-                    self.client.handle_message(&message, local);
-                }
-            }
-            (Cargo::Message(id, _, message), Link::Stream(own)) if id == *own => {
-                self.client.handle_message(&message, local);
-            }
-            (Cargo::Closed(id), Link::Stream(own)) if id == *own => {
-                self.client.handle_lost("closed", local)
-            }
-            _ => {}
-        }
+    fn wire(&mut self, now: Time) -> (&mut Client<G>, Wire<'_>) {
+        let Self { client, socket, path, node, tamper, rng, transport, .. } = self;
+        (
+            client,
+            Wire { socket, path, node: node.as_mut(), tamper, rng, transport: *transport, now },
+        )
     }
 
     fn collect(&mut self) {
@@ -242,10 +208,6 @@ impl<G: Game> Peer<G> {
                 self.hashes.retain(|at, _| *at <= tick);
             }
             self.notices.push(notice);
-        }
-        if let Some(node) = &mut self.node {
-            self.notices.extend(node.poll_notice());
-            self.client.poll_checkpoint().iter().for_each(|checkpoint| node.keep(checkpoint));
         }
         self.desyncs.extend(self.client.poll_desync());
         self.effects.extend(self.client.take_effects());
@@ -262,72 +224,6 @@ impl<G: Game> Peer<G> {
                 // A refusal is a fair answer, and the audit then expects nothing of the command.
                 let _ = self.send(&command);
             }
-        }
-    }
-
-    fn transmit(&mut self, local: Time, now: Time) {
-        while let Some(transmit) = self.client.poll_transmit() {
-            if let Some(node) = &mut self.node {
-                match transmit {
-                    Transmit::Dial => node.dial(local),
-                    Transmit::Message(lane, bytes) => node.send(lane, bytes, local),
-                    _ => node.quit(local),
-                }
-                continue;
-            }
-            match transmit {
-                Transmit::Dial => self.dial(local, now),
-                Transmit::Message(lane, bytes) => match (&mut self.tamper, ToRelay::decode(&bytes))
-                {
-                    (Some(tamper), Ok(message)) => {
-                        tamper(message)
-                            .iter()
-                            .for_each(|forged| self.carry(lane, forged.encode(), now));
-                    }
-                    _ => self.carry(lane, bytes, now),
-                },
-                _ => {
-                    self.flush(local, now);
-                    self.hang_up(now);
-                }
-            }
-        }
-        self.flush(local, now);
-    }
-
-    fn dial(&mut self, local: Time, now: Time) {
-        self.hang_up(now);
-        self.port += 1;
-        self.link = match self.carrier {
-            Carrier::Udp => {
-                Link::Udp(Box::new(Dialler::new(self.rng.next_u64().to_le_bytes(), local)))
-            }
-            Carrier::WebSocket => {
-                Link::Stream(ConnectionId(u64::from(self.index) << 16 | u64::from(self.port)))
-            }
-        };
-    }
-
-    fn carry(&mut self, lane: Lane, message: bytes::Bytes, now: Time) {
-        match &mut self.link {
-            Link::Udp(dialler) => dialler.send(lane, message),
-            Link::Stream(id) => self.path.send(true, Cargo::Message(*id, lane, message), now),
-            Link::None => {}
-        }
-    }
-
-    fn flush(&mut self, local: Time, now: Time) {
-        let address = self.address();
-        while let Link::Udp(dialler) = &mut self.link
-            && let Some(datagram) = dialler.poll_datagram(local)
-        {
-            self.path.send(true, Cargo::Datagram(address, datagram), now);
-        }
-    }
-
-    fn hang_up(&mut self, now: Time) {
-        if let Link::Stream(id) = std::mem::replace(&mut self.link, Link::None) {
-            self.path.send(true, Cargo::Closed(id), now);
         }
     }
 }

@@ -1,20 +1,18 @@
 //! A peer on real sockets. It runs in the background, so a slow frame holds up nobody's ticks.
 
 mod driver;
-mod route;
+mod peer;
 mod scout;
 mod sockets;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::time::Duration;
 
-use tickwire_client::{Connection, Options};
+use tickwire_client::{Client, Connection, Options, Time};
 use tickwire_sim::{Game, Invalid};
 
-use self::route::PeerRoute;
+pub use self::peer::Peer;
 pub use self::scout::{Nearby, Scout};
-use self::sockets::Sockets;
 
 /// How to find the other peers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,9 +76,6 @@ pub enum Error {
 /// # Ok(()) }
 /// ```
 pub fn connect<G: Game>(config: Config, mut options: Options) -> Result<Connection<G>, Error> {
-    // A peer that finds no room starts one, so there is nothing to give up on.
-    options.connect_time = Duration::MAX;
-    options.header.validate()?;
-    let route = PeerRoute::start(Sockets::open(config)?, &options)?;
-    Ok(Connection::through(Box::new(route), options)?)
+    let peer = Peer::start(config, &mut options)?;
+    Ok(Connection::new(Client::new(options, Time::ZERO)?, peer))
 }

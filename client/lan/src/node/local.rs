@@ -10,7 +10,6 @@ use crate::mirror::Mirror;
 
 /// Something for the client.
 #[derive(Debug)]
-#[doc(hidden)]
 pub enum Delivery {
     /// A message from the room.
     Message(Bytes),

@@ -36,7 +36,6 @@ static GOODBYE: LazyLock<Bytes> = LazyLock::new(|| ToRelay::Goodbye.encode());
 
 /// How a peer finds the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
 pub enum Discovery {
     /// By their beacons.
     Broadcast,
@@ -50,7 +49,6 @@ pub enum Discovery {
 }
 
 /// A peer without its sockets and clock. After any input, call `poll_datagram` until it is empty.
-#[doc(hidden)]
 pub struct Node {
     /// The room to start if there is none.
     wish: (Header, Option<Checkpoint>),

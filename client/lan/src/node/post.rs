@@ -11,7 +11,6 @@ use crate::note::{NodeId, Note, State, Topic};
 
 /// Where a datagram goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
 pub enum Destination {
     /// To one peer.
     Peer(SocketAddr),

@@ -19,7 +19,6 @@ const MAX_ADDRESS_CHARS: usize = 270;
 /// What the player has chosen in a [`Menu`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub enum Choice {
     /// A new match of the menu's game, against bots.
     Bots,
@@ -42,12 +41,11 @@ pub enum Choice {
 ///
 /// While it is open, give it the input and draw it over the game. It stays open after a choice,
 /// so that its owner can [`tell`](Self::tell) how that is going, and then close it.
-#[doc(hidden)]
 pub struct Menu {
     /// Whether there is a match to go back to. Without one the player cannot close the menu.
     pub can_resume: bool,
     is_open: bool,
-    games: Vec<&'static str>,
+    games: Vec<String>,
     game: usize,
     /// What the name's field held when it was last valid.
     name: Name,
@@ -70,7 +68,7 @@ enum Note {
 
 impl Menu {
     /// A closed menu with `game` chosen. It offers `games` too, if any of them is another.
-    pub fn new(game: &'static str, games: &[&'static str], name: Name) -> Self {
+    pub fn new(game: &str, games: &[&str], name: Name) -> Self {
         let mut offered = Vec::new();
         for &other in games.iter().chain([&game]) {
             if !offered.contains(&other) {
@@ -81,7 +79,7 @@ impl Menu {
             can_resume: true,
             is_open: false,
             game: offered.iter().position(|&other| other == game).unwrap_or_default(),
-            games: offered,
+            games: offered.iter().map(|&name| name.to_owned()).collect(),
             typed_name: name.to_string(),
             name,
             address: String::new(),
@@ -117,8 +115,8 @@ impl Menu {
     }
 
     /// The chosen game.
-    pub fn game(&self) -> &'static str {
-        self.games[self.game]
+    pub fn game(&self) -> &str {
+        &self.games[self.game]
     }
 
     /// The chosen name.
@@ -173,7 +171,7 @@ impl Menu {
                 Key::Down | Key::Tab => self.step(true),
                 Key::Left | Key::Right if self.focus == Entry::Game => self.turn(key == Key::Right),
                 Key::Left | Key::Right if self.focus == Entry::Nearby => {
-                    self.nearby.turn(self.game(), key == Key::Right);
+                    self.nearby.turn(&self.games[self.game], key == Key::Right);
                 }
                 Key::Left | Key::Right if self.focus.is_in_foot() => self.step(key == Key::Right),
                 Key::Backspace => self.edit(|text| _ = text.pop()),
@@ -216,7 +214,7 @@ impl Menu {
         match entry {
             Entry::Game => self.turn(at.x > card::value_of(rect).centre().x),
             Entry::Nearby if self.nearby.has_others(self.game()) && card::is_on_arrow(rect, at) => {
-                self.nearby.turn(self.game(), at.x > card::value_of(rect).centre().x);
+                self.nearby.turn(&self.games[self.game], at.x > card::value_of(rect).centre().x);
             }
             Entry::Name => {}
             Entry::Join if card::value_of(rect).contains(at) => {}

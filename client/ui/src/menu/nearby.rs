@@ -5,7 +5,6 @@ use super::{Choice, neighbour, title_case};
 /// A match that a peer on the network is running.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct NearbyGame {
     /// The game's name.
     pub game: String,

@@ -5,7 +5,8 @@ mod overlay;
 
 use std::time::Duration;
 
-use tickwire_client::{Client, Notice, Refusal, Status};
+use tickwire_client::{Client, DynSight, Notice, Refusal, Status};
+use tickwire_sim::dynamic::{self, Description};
 use tickwire_sim::{Game, Name, Order};
 
 use self::{banner::Banner, overlay::Overlay};
@@ -13,7 +14,7 @@ use crate::{
     Colour, Device, Hint, Input, Key, Scene, View,
     buttons::Buttons,
     hints,
-    stage::{Chrome, Sent, Stage},
+    stage::{Chrome, Sent, Stage, Viewer},
     theme,
     toasts::Toasts,
     top_bar::TopBar,
@@ -34,9 +35,9 @@ const OWNER_KEYS: [Hint; 2] = [Hint::new("P", "pause"), Hint::new("L", "lock sea
 ///
 /// The caller owns the client and keeps it updated; it wraps the two in a
 /// [`Screen`](crate::Screen), and passes each of the client's notices to [`notice`](Self::notice).
-#[doc(hidden)]
-pub struct PlayScreen<G, V> {
-    stage: Stage<G, V>,
+pub struct PlayScreen {
+    game: Description,
+    stage: Box<dyn Stage>,
     device: Device,
     buttons: Buttons,
     name: Name,
@@ -57,11 +58,17 @@ enum Quitting {
     Yes,
 }
 
-impl<G: Game, V: View<G>> PlayScreen<G, V> {
-    /// A screen for a player who will join as `name`.
-    pub fn new(name: Name) -> Self {
+impl PlayScreen {
+    /// A screen for a player of `G` who will join as `name`.
+    pub fn of<G: Game, V: View<G>>(name: Name) -> Self {
+        Self::new(dynamic::of::<G>().describe(), Viewer::of::<G, V>(), name)
+    }
+
+    /// The same for any game, whose view `viewer` is.
+    pub fn new(game: &Description, viewer: Viewer, name: Name) -> Self {
         Self {
-            stage: Stage::new(),
+            game: game.clone(),
+            stage: viewer.0(),
             device: Device::default(),
             buttons: Buttons::default(),
             name,
@@ -97,8 +104,8 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
     }
 
     /// Takes one input.
-    pub fn input(&mut self, client: &mut Client<G>, input: Input) {
-        let ended = matches!(client.status(), Status::Failed(_) | Status::Left);
+    pub fn input(&mut self, client: &mut Client<impl ?Sized>, input: Input) {
+        let ended = client.status().has_ended();
         self.device.follow(input);
         match (self.quitting, self.buttons.pressed(input).or(input.pressed())) {
             (_, Some(Key::Function(3))) => self.overlay.toggle(client),
@@ -121,11 +128,14 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
                 client.request_sync();
                 self.toasts.show("asked the room for a sync".to_owned(), theme::ACCENT);
             }
-            (_, Some(Key::P)) if G::HAS_OWNER => {
+            (_, Some(Key::P)) if self.game.has_owner => {
                 self.order(client, Order::Pause(client.status() != Status::Paused));
             }
-            (_, Some(Key::L)) if G::HAS_OWNER => {
-                self.order(client, Order::Lock(client.sight().is_some_and(|sight| !sight.locked)));
+            (_, Some(Key::L)) if self.game.has_owner => {
+                self.order(
+                    client,
+                    Order::Lock(client.dyn_sight().is_some_and(|sight| !sight.roster().locked)),
+                );
             }
             _ => self.pass_to_view(client, input),
         }
@@ -142,20 +152,25 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
     }
 
     /// Moves on by `elapsed`, the time since the last call, and draws into an empty scene.
-    pub fn draw(&mut self, client: &mut Client<G>, scene: &mut Scene, elapsed: Duration) {
-        if let Some(sent) = client.sight().map(|sight| self.stage.steer(&sight)) {
+    pub fn draw(&mut self, client: &mut Client<impl ?Sized>, scene: &mut Scene, elapsed: Duration) {
+        if let Some(sent) = client.dyn_sight().map(|sight| self.stage.steer(&sight)) {
             self.send(client, sent);
         }
-        let effects = client.take_effects();
-        let (sight, header) = (client.sight(), client.header());
-        let count =
-            sight.as_ref().zip(header).map(|(sight, room)| (sight.players.len(), room.seats));
-        let locked =
-            if sight.as_ref().is_some_and(|sight| sight.locked) { ", seats locked" } else { "" };
+        let effects = client.take_dyn_effects();
+        let (sight, header) = (client.dyn_sight(), client.header());
+        let count = sight
+            .as_ref()
+            .zip(header)
+            .map(|(sight, room)| (sight.roster().players().len(), room.seats));
+        let locked = if sight.as_ref().is_some_and(|sight| sight.roster().locked) {
+            ", seats locked"
+        } else {
+            ""
+        };
         // A watcher's W, A, S and D move the camera, whatever they do for a player.
         let watching = sight.as_ref().is_some_and(|sight| self.stage.is_watching(sight));
         let top_bar = TopBar {
-            title: header.map_or(G::NAME, |header| header.room.as_str()),
+            title: header.map_or(self.game.name.as_str(), |header| header.room.as_str()),
             detail: &count.map_or_else(String::new, |(taken, seats)| {
                 format!("{taken} of {seats} players{locked}")
             }),
@@ -199,10 +214,10 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
     }
 
     /// The window's title: the game, and the room if it has another name.
-    pub fn title(&self, client: &Client<G>) -> String {
+    pub fn title(&self, client: &Client<impl ?Sized>) -> String {
         match client.header().filter(|header| header.room != header.game) {
-            Some(header) => format!("{} ({}) - Tickwire", G::NAME, header.room),
-            None => format!("{} - Tickwire", G::NAME),
+            Some(header) => format!("{} ({}) - Tickwire", self.game.name, header.room),
+            None => format!("{} - Tickwire", self.game.name),
         }
     }
 
@@ -212,28 +227,31 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
     }
 
     fn hints(&self, watching: bool) -> Vec<Hint> {
-        let mut hints = if watching { Vec::new() } else { hints::of(V::KEYS, self.device) };
+        let mut hints =
+            if watching { Vec::new() } else { hints::of(self.stage.keys(), self.device) };
         if self.device == Device::Keyboard {
-            hints.extend(OWNER_KEYS.into_iter().filter(|_| G::HAS_OWNER && !watching));
+            hints.extend(OWNER_KEYS.into_iter().filter(|_| self.game.has_owner && !watching));
             hints.extend(SHELL_KEYS);
         }
         hints.extend(hints::of(&MENU_KEYS, self.device).into_iter().filter(|_| self.has_menu));
         hints
     }
 
-    fn touch_buttons(&self, client: &Client<G>) -> Vec<(&'static str, Key)> {
+    fn touch_buttons(&self, client: &Client<impl ?Sized>) -> Vec<(&'static str, Key)> {
         let mut buttons = vec![if self.has_menu { ("menu", Key::Menu) } else { ("quit", Key::Q) }];
-        if let Some(sight) = client.sight().filter(|it| it.seat.is_some() && it.owner() == it.seat)
-        {
-            buttons.push((if sight.locked { "unlock" } else { "lock" }, Key::L));
-            buttons.push((if sight.paused { "resume" } else { "pause" }, Key::P));
+        let owns = |it: &DynSight| {
+            it.roster().players().first().is_some_and(|first| Some(first.seat) == it.seat)
+        };
+        if let Some(sight) = client.dyn_sight().filter(|it| self.game.has_owner && owns(it)) {
+            buttons.push((if sight.roster().locked { "unlock" } else { "lock" }, Key::L));
+            buttons.push((if sight.roster().paused { "resume" } else { "pause" }, Key::P));
         }
         // A second tap on "quit" must not answer the question that the first has asked.
         buttons.retain(|_| self.device == Device::Touch && self.quitting == Quitting::No);
         buttons
     }
 
-    fn banner_for(&self, client: &Client<G>, full: bool) -> Option<Banner> {
+    fn banner_for(&self, client: &Client<impl ?Sized>, full: bool) -> Option<Banner> {
         Some(match client.status() {
             Status::Failed(failure) => Banner::Failed(failure.to_string()),
             Status::Left => return None,
@@ -245,7 +263,7 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
             Status::Reconnecting => Banner::Reconnecting,
             Status::Waiting => Banner::Waiting,
             Status::Paused if client.seat().is_some() => {
-                let owner = client.sight()?.players.first()?;
+                let owner = client.dyn_sight()?.roster().players().first()?;
                 Banner::Paused(
                     Some(owner.name.clone()).filter(|_| Some(owner.seat) != client.seat()),
                 )
@@ -257,16 +275,16 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
         })
     }
 
-    fn pass_to_view(&mut self, client: &mut Client<G>, input: Input) {
-        match client.sight().map(|sight| self.stage.input(input, &sight)) {
+    fn pass_to_view(&mut self, client: &mut Client<impl ?Sized>, input: Input) {
+        match client.dyn_sight().map(|sight| self.stage.input(input, &sight)) {
             Some(sent) => self.send(client, sent),
             None => self.stage.forget_held(),
         }
     }
 
-    fn send(&mut self, client: &mut Client<G>, sent: Sent<G>) {
-        for command in &sent.commands {
-            match client.send(command) {
+    fn send(&mut self, client: &mut Client<impl ?Sized>, sent: Sent) {
+        for command in sent.commands {
+            match command.map_err(Refusal::NotPlain).and_then(|plain| client.send_plain(plain)) {
                 Ok(()) | Err(Refusal::NotSeated) => {}
                 Err(refusal) => self.toasts.show(refusal.to_string(), theme::WARNING),
             }
@@ -274,14 +292,14 @@ impl<G: Game, V: View<G>> PlayScreen<G, V> {
         sent.orders.into_iter().for_each(|order| self.order(client, order));
     }
 
-    fn order(&mut self, client: &mut Client<G>, order: Order) {
+    fn order(&mut self, client: &mut Client<impl ?Sized>, order: Order) {
         if let Err(refusal) = client.order(order) {
             self.toasts.show(refusal.to_string(), theme::WARNING);
         }
     }
 }
 
-fn status_light<G: Game>(client: &Client<G>) -> (&'static str, Colour) {
+fn status_light(client: &Client<impl ?Sized>) -> (&'static str, Colour) {
     match client.status() {
         Status::Live if client.seat().is_some() => ("playing", theme::ACCENT),
         Status::Live => ("watching", theme::MUTED),

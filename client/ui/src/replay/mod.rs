@@ -2,14 +2,14 @@
 
 mod budget;
 mod playback;
+mod stages;
 #[cfg(test)]
 mod tests;
 mod tray;
-mod views;
 
 use std::time::Duration;
 
-use tickwire_replay::Timeline;
+use tickwire_replay::{Games, Timeline};
 use tickwire_sim::Invalid;
 
 use crate::{
@@ -17,9 +17,8 @@ use crate::{
     stage::Chrome, stand_ins::StandIns, theme, top_bar::TopBar,
 };
 use playback::{Action, Playback, State};
+use stages::Stages;
 use tray::Tray;
-use views::Stages;
-pub use views::Views;
 
 const SHORT_JUMP_S: i64 = 5;
 const LONG_JUMP_S: i64 = 60;
@@ -42,7 +41,6 @@ const HINTS: &[Hint] = &[
 ///
 /// Its title ends in the tick and one of `playing`, `paused`, `seeking` and `ended`, as in
 /// `Tickwire replay: den, tick 120, paused`.
-#[doc(hidden)]
 pub struct ReplayScreen {
     playback: Playback,
     stages: Stages,
@@ -56,9 +54,9 @@ pub struct ReplayScreen {
 }
 
 impl ReplayScreen {
-    /// Starts playing from the timeline's position. It fails if `views` lacks a part's game.
-    pub fn new(timeline: Timeline, views: &Views) -> Result<Self, Invalid> {
-        let stages = Stages::new(views, &timeline)?;
+    /// Starts playing from the timeline's position. It fails if a part's game has no view.
+    pub fn new(timeline: Timeline, games: &Games) -> Result<Self, Invalid> {
+        let stages = Stages::new(games, &timeline)?;
         let playback = Playback::new(timeline);
         let (buttons, device, stand_ins) = Default::default();
         Ok(Self {
@@ -147,13 +145,13 @@ impl Screen for ReplayScreen {
             }
         };
         if !taken {
-            self.stages.shown(self.playback.timeline()).input(input, &self.playback);
+            self.stages.input(input, &self.playback);
         }
     }
 
     fn draw(&mut self, scene: &mut Scene, elapsed: Duration) {
         let Self { playback, stages, .. } = self;
-        playback.advance(elapsed, |timeline| stages.shown(timeline).collect_effects(timeline));
+        playback.advance(elapsed, |timeline| stages.collect_effects(timeline));
 
         let jumped = playback.take_jump();
         let timeline = playback.timeline();
@@ -181,7 +179,7 @@ impl Screen for ReplayScreen {
             shows_ranking: true,
         };
 
-        let layout = stages.shown(timeline).draw(scene, playback, elapsed, &chrome);
+        let layout = stages.draw(scene, playback, elapsed, &chrome);
         if playback.speed() > 0 || state == State::Seeking {
             scene.silence();
         }

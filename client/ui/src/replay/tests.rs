@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use tickwire_replay::Timeline;
 use tickwire_sim::{Game, Invalid, Step};
 
-use super::{ReplayScreen, Views, tray::clock};
+use super::{Games, ReplayScreen, tray::clock};
+use crate::Viewer;
 use crate::{Button, Colour, Frame, Input, Key, Point, Scene, Screen, Shape, View};
 
 /// Counts its ticks, and emits each as an effect.
@@ -65,10 +66,12 @@ fn part(rules: u32, seed: u64, ticks: u64) -> String {
     format!("{{\"tickwire\":1,{room},\"rules\":{rules},\"seed\":{seed}}}\n{{\"tick\":{ticks}}}\n")
 }
 
-fn timeline(log: String) -> (Timeline, Views) {
-    let mut views = Views::new();
-    views.add::<Count<1>, Witness>().add::<Count<2>, Witness>();
-    (Timeline::open(views.games(), Cursor::new(log)).unwrap(), views)
+fn timeline(log: String) -> (Timeline, Games) {
+    let mut games = Games::new();
+    games
+        .extend::<Count<1>>(Viewer::of::<Count<1>, Witness>())
+        .extend::<Count<2>>(Viewer::of::<Count<2>, Witness>());
+    (Timeline::open(&games, Cursor::new(log)).unwrap(), games)
 }
 
 /// At this size a unit of the layout is not a pixel.
@@ -81,8 +84,8 @@ struct Host {
 
 impl Host {
     fn new(log: String) -> Self {
-        let (timeline, views) = timeline(log);
-        let screen = ReplayScreen::new(timeline, &views).unwrap();
+        let (timeline, games) = timeline(log);
+        let screen = ReplayScreen::new(timeline, &games).unwrap();
         let mut host = Self { screen, scene: Scene::new(WINDOW) };
         host.frame(0);
         host
@@ -281,9 +284,9 @@ fn each_part_is_shown_by_the_view_of_its_own_rules() {
     host.press(Key::Home);
     host.assert_shows("rules 1 at 0.00");
 
-    let mut views = Views::new();
-    views.add::<Count<1>, Witness>();
-    let refusal = ReplayScreen::new(timeline(part(2, 0, 1)).0, &views).err().unwrap();
+    let mut games = Games::new();
+    games.extend::<Count<1>>(Viewer::of::<Count<1>, Witness>());
+    let refusal = ReplayScreen::new(timeline(part(2, 0, 1)).0, &games).err().unwrap();
     assert_eq!(refusal.to_string(), "this program has no view for rules 2 of count");
 }
 

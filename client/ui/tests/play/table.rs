@@ -1,6 +1,7 @@
 //! A play screen, its client and other players, all on a real relay under a virtual clock.
 
 use std::collections::VecDeque;
+use std::marker::PhantomData;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -25,7 +26,8 @@ pub struct Peer<G: Game> {
 }
 
 pub struct Table<G: Game, V> {
-    pub screen: PlayScreen<G, V>,
+    view: PhantomData<V>,
+    pub screen: PlayScreen,
     /// The first is the screen's.
     pub peers: Vec<Peer<G>>,
     pub syncs: usize,
@@ -39,9 +41,18 @@ impl<G: Game, V: View<G>> Table<G, V> {
     pub fn new(seats: u8) -> Self {
         let mut header = Header::for_game::<G>(&Plain::default(), 7).unwrap();
         (header.room, header.seats) = ("attic".parse().unwrap(), seats);
-        let screen = PlayScreen::new("ada".parse().unwrap());
+        let screen = PlayScreen::of::<G, V>("ada".parse().unwrap());
         let (hub, now) = (Hub::new(1, [2; 16]), Time::ZERO);
-        let mut table = Self { screen, peers: Vec::new(), syncs: 0, header, hub, now, dialled: 0 };
+        let mut table = Self {
+            view: PhantomData,
+            screen,
+            peers: Vec::new(),
+            syncs: 0,
+            header,
+            hub,
+            now,
+            dialled: 0,
+        };
         table.connect();
         table
     }

@@ -21,7 +21,7 @@ pub struct Live {
     pub world: World<Sandbox>,
     /// The last frame.
     pub scene: Scene,
-    screen: PlayScreen<Sandbox, SandboxView>,
+    screen: PlayScreen,
     /// How many of the player's commands `sent` has reported.
     reported: usize,
 }
@@ -39,7 +39,7 @@ impl Live {
         world[player].sit();
         world.run(Duration::from_secs(3));
         (0..rivals).for_each(|_| _ = world.add_player::<SandboxBot>());
-        let screen = PlayScreen::new("ada".parse().unwrap());
+        let screen = PlayScreen::of::<Sandbox, SandboxView>("ada".parse().unwrap());
         let mut live = Self { world, scene: Scene::new(size), screen, reported: 0 };
         live.film(40);
         live

@@ -41,7 +41,7 @@ impl Bundled for Space {
 
 pub struct Live<G: Bundled> {
     pub world: World<G>,
-    screen: PlayScreen<G, G::View>,
+    screen: PlayScreen,
     /// How many of the player's commands `sent` has reported.
     reported: usize,
 }
@@ -60,7 +60,7 @@ impl<G: Bundled> Live<G> {
             world.add_player::<G::Bot>();
         }
         world.run(Duration::from_secs(4));
-        let screen = PlayScreen::new("ada".parse().unwrap());
+        let screen = PlayScreen::of::<G, G::View>("ada".parse().unwrap());
         let mut live = Self { world, screen, reported: 0 };
         live.film(20);
         live

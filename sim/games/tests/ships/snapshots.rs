@@ -162,7 +162,10 @@ fn the_rules_are_pinned() {
         format!("seat {seat} leads with {kills} kills and {deaths} deaths, {hash}")
     }
     let world = newcomer::<Pirates>();
-    let (islands, hash) = (world.assets().islands().len(), world.assets_hash().unwrap());
+    let (islands, hash) = (
+        world.assets().islands().len(),
+        tickwire_sim::dynamic::DynSimulation::from(world.clone()).assets_hash().unwrap(),
+    );
     assert_eq!(
         [format!("{islands} islands, {hash}"), outcome(pirates(SEED)), outcome(space(2_000, SEED))],
         [

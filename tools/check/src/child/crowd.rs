@@ -1,6 +1,7 @@
 //! Players who come and go as a relay lets them.
 
-use tickwire_sim::{Event, Game, LeaveReason, Name, Plain, Player, PlayerId, Rng, Roster, Seat};
+use tickwire_sim::dynamic::Description;
+use tickwire_sim::{Event, LeaveReason, Name, Plain, Player, PlayerId, Rng, Roster, Seat};
 
 const NAMES: [&str; 8] = [
     "ada",
@@ -29,13 +30,14 @@ pub struct Crowd {
 
 impl Crowd {
     /// Successive seeds give a few players, a restless room, a steady pair and a full house.
-    pub fn new<G: Game>(seed: u64, rng: Rng) -> Self {
-        let (size, calm_ticks) = [(G::SEATS, 40), (4, 150), (6, 12), (2, 2000)][seed as usize % 4];
+    pub fn new(game: &Description, seed: u64, rng: Rng) -> Self {
+        let (size, calm_ticks) =
+            [(game.seats, 40), (4, 150), (6, 12), (2, 2000)][seed as usize % 4];
         Self {
             rng,
             roster: Roster::default(),
-            has_owner: G::HAS_OWNER,
-            size: size.min(G::SEATS),
+            has_owner: game.has_owner,
+            size: size.min(game.seats),
             calm_ticks,
             newcomers: 0,
             lapsed: Vec::new(),

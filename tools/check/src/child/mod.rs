@@ -7,20 +7,16 @@ mod values;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::{any::type_name, env, fs, fs::File, io::Write, path::PathBuf, process};
+use std::{env, fs, fs::File, io::Write, path::PathBuf, process};
 
 use tickwire_replay::fields::clip;
-use tickwire_sim::{Game, Invalid};
+use tickwire_sim::Invalid;
 
 use crate::job::{FOLDER_VARIABLE, JOB_FILE, Job, Mishap, NOTES_FILE, Note, Stage, Task};
 use crate::limits::MAX_LINE_CHARS;
-pub use invent::{NewBrain, new_brain};
+use crate::subject::Subject;
 
 static LATEST_PANIC: Mutex<Option<Mishap>> = Mutex::new(None);
-
-pub fn identity<G: Game>() -> String {
-    type_name::<G>().into()
-}
 
 /// What this process was started for, if a check started it.
 pub fn job() -> Option<&'static Job> {
@@ -34,8 +30,8 @@ pub fn job() -> Option<&'static Job> {
 }
 
 /// Does the job and ends the process.
-pub fn serve<G: Game>(job: &Job, new_brain: Option<NewBrain<G>>) -> ! {
-    if job.identity != identity::<G>() {
+pub fn serve(job: &Job, subject: &Subject) -> ! {
+    if job.identity != subject.identity {
         give_up("the program came to the check of another game this time");
     }
     let file =
@@ -44,8 +40,10 @@ pub fn serve<G: Game>(job: &Job, new_brain: Option<NewBrain<G>>) -> ! {
     pad.note(Note::Arrived);
     record_panics();
     match &job.task {
-        Task::Invent(recipe) => pad.attempt(|| invent::invent::<G>(&pad, recipe, new_brain)),
-        Task::Play { script, manners, keep } => play::play::<G>(&pad, script, manners, keep),
+        Task::Invent(recipe) => pad.attempt(|| invent::invent(&pad, recipe, subject)),
+        Task::Play { script, manners, keep } => {
+            play::play(&pad, &*subject.game, script, manners, keep)
+        }
     }
     pad.note(Note::Finished);
     process::exit(0)

@@ -4,7 +4,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ops::RangeInclusive, sync::mpsc, thread};
 
-use tickwire_sim::{Game, Invalid, Simulation, StateHash, Tick};
+use tickwire_sim::dynamic::{DynGame, DynSimulation};
+use tickwire_sim::{Invalid, StateHash, Tick};
 
 use super::Pad;
 use crate::job::{Manner, Note, Sample, Stage};
@@ -14,30 +15,37 @@ use crate::script::Script;
 /// How far a clone runs before it is dropped, and how far the other match is ahead.
 const LEAD_TICKS: usize = 3;
 
-pub fn play<G: Game>(pad: &Pad, script: &Script, manners: &[Manner], keep: &RangeInclusive<Tick>) {
-    let mut player = Player { pad, script, keep, kept_bytes: 0 };
+pub fn play(
+    pad: &Pad,
+    game: &dyn DynGame,
+    script: &Script,
+    manners: &[Manner],
+    keep: &RangeInclusive<Tick>,
+) {
+    let mut player = Player { pad, game, script, keep, kept_bytes: 0 };
     for &manner in manners {
         pad.note(Note::Run);
         pad.attempt(|| match manner {
             Manner::Beside => {
-                let mut other = Other::<G>::default();
-                player.run::<G>(manner, |turn| other.take(script, turn))
+                let mut other = Other::default();
+                player.run(manner, |turn| other.take(game, script, turn))
             }
-            Manner::Apart => apart::<G>(script, |take| player.run::<G>(manner, take)),
-            _ => player.run::<G>(manner, |_| {}),
+            Manner::Apart => apart(game, script, |take| player.run(manner, take)),
+            _ => player.run(manner, |_| {}),
         });
     }
 }
 
 struct Player<'a> {
     pad: &'a Pad,
+    game: &'a dyn DynGame,
     script: &'a Script,
     keep: &'a RangeInclusive<Tick>,
     kept_bytes: usize,
 }
 
 impl Player<'_> {
-    fn run<G: Game>(&mut self, manner: Manner, mut other: impl FnMut(Turn)) -> Result<(), Invalid> {
+    fn run(&mut self, manner: Manner, mut other: impl FnMut(Turn)) -> Result<(), Invalid> {
         let Self { pad, script, .. } = *self;
         let mut hash_maps = Some(HashMaps::watch());
         if manner == Manner::Slowly {
@@ -45,10 +53,9 @@ impl Player<'_> {
         }
         // A global may be set by the first match to start, or by the latest.
         other(Turn::Start);
-        let mut simulation = Simulation::<G>::new(&script.header.settings, script.header.seed)?;
+        let mut simulation = self.game.create(&script.header.settings, script.header.seed)?;
         other(Turn::Start);
-        let assets = rmp_serde::to_vec_named(simulation.assets()).map_err(Invalid::new)?;
-        pad.note(Note::Assets(self.sample(&assets, true)));
+        pad.note(Note::Assets(self.sample(&simulation.assets()?, true)));
 
         loop {
             if hash_maps.take_if(HashMaps::any_made).is_some() {
@@ -95,20 +102,15 @@ enum Turn {
 }
 
 /// The same ticks under another seed. It is there only to disturb, so if it fails it just stops.
-struct Other<G: Game>(Option<Simulation<G>>);
+#[derive(Default)]
+struct Other(Option<DynSimulation>);
 
-impl<G: Game> Default for Other<G> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<G: Game> Other<G> {
-    fn take(&mut self, Script { header, ticks }: &Script, turn: Turn) {
+impl Other {
+    fn take(&mut self, game: &dyn DynGame, Script { header, ticks }: &Script, turn: Turn) {
         let so_far = self.0.take();
         let take = || {
             let (mut simulation, steps) = match turn {
-                Turn::Start => (Simulation::new(&header.settings, !header.seed).ok()?, LEAD_TICKS),
+                Turn::Start => (game.create(&header.settings, !header.seed).ok()?, LEAD_TICKS),
                 Turn::Step => (so_far?, 1),
             };
             for tick in ticks[simulation.tick() as usize..].iter().take(steps) {
@@ -121,16 +123,17 @@ impl<G: Game> Other<G> {
 }
 
 /// Gives `run` another match whose turns are taken on a thread of its own.
-fn apart<G: Game>(
+fn apart(
+    game: &dyn DynGame,
     script: &Script,
     run: impl FnOnce(&mut dyn FnMut(Turn)) -> Result<(), Invalid>,
 ) -> Result<(), Invalid> {
     thread::scope(|scope| {
         let ((ask, asked), (tell, told)) = (mpsc::channel(), mpsc::channel());
         scope.spawn(move || {
-            let mut other = Other::<G>::default();
+            let mut other = Other::default();
             for turn in asked {
-                other.take(script, turn);
+                other.take(game, script, turn);
                 _ = tell.send(());
             }
         });

@@ -18,7 +18,6 @@ const COMMANDS_PER_SECOND: u32 = 3;
 /// A bot for any game. It sends about three commands a second, made up from their type: mostly
 /// small values, and often extreme numbers, odd strings, and empty or long lists.
 #[derive(Debug, Default)]
-#[doc(hidden)]
 pub struct RandomBot {
     generator: Generator,
     thought_at: Option<Tick>,

@@ -11,7 +11,9 @@ use tickwire_client::Address;
 use tickwire_relay::{Admin, CertificateFiles, Config, PageUrl};
 
 use super::limits::LimitArgs;
-use super::{Wish, admin_token, data_folder, socket_address};
+use super::values::{admin_token, socket_address};
+use crate::files::data_folder;
+use crate::wish::Wish;
 
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Relay")]

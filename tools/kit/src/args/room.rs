@@ -8,12 +8,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use tickwire_client::Address;
-use tickwire_protocol::{Checkpoint, Header, Label, Password};
-use tickwire_relay::Config;
+use tickwire_protocol::{Checkpoint, Header, Label};
+use tickwire_replay::{Entry, Games};
 use tickwire_sim::{Plain, Tick};
 
-use super::open_log;
-use crate::app::{Catalogue, Entry};
+use crate::files::open_log;
+use crate::registry;
+use crate::wish::Wish;
 
 /// How long a relay has to say what a room plays. Then it is joined, and names any other game itself.
 const LOOKUP_TIME: Duration = Duration::from_secs(2);
@@ -58,30 +59,11 @@ pub struct RoomArgs {
     tick: Option<Tick>,
 }
 
-/// A room as the command line asks for it.
-#[derive(Clone)]
-pub struct Wish {
-    pub header: Header,
-    pub from: Option<Checkpoint>,
-    pub password: Option<Password>,
-    /// Whether the seed was chosen, so that another one deserves a warning.
-    pub seed_matters: bool,
-}
-
-impl Wish {
-    /// Makes this the standing room of a relay.
-    pub fn stand_in(&self, config: &mut Config) {
-        (config.standing_room, config.standing_from) =
-            (Some(self.header.clone()), self.from.clone());
-        (config.standing_password, config.standing_seed_matters) =
-            (self.password.clone(), self.seed_matters);
-    }
-}
-
 impl RoomArgs {
     /// A new match of `game` in its usual room, with these settings if they were meant for it.
-    pub fn again(&self, game: &str, catalogue: &Catalogue) -> Self {
-        let meant = catalogue.find(self.game.as_deref()).is_ok_and(|entry| entry.name == game);
+    pub fn again(&self, game: &str, games: &Games) -> Self {
+        let meant =
+            registry::find(games, self.game.as_deref()).is_ok_and(|entry| entry.name() == game);
         let (set, rate) = if meant { (self.set.clone(), self.rate) } else { Default::default() };
         Self { set, rate, ..self.only_password().or_of(game) }
     }
@@ -92,16 +74,16 @@ impl RoomArgs {
     }
 
     /// What these leave unsaid, a room's link may say. If it names no game, its room's name may.
-    pub fn at(&self, address: Option<&Address>, catalogue: &Catalogue) -> Self {
+    pub fn at(&self, address: Option<&Address>, games: &Games) -> Self {
         let room = address.and_then(Address::room);
-        let namesake = room.filter(|room| catalogue.find(Some(room.as_str())).is_ok());
+        let namesake = room.filter(|room| registry::find(games, Some(room.as_str())).is_ok());
         let game = address.and_then(Address::game).or(namesake).map(Label::to_string);
         let (game, room) = (self.game.clone().or(game), self.room.clone().or(room.cloned()));
         Self { game, room, ..self.clone() }
     }
 
     /// If these name a room and no game, the game is the one that the relay has in that room.
-    pub fn as_played_at(self, relay: Option<&Address>, catalogue: &Catalogue) -> Self {
+    pub fn as_played_at(self, relay: Option<&Address>, games: &Games) -> Self {
         let (Some(relay), Some(room), None, None) = (relay, &self.room, &self.game, &self.from)
         else {
             return self;
@@ -111,7 +93,7 @@ impl RoomArgs {
         std::thread::spawn(move || reply.send(relay.get(&path)));
         let game = answer.recv_timeout(LOOKUP_TIME).ok().and_then(|answer| {
             let room: serde_json::Value = serde_json::from_slice(&answer.ok()?.1).ok()?;
-            Some(catalogue.find(Some(room["game"].as_str()?)).ok()?.name.to_owned())
+            Some(registry::find(games, Some(room["game"].as_str()?)).ok()?.name().to_owned())
         });
         Self { game, ..self }
     }
@@ -126,12 +108,10 @@ impl RoomArgs {
         Self { game: self.game.or_else(|| Some(game.to_owned())), ..self }
     }
 
-    pub fn resolve<'a>(&self, catalogue: &'a Catalogue) -> Result<(&'a Entry, Wish)> {
+    pub fn resolve<'a>(&self, games: &'a Games) -> Result<(&'a Entry, Wish)> {
         let (entry, mut header, from) = match &self.from {
-            Some(path) => {
-                self.saved(catalogue, path).with_context(|| path.display().to_string())?
-            }
-            None => self.fresh(catalogue)?,
+            Some(path) => self.saved(games, path).with_context(|| path.display().to_string())?,
+            None => self.fresh(games)?,
         };
         header.room = self.room.clone().unwrap_or(header.room);
         header.check_every =
@@ -149,19 +129,16 @@ impl RoomArgs {
 
     fn saved<'a>(
         &self,
-        catalogue: &'a Catalogue,
+        games: &'a Games,
         path: &Path,
     ) -> Result<(&'a Entry, Header, Option<Checkpoint>)> {
-        let (saved, checkpoint) =
-            tickwire_replay::checkpoint(&catalogue.games(), open_log(path)?.0, self.tick)?;
+        let (saved, checkpoint) = tickwire_replay::checkpoint(games, open_log(path)?.0, self.tick)?;
         if let Some(game) = self.game.as_ref().filter(|game| *game != saved.game.as_str()) {
             bail!("it is a log of {}, not of {game}", saved.game);
         }
-        let is_its =
-            |entry: &&Entry| (entry.name, entry.rules) == (saved.game.as_str(), saved.rules);
-        let entry = catalogue.entries().iter().find(is_its).context("its game is unknown")?;
+        let entry = games.get(saved.game.as_str(), saved.rules).context("its game is unknown")?;
         // The game fills in what a scenario typed by hand leaves out.
-        let mut header = (entry.header)(&saved.settings, saved.seed)?;
+        let mut header = Header::for_dyn_game(&**entry.game(), &saved.settings, saved.seed)?;
         ensure!(
             saved.assets.is_none() || saved.assets == header.assets,
             "it was played with other assets"
@@ -179,17 +156,18 @@ impl RoomArgs {
         Ok((entry, header, Some(checkpoint)))
     }
 
-    fn fresh<'a>(
-        &self,
-        catalogue: &'a Catalogue,
-    ) -> Result<(&'a Entry, Header, Option<Checkpoint>)> {
-        let entry = catalogue.find(self.game.as_deref())?;
+    fn fresh<'a>(&self, games: &'a Games) -> Result<(&'a Entry, Header, Option<Checkpoint>)> {
+        let entry = registry::find(games, self.game.as_deref())?;
         // 32 bits are variety enough, and any JSON reader holds them exactly.
         let seed = self
             .seed
             .map_or_else(|| getrandom::u32().map(u64::from), Ok)
             .map_err(anyhow::Error::msg)?;
-        Ok((entry, (entry.header)(&given_settings(entry, &self.set)?, seed)?, None))
+        Ok((
+            entry,
+            Header::for_dyn_game(&**entry.game(), &given_settings(entry, &self.set)?, seed)?,
+            None,
+        ))
     }
 }
 
@@ -197,14 +175,15 @@ impl RoomArgs {
 pub fn given_settings(entry: &Entry, settings: &[(String, Plain)]) -> Result<Plain> {
     let given: BTreeMap<_, _> = settings.iter().cloned().collect();
     if !given.is_empty() {
-        let known: BTreeMap<String, Plain> = (entry.full_settings)(&Plain::default())?.decode()?;
+        let known: BTreeMap<String, Plain> =
+            entry.game().full_settings(&Plain::default())?.decode()?;
         if let Some(unknown) = given.keys().find(|key| !known.contains_key(*key)) {
             let known = if known.is_empty() {
                 "none".into()
             } else {
                 Vec::from_iter(known.into_keys()).join(", ")
             };
-            bail!("{} has no setting {unknown:?}: it has {known}", entry.name);
+            bail!("{} has no setting {unknown:?}: it has {known}", entry.name());
         }
     }
     Ok(Plain::encode(&given)?)

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use tickwire_protocol::Label;
 use tickwire_sim::{Invalid, Name, Tick};
 
-use super::{Outcome, print};
 use crate::args::{admin_token, socket_address};
+use crate::console::{Outcome, print};
 
 const CONNECT_TIME: Duration = Duration::from_secs(5);
 /// Longer than the relay waits for its store.

@@ -6,16 +6,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use tickwire_replay::Games;
 use tickwire_sim::Tick;
 
-use super::play::invite_peers;
-use super::{Outcome, print, relay, tell};
-use crate::app::Catalogue;
-use crate::args::{ClientArgs, RoomArgs, socket_address};
+use super::relay;
+use crate::args::{ClientArgs, RoomArgs, WhereArgs, socket_address};
+use crate::console::{Outcome, print, tell};
+use crate::invitation::invite_peers;
 use crate::participant::Summary;
 use crate::recorder::Recorder;
-use crate::way::WhereArgs;
-use crate::{flock, interrupt};
+use crate::{bots, interrupt};
 
 #[derive(Args)]
 pub struct Bots {
@@ -54,17 +54,17 @@ fn seconds(text: &str) -> Result<Duration> {
 }
 
 impl Bots {
-    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
+    pub fn run(self, games: &Games) -> Result<Outcome> {
         let address = self.place.connect.as_ref();
-        let room = self.room.at(address, catalogue).as_played_at(address, catalogue);
-        let (entry, wish) = room.resolve(catalogue)?;
-        let way =
-            self.place.way()?.context("say where to play, with --connect, --lan or --peer")?;
-        invite_peers(&way).into_iter().for_each(tell);
+        let room = self.room.at(address, games).as_played_at(address, games);
+        let (entry, wish) = room.resolve(games)?;
+        let target =
+            self.place.target()?.context("say where to play, with --connect, --lan or --peer")?;
+        invite_peers(&target).into_iter().for_each(tell);
         let mut plans = Vec::new();
         for number in 1..=self.count {
-            let way = if number == 1 { way.clone() } else { way.for_companion() };
-            let mut plan = flock::plan(way, &wish, number)?;
+            let target = if number == 1 { target.clone() } else { target.for_companion() };
+            let mut plan = bots::plan(target, &wish, number)?;
             self.client.apply(&mut plan);
             plan.keep_checks = self.json;
             plan.options.predict = self.predict;
@@ -82,7 +82,7 @@ impl Bots {
         let started = Instant::now();
         let enough =
             || interrupt::requested() || self.seconds.is_some_and(|time| started.elapsed() >= time);
-        let bots = flock::run(entry.new_bot, plans, enough)?;
+        let bots = bots::run(entry, plans, enough)?;
 
         let failure = bots.iter().find_map(|bot| bot.failure.clone());
         if bots.iter().any(|bot| bot.join_ms.is_some()) {

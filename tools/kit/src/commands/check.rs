@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use tickwire_check::{Check, Findings};
-use tickwire_sim::{Game, Plain, Tick};
+use tickwire_replay::Games;
+use tickwire_sim::{Plain, Tick};
 
-use super::{Outcome, print};
-use crate::app::Catalogue;
-use crate::args::{data_folder, given_settings, setting};
+use crate::args::{given_settings, setting};
+use crate::console::{Outcome, print};
+use crate::files::data_folder;
+use crate::registry;
 
 #[derive(Args)]
 pub struct CheckGame {
@@ -32,23 +33,18 @@ pub struct CheckGame {
     logs: Option<PathBuf>,
 }
 
-/// Checks one game, with or without its bot.
-pub type RunCheck = fn(&CheckGame, &Plain) -> Result<Findings>;
-
 impl CheckGame {
-    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
-        let entry = catalogue.find(self.game.as_deref())?;
-        let findings = (entry.check)(&self, &given_settings(entry, &self.set)?)?;
+    pub fn run(self, games: &Games) -> Result<Outcome> {
+        let entry = registry::find(games, self.game.as_deref())?;
+        let check = registry::check(entry).settings(given_settings(entry, &self.set)?);
+        let check = check.seed(self.seed).matches(self.matches).ticks(self.ticks);
+        let findings = self
+            .logs
+            .or_else(|| data_folder("checks"))
+            .into_iter()
+            .fold(check, |check, folder| check.logs(folder))
+            .run()?;
         print(findings.to_string().trim_end())?;
         Ok(if findings.ok() { Outcome::Success } else { Outcome::Wrong })
-    }
-
-    pub fn apply_to<G: Game>(&self, check: Check<G>, settings: &Plain) -> Result<Findings> {
-        let check =
-            check.settings(settings).seed(self.seed).matches(self.matches).ticks(self.ticks);
-        Ok(match self.logs.clone().or_else(|| data_folder("checks")) {
-            Some(folder) => check.logs(folder).run()?,
-            None => check.run()?,
-        })
     }
 }

@@ -9,13 +9,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use tickwire_relay::{Config, Relay};
+use tickwire_replay::{Entry, Games};
 
-use super::{Outcome, print, tell, verify};
-use crate::app::{Catalogue, Entry};
-use crate::args::{RoomArgs, Wish};
+use super::verify;
+use crate::args::RoomArgs;
+use crate::console::{Outcome, print, tell};
 use crate::participant::Summary;
-use crate::way::Way;
-use crate::{flock, interrupt};
+use crate::target::Target;
+use crate::wish::Wish;
+use crate::{bots, interrupt};
 
 const MATCH_TIME: Duration = Duration::from_secs(5);
 const LATE_BY: Duration = Duration::from_secs(2);
@@ -27,8 +29,8 @@ pub struct Demo {
 }
 
 impl Demo {
-    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
-        let (entry, mut wish) = self.room.resolve(catalogue)?;
+    pub fn run(self, games: &Games) -> Result<Outcome> {
+        let (entry, mut wish) = self.room.resolve(games)?;
         // Its stream is for showing, and nobody else can reach its relay.
         wish.password = None;
         let folder = tempfile::tempdir().context("cannot make a folder for the log")?;
@@ -41,7 +43,7 @@ impl Demo {
 
         tell(format_args!(
             "Bots play {} through a real relay. This is its stream, as telnet shows it:",
-            entry.name
+            entry.name()
         ));
         let stream =
             open_stream(relay.inspect_address().context("the relay has no inspect port")?)?;
@@ -62,7 +64,7 @@ impl Demo {
             "The stream is also the replay. Re-simulating the relay's log, and comparing its hashes:",
         );
         let log = fs::read_dir(&folder)?.next().context("the relay wrote no log")??.path();
-        let report = tickwire_replay::verify(&catalogue.games(), fs::File::open(log)?)?;
+        let report = tickwire_replay::verify(games, fs::File::open(log)?)?;
         print(verify::verdict(&report))?;
         let agreed = report.ok() && bots.iter().all(|bot| bot.repairs == 0 && !bot.out_of_step);
         Ok(if agreed { Outcome::Success } else { Outcome::Wrong })
@@ -80,15 +82,15 @@ fn open_stream(address: SocketAddr) -> Result<BufReader<TcpStream>> {
 
 /// Two bots play from the start, and a third joins them.
 fn play(entry: &Entry, wish: &Wish, relay: &Relay) -> Result<Vec<Summary>> {
-    let way = Way::Relay(relay.listen_address().into());
-    let plan = |number| flock::plan(way.clone(), wish, number);
+    let target = Target::Relay(relay.listen_address().into());
+    let plan = |number| bots::plan(target.clone(), wish, number);
     let (early, late) = (vec![plan(1)?, plan(2)?], vec![plan(3)?]);
     let started = Instant::now();
     let enough = || interrupt::requested() || started.elapsed() >= MATCH_TIME;
     thread::scope(|scope| {
-        let early = scope.spawn(|| flock::run(entry.new_bot, early, enough));
+        let early = scope.spawn(|| bots::run(entry, early, enough));
         thread::sleep(LATE_BY);
-        let late = flock::run(entry.new_bot, late, enough)?;
+        let late = bots::run(entry, late, enough)?;
         let early = early.join().map_err(|_| anyhow!("a bot panicked"))??;
         Ok(early.into_iter().chain(late).collect())
     })

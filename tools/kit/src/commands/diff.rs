@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use tickwire_replay::Games;
 
-use super::{Outcome, print};
-use crate::app::Catalogue;
-use crate::args::open_log;
+use crate::console::{Outcome, print};
+use crate::files::open_log;
 
 #[derive(Args)]
 pub struct Diff {
@@ -16,9 +16,9 @@ pub struct Diff {
 }
 
 impl Diff {
-    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
+    pub fn run(self, games: &Games) -> Result<Outcome> {
         let diff = open_log(&self.report)
-            .and_then(|(report, _)| Ok(tickwire_replay::diff(&catalogue.games(), report)?))
+            .and_then(|(report, _)| Ok(tickwire_replay::diff(games, report)?))
             .with_context(|| self.report.display().to_string())?;
         print(diff.to_string().trim_end())?;
         Ok(Outcome::Success)

@@ -1,11 +1,10 @@
-//! The command line. Results go to standard output, and everything else to standard error.
+//! The command line.
 
 mod admin;
 mod bots;
-pub mod check;
+mod check;
 mod demo;
 mod diff;
-mod messages;
 mod play;
 mod progress;
 mod relay;
@@ -13,15 +12,16 @@ mod replay;
 mod state;
 mod verify;
 
-use std::io::{self, Write};
+use std::io::{self};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
+use tickwire_replay::Games;
 
-use crate::app::Catalogue;
+use crate::console::{self, Outcome, tell};
+use crate::registry;
 use crate::window::Display;
-pub use messages::tell;
 
 /// Deterministic lockstep multiplayer. With no command, it plays the first game against bots.
 #[derive(Parser)]
@@ -58,27 +58,18 @@ enum Command {
     Diff(diff::Diff),
 }
 
-/// How a command that could do its work came out. One that could not returns an error.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
-    Success = 0,
-    /// The thing checked is wrong.
-    Wrong = 1,
-    /// Bad usage, unreadable input or no connection, which has been reported.
-    Unable = 2,
-}
-
-pub fn run(catalogue: &Catalogue) -> ExitCode {
-    let definition = CommandLine::command().after_help(format!("Games: {}", catalogue.names()));
+pub fn run(games: &Games) -> ExitCode {
+    let definition =
+        CommandLine::command().after_help(format!("Games: {}", games.names().join(", ")));
     let definition = definition.mut_subcommand("relay", |relay| relay.mut_args(from_environment));
     let line = CommandLine::from_arg_matches(&definition.get_matches())
         .unwrap_or_else(|error| error.exit());
-    let outcome = dispatch(line.command, catalogue).unwrap_or_else(|error| {
+    let outcome = dispatch(line.command, games).unwrap_or_else(|error| {
         // Whoever closed the pipe, such as `head`, has all that they wanted.
         if is_broken_pipe(&error) {
             return Outcome::Success;
         }
-        messages::tell_error(&error);
+        console::tell_error(&error);
         Outcome::Unable
     });
     ExitCode::from(outcome as u8)
@@ -90,28 +81,30 @@ fn from_environment(option: Arg) -> Arg {
     option.env(name).hide_env(true)
 }
 
-fn dispatch(command: Option<Command>, catalogue: &Catalogue) -> Result<Outcome> {
-    messages::set_up(match &command {
+fn dispatch(command: Option<Command>, games: &Games) -> Result<Outcome> {
+    console::set_up(match &command {
         Some(Command::Relay(serve)) => Some((serve.log_format, serve.log_level)),
         _ => None,
     });
     match command {
-        Some(Command::Play(play)) => play.run(catalogue, Display::open),
-        Some(Command::Demo(demo)) => demo.run(catalogue),
-        Some(Command::Relay(serve)) => serve.run(catalogue),
+        Some(Command::Play(play)) => play.run(games, Display::open),
+        Some(Command::Demo(demo)) => demo.run(games),
+        Some(Command::Relay(serve)) => serve.run(games),
         Some(Command::Admin(admin)) => admin.run(),
-        Some(Command::Bots(bots)) => bots.run(catalogue),
-        Some(Command::Replay(replay)) => replay.run(catalogue),
-        Some(Command::Verify(verify)) => verify.run(catalogue),
-        Some(Command::State(state)) => state.run(catalogue),
-        Some(Command::Check(check)) => check.run(catalogue),
-        Some(Command::Diff(diff)) => diff.run(catalogue),
-        None if catalogue.find(None)?.view.is_none() => demo::Demo::default().run(catalogue),
+        Some(Command::Bots(bots)) => bots.run(games),
+        Some(Command::Replay(replay)) => replay.run(games),
+        Some(Command::Verify(verify)) => verify.run(games),
+        Some(Command::State(state)) => state.run(games),
+        Some(Command::Check(check)) => check.run(games),
+        Some(Command::Diff(diff)) => diff.run(games),
+        None if registry::viewer(registry::find(games, None)?).is_none() => {
+            demo::Demo::default().run(games)
+        }
         None => match Display::open() {
-            Ok(display) => play::Play::against_bots().run(catalogue, || Ok(display)),
+            Ok(display) => play::Play::against_bots().run(games, || Ok(display)),
             Err(why) => {
                 tell(format_args!("Running the demo, since {why}."));
-                demo::Demo::default().run(catalogue)
+                demo::Demo::default().run(games)
             }
         },
     }
@@ -123,9 +116,4 @@ fn is_broken_pipe(error: &anyhow::Error) -> bool {
         _ => error.downcast_ref::<io::Error>(),
     };
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// Prints a result. Unlike `println!`, it does not panic on a closed pipe.
-fn print(line: impl std::fmt::Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{line}")
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use crate::args::open_log;
+use crate::files::open_log;
 
 /// Shorter work is over before a bar could be read.
 const SHOWN_AFTER: Duration = Duration::from_millis(300);

@@ -8,15 +8,16 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use tickwire_client::Address;
 use tickwire_relay::{Config, Error, Inspector, Relay};
+use tickwire_replay::Games;
 
-use super::messages::Format;
-use super::play::likeliest_address;
-use super::{Outcome, tell};
-use crate::app::Catalogue;
-use crate::args::{AdminArgs, DEFAULT_INSPECT, RelayArgs, RoomArgs, Wish};
+use crate::args::{AdminArgs, DEFAULT_INSPECT, RelayArgs, RoomArgs};
+use crate::console::Format;
+use crate::console::{Outcome, tell};
 use crate::interrupt;
+use crate::invitation::likeliest_address;
 use crate::referee::Referees;
-use crate::way::reachable;
+use crate::target::reachable;
+use crate::wish::Wish;
 
 #[derive(Args)]
 pub struct Serve {
@@ -35,11 +36,11 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub fn run(mut self, catalogue: &Catalogue) -> Result<Outcome> {
-        let (_, wish) = self.standing_room.resolve(catalogue)?;
+    pub fn run(mut self, games: &Games) -> Result<Outcome> {
+        let (_, wish) = self.standing_room.resolve(games)?;
         interrupt::catch()?;
         (self.relay.reopens, self.relay.admin) = (true, self.admin);
-        let relay = start(catalogue, &self.relay, &wish, false)?;
+        let relay = start(games, &self.relay, &wish, false)?;
         while !interrupt::requested() {
             ensure!(relay.is_running(), "the relay has stopped");
             std::thread::sleep(Duration::from_millis(20));
@@ -53,15 +54,15 @@ impl Serve {
 /// Starts a relay and its referees, and says where it is. If it `may_move`, it takes a free port
 /// when a default one is taken, though never instead of one that was asked for.
 pub fn start(
-    catalogue: &Catalogue,
+    games: &Games,
     args: &RelayArgs,
     standing_room: &Wish,
     may_move: bool,
 ) -> Result<Relay> {
     let mut config = args.config(standing_room)?;
-    config.games = catalogue.entries().iter().filter_map(|entry| entry.name.parse().ok()).collect();
+    config.games = games.entries().iter().filter_map(|entry| entry.name().parse().ok()).collect();
     allow_descriptors(&mut config)?;
-    let referees = args.referee.then(|| Referees::appoint(catalogue, &mut config)).transpose()?;
+    let referees = args.referee.then(|| Referees::appoint(games, &mut config)).transpose()?;
     let relay = loop {
         let error = match Relay::start(config.clone()) {
             Ok(relay) => break relay,

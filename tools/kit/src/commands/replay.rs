@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
+use tickwire_replay::Games;
 use tickwire_replay::Timeline;
 use tickwire_ui::ReplayScreen;
 
-use super::{Outcome, progress};
-use crate::app::Catalogue;
+use super::progress;
+use crate::console::Outcome;
 use crate::interrupt;
 use crate::window::Display;
 
@@ -19,13 +20,13 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
+    pub fn run(self, games: &Games) -> Result<Outcome> {
         // Seeking needs plain text, and a long log is better kept on disk than in memory.
         let scratch = tempfile::tempfile().context("cannot make a temporary file")?;
         let timeline = progress::open(&self.file)
-            .and_then(|log| Ok(Timeline::spool(&catalogue.games(), log, scratch)?))
+            .and_then(|log| Ok(Timeline::spool(games, log, scratch)?))
             .with_context(|| self.file.display().to_string())?;
-        let mut screen = ReplayScreen::new(timeline, &catalogue.views())?;
+        let mut screen = ReplayScreen::new(timeline, games)?;
         let display =
             Display::open().map_err(|why| anyhow!("{why}; `state` and `verify` need no window"))?;
         interrupt::catch()?;

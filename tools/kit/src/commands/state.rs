@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use tickwire_replay::Games;
 use tickwire_replay::Ticks;
 use tickwire_sim::Tick;
 
 use super::verify::warn_of_oddities;
-use super::{Outcome, tell};
-use crate::app::Catalogue;
-use crate::args::open_log;
+use crate::console::{Outcome, tell};
+use crate::files::open_log;
 
 #[derive(Args)]
 pub struct State {
@@ -26,12 +26,12 @@ pub struct State {
 }
 
 impl State {
-    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
+    pub fn run(self, games: &Games) -> Result<Outcome> {
         let file = self.file.display().to_string();
         let ticks = if self.all { Ticks::All } else { self.tick.map_or(Ticks::Last, Ticks::One) };
         let (log, _) = open_log(&self.file).context(file.clone())?;
-        let report = tickwire_replay::state(&catalogue.games(), log, ticks, io::stdout().lock())
-            .context(file.clone())?;
+        let report =
+            tickwire_replay::state(games, log, ticks, io::stdout().lock()).context(file.clone())?;
         warn_of_oddities(&file, &report);
         if let Some(mismatch) = report.mismatch {
             tell(format_args!("{file}: it does not verify, at {mismatch}"));

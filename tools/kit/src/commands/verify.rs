@@ -8,8 +8,8 @@ use serde::Serialize;
 use tickwire_replay::{Games, Report};
 use tickwire_sim::{StateHash, Tick};
 
-use super::{Outcome, print, progress, tell};
-use crate::app::Catalogue;
+use super::progress;
+use crate::console::{Outcome, print, tell};
 
 #[derive(Args)]
 pub struct Verify {
@@ -36,11 +36,10 @@ struct Verdict<'a> {
 }
 
 impl Verify {
-    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
-        let games = catalogue.games();
+    pub fn run(self, games: &Games) -> Result<Outcome> {
         self.files
             .iter()
-            .try_fold(Outcome::Success, |worst, path| Ok(worst.max(self.verify(&games, path)?)))
+            .try_fold(Outcome::Success, |worst, path| Ok(worst.max(self.verify(games, path)?)))
     }
 
     fn verify(&self, games: &Games, path: &Path) -> Result<Outcome> {

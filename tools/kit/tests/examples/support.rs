@@ -36,7 +36,8 @@ pub fn play_until<G: Game, V: View<G>>(
 pub struct Window<G: Game, V> {
     pub connection: Connection<G>,
     pub notices: Vec<Notice>,
-    screen: PlayScreen<G, V>,
+    screen: PlayScreen,
+    view: std::marker::PhantomData<V>,
     scene: Scene,
 }
 
@@ -49,7 +50,8 @@ impl<G: Game, V: View<G>> Window<G, V> {
         Self {
             connection: Connection::with_options(relay.listen_address().into(), options).unwrap(),
             notices: Vec::new(),
-            screen: PlayScreen::new(name.parse().unwrap()),
+            view: std::marker::PhantomData,
+            screen: PlayScreen::of::<G, V>(name.parse().unwrap()),
             scene: Scene::new((0, 0)),
         }
     }

@@ -13,7 +13,7 @@ use super::{Oracle, Stop, Store};
 use crate::audit::require;
 use crate::chaos::millis;
 use crate::probe::{Counter, Probe};
-use crate::{Carrier, World};
+use crate::{Transport, World};
 
 const INCIDENTS: u32 = 40;
 
@@ -78,7 +78,7 @@ impl Run {
                 (false, false, self.password.clone());
         });
         let peer = &mut self.world[index];
-        peer.carrier = if self.rng.chance(1, 4) { Carrier::Udp } else { Carrier::WebSocket };
+        peer.transport = if self.rng.chance(1, 4) { Transport::Udp } else { Transport::WebSocket };
         peer.may_lose_commands = true;
         peer.play::<Counter>();
         index

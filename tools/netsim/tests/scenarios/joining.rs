@@ -4,7 +4,7 @@ use serde_json::json;
 use tickwire_client::{Failure, Notice, Refusal, Status};
 use tickwire_games::snake::{Snake, SnakeBot};
 use tickwire_netsim::probe::{Command, Counter, Probe};
-use tickwire_netsim::{Carrier, World};
+use tickwire_netsim::{Transport, World};
 use tickwire_protocol::Line;
 use tickwire_sim::{Rng, Simulation};
 
@@ -126,7 +126,8 @@ fn thirty_two_bots_come_and_go_at_random_on_any_field() {
                 1 => world[index].kill(now),
                 _ if alive.len() < 32 => {
                     let index = world.add_player::<SnakeBot>();
-                    world[index].carrier = *rng.pick(&[Carrier::Udp, Carrier::WebSocket]).unwrap();
+                    world[index].transport =
+                        *rng.pick(&[Transport::Udp, Transport::WebSocket]).unwrap();
                 }
                 _ => {}
             }

@@ -3,7 +3,7 @@
 use serde_json::json;
 use tickwire_client::{Options, Status};
 use tickwire_netsim::probe::{Command, Counter, Probe};
-use tickwire_netsim::{Carrier, World};
+use tickwire_netsim::{Transport, World};
 use tickwire_protocol::Impairment;
 use tickwire_sim::{Seat, Tick};
 
@@ -38,10 +38,10 @@ fn ticks_until_shown(world: &mut World<Probe>, number: u32) -> (Tick, Tick) {
 
 #[test]
 fn at_200_ms_own_input_shows_on_the_next_tick_and_lands_where_it_was_predicted() {
-    for carrier in [Carrier::Udp, Carrier::WebSocket] {
+    for carrier in [Transport::Udp, Transport::WebSocket] {
         let mut world = probe_match(2, &json!({}));
         world.add(|_| ());
-        (world[PLAYER].carrier, world[PLAYER].frame) = (carrier, ms(16));
+        (world[PLAYER].transport, world[PLAYER].frame) = (carrier, ms(16));
         world[PLAYER].path.impairment = link(200, 2, 0.0);
         world[PLAYER].sit();
         world.run(secs(3));

@@ -3,7 +3,7 @@
 use serde_json::json;
 use tickwire_client::Notice;
 use tickwire_netsim::probe::Probe;
-use tickwire_netsim::{Carrier, World};
+use tickwire_netsim::{Transport, World};
 use tickwire_protocol::Line;
 use tickwire_sim::{Order, Seat};
 
@@ -12,7 +12,7 @@ use crate::support::{leaves, ms, probe_match, secs, until_seated, was_undone, wo
 #[test]
 fn after_an_orderly_stop_nothing_is_lost_however_often() {
     let mut world = probe_match(3, &json!({"ballast_bytes": 5000}));
-    world[2].carrier = Carrier::WebSocket;
+    world[2].transport = Transport::WebSocket;
     for pause_ms in [40, 700, 5, 31_000, 1200] {
         world.restart();
         world.run(ms(pause_ms));

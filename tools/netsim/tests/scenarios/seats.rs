@@ -3,7 +3,7 @@
 use serde_json::json;
 use tickwire_client::{Failure, Notice, Refusal, Status};
 use tickwire_games::snake::{Snake, SnakeBot};
-use tickwire_netsim::Carrier;
+use tickwire_netsim::Transport;
 use tickwire_netsim::probe::{Command, Counter};
 use tickwire_protocol::Line;
 use tickwire_protocol::wire::{Hello, ToRelay};
@@ -39,7 +39,7 @@ fn a_goodbye_frees_the_seat_at_once_and_a_crash_after_the_grace_time() {
     let mut world = world::<Snake>(&json!({}));
     for _ in 0..3 {
         let index = world.add_player::<SnakeBot>();
-        world[index].carrier = Carrier::WebSocket;
+        world[index].transport = Transport::WebSocket;
         until_seated(&mut world, index);
     }
     let (now, tick) = (world.now(), world[0].tick());
@@ -56,10 +56,10 @@ fn a_goodbye_frees_the_seat_at_once_and_a_crash_after_the_grace_time() {
 
 #[test]
 fn a_two_second_outage_and_a_new_address_keep_the_seat_and_the_snake() {
-    for carrier in [Carrier::Udp, Carrier::WebSocket] {
+    for carrier in [Transport::Udp, Transport::WebSocket] {
         let mut world = world::<Snake>(&json!({}));
         let (player, _) = (world.add_player::<SnakeBot>(), world.add_player::<SnakeBot>());
-        (world[player].carrier, world[player].path.impairment) = (carrier, link(100, 10, 2.0));
+        (world[player].transport, world[player].path.impairment) = (carrier, link(100, 10, 2.0));
         world.run(secs(10));
         let seat = world[player].client.seat();
         world[player].path.down_until = world.now() + secs(2);
@@ -75,9 +75,9 @@ fn a_two_second_outage_and_a_new_address_keep_the_seat_and_the_snake() {
 
 #[test]
 fn a_reconnection_within_the_grace_time_loses_and_doubles_nothing() {
-    for carrier in [Carrier::Udp, Carrier::WebSocket] {
+    for carrier in [Transport::Udp, Transport::WebSocket] {
         let mut world = probe_match(2, &json!({}));
-        world[1].carrier = carrier;
+        world[1].transport = carrier;
         for _ in 0..3 {
             world[1].path.down_until = world.now() + secs(4);
             (0..10).for_each(|number| world[1].send(&Command::Number(number)).unwrap());

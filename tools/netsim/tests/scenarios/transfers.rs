@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tickwire_client::{Failure, Status};
 use tickwire_games::snake::{Snake, SnakeBot};
 use tickwire_netsim::probe::Counter;
-use tickwire_netsim::{Carrier, World};
+use tickwire_netsim::{Transport, World};
 use tickwire_protocol::wire::{Part, ToClient, ToRelay};
 use tickwire_sim::{Bot, Game, Rng, Simulation, StateBytes};
 
@@ -44,7 +44,7 @@ fn a_joiner_and_then_an_uploader_stall_in_mid_transfer_and_ticks_go_on() {
 fn a_stalled_download_over_websocket_holds_up_nobody_and_then_completes() {
     let mut world = probe_match(2, &json!({"ballast_bytes": 100_000}));
     let joiner = world.add_player::<Counter>();
-    (world[joiner].carrier, world[joiner].path.bulk_stalled) = (Carrier::WebSocket, true);
+    (world[joiner].transport, world[joiner].path.bulk_stalled) = (Transport::WebSocket, true);
     assert!(longest_gap(&mut world, 0, secs(40), |_| false) <= NO_GAP);
     assert!(matches!(world[joiner].client.status(), Status::CatchingUp { .. }));
     world.heal_and_audit().unwrap();

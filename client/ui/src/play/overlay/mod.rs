@@ -9,7 +9,6 @@ mod rates;
 use std::time::Duration;
 
 use tickwire_client::{Client, Status};
-use tickwire_sim::Game;
 
 use self::{players::Players, rates::Meter};
 use crate::{
@@ -41,7 +40,7 @@ pub struct Overlay {
 
 impl Overlay {
     /// The relay is asked about the other players only while the answer is on screen.
-    pub fn toggle<G: Game>(&mut self, client: &mut Client<G>) {
+    pub fn toggle(&mut self, client: &mut Client<impl ?Sized>) {
         self.shown = !self.shown;
         client.watch_lateness(self.shown);
     }
@@ -51,11 +50,11 @@ impl Overlay {
     }
 
     /// Runs on every frame, shown or not, so that the rates are there on opening.
-    pub fn follow<G: Game>(&mut self, client: &Client<G>, elapsed: Duration) {
+    pub fn follow(&mut self, client: &Client<impl ?Sized>, elapsed: Duration) {
         self.meter.follow(client.stats(), elapsed);
     }
 
-    pub fn draw<G: Game>(&self, scene: &mut Scene, layout: &Layout, client: &Client<G>) {
+    pub fn draw(&self, scene: &mut Scene, layout: &Layout, client: &Client<impl ?Sized>) {
         if !self.shown {
             return;
         }

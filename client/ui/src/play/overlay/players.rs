@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, time::Duration};
 
 use tickwire_client::{Client, Lateness};
-use tickwire_sim::{Game, Player};
+use tickwire_sim::Player;
 
 use super::{TEXT, UNKNOWN, draw_panel, row, rows_in, span};
 use crate::{Rect, Scene, theme};
@@ -33,15 +33,15 @@ struct Row<'a> {
 }
 
 impl<'a> Players<'a> {
-    pub fn of<G: Game>(client: &'a Client<G>) -> Self {
-        let (Some(header), Some(state)) = (client.header(), client.confirmed()) else {
+    pub fn of(client: &'a Client<impl ?Sized>) -> Self {
+        let (Some(header), Some(sight)) = (client.header(), client.dyn_sight()) else {
             return Self(Vec::new());
         };
         let mut by_seat = [None; 256];
         for &lateness in client.lateness() {
             by_seat[lateness.seat.index()] = Some(lateness);
         }
-        let mut rows = Vec::from_iter(state.roster().players().iter().map(|player| {
+        let mut rows = Vec::from_iter(sight.roster().players().iter().map(|player| {
             let lateness = by_seat[player.seat.index()];
             let behind = lateness.map_or(Duration::ZERO, |lateness| {
                 let backlog_ticks = lateness.backlog_ticks.saturating_sub(USUAL_BACKLOG_TICKS);

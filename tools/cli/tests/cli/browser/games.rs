@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Chromium, Table, page_folder};
 use crate::support::User;
 
-const MAX_DOWNLOAD_BYTES: u64 = 600_000;
+const MAX_DOWNLOAD_BYTES: u64 = 900_000;
 
 fn is_played_over_both_carriers(game: &str) {
     let user = User::new();

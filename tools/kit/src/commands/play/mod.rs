@@ -1,7 +1,6 @@
 //! `play`: a window, and unless told otherwise a relay and some bots behind it.
 
-mod bout;
-mod invitation;
+mod local_match;
 mod session;
 
 use std::path::PathBuf;
@@ -9,20 +8,23 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
 use tickwire_lan::Config;
+use tickwire_replay::{Entry, Games};
 use tickwire_sim::Name;
 use tickwire_ui::{Choice, Menu};
 
-pub use self::invitation::{invite_peers, likeliest_address};
-use self::{bout::Bout, invitation::invitation, session::Session};
-use super::{Outcome, print, relay, tell};
-use crate::app::{Catalogue, Entry};
-use crate::args::{ClientArgs, RelayArgs, RoomArgs, Wish};
+use self::{local_match::LocalMatch, session::Session};
+use super::relay;
+use crate::args::{ClientArgs, RelayArgs, RoomArgs, WhereArgs};
+use crate::console::{Outcome, print, tell};
 use crate::interrupt;
+use crate::invitation::{invitation, invite_peers};
 use crate::participant::Plan;
 use crate::preferences::Preferences;
 use crate::recorder::Recorder;
-use crate::way::{Way, WhereArgs};
+use crate::registry;
+use crate::target::Target;
 use crate::window::Display;
+use crate::wish::Wish;
 
 /// Enough for a lively match, and little work for a slow machine.
 const USUAL_BOTS: u8 = 5;
@@ -59,33 +61,30 @@ impl Play {
         Self { bots: USUAL_BOTS, ..Self::default() }
     }
 
-    pub fn run(
-        self,
-        catalogue: &Catalogue,
-        display: impl FnOnce() -> Result<Display>,
-    ) -> Result<Outcome> {
+    pub fn run(self, games: &Games, display: impl FnOnce() -> Result<Display>) -> Result<Outcome> {
         let address = self.place.connect.as_ref();
-        let room = self.room.at(address, catalogue).as_played_at(address, catalogue);
-        let (entry, wish) = room.resolve(catalogue)?;
-        ensure!(entry.view.is_some(), "{} has no view to play in", entry.name);
-        let venue = match self.place.way()? {
-            Some(Way::Relay(_)) if self.relay != RelayArgs::default() => {
+        let room = self.room.at(address, games).as_played_at(address, games);
+        let (entry, wish) = room.resolve(games)?;
+        ensure!(registry::viewer(entry).is_some(), "{} has no view to play in", entry.name());
+        let venue = match self.place.target()? {
+            Some(Target::Relay(_)) if self.relay != RelayArgs::default() => {
                 bail!("--connect cannot be used with the options of a relay of your own")
             }
-            Some(Way::Peers(_)) if self.relay.need_a_relay() => {
+            Some(Target::Peers(_)) if self.relay.need_a_relay() => {
                 bail!("peers have no relay: of its options, only --inspect can be used with them")
             }
-            way => way.map_or_else(|| Venue::Own(self.relay.clone().into()), Venue::At),
+            target => target.map_or_else(|| Venue::Own(self.relay.clone().into()), Venue::At),
         };
         let display =
             display().map_err(|why| anyhow!("{why}; `demo` and `bots` need no window"))?;
         interrupt::catch()?;
         let name = self.name.clone().or_else(|| Preferences::load().name).unwrap_or_else(user_name);
-        let playable = catalogue.entries().iter().filter(|entry| entry.view.is_some());
-        let menu = Menu::new(entry.name, &Vec::from_iter(playable.map(|entry| entry.name)), name);
-        let bout = self.start(catalogue, (entry, wish), venue, menu.name(), self.bots, true)?;
+        let playable = games.entries().iter().filter(|entry| registry::viewer(entry).is_some());
+        let menu =
+            Menu::new(entry.name(), &Vec::from_iter(playable.map(|entry| entry.name())), name);
+        let current = self.start(games, (entry, wish), venue, menu.name(), self.bots, true)?;
 
-        let mut session = Session::new(&self, catalogue, &display.switches, menu, bout);
+        let mut session = Session::new(&self, games, &display.switches, menu, current);
         let shown = display.show(&mut session);
         let summary = session.finish()?;
         shown?;
@@ -96,21 +95,21 @@ impl Play {
     }
 
     /// Starts the match that was chosen in the menu, and asks for a seat in it.
-    fn next(&self, catalogue: &Catalogue, menu: &Menu, choice: &Choice) -> Result<Bout> {
+    fn next(&self, games: &Games, menu: &Menu, choice: &Choice) -> Result<LocalMatch> {
         let (room, venue) = match choice {
             Choice::Join(address) => {
                 let address = address.parse()?;
-                let linked = self.room.only_password().at(Some(&address), catalogue);
-                (linked.or_of(menu.game()), Venue::At(Way::Relay(address)))
+                let linked = self.room.only_password().at(Some(&address), games);
+                (linked.or_of(menu.game()), Venue::At(Target::Relay(address)))
             }
             Choice::Nearby { game, room } => {
-                let way = Way::Peers(Config::Broadcast(self.place.beacons()));
-                (self.room.again(game, catalogue).in_room(room.parse()?), Venue::At(way))
+                let target = Target::Peers(Config::Broadcast(self.place.beacons()));
+                (self.room.again(game, games).in_room(room.parse()?), Venue::At(target))
             }
             _ => {
                 let mut relay = self.relay.clone();
                 relay.for_friends = *choice == Choice::Host;
-                (self.room.again(menu.game(), catalogue), Venue::Own(relay.into()))
+                (self.room.again(menu.game(), games), Venue::Own(relay.into()))
             }
         };
         let bots = match choice {
@@ -118,43 +117,43 @@ impl Play {
             Choice::Bots => USUAL_BOTS,
             _ => 0,
         };
-        let mut bout =
-            self.start(catalogue, room.resolve(catalogue)?, venue, menu.name(), bots, false)?;
-        bout.player.sit();
-        Ok(bout)
+        let mut current =
+            self.start(games, room.resolve(games)?, venue, menu.name(), bots, false)?;
+        current.player.participant.connection.sit(menu.name().clone());
+        Ok(current)
     }
 
     fn start(
         &self,
-        catalogue: &Catalogue,
+        games: &Games,
         (entry, wish): (&Entry, Wish),
         venue: Venue,
         name: &Name,
         bots: u8,
         is_first: bool,
-    ) -> Result<Bout> {
-        let (way, relay, invitation) = match venue {
-            Venue::At(way) => {
-                if let Way::Relay(address) = &way {
+    ) -> Result<LocalMatch> {
+        let (target, relay, invitation) = match venue {
+            Venue::At(target) => {
+                if let Target::Relay(address) = &target {
                     // Finding the link can mean asking the relay, and the window does not wait.
                     let (relay, room) = (address.clone(), wish.header.clone());
                     std::thread::spawn(move || {
                         tell(format_args!("Browsers open {}", relay.link(&room)))
                     });
                 }
-                let invitation = invite_peers(&way);
-                (way, None, invitation)
+                let invitation = invite_peers(&target);
+                (target, None, invitation)
             }
             Venue::Own(args) => {
-                let relay = relay::start(catalogue, &args, &wish, true)?;
+                let relay = relay::start(games, &args, &wish, true)?;
                 let listen = relay.listen_address();
                 let is_open = args.for_friends || !listen.ip().is_loopback();
-                let invitation = is_open.then(|| invitation(entry.name, listen));
-                (Way::Relay(relay::local_address(&relay)), Some(relay), invitation)
+                let invitation = is_open.then(|| invitation(entry.name(), listen));
+                (Target::Relay(relay::local_address(&relay)), Some(relay), invitation)
             }
         };
-        let mut plan = Plan::new(way, &wish, name.clone())?;
-        if let Way::Peers(_) = plan.way {
+        let mut plan = Plan::new(target, &wish, name.clone())?;
+        if let Target::Peers(_) = plan.target {
             plan.inspector = Some(relay::start_inspector(self.relay.inspect, &wish)?);
         }
         if is_first {
@@ -167,20 +166,20 @@ impl Play {
         }
         plan.options.predict = !self.no_predict;
         self.client.apply(&mut plan);
-        let mut bout = Bout::start(entry, &wish, plan, bots, relay)?;
+        let mut current = LocalMatch::start(entry, &wish, plan, bots, relay)?;
         if let Some(invitation) = invitation {
             tell(&invitation);
-            bout.player.invite(invitation.clone());
-            bout.invitation = Some(invitation);
+            current.player.screen.invite(invitation.clone());
+            current.invitation = Some(invitation);
         }
-        Ok(bout)
+        Ok(current)
     }
 }
 
 /// Where a match is played.
 enum Venue {
     Own(Box<RelayArgs>),
-    At(Way),
+    At(Target),
 }
 
 fn user_name() -> Name {

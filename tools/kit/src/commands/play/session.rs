@@ -6,27 +6,28 @@ use std::time::Duration;
 use anyhow::Result;
 use tickwire_client::{Address, Failure};
 use tickwire_lan::{Nearby, Scout};
+use tickwire_replay::Games;
 use tickwire_sim::Name;
 use tickwire_ui::{Choice, Input, Menu, NearbyGame, Scene, Screen, Switches};
 
 use super::Play;
-use super::bout::{Backstage, Bout};
-use crate::app::Catalogue;
+use super::local_match::{BotThread, LocalMatch};
 use crate::participant::Summary;
 use crate::preferences::Preferences;
+use crate::registry;
 
 pub struct Session<'a> {
     options: &'a Play,
-    catalogue: &'a Catalogue,
+    games: &'a Games,
     switches: &'a RefCell<Switches>,
     menu: Menu,
     /// The name as it was at the start or when last saved, so that `--name` alone saves nothing.
     name: Name,
-    bout: Option<Bout>,
+    current: Option<LocalMatch>,
     /// How the match from the command line went, once it has been left.
     first: Option<Result<Summary>>,
     /// What the last match is still closing.
-    closing: Option<Backstage>,
+    closing: Option<BotThread>,
     /// A choice whose match the player is not yet in.
     pending: Option<Choice>,
     /// Listens for games on the network while the menu is open, unless it has failed to.
@@ -37,20 +38,20 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(
         options: &'a Play,
-        catalogue: &'a Catalogue,
+        games: &'a Games,
         switches: &'a RefCell<Switches>,
         menu: Menu,
-        bout: Bout,
+        current: LocalMatch,
     ) -> Self {
-        let (name, bout) = (menu.name().clone(), Some(bout));
+        let (name, current) = (menu.name().clone(), Some(current));
         let (first, closing, pending) = (None, None, None);
         Self {
             options,
-            catalogue,
+            games,
             switches,
             menu,
             name,
-            bout,
+            current,
             first,
             closing,
             pending,
@@ -63,16 +64,16 @@ impl<'a> Session<'a> {
     pub fn finish(mut self) -> Result<Summary> {
         self.keep_name();
         self.leave();
-        if let Some(Err(panic)) = self.closing.map(Backstage::join) {
+        if let Some(Err(panic)) = self.closing.map(BotThread::join) {
             std::panic::resume_unwind(panic);
         }
         self.first.expect("the first match has been left")
     }
 
     fn leave(&mut self) {
-        if let Some((summary, backstage)) = self.bout.take().map(Bout::finish) {
+        if let Some((summary, bot_thread)) = self.current.take().map(LocalMatch::finish) {
             self.first.get_or_insert(summary);
-            self.closing = Some(backstage);
+            self.closing = Some(bot_thread);
         }
         self.menu.can_resume = false;
     }
@@ -81,8 +82,8 @@ impl<'a> Session<'a> {
         if *self.menu.name() != self.name {
             self.name = self.menu.name().clone();
             Preferences::change(|preferences| preferences.name = Some(self.name.clone()));
-            if let Some(bout) = &mut self.bout {
-                bout.player.rename(self.name.clone());
+            if let Some(current) = &mut self.current {
+                current.player.screen.rename(self.name.clone());
             }
         }
     }
@@ -116,8 +117,10 @@ impl<'a> Session<'a> {
         let scout =
             self.scout.get_or_insert_with(|| Scout::open(self.options.place.beacons()).ok());
         let can_play = |found: &Nearby| {
-            let entry = self.catalogue.find(Some(found.game.as_str()));
-            entry.is_ok_and(|entry| entry.view.is_some() && entry.rules == found.rules)
+            let entry = self.games.newest(found.game.as_str());
+            entry.is_some_and(|entry| {
+                registry::viewer(entry).is_some() && entry.describe().rules == found.rules
+            })
         };
         let found = scout.iter_mut().flat_map(Scout::games).filter(can_play);
         self.menu
@@ -127,24 +130,24 @@ impl<'a> Session<'a> {
     /// Takes the pending choice a step further, and never waits.
     fn pursue(&mut self) {
         let Some(choice) = self.pending.take() else { return };
-        match &self.bout {
+        match &self.current {
             None if self.closing.as_ref().is_some_and(|thread| !thread.is_finished()) => {}
-            None => match self.options.next(self.catalogue, &self.menu, &choice) {
-                Ok(mut bout) => {
-                    bout.player.input(Input::Using { device: self.switches.borrow().device });
-                    self.bout = Some(bout);
+            None => match self.options.next(self.games, &self.menu, &choice) {
+                Ok(mut current) => {
+                    current.player.input(Input::Using { device: self.switches.borrow().device });
+                    self.current = Some(current);
                 }
                 Err(why) => return self.menu.refuse(&choice, format!("Could not start: {why:#}.")),
             },
-            Some(Bout { player, invitation, .. }) if player.has_joined() => {
+            Some(LocalMatch { player, invitation, .. }) if player.participant.has_joined() => {
                 self.menu.can_resume = true;
                 return match invitation.as_ref().filter(|_| choice == Choice::Host) {
                     Some(invitation) => self.menu.tell(invitation),
                     None => self.menu.close(),
                 };
             }
-            Some(Bout { player, .. }) => {
-                if let Some(failure) = player.failure() {
+            Some(LocalMatch { player, .. }) => {
+                if let Some(failure) = player.participant.failure() {
                     tracing::warn!("{failure}");
                     self.leave();
                     return self.menu.refuse(&choice, in_plain_words(&choice, &failure));
@@ -172,9 +175,9 @@ impl Screen for Session<'_> {
                 self.keep_name();
             }
             choice.into_iter().for_each(|choice| self.choose(choice));
-        } else if let Some(Bout { player, .. }) = &mut self.bout {
+        } else if let Some(LocalMatch { player, .. }) = &mut self.current {
             player.input(input);
-            if player.take_menu_request() {
+            if player.screen.take_menu_request() {
                 self.menu.open();
             }
         }
@@ -183,24 +186,25 @@ impl Screen for Session<'_> {
     fn draw(&mut self, scene: &mut Scene, elapsed: Duration) {
         self.pursue();
         self.look_around();
-        if let Some(bout) = &mut self.bout {
-            bout.player.draw(scene, elapsed);
+        if let Some(current) = &mut self.current {
+            current.player.draw(scene, elapsed);
         }
         self.menu.draw(scene, &self.switches.borrow());
     }
 
     fn title(&self) -> String {
-        let shown = self.bout.as_ref().filter(|_| !self.menu.is_open());
-        shown.map_or_else(|| self.menu.title(), |bout| bout.player.title())
+        let shown = self.current.as_ref().filter(|_| !self.menu.is_open());
+        shown.map_or_else(|| self.menu.title(), |current| current.player.title())
     }
 
     fn wants_quit(&self) -> bool {
-        let is_over = |Bout { player, .. }: &Bout| {
+        let is_over = |LocalMatch { player, .. }: &LocalMatch| {
             // Who never got in from the command line is still at the terminal, and is better told there.
-            let never_in = player.failure().is_some() && !player.has_joined();
+            let never_in =
+                player.participant.failure().is_some() && !player.participant.has_joined();
             player.wants_quit() || (never_in && self.first.is_none())
         };
-        self.wants_quit || self.bout.as_ref().is_some_and(is_over)
+        self.wants_quit || self.current.as_ref().is_some_and(is_over)
     }
 
     fn wants_text(&self) -> bool {

@@ -1,0 +1,289 @@
+//! The client's logic, which knows no game's type. `receive` takes the relay's messages and `update` runs ticks.
+
+mod checks;
+mod loading;
+mod receive;
+mod room;
+mod update;
+mod welcome;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use tickwire_protocol::wire::{Lane, Lateness, ToRelay};
+use tickwire_protocol::{Desync, Header, Time};
+use tickwire_sim::dynamic::{DynGame, DynSimulation};
+use tickwire_sim::{Invalid, Order, Plain, Seat, StateHash, Tick};
+
+use self::room::{Phase, Room};
+use crate::clock::Moment;
+use crate::confirmed::Confirmed;
+use crate::effects::Effects;
+use crate::inbox::Inbox;
+use crate::outbox::{Outbox, Wish};
+use crate::prediction::Prediction;
+use crate::recording::Recording;
+use crate::relays::Relays;
+use crate::session::Session;
+use crate::{Between, DynSight, Failure, Notice, Options, Refusal, Stats, Status, uncollected};
+
+/// How far past the last tick received a client predicts. Beyond it the status is `Waiting`.
+const HORIZON: Duration = Duration::from_secs(1);
+
+/// [`Client`](crate::Client) is its public face, and describes its methods.
+pub struct Core {
+    game: Arc<dyn DynGame>,
+    options: Options,
+    pub session: Session,
+    pub relays: Relays,
+    /// Whether a carrier has a link that has not failed.
+    pub is_dialled: bool,
+    /// Tick 0 of the room, which holds its assets.
+    origin: DynSimulation,
+    room: Option<Room>,
+    download: loading::Download,
+    inbox: Inbox,
+    pub outbox: Outbox,
+    confirmed: Option<Confirmed>,
+    prediction: Option<(Prediction, Moment)>,
+    pub recording: Option<Recording>,
+    /// Set once there is nothing more to do.
+    ended: Option<Status>,
+    quitting: bool,
+    /// Whether the room that last welcomed it was one that its game cannot play in.
+    unfit: bool,
+    pub wants_lateness: bool,
+    updated: Time,
+    pub stats: Stats,
+    transmits: VecDeque<Transmit>,
+    pub notices: VecDeque<Notice>,
+    pub hashes: VecDeque<(Tick, StateHash)>,
+    /// The latest sync that the room has settled, until its state is collected.
+    settled_sync: Option<(Tick, StateHash)>,
+    pub effects: Effects,
+    /// A report, and until when it waits for the room's state.
+    desync: Option<(Desync, Time)>,
+}
+
+/// What a client asks of its driver.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Transmit {
+    /// Drop any link, with whatever is under way on it, and open a new one: to the relay, or
+    /// [`elsewhere`](crate::Client::elsewhere).
+    Dial,
+    /// Send this once the link is open, reliably and in order within its lane.
+    Message(Lane, Bytes),
+    /// Drop the link for good.
+    HangUp,
+}
+
+impl Core {
+    pub fn new(game: Arc<dyn DynGame>, mut options: Options, now: Time) -> Result<Self, Invalid> {
+        let (header, own) = (&options.header, game.describe());
+        header.validate()?;
+        if (header.game.as_str(), header.rules) != (own.name.as_str(), own.rules) {
+            return Err(Invalid::new(format_args!("the header is not one of {}", own.name)));
+        }
+        let origin = game.create(&header.settings, header.seed)?;
+        if options.from.is_none() {
+            options.header.assets = Some(origin.assets_hash()?);
+        }
+        Ok(Self {
+            origin,
+            recording: options.record.then(Recording::default),
+            session: Session::new(options.connect_time, now),
+            relays: Relays::default(),
+            is_dialled: false,
+            game,
+            options,
+            room: None,
+            download: loading::Download::default(),
+            inbox: Inbox::default(),
+            outbox: Outbox::default(),
+            confirmed: None,
+            prediction: None,
+            ended: None,
+            quitting: false,
+            unfit: false,
+            wants_lateness: false,
+            updated: now,
+            stats: Stats::default(),
+            transmits: VecDeque::new(),
+            notices: VecDeque::new(),
+            hashes: VecDeque::new(),
+            settled_sync: None,
+            effects: Effects::default(),
+            desync: None,
+        })
+    }
+
+    /// For a client that has yet to be updated, and will be by another clock.
+    #[cfg(feature = "native")]
+    pub fn restart_clock(&mut self, now: Time) {
+        (self.session, self.updated) = (Session::new(self.options.connect_time, now), now);
+    }
+
+    pub fn quit(&mut self) {
+        self.outbox.wish = Wish::Stand;
+        self.flush_outbox();
+        if !self.session.is_up() {
+            self.end(Status::Left);
+        } else if !std::mem::replace(&mut self.quitting, true) {
+            self.transmit(&ToRelay::Goodbye);
+        }
+    }
+
+    pub fn send(&mut self, command: Plain) -> Result<(), Refusal> {
+        if self.ended.is_some() {
+            return Err(Refusal::NotSeated);
+        }
+        self.outbox.push(command, self.command_tick())?;
+        self.stats.commands_sent += 1;
+        Ok(())
+    }
+
+    pub fn order(&mut self, order: Order) -> Result<(), Refusal> {
+        let owner = self.inbox.roster().players().first().map(|player| player.seat);
+        let owns = owner.is_some()
+            && owner == self.seat()
+            && self.header().is_some_and(|header| header.has_owner);
+        if !owns || !self.session.is_up() {
+            return Err(Refusal::NotOwner);
+        }
+        self.flush_outbox();
+        self.transmit(&ToRelay::Order(order));
+        Ok(())
+    }
+
+    pub fn request_sync(&mut self) {
+        if self.session.is_up() {
+            self.transmit(&ToRelay::Sync);
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        if let Some(ended) = &self.ended {
+            return ended.clone();
+        }
+        let Some(room) = self.room.as_ref().filter(|_| self.session.is_up()) else {
+            return if self.session.was_up() { Status::Reconnecting } else { Status::Connecting };
+        };
+        match room.phase {
+            Phase::Loading(_) => Status::CatchingUp { done: 0, total: 1 },
+            Phase::CatchingUp { from, to } => {
+                let total = to.max(self.inbox.head()).saturating_sub(from).max(1);
+                Status::CatchingUp { done: self.tick().saturating_sub(from), total }
+            }
+            Phase::Live if self.inbox.roster().paused => Status::Paused,
+            Phase::Live => {
+                let starved =
+                    self.updated - room.last_tick_arrived > HORIZON + room.header.duration_of(1);
+                let horizon = self.inbox.head() + room.header.ticks_in(HORIZON);
+                let capped =
+                    self.prediction.as_ref().is_some_and(|(_, wanted)| wanted.tick > horizon);
+                if starved || capped { Status::Waiting } else { Status::Live }
+            }
+        }
+    }
+
+    pub fn header(&self) -> Option<&Header> {
+        self.room.as_ref().map(|room| &room.header)
+    }
+
+    pub fn seat(&self) -> Option<Seat> {
+        let (seat, since) = self.outbox.held()?;
+        (self.confirmed()?.tick() >= since).then_some(seat)
+    }
+
+    pub fn confirmed(&self) -> Option<&DynSimulation> {
+        self.confirmed.as_ref().map(Confirmed::state)
+    }
+
+    pub fn predicted(&self) -> Option<&DynSimulation> {
+        self.prediction.as_ref().map(|(prediction, _)| prediction.states().1).or(self.confirmed())
+    }
+
+    pub fn sight(&self) -> Option<DynSight<'_>> {
+        let (confirmed, room) = (self.confirmed.as_ref()?, self.room.as_ref()?);
+        let blend = |wanted: Option<Moment>, state: &DynSimulation| match wanted {
+            Some(wanted) if wanted.tick == state.tick() => wanted.fraction,
+            Some(wanted) if wanted.tick < state.tick() => 0.0,
+            _ => 1.0,
+        };
+        let (before, after) = (confirmed.before(), confirmed.state());
+        let mut sight =
+            DynSight::new(before, after, blend(room.clock.playout(), after), room.header.rate);
+        sight.seat = self.seat();
+        if let Some((prediction, wanted)) = &self.prediction {
+            let (before, after) = prediction.states();
+            sight.predicted = Between::of_dyn(before, after, blend(Some(*wanted), after));
+        }
+        Some(sight)
+    }
+
+    pub fn poll_transmit(&mut self) -> Option<Transmit> {
+        if self.transmits.is_empty() {
+            self.flush_outbox();
+        }
+        self.transmits.pop_front()
+    }
+
+    pub fn lateness(&self) -> &[Lateness] {
+        self.room.as_ref().map_or(&[], |room| &room.lateness)
+    }
+
+    fn tick(&self) -> Tick {
+        self.confirmed().map_or(0, DynSimulation::tick)
+    }
+
+    fn input_delay(&self) -> Tick {
+        self.options.input_delay.unwrap_or(self.game.describe().input_delay).into()
+    }
+
+    /// The tick that a command sent now asks for. 0 is as soon as possible.
+    fn command_tick(&self) -> Tick {
+        let delay = self.input_delay();
+        match &self.prediction {
+            Some((prediction, wanted)) => wanted.tick.max(prediction.tick()) + delay + 1,
+            None if delay > 0 => self.tick() + delay + 1,
+            None => 0,
+        }
+    }
+
+    fn flush_outbox(&mut self) {
+        let Some(room) = self.room.as_ref().filter(|_| self.session.is_up() && !self.quitting)
+        else {
+            return;
+        };
+        let caught_up = room.told_caught_up;
+        while let Some(message) = self.outbox.poll_message(caught_up) {
+            self.transmit(&message);
+        }
+    }
+
+    fn transmit(&mut self, message: &ToRelay) {
+        if self.session.is_up() && self.ended.is_none() {
+            let lane = if matches!(message, ToRelay::Part(_)) { Lane::Bulk } else { Lane::Live };
+            self.transmits.push_back(Transmit::Message(lane, message.encode()));
+        }
+    }
+
+    pub fn notify(&mut self, notice: Notice) {
+        uncollected::push(&mut self.notices, notice);
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        self.transmit(&ToRelay::Goodbye);
+        self.end(Status::Failed(failure));
+    }
+
+    fn end(&mut self, status: Status) {
+        if self.ended.is_none() {
+            self.ended = Some(status);
+            self.transmits.push_back(Transmit::HangUp);
+        }
+    }
+}

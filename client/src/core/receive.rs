@@ -1,0 +1,122 @@
+//! What a client does with each message from the relay.
+
+use std::fmt::Display;
+
+use bytes::Bytes;
+use tickwire_protocol::Time;
+use tickwire_protocol::wire::{Lane, Part, Seating, ToClient, ToRelay};
+use tickwire_sim::{Invalid, StateHash, Tick};
+
+use super::{Core, Phase, Transmit};
+use crate::inbox::{Inbox, Item};
+use crate::{Failure, Notice, Status};
+
+impl Core {
+    pub fn handle_message(&mut self, bytes: &Bytes, now: Time) {
+        if self.ended.is_some() || !self.session.has_link() {
+            return;
+        }
+        self.session.heard(now);
+        let message = ToClient::decode(bytes).map_err(Failure::Protocol);
+        if let Err(failure) = message.and_then(|message| self.act(message, now)) {
+            self.fail(failure);
+        }
+    }
+
+    pub fn handle_lost(&mut self, why: impl Display, now: Time) {
+        self.session.lost(Invalid::new(why), now);
+        if self.quitting {
+            self.end(Status::Left);
+        }
+    }
+
+    fn act(&mut self, message: ToClient, now: Time) -> Result<(), Failure> {
+        match (message, self.room.as_mut().filter(|_| self.session.is_up())) {
+            (ToClient::Refused(why), _) => return Err(Failure::Refused(Invalid::new(why))),
+            (ToClient::Closing(why), _) => self.handle_lost(why, now),
+            (ToClient::WrongPassword, _) => {
+                return Err(Failure::Password { given: self.options.password.is_some() });
+            }
+            (ToClient::Moved(url), _) => {
+                self.relays.refer(url);
+                self.handle_lost("the room is on another relay", now);
+                self.session.hurry(now);
+            }
+            (ToClient::Relays(others), _) => self.relays.learn(others),
+            (ToClient::Welcome { header, lineage, head, resumed, has_password }, _) => {
+                self.handle_welcome((header, has_password), lineage, head, resumed, now)?;
+            }
+            (ToClient::Part(part), _) => self.handle_part(&part)?,
+            (ToClient::Upload(..), None) if self.options.from.is_some() => {
+                self.upload_saved_game(now)
+            }
+            (_, None) => return Err(broken("it spoke before its welcome")),
+            (ToClient::Tick(bytes), Some(room)) => {
+                let was_paused = self.inbox.roster().paused;
+                self.inbox.push_tick(&bytes).map_err(Failure::Protocol)?;
+                if was_paused {
+                    room.clock.restart(self.inbox.head() - 1, now);
+                }
+                room.clock.handle_tick(self.inbox.head(), now);
+                room.last_tick_arrived = now;
+                self.outbox.confirm(self.inbox.head(), self.inbox.roster(), &mut self.stats);
+            }
+            (ToClient::Pong { phase }, Some(room)) => room.clock.handle_pong(
+                (!self.inbox.roster().paused).then_some(self.inbox.head()),
+                phase,
+                now,
+            ),
+            (ToClient::Lateness(lateness), Some(room)) => room.lateness = lateness,
+            (ToClient::Settled(tick, hash), _) => self.inbox.push(Item::Settled(tick, hash)),
+            (ToClient::Dispute(tick, seats), _) => self.inbox.push(Item::Dispute(tick, seats)),
+            (ToClient::Start(start), _) => self.handle_start(start)?,
+            (ToClient::Redo { round }, _) => self.handle_redo(round),
+            (ToClient::Upload(tick, hash), _) => self.upload(tick, hash)?,
+            (ToClient::KeepsFailing, _) => self.notify(Notice::KeepsFailing),
+            (ToClient::Seating(seating), _) => self.handle_seating(seating),
+        }
+        if self.inbox.is_overfull() {
+            self.inbox = Inbox::default();
+            self.room.iter_mut().for_each(|room| room.phase = Phase::Loading(None));
+            self.handle_lost("the client fell too far behind", now);
+        }
+        Ok(())
+    }
+
+    pub(super) fn handle_seating(&mut self, seating: Seating) {
+        for notice in self.outbox.handle_seating(seating, &mut self.stats) {
+            self.notify(notice);
+        }
+    }
+
+    fn handle_redo(&mut self, round: u32) {
+        let (Some(room), Some(confirmed)) = (&mut self.room, &mut self.confirmed) else { return };
+        room.round = round;
+        if !matches!(room.phase, Phase::Loading(_)) {
+            self.inbox.requeue(confirmed.rewind());
+            self.prediction = None;
+        }
+    }
+
+    fn upload(&mut self, tick: Tick, hash: StateHash) -> Result<(), Failure> {
+        if self.transmits.iter().any(|queued| matches!(queued, Transmit::Message(Lane::Bulk, _))) {
+            return Err(broken("it asked for a snapshot before the last had been sent"));
+        }
+        match self.confirmed.as_ref().and_then(|confirmed| confirmed.snapshot(tick, hash)) {
+            Some(own) => Part::cut(tick, &own).for_each(|part| self.transmit(&ToRelay::Part(part))),
+            None => self.transmit(&ToRelay::NoUpload),
+        }
+        Ok(())
+    }
+
+    fn upload_saved_game(&mut self, now: Time) {
+        self.session.allow_for_upload(now);
+        let parts = self.options.from.iter().flat_map(|from| Part::cut(from.tick, &from.snapshot));
+        self.transmits =
+            parts.map(|part| Transmit::Message(Lane::Bulk, ToRelay::Part(part).encode())).collect();
+    }
+}
+
+pub(super) fn broken(how: &str) -> Failure {
+    Failure::Protocol(Invalid::new(how))
+}

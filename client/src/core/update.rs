@@ -1,0 +1,232 @@
+//! A client's frame: the link, the ticks that are due, and the prediction.
+
+use std::time::Duration;
+
+use tickwire_protocol::Time;
+use tickwire_protocol::wire::limits::PING_INTERVAL;
+use tickwire_protocol::wire::{Hello, Lane, Ping, ToRelay};
+use tickwire_sim::{Invalid, Tick, TickEvents};
+
+use super::loading::Download;
+use super::{Core, HORIZON, Phase, Transmit};
+use crate::clock::Moment;
+use crate::damage::damage;
+use crate::inbox::Item;
+use crate::pace::Pace;
+use crate::prediction::{Prediction, guess};
+use crate::session::Action;
+use crate::{Failure, Status, uncollected};
+
+/// The most that one update spends on ticks. It only binds while catching up, when nearly all the
+/// time should go to that and a few frames a second are enough.
+const UPDATE_TIME: Duration = Duration::from_millis(200);
+/// No tick is held back for longer than this, whatever the clock says.
+const MAX_BUFFER: Duration = Duration::from_secs(1);
+/// A live client with more than this to run is catching up again.
+const BEHIND: Duration = Duration::from_secs(2);
+/// A client that is losing time on more than this asks for a snapshot instead.
+const FAR_BEHIND: Duration = Duration::from_secs(3);
+/// How much later than predicted an effect can happen, and still be the same one.
+const EFFECT_PATIENCE: Duration = Duration::from_millis(300);
+
+impl Core {
+    pub fn update(&mut self, clock: &mut dyn FnMut() -> Time) {
+        if self.ended.is_some() {
+            return;
+        }
+        let now = clock();
+        self.updated = now;
+        self.tend_link(now);
+        if let Some(room) = &mut self.room {
+            room.clock.update(now);
+        }
+        self.ping(now);
+        if self.quitting {
+            return;
+        }
+        if let Err(why) = self.run_due_ticks(now, clock).and_then(|()| self.predict()) {
+            self.fail(Failure::Game(why));
+        }
+    }
+
+    fn tend_link(&mut self, now: Time) {
+        match self.session.poll(now) {
+            Some(_) if self.quitting => self.end(Status::Left),
+            Some(Action::GiveUp(failure)) => self.fail(failure),
+            Some(Action::Dial(dial)) => {
+                let loaded =
+                    self.room.as_ref().filter(|room| !matches!(room.phase, Phase::Loading(_)));
+                let resume = loaded.map(|room| room.lineage.at(self.inbox.head()));
+                // If the room has gone, it comes back as it was rather than as first wished.
+                let header = self.header().unwrap_or(&self.options.header).clone();
+                let saved = self
+                    .options
+                    .from
+                    .as_ref()
+                    .map(|from| (from.tick, from.hash, from.roster.clone()));
+                let proof = self.options.password.as_ref().map(|own| own.proof(&header.room));
+                let hello = Hello {
+                    header,
+                    secret: self.options.secret,
+                    dial,
+                    resume,
+                    saved,
+                    unfit: self.unfit,
+                    proof,
+                };
+                self.relays.choose();
+                self.outbox.new_link();
+                self.download = Download::default();
+                self.transmits =
+                    [Transmit::Dial, Transmit::Message(Lane::Live, hello.encode())].into();
+            }
+            None => {}
+        }
+    }
+
+    fn ping(&mut self, now: Time) {
+        let backlog_ticks = self.stats.backlog_ticks.try_into().unwrap_or(u32::MAX);
+        let Some(room) = self.room.as_mut().filter(|_| self.session.is_up()) else { return };
+        self.stats.round_trip = room.clock.round_trip().unwrap_or(self.stats.round_trip);
+        self.stats.jitter_buffer = room.clock.jitter_buffer();
+        if now >= room.next_ping && room.clock.open_ping(now) {
+            room.next_ping = now + PING_INTERVAL;
+            let round_trip_ms = self.stats.round_trip.as_millis().try_into().unwrap_or(u16::MAX);
+            let wants_lateness = self.wants_lateness;
+            self.transmit(&ToRelay::Ping(Ping { backlog_ticks, round_trip_ms, wants_lateness }));
+        }
+    }
+
+    /// The last tick that should have run by now, if there is a state to run ticks on.
+    fn due_tick(&self) -> Option<Tick> {
+        let room = self.room.as_ref()?;
+        let head = self.inbox.head();
+        let playout =
+            room.clock.playout().filter(|_| self.options.smooth).map_or(head, |moment| moment.tick);
+        let overdue = head.saturating_sub(room.header.ticks_in(MAX_BUFFER));
+        let history = match room.phase {
+            Phase::Loading(_) => return None,
+            Phase::CatchingUp { to, .. } => to,
+            Phase::Live => room.furthest,
+        };
+        Some(playout.max(overdue).max(history).min(head))
+    }
+
+    fn run_due_ticks(
+        &mut self,
+        started: Time,
+        clock: &mut dyn FnMut() -> Time,
+    ) -> Result<(), Invalid> {
+        let Some(due) = self.due_tick() else { return Ok(()) };
+        let (first, mut now) = (self.tick(), started);
+        while now - started < UPDATE_TIME {
+            match self.inbox.pop(self.tick() < due) {
+                Some(Item::Tick(events)) => self.run_tick(events, due)?,
+                Some(Item::Settled(tick, hash)) => self.settle(tick, hash),
+                Some(Item::Dispute(tick, seats)) => self.report_dispute(tick, seats),
+                None => break,
+            }
+            now = clock();
+        }
+        self.stats.backlog_ticks = self.inbox.head() - self.tick();
+        self.judge_progress(self.tick() - first, due.saturating_sub(self.tick()), started, now);
+        Ok(())
+    }
+
+    fn run_tick(&mut self, events: TickEvents, due: Tick) -> Result<(), Invalid> {
+        let (Some(room), Some(confirmed)) = (&mut self.room, &mut self.confirmed) else {
+            return Ok(());
+        };
+        let tick = confirmed.state().tick() + 1;
+        if self.options.corrupt_at.take_if(|at| tick >= *at).is_some() {
+            damage(confirmed.state_mut())?;
+        }
+        if let Some(recording) = &mut self.recording {
+            recording.tick(&room.header, tick, &events);
+        }
+        if let Some((prediction, _)) = &mut self.prediction {
+            prediction.confirm(&events);
+        }
+        let (stepped, hash) =
+            confirmed.advance(&room.header, events, self.options.smooth && tick == due)?;
+        // A newcomer is spared the noise of the past, but one who was there misses nothing.
+        let seat = self.outbox.held().map(|(seat, _)| seat);
+        if tick > room.furthest && (matches!(room.phase, Phase::Live) || seat.is_some()) {
+            for (cause, effect) in stepped.effects {
+                self.effects.confirm(effect, cause.is_some() && cause == seat);
+            }
+            let commands = seat
+                .and_then(|seat| confirmed.state().roster().get(seat))
+                .map(|player| player.commands);
+            self.effects.expire(tick, commands, room.header.ticks_in(EFFECT_PATIENCE));
+        }
+        room.furthest = room.furthest.max(tick);
+
+        let Some(hash) = hash else { return Ok(()) };
+        if room.header.is_check(tick) {
+            uncollected::push(&mut self.hashes, (tick, hash));
+        }
+        let round = room.round;
+        self.transmit(&ToRelay::Report { round, tick, hash });
+        Ok(())
+    }
+
+    /// `ran` ticks were run from `started` until `now`, and `left` more are due.
+    fn judge_progress(&mut self, ran: u64, left: u64, started: Time, now: Time) {
+        let (tick, head) = (self.tick(), self.inbox.head());
+        let Some(room) = &mut self.room else { return };
+        match room.phase {
+            Phase::CatchingUp { to, .. } if left == 0 && tick >= to => room.phase = Phase::Live,
+            Phase::Live if left > room.header.ticks_in(BEHIND) => {
+                room.phase = Phase::CatchingUp { from: tick, to: head };
+            }
+            _ => {}
+        }
+        room.pace = (left > 0).then(|| Pace::strained(room.pace.take(), ran, started, now));
+
+        let round = room.round;
+        if let Some(pace) = &mut room.pace {
+            if let Some(percent) = pace.too_slow(&room.header) {
+                self.fail(Failure::TooSlow { percent });
+            } else if left > room.header.ticks_in(FAR_BEHIND) && pace.take_skip() {
+                self.transmit(&ToRelay::Skip(tick + left / 2));
+            }
+        } else if matches!(room.phase, Phase::Live)
+            && !std::mem::replace(&mut room.told_caught_up, true)
+        {
+            self.transmit(&ToRelay::CaughtUp { round });
+        }
+    }
+
+    fn predict(&mut self) -> Result<(), Invalid> {
+        let earlier = self.prediction.take().map(|(prediction, _)| prediction);
+        self.stats.predicted_ticks = 0;
+        let (Some(room), Some(confirmed), Some(seat)) = (&self.room, &self.confirmed, self.seat())
+        else {
+            return Ok(());
+        };
+        let able = self.game.describe().predict
+            && self.options.predict
+            && matches!(room.phase, Phase::Live)
+            && room.pace.is_none()
+            && !self.inbox.roster().paused;
+        let Some(reach) = room.clock.reach().filter(|_| able) else { return Ok(()) };
+        let wanted = Moment { tick: reach.tick.saturating_sub(self.input_delay()), ..reach };
+        // A tick once shown is never taken back just because the clock was adjusted.
+        let shown = earlier.as_ref().map_or(0, Prediction::tick);
+        let tick = wanted.tick.min(self.inbox.head() + room.header.ticks_in(HORIZON)).max(shown);
+        if wanted.tick < self.tick() {
+            return Ok(());
+        }
+
+        let count = tick.saturating_sub(self.tick());
+        let mut prediction = earlier.unwrap_or_else(|| Prediction::new(confirmed));
+        let guesses = guess(&self.inbox, &self.outbox, seat, count as usize);
+        let rolled_back = prediction.follow(confirmed, seat, guesses)?;
+        self.effects.foresee(prediction.foreseen());
+        self.stats.rollbacks += u64::from(rolled_back);
+        self.stats.predicted_ticks = count;
+        self.prediction = Some((prediction, wanted));
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! A welcome: to a room that is new to the client, or to the same match on another link or branch.
+
+use std::collections::BTreeMap;
+
+use tickwire_protocol::wire::{Lane, Lineage, Seating, ToRelay};
+use tickwire_protocol::{Header, Line, Time};
+use tickwire_sim::dynamic::Description;
+use tickwire_sim::{Invalid, Plain, Tick};
+
+use super::receive::broken;
+use super::room::{Phase, Room};
+use super::{Core, Transmit};
+use crate::{Failure, Notice, Options};
+
+impl Core {
+    pub(super) fn handle_welcome(
+        &mut self,
+        (header, has_password): (Header, bool),
+        lineage: Lineage,
+        head: Tick,
+        resumed: bool,
+        now: Time,
+    ) -> Result<(), Failure> {
+        header.validate().map_err(Failure::Protocol)?;
+        let wish = &self.options.header;
+        if (&header.game, header.rules) != (&wish.game, wish.rules) || head > Line::MAX_TICK {
+            return Err(broken("it welcomed the client to another game"));
+        }
+        // A relay says so itself, unless it is older than this client.
+        if self.options.password.is_some() && !has_password {
+            let why = format_args!("room {} is taken: it has no password", header.room);
+            return Err(Failure::Refused(Invalid::new(why)));
+        }
+        match self.adopt(&header) {
+            Ok(()) => {}
+            // If nobody else is there, the relay will open the room anew for a second hello.
+            Err(failure) if self.room.is_none() && !std::mem::replace(&mut self.unfit, true) => {
+                self.transmits.push_back(Transmit::Message(Lane::Live, ToRelay::Goodbye.encode()));
+                self.handle_lost(failure, now);
+                return Ok(());
+            }
+            Err(failure) => return Err(failure),
+        }
+        self.options.from = None;
+
+        let same_link = self.session.is_up();
+        let reconnected = self.session.welcomed(now);
+        self.relays.welcomed();
+        self.stats.reconnects += u64::from(reconnected);
+        let mut room = Room::new(header, lineage, head, now);
+        match self.room.take().map(|old| (old.lineage.shared_until(&room.lineage), old)) {
+            Some((Some(shared_until), old)) => {
+                let furthest = old.furthest.max(self.tick());
+                (room.furthest, room.out_of_step) = (furthest.min(shared_until), old.out_of_step);
+                if resumed && !matches!(old.phase, Phase::Loading(_)) {
+                    room.phase = Phase::CatchingUp { from: self.tick(), to: head };
+                }
+                if old.lineage != room.lineage {
+                    self.change_branch(furthest, shared_until);
+                } else if reconnected {
+                    self.notify(Notice::Reconnected);
+                }
+            }
+            Some((None, old)) => {
+                if same_link {
+                    room.clock.inherit_pings(old.clock);
+                }
+                self.notify(Notice::Restarted);
+                // A saved game can give the same seat back, but not its count of commands.
+                self.handle_seating(Seating::Watching { ran: 0 });
+                (self.confirmed, self.prediction) = (None, None);
+                self.hashes.clear();
+                self.recording.iter_mut().for_each(|recording| recording.end_part());
+            }
+            None => {
+                if let Some(theirs) = differences(&self.options, &room.header) {
+                    self.notify(Notice::OtherSettings(theirs));
+                }
+            }
+        }
+        self.room = Some(room);
+        Ok(())
+    }
+
+    /// Somebody has resumed the room, and has its ticks up to `shared_until` as this client does.
+    fn change_branch(&mut self, furthest: Tick, shared_until: Tick) {
+        self.outbox.change_branch(shared_until);
+        if furthest > shared_until {
+            self.notify(Notice::Rewound(shared_until));
+            self.hashes.retain(|(tick, _)| *tick <= shared_until);
+            (self.confirmed, self.prediction) = (None, None);
+        }
+        self.recording.iter_mut().for_each(|recording| recording.end_part_past(shared_until));
+    }
+
+    /// Makes tick 0 of the room that `header` describes, if this client's game can play in it.
+    fn adopt(&mut self, header: &Header) -> Result<(), Failure> {
+        let Description { name, seats, .. } = self.game.describe();
+        if header.seats > *seats {
+            let why = format!("the room has {} seats, and {name} has {seats}", header.seats);
+            return Err(Failure::Game(Invalid::new(why)));
+        }
+        let known = self.header().unwrap_or(&self.options.header);
+        let origin = if (&header.settings, header.seed) == (&known.settings, known.seed) {
+            self.origin.clone()
+        } else {
+            self.game.create(&header.settings, header.seed).map_err(Failure::Game)?
+        };
+        if header.assets.is_some_and(|assets| origin.assets_hash() != Ok(assets)) {
+            return Err(Failure::Assets);
+        }
+        (self.origin, self.unfit) = (origin, false);
+        Ok(())
+    }
+}
+
+/// What the room has that was asked otherwise. The seed is left out, as it is usually random.
+fn differences(options: &Options, room: &Header) -> Option<String> {
+    let wish = &options.header;
+    let keys =
+        |header: &Header| header.settings.decode::<BTreeMap<String, Plain>>().unwrap_or_default();
+    let wished = keys(wish);
+    let mut theirs: Vec<String> = (keys(room).into_iter())
+        .filter(|(key, value)| wished.get(key).is_some_and(|wished| wished != value))
+        .map(|(key, value)| format!("{key}={value:?}"))
+        .collect();
+    if wish.rate != room.rate {
+        theirs.push(format!("rate {}", room.rate));
+    }
+    if wish.check_every != room.check_every {
+        theirs.push(format!("a check every {} ticks", room.check_every));
+    }
+    (!theirs.is_empty()).then(|| theirs.join(", "))
+}

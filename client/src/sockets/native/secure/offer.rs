@@ -1,0 +1,69 @@
+//! Asking a relay's page where its WebTransport is.
+
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+
+use serde::Deserialize;
+
+use super::tls;
+use crate::Address;
+use crate::sockets::native::http::{self, Answer};
+use crate::sockets::native::tcp;
+
+/// How much of a refusal is passed on.
+const MAX_REASON_CHARS: usize = 200;
+
+pub struct Offer {
+    pub relay: SocketAddr,
+    /// Those of the relay's own certificates. With none, the system's roots vouch for it.
+    pub hashes: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Transport {
+    port: Option<u16>,
+    #[serde(default)]
+    hashes: Vec<String>,
+}
+
+/// Blocks. A relay with a certificate of its own has no TLS on this port, and is asked in the clear.
+pub fn get(address: &Address, path: &str) -> io::Result<(Answer, IpAddr)> {
+    let socket = tcp::connect(address)?;
+    let ip = socket.peer_addr()?.ip();
+    let answer = match tls::connect(&address.host, socket) {
+        Err(error) if allows_the_clear(address, &error) => {
+            http::get(address, path, tcp::connect(address)?)
+        }
+        stream => http::get(address, path, stream?),
+    }?;
+    Ok((answer, ip))
+}
+
+/// Blocks.
+pub fn fetch(address: &Address) -> io::Result<Offer> {
+    let (answer, ip) = get(address, "transport")?;
+    let Transport { port, hashes } = parse(answer)?;
+    let port = port.ok_or_else(|| io::Error::other("the relay has no WebTransport"))?;
+    Ok(Offer { relay: (ip, port).into(), hashes })
+}
+
+/// Whether the relay's page is known to have no TLS. Blocks.
+pub fn is_in_the_clear(address: &Address) -> bool {
+    let stream = tcp::connect(address).and_then(|socket| tls::connect(&address.host, socket));
+    stream.is_err_and(|error| allows_the_clear(address, &error))
+}
+
+/// On the port of HTTPS, an answer without TLS can only be an impostor's.
+fn allows_the_clear(address: &Address, tls_error: &io::Error) -> bool {
+    tls_error.kind() == io::ErrorKind::Unsupported && address.port != Address::HTTPS_PORT
+}
+
+fn parse((status, body): Answer) -> io::Result<Transport> {
+    if status == 403 {
+        let words = String::from_utf8_lossy(&body);
+        let words = words.chars().filter(|letter| (' '..='~').contains(letter));
+        return Err(io::Error::other(String::from_iter(words.take(MAX_REASON_CHARS))));
+    }
+    let transport = serde_json::from_slice(&body).ok().filter(|_| status == 200);
+    transport.ok_or_else(|| io::Error::other("what answers there is no relay's page"))
+}

@@ -1,0 +1,52 @@
+//! What the command line keeps with each of a program's [`Games`]. No command is generic.
+
+use anyhow::{Context, Result};
+use tickwire_check::{Check, RandomBot};
+use tickwire_replay::{Entry, Games};
+use tickwire_sim::dynamic::DynSimulation;
+use tickwire_sim::{Autopilot, Bot, Game, Invalid, Plain, Rng, Seat};
+use tickwire_ui::Viewer;
+
+/// Gives a bot's commands for a state of its own game.
+pub type Brain = Box<dyn FnMut(&DynSimulation, Seat, &mut Rng) -> Vec<Result<Plain, Invalid>>>;
+
+struct NewBrain(fn() -> Brain);
+
+pub fn add<G: Game>(games: &mut Games) {
+    games.add::<G>().extend::<G>(Check::<G>::new().into_dyn());
+    games.extend::<G>(NewBrain(autopilot::<G, RandomBot>));
+}
+
+pub fn set_bot<G: Game, B: Bot<G>>(games: &mut Games) {
+    games.extend::<G>(Check::<G>::new().bot::<B>().into_dyn());
+    games.extend::<G>(NewBrain(autopilot::<G, B>));
+}
+
+fn autopilot<G: Game, B: Bot<G>>() -> Brain {
+    let mut bot = Autopilot::<B>::default();
+    Box::new(move |state, seat, rng| {
+        let state = state.typed::<G>().expect("a bot is registered with its game");
+        bot.think(state, seat, rng).iter().map(Plain::encode).collect()
+    })
+}
+
+/// The newest rules of the game called `name`, or of the default game.
+pub fn find<'a>(games: &'a Games, name: Option<&str>) -> Result<&'a Entry> {
+    let name = name.unwrap_or(games.entries()[0].name());
+    let names = || games.names().join(", ");
+    games
+        .newest(name)
+        .with_context(|| format!("there is no game {name:?}: choose from {}", names()))
+}
+
+pub fn new_brain(entry: &Entry) -> Brain {
+    entry.extension::<NewBrain>().expect("every game has a bot").0()
+}
+
+pub fn check(entry: &Entry) -> Check {
+    entry.extension::<Check>().expect("every game has a check").clone()
+}
+
+pub fn viewer(entry: &Entry) -> Option<Viewer> {
+    entry.extension().copied()
+}

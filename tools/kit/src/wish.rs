@@ -1,0 +1,23 @@
+//! A room as the command line asks for it.
+
+use tickwire_protocol::{Checkpoint, Header, Password};
+use tickwire_relay::Config;
+
+#[derive(Clone)]
+pub struct Wish {
+    pub header: Header,
+    pub from: Option<Checkpoint>,
+    pub password: Option<Password>,
+    /// Whether the seed was chosen, so that another one deserves a warning.
+    pub seed_matters: bool,
+}
+
+impl Wish {
+    /// Makes this the standing room of a relay.
+    pub fn stand_in(&self, config: &mut Config) {
+        (config.standing_room, config.standing_from) =
+            (Some(self.header.clone()), self.from.clone());
+        (config.standing_password, config.standing_seed_matters) =
+            (self.password.clone(), self.seed_matters);
+    }
+}
