@@ -13,6 +13,7 @@ mod held;
 mod hints;
 mod input;
 mod layout;
+mod lobby;
 mod menu;
 mod mixer;
 mod play;
@@ -47,6 +48,7 @@ pub use view::{Controls, Frame, View};
 // The shell, for Tickwire's own window and page.
 #[doc(hidden)]
 pub use {
+    lobby::{Destination, Lobby},
     menu::{Choice, Menu, NearbyGame},
     mixer::Mixer,
     play::PlayScreen,

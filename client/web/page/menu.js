@@ -6,8 +6,6 @@ import { fetchRoom, fetchRooms, linkTo } from "./rooms.js";
 
 const REFRESH_MS = 2000;
 const COPIED_MS = 1500;
-// They change all the time, and are not shown.
-const RESTLESS_KEYS = ["tick", "delay_ms", "backlog_ticks"];
 
 export class Menu {
   #host;
@@ -125,9 +123,9 @@ export class Menu {
       event.preventDefault();
       const room = element("room").value.trim() || element("room").placeholder;
       const game = element("games").querySelector(":checked").value;
-      const isTaken = this.#rooms.some((other) => other.room === room) || (await fetchRoom(room));
-      if (isTaken) note("room-note", new Error(`that name is taken: there is a room named ${room} already`));
-      else if (this.#go({ room, game }, "room-note", element("room-password").value)) {
+      const isStored = Boolean(await fetchRoom(room));
+      const newRoom = () => JSON.parse(this.#host.newRoom(room, game, isStored));
+      if (this.#go(newRoom, "room-note", element("room-password").value)) {
         element("room").value = element("room-password").value = "";
       }
     };
@@ -165,9 +163,9 @@ export class Menu {
     }
   }
 
-  #go(room, noteId, password) {
+  #go(findRoom, noteId, password) {
     try {
-      this.#visit.go(room, password);
+      this.#visit.go(findRoom(), password);
     } catch (error) {
       note(noteId, error);
       return false;
@@ -189,11 +187,11 @@ export class Menu {
     element("close").textContent = room ? "Back to the game" : "Close";
     if (room && element("link").value !== linkTo(room)) element("link").value = linkTo(room);
 
-    const rooms = await fetchRooms().catch(() => null);
+    const rooms = await fetchRooms(this.#host).catch(() => null);
     note("rooms-note", rooms ? "" : "The relay does not answer.");
     this.#rooms = rooms ?? [];
     // Rows that are made anew lose the focus, so they are left alone while they are right.
-    const listed = JSON.stringify([room, this.#rooms], (key, value) => (RESTLESS_KEYS.includes(key) ? undefined : value));
+    const listed = JSON.stringify([room, this.#rooms]);
     if (listed === this.#listed) return;
     this.#listed = listed;
     const focused = document.activeElement?.href;
@@ -219,7 +217,7 @@ export class Menu {
     link.onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      this.#go(room, "rooms-note");
+      this.#go(() => room, "rooms-note");
     };
     return row;
   }

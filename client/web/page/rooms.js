@@ -2,20 +2,16 @@
 
 const ANSWER_TIME_MS = 5000;
 
-async function fetchJson(path) {
+async function fetchText(path) {
   const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(ANSWER_TIME_MS) });
   if (!response.ok) throw new Error(`it answered with status ${response.status}`);
-  return response.json();
+  return response.text();
 }
 
-// The standing room first, and then the fullest.
-export async function fetchRooms() {
-  const { rooms } = await fetchJson("rooms");
-  return rooms.sort((a, b) => b.standing - a.standing || b.players.length - a.players.length);
-}
+export const fetchRooms = async (host) => JSON.parse(host.listRooms(await fetchText("rooms")));
 
 // The room that has this name, even if it is only stored. With no answer there may be one all the same.
-export const fetchRoom = (name) => fetchJson(`rooms/${encodeURIComponent(name)}`).catch(() => null);
+export const fetchRoom = (name) => fetchText(`rooms/${encodeURIComponent(name)}`).catch(() => null);
 
 // The game is part of a link, so that the link opens the room again once it has closed.
 export function linkTo({ room, game, carrier }) {

@@ -28,20 +28,12 @@ export class Visit {
   async followLink() {
     const turn = ++this.#turn;
     const { room, game } = readLink();
-    const [rooms, stored] = await Promise.all([fetchRooms().catch(() => null), room && !game && fetchRoom(room)]);
+    const [rooms, stored] = await Promise.all([fetchRooms(this.#host).catch(() => null), room && !game && fetchRoom(room)]);
     if (turn !== this.#turn || hasCrashed) return;
     if (!rooms) return this.#awaitRelay("The page keeps trying, and goes on by itself once the relay is back.");
 
-    // An empty room of another game gives way to the one whose name it has.
-    const isInTheWay = (other) => room === game && other.game !== game && !other.players.length && !other.standing;
-    const open = room ? rooms.find((other) => other.room === room && !isInTheWay(other)) : rooms[0];
-    const games = this.#host.games();
     try {
-      if (open) return this.#enter(open);
-      if (stored?.game) return this.#enter({ room, game: stored.game });
-      if (room && !game && !games.includes(room)) throw new Error(`the relay has no room named ${room}`);
-      const wished = game ?? room ?? games[0] ?? "nothing";
-      this.#enter({ room: room || wished, game: wished });
+      this.#enter(JSON.parse(this.#host.followLink(room || undefined, game || undefined, stored || undefined)));
     } catch (error) {
       this.#giveUp("The room cannot be opened", error.message);
     }

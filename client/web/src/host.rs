@@ -7,7 +7,7 @@ use tickwire_client::{Address, Connection, Options, Status};
 use tickwire_protocol::{Header, Time};
 use tickwire_replay::{Entry, Games};
 use tickwire_sim::{Invalid, Name, Plain};
-use tickwire_ui::{Device, Input, Mixer, ReplayScreen, Scene, Screen, Switches};
+use tickwire_ui::{Device, Input, Lobby, Mixer, ReplayScreen, Scene, Screen, Switches};
 use wasm_bindgen::JsError;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -35,6 +35,7 @@ pub struct Host {
     games: Games,
     /// The URL of the page's folder, where the relay is.
     page: String,
+    lobby: Lobby,
     name: Name,
     shown: Shown,
     leaving: Vec<(Connection, Time)>,
@@ -70,6 +71,7 @@ impl Host {
         Ok(Self {
             name: name.parse()?,
             page,
+            lobby: Lobby::default(),
             games: OFFERED.take(),
             shown: Shown::Nothing,
             leaving: Vec::new(),
@@ -86,6 +88,32 @@ impl Host {
 
     pub fn knows(&self, game: &str, rules: u32) -> bool {
         self.games.get(game, rules).is_some()
+    }
+
+    /// Takes the answer to `/rooms`, and gives the rooms in order, as JSON.
+    #[wasm_bindgen(js_name = listRooms)]
+    pub fn list_rooms(&mut self, answer: &str) -> Result<String, JsError> {
+        self.lobby = Lobby::parse(answer.as_bytes())?;
+        Ok(serde_json::to_string(self.lobby.rooms())?)
+    }
+
+    /// The room that a link leads to, as JSON.
+    #[wasm_bindgen(js_name = followLink)]
+    pub fn follow_link(
+        &self,
+        room: Option<String>,
+        game: Option<String>,
+        stored: Option<String>,
+    ) -> Result<String, JsError> {
+        let (link, stored) =
+            ((room.as_deref(), game.as_deref()), stored.as_deref().map(str::as_bytes));
+        Ok(serde_json::to_string(&self.lobby.follow(link, stored, &self.games.names())?)?)
+    }
+
+    /// A new room, as JSON.
+    #[wasm_bindgen(js_name = newRoom)]
+    pub fn new_room(&self, name: &str, game: &str, is_stored: bool) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&self.lobby.start(name, game, is_stored)?)?)
     }
 
     pub fn enter(

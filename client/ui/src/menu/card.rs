@@ -9,7 +9,11 @@ const WIDTH: f32 = 440.0;
 const PADDING: f32 = 18.0;
 /// From one row to the next. The lesser fits the smallest window.
 const PITCH: (f32, f32) = (28.0, 46.0);
+const MIN_LABEL_WIDTH: f32 = 48.0;
+const WIDE_LABEL_WIDTH: f32 = 100.0;
 const ROW_GAP: f32 = 5.0;
+/// Of the button that shares a row with the address.
+const ROOMS_WIDTH: f32 = 74.0;
 const CORNER: f32 = 7.0;
 const NOTE_LINES: usize = 3;
 const NOTE_TEXT: f32 = 12.5;
@@ -30,7 +34,7 @@ const TOUCH_PITCH: f32 = 56.0;
 
 /// The part of a row that holds its value.
 pub fn value_of(row: Rect) -> Rect {
-    let label_width = (row.width * 0.22).round();
+    let label_width = (row.width * 0.22).round().max(MIN_LABEL_WIDTH);
     Rect { x: row.x + label_width, width: row.width - label_width, ..row }.inset(3.0)
 }
 
@@ -47,8 +51,11 @@ impl Menu {
             return;
         }
         let layout = Layout::new(scene.size(), &[], 0.0, false);
-        let (foot, rows): (Vec<_>, Vec<_>) =
-            self.entries().into_iter().partition(|entry| entry.is_in_foot());
+        let (foot, rows): (Vec<_>, Vec<_>) = self
+            .entries()
+            .into_iter()
+            .filter(|entry| *entry != Entry::Rooms)
+            .partition(|entry| entry.is_in_foot());
         // A low window does without the heading, the keys and the gaps between groups.
         let roomy = layout.window.height >= 520.0;
         let (head, gap, keys) = if roomy { (62.0, 10.0, 44.0) } else { (PADDING, 2.0, 0.0) };
@@ -63,8 +70,25 @@ impl Menu {
         let mut row = Rect { y: card.y + head, height: pitch - ROW_GAP, ..card.inset(PADDING) };
         let mut places = Vec::new();
         for entry in rows {
-            places.push((entry, row));
-            let ends_group = matches!(entry, Entry::Resume | Entry::Name | Entry::Join);
+            if entry == Entry::Join {
+                let width = row.width - ROOMS_WIDTH - ROW_GAP;
+                places.push((entry, Rect { width, ..row }));
+                places.push((
+                    Entry::Rooms,
+                    Rect { x: row.right() - ROOMS_WIDTH, width: ROOMS_WIDTH, ..row },
+                ));
+            } else {
+                places.push((entry, row));
+            }
+            let ends_group = matches!(
+                entry,
+                Entry::Resume
+                    | Entry::Name
+                    | Entry::Join
+                    | Entry::Back
+                    | Entry::Room
+                    | Entry::Password
+            );
             row.y += pitch + if ends_group { gap } else { 0.0 };
         }
         for (entry, (start, end)) in foot.into_iter().zip([(0.0, 0.34), (0.34, 0.76), (0.76, 1.0)])
@@ -78,7 +102,9 @@ impl Menu {
         scene.transformed(layout.zoom, |scene| {
             theme::card(scene, card);
             if roomy {
-                scene.text("Tickwire", (row.x + 2.0, card.y + 32.0), 22.0, theme::TEXT).bold();
+                let heading = self.rooms.as_ref().map_or("Tickwire", |rooms| &rooms.address);
+                let text = scene.text(heading, (row.x + 2.0, card.y + 32.0), 22.0, theme::TEXT);
+                text.bold().max_width(row.width);
             }
             if keys > 0.0 {
                 let bar = Rect { y: card.bottom() - keys, height: 1.0, ..card };
@@ -128,15 +154,17 @@ impl Menu {
                 chevron(scene, Point::new(value.x + 15.0, y), -1.0, arrows);
                 chevron(scene, end, 1.0, arrows);
             }
-            Entry::Nearby => {
-                let (words, is_on) =
-                    (self.nearby.words(self.game()), !self.nearby.found.is_empty());
+            Entry::Nearby | Entry::Room => {
+                let (words, is_on) = match &self.rooms {
+                    Some(rooms) => (rooms.words(), rooms.shown().is_some()),
+                    None => (self.nearby.words(self.game()), !self.nearby.found.is_empty()),
+                };
                 let ink = if is_on { theme::TEXT } else { theme::MUTED };
                 scene
                     .text(words, value.centre(), theme::BODY_TEXT, ink)
                     .centred()
                     .max_width(value.width - 60.0);
-                if self.nearby.has_others(self.game()) {
+                if self.has_others(entry) {
                     chevron(scene, Point::new(value.x + 15.0, y), -1.0, arrows);
                 }
                 chevron(scene, end, 1.0, arrows);
@@ -147,10 +175,25 @@ impl Menu {
                 scene.text(count, (value.right() - 9.0, y), 11.0, theme::FAINT).right_aligned();
             }
             Entry::Join => field(scene, value, &self.address, "the host's address", focused, 10.0),
+            Entry::NewRoom | Entry::Password => {
+                let Some(rooms) = &self.rooms else { return };
+                let value = Rect {
+                    x: rect.x + WIDE_LABEL_WIDTH,
+                    width: value.right() - rect.x - WIDE_LABEL_WIDTH,
+                    ..value
+                };
+                let dots = "•".repeat(rooms.password.chars().count());
+                let (text, prompt) = if entry == Entry::NewRoom {
+                    (&rooms.new_name, "its name")
+                } else {
+                    (&dots, "none")
+                };
+                field(scene, value, text, prompt, focused, 10.0);
+            }
             Entry::Sound => switch(scene, end, !switches.muted),
             Entry::Fullscreen => switch(scene, end, switches.fullscreen),
             Entry::Bots | Entry::Host => chevron(scene, end, 1.0, arrows),
-            Entry::Resume | Entry::Quit => {}
+            Entry::Resume | Entry::Quit | Entry::Rooms | Entry::Back => {}
         }
     }
 

@@ -11,13 +11,18 @@ pub enum Entry {
     Nearby,
     Host,
     Join,
+    Rooms,
+    Back,
+    Room,
+    NewRoom,
+    Password,
     Sound,
     Fullscreen,
     Quit,
 }
 
 impl Entry {
-    pub const ALL: [Self; 10] = [
+    pub const FIRST_PAGE: &[Self] = &[
         Self::Resume,
         Self::Game,
         Self::Name,
@@ -25,10 +30,25 @@ impl Entry {
         Self::Nearby,
         Self::Host,
         Self::Join,
+        Self::Rooms,
         Self::Sound,
         Self::Fullscreen,
         Self::Quit,
     ];
+    pub const ROOMS_PAGE: &[Self] = &[
+        Self::Back,
+        Self::Room,
+        Self::Game,
+        Self::NewRoom,
+        Self::Password,
+        Self::Sound,
+        Self::Fullscreen,
+        Self::Quit,
+    ];
+
+    pub fn is_field(self) -> bool {
+        matches!(self, Self::Name | Self::Join | Self::NewRoom | Self::Password)
+    }
 
     /// Whether it is one of those that share the last row.
     pub fn is_in_foot(self) -> bool {
@@ -44,6 +64,11 @@ impl Entry {
             Self::Nearby => "Nearby",
             Self::Host => "Host for friends",
             Self::Join => "Join",
+            Self::Rooms => "Rooms",
+            Self::Back => "Back",
+            Self::Room => "Room",
+            Self::NewRoom => "New room",
+            Self::Password => "Password",
             Self::Sound => "Sound",
             Self::Fullscreen => "Fullscreen",
             Self::Quit => "Quit",
@@ -65,6 +90,13 @@ impl Entry {
             Self::Host => "Starts a new match that friends join by its address, in a browser too.",
             Self::Join => {
                 "Type or paste the host's address and press Enter. Choose the same game as they did."
+            }
+            Self::Rooms => "Lists the rooms at that address, to join one or start your own.",
+            Self::Back => "Goes back to the first page.",
+            Self::Room => "Joins the room shown. Left and right go through the others.",
+            Self::NewRoom => "Type a name and press Enter, to start a room of the chosen game.",
+            Self::Password => {
+                "For a room that has one. A new room keeps it, and admits nobody without."
             }
             Self::Sound => "M turns the sound off and on while you play.",
             Self::Fullscreen => "F11 or Alt+Enter does this at any time.",

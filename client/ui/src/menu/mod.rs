@@ -3,15 +3,18 @@
 mod card;
 mod entry;
 mod nearby;
+mod rooms;
 #[cfg(test)]
 mod tests;
 
-use tickwire_sim::Name;
+use tickwire_protocol::{Label, Password};
+use tickwire_sim::{Invalid, Name};
 
 use self::entry::Entry;
 use self::nearby::Nearby;
 pub use self::nearby::NearbyGame;
-use crate::{Button, Input, Key, Point, Rect, Switches, stand_ins::StandIns};
+use self::rooms::Rooms;
+use crate::{Button, Destination, Input, Key, Lobby, Point, Rect, Switches, stand_ins::StandIns};
 
 /// The longest host name, with a scheme and a port.
 const MAX_ADDRESS_CHARS: usize = 270;
@@ -33,6 +36,21 @@ pub enum Choice {
         /// The room's name.
         room: String,
     },
+    /// To be [told](Menu::list_rooms) the rooms at this address, for as long as it
+    /// [is browsing](Menu::is_browsing).
+    Browse(String),
+    /// A room at this address.
+    Room {
+        /// As for `Join`.
+        address: String,
+        /// Which.
+        room: Destination,
+        /// Its password.
+        password: Option<Password>,
+        /// Whether the player means to start it, so that its name has to be
+        /// [free](Menu::check_name).
+        is_new: bool,
+    },
     /// To close the program.
     Quit,
 }
@@ -52,6 +70,8 @@ pub struct Menu {
     typed_name: String,
     address: String,
     nearby: Nearby,
+    /// The second page, while that is showing.
+    rooms: Option<Rooms>,
     focus: Entry,
     note: Option<Note>,
     pointer: Option<Point>,
@@ -84,6 +104,7 @@ impl Menu {
             name,
             address: String::new(),
             nearby: Nearby::default(),
+            rooms: None,
             focus: Entry::Resume,
             note: None,
             pointer: None,
@@ -101,7 +122,7 @@ impl Menu {
 
     /// Closes it.
     pub fn close(&mut self) {
-        self.is_open = false;
+        (self.is_open, self.rooms) = (false, None);
     }
 
     /// Whether it is showing.
@@ -111,7 +132,7 @@ impl Menu {
 
     /// Whether a field has the keyboard.
     pub fn wants_text(&self) -> bool {
-        self.is_open && matches!(self.focus, Entry::Name | Entry::Join)
+        self.is_open && self.focus.is_field()
     }
 
     /// The chosen game.
@@ -126,15 +147,50 @@ impl Menu {
 
     /// A window's title that names the entry in focus, which a screen reader can speak.
     pub fn title(&self) -> String {
-        match self.focus {
-            Entry::Nearby => format!("Tickwire menu: Nearby: {}", self.nearby.words(self.game())),
-            focus => format!("Tickwire menu: {}", focus.label()),
+        match (self.focus, &self.rooms) {
+            (Entry::Nearby, _) => {
+                format!("Tickwire menu: Nearby: {}", self.nearby.words(self.game()))
+            }
+            (Entry::Room, Some(rooms)) => format!("Tickwire menu: Room: {}", rooms.words()),
+            (focus, _) => format!("Tickwire menu: {}", focus.label()),
         }
     }
 
     /// Offers these matches on the local network, in place of those offered so far.
     pub fn list_nearby(&mut self, games: impl IntoIterator<Item = NearbyGame>) {
         self.nearby.found = games.into_iter().collect();
+    }
+
+    /// Fills in the address to join.
+    pub fn suggest(&mut self, address: impl Into<String>) {
+        self.address = address.into();
+    }
+
+    /// Whether it shows a relay's rooms.
+    pub fn is_browsing(&self) -> bool {
+        self.rooms.is_some()
+    }
+
+    /// Shows these rooms in place of those so far, or why there are none.
+    pub fn list_rooms(&mut self, lobby: Result<Lobby, Invalid>) {
+        match (&mut self.rooms, lobby) {
+            (Some(rooms), Ok(lobby)) => rooms.lobby = Some(lobby),
+            (Some(rooms), Err(why)) => {
+                let why = format!("No rooms could be listed at {}: {why}.", rooms.address);
+                self.rooms = None;
+                self.refuse(&Choice::Browse(String::new()), why);
+            }
+            (None, _) => {}
+        }
+    }
+
+    /// Whether a new room can have this name, once the relay has said if it `is_stored`. If not,
+    /// the menu says why.
+    pub fn check_name(&mut self, name: &str, is_stored: bool) -> Option<Destination> {
+        let lobby = self.rooms.as_ref()?.lobby.clone().unwrap_or_default();
+        let refuse = |why| (Entry::NewRoom, problem(&format!("Could not start it: {why}.")));
+        let checked = lobby.start(name, self.game(), is_stored);
+        checked.map_err(|why| (self.focus, self.note) = refuse(why)).ok()
     }
 
     /// Opens it with some news, such as an address to give out.
@@ -145,12 +201,15 @@ impl Menu {
 
     /// Opens it with the reason why `choice` came to nothing, ready for another try.
     pub fn refuse(&mut self, choice: &Choice, problem: impl Into<String>) {
+        self.rooms.take_if(|_| !matches!(choice, Choice::Room { .. }));
         self.open();
         self.note = Some(Note::Problem(problem.into()));
         self.focus = match choice {
             Choice::Bots => Entry::Bots,
             Choice::Host => Entry::Host,
-            Choice::Join(_) => Entry::Join,
+            Choice::Room { is_new: true, .. } if self.is_browsing() => Entry::NewRoom,
+            Choice::Room { .. } if self.is_browsing() => Entry::Room,
+            Choice::Join(_) | Choice::Browse(_) | Choice::Room { .. } => Entry::Join,
             Choice::Nearby { .. } => Entry::Nearby,
             Choice::Quit => Entry::Quit,
         };
@@ -169,17 +228,15 @@ impl Menu {
             Input::KeyDown { key, repeat } => match key {
                 Key::Up => self.step(false),
                 Key::Down | Key::Tab => self.step(true),
-                Key::Left | Key::Right if self.focus == Entry::Game => self.turn(key == Key::Right),
-                Key::Left | Key::Right if self.focus == Entry::Nearby => {
-                    self.nearby.turn(&self.games[self.game], key == Key::Right);
-                }
                 Key::Left | Key::Right if self.focus.is_in_foot() => self.step(key == Key::Right),
+                Key::Left | Key::Right => self.turn(key == Key::Right),
                 Key::Backspace => self.edit(|text| _ = text.pop()),
                 Key::Delete => self.edit(String::clear),
                 _ if repeat => {}
+                Key::Escape if self.is_browsing() => self.go_back(),
                 Key::Escape | Key::Menu if self.can_resume => self.close(),
                 // An address has no spaces, so there a gamepad's A can mean "join".
-                Key::Space if self.focus == Entry::Name => {}
+                Key::Space if matches!(self.focus, Entry::Name | Entry::Password) => {}
                 Key::Enter | Key::Space => return self.activate(switches),
                 _ => {}
             },
@@ -194,7 +251,8 @@ impl Menu {
             Entry::Game => self.games.len() > 1,
             _ => true,
         };
-        Entry::ALL.into_iter().filter(is_offered).collect()
+        let page = if self.is_browsing() { Entry::ROOMS_PAGE } else { Entry::FIRST_PAGE };
+        page.iter().copied().filter(is_offered).collect()
     }
 
     fn step(&mut self, forwards: bool) {
@@ -202,22 +260,43 @@ impl Menu {
         let place = entries.iter().position(|&entry| entry == self.focus);
         let next = place.map_or(0, |place| neighbour(place, entries.len(), forwards));
         (self.focus, self.note, self.pointer) = (entries[next], None, None);
+        self.rooms.iter_mut().for_each(|rooms| rooms.is_unlocking = false);
     }
 
+    /// Shows the next of what the entry in focus offers.
     fn turn(&mut self, forwards: bool) {
-        self.game = neighbour(self.game, self.games.len(), forwards);
+        match (self.focus, &mut self.rooms) {
+            (Entry::Game, _) => self.game = neighbour(self.game, self.games.len(), forwards),
+            (Entry::Nearby, _) => self.nearby.turn(&self.games[self.game], forwards),
+            (Entry::Room, Some(rooms)) => rooms.turn(forwards),
+            _ => {}
+        }
+    }
+
+    /// Whether `entry` has more to show than it does.
+    fn has_others(&self, entry: Entry) -> bool {
+        match entry {
+            Entry::Nearby => self.nearby.has_others(self.game()),
+            Entry::Room => self.rooms.as_ref().is_some_and(|rooms| rooms.listed().len() > 1),
+            _ => entry == Entry::Game,
+        }
+    }
+
+    fn go_back(&mut self) {
+        (self.rooms, self.focus, self.note) = (None, Entry::Rooms, None);
     }
 
     fn click(&mut self, at: Point, switches: &mut Switches) -> Option<Choice> {
         let &(entry, rect) = self.places.iter().find(|(_, rect)| rect.contains(at))?;
         (self.focus, self.note) = (entry, None);
         match entry {
-            Entry::Game => self.turn(at.x > card::value_of(rect).centre().x),
-            Entry::Nearby if self.nearby.has_others(self.game()) && card::is_on_arrow(rect, at) => {
-                self.nearby.turn(&self.games[self.game], at.x > card::value_of(rect).centre().x);
+            _ if entry == Entry::Game
+                || (self.has_others(entry) && card::is_on_arrow(rect, at)) =>
+            {
+                self.turn(at.x > card::value_of(rect).centre().x);
             }
-            Entry::Name => {}
-            Entry::Join if card::value_of(rect).contains(at) => {}
+            Entry::Name | Entry::Password => {}
+            _ if entry.is_field() && card::value_of(rect).contains(at) => {}
             _ => return self.activate(switches),
         }
         None
@@ -233,13 +312,20 @@ impl Menu {
             Entry::Sound => switches.muted ^= true,
             Entry::Fullscreen => switches.fullscreen ^= true,
             Entry::Quit => return Some(Choice::Quit),
+            Entry::Back => self.go_back(),
             _ if self.typed_name.trim().is_empty() => {
                 (self.focus, self.note) = (Entry::Name, problem("Type a name first."));
             }
-            Entry::Join if address.is_empty() => {
-                self.note = problem("Type the address that the host gave you first.");
+            Entry::Join | Entry::Rooms if address.is_empty() => {
+                (self.focus, self.note) =
+                    (Entry::Join, problem("Type the address that the host gave you first."));
             }
             Entry::Join => return Some(Choice::Join(address.to_owned())),
+            Entry::Rooms => {
+                (self.rooms, self.focus) = (Some(Rooms::at(address)), Entry::Room);
+                return Some(Choice::Browse(address.to_owned()));
+            }
+            Entry::Room | Entry::NewRoom | Entry::Password => return self.choose_room(),
             Entry::Bots => return Some(Choice::Bots),
             Entry::Host => return Some(Choice::Host),
             Entry::Nearby => return Some(self.nearby.choice(self.game())),
@@ -247,12 +333,47 @@ impl Menu {
         None
     }
 
+    fn choose_room(&mut self) -> Option<Choice> {
+        let rooms = self.rooms.as_mut()?;
+        let (address, password) = (rooms.address.clone(), rooms.password());
+        if self.focus == Entry::NewRoom || (self.focus == Entry::Password && !rooms.is_unlocking) {
+            let name = rooms.new_name.clone();
+            return Some(Choice::Room {
+                address,
+                room: self.check_name(&name, false)?,
+                password,
+                is_new: true,
+            });
+        }
+        let (room, has_password) = rooms.shown().map(|it| (it.destination(), it.has_password))?;
+        if has_password && password.is_none() {
+            let news = format!("Room {} has a password. Type it and press Enter.", room.room);
+            (self.focus, self.note, rooms.is_unlocking) =
+                (Entry::Password, Some(Note::News(news)), true);
+            return None;
+        }
+        Some(Choice::Room {
+            address,
+            room,
+            password: password.filter(|_| has_password),
+            is_new: false,
+        })
+    }
+
     fn type_in(&mut self, character: char) {
         let is_full = |text: &str, limit| text.chars().count() >= limit;
         match self.focus {
             // What no name may hold, such as the end of a pasted line, is no use in an address.
             _ if format!("a{character}").parse::<Name>().is_err() => {}
-            Entry::Join if character.is_whitespace() => {}
+            Entry::Join | Entry::NewRoom if character.is_whitespace() => {}
+            Entry::NewRoom | Entry::Password => {
+                let limit = if self.focus == Entry::NewRoom {
+                    Label::MAX_CHARS
+                } else {
+                    Password::MAX_CHARS
+                };
+                self.edit(|text| text.extend((!is_full(text, limit)).then_some(character)));
+            }
             Entry::Join if is_full(&self.address, MAX_ADDRESS_CHARS) => {
                 self.note = problem("No address is as long as that. Delete clears it.");
             }
@@ -266,9 +387,11 @@ impl Menu {
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut String)) {
-        match self.focus {
-            Entry::Name => change(&mut self.typed_name),
-            Entry::Join => change(&mut self.address),
+        match (self.focus, &mut self.rooms) {
+            (Entry::Name, _) => change(&mut self.typed_name),
+            (Entry::Join, _) => change(&mut self.address),
+            (Entry::NewRoom, Some(rooms)) => change(&mut rooms.new_name),
+            (Entry::Password, Some(rooms)) => change(&mut rooms.password),
             _ => return,
         }
         self.note = None;

@@ -121,3 +121,50 @@ fn the_pointer_and_the_shortcuts_work_the_same_switches() {
     assert_eq!(user.press(&[Key::Alt, Key::Enter]), None);
     assert!(user.switches.fullscreen);
 }
+
+/// On the page of a relay's rooms, which are `tag`, `den` with a password, and `golf`.
+fn browsing() -> User {
+    let mut user = User::new(&["golf"]);
+    assert_eq!(user.click("Rooms"), None);
+    user.write("host");
+    assert_eq!(user.click("Rooms"), Some(Choice::Browse("host".into())));
+    assert!(user.find("Asking").is_some() && user.press(&[Key::Enter]).is_none());
+    user.menu.list_rooms(Ok(crate::lobby::tests::lobby()));
+    user
+}
+
+fn room_of(choice: Option<Choice>) -> (String, bool, bool) {
+    let Some(Choice::Room { room, password, is_new, .. }) = choice else { panic!("{choice:?}") };
+    (format!("{} {}", room.room, room.game), password.is_some(), is_new)
+}
+
+#[test]
+fn a_listed_room_gets_a_password_only_if_it_has_one() {
+    let mut user = browsing();
+    assert_eq!(user.press(&[Key::Right, Key::Enter]), None);
+    assert!(user.find("Golf in den, 2 of 8, password").is_some() && user.menu.wants_text());
+    user.write("open sesame");
+    assert!(user.find("sesame").is_none());
+    assert_eq!(room_of(user.press(&[Key::Enter])), ("den golf".into(), true, false));
+    let first = user.press(&[Key::Up, Key::Up, Key::Up, Key::Left, Key::Enter]);
+    assert_eq!(room_of(first), ("tag tag".into(), false, false));
+}
+
+#[test]
+fn a_new_room_has_the_chosen_game_a_free_name_and_its_password() {
+    let mut user = browsing();
+    user.press(&[Key::Down, Key::Right, Key::Down]);
+    user.write("den");
+    assert!(user.press(&[Key::Enter]).is_none() && user.find("that name is taken").is_some());
+    user.write("2");
+    user.press(&[Key::Down]);
+    user.write("x");
+    assert_eq!(room_of(user.press(&[Key::Enter])), ("den2 golf".into(), true, true));
+}
+
+#[test]
+fn a_relay_that_lists_nothing_leads_back_to_its_address() {
+    let mut user = browsing();
+    user.menu.list_rooms(Err(Invalid::new("refused")));
+    assert!(!user.menu.is_browsing() && user.find("refused").is_some() && user.menu.wants_text());
+}

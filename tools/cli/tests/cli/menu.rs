@@ -81,6 +81,43 @@ fn a_player_takes_a_name_plays_bots_joins_an_address_and_is_remembered() {
 }
 
 #[test]
+fn a_player_starts_a_guarded_room_on_a_relay_and_another_finds_it_in_the_list() {
+    let user = User::new();
+    let relay = Relay::start(&user, "--idle-time 100ms");
+    relay.visit("--room old");
+    relay.process.says("the room has left memory room=old");
+    let browsing = |name: &str| {
+        let window = Window::open(&user, &format!("play --connect {} --name {name}", relay.listen));
+        window.press("Escape");
+        go_to(&window, "Rooms");
+        window.press("Return");
+        window.await_title("Snake, 0 of 32");
+        window
+    };
+    let host = browsing("ada");
+    go_to(&host, "Game");
+    host.press("Right");
+    go_to(&host, "New room");
+    write(&host, "old");
+    go_to(&host, "Password");
+    write(&host, "sesame");
+    host.press("Return");
+    host.await_title("New room");
+    write(&host, "cove");
+    host.press("Return");
+    assert_eq!(relay.await_players("cove", 1)["has_password"], true);
+
+    let friend = browsing("bo");
+    friend.press("Right");
+    friend.await_title("Pirates in cove, 1 of 32, password");
+    friend.press("Return");
+    friend.await_title("Password");
+    write(&friend, "sesame");
+    friend.press("Return");
+    assert_eq!(relay.log("cove").await_event("join", 2)["join"], "bo");
+}
+
+#[test]
 fn a_friend_can_join_the_address_that_a_host_is_shown() {
     let user = User::new();
     let window = Window::open(&user, &format!("play {OWN_RELAY} --logs own --name ada"));

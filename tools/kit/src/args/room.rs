@@ -68,7 +68,7 @@ impl RoomArgs {
         Self { set, rate, ..self.only_password().or_of(game) }
     }
 
-    /// The password is kept for every room that is chosen in the menu, which has no field for one.
+    /// The password is kept for the matches that are chosen on the menu's first page, which has no field for one.
     pub fn only_password(&self) -> Self {
         Self { password: self.password.clone(), ..Self::default() }
     }

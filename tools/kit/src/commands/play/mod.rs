@@ -1,5 +1,6 @@
 //! `play`: a window, and unless told otherwise a relay and some bots behind it.
 
+mod browser;
 mod local_match;
 mod session;
 
@@ -80,8 +81,9 @@ impl Play {
         interrupt::catch()?;
         let name = self.name.clone().or_else(|| Preferences::load().name).unwrap_or_else(user_name);
         let playable = games.entries().iter().filter(|entry| registry::viewer(entry).is_some());
-        let menu =
+        let mut menu =
             Menu::new(entry.name(), &Vec::from_iter(playable.map(|entry| entry.name())), name);
+        address.iter().for_each(|address| menu.suggest(address.to_string()));
         let current = self.start(games, (entry, wish), venue, menu.name(), self.bots, true)?;
 
         let mut session = Session::new(&self, games, &display.switches, menu, current);
@@ -102,6 +104,18 @@ impl Play {
                 let linked = self.room.only_password().at(Some(&address), games);
                 (linked.or_of(menu.game()), Venue::At(Target::Relay(address)))
             }
+            Choice::Room { address, room, password, .. } => {
+                let args = self.room.again(&room.game, games).in_room(room.room.clone());
+                let (entry, wish) = args.resolve(games)?;
+                let venue = Venue::At(Target::Relay(address.parse()?));
+                return self.sit_in(
+                    games,
+                    menu,
+                    (entry, Wish { password: password.clone(), ..wish }),
+                    venue,
+                    0,
+                );
+            }
             Choice::Nearby { game, room } => {
                 let target = Target::Peers(Config::Broadcast(self.place.beacons()));
                 (self.room.again(game, games).in_room(room.parse()?), Venue::At(target))
@@ -117,8 +131,18 @@ impl Play {
             Choice::Bots => USUAL_BOTS,
             _ => 0,
         };
-        let mut current =
-            self.start(games, room.resolve(games)?, venue, menu.name(), bots, false)?;
+        self.sit_in(games, menu, room.resolve(games)?, venue, bots)
+    }
+
+    fn sit_in(
+        &self,
+        games: &Games,
+        menu: &Menu,
+        room: (&Entry, Wish),
+        venue: Venue,
+        bots: u8,
+    ) -> Result<LocalMatch> {
+        let mut current = self.start(games, room, venue, menu.name(), bots, false)?;
         current.player.participant.connection.sit(menu.name().clone());
         Ok(current)
     }

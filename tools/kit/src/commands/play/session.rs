@@ -1,17 +1,18 @@
 //! A window's matches, one after another, as its menu chooses them.
 
 use std::cell::RefCell;
+use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use anyhow::Result;
 use tickwire_client::{Address, Failure};
 use tickwire_lan::{Nearby, Scout};
 use tickwire_replay::Games;
-use tickwire_sim::Name;
-use tickwire_ui::{Choice, Input, Menu, NearbyGame, Scene, Screen, Switches};
+use tickwire_sim::{Invalid, Name};
+use tickwire_ui::{Choice, Input, Lobby, Menu, NearbyGame, Scene, Screen, Switches};
 
-use super::Play;
 use super::local_match::{BotThread, LocalMatch};
+use super::{Play, browser};
 use crate::participant::Summary;
 use crate::preferences::Preferences;
 use crate::registry;
@@ -32,6 +33,10 @@ pub struct Session<'a> {
     pending: Option<Choice>,
     /// Listens for games on the network while the menu is open, unless it has failed to.
     scout: Option<Option<Scout>>,
+    /// The rooms of the relay that the menu is browsing.
+    lists: Option<Receiver<Result<Lobby, Invalid>>>,
+    /// A new room, while the relay is asked whether its name is taken.
+    naming: Option<(Choice, Receiver<bool>)>,
     wants_quit: bool,
 }
 
@@ -56,6 +61,8 @@ impl<'a> Session<'a> {
             closing,
             pending,
             scout: None,
+            lists: None,
+            naming: None,
             wants_quit: false,
         }
     }
@@ -89,14 +96,44 @@ impl<'a> Session<'a> {
     }
 
     fn choose(&mut self, choice: Choice) {
+        let (Choice::Join(address) | Choice::Browse(address) | Choice::Room { address, .. }) =
+            &choice
+        else {
+            return self.pursue_next(choice);
+        };
+        match (address.parse::<Address>(), &choice) {
+            (Err(why), _) => self.menu.refuse(&choice, format!("That is no address: {why}.")),
+            (Ok(relay), Choice::Browse(_)) => self.lists = Some(browser::list(relay)),
+            (Ok(relay), Choice::Room { room, is_new: true, .. }) => {
+                let answer = browser::look_up(relay, room.room.clone());
+                self.naming = Some((choice, answer));
+            }
+            _ => self.pursue_next(choice),
+        }
+    }
+
+    /// Passes on what the relay that is being browsed has answered.
+    fn browse(&mut self) {
+        if !self.menu.is_browsing() {
+            (self.lists, self.naming) = (None, None);
+        }
+        self.lists.iter().flat_map(Receiver::try_iter).for_each(|list| self.menu.list_rooms(list));
+        if let Some(is_stored) = self.naming.as_ref().and_then(|(_, answer)| answer.try_recv().ok())
+            && let Some((choice, _)) = self.naming.take()
+            && let Choice::Room { room, .. } = &choice
+            && self.menu.check_name(room.room.as_str(), is_stored).is_some()
+        {
+            self.pursue_next(choice);
+        }
+    }
+
+    /// Leaves the current match for the one that has been chosen.
+    fn pursue_next(&mut self, choice: Choice) {
         let news = match &choice {
             Choice::Quit => return self.wants_quit = true,
-            Choice::Join(address) => match address.parse::<Address>() {
-                Ok(_) => format!("Connecting to {address}…"),
-                Err(why) => {
-                    return self.menu.refuse(&choice, format!("That is no address: {why}."));
-                }
-            },
+            Choice::Join(address) | Choice::Room { address, .. } => {
+                format!("Connecting to {address}…")
+            }
             Choice::Nearby { .. } => "Looking for the others…".to_owned(),
             _ => "Starting…".to_owned(),
         };
@@ -186,6 +223,7 @@ impl Screen for Session<'_> {
     fn draw(&mut self, scene: &mut Scene, elapsed: Duration) {
         self.pursue();
         self.look_around();
+        self.browse();
         if let Some(current) = &mut self.current {
             current.player.draw(scene, elapsed);
         }

@@ -1,0 +1,172 @@
+//! A relay's rooms, as the window's menu and the page's both list, choose and start them.
+//!
+//! The hosts fetch `/rooms` and `/rooms/NAME`, and pass the answers in as they are.
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+use tickwire_protocol::Label;
+use tickwire_sim::{Invalid, Name};
+
+/// The rooms that a relay has listed, the standing one first and then the fullest.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+pub struct Lobby {
+    rooms: Vec<Listed>,
+}
+
+/// A room in a [`Lobby`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Listed {
+    /// Its name.
+    pub room: Label,
+    /// Its game's.
+    pub game: Label,
+    /// The version of that game's rules.
+    pub rules: u32,
+    /// How many can play at once.
+    pub seats: u8,
+    /// Whether it is the one that the relay always has.
+    pub standing: bool,
+    /// Whether a client needs a password.
+    pub has_password: bool,
+    /// Those who are seated.
+    pub players: Vec<Seated>,
+}
+
+/// A player in a [`Listed`] room.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seated {
+    /// A room with a password shows none.
+    pub name: Option<Name>,
+}
+
+/// A room to enter, which is created if need be.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Destination {
+    /// Its name.
+    pub room: Label,
+    /// Its game's.
+    pub game: String,
+    /// `None` for the newest that this program has.
+    pub rules: Option<u32>,
+}
+
+/// What a relay says of one name.
+#[derive(Deserialize)]
+struct Stored {
+    game: Option<Label>,
+}
+
+impl Listed {
+    /// The way into it.
+    pub fn destination(&self) -> Destination {
+        Destination {
+            room: self.room.clone(),
+            game: self.game.to_string(),
+            rules: Some(self.rules),
+        }
+    }
+}
+
+impl Lobby {
+    /// Reads the answer to `/rooms`.
+    pub fn parse(answer: &[u8]) -> Result<Self, Invalid> {
+        let mut lobby: Self = serde_json::from_slice(answer)
+            .map_err(|_| Invalid::new("what answers there has no list of rooms"))?;
+        lobby.rooms.sort_by_key(|it| Reverse((it.standing, it.players.len())));
+        Ok(lobby)
+    }
+
+    /// The rooms.
+    pub fn rooms(&self) -> &[Listed] {
+        &self.rooms
+    }
+
+    /// Where a link leads, which may name a room, a game, both or neither. `stored` is the answer
+    /// to `/rooms/NAME` if the relay has such a room, and `games` are those of this program.
+    pub fn follow(
+        &self,
+        (room, game): (Option<&str>, Option<&str>),
+        stored: Option<&[u8]>,
+        games: &[&str],
+    ) -> Result<Destination, Invalid> {
+        // An empty room of another game gives way to the one whose name it has.
+        let gives_way = |it: &Listed| {
+            room == game && game != Some(it.game.as_str()) && it.players.is_empty() && !it.standing
+        };
+        let is_meant =
+            |it: &&Listed| room.is_none_or(|room| it.room.as_str() == room && !gives_way(it));
+        if let Some(listed) = self.rooms.iter().find(is_meant) {
+            return Ok(listed.destination());
+        }
+        let stored = stored.and_then(|answer| serde_json::from_slice::<Stored>(answer).ok()?.game);
+        let game = match (game.or(stored.as_ref().map(Label::as_str)), room) {
+            (Some(game), _) => game,
+            (None, Some(room)) if games.contains(&room) => room,
+            (None, Some(room)) => {
+                return Err(Invalid::new(format_args!("the relay has no room named {room}")));
+            }
+            (None, None) => games.first().unwrap_or(&"nothing"),
+        };
+        Ok(Destination { room: room.unwrap_or(game).parse()?, game: game.into(), rules: None })
+    }
+
+    /// A new room of `game`, unless its name is listed or `is_stored`.
+    pub fn start(&self, name: &str, game: &str, is_stored: bool) -> Result<Destination, Invalid> {
+        let room: Label = name.trim().parse()?;
+        if is_stored || self.rooms.iter().any(|listed| listed.room == room) {
+            let why = format_args!("that name is taken: there is a room named {room} already");
+            return Err(Invalid::new(why));
+        }
+        Ok(Destination { room, game: game.into(), rules: None })
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    pub fn lobby() -> Lobby {
+        let room = |room, game, standing, has_password, players: usize| {
+            let players = vec![serde_json::json!({"name": null}); players];
+            serde_json::json!({
+                "room": room, "game": game, "rules": 2, "seats": 8, "standing": standing,
+                "has_password": has_password, "players": players,
+            })
+        };
+        let rooms = [
+            room("golf", "tag", false, false, 0),
+            room("den", "golf", false, true, 2),
+            room("tag", "tag", true, false, 0),
+        ];
+        Lobby::parse(serde_json::json!({"rooms": rooms}).to_string().as_bytes()).unwrap()
+    }
+
+    #[test]
+    fn a_link_leads_to_what_its_room_plays() {
+        let stored = Some(&br#"{"room":"yard","game":"chess"}"#[..]);
+        for (link, stored, expected) in [
+            ((None, None), None, "tag tag"),
+            ((Some("den"), Some("tag")), None, "den golf"),
+            ((Some("golf"), None), None, "golf tag"),
+            ((Some("golf"), Some("golf")), None, "golf golf"),
+            ((Some("yard"), None), stored, "yard chess"),
+            ((Some("chess"), None), None, "chess chess"),
+            ((Some("yard"), None), None, "the relay has no room named yard"),
+        ] {
+            let found = lobby().follow(link, stored, &["tag", "golf", "chess"]);
+            let found =
+                found.map_or_else(|why| why.to_string(), |it| format!("{} {}", it.room, it.game));
+            assert_eq!(found, expected);
+        }
+    }
+
+    #[test]
+    fn a_new_room_needs_a_name_that_is_free() {
+        let is_taken = |name, is_stored| lobby().start(name, "tag", is_stored).is_err();
+        assert_eq!(
+            [is_taken(" yard ", false), is_taken("yard", true), is_taken("den", false)],
+            [false, true, true]
+        );
+    }
+}

@@ -1,0 +1,31 @@
+//! Asks a relay about its rooms for the menu, which must never wait.
+
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+use tickwire_client::Address;
+use tickwire_protocol::Label;
+use tickwire_sim::Invalid;
+use tickwire_ui::Lobby;
+
+const REFRESH_PAUSE: Duration = Duration::from_secs(2);
+
+/// Gives a new list every few seconds, until it is dropped.
+pub fn list(relay: Address) -> Receiver<Result<Lobby, Invalid>> {
+    let (tell, lists) = mpsc::sync_channel(1);
+    let ask = move || Lobby::parse(&relay.get("rooms").map_err(Invalid::new)?.1);
+    thread::spawn(move || {
+        while tell.send(ask()).is_ok() {
+            thread::sleep(REFRESH_PAUSE);
+        }
+    });
+    lists
+}
+
+/// Tells once whether the relay has a room of this name, in memory or stored.
+pub fn look_up(relay: Address, room: Label) -> Receiver<bool> {
+    let (tell, answer) = mpsc::channel();
+    thread::spawn(move || tell.send(matches!(relay.get(&format!("rooms/{room}")), Ok((200, _)))));
+    answer
+}
