@@ -26,7 +26,7 @@ fn main() -> Result<()> {
         Some(folder) => vec![folder.into()],
         None => beside_binaries(&wasm_path)?,
     };
-    let mut files = read_folder(&page_folder)?;
+    let mut files = page_folder.as_deref().map(read_folder).transpose()?.unwrap_or_default();
 
     let mut checksum = flate2::Crc::new();
     checksum.update(&fs::read(&wasm_path)?);
@@ -52,8 +52,9 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// The wasm, and the page of the very `tickwire-web` that is in it.
-fn read_build() -> Result<(PathBuf, PathBuf)> {
+/// The wasm, and the page of the very `tickwire-web` that is in it. A program with none has
+/// a page of its own.
+fn read_build() -> Result<(PathBuf, Option<PathBuf>)> {
     let (mut programs, mut page) = (Vec::new(), None);
     for line in io::stdin().lines() {
         let Ok(message) = serde_json::from_str::<Value>(&line?) else { continue };
@@ -63,7 +64,6 @@ fn read_build() -> Result<(PathBuf, PathBuf)> {
             page = manifest.map(|manifest| manifest.with_file_name("page"));
         }
     }
-    let page = page.context("the crate does not depend on tickwire")?;
     match programs.as_slice() {
         [wasm] => Ok((wasm.clone(), page)),
         _ => bail!("the crate has {} programs: name one with --bin or --example", programs.len()),

@@ -95,7 +95,8 @@ impl<G: Game> World<G> {
     /// Simulates the log's last part, on to the furthest tick that a client has confirmed.
     fn truth(&self) -> Result<Truth, String> {
         let start = self.log.iter().rposition(|line| matches!(line, Line::Header(_))).unwrap_or(0);
-        let mut state = dynamic::of::<G>().create(&self.header.settings, self.header.seed)
+        let mut state = dynamic::of::<G>()
+            .create(&self.header.settings, self.header.seed)
             .map_err(|why| why.to_string())?;
         if let Some(Line::Snapshot(from)) = self.log.get(start + 1) {
             let restored = from

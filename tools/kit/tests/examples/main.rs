@@ -21,7 +21,9 @@ mod tug;
 mod view;
 
 mod embedding;
+mod extending;
 mod matches;
 mod pages;
+mod released;
 mod support;
 mod tutorial;

@@ -5,13 +5,13 @@ use tickwire::Check;
 const TUG: &str = include_str!("../../examples/tug.rs");
 const COINS: &str = include_str!("../../examples/coins.rs");
 
-fn rust_blocks(page: &str) -> Vec<&str> {
+pub fn rust_blocks(page: &str) -> Vec<&str> {
     page.split("```rust\n").skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
 }
 
 /// Indentation aside, each block must be a run of lines from one of `sources`.
 #[track_caller]
-fn assert_quotes(blocks: &[&str], sources: &[&str]) {
+pub fn assert_quotes(blocks: &[&str], sources: &[&str]) {
     assert!(!blocks.is_empty());
     for block in blocks {
         let quoted = Vec::from_iter(block.lines().map(str::trim));

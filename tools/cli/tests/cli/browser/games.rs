@@ -73,6 +73,7 @@ fn a_gamepad_plays_and_the_game_is_heard() {
 }
 
 #[test]
+#[ignore = "it needs the page's slow build, so `tools/test --full` runs it"]
 fn the_download_is_small_and_all_from_the_relay() {
     let user = User::new();
     let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));

@@ -1,6 +1,7 @@
 //! The page in real headless Chromium, against the `tickwire` binary.
 
 mod chromium;
+mod embedded;
 mod games;
 mod menu;
 mod network;
@@ -21,18 +22,21 @@ use tab::Tab;
 /// Enough to tell a client that follows the room from one that loaded a snapshot and stopped.
 const CHECKS_COMPARED: usize = 3;
 
-/// The folder of the page, as `tools/web` builds it.
+/// The folder of the page. `tools/test` builds it beforehand, and a test on its own does so here.
 fn page_folder() -> &'static str {
-    const FOLDER: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/web");
-    static BUILT: OnceLock<std::process::Output> = OnceLock::new();
-    let mut web = Command::new(repository().join("tools/web"));
-    let built = BUILT.get_or_init(|| web.args(["--out", FOLDER, "--locked"]).output().unwrap());
-    assert!(
-        built.status.success(),
-        "tools/web failed:\n{}",
-        String::from_utf8_lossy(&built.stderr)
-    );
-    FOLDER
+    static BUILT: OnceLock<String> = OnceLock::new();
+    BUILT.get_or_init(|| built_page("TICKWIRE_TEST_PAGE", "tools/cli", &[]))
+}
+
+fn built_page(variable: &str, source: &str, options: &[&str]) -> String {
+    std::env::var(variable).unwrap_or_else(|_| {
+        let folder = format!("{}/{variable}", env!("CARGO_TARGET_TMPDIR"));
+        let mut web = Command::new(repository().join("tools/web"));
+        web.arg(repository().join(source)).args(["--out", &folder, "--locked"]);
+        let built = web.args(options).output().unwrap();
+        assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+        folder
+    })
 }
 
 /// A relay that serves the page, with native bots in its standing room.
@@ -66,12 +70,13 @@ impl<'a> Table<'a> {
         tab
     }
 
-    /// Has the page do `action` until the log shows a command of its seat that passes `is_it`.
+    /// Has the page do `action` once, which must cause a command of its seat that passes `is_it`.
     #[track_caller]
-    fn await_command(&self, tab: &Tab, action: impl Fn(), is_it: impl Fn(&Value) -> bool) {
+    fn await_command(&self, tab: &Tab, action: impl FnOnce(), is_it: impl Fn(&Value) -> bool) {
         let (seat, since) = (tab.await_seat(), self.log.last_tick());
+        tab.await_drawn("playing");
+        action();
         wait_until("the page's command to run", || {
-            action();
             self.log.events("do").iter().any(|event| {
                 event["seat"] == seat && number(&event["tick"]) > since && is_it(&event["do"])
             })
