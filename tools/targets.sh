@@ -1,4 +1,4 @@
-# Building for other targets, which tools/cross and tools/web share. Source tools/setup.sh first,
+# Building for other targets, which tools/lab/cross and tools/web share. Source tools/setup.sh first,
 # and set $triple to Rust's name for the target.
 # shellcheck shell=sh disable=SC2154
 

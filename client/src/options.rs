@@ -8,6 +8,7 @@ use tickwire_sim::Tick;
 /// Which room to enter, as whom, and how to show it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(alias = "SessionBuilder", alias = "SessionConfig")]
 pub struct Options {
     /// The room, as it will be created if it is not open yet.
     pub header: Header,

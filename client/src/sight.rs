@@ -41,6 +41,7 @@ impl<G> Copy for Between<'_, G> {}
 
 /// The game as one player sees it now.
 #[non_exhaustive]
+#[doc(alias = "Frames")]
 pub struct Sight<'a, G: Game> {
     /// What every client agrees on. It is never taken back.
     pub confirmed: Between<'a, G>,

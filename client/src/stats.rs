@@ -7,6 +7,7 @@ use tickwire_sim::Tick;
 /// Counts since the client was made, and its latest measurements.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "NetworkStats")]
 pub struct Stats {
     /// The time for a message to reach the relay and an answer to come back.
     pub round_trip: Duration,

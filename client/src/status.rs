@@ -104,6 +104,7 @@ pub enum Refusal {
 /// Something that happened, which its `Display` puts in words for the player.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "GgrsEvent")]
 pub enum Notice {
     /// The player has a seat.
     Seated(Seat),

@@ -25,7 +25,7 @@ pub use server::{Admin, CertificateFiles, Config, Error, Inspector, PageUrl, Ref
 pub use {
     hub::{Change, Declined, Hub, Setup, Standing, Store},
     output::{Cause, ConnectionId, Count, Output, Rejection},
-    room::{Card, Excerpt, Room, Stored, Tail, Terms},
+    room::{Excerpt, Metadata, Room, Stored, Tail, Terms},
     udp::{Event as UdpEvent, Listener},
     unzip::{Unzip, Verdict},
 };

@@ -6,7 +6,7 @@ use tickwire_protocol::{Header, Label, Line, Time};
 use tickwire_sim::Invalid;
 
 use crate::store::Question;
-use crate::{Card, Declined, Excerpt, Unzip};
+use crate::{Declined, Excerpt, Metadata, Unzip};
 
 /// Names a connection. The driver chooses it, below 2^63, and never uses one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,7 +46,7 @@ pub enum Output {
     /// Ask the store about a room, and answer with [`Hub::handle_answer`](crate::Hub::handle_answer).
     Ask(Label, Box<Question>),
     /// Tell the store that this room holds its name from now on.
-    Keep(Box<(Header, Card)>),
+    Keep(Box<(Header, Metadata)>),
     /// Have the store save this.
     Save(Box<Excerpt>),
     /// A room has left memory, or was asked about and is not needed after all.

@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::{Name, Plain, PlayerId};
 
 /// A count of steps. Tick 0 is the state that `Game::new` returns; tick N follows step N.
+#[doc(alias = "Frame")]
 pub type Tick = u64;
 
 /// A player's place in a room, from 0. It is given to somebody else once they leave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
+#[doc(alias = "PlayerHandle", alias = "PlayerRef")]
 pub struct Seat(pub u8);
 
 impl Seat {

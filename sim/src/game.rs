@@ -61,12 +61,15 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     const HAS_OWNER: bool = false;
 
     /// What a room is created with: a struct of plain values, or `()`.
+    #[doc(alias = "RuntimeConfig")]
     type Settings: Default + Serialize + DeserializeOwned;
     /// What a player can do. Any value of this type can arrive, at any tick.
+    #[doc(alias = "Input")]
     type Command: Serialize + DeserializeOwned;
     /// What never changes during a match, such as a map. It is shared, and in no snapshot.
     type Assets: Serialize;
     /// Something for the view to show once, such as a sound or a flash.
+    #[doc(alias = "Event")]
     type Effect: Clone + PartialEq;
 
     /// Makes the state of tick 0, or says what is wrong with the settings.

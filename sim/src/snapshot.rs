@@ -84,6 +84,7 @@ impl fmt::Debug for StateBytes {
 
 /// A state's bytes, gzipped, or what somebody claims to be that. It is cheap to clone.
 #[derive(Clone, PartialEq, Eq)]
+#[doc(alias = "GameStateCell")]
 pub struct Snapshot(Arc<[u8]>);
 
 impl Snapshot {

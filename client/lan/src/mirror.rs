@@ -15,11 +15,11 @@ pub struct Mirror {
     tail: Option<Tail>,
     /// Whether the ticks that arrive belong on it.
     is_current: bool,
-    link: Link,
+    link: Feed,
 }
 
 #[derive(Default)]
-struct Link {
+struct Feed {
     welcome: Option<(Header, Lineage)>,
     loading: Option<Loading>,
     parts: Assembler,
@@ -49,7 +49,7 @@ impl Mirror {
     }
 
     pub fn new_link(&mut self) {
-        self.link = Link::default();
+        self.link = Feed::default();
     }
 
     pub fn rebase(&mut self, checkpoint: &Checkpoint) {
@@ -93,7 +93,7 @@ impl Mirror {
 
     /// Takes up the last `Start`, if all of it is here.
     fn load(&mut self) -> Result<(), Invalid> {
-        let Link { welcome: Some((header, lineage)), loading: Some(loading), arrived, .. } =
+        let Feed { welcome: Some((header, lineage)), loading: Some(loading), arrived, .. } =
             &self.link
         else {
             return Ok(());

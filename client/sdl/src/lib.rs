@@ -24,4 +24,5 @@ mod typing;
 
 pub use error::Error;
 pub use image::Image;
+#[doc(hidden)]
 pub use {desktop::Desktop, stopwatch::Stopwatch};

@@ -3,7 +3,7 @@
 use tickwire_protocol::wire::{Hello, Seal};
 use tickwire_protocol::{Checkpoint, Header, Time};
 
-use super::claims::Way;
+use super::claims::Admission;
 use super::rate_limiter::Action;
 use super::{Connection, Hub};
 use crate::limits::{LOOKUP_TIME, MAX_LOOKUPS};
@@ -72,12 +72,12 @@ impl Hub {
         now: Time,
     ) -> Result<(), Rejection> {
         let label = arrival.hello.header.room.clone();
-        match self.way_in(&arrival, aside, now)? {
-            Way::Enter => {}
-            Way::BringBack(id) => {
+        match self.admission(&arrival, aside, now)? {
+            Admission::Enter => {}
+            Admission::BringBack(id) => {
                 return self.set_aside(arrival, Request::BringBack(id, None), now);
             }
-            Way::Create(seal) => {
+            Admission::Create(seal) => {
                 if let Some(saved) = arrival.hello.saved.clone().filter(|_| arrival.from.is_none())
                 {
                     return self.ask_for_saved_game(arrival, saved, now);

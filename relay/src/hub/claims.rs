@@ -11,7 +11,7 @@ use super::rooms::Entry;
 use crate::store::{Claim, Origin};
 use crate::{Rejection, Room};
 
-pub enum Way {
+pub enum Admission {
     /// The match in memory, which may still turn the client away.
     Enter,
     /// The match with this id, which was set aside.
@@ -21,12 +21,12 @@ pub enum Way {
 }
 
 impl Hub {
-    pub(super) fn way_in(
+    pub(super) fn admission(
         &mut self,
         arrival: &Arrival,
         aside: &[Claim],
         now: Time,
-    ) -> Result<Way, Rejection> {
+    ) -> Result<Admission, Rejection> {
         let hello = &arrival.hello;
         let entry = self.rooms.get(&hello.header.room);
         if let Some(Entry { room, .. }) =
@@ -39,7 +39,7 @@ impl Hub {
             if let Some(seal) = room.seal().filter(|_| !is_known) {
                 self.check_password(seal, arrival, now)?;
             }
-            return Ok(Way::Enter);
+            return Ok(Admission::Enter);
         }
 
         let current =
@@ -52,7 +52,7 @@ impl Hub {
         let holders = current.iter().chain(aside);
         // Of those that suit equally well, the latest.
         let Some(holder) = holders.clone().min_by_key(|it| distance(it, &wish, hello)) else {
-            return Ok(Way::Create(None));
+            return Ok(Admission::Create(None));
         };
         let distance = distance(holder, &wish, hello);
         let latest_seal = holders.clone().next().and_then(|latest| latest.seal);
@@ -62,7 +62,7 @@ impl Hub {
             && hello.proof.is_none()
             && (self.games.contains(&wish.game) || holders.clone().all(|it| it.seal.is_none()));
         if distance == Distance::OtherGame && has_first_claim {
-            return Ok(Way::Create(None));
+            return Ok(Admission::Create(None));
         }
 
         // Bringing an earlier match back takes the name from the latest, which has its own password.
@@ -85,10 +85,10 @@ impl Hub {
                 if hello.saved.is_none()
                     && current.as_ref().is_some_and(|it| it.id == holder.id) =>
             {
-                Way::Enter
+                Admission::Enter
             }
-            Distance::Same if hello.saved.is_none() => Way::BringBack(holder.id),
-            _ => Way::Create(holder.seal),
+            Distance::Same if hello.saved.is_none() => Admission::BringBack(holder.id),
+            _ => Admission::Create(holder.seal),
         })
     }
 }

@@ -8,7 +8,6 @@ mod memory;
 mod opening;
 pub mod rate_limiter;
 mod rooms;
-#[allow(missing_docs)]
 mod standing;
 #[cfg(feature = "server")]
 pub mod survey;
@@ -328,7 +327,7 @@ impl Hub {
         self.places.clone()
     }
 
-    /// A room's stream from its latest snapshot up to now, and the card to store with it.
+    /// A room's stream from its latest snapshot up to now, and the metadata to store with it.
     pub fn excerpt(&self, room: &Label) -> Option<Excerpt> {
         self.rooms.get(room).map(|entry| entry.room.excerpt())
     }

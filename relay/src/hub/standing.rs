@@ -10,6 +10,7 @@ use crate::{Rejection, Room, Stored};
 /// The standing room as the operator asks for it.
 #[derive(Clone)]
 pub struct Standing {
+    /// Its game and options.
     pub header: Header,
     /// A saved game to start from, once.
     pub from: Option<Checkpoint>,
@@ -57,7 +58,7 @@ impl Hub {
         // In a cluster, another relay with other options may have been running it a moment ago.
         let is_in_play =
             self.setup.store == Some(Store::Shared) && !stored.tail.roster().players().is_empty();
-        let has_password = stored.card.seal.is_some_and(|seal| seal.opens_to(own.proof));
+        let has_password = stored.metadata.seal.is_some_and(|seal| seal.opens_to(own.proof));
 
         if !is_asked_for && !is_in_play && !self.is_standing_overruled {
             tracing::warn!(%room, "the standing room is asked for with another game, rules, settings, seed or a saved game, so its match is set aside: the old options bring it back");
@@ -74,7 +75,7 @@ impl Hub {
         } else {
             tracing::warn!(%room, "the standing room goes on with the options that it had, not with this relay's");
         }
-        if own.proof.is_none() && stored.card.seal.is_some() {
+        if own.proof.is_none() && stored.metadata.seal.is_some() {
             tracing::warn!(%room, "the standing room keeps its password, until `admin password --remove`");
         }
         self.forget_standing_save(room);

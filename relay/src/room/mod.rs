@@ -31,7 +31,7 @@ use history::History;
 use member::Member;
 pub use outbox::{Item, Outbox};
 use saving::Played;
-pub use saving::{Card, Excerpt};
+pub use saving::{Excerpt, Metadata};
 use seats::Seats;
 use snapshots::{Base, Snapshots};
 #[cfg(feature = "store")]

@@ -13,7 +13,7 @@ use crate::limits::{SAVE_AFTER_SITTING, SAVE_EVERY};
 /// What is stored of a match besides its stream, which must not show it. Later releases must read
 /// it, so it only ever gains fields with defaults.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Card {
+pub struct Metadata {
     pub(super) lineage: Lineage,
     /// The room's password. The key is required, so that losing it cannot open the room.
     #[serde(deserialize_with = "Option::deserialize")]
@@ -36,7 +36,7 @@ fn yes() -> bool {
     true
 }
 
-impl Card {
+impl Metadata {
     /// That of a match which has been set aside. It knows no tick, no branch and no leaver.
     pub fn new(id: u64, played_ms: u64) -> Self {
         let (lineage, (seal, kicked, leavers)) = (Lineage::new(id, 0), Default::default());
@@ -54,13 +54,13 @@ impl Card {
     }
 }
 
-/// A room's stream from its latest snapshot up to now, which plays on its own, and its card.
+/// A room's stream from its latest snapshot up to now, which plays on its own, and its metadata.
 #[derive(Debug)]
 pub struct Excerpt {
     /// The header, which is also the first line.
     pub header: Header,
-    /// The card.
-    pub card: Card,
+    /// The metadata.
+    pub metadata: Metadata,
     /// The lines.
     pub lines: Vec<Line>,
 }
@@ -68,8 +68,9 @@ pub struct Excerpt {
 impl Excerpt {
     /// A match that has yet to start.
     pub fn at_tick_0(header: Header, id: u64) -> Self {
-        let card = Card { lineage: Lineage::new(id, header.epoch), tick: 0, ..Card::new(id, 0) };
-        Self { lines: vec![Line::Header(header.clone())], header, card }
+        let metadata =
+            Metadata { lineage: Lineage::new(id, header.epoch), tick: 0, ..Metadata::new(id, 0) };
+        Self { lines: vec![Line::Header(header.clone())], header, metadata }
     }
 
     /// The lines as they stand in a log.
@@ -132,13 +133,13 @@ impl Room {
     pub fn excerpt(&self) -> Excerpt {
         let base = self.stream.snapshots.latest().checkpoint.as_ref();
         let lines = self.stream.history.lines(&self.header, base);
-        Excerpt { header: self.header.clone(), card: self.card(), lines }
+        Excerpt { header: self.header.clone(), metadata: self.metadata(), lines }
     }
 
-    fn card(&self) -> Card {
+    fn metadata(&self) -> Metadata {
         let (kicked, leavers) = self.stream.seats.leavers().lists();
         let (lineage, seal, is_held) = (self.lineage.clone(), self.terms.seal, self.is_held);
-        Card {
+        Metadata {
             lineage,
             seal,
             kicked,
@@ -152,7 +153,7 @@ impl Room {
     /// Somebody has taken a seat, or come back to one.
     pub(super) fn note_sitting(&mut self) {
         if !std::mem::replace(&mut self.is_held, true) && self.terms.is_stored {
-            self.outputs.push_back(Output::Keep(Box::new((self.header.clone(), self.card()))));
+            self.outputs.push_back(Output::Keep(Box::new((self.header.clone(), self.metadata()))));
         }
     }
 

@@ -5,7 +5,7 @@ use tickwire_protocol::{Checkpoint, Header, Line};
 use tickwire_sim::{Event, Invalid, LeaveReason, Tick, TickEvents};
 
 use super::leavers::Leavers;
-use super::{Card, Excerpt, Room, Tail, Terms};
+use super::{Excerpt, Metadata, Room, Tail, Terms};
 use crate::limits::LEAVES_REREAD_TIME;
 
 /// How a relay starts a snapshot's line.
@@ -19,8 +19,8 @@ type Text<'a> = Option<&'a str>;
 pub struct Stored {
     /// Its stream.
     pub tail: Tail,
-    /// Its card, as of the end of that.
-    pub card: Card,
+    /// Its metadata, as of the end of that.
+    pub metadata: Metadata,
     /// Whether the store has a save of just this.
     pub is_saved: bool,
 }
@@ -31,7 +31,7 @@ impl Stored {
     /// Without `header`, the first line has to be one.
     pub fn read(
         header: Option<&Header>,
-        card: &Card,
+        metadata: &Metadata,
         lines: &[Text],
     ) -> Result<(Self, Option<Invalid>), Invalid> {
         let header = match header {
@@ -65,13 +65,13 @@ impl Stored {
         }
         .min(lines.len());
 
-        let mut lineage = card.lineage.clone();
-        if card.tick == Line::MAX_TICK {
+        let mut lineage = metadata.lineage.clone();
+        if metadata.tick == Line::MAX_TICK {
             lineage = Lineage::new(lineage.room_id, header.epoch);
         }
         let base = base.map(|(_, base)| base);
         let (has_base, mut empty) = (base.is_some(), Tail::new(header, lineage, base));
-        empty.leavers = Leavers::from_lists(card.kicked.clone(), card.leavers.clone());
+        empty.leavers = Leavers::from_lists(metadata.kicked.clone(), metadata.leavers.clone());
         note_earlier_leaves(&mut empty, &lines[..start]);
         let tail = follow(empty.clone(), lines, start).or_else(|(index, why)| {
             damage.get_or_insert(why);
@@ -83,18 +83,18 @@ impl Stored {
         if let Some(why) = damage.as_ref().filter(|_| tick == 0 && !has_base) {
             return Err(why.clone());
         }
-        let since_card = tail.header().duration_of(tick.saturating_sub(card.tick));
-        let played_ms = card.played_ms.saturating_add(since_card.as_millis() as u64);
+        let since_metadata = tail.header().duration_of(tick.saturating_sub(metadata.tick));
+        let played_ms = metadata.played_ms.saturating_add(since_metadata.as_millis() as u64);
         let (lineage, (kicked, leavers)) = (tail.lineage().clone(), tail.leavers.lists());
-        let card = Card { lineage, kicked, leavers, tick, played_ms, ..*card };
-        Ok((Self { tail, card, is_saved: false }, damage))
+        let metadata = Metadata { lineage, kicked, leavers, tick, played_ms, ..*metadata };
+        Ok((Self { tail, metadata, is_saved: false }, damage))
     }
 
     /// The same as lines again.
     pub fn excerpt(&self) -> Excerpt {
         Excerpt {
             header: self.tail.header().clone(),
-            card: self.card.clone(),
+            metadata: self.metadata.clone(),
             lines: self.tail.lines(),
         }
     }
@@ -102,11 +102,11 @@ impl Stored {
 
 impl Room {
     /// Goes on with a stored room, under its password. See [`resume`](Self::resume) for `tag`.
-    pub fn reopen(Stored { tail, card, is_saved }: Stored, tag: u32, terms: Terms) -> Self {
-        let mut room = Self::resume(tail, tag, Terms { seal: card.seal, ..terms });
+    pub fn reopen(Stored { tail, metadata, is_saved }: Stored, tag: u32, terms: Terms) -> Self {
+        let mut room = Self::resume(tail, tag, Terms { seal: metadata.seal, ..terms });
         room.is_held = true;
-        room.stream.played.earlier_ms = card.played_ms;
-        room.stream.played.saved_at = is_saved.then_some(card.tick);
+        room.stream.played.earlier_ms = metadata.played_ms;
+        room.stream.played.saved_at = is_saved.then_some(metadata.tick);
         room
     }
 }
@@ -143,7 +143,7 @@ fn take(tail: &mut Tail, codec: &mut TickCodec, line: Line) -> Result<(), Invali
     }
 }
 
-/// Notes who has left between the card and the tail's snapshot: the kicked, and of those who left
+/// Notes who has left between the metadata and the tail's snapshot: the kicked, and of those who left
 /// lately also how many of their commands ran. Damage here costs no more than that.
 fn note_earlier_leaves(tail: &mut Tail, lines: &[Text]) {
     let lately = tail.position().tick.saturating_sub(tail.header().ticks_in(LEAVES_REREAD_TIME));

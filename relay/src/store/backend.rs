@@ -4,7 +4,7 @@ use tickwire_sim::Invalid;
 
 use super::record::{Record, UnixTime};
 pub use super::sums::Sum;
-use crate::Card;
+use crate::Metadata;
 
 /// Why a backend did not do something.
 #[derive(Debug)]
@@ -62,7 +62,12 @@ pub trait Backend {
     async fn write_record(&mut self, record: &Record) -> Result<()>;
 
     /// Starts another log, and returns its name.
-    async fn begin_log(&mut self, card: &Card, text: &[u8], now: UnixTime) -> Result<String>;
+    async fn begin_log(
+        &mut self,
+        metadata: &Metadata,
+        text: &[u8],
+        now: UnixTime,
+    ) -> Result<String>;
     /// Adds whole lines to the log that was begun last.
     async fn append(&mut self, text: &[u8]) -> Result<()>;
     /// Writes a save.

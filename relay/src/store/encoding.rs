@@ -6,19 +6,19 @@ use tickwire_sim::Invalid;
 
 use super::record::Record;
 use super::sums::crc;
-use crate::Card;
+use crate::Metadata;
 
 const START: &str = r#"{"version":2,"crc":""#;
 const MIDDLE: &str = r#"","record":"#;
 const END: &str = "}";
 
-/// Version 1 had one match for each room, and kept nothing but its card and its last log.
+/// Version 1 had one match for each room, and kept nothing but its metadata and its last log.
 #[derive(Deserialize)]
 struct Version1 {
     room: Label,
     log: String,
     #[serde(flatten)]
-    card: Card,
+    metadata: Metadata,
 }
 
 impl Record {
@@ -50,8 +50,8 @@ fn version_2(line: &[u8]) -> Option<Record> {
 }
 
 fn version_1(bytes: &[u8]) -> Option<Record> {
-    let Version1 { room, log, card } = serde_json::from_slice(bytes).ok()?;
+    let Version1 { room, log, metadata } = serde_json::from_slice(bytes).ok()?;
     let mut record = Record::new(room);
-    record.adopt(&card, log);
+    record.adopt(&metadata, log);
     Some(record)
 }

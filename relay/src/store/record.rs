@@ -9,7 +9,7 @@ use tickwire_sim::{Invalid, Tick};
 
 use super::backend::{Piece, Sum};
 use super::{Claim, Origin};
-use crate::Card;
+use crate::Metadata;
 use crate::limits::{MAX_MATCHES, MAX_SAVES};
 
 /// Seconds since 1970. Stored times must outlast the process, which the hub's clock does not.
@@ -36,7 +36,7 @@ pub struct Current {
     /// `None` leaves it to the match's logs and saves.
     pub header: Option<Header>,
     /// As of the latest log or save. The id and the password that count are the match's.
-    pub card: Card,
+    pub metadata: Metadata,
 }
 
 /// One history of a room, from tick 0 or from a saved game.
@@ -169,21 +169,27 @@ impl Record {
         self.matches.iter().flat_map(Match::pieces).collect()
     }
 
-    /// Makes the match of `card` the current one, and returns it. If another was, the room has
+    /// Makes the match of `metadata` the current one, and returns it. If another was, the room has
     /// started afresh: that one ends, and hands its password on.
-    pub fn update(&mut self, header: Option<&Header>, card: &Card, now: UnixTime) -> &mut Match {
-        if self.current_match().is_none_or(|current| current.id != card.match_id()) {
+    pub fn update(
+        &mut self,
+        header: Option<&Header>,
+        metadata: &Metadata,
+        now: UnixTime,
+    ) -> &mut Match {
+        if self.current_match().is_none_or(|current| current.id != metadata.match_id()) {
             let ended = self.current_match_mut().map(|current| {
                 current.has_ended = true;
                 current.seal
             });
-            self.start_match(card.match_id(), ended.flatten().or(card.seal), now);
+            self.start_match(metadata.match_id(), ended.flatten().or(metadata.seal), now);
         }
         let known = self.current.take().and_then(|current| current.header);
-        self.current = Some(Current { header: header.cloned().or(known), card: card.clone() });
+        self.current =
+            Some(Current { header: header.cloned().or(known), metadata: metadata.clone() });
         let current = self.matches.last_mut().expect("there is a current match");
         current.origin = header.map(Origin::of).or(current.origin.take());
-        (current.played_ms, current.touched) = (card.played_ms, now);
+        (current.played_ms, current.touched) = (metadata.played_ms, now);
         current
     }
 
@@ -207,7 +213,8 @@ impl Record {
 
     /// Makes `chosen` the current match under a new id, so that no client resumes where it was.
     fn resume(&mut self, chosen: Match, id: u64, now: UnixTime) {
-        self.current = Some(Current { header: None, card: Card::new(id, chosen.played_ms) });
+        self.current =
+            Some(Current { header: None, metadata: Metadata::new(id, chosen.played_ms) });
         self.push(Match { id, has_ended: false, touched: now, ..chosen });
     }
 
@@ -301,11 +308,11 @@ impl Record {
         }
     }
 
-    /// Takes on a log that was stored with its card and no record, as in version 1.
-    pub fn adopt(&mut self, card: &Card, log: String) {
-        let current = self.update(None, card, 0);
+    /// Takes on a log that was stored with its metadata and no record, as in version 1.
+    pub fn adopt(&mut self, metadata: &Metadata, log: String) {
+        let current = self.update(None, metadata, 0);
         current.add_log(log.clone());
-        (current.is_saved, current.seal) = (false, card.seal.or(current.seal));
+        (current.is_saved, current.seal) = (false, metadata.seal.or(current.seal));
         self.last_log = Some(log);
     }
 }

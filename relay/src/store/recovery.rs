@@ -6,7 +6,7 @@ use tickwire_sim::Invalid;
 use super::backend::{Backend, Contents, Piece, Result};
 use super::record::{Current, Match};
 use super::sums::sound_lines;
-use crate::{Card, Stored};
+use crate::{Metadata, Stored};
 
 /// What has come of reading a match.
 pub struct Recovery {
@@ -17,7 +17,7 @@ pub struct Recovery {
     /// The logs from which nothing at all can be had.
     pub useless_logs: Vec<String>,
     header: Option<Header>,
-    card: Card,
+    metadata: Metadata,
 }
 
 /// Any error in reading is passed on, since a piece that cannot be read now may be the furthest.
@@ -26,10 +26,10 @@ pub async fn recover(
     current: &Current,
     it: &Match,
 ) -> Result<Recovery> {
-    let card = current.card.clone().sealed(it.seal);
+    let metadata = current.metadata.clone().sealed(it.seal);
     let (best, damage, useless_logs) = Default::default();
     let mut recovery =
-        Recovery { best, damage, useless_logs, header: current.header.clone(), card };
+        Recovery { best, damage, useless_logs, header: current.header.clone(), metadata };
 
     if let Some(last) = it.logs.last() {
         recovery.try_log(backend, last, !it.is_saved).await?;
@@ -44,7 +44,7 @@ pub async fn recover(
                 // The last log began from an earlier tick, so these were given up.
                 if later.is_some()
                     && recovery.tick()
-                        > Some(current.card.tick).max(later.as_ref().map(|it| it.card.tick))
+                        > Some(current.metadata.tick).max(later.as_ref().map(|it| it.metadata.tick))
                 {
                     recovery.best = later;
                 }
@@ -88,13 +88,13 @@ impl Recovery {
     /// Returns whether the piece has a sound point.
     fn take(&mut self, piece: Piece, contents: Option<Contents>) -> bool {
         let read = contents.ok_or_else(|| Invalid::new("it is missing")).and_then(|contents| {
-            Stored::read(self.header.as_ref(), &self.card, &sound_lines(&contents))
+            Stored::read(self.header.as_ref(), &self.metadata, &sound_lines(&contents))
         });
         match read {
             Ok((stored, damage)) => {
                 self.damage.extend(damage.map(|why| (piece, why)));
                 self.header.get_or_insert_with(|| stored.tail.header().clone());
-                let reach = |it: &Stored| (it.card.tick, it.tail.base_tick());
+                let reach = |it: &Stored| (it.metadata.tick, it.tail.base_tick());
                 if self.best.as_ref().map(reach) < Some(reach(&stored)) {
                     self.best = Some(stored);
                 }

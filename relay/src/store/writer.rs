@@ -12,7 +12,7 @@ use tickwire_protocol::{Header, Label, Line, Time};
 use super::Question;
 use super::keeper::Job;
 use crate::limits::{BATCH_PAUSE, BATCHES_AT_ONCE, RECORDING_RETRY_TIME};
-use crate::{Card, Excerpt};
+use crate::{Excerpt, Metadata};
 
 /// Lines that count towards the store's backlog until they are dropped.
 pub struct Unwritten<T> {
@@ -109,7 +109,7 @@ impl LogWriter {
     }
 
     /// A room holds its name from now on. If it has no log yet, the first will say so.
-    pub fn keep(&mut self, room: Label, kept: Box<(Header, Card)>) {
+    pub fn keep(&mut self, room: Label, kept: Box<(Header, Metadata)>) {
         if self.logs.contains_key(&room) {
             self.flush(&room);
             self.jobs.push((room, Job::Keep(kept)));

@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use tickwire_protocol::wire::{Position, ToClient, ToRelay};
 use tickwire_relay::store::{Answer, Claim};
-use tickwire_relay::{Card, Output, Store, Stored};
+use tickwire_relay::{Metadata, Output, Store, Stored};
 use tickwire_sim::Invalid;
 
 use crate::support::{FRIEND, Relay, header, hello, state};
 
 /// As the first release wrote it, for the password `right` and with player 9 kicked.
-const CARD: &str = r#"{"lineage":{"room_id":7,"branch":{"epoch":1,"tag":5},"forks":[[{"epoch":0,"tag":0},2]]},"seal":{"salt":3,"hash":"9e8e3ab60cdf72879e54274b0ca5ef55"},"kicked":["06232b08dabb5a4fdb466598179349c8"]}"#;
+const METADATA: &str = r#"{"lineage":{"room_id":7,"branch":{"epoch":1,"tag":5},"forks":[[{"epoch":0,"tag":0},2]]},"seal":{"salt":3,"hash":"9e8e3ab60cdf72879e54274b0ca5ef55"},"kicked":["06232b08dabb5a4fdb466598179349c8"]}"#;
 
-fn card() -> Card {
-    serde_json::from_str(CARD).unwrap()
+fn metadata() -> Metadata {
+    serde_json::from_str(METADATA).unwrap()
 }
 
 fn answer(relay: &mut Relay, answer: Answer) {
@@ -24,7 +24,7 @@ fn answer(relay: &mut Relay, answer: Answer) {
 
 fn read(log: &str) -> Result<(Stored, Option<Invalid>), Invalid> {
     let lines = Vec::from_iter(log.split_inclusive('\n').map(|line| line.strip_suffix('\n')));
-    Stored::read(None, &card(), &lines)
+    Stored::read(None, &metadata(), &lines)
 }
 
 /// A log with a snapshot in the middle, commands and empty ticks.
@@ -39,7 +39,7 @@ fn log() -> String {
 }
 
 #[test]
-fn a_card_of_the_first_release_keeps_the_password_the_kicks_and_the_branches() {
+fn metadata_of_the_first_release_keeps_the_password_the_kicks_and_the_branches() {
     let mut relay = Relay::with(|setup| setup.store = Some(Store::Own));
     let mut returning = hello("den", 9, Some("right"));
     let branch = serde_json::from_str(r#"{"epoch":0,"tag":0}"#).unwrap();
@@ -66,7 +66,7 @@ fn a_room_whose_match_is_lost_is_created_again_only_with_its_password() {
         [(None, "wrong password"), (Some("wrong"), "wrong password"), (Some("right"), "welcome")]
     {
         let visitor = relay.dial(FRIEND, &hello("den", 1, password));
-        let lost = Claim { id: 7, origin: None, seal: card().seal };
+        let lost = Claim { id: 7, origin: None, seal: metadata().seal };
         answer(&mut relay, Answer::Found(None, vec![lost]));
         assert_eq!(relay.fate(visitor), fate);
     }
@@ -76,7 +76,7 @@ fn a_room_whose_match_is_lost_is_created_again_only_with_its_password() {
 fn a_log_cut_at_any_byte_gives_its_whole_lines() {
     let (log, mut reached) = (log(), 0);
     for length in log.find('\n').unwrap() + 1..=log.len() {
-        let tick = read(&log[..length]).map_or(0, |(stored, _)| stored.card.tick);
+        let tick = read(&log[..length]).map_or(0, |(stored, _)| stored.metadata.tick);
         assert!(tick == reached || (tick > reached && log[..length].ends_with('\n')), "{length}");
         reached = tick;
     }
@@ -95,7 +95,7 @@ fn a_damaged_log_is_read_up_to_the_line_at_fault() {
     ] {
         let (stored, damage) = read(&format!("{log}{line}\n")).unwrap();
         let why = damage.unwrap().to_string();
-        assert_eq!(stored.card.tick, 39);
+        assert_eq!(stored.metadata.tick, 39);
         assert!(why.starts_with(&format!("line {next}: ")) && why.contains(words), "{why}");
     }
 }

@@ -1,6 +1,6 @@
 //! Every operation of the geometry on extreme and random arguments, as one hash.
 //!
-//! `tools/portable` includes this file, to get that hash from other targets and profiles.
+//! `tools/lab/portable` includes this file, to get that hash from other targets and profiles.
 
 use tickwire_sim::geometry::{Angle, Bounds, Circle, Fixed, Grid, Vec2};
 use tickwire_sim::{Plain, Rng, StateHash};

@@ -27,6 +27,7 @@ thread_local! {
 /// Run it on the main thread or on a test's own, before anything that must not happen twice: see
 /// the [crate's documentation](crate).
 #[must_use]
+#[doc(alias = "SyncTestSession")]
 pub struct Check<G: ?Sized = dyn DynGame> {
     plan: Plan,
     game: PhantomData<fn(&G)>,

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fmt, mem::discriminant, ops::Range};
 use tickwire_replay::fields::clip;
 use tickwire_sim::{Event, Roster, Tick};
 
-use crate::job::{Failure, Manner, Mishap, Stage};
+use crate::job::{Activity, Failure, Manner, Mishap};
 use crate::limits::{MAX_LINE_CHARS, MAX_SHRINK_RUNS, MAX_SHRINK_TICKS};
 use crate::script::{Case, Script};
 use crate::{Error, Fault, Finding, lab::Lab};
@@ -14,7 +14,7 @@ pub fn explain(lab: &Lab, script: Option<&Script>, failure: &Failure) -> Result<
     let (mut failure, mut script) =
         (failure.clone(), script.map(|script| script.up_to(failure.tick)));
     // Each try at a hang would take the whole patience.
-    if failure.stage == Stage::Step
+    if failure.activity == Activity::Step
         && failure.mishap != Mishap::Hang
         && let Some(script) = &mut script
     {
@@ -34,19 +34,19 @@ pub fn quote_line(line: String) -> String {
     clip(line, MAX_LINE_CHARS)
 }
 
-fn blame(Failure { stage, mishap, .. }: &Failure) -> (Fault, &'static str) {
+fn blame(Failure { activity, mishap, .. }: &Failure) -> (Fault, &'static str) {
     let fault = match mishap {
         Mishap::Panic { .. } | Mishap::Crash(_) => Fault::Panic,
         Mishap::Unloadable(_) => Fault::Unloadable,
         Mishap::Hang => Fault::Hang,
     };
-    let cause = match (stage, mishap) {
+    let cause = match (activity, mishap) {
         (_, Mishap::Unloadable(_)) => {
             "the game reaches a state that its own Serialize, Deserialize or `validate` refuses, \
              which would stop every client at the next sync."
         }
-        (Stage::Start, _) => "`Game::new`, or saving what it made, fails with this seed.",
-        (Stage::Commands, _) => {
+        (Activity::Start, _) => "`Game::new`, or saving what it made, fails with this seed.",
+        (Activity::Commands, _) => {
             "the bot cannot cope with the log's last state, or the command's Deserialize with an \
              odd value. No step has failed."
         }

@@ -61,7 +61,7 @@ pub enum Note {
     /// The game refuses its settings.
     Refused(String),
     /// What the process is about to do, for which tick.
-    Doing(Stage, Tick),
+    Doing(Activity, Tick),
     /// A line of the match that is being made up.
     Line(String),
     Commands {
@@ -82,7 +82,7 @@ pub enum Note {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Stage {
+pub enum Activity {
     Start,
     /// The bots, and making commands up.
     Commands,
@@ -112,7 +112,7 @@ pub enum Mishap {
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Failure {
-    pub stage: Stage,
+    pub activity: Activity,
     pub tick: Tick,
     pub mishap: Mishap,
 }
@@ -171,18 +171,20 @@ pub struct Notes(pub Vec<Note>);
 impl Notes {
     pub fn into_invention(self) -> Result<Invention, Error> {
         let (mut invention, mut log) = (Invention::default(), String::new());
-        let (mut stage, mut tick) = (Stage::Start, 0);
+        let (mut activity, mut tick) = (Activity::Start, 0);
         for note in self.0 {
             match note {
                 Note::Refused(reason) => return Err(Error::Setup(reason)),
-                Note::Doing(doing, at) => (stage, tick) = (doing, at),
+                Note::Doing(doing, at) => (activity, tick) = (doing, at),
                 Note::Line(line) => log += &(line + "\n"),
                 Note::Commands { from_bots, random } => {
                     invention.bot_commands += from_bots;
                     invention.random_commands += random;
                 }
                 Note::Found(finding) => invention.findings.push(finding),
-                Note::Failed(mishap) => invention.failure = Some(Failure { stage, tick, mishap }),
+                Note::Failed(mishap) => {
+                    invention.failure = Some(Failure { activity, tick, mishap })
+                }
                 _ => {}
             }
         }
@@ -192,17 +194,17 @@ impl Notes {
     /// Never empty.
     pub fn into_traces(self) -> Vec<Trace> {
         let (mut finished, mut trace) = (Vec::new(), None::<Trace>);
-        let (mut stage, mut tick) = (Stage::Start, 0);
+        let (mut activity, mut tick) = (Activity::Start, 0);
         for note in self.0 {
             match (note, &mut trace) {
                 (Note::Run, _) => finished.extend(trace.replace(Trace::default())),
-                (Note::Doing(doing, at), _) => (stage, tick) = (doing, at),
+                (Note::Doing(doing, at), _) => (activity, tick) = (doing, at),
                 (Note::Assets(assets), Some(trace)) => trace.assets = Some(assets),
                 (Note::State(state), Some(trace)) => trace.states.push(state),
                 (Note::MadeHashMaps, Some(trace)) => trace.made_hash_maps = true,
                 // If the other match brings the process down, this run is only cut short.
-                (Note::Failed(mishap), Some(trace)) if stage != Stage::OtherMatch => {
-                    trace.failure = Some(Failure { stage, tick, mishap });
+                (Note::Failed(mishap), Some(trace)) if activity != Activity::OtherMatch => {
+                    trace.failure = Some(Failure { activity, tick, mishap });
                 }
                 _ => {}
             }

@@ -10,7 +10,7 @@ use tickwire_replay::fields::{Fields, clip};
 use tickwire_sim::Tick;
 
 use crate::job::{
-    FOLDER_VARIABLE, JOB_FILE, Job, Manner, Mishap, NOTES_FILE, Note, Notes, Stage, Task, Trace,
+    Activity, FOLDER_VARIABLE, JOB_FILE, Job, Manner, Mishap, NOTES_FILE, Note, Notes, Task, Trace,
 };
 use crate::limits::{MAX_LINE_CHARS, POLL_INTERVAL, SETUP_PATIENCE};
 use crate::{Error, Findings, script::Script};
@@ -143,7 +143,7 @@ impl Lab {
             } else if silence > limit {
                 let stepping = matches!(
                     read_notes(folder)?.last(),
-                    Some(Note::Doing(Stage::Step | Stage::OtherMatch, _))
+                    Some(Note::Doing(Activity::Step | Activity::OtherMatch, _))
                 );
                 if stepping || silence > SETUP_PATIENCE {
                     return Ok(None);

@@ -87,5 +87,7 @@ pub use {
 #[cfg(not(target_family = "wasm"))]
 pub mod relay {
     #[doc(inline)]
-    pub use tickwire_relay::{Admin, CertificateFiles, Config, Error, Limits, PageUrl, Relay};
+    pub use tickwire_relay::{
+        Admin, CertificateFiles, Config, Error, Limits, PageUrl, Referee, Relay,
+    };
 }

@@ -22,14 +22,14 @@ pub struct Local {
     pub mirror: Mirror,
     /// It is kept, so that it can go to another sequencer if one fails before it answers.
     pub hello: Option<Hello>,
-    link: Link,
+    link: Attachment,
     hellos_sent: u32,
     deliveries: VecDeque<Delivery>,
     undelivered_bytes: usize,
 }
 
 #[derive(Default, PartialEq, Eq)]
-enum Link {
+enum Attachment {
     #[default]
     None,
     Dialled,
@@ -38,12 +38,12 @@ enum Link {
 
 impl Local {
     pub fn dial(&mut self) {
-        (self.link, self.hello, self.undelivered_bytes) = (Link::Dialled, None, 0);
+        (self.link, self.hello, self.undelivered_bytes) = (Attachment::Dialled, None, 0);
         self.deliveries.clear();
     }
 
     pub fn awaits_hello(&self) -> bool {
-        self.link == Link::Dialled && self.hello.is_none()
+        self.link == Attachment::Dialled && self.hello.is_none()
     }
 
     /// The hello to open a link with.
@@ -58,10 +58,10 @@ impl Local {
     }
 
     pub fn deliver(&mut self, message: Bytes) {
-        if self.link == Link::None {
+        if self.link == Attachment::None {
             return;
         }
-        self.link = Link::Answered;
+        self.link = Attachment::Answered;
         self.mirror.follow(&message);
         self.undelivered_bytes += weight(&message);
         self.deliveries.push_back(Delivery::Message(message));
@@ -72,8 +72,8 @@ impl Local {
 
     /// A client that has heard nothing yet need not know.
     pub fn lose_link(&mut self) {
-        if self.link == Link::Answered {
-            (self.link, self.hello) = (Link::None, None);
+        if self.link == Attachment::Answered {
+            (self.link, self.hello) = (Attachment::None, None);
             self.deliveries.push_back(Delivery::Lost);
         }
     }

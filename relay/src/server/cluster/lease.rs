@@ -102,24 +102,25 @@ impl Lease {
     }
 
     /// Returns the sequence at which it starts.
-    pub async fn begin_log(&mut self, card: &str, text: &[u8]) -> Result<u64> {
-        let first = self.write(Some(card), text).await?;
+    pub async fn begin_log(&mut self, metadata: &str, text: &[u8]) -> Result<u64> {
+        let first = self.write(Some(metadata), text).await?;
         // Only now does the log play, so only from here on do messages point to it.
         self.end.iter_mut().for_each(|end| end.log = Some(first));
         self.write_one(None, Bytes::new()).await.map(|_| first)
     }
 
     /// Returns the sequence of its first message.
-    pub async fn write(&mut self, mut card: Option<&str>, text: &[u8]) -> Result<u64> {
+    pub async fn write(&mut self, mut metadata: Option<&str>, text: &[u8]) -> Result<u64> {
         let mut first = u64::MAX;
         for piece in text.chunks(MAX_PAYLOAD_BYTES) {
-            first = first.min(self.write_one(card.take(), Bytes::copy_from_slice(piece)).await?);
+            first =
+                first.min(self.write_one(metadata.take(), Bytes::copy_from_slice(piece)).await?);
         }
         Ok(first)
     }
 
     /// Tries for as long as NATS is away. A repeat cannot be stored twice, as it expects the same end.
-    async fn write_one(&mut self, card: Option<&str>, payload: Bytes) -> Result<u64> {
+    async fn write_one(&mut self, metadata: Option<&str>, payload: Bytes) -> Result<u64> {
         let after =
             End { writer: self.next_mark(), ..self.end.clone().ok_or(Fault::Elsewhere(None))? };
         let mut failures = 0;
@@ -128,7 +129,7 @@ impl Lease {
             let sequence = match self
                 .cluster
                 .nats
-                .append(&self.room, &after, card, payload.clone())
+                .append(&self.room, &after, metadata, payload.clone())
                 .await
             {
                 Ok(Some(sequence)) => Some(sequence),

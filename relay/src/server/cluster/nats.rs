@@ -101,16 +101,12 @@ async fn dial(servers: &[ServerAddr], config: &Config) -> Result<Client> {
 }
 
 fn explain(error: &async_nats::ConnectError) -> String {
-    let words = error.to_string();
-    // The client passes the TLS library's error on as text alone.
-    if words.contains("UnknownIssuer") {
-        format!(
-            "its certificate is from a CA that is not trusted here, so name that with --cluster-ca: {words}"
-        )
-    } else if error.kind() == ConnectErrorKind::TimedOut {
-        "it does not answer".into()
-    } else {
-        words
+    match error.kind() {
+        ConnectErrorKind::Tls => {
+            format!("{error}; if its CA is a private one, name that with --cluster-ca")
+        }
+        ConnectErrorKind::TimedOut => "it does not answer".into(),
+        _ => error.to_string(),
     }
 }
 

@@ -11,7 +11,7 @@ use super::lease::Lease;
 use super::nats::{Nats, json};
 use super::stream::{MAX_PAYLOAD_BYTES, log_subject};
 use super::streams::{RECORD_PREFIX, SAVE_PREFIX};
-use crate::Card;
+use crate::Metadata;
 use crate::limits::MAX_PIECE_BYTES;
 use crate::store::backend::{Backend, Contents, Fault, Piece, Result};
 use crate::store::record::{Record, UnixTime};
@@ -72,7 +72,7 @@ impl Backend for RoomSubjects {
         self.lease.release().await;
     }
 
-    /// A log's first message has its card. So a log that the record lacks is not lost: one of
+    /// A log's first message has its metadata. So a log that the record lacks is not lost: one of
     /// version 1, or one whose writer died before it wrote the record.
     async fn read_record(&mut self) -> Result<Option<Record>> {
         let subject = self.record_subject();
@@ -84,11 +84,11 @@ impl Backend for RoomSubjects {
 
         let known = record.as_ref().and_then(|record| record.last_log.as_ref()?.parse().ok());
         if let Some(first) = end.log.filter(|first| Some(*first) != known)
-            && let Some(card) = self.nats().card(&self.room, first).await.map_err(failed)?
-            && card.is_held
+            && let Some(metadata) = self.nats().metadata(&self.room, first).await.map_err(failed)?
+            && metadata.is_held
         {
             let record = record.get_or_insert_with(|| Record::new(self.room.clone()));
-            record.adopt(&card, first.to_string());
+            record.adopt(&metadata, first.to_string());
         }
         Ok(record)
     }
@@ -118,9 +118,9 @@ impl Backend for RoomSubjects {
         }
     }
 
-    async fn begin_log(&mut self, card: &Card, text: &[u8], _: UnixTime) -> Result<String> {
-        let card = String::from_utf8_lossy(&json(card)).into_owned();
-        Ok(self.lease.begin_log(&card, text).await?.to_string())
+    async fn begin_log(&mut self, metadata: &Metadata, text: &[u8], _: UnixTime) -> Result<String> {
+        let metadata = String::from_utf8_lossy(&json(metadata)).into_owned();
+        Ok(self.lease.begin_log(&metadata, text).await?.to_string())
     }
 
     async fn append(&mut self, text: &[u8]) -> Result<()> {

@@ -16,17 +16,17 @@ use tokio::time::{sleep, timeout};
 
 use super::nats::Nats;
 use super::streams::{LOG_PREFIX, RECORD_PREFIX, Result};
-use crate::Card;
+use crate::Metadata;
 use crate::limits::MAX_PIECE_BYTES;
 
 /// The relay that wrote the message, and a number that it has used for no other.
 const WRITER: &str = "Tickwire-Writer";
 /// The sequence at which the latest whole log starts.
 const LOG: &str = "Tickwire-Part";
-/// On a log's first message, its card.
-const CARD: &str = "Tickwire-Card";
+/// On a log's first message, its metadata.
+const METADATA: &str = "Tickwire-Card";
 
-/// With the largest card, this is well within the 1 MiB that a server takes by default.
+/// With the largest metadata, this is well within the 1 MiB that a server takes by default.
 pub const MAX_PAYLOAD_BYTES: usize = 256 << 10;
 const READ_TIME: Duration = Duration::from_secs(5);
 const MESSAGES_AT_ONCE: usize = 512;
@@ -116,33 +116,33 @@ impl Nats {
         &self,
         room: &Label,
         after: &End,
-        card: Option<&str>,
+        metadata: Option<&str>,
         payload: Bytes,
     ) -> Result<Option<u64>> {
         let mut message =
             PublishMessage::build().payload(payload).expected_last_subject_sequence(after.sequence);
         let log = after.log.map(|log| log.to_string());
         for (name, value) in
-            [(WRITER, Some(after.writer.as_str())), (LOG, log.as_deref()), (CARD, card)]
+            [(WRITER, Some(after.writer.as_str())), (LOG, log.as_deref()), (METADATA, metadata)]
         {
             message = value.into_iter().fold(message, |message, value| message.header(name, value));
         }
         self.publish(log_subject(room), message).await
     }
 
-    /// The card of the log that starts at `first`, unless NATS no longer has that.
-    pub async fn card(&self, room: &Label, first: u64) -> Result<Option<Card>> {
+    /// The metadata of the log that starts at `first`, unless NATS no longer has that.
+    pub async fn metadata(&self, room: &Label, first: u64) -> Result<Option<Metadata>> {
         let message = if_found(self.history.get_raw_message(first).await)?;
         let own = message.as_ref().filter(|message| *message.subject == log_subject(room));
-        let card = own.and_then(|message| header(Some(&message.headers), CARD));
-        Ok(card.map(serde_json::from_str).transpose()?)
+        let metadata = own.and_then(|message| header(Some(&message.headers), METADATA));
+        Ok(metadata.map(serde_json::from_str).transpose()?)
     }
 
     /// The text of that log.
     pub async fn read_log(&self, room: &Label, first: u64) -> Result<Option<Vec<u8>>> {
-        let (card, End { sequence: last, .. }) =
-            tokio::try_join!(self.card(room, first), self.end(room))?;
-        if card.is_none() {
+        let (metadata, End { sequence: last, .. }) =
+            tokio::try_join!(self.metadata(room, first), self.end(room))?;
+        if metadata.is_none() {
             return Ok(None);
         }
         let consumer = self.reader(room, first).await?;
@@ -155,7 +155,7 @@ impl Nats {
             let sequence = message.info()?.stream_sequence;
             if text.is_empty() && sequence != first {
                 return Ok(None);
-            } else if sequence != first && header(message.headers.as_ref(), CARD).is_some() {
+            } else if sequence != first && header(message.headers.as_ref(), METADATA).is_some() {
                 return Ok(Some(text));
             }
             text.extend_from_slice(&message.payload);

@@ -10,7 +10,7 @@ use crate::server::store::StoreHandle;
 use crate::store::keeper::Event;
 use crate::store::writer::{LogWriter, WriterLimits};
 use crate::store::{Answer, Question};
-use crate::{Card, Excerpt, Hub};
+use crate::{Excerpt, Hub, Metadata};
 
 /// Every store gets the rooms' lines. At most one also keeps the rooms, to reopen them.
 #[derive(Default)]
@@ -52,7 +52,7 @@ impl Stores {
         self.rooms_writer().ask(room, question);
     }
 
-    pub fn keep(&mut self, kept: Box<(Header, Card)>) {
+    pub fn keep(&mut self, kept: Box<(Header, Metadata)>) {
         self.rooms_writer().keep(kept.0.room.clone(), kept);
     }
 

@@ -9,7 +9,7 @@ use tickwire_sim::Invalid;
 
 use super::disk::{Disk, if_exists};
 use super::{Folder, ROOMS, names};
-use crate::Card;
+use crate::Metadata;
 use crate::limits::{MAX_PIECE_BYTES, MAX_RECORD_BYTES};
 use crate::store::backend::{Backend, Contents, Fault, Piece, Result};
 use crate::store::record::{Record, UnixTime};
@@ -165,7 +165,12 @@ impl<D: Disk> Backend for RoomFiles<D> {
         self.sync(Vec::new(), rooms).await
     }
 
-    async fn begin_log(&mut self, card: &Card, text: &[u8], now: UnixTime) -> Result<String> {
+    async fn begin_log(
+        &mut self,
+        metadata: &Metadata,
+        text: &[u8],
+        now: UnixTime,
+    ) -> Result<String> {
         (self.log, self.new_files) = (None, Vec::new());
         if self.folder.0.keeps_rooms {
             // Or the log would make a new folder look like one that has lost its records.
@@ -178,7 +183,7 @@ impl<D: Disk> Backend for RoomFiles<D> {
             let file = Path::new(&name);
             let exists = |file: &Path| self.with(file, |disk, path| if_exists(disk.info(path)));
             if exists(file)?.is_none() && exists(&names::zipped(file))?.is_none() {
-                match self.create(file, text, card.seal.is_some()) {
+                match self.create(file, text, metadata.seal.is_some()) {
                     Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                     created => break self.folder.explain(file, created).map(|()| name.clone())?,
                 }

@@ -2,7 +2,7 @@
 //! so the keeper decides anew whether it is safe.
 
 use super::{Event, Keeper, Policy};
-use crate::Card;
+use crate::Metadata;
 use crate::store::backend::{Backend, Fault, Piece, Result};
 use crate::store::record::{Current, Match, Record, UnixTime};
 use crate::store::recovery::recover;
@@ -113,7 +113,7 @@ impl<B: Backend> Keeper<B> {
     /// Whether a match reads back whole. If it does not, it may need what was only a spare copy.
     async fn is_sound(&mut self, record: &Record, it: &Match) -> Result<bool> {
         let is_current = record.current_match().is_some_and(|current| current.id == it.id);
-        let aside = Current { header: None, card: Card::new(it.id, 0) };
+        let aside = Current { header: None, metadata: Metadata::new(it.id, 0) };
         let current = record.current.as_ref().filter(|_| is_current).unwrap_or(&aside);
         let recovery = recover(&mut self.backend, current, it).await?;
         Ok(recovery.best.is_some() && recovery.damage.is_empty())

@@ -12,7 +12,7 @@ use super::backend::{Backend, Fault, Piece, Result};
 use super::record::{Record, Save, UnixTime};
 use super::writer::Unwritten;
 use super::{Answer, Question, sums};
-use crate::{Card, Excerpt};
+use crate::{Excerpt, Metadata};
 pub use chores::Chore;
 
 /// What a keeper is to do.
@@ -24,7 +24,7 @@ pub enum Job {
     /// Add whole lines to the log.
     Append(Unwritten<Vec<u8>>),
     /// Somebody has sat down for the first time, so the room holds its name from now on.
-    Keep(Box<(Header, Card)>),
+    Keep(Box<(Header, Metadata)>),
     /// Write a save.
     Save(Unwritten<Box<Excerpt>>),
     /// Make sure that the store still has the room as it was written.
@@ -144,12 +144,12 @@ impl<B: Backend> Keeper<B> {
     /// The last log is finished only once the record names the next, so a crash leaves one whole.
     async fn begin(&mut self, excerpt: &Excerpt, now: UnixTime) -> Result<()> {
         (self.is_open, self.lacks_log) = (true, false);
-        let (card, text) = (&excerpt.card, excerpt.text());
-        let name = self.backend.begin_log(card, &text, now).await?;
-        let (match_id, bytes) = (card.match_id(), text.len());
+        let (metadata, text) = (&excerpt.metadata, excerpt.text());
+        let name = self.backend.begin_log(metadata, &text, now).await?;
+        let (match_id, bytes) = (metadata.match_id(), text.len());
         let log = OpenLog { name: name.clone(), match_id, opening_bytes: bytes, bytes };
         let earlier = self.log.replace(log).map(|log| log.name).or_else(|| self.last_log());
-        let kept = self.keep(&excerpt.header, card, now).await;
+        let kept = self.keep(&excerpt.header, metadata, now).await;
         earlier.into_iter().for_each(|earlier| self.end_log(&earlier));
         kept?;
         tracing::info!(room = %self.room, log = %name, "a log is begun");
@@ -157,13 +157,13 @@ impl<B: Backend> Keeper<B> {
         Ok(())
     }
 
-    async fn keep(&mut self, header: &Header, card: &Card, now: UnixTime) -> Result<()> {
-        if !(self.policy.keeps_rooms && card.is_held) {
+    async fn keep(&mut self, header: &Header, metadata: &Metadata, now: UnixTime) -> Result<()> {
+        if !(self.policy.keeps_rooms && metadata.is_held) {
             return Ok(());
         }
         let mut record = self.draft()?;
-        let has_moved = record.current.as_ref().is_none_or(|current| current.card != *card);
-        record.update(Some(header), card, now).is_saved &= !has_moved;
+        let has_moved = record.current.as_ref().is_none_or(|current| current.metadata != *metadata);
+        record.update(Some(header), metadata, now).is_saved &= !has_moved;
         self.note_log(&mut record);
         self.commit(record).await
     }
@@ -196,18 +196,18 @@ impl<B: Backend> Keeper<B> {
     }
 
     async fn save(&mut self, excerpt: &Excerpt, now: UnixTime) -> Result<()> {
-        let (mut record, card, text) = (self.draft()?, &excerpt.card, excerpt.text());
+        let (mut record, metadata, text) = (self.draft()?, &excerpt.metadata, excerpt.text());
         let save = Save {
             number: record.last_save + 1,
             at: now,
-            tick: card.tick,
-            played_ms: card.played_ms,
+            tick: metadata.tick,
+            played_ms: metadata.played_ms,
             bytes: text.len() as u64,
             sums: sums::of(&text, 0),
         };
         self.backend.write_save(&save.name(), &text).await?;
         record.last_save = save.number;
-        let current = record.update(Some(&excerpt.header), card, now);
+        let current = record.update(Some(&excerpt.header), metadata, now);
         // A second save of one tick would only be a step that undoes nothing.
         current.saves.pop_if(|last| last.tick == save.tick);
         current.add_save(save);

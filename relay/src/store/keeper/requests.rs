@@ -82,7 +82,8 @@ impl<B: Backend> Keeper<B> {
         let (Some(current), Some(it)) = (&record.current, record.current_match()) else {
             return Ok(Ok(()));
         };
-        let reached = recover(&mut self.backend, current, it).await?.best.map(|it| it.card.tick);
+        let reached =
+            recover(&mut self.backend, current, it).await?.best.map(|it| it.metadata.tick);
         let wanted = it.saves.last().map_or(0, |save| save.tick);
         let why = "what is stored of that moment is damaged: choose another with --save";
         Ok(if reached >= Some(wanted) { Ok(()) } else { Err(Invalid::new(why)) })
@@ -124,7 +125,7 @@ impl<B: Backend> Keeper<B> {
             }
             // Saving it again would give the save another number.
             let mut record = self.draft()?;
-            record.update(Some(stored.tail.header()), &stored.card, now).is_saved = true;
+            record.update(Some(stored.tail.header()), &stored.metadata, now).is_saved = true;
             self.commit(record).await?;
         }
         Ok(())

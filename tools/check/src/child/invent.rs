@@ -7,7 +7,7 @@ use tickwire_sim::dynamic::DynSimulation;
 use tickwire_sim::{Event, Invalid, Plain, Rng, Seat, TickEvents};
 
 use super::{Pad, crowd::Crowd, values::Inspector};
-use crate::job::{Note, Recipe, Stage};
+use crate::job::{Activity, Note, Recipe};
 use crate::random::Generator;
 use crate::subject::{Brain, Command, Subject};
 
@@ -36,7 +36,7 @@ pub fn invent(
     let (generator, brains) = Default::default();
     let mut players = Players { rng, generator, subject, brains, joins: 0 };
     for tick in 1..=*ticks {
-        pad.note(Note::Doing(Stage::Commands, tick));
+        pad.note(Note::Doing(Activity::Commands, tick));
         let (mut from_bots, mut random) = (0, 0);
         let events = crowd.next_tick(|seat| {
             let sent = players.commands(&simulation, seat);
@@ -49,7 +49,7 @@ pub fn invent(
         let events = TickEvents { events, sync: false };
         pad.note(Note::Commands { from_bots, random });
         pad.note(Note::Line(Line::Tick(tick, events.clone()).to_json()));
-        pad.note(Note::Doing(Stage::Step, tick));
+        pad.note(Note::Doing(Activity::Step, tick));
         simulation.advance(&events)?;
         inspector.state(&simulation, tick == *ticks);
     }

@@ -12,7 +12,7 @@ use std::{env, fs, fs::File, io::Write, path::PathBuf, process};
 use tickwire_replay::fields::clip;
 use tickwire_sim::Invalid;
 
-use crate::job::{FOLDER_VARIABLE, JOB_FILE, Job, Mishap, NOTES_FILE, Note, Stage, Task};
+use crate::job::{Activity, FOLDER_VARIABLE, JOB_FILE, Job, Mishap, NOTES_FILE, Note, Task};
 use crate::limits::MAX_LINE_CHARS;
 use crate::subject::Subject;
 
@@ -62,7 +62,7 @@ impl Pad {
 
     /// Starts a match with `work`, and notes how it fails if it does.
     fn attempt(&self, work: impl FnOnce() -> Result<(), Invalid>) {
-        self.note(Note::Doing(Stage::Start, 0));
+        self.note(Note::Doing(Activity::Start, 0));
         let mishap = match panic::catch_unwind(AssertUnwindSafe(work)) {
             Ok(Ok(())) => return,
             Ok(Err(cause)) => Mishap::Unloadable(clip(cause, MAX_LINE_CHARS)),

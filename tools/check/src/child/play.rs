@@ -8,7 +8,7 @@ use tickwire_sim::dynamic::{DynGame, DynSimulation};
 use tickwire_sim::{Invalid, StateHash, Tick};
 
 use super::Pad;
-use crate::job::{Manner, Note, Sample, Stage};
+use crate::job::{Activity, Manner, Note, Sample};
 use crate::limits::{MAX_KEPT_BYTES, SLOW_WAIT};
 use crate::script::Script;
 
@@ -70,10 +70,10 @@ impl Player<'_> {
                 thread::sleep(SLOW_WAIT / script.ticks.len() as u32);
             }
             if matches!(manner, Manner::Beside | Manner::Apart) {
-                pad.note(Note::Doing(Stage::OtherMatch, simulation.tick() + 1));
+                pad.note(Note::Doing(Activity::OtherMatch, simulation.tick() + 1));
                 other(Turn::Step);
             }
-            pad.note(Note::Doing(Stage::Step, simulation.tick() + 1));
+            pad.note(Note::Doing(Activity::Step, simulation.tick() + 1));
             if manner == Manner::FromClones {
                 simulation = simulation.clone();
             }

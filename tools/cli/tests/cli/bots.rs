@@ -28,21 +28,21 @@ fn come_and_go(width: u64, height: u64) {
     let user = User::new();
     let room = format!("--set width={width} --set height={height} --rate 40 --check-every 4");
     let relay = Relay::start(&user, &room);
-    let flock = || relay.bots(&format!("--count 4 {room}"));
-    let mut flocks = VecDeque::from_iter((0..8).map(|_| flock()));
+    let group = || relay.bots(&format!("--count 4 {room}"));
+    let mut groups = VecDeque::from_iter((0..8).map(|_| group()));
     let log = relay.log("snake");
     let (mut rng, mut accounts) = (Rng::new(width), Vec::new());
     for round in 0..6 {
         log.await_event("join", 32 + 4 * round);
         log.play_on(1 + u64::from(rng.below(20)));
-        let leavers = flocks.remove(rng.below(8) as usize).unwrap();
+        let leavers = groups.remove(rng.below(8) as usize).unwrap();
         accounts.extend(Relay::dismiss(leavers));
         log.await_event("leave", 4 + 4 * round);
-        flocks.push_back(flock());
+        groups.push_back(group());
     }
     let full = number(&log.await_event("join", 56)["tick"]);
     log.play_on(20);
-    accounts.extend(flocks.into_iter().flat_map(Relay::dismiss));
+    accounts.extend(groups.into_iter().flat_map(Relay::dismiss));
     log.await_event("leave", 56);
     relay.process.stop(Signal::SIGTERM).success();
 

@@ -14,7 +14,7 @@ fn restart(signal: Signal) -> (u64, u64) {
     let over = |scheme| {
         user.start(&format!("bots --json --count 2 --connect {scheme}://{address} {options}"))
     };
-    let (flocks, guest) = (["udp", "ws"].map(over), first.bots("--room den --password sesame"));
+    let (groups, guest) = (["udp", "ws"].map(over), first.bots("--room den --password sesame"));
     let seats = first.await_players("snake", 4)["players"].clone();
     first.await_players("den", 1);
     let telnet = first.telnet();
@@ -39,7 +39,7 @@ fn restart(signal: Signal) -> (u64, u64) {
     assert!(log.events("leave").is_empty());
 
     Relay::dismiss(guest);
-    let accounts = Vec::from_iter(flocks.into_iter().flat_map(Relay::dismiss));
+    let accounts = Vec::from_iter(groups.into_iter().flat_map(Relay::dismiss));
     assert!(
         accounts.iter().all(|bot| log.agreement_with(bot).len() >= 10 && bot["reconnects"] != 0)
     );

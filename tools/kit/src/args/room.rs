@@ -83,7 +83,7 @@ impl RoomArgs {
     }
 
     /// If these name a room and no game, the game is the one that the relay has in that room.
-    pub fn as_played_at(self, relay: Option<&Address>, games: &Games) -> Self {
+    pub fn with_game_of(self, relay: Option<&Address>, games: &Games) -> Self {
         let (Some(relay), Some(room), None, None) = (relay, &self.room, &self.game, &self.from)
         else {
             return self;

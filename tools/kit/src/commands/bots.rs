@@ -56,7 +56,7 @@ fn seconds(text: &str) -> Result<Duration> {
 impl Bots {
     pub fn run(self, games: &Games) -> Result<Outcome> {
         let address = self.place.connect.as_ref();
-        let room = self.room.at(address, games).as_played_at(address, games);
+        let room = self.room.at(address, games).with_game_of(address, games);
         let (entry, wish) = room.resolve(games)?;
         let target =
             self.place.target()?.context("say where to play, with --connect, --lan or --peer")?;

@@ -64,7 +64,7 @@ impl Play {
 
     pub fn run(self, games: &Games, display: impl FnOnce() -> Result<Display>) -> Result<Outcome> {
         let address = self.place.connect.as_ref();
-        let room = self.room.at(address, games).as_played_at(address, games);
+        let room = self.room.at(address, games).with_game_of(address, games);
         let (entry, wish) = room.resolve(games)?;
         ensure!(registry::viewer(entry).is_some(), "{} has no view to play in", entry.name());
         let venue = match self.place.target()? {

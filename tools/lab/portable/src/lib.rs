@@ -1,6 +1,6 @@
 //! The results that must be the same on every target, in every profile and in every process.
 
-#[path = "../../../sim/tests/geometry/extremes.rs"]
+#[path = "../../../../sim/tests/geometry/extremes.rs"]
 mod extremes;
 
 use tickwire_replay::{Games, Report};

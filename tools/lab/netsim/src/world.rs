@@ -139,12 +139,12 @@ impl<G: Game> World<G> {
     /// Kills the relay when only the first `kept_lines` of its log are on disk, and starts another.
     pub fn crash(&mut self, kept_lines: usize) {
         let room = self.header.room.clone();
-        let card = self.hub.excerpt(&room).expect("the standing room is open").card;
+        let metadata = self.hub.excerpt(&room).expect("the standing room is open").metadata;
         self.log.truncate(kept_lines);
         let part = self.log.iter().rposition(|line| matches!(line, Line::Header(_))).unwrap_or(0);
         let text = Vec::from_iter(self.log[part..].iter().map(Line::to_json));
         let lines = Vec::from_iter(text.iter().map(|line| Some(line.as_str())));
-        let (stored, _) = Stored::read(None, &card, &lines).expect("a relay reads its own log");
+        let (stored, _) = Stored::read(None, &metadata, &lines).expect("a relay reads its own log");
         self.replace_hub(Setup::default());
         let standing =
             Standing { header: self.header.clone(), from: None, proof: None, seed_matters: true };

@@ -3,7 +3,7 @@
 use std::{env, error::Error, fmt::Write, fs, path::Path};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../replays/recorded");
+    let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../../replays/recorded");
     println!("cargo::rerun-if-changed={}", folder.display());
 
     let mut entries = fs::read_dir(&folder)?.collect::<Result<Vec<_>, _>>()?;

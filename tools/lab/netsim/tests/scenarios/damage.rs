@@ -76,8 +76,8 @@ impl Wreck {
         }
         store.standing = standing(&self.header, None);
         let world = World::<Probe>::with_store(self.header.clone(), store);
-        let card = world.hub.excerpt(&self.header.room).unwrap().card;
-        ((card.match_id() == self.match_id).then_some(card.tick), world)
+        let metadata = world.hub.excerpt(&self.header.room).unwrap().metadata;
+        ((metadata.match_id() == self.match_id).then_some(metadata.tick), world)
     }
 
     /// The tick of the last snapshot that lies outside `harmed`.
@@ -157,7 +157,7 @@ fn a_room_that_cannot_be_read_is_not_taken_for_none() {
 fn a_power_cut_costs_three_seconds_at_most() {
     let mut world = World::<Probe>::with_store(header::<Probe>(&json!({})), store(|_| ()));
     world.add_player::<Counter>();
-    let tick = |world: &World<Probe>| world.hub.excerpt(&world.header.room).unwrap().card.tick;
+    let tick = |world: &World<Probe>| world.hub.excerpt(&world.header.room).unwrap().metadata.tick;
     let losses = Vec::from_iter((0..10).map(|cut| {
         world.run(ms(7000 + cut * 230));
         let played = tick(&world);

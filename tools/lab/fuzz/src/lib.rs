@@ -1,7 +1,7 @@
 //! Fuzz targets for everything that Tickwire reads from a network or a file.
 //!
 //! Each module has `run`, which takes one input and panics on a fault, and `seeds`, which makes
-//! inputs out of simulated matches. No target opens a socket. `tools/fuzz/run` runs them all.
+//! inputs out of simulated matches. No target opens a socket. `tools/lab/fuzz/run` runs them all.
 
 pub mod client;
 pub mod codec;

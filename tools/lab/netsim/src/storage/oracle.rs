@@ -64,7 +64,7 @@ impl Oracle {
     pub fn before(&self, job: Option<&Job>, disk: &Disk) -> Option<Before> {
         let work = match job {
             Some(Job::Append(_)) => return None,
-            Some(Job::Begin(excerpt)) => Work::Begin { is_held: excerpt.card.is_held },
+            Some(Job::Begin(excerpt)) => Work::Begin { is_held: excerpt.metadata.is_held },
             Some(Job::Keep(_) | Job::Save(_)) => Work::KeepOrSave,
             _ => Work::Other,
         };
@@ -134,7 +134,7 @@ impl Oracle {
     pub fn judge(&mut self, answer: &Answer, log: &mut Vec<Line>) {
         let Answer::Found(stored, _) = answer else { return };
         self.early_log = None;
-        let tick = stored.as_ref().map_or(0, |stored| stored.card.tick);
+        let tick = stored.as_ref().map_or(0, |stored| stored.metadata.tick);
         if Some(tick) < self.owed {
             self.faults
                 .push(format!("it went back to tick {tick}, past the snapshot of {:?}", self.owed));
@@ -144,7 +144,7 @@ impl Oracle {
             None => {}
             Some(stored) => {
                 if self.proof.is_some()
-                    && !stored.card.seal.is_some_and(|it| it.opens_to(self.proof))
+                    && !stored.metadata.seal.is_some_and(|it| it.opens_to(self.proof))
                 {
                     self.faults.push("the room has lost its password".into());
                 }
@@ -172,7 +172,7 @@ fn text(path: &Path, disk: &Disk) -> Option<Vec<u8>> {
 fn untruth(stored: &Stored, log: &[Line]) -> Option<String> {
     let lines = stored.excerpt().lines;
     let base = lines.iter().find(|line| matches!(line, Line::Snapshot(_)));
-    let ticks = base.map_or(0, tick_of) + 1..=stored.card.tick;
+    let ticks = base.map_or(0, tick_of) + 1..=stored.metadata.tick;
     let is_due = |line: &&Line| matches!(line, Line::Tick(tick, _) if ticks.contains(tick));
     let is_true = base.is_none_or(|base| log.contains(base))
         && lines.iter().filter(is_due).eq(log.iter().filter(is_due));
