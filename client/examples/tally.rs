@@ -1,6 +1,6 @@
 //! A game on the client crate alone, in a frame loop of its own: natively, or in a browser.
 //!
-//! Each player adds 1, 2 and 3 to a total. `tally.html` is the page for the wasm.
+//! Each player adds 1, 2 and 3 to a total. `tally.html` and `tally.js` are the page for the wasm.
 
 use std::error::Error;
 

@@ -45,8 +45,8 @@ impl Sockets {
         &mut self,
         work: impl FnOnce(&mut dyn Link) -> io::Result<T>,
     ) -> io::Result<T> {
-        let done = self.link.as_deref_mut().map_or_else(|| Ok(T::default()), |link| work(link));
-        done.inspect_err(|_| self.link = None)
+        let Some(link) = &mut self.link else { return Ok(T::default()) };
+        work(&mut **link).inspect_err(|_| self.link = None)
     }
 }
 

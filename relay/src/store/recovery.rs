@@ -33,23 +33,6 @@ pub async fn recover(
 
     if let Some(last) = it.logs.last() {
         recovery.try_log(backend, last, !it.is_saved).await?;
-        if !recovery.damage.is_empty() || recovery.tick() == Some(0) {
-            let before = match it.logs.iter().nth_back(1) {
-                None if it.origin.is_none() => backend.log_before(last).await?,
-                before => before.cloned(),
-            };
-            if let Some(before) = before {
-                let later = recovery.best.clone().filter(|_| it.origin.is_some());
-                recovery.try_log(backend, &before, false).await?;
-                // The last log began from an earlier tick, so these were given up.
-                if later.is_some()
-                    && recovery.tick()
-                        > Some(current.metadata.tick).max(later.as_ref().map(|it| it.metadata.tick))
-                {
-                    recovery.best = later;
-                }
-            }
-        }
     }
     for save in it.saves.iter().rev() {
         // A damaged log may reach the same tick from an older snapshot.
@@ -58,6 +41,9 @@ pub async fn recover(
             let contents = contents.map(|read| Contents { sums: Some(save.sums.clone()), ..read });
             recovery.take(save.piece(), contents);
         }
+    }
+    if !recovery.damage.is_empty() || recovery.tick() == Some(0) {
+        recovery.try_earlier_log(backend, it, current.metadata.tick).await?;
     }
     let saved_tick = it.saves.last().map(|save| save.tick);
     let is_saved = saved_tick == recovery.tick() && recovery.damage.is_empty();
@@ -68,6 +54,29 @@ pub async fn recover(
 impl Recovery {
     fn tick(&self) -> Option<u64> {
         self.best.as_ref().map(|best| best.tail.position().tick)
+    }
+
+    /// The log before the last cannot truly reach past `recorded_tick`. If it does, the last log
+    /// began from an earlier tick, and the rest was given up.
+    async fn try_earlier_log(
+        &mut self,
+        backend: &mut impl Backend,
+        it: &Match,
+        recorded_tick: u64,
+    ) -> Result<()> {
+        let is_version_1 = it.origin.is_none();
+        let earlier = match &it.logs[..] {
+            [.., earlier, _] => Some(earlier.clone()),
+            [last] if is_version_1 => backend.log_before(last).await?,
+            _ => None,
+        };
+        let Some(earlier) = earlier else { return Ok(()) };
+        let (later, bound) = (self.best.clone(), self.tick().max(Some(recorded_tick)));
+        self.try_log(backend, &earlier, false).await?;
+        if later.is_some() && !is_version_1 && self.tick() > bound {
+            self.best = later;
+        }
+        Ok(())
     }
 
     /// A log that is only a spare copy may have been removed as history.

@@ -1,5 +1,7 @@
 //! The connection to NATS.
 
+use std::error::Error;
+use std::io;
 use std::time::Duration;
 
 use async_nats::connection::State;
@@ -33,8 +35,7 @@ pub struct Nats {
 impl Nats {
     pub async fn connect(config: &Config) -> Result<Self> {
         let urls = config.cluster.iter().flat_map(|urls| urls.split(','));
-        let servers =
-            urls.map(|url| url.trim().parse()).collect::<std::io::Result<Vec<ServerAddr>>>();
+        let servers = urls.map(|url| url.trim().parse()).collect::<io::Result<Vec<ServerAddr>>>();
         // The parser's own words could quote a password.
         let servers = servers.map_err(|_| "expected a URL such as nats://127.0.0.1:4222")?;
         let names = servers.iter().map(|server| format!("{}:{}", server.host(), server.port()));
@@ -101,8 +102,10 @@ async fn dial(servers: &[ServerAddr], config: &Config) -> Result<Client> {
 }
 
 fn explain(error: &async_nats::ConnectError) -> String {
+    // That is how the TLS library's refusal of a certificate comes through.
+    let cause = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
     match error.kind() {
-        ConnectErrorKind::Tls => {
+        _ if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::InvalidData) => {
             format!("{error}; if its CA is a private one, name that with --cluster-ca")
         }
         ConnectErrorKind::TimedOut => "it does not answer".into(),

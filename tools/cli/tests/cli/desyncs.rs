@@ -57,7 +57,8 @@ fn one_of_three_or_of_two_is_repaired_and_diff_names_the_tick_and_the_field() {
 #[test]
 fn a_referee_has_a_wrong_majority_repaired() {
     let user = User::new();
-    let relay = Relay::start(&user, "--referee --rate 40");
+    // Between rarer checks, play could happen to undo the damage.
+    let relay = Relay::start(&user, "--referee --rate 40 --check-every 1");
     let sound = relay.bots("");
     let log = relay.log("snake");
     log.await_event("join", 1);

@@ -109,7 +109,7 @@ fn a_player_starts_a_guarded_room_on_a_relay_and_another_finds_it_in_the_list() 
 
     let friend = browsing("bo");
     friend.press("Right");
-    friend.await_title("Pirates in cove, 1 of 32, password");
+    friend.await_title("Pirates in cove, 1 of 64, password");
     friend.press("Return");
     friend.await_title("Password");
     write(&friend, "sesame");

@@ -8,8 +8,9 @@ fn a_program_with_its_own_frame_loop_plays_over_either_carrier() {
     let (user, built) =
         (User::new(), built_page("TICKWIRE_TEST_TALLY", "client", &["--example", "tally"]));
     user.spawn(user.command("cp", "-R").args([&built, "web"])).wait().success();
-    std::fs::copy(repository().join("client/examples/tally.html"), user.path("web/index.html"))
-        .unwrap();
+    for (from, to) in [("tally.html", "web/index.html"), ("tally.js", "web/tally.js")] {
+        std::fs::copy(repository().join("client/examples").join(from), user.path(to)).unwrap();
+    }
     let (relay, chromium) = (Relay::start(&user, "--web web"), Chromium::start(&user));
     let url = format!("http://{}/", relay.listen);
 
