@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::marker::PhantomData;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -21,7 +22,8 @@ use crate::{Carrier, DynSight, Notice, Options, Refusal, Sight, Stats, Status, T
 /// [driver's methods](#for-a-driver) alone.
 pub struct Client<G: ?Sized = dyn DynGame> {
     pub(crate) core: Core,
-    game: PhantomData<fn(&G)>,
+    /// Invariant, since a subtype of `G` could have other effects.
+    game: PhantomData<fn(&G) -> &G>,
 }
 
 // SAFETY: all that the core has of an erased type is `Simulation<G>` and `G::Effect`. `new` is the
@@ -32,6 +34,9 @@ unsafe impl<G: Game<Effect: Send>> Send for Client<G> where Simulation<G>: Send 
 // SAFETY: as for `Send`.
 #[expect(unsafe_code, reason = "erasing a type also erases that it is `Sync`")]
 unsafe impl<G: Game<Effect: Sync>> Sync for Client<G> where Simulation<G>: Sync {}
+
+impl<G: Game<Effect: UnwindSafe>> UnwindSafe for Client<G> where Simulation<G>: UnwindSafe {}
+impl<G: Game<Effect: RefUnwindSafe>> RefUnwindSafe for Client<G> where Simulation<G>: RefUnwindSafe {}
 
 impl<G: Game> Client<G> {
     /// A client that is about to dial. It fails if the game refuses the settings.

@@ -1,6 +1,6 @@
 //! The registry of a program's games.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub struct Games(Vec<Entry>);
 #[derive(Clone)]
 pub struct Entry {
     game: Arc<dyn DynGame>,
+    /// That of its [`Game`], if it has one.
+    type_id: Option<TypeId>,
     printer: Printer,
     extensions: Vec<Arc<dyn Any + Send + Sync>>,
 }
@@ -34,17 +36,22 @@ impl Games {
 
     /// Adds `G`, in place of any game with the same name and rules.
     pub fn add<G: Game>(&mut self) -> &mut Self {
-        self.insert(dynamic::of::<G>(), Printer::of::<G>())
+        self.insert(dynamic::of::<G>(), Some(TypeId::of::<G>()), Printer::of::<G>())
     }
 
     /// The same for a game that is described at run time. Its states are shown as they are saved.
     pub fn add_dyn(&mut self, game: Arc<dyn DynGame>) -> &mut Self {
-        self.insert(game, Printer::SAVED)
+        self.insert(game, None, Printer::SAVED)
     }
 
-    fn insert(&mut self, game: Arc<dyn DynGame>, printer: Printer) -> &mut Self {
+    fn insert(
+        &mut self,
+        game: Arc<dyn DynGame>,
+        type_id: Option<TypeId>,
+        printer: Printer,
+    ) -> &mut Self {
         let place = self.place(&game.describe().name, game.describe().rules);
-        let entry = Entry { game, printer, extensions: Vec::new() };
+        let entry = Entry { game, type_id, printer, extensions: Vec::new() };
         match place {
             Some(place) => self.0[place] = entry,
             None => self.0.push(entry),
@@ -55,8 +62,12 @@ impl Games {
     /// Attaches something to `G`, such as its view, for [`Entry::extension`] to find by its type.
     /// It adds `G` if need be.
     pub fn extend<G: Game>(&mut self, extension: impl Any + Send + Sync) -> &mut Self {
-        let place = self.place(G::NAME, G::RULES).unwrap_or_else(|| self.add::<G>().0.len() - 1);
-        self.0[place].extensions.push(Arc::new(extension));
+        let is_own = |entry: &Entry| entry.type_id == Some(TypeId::of::<G>());
+        if !self.0.iter().any(is_own) {
+            self.add::<G>();
+        }
+        let entry = self.0.iter_mut().find(|entry| is_own(entry)).expect("it has been added");
+        entry.extensions.push(Arc::new(extension));
         self
     }
 

@@ -77,6 +77,12 @@ impl Lobby {
         Ok(lobby)
     }
 
+    /// The same with only the rooms that `is_kept` accepts.
+    pub fn only(mut self, is_kept: impl FnMut(&Listed) -> bool) -> Self {
+        self.rooms.retain(is_kept);
+        self
+    }
+
     /// The rooms.
     pub fn rooms(&self) -> &[Listed] {
         &self.rooms

@@ -123,7 +123,8 @@ export class Menu {
       event.preventDefault();
       const room = element("room").value.trim() || element("room").placeholder;
       const game = element("games").querySelector(":checked").value;
-      const isStored = Boolean(await fetchRoom(room));
+      const isStored = await fetchRoom(room).then(Boolean, () => null);
+      if (isStored === null) return note("room-note", new Error("the relay cannot say just now whether that name is free"));
       const newRoom = () => JSON.parse(this.#host.newRoom(room, game, isStored));
       if (this.#go(newRoom, "room-note", element("room-password").value)) {
         element("room").value = element("room-password").value = "";

@@ -4,14 +4,15 @@ const ANSWER_TIME_MS = 5000;
 
 async function fetchText(path) {
   const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(ANSWER_TIME_MS) });
+  if (response.status === 404) return null;
   if (!response.ok) throw new Error(`it answered with status ${response.status}`);
   return response.text();
 }
 
-export const fetchRooms = async (host) => JSON.parse(host.listRooms(await fetchText("rooms")));
+export const fetchRooms = async (host) => JSON.parse(host.listRooms((await fetchText("rooms")) ?? ""));
 
-// The room that has this name, even if it is only stored. With no answer there may be one all the same.
-export const fetchRoom = (name) => fetchText(`rooms/${encodeURIComponent(name)}`).catch(() => null);
+// The room that has this name, even if it is only stored.
+export const fetchRoom = (name) => fetchText(`rooms/${encodeURIComponent(name)}`);
 
 // The game is part of a link, so that the link opens the room again once it has closed.
 export function linkTo({ room, game, carrier }) {

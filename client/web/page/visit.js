@@ -28,7 +28,7 @@ export class Visit {
   async followLink() {
     const turn = ++this.#turn;
     const { room, game } = readLink();
-    const [rooms, stored] = await Promise.all([fetchRooms(this.#host).catch(() => null), room && !game && fetchRoom(room)]);
+    const [rooms, stored] = await Promise.all([fetchRooms(this.#host).catch(() => null), room && !game && fetchRoom(room).catch(() => null)]);
     if (turn !== this.#turn || hasCrashed) return;
     if (!rooms) return this.#awaitRelay("The page keeps trying, and goes on by itself once the relay is back.");
 

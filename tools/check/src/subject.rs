@@ -1,6 +1,7 @@
 //! A game as a check sees it: with its type erased, but for what only its types can tell.
 
 use std::any::type_name;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
@@ -30,6 +31,10 @@ pub struct Subject {
     /// The default settings and some random ones, as MessagePack.
     pub sample_settings: fn(&mut Rng) -> Vec<Vec<u8>>,
 }
+
+// Nothing in it changes, and the game runs in other processes.
+impl UnwindSafe for Subject {}
+impl RefUnwindSafe for Subject {}
 
 /// What a player wants to send.
 pub struct Command {

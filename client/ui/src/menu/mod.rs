@@ -175,12 +175,13 @@ impl Menu {
     pub fn list_rooms(&mut self, lobby: Result<Lobby, Invalid>) {
         match (&mut self.rooms, lobby) {
             (Some(rooms), Ok(lobby)) => rooms.lobby = Some(lobby),
-            (Some(rooms), Err(why)) => {
+            // After one list, a failure must not cost what has been typed.
+            (Some(rooms), Err(why)) if rooms.lobby.is_none() => {
                 let why = format!("No rooms could be listed at {}: {why}.", rooms.address);
                 self.rooms = None;
                 self.refuse(&Choice::Browse(String::new()), why);
             }
-            (None, _) => {}
+            _ => {}
         }
     }
 
@@ -260,7 +261,6 @@ impl Menu {
         let place = entries.iter().position(|&entry| entry == self.focus);
         let next = place.map_or(0, |place| neighbour(place, entries.len(), forwards));
         (self.focus, self.note, self.pointer) = (entries[next], None, None);
-        self.rooms.iter_mut().for_each(|rooms| rooms.is_unlocking = false);
     }
 
     /// Shows the next of what the entry in focus offers.
@@ -336,7 +336,9 @@ impl Menu {
     fn choose_room(&mut self) -> Option<Choice> {
         let rooms = self.rooms.as_mut()?;
         let (address, password) = (rooms.address.clone(), rooms.password());
-        if self.focus == Entry::NewRoom || (self.focus == Entry::Password && !rooms.is_unlocking) {
+        if self.focus == Entry::NewRoom
+            || (self.focus == Entry::Password && !rooms.new_name.is_empty())
+        {
             let name = rooms.new_name.clone();
             return Some(Choice::Room {
                 address,
@@ -348,8 +350,8 @@ impl Menu {
         let (room, has_password) = rooms.shown().map(|it| (it.destination(), it.has_password))?;
         if has_password && password.is_none() {
             let news = format!("Room {} has a password. Type it and press Enter.", room.room);
-            (self.focus, self.note, rooms.is_unlocking) =
-                (Entry::Password, Some(Note::News(news)), true);
+            (self.focus, self.note) = (Entry::Password, Some(Note::News(news)));
+            rooms.new_name.clear();
             return None;
         }
         Some(Choice::Room {

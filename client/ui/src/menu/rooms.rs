@@ -14,14 +14,12 @@ pub struct Rooms {
     picked: Option<Label>,
     pub new_name: String,
     pub password: String,
-    /// Whether the password is being typed for the room shown, rather than for a new one.
-    pub is_unlocking: bool,
 }
 
 impl Rooms {
     pub fn at(address: &str) -> Self {
-        let (lobby, picked, new_name, password, is_unlocking) = Default::default();
-        Self { address: address.into(), lobby, picked, new_name, password, is_unlocking }
+        let (lobby, picked, new_name, password) = Default::default();
+        Self { address: address.into(), lobby, picked, new_name, password }
     }
 
     pub fn listed(&self) -> &[Listed] {

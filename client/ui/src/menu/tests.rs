@@ -146,6 +146,8 @@ fn a_listed_room_gets_a_password_only_if_it_has_one() {
     user.write("open sesame");
     assert!(user.find("sesame").is_none());
     assert_eq!(room_of(user.press(&[Key::Enter])), ("den golf".into(), true, false));
+    let again = user.press(&[Key::Up, Key::Down, Key::Backspace, Key::Enter]);
+    assert_eq!(room_of(again), ("den golf".into(), true, false));
     let first = user.press(&[Key::Up, Key::Up, Key::Up, Key::Left, Key::Enter]);
     assert_eq!(room_of(first), ("tag tag".into(), false, false));
 }
@@ -165,6 +167,9 @@ fn a_new_room_has_the_chosen_game_a_free_name_and_its_password() {
 #[test]
 fn a_relay_that_lists_nothing_leads_back_to_its_address() {
     let mut user = browsing();
+    user.menu.list_rooms(Err(Invalid::new("a hiccup")));
+    assert!(user.menu.is_browsing());
+    user.press(&[Key::Escape, Key::Enter]);
     user.menu.list_rooms(Err(Invalid::new("refused")));
     assert!(!user.menu.is_browsing() && user.find("refused").is_some() && user.menu.wants_text());
 }

@@ -41,6 +41,13 @@ fn every_snippet_of_the_release_is_in_code_that_is_tested() {
     assert_quotes(&rust_blocks(include_str!("released.md")), &sources);
 }
 
+/// Erasing a game's type must not cost its users an auto trait.
+const _: () = {
+    const fn is_plain<T: Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    is_plain::<(tickwire::client::Client<Snake>, tickwire::Check<Snake>, tickwire::replay::Games)>(
+    );
+};
+
 #[derive(Default)]
 struct SnakeBot;
 

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use tickwire_client::{Address, Failure};
-use tickwire_lan::{Nearby, Scout};
+use tickwire_lan::Scout;
+use tickwire_protocol::Label;
 use tickwire_replay::Games;
 use tickwire_sim::{Invalid, Name};
 use tickwire_ui::{Choice, Input, Lobby, Menu, NearbyGame, Scene, Screen, Switches};
@@ -36,7 +37,7 @@ pub struct Session<'a> {
     /// The rooms of the relay that the menu is browsing.
     lists: Option<Receiver<Result<Lobby, Invalid>>>,
     /// A new room, while the relay is asked whether its name is taken.
-    naming: Option<(Choice, Receiver<bool>)>,
+    naming: Option<(Choice, Receiver<Result<bool, Invalid>>)>,
     wants_quit: bool,
 }
 
@@ -117,13 +118,19 @@ impl<'a> Session<'a> {
         if !self.menu.is_browsing() {
             (self.lists, self.naming) = (None, None);
         }
-        self.lists.iter().flat_map(Receiver::try_iter).for_each(|list| self.menu.list_rooms(list));
-        if let Some(is_stored) = self.naming.as_ref().and_then(|(_, answer)| answer.try_recv().ok())
+        for list in self.lists.iter().flat_map(Receiver::try_iter) {
+            let playable = |all: Lobby| all.only(|it| can_play(self.games, &it.game, it.rules));
+            self.menu.list_rooms(list.map(playable));
+        }
+        if let Some(answer) = self.naming.as_ref().and_then(|(_, answer)| answer.try_recv().ok())
             && let Some((choice, _)) = self.naming.take()
             && let Choice::Room { room, .. } = &choice
-            && self.menu.check_name(room.room.as_str(), is_stored).is_some()
         {
-            self.pursue_next(choice);
+            match answer.map(|is_stored| self.menu.check_name(room.room.as_str(), is_stored)) {
+                Ok(Some(_)) => self.pursue_next(choice),
+                Ok(None) => {}
+                Err(why) => self.menu.refuse(&choice, format!("Could not ask the relay: {why}.")),
+            }
         }
     }
 
@@ -153,13 +160,10 @@ impl<'a> Session<'a> {
         // If the port cannot be had, choosing to play there says why.
         let scout =
             self.scout.get_or_insert_with(|| Scout::open(self.options.place.beacons()).ok());
-        let can_play = |found: &Nearby| {
-            let entry = self.games.newest(found.game.as_str());
-            entry.is_some_and(|entry| {
-                registry::viewer(entry).is_some() && entry.describe().rules == found.rules
-            })
-        };
-        let found = scout.iter_mut().flat_map(Scout::games).filter(can_play);
+        let found = scout
+            .iter_mut()
+            .flat_map(Scout::games)
+            .filter(|it| can_play(self.games, &it.game, it.rules));
         self.menu
             .list_nearby(found.map(|found| NearbyGame::new(found.game, found.room, found.players)));
     }
@@ -193,6 +197,11 @@ impl<'a> Session<'a> {
         }
         self.pending = Some(choice);
     }
+}
+
+fn can_play(games: &Games, game: &Label, rules: u32) -> bool {
+    let entry = games.newest(game.as_str());
+    entry.is_some_and(|entry| registry::viewer(entry).is_some() && entry.describe().rules == rules)
 }
 
 fn in_plain_words(choice: &Choice, failure: &Failure) -> String {
