@@ -1,6 +1,7 @@
 //! A room's record: its matches, each with its password, its saves and its latest logs.
 
 use std::collections::BTreeSet;
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use tickwire_protocol::wire::Seal;
@@ -14,6 +15,13 @@ use crate::limits::{MAX_MATCHES, MAX_SAVES};
 
 /// Seconds since 1970. Stored times must outlast the process, which the hub's clock does not.
 pub type UnixTime = u64;
+
+/// Such as `2027-01-05T10:00:00Z`.
+pub fn rfc3339(time: UnixTime) -> String {
+    // The form has four digits for the year.
+    const LAST: UnixTime = 253_402_300_799;
+    humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(time.min(LAST))).to_string()
+}
 
 /// Later releases must read it, so it only ever gains fields with defaults.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

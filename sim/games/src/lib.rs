@@ -13,3 +13,13 @@ pub mod sandbox;
 pub mod ships;
 pub mod snake;
 pub mod space;
+
+use std::sync::Arc;
+
+use tickwire_sim::dynamic::{DynGame, of};
+
+/// Every bundled game.
+// This also compiles their generic code here, once, for all the crates that use it.
+pub fn all() -> [Arc<dyn DynGame>; 4] {
+    [of::<snake::Snake>(), of::<pirates::Pirates>(), of::<space::Space>(), of::<sandbox::Sandbox>()]
+}

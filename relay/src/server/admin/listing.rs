@@ -12,7 +12,7 @@ use super::refusal::Refusal;
 use crate::hub::survey::Summary;
 use crate::server::directory::Directory;
 use crate::store::eviction::StoredRoom;
-use crate::store::record::{Record, UnixTime};
+use crate::store::record::{Record, rfc3339};
 
 #[derive(Serialize)]
 struct Listed {
@@ -66,7 +66,7 @@ impl Listed {
             tick: stored.tick,
             played_s: stored.played_ms / 1000,
             stored_bytes: Some(stored.bytes),
-            stored_at: (stored.touched > 0).then(|| time(stored.touched)),
+            stored_at: (stored.touched > 0).then(|| rfc3339(stored.touched)),
             ..Self::new(stored.room, if stored.is_closed { State::Closed } else { State::Stored })
         }
     }
@@ -84,10 +84,6 @@ impl Listed {
             ..stored.unwrap_or_else(|| Self::new(summary.header.room, State::Open))
         }
     }
-}
-
-fn time(at: UnixTime) -> String {
-    jiff::Timestamp::from_second(at as i64).unwrap_or_default().to_string()
 }
 
 pub async fn all(directory: &Directory) -> Result<Value, Refusal> {
@@ -134,7 +130,7 @@ fn saves(record: &Record) -> Vec<Value> {
         let (game, rules) = it.origin.as_ref().map(|origin| (&origin.game, origin.rules)).unzip();
         saves.extend(it.saves.iter().map(|save| {
             json!({
-                "save": save.number, "at": time(save.at), "tick": save.tick, "played_s": save.played_ms / 1000,
+                "save": save.number, "at": rfc3339(save.at), "tick": save.tick, "played_s": save.played_ms / 1000,
                 "match": state, "game": game, "rules": rules, "has_password": it.seal.is_some(),
             })
         }));

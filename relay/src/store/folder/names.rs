@@ -14,17 +14,17 @@ use std::path::{Path, PathBuf};
 use tickwire_protocol::Label;
 
 use crate::store::backend::Piece;
-use crate::store::record::UnixTime;
+use crate::store::record::{UnixTime, rfc3339};
 
 /// The folder, among the logs, of all that is no log.
 pub const ROOMS: &str = ".rooms";
 
 /// The `attempt`th name for a log that begins at `now`, counting from 1.
 pub fn log(room: &Label, now: UnixTime, attempt: u32) -> String {
-    let time = jiff::Timestamp::from_second(now as i64).unwrap_or_default();
+    let time = rfc3339(now).replace(['-', ':', 'Z'], "").replace('T', "-");
     // An underscore sorts after the dot, so that the names stay in order.
     let number = if attempt > 1 { format!("_{attempt:02}") } else { String::new() };
-    format!("{room}-{}{number}.jsonl", time.strftime("%Y%m%d-%H%M%S"))
+    format!("{room}-{time}{number}.jsonl")
 }
 
 /// The room of a log, if a relay made this name, so that the file is not one that somebody keeps.

@@ -10,10 +10,9 @@ const RECORDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/recorded.
 
 fn games() -> Games {
     let mut games = Games::new();
-    games.add::<tickwire_games::snake::Snake>();
-    games.add::<tickwire_games::pirates::Pirates>();
-    games.add::<tickwire_games::space::Space>();
-    games.add::<tickwire_games::sandbox::Sandbox>();
+    for game in tickwire_games::all() {
+        games.add_dyn(game);
+    }
     games
 }
 
