@@ -102,7 +102,10 @@ fn bind(wasm: &Path) -> Result<Vec<(OsString, Vec<u8>)>> {
         js = js.replace(&format!("./snippets/{path}"), &format!("./{name}"));
         files.push((name.into(), text.clone().into()));
     }
-    files.extend([("game.js".into(), js.into()), ("game_bg.wasm".into(), output.wasm_mut().emit_wasm())]);
+    files.extend([
+        ("game.js".into(), js.into()),
+        ("game_bg.wasm".into(), output.wasm_mut().emit_wasm()),
+    ]);
     Ok(files)
 }
 

@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use tickwire_protocol::{Checkpoint, Header, Line};
-use tickwire_sim::{Bot, Event, Game, Plain, PlayerId, Rng, Seat, Simulation, Think, TickEvents};
+use tickwire_sim::{Bot, Event, Game, Plain, PlayerId, Rng, Seat, Think, TickEvents, dynamic};
 
 /// The relay's.
 pub const SYNC_EVERY_S: u64 = 30;
@@ -25,7 +25,7 @@ pub fn log<G: Game, B: Bot<G>>(work: &Path, hours: u64) -> PathBuf {
 
 fn play<G: Game, B: Bot<G>>(hours: u64, mut write: impl FnMut(Line)) {
     let header = Header::for_game::<G>(&Plain::default(), 1).unwrap();
-    let mut state = Simulation::<G>::new(&header.settings, header.seed).unwrap();
+    let mut state = dynamic::of::<G>().create(&header.settings, header.seed).unwrap();
     let (mut bots, mut rng) = (Vec::from_iter((0..G::SEATS).map(|_| B::default())), Rng::new(1));
     write(Line::Header(header.clone()));
     for tick in 1..=hours * 3600 * u64::from(G::RATE) {
@@ -35,7 +35,7 @@ fn play<G: Game, B: Bot<G>>(hours: u64, mut write: impl FnMut(Line)) {
                 let name = format!("bot-{seat}").parse().unwrap();
                 events.push(Event::Join { seat, name, id: PlayerId::of(&[seat.0]) });
             } else {
-                let commands = Think::run(bot, &state, seat, &mut rng).into_iter();
+                let commands = Think::run(bot, state.typed().unwrap(), seat, &mut rng).into_iter();
                 events.extend(
                     commands.map(|it| Event::Do { seat, command: Plain::encode(&it).unwrap() }),
                 );

@@ -55,8 +55,8 @@ pub fn run(input: &[u8]) {
         }
         relay.check_outputs();
     }
-    let so_far = relay.hub.part_so_far(&matches::header().room);
-    so_far.iter().flat_map(|(_, lines)| lines).for_each(check_line);
+    let so_far = relay.hub.excerpt(&matches::header().room);
+    so_far.iter().flat_map(|excerpt| &excerpt.lines).for_each(check_line);
     relay.hub.handle_shutdown(relay.now);
     relay.check_outputs();
 }
