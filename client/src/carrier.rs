@@ -3,8 +3,8 @@
 use std::io;
 
 use bytes::Bytes;
-use tickwire_protocol::wire::Lane;
-use tickwire_protocol::{Checkpoint, Impairment, Time};
+use tickwire_protocol::wire::{Binding, Lane};
+use tickwire_protocol::{Checkpoint, Impairment, RelayKey, Time};
 
 use crate::core::Core;
 use crate::{Notice, Traffic, Transmit};
@@ -15,7 +15,7 @@ const MESSAGES_AT_ONCE: usize = 50_000;
 /// A way to a relay, such as a platform's own sockets. It has one link at a time.
 ///
 /// A link delivers whole messages, reliably, and in order within each [`Lane`]. One ordered stream
-/// will do for both lanes. No call may block. An error ends the link, and the client dials again.
+/// will do for both lanes. The client encrypts them. No call may block. An error ends the link, and the client dials again.
 #[doc(alias = "NonBlockingSocket", alias = "Communicator", alias = "transport")]
 pub trait Carrier {
     /// Drops any link, and starts to open another. In a cluster, `elsewhere` can be the URL of
@@ -44,11 +44,35 @@ pub trait Carrier {
     /// Makes later links worse than they are. By default a carrier cannot.
     fn impair(&mut self, _impairment: Impairment) {}
 
+    /// Whether the link encrypts by itself, as one over datagrams does.
+    #[doc(hidden)]
+    fn channel(&self) -> Channel {
+        Channel::Plain
+    }
+
+    /// The only relay to accept, if the carrier's address names one.
+    #[doc(hidden)]
+    fn relay_key(&self) -> Option<RelayKey> {
+        None
+    }
+
     /// A peer may have to continue the room, so it takes the client's latest agreed state.
     #[doc(hidden)]
     fn tend(&mut self, _checkpoint: &mut dyn FnMut() -> Option<Checkpoint>) -> Option<Notice> {
         None
     }
+}
+
+/// Who encrypts a carrier's link.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// That depends on which link opens.
+    Opening,
+    /// The client does.
+    Plain,
+    /// The carrier does, and has had its handshake.
+    Encrypted(Binding),
 }
 
 impl Core {
@@ -65,11 +89,11 @@ impl Core {
     pub fn flush(&mut self, carrier: &mut dyn Carrier, now: Time) {
         let notice = carrier.tend(&mut || self.poll_checkpoint());
         notice.into_iter().for_each(|notice| self.notify(notice));
-        while let Some(transmit) = self.poll_transmit() {
+        while let Some(transmit) = self.poll_transmit(self.channel(carrier)) {
             match transmit {
                 Transmit::Dial => {
                     self.session.name_relay(|| carrier.name());
-                    self.is_dialled = true;
+                    (self.is_dialled, self.carriers_key) = (true, carrier.relay_key());
                     if let Err(error) = carrier.dial(self.relays.dialled(), now) {
                         self.lose(carrier, &error, now);
                     }
@@ -84,6 +108,10 @@ impl Core {
             }
         }
         self.flush_link(carrier, now);
+    }
+
+    fn channel(&self, carrier: &dyn Carrier) -> Channel {
+        if self.is_dialled { carrier.channel() } else { Channel::Opening }
     }
 
     fn flush_link(&mut self, carrier: &mut dyn Carrier, now: Time) {

@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::Lateness;
-use tickwire_protocol::{Desync, Header, Line, Time};
+use tickwire_protocol::{Crash, Desync, Header, Line, RelayKey, Time};
 use tickwire_sim::dynamic::{self, DynEffect, DynGame};
 use tickwire_sim::{Game, Invalid, Name, Order, Plain, Seat, Simulation, StateHash, Tick};
 
 use crate::core::Core;
 use crate::outbox::Wish;
-use crate::{Carrier, DynSight, Notice, Options, Refusal, Sight, Stats, Status, Traffic, Transmit};
+use crate::{
+    Carrier, Channel, DynSight, Notice, Options, Refusal, Sight, Stats, Status, Traffic, Transmit,
+};
 
 /// One player's or spectator's end of a room. Joining late, prediction, reconnecting and repair
 /// all happen inside. With no `G` it plays [any game](Client::of_dyn).
@@ -107,22 +109,31 @@ impl<G: ?Sized> Client<G> {
         self.core.outbox.wish = Wish::Sit(name);
     }
 
-    /// Gives up the seat and goes on watching.
+    /// Gives up the seat, once the commands and orders so far have run, and goes on watching.
     pub fn stand(&mut self) {
         self.core.outbox.wish = Wish::Stand;
     }
 
-    /// Says goodbye, which frees the seat at once. The status is `Left` when the relay has heard.
+    /// Says goodbye, which frees the seat once the commands and orders so far have run. The status
+    /// is `Left` when the relay has heard.
     pub fn quit(&mut self) {
         self.core.quit();
     }
 
-    /// Locks the seats, pauses or kicks. What comes of it shows in the stream.
+    /// Locks the seats, pauses or kicks. It runs once, after the commands sent so far, and what comes
+    /// of it shows in the stream. A kick is for whoever has the seat in the confirmed state.
     pub fn order(&mut self, order: Order) -> Result<(), Refusal> {
         self.core.order(order)
     }
 
-    /// Asks the room for a sync: every client reloads its state from a full snapshot.
+    /// Whether a lock or a pause will be as `order` has it, once the orders so far have run. A key
+    /// that toggles one should go by this.
+    pub fn will_be(&self, order: Order) -> bool {
+        self.core.will_be(order)
+    }
+
+    /// Asks the room for a sync: every client reloads its state from a full snapshot. A spectator
+    /// asks in vain.
     pub fn request_sync(&mut self) {
         self.core.request_sync();
     }
@@ -136,6 +147,11 @@ impl<G: ?Sized> Client<G> {
     /// The room as it really is, once the relay has answered.
     pub fn header(&self) -> Option<&Header> {
         self.core.header()
+    }
+
+    /// The key that the relay has proved, to give to others in a link.
+    pub fn relay_key(&self) -> Option<RelayKey> {
+        self.core.relay_key()
     }
 
     /// The player's seat, once the confirmed state has them in it.
@@ -163,6 +179,12 @@ impl<G: ?Sized> Client<G> {
     /// file, which the `diff` command explains. One that is not collected gives way to the next.
     pub fn poll_desync(&mut self) -> Option<Desync> {
         self.core.poll_desync()
+    }
+
+    /// The report of a tick in which the game crashed. Save its text to a file, which the `diff`
+    /// command explains. One that is not collected gives way to the next.
+    pub fn poll_crash(&mut self) -> Option<Crash> {
+        self.core.crash.take()
     }
 
     /// The client's own hash at the next check tick. A tick comes again if it is run again.
@@ -217,7 +239,7 @@ impl<G: ?Sized> Client<G> {
 
     /// The next thing for the driver to do.
     pub fn poll_transmit(&mut self) -> Option<Transmit> {
-        self.core.poll_transmit()
+        self.core.poll_transmit(Channel::Plain)
     }
 
     /// If the latest [`Transmit::Dial`] is for another relay of a cluster, the URL of its page.

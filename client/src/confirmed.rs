@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::env::consts::{ARCH, OS};
 use std::time::Duration;
 
-use tickwire_protocol::{Account, Checkpoint, Desync, Header, Line};
+use tickwire_protocol::{Account, Checkpoint, Crash, Desync, Header, Line, Panic};
 use tickwire_sim::dynamic::{DynSimulation, DynStepped};
 use tickwire_sim::{Invalid, Snapshot, StateHash, Tick, TickEvents};
 
-use crate::inbox;
 use crate::trail::Trail;
+use crate::{inbox, unwind};
 
 /// Syncs come at most once a second, and are settled within a few.
 const KEPT_SYNCS: usize = 8;
@@ -42,6 +42,14 @@ pub enum Verdict {
     Wrong,
 }
 
+/// What has come of a tick.
+pub enum Outcome {
+    /// With its hash, if that is to be reported.
+    Ran(DynStepped, Option<StateHash>),
+    /// The state is then an earlier one, which is only good for drawing.
+    Crashed(Box<Crash>),
+}
+
 impl Confirmed {
     pub fn new(state: DynSimulation) -> Self {
         Self {
@@ -69,16 +77,26 @@ impl Confirmed {
         self.before.as_ref().unwrap_or(&self.state)
     }
 
-    /// Runs a tick. Returns what it gave, and its hash if that is to be reported.
+    /// Runs a tick.
     pub fn advance(
         &mut self,
         header: &Header,
         events: TickEvents,
         keep_before: bool,
-    ) -> Result<(DynStepped, Option<StateHash>), Invalid> {
+    ) -> Result<Outcome, Invalid> {
         self.before = keep_before.then(|| self.state.clone());
-        let mut stepped = self.state.advance(&events)?;
-        let tick = self.state.tick();
+        let tick = self.state.tick() + 1;
+        let mut stepped = match unwind::catch(|| self.state.advance(&events)) {
+            Ok(stepped) => stepped?,
+            Err(message) => {
+                let earlier = self.before.take().unwrap_or_else(|| self.agreed.clone());
+                unwind::discard(std::mem::replace(&mut self.state, earlier));
+                let mut log = self.log_until(header, tick - 1)?;
+                log.push(Line::Tick(tick, events));
+                let panic = Panic { tick, message, build: build(), platform: platform() };
+                return Ok(Outcome::Crashed(Box::new(Crash::new(log, panic))));
+            }
+        };
         let reported = events.sync || header.is_check(tick);
         if events.sync {
             self.syncs.push_front(self.state.clone());
@@ -91,11 +109,11 @@ impl Confirmed {
         }
 
         if !reported && !self.trail.wants_trace(tick) {
-            return Ok((stepped, None));
+            return Ok(Outcome::Ran(stepped, None));
         }
         let bytes = stepped.synced.take().map_or_else(|| self.state.save(), Ok)?;
         let hash = self.trail.push(tick, bytes, reported);
-        Ok((stepped, reported.then_some(hash)))
+        Ok(Outcome::Ran(stepped, reported.then_some(hash)))
     }
 
     pub fn verdict(&self, tick: Tick, hash: StateHash) -> Verdict {
@@ -174,9 +192,26 @@ impl Confirmed {
         let trail = trails.into_iter().find(|trail| differs(Some(trail), tick, room_hash))?;
         let (own_hash, own_state) = trail.state_at(tick)?;
 
+        let log = self.log_until(header, tick).ok()?;
+        let account = Account {
+            tick,
+            agreed: self.agreed_tick,
+            own_hash,
+            room_hash,
+            trace: trail.trace(self.agreed_tick, tick),
+            build: build(),
+            platform: platform(),
+        };
+        let mut desync = Desync::new(log, account, own_state.compress());
+        desync.room_state = self.snapshot(tick, room_hash);
+        Some(desync)
+    }
+
+    /// The last agreed sync, and the ticks from there to `tick`.
+    fn log_until(&self, header: &Header, tick: Tick) -> Result<Vec<Line>, Invalid> {
         let (from, mut log) = (self.agreed.tick(), vec![Line::Header(header.clone())]);
         if from > 0 {
-            let (state, roster) = (self.agreed.save().ok()?, self.agreed.roster().clone());
+            let (state, roster) = (self.agreed.save()?, self.agreed.roster().clone());
             log.push(Line::Snapshot(Checkpoint {
                 tick: from,
                 hash: state.hash(),
@@ -186,24 +221,18 @@ impl Confirmed {
         }
         let ticks = (from + 1..=tick).zip(&self.since_agreed);
         log.extend(ticks.filter_map(|(tick, events)| Line::for_tick(header, tick, events)));
-
-        let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
-        let order = if cfg!(target_endian = "big") { "big" } else { "little" };
-        let account = Account {
-            tick,
-            agreed: self.agreed_tick,
-            own_hash,
-            room_hash,
-            trace: trail.trace(self.agreed_tick, tick),
-            build: format!("tickwire {}, {profile}", env!("CARGO_PKG_VERSION")),
-            platform: format!("{OS} {ARCH}, {}-bit, {order}-endian", usize::BITS)
-                .trim_start()
-                .to_owned(),
-        };
-        let mut desync = Desync::new(log, account, own_state.compress());
-        desync.room_state = self.snapshot(tick, room_hash);
-        Some(desync)
+        Ok(log)
     }
+}
+
+fn build() -> String {
+    let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
+    format!("tickwire {}, {profile}", env!("CARGO_PKG_VERSION"))
+}
+
+fn platform() -> String {
+    let order = if cfg!(target_endian = "big") { "big" } else { "little" };
+    format!("{OS} {ARCH}, {}-bit, {order}-endian", usize::BITS).trim_start().to_owned()
 }
 
 fn differs(trail: Option<&Trail>, tick: Tick, hash: StateHash) -> bool {

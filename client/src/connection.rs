@@ -6,8 +6,8 @@ use tickwire_protocol::{Header, Impairment};
 use tickwire_sim::dynamic::DynGame;
 use tickwire_sim::{Game, Invalid, Plain};
 
-use crate::sockets::{Sockets, now, random};
-use crate::{Address, Carrier, Client, Options};
+use crate::sockets::{Sockets, now};
+use crate::{Address, Carrier, Client, Options, random};
 
 /// A [`Client`], which it dereferences to, with its link to a relay. Nothing in it blocks, but
 /// for [`close`](Self::close) and dropping it.
@@ -62,7 +62,7 @@ impl<G: ?Sized> Connection<G> {
         self.client.flush_to(&mut *self.carrier, now());
     }
 
-    /// Says goodbye, and waits up to a second for that to be heard. Dropping does the same. A
+    /// Says goodbye, and waits up to a second for its last commands to run. Dropping does the same. A
     /// browser cannot wait, so there it is better to [`quit`](Client::quit) and go on updating.
     pub fn close(&mut self) {
         self.client.quit();
@@ -72,7 +72,7 @@ impl<G: ?Sized> Connection<G> {
             let deadline = now() + Duration::from_secs(1);
             while !self.status().has_ended() {
                 if now() >= deadline {
-                    self.client.handle_lost("the goodbye was not heard", now());
+                    self.client.core.give_up_goodbye();
                 }
                 std::thread::sleep(Duration::from_millis(1));
                 self.update();
@@ -105,8 +105,9 @@ impl<G: ?Sized> DerefMut for Connection<G> {
 
 impl<G: ?Sized> Drop for Connection<G> {
     fn drop(&mut self) {
-        // The game may be what panicked, so it is not run again.
-        if !std::thread::panicking() {
+        // The game may be what panicked, so it is not run again. In wasm nothing is dropped
+        // during a panic, but one that was survived counts for ever.
+        if cfg!(target_family = "wasm") || !std::thread::panicking() {
             self.close();
         }
     }

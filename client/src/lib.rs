@@ -20,6 +20,7 @@ mod options;
 mod outbox;
 mod pace;
 mod prediction;
+mod random;
 mod recording;
 mod relays;
 mod session;
@@ -30,12 +31,14 @@ mod stats;
 mod status;
 mod trail;
 mod uncollected;
+mod unwind;
 
 pub use self::core::Transmit;
 pub use bytes::Bytes;
-pub use carrier::Carrier;
+pub use carrier::{Carrier, Channel};
 pub use client::Client;
 pub use options::Options;
+use random::random;
 pub use sight::{Between, DynSight, Sight};
 #[cfg(all(feature = "native", not(target_family = "wasm")))]
 #[doc(hidden)]
@@ -43,7 +46,9 @@ pub use sockets::exchange;
 pub use stats::{Stats, Traffic};
 pub use status::{Failure, Notice, Refusal, Status};
 pub use tickwire_protocol::wire::{Lane, Lateness};
-pub use tickwire_protocol::{Checkpoint, Desync, Header, Impairment, Line, Password, Time};
+pub use tickwire_protocol::{
+    Checkpoint, Crash, Desync, Header, Impairment, Line, Password, RelayKey, Time,
+};
 #[doc(no_inline)]
 pub use tickwire_sim as sim;
 #[cfg(feature = "native")]

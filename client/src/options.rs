@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use tickwire_protocol::{Checkpoint, Header, Password};
-use tickwire_sim::Tick;
+use tickwire_protocol::wire::Identity;
+use tickwire_protocol::{Checkpoint, Header, Password, RelayKey};
+use tickwire_sim::{PlayerId, Tick};
 
 /// Which room to enter, as whom, and how to show it.
 #[derive(Clone, Debug)]
@@ -16,8 +17,13 @@ pub struct Options {
     pub from: Option<Checkpoint>,
     /// The room's password. A room that is created with one admits nobody without it.
     pub password: Option<Password>,
-    /// Random bytes, whose hash is the player's id. Whoever has them can take the player's seat.
+    /// Random bytes, from which the player's key is made. Whoever has them is this player.
     pub secret: [u8; 16],
+    /// The secret that the player had under version 1 of the wire, if it was not `secret`. A room
+    /// that remembers its id gives that id back.
+    pub former_secret: Option<[u8; 16]>,
+    /// The only relay to accept. An address can name one too.
+    pub relay_key: Option<RelayKey>,
     /// Whether to pace ticks evenly for drawing. A headless client runs each as it arrives.
     pub smooth: bool,
     /// Whether to run ahead with the player's own commands, so that they show at once. A game can
@@ -42,6 +48,8 @@ impl Options {
             from: None,
             password: None,
             secret,
+            former_secret: None,
+            relay_key: None,
             smooth: true,
             predict: true,
             input_delay: None,
@@ -49,5 +57,10 @@ impl Options {
             record: false,
             corrupt_at: None,
         }
+    }
+
+    /// The id that a game sees in this player's `Join`, unless they get back a former one.
+    pub fn player_id(&self) -> PlayerId {
+        Identity::new(&self.secret).id()
     }
 }

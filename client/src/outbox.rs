@@ -1,10 +1,12 @@
-//! The player's seat, and their commands until a while after those are seen to have run.
+//! The player's seat, and their one queue of commands, orders and goodbye.
 
 use std::collections::VecDeque;
 
-use tickwire_protocol::wire::limits::{MAX_COMMAND_BYTES, MAX_QUEUED_BYTES, MAX_QUEUED_COMMANDS};
-use tickwire_protocol::wire::{Codebook, Seating, ToRelay};
-use tickwire_sim::{Name, Plain, Roster, Seat, Tick};
+use tickwire_protocol::wire::limits::{
+    MAX_COMMAND_BYTES, MAX_QUEUED_BYTES, MAX_QUEUED_COMMANDS, MAX_QUEUED_ORDERS,
+};
+use tickwire_protocol::wire::{Codebook, Directive, RoomLimits, Seating, ToRelay};
+use tickwire_sim::{Invalid, Name, Plain, Roster, Seat, Tick};
 
 use crate::{Notice, Refusal, Stats};
 
@@ -25,16 +27,30 @@ pub struct Pending {
     pub command: Plain,
 }
 
+struct PendingOrder {
+    number: u64,
+    /// Its place in the queue: the number of the first command that comes after it.
+    before: u64,
+    directive: Directive,
+}
+
 #[derive(Default)]
 pub struct Outbox {
     pub wish: Wish,
+    /// Those of the latest welcome.
+    pub limits: Option<RoomLimits>,
     held: Option<Held>,
     pending: VecDeque<Pending>,
     /// The latest that have run, since a room that is resumed may lack them.
     ran: VecDeque<Pending>,
     /// Set from a welcome to another branch until its `Seating`: the last tick that both have.
     shared_until: Option<Tick>,
+    /// Whether that branch began with a crash, so that what it lacks must not be sent again.
+    is_after_crash: bool,
+    /// That of the next command. With no seat, it is how many ran in the last one.
     next_number: u64,
+    orders: VecDeque<PendingOrder>,
+    next_order: u64,
     link: LinkState,
 }
 
@@ -51,6 +67,9 @@ struct LinkState {
     codebook: Codebook,
     /// The first command not yet sent on this link. `None` until the relay has said what it holds.
     unsent: Option<u64>,
+    /// The same for orders.
+    unsent_order: u64,
+    has_said_goodbye: bool,
     /// Whether a request for or against a seat awaits its answer.
     asked: bool,
 }
@@ -65,12 +84,23 @@ impl Outbox {
         &self.pending
     }
 
+    /// Whether all that was accepted has run.
+    pub fn is_empty(&self) -> bool {
+        self.pending.is_empty() && self.orders.is_empty()
+    }
+
+    /// The orders that have yet to run, in order.
+    pub fn directives(&self) -> impl Iterator<Item = Directive> {
+        self.orders.iter().map(|order| order.directive)
+    }
+
     pub fn new_link(&mut self) {
         self.link = LinkState::default();
     }
 
     /// The room has gone on from `shared_until` on another branch.
-    pub fn change_branch(&mut self, shared_until: Tick) {
+    pub fn change_branch(&mut self, shared_until: Tick, is_after_crash: bool) {
+        self.is_after_crash |= is_after_crash;
         self.shared_until = Some(shared_until.min(self.shared_until.unwrap_or(Tick::MAX)));
     }
 
@@ -80,9 +110,7 @@ impl Outbox {
         if self.held.is_none() || matches!(self.wish, Wish::Stand) {
             return Err(Refusal::NotSeated);
         }
-        if bytes > MAX_COMMAND_BYTES {
-            return Err(Refusal::TooLarge(bytes));
-        }
+        self.check(&command)?;
         let mut queued_bytes = bytes + size(&self.pending);
         if self.pending.len() >= MAX_QUEUED_COMMANDS || queued_bytes > MAX_QUEUED_BYTES {
             return Err(Refusal::TooMany);
@@ -99,35 +127,90 @@ impl Outbox {
         Ok(())
     }
 
+    fn check(&self, command: &Plain) -> Result<(), Refusal> {
+        let (bytes, limits) = (command.as_bytes().len(), self.limits.as_ref());
+        if bytes > limits.map_or(usize::MAX, |it| it.command_bytes).min(MAX_COMMAND_BYTES) {
+            return Err(Refusal::TooLarge(bytes));
+        }
+        match limits.map(|it| it.command_depth) {
+            Some(most) if most < Plain::MAX_DEPTH && command.depth() > most => {
+                Err(Refusal::NotPlain(Invalid::new(format_args!(
+                    "this relay lets it nest {most} deep"
+                ))))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn push_order(&mut self, directive: Directive) -> Result<(), Refusal> {
+        if self.held.is_none() || matches!(self.wish, Wish::Stand) {
+            return Err(Refusal::NotOwner);
+        }
+        if self.orders.len() >= MAX_QUEUED_ORDERS {
+            return Err(Refusal::TooMany);
+        }
+        let (number, before) = (self.next_order, self.next_number);
+        self.orders.push_back(PendingOrder { number, before, directive });
+        self.next_order = number.saturating_add(1);
+        Ok(())
+    }
+
+    /// The relay is done with the orders below `number`.
+    pub fn confirm_orders(&mut self, number: u64) {
+        self.orders.retain(|order| order.number >= number);
+    }
+
+    /// Gives up the commands from `first` on, and returns how many those were.
+    fn drop_from(&mut self, first: u64, stats: &mut Stats) -> usize {
+        self.pending.retain(|pending| pending.number < first);
+        while self.ran.pop_back_if(|ran| ran.number >= first).is_some() {
+            stats.commands_applied -= 1;
+        }
+        self.orders.iter_mut().for_each(|order| order.before = order.before.min(first));
+        let count = self.next_number.saturating_sub(first);
+        self.next_number -= count;
+        count as usize
+    }
+
     pub fn handle_seating(&mut self, seating: Seating, stats: &mut Stats) -> Vec<Notice> {
-        let mut notices = Vec::new();
+        let (mut notices, mut refused) = (Vec::new(), 0);
+        if std::mem::take(&mut self.is_after_crash)
+            && let Seating::Seated { accepted: ran, .. } | Seating::Watching { ran } = seating
+        {
+            refused += self.drop_from(ran, stats);
+        }
         let (held, accepted) = match seating {
-            Seating::Seated { seat, since, accepted } => {
+            Seating::Seated { seat, since, accepted, next_order } => {
+                self.next_order = self.next_order.max(next_order);
                 (Some(Held { seat, joined: since, since }), accepted)
             }
             Seating::Watching { ran } => {
                 self.confirm_below(ran, None, stats);
-                (None, 0)
+                (None, ran)
             }
-            Seating::Full | Seating::Locked | Seating::Kicked => {
+            Seating::Full | Seating::Locked | Seating::Kicked | Seating::Unknown => {
                 self.wish = Wish::AsIs;
                 notices.push(match seating {
                     Seating::Locked => Notice::Locked,
                     Seating::Kicked => Notice::Kicked,
                     _ => Notice::RoomFull,
                 });
-                (None, 0)
+                (None, self.next_number)
             }
         };
-        if !held.is_some_and(|held| self.carry_on(held, accepted, stats)) {
-            if !self.pending.is_empty() {
-                notices.push(Notice::CommandsRefused(self.pending.len()));
-            }
+        if held.is_some_and(|held| self.carry_on(held, accepted, stats)) {
+            // The room may have moved to a relay with lower limits, which would expel the client.
+            let is_unfit =
+                |it: &&Pending| it.number >= accepted && self.check(&it.command).is_err();
+            let unfit = self.pending.iter().find(is_unfit).map(|unfit| unfit.number);
+            refused += unfit.map_or(0, |first| self.drop_from(first, stats));
+        } else {
+            refused += self.pending.len();
             notices.extend(held.map(|held| Notice::Seated(held.seat)));
             (self.held, self.next_number) = (held, accepted);
-            self.pending.clear();
-            self.ran.clear();
+            (self.pending, self.ran, self.orders) = Default::default();
         }
+        notices.splice(..0, (refused > 0).then_some(Notice::CommandsRefused(refused)));
         self.shared_until = None;
         (self.link.unsent, self.link.asked) = (Some(accepted), false);
         notices
@@ -175,8 +258,16 @@ impl Outbox {
     }
 
     /// The next thing to tell the relay. A seat is asked for only once the player can see the game.
-    pub fn poll_message(&mut self, caught_up: bool) -> Option<ToRelay> {
+    pub fn poll_message(&mut self, caught_up: bool, is_quitting: bool) -> Option<ToRelay> {
         let unsent = self.link.unsent?;
+        let order = self.orders.iter().find(|order| order.number >= self.link.unsent_order);
+        let is_next = |order: &&PendingOrder| {
+            self.pending.iter().all(|it| it.number < unsent || it.number >= order.before)
+        };
+        if let Some(&PendingOrder { number, directive, .. }) = order.filter(is_next) {
+            self.link.unsent_order = number.saturating_add(1);
+            return Some(ToRelay::Order { number, directive });
+        }
         if let Some(next) = self.pending.iter().find(|pending| pending.number >= unsent) {
             self.link.unsent = Some(next.number.saturating_add(1));
             let mut coded = Vec::new();
@@ -186,6 +277,10 @@ impl Outbox {
                 tick: next.tick,
                 coded: coded.into(),
             });
+        }
+        if is_quitting {
+            let has_said = std::mem::replace(&mut self.link.has_said_goodbye, true);
+            return (!has_said).then_some(ToRelay::Goodbye);
         }
         let request = match (&self.wish, self.held) {
             _ if self.link.asked => return None,

@@ -15,6 +15,8 @@ pub struct Recording {
 
 struct Part {
     tick: Tick,
+    /// The last tick that a line has named.
+    written: Tick,
     settled: Tick,
 }
 
@@ -36,7 +38,7 @@ impl Recording {
     pub fn start(&mut self, header: &Header, from: Option<Checkpoint>) {
         let tick = from.as_ref().map_or(0, |checkpoint| checkpoint.tick);
         if self.part.as_ref().is_none_or(|part| tick > part.tick) {
-            self.part = Some(Part { tick, settled: tick });
+            self.part = Some(Part { tick, written: tick, settled: tick });
             self.lines.push_back(Line::Header(header.clone()));
             self.lines.extend(from.map(Line::Snapshot));
         }
@@ -45,7 +47,16 @@ impl Recording {
     pub fn tick(&mut self, header: &Header, tick: Tick, events: &TickEvents) {
         if let Some(part) = self.part.as_mut().filter(|part| tick > part.tick) {
             part.tick = tick;
-            self.lines.extend(Line::for_tick(header, tick, events));
+            self.lines
+                .extend(Line::for_tick(header, tick, events).inspect(|_| part.written = tick));
+        }
+    }
+
+    /// Has the recording reach a tick that the game has crashed in, even if that is empty.
+    pub fn crashed(&mut self, tick: Tick) {
+        if let Some(part) = self.part.as_mut().filter(|part| tick > part.written) {
+            part.written = tick;
+            self.lines.push_back(Line::Quiet(tick));
         }
     }
 

@@ -36,8 +36,7 @@ enum State {
 }
 
 pub enum Action {
-    /// With the number of dials so far.
-    Dial(u32),
+    Dial,
     GiveUp(Failure),
 }
 
@@ -59,6 +58,10 @@ impl Session {
         if self.dials == 1 {
             self.last_error = Invalid::new(format_args!("{}: it did not answer", name()));
         }
+    }
+
+    pub fn dials(&self) -> u32 {
+        self.dials
     }
 
     pub fn is_up(&self) -> bool {
@@ -127,7 +130,7 @@ impl Session {
         }
         self.state = State::Dialling { since: now };
         self.dials = self.dials.saturating_add(1);
-        Some(Action::Dial(self.dials))
+        Some(Action::Dial)
     }
 
     fn patience(&self) -> Duration {

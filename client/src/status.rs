@@ -3,7 +3,6 @@
 use std::fmt;
 use std::net::SocketAddr;
 
-use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
 use tickwire_sim::{Invalid, Name, Seat, Tick};
 
 /// How the client stands with its room.
@@ -59,6 +58,16 @@ pub enum Failure {
         /// Whether the client had one at all.
         given: bool,
     },
+    /// What answered does not have the key that the client was given.
+    #[error(
+        "that is not the relay whose key was given: its key has changed, or somebody poses as it"
+    )]
+    WrongRelay,
+    /// The game crashes in this tick for everybody, even with no commands.
+    #[error(
+        "the room has stopped, as the game crashes in tick {0} whatever its players do: its operator can take it back with `admin restore`, or start it afresh with `admin reset`"
+    )]
+    Crashed(Tick),
     /// The relay sent something that makes no sense.
     #[error("the relay broke the protocol: {0}")]
     Protocol(Invalid),
@@ -87,16 +96,17 @@ pub enum Refusal {
     /// Only a seated player can send commands.
     #[error("the command was not sent: the player has no seat")]
     NotSeated,
-    /// Only the connected owner of a room that has one can give orders.
+    /// Only the owner of a room that has one can give orders.
     #[error("only the room's owner can do that")]
     NotOwner,
-    /// 256 commands, or 16 KiB of them, are still waiting to run.
+    /// 256 commands, 16 KiB of them, or 64 orders are still waiting to run.
     #[error("the command was not sent: too many earlier ones are still waiting to run")]
     TooMany,
-    /// It takes this many bytes of MessagePack, which is over 1,024.
-    #[error("the command was not sent: it has {0} bytes, and the limit is {MAX_COMMAND_BYTES}")]
+    /// It takes this many bytes of MessagePack, which is over 1,024 or the relay's lower limit.
+    #[error("the command was not sent: it has {0} bytes, which is more than the relay takes")]
     TooLarge(usize),
-    /// It holds a float, raw bytes, or a map whose keys are not strings.
+    /// It holds a float, raw bytes, or a map whose keys are not strings, or nests deeper than the relay
+    /// allows.
     #[error("the command was not sent, as it is no plain value: {0}")]
     NotPlain(Invalid),
 }
@@ -114,8 +124,13 @@ pub enum Notice {
     Locked,
     /// The owner has turned the player out of their seat.
     Kicked,
-    /// The seat was given up before this many of the last commands could run.
+    /// This many of the last commands will never run: the seat was lost, or the room has gone back
+    /// after a crash.
     CommandsRefused(usize),
+    /// Commands are being sent faster than the relay takes them, so they run later and later.
+    Throttled,
+    /// The game has crashed in this tick. The client waits for a later state, or for the room to go back.
+    Crashed(Tick),
     /// The room was already open, and these are its settings rather than those asked for.
     OtherSettings(String),
     /// The link is back.
@@ -164,9 +179,9 @@ impl fmt::Display for Notice {
             Self::RoomFull => f.write_str("the room is full: you can watch"),
             Self::Locked => f.write_str("the seats are locked: you can watch"),
             Self::Kicked => f.write_str("the room's owner has turned you out: you can watch"),
-            Self::CommandsRefused(count) => {
-                write!(f, "the seat was given up before its last {count} commands could run")
-            }
+            Self::CommandsRefused(count) => write!(f, "the last {count} commands did not run"),
+            Self::Throttled => f.write_str("commands come faster than the room takes them, and lag"),
+            Self::Crashed(tick) => write!(f, "the game crashed in tick {tick}"),
             Self::OtherSettings(theirs) => write!(f, "the room was already open, with {theirs}"),
             Self::Reconnected => f.write_str("connected again"),
             Self::Desync(tick) => write!(f, "out of step with the room at tick {tick}"),

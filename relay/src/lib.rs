@@ -23,7 +23,7 @@ pub use server::{Admin, CertificateFiles, Config, Error, Inspector, PageUrl, Ref
 // For drivers within Tickwire, such as its network simulator. They follow the wire protocol.
 #[doc(hidden)]
 pub use {
-    hub::{Change, Declined, Hub, Setup, Standing, Store},
+    hub::{AuthJob, AuthResult, Change, Declined, Hub, Setup, Standing, Store},
     output::{Cause, ConnectionId, Count, Output, Rejection},
     room::{Excerpt, Metadata, Room, Stored, Tail, Terms},
     udp::{Event as UdpEvent, Listener},

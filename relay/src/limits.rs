@@ -4,6 +4,7 @@ use std::fmt::Debug;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use tickwire_protocol::wire::RoomLimits;
 use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
 use tickwire_sim::{Invalid, Plain, StateBytes};
 
@@ -38,7 +39,8 @@ pub struct Limits {
     pub command_bytes: usize,
     /// How deep a command nests.
     pub command_depth: u8,
-    /// A seat's commands in a second, counting 32 bytes more for each. The rest wait.
+    /// A seat's commands in a second, counting 32 bytes more for each. The rest wait. A room that
+    /// has over 30 ticks a second gets more in proportion.
     pub command_bytes_per_second: usize,
     /// A snapshot's size once it is unzipped.
     pub snapshot_bytes: usize,
@@ -106,6 +108,14 @@ impl Limits {
             return Ok(());
         }
         within("keeping rooms", self.keep_time, Duration::from_secs(1)..=100 * year)
+    }
+
+    /// Those that the clients of a room with this rate are told.
+    pub(crate) fn for_room(&self, rate: u16) -> RoomLimits {
+        let Self { command_bytes, command_depth, snapshot_bytes, .. } = *self;
+        let command_bytes_per_tick =
+            self.command_bytes_per_second / usize::from(rate.min(USUAL_RATE));
+        RoomLimits { command_bytes, command_depth, command_bytes_per_tick, snapshot_bytes }
     }
 
     /// The share of [`memory_bytes`](Self::memory_bytes) for each use. Neither can crowd out another.
@@ -183,6 +193,10 @@ pub const REMEMBERED_LEAVERS: usize = 256;
 /// How far back a reopened room reads those counts from its log: longer than a client keeps dialling.
 pub const LEAVES_REREAD_TIME: Duration = Duration::from_secs(120);
 
+/// A faster room gives each tick the allowance that this one does, so that a command in every tick fits.
+const USUAL_RATE: u16 = 30;
+/// A player is told once the allowance has held their commands back for this long.
+pub const THROTTLED_TIME: Duration = Duration::from_secs(1);
 /// The most allowance that a seat can save up, and so its most bytes in one tick.
 pub const SEAT_BURST_BYTES: usize = 2048;
 /// Charged on top of each command's bytes, which bounds a seat to 64 commands in a tick.
@@ -204,6 +218,8 @@ pub const SYNC_AFTER_SHARE: usize = 8;
 pub const VOTE_TIME: Duration = Duration::from_secs(3);
 /// How long a tie waits for its sides to simulate again, which can be [`SYNC_EVERY`] of ticks.
 pub const REDO_TIME: Duration = Duration::from_secs(10);
+/// How long a crash waits for the voters who have neither crashed nor got through.
+pub const CRASH_PATIENCE: Duration = Duration::from_secs(10);
 /// How long an upload may take before another client is asked as well.
 pub const UPLOAD_PATIENCE: Duration = Duration::from_secs(2);
 /// A sync whose snapshot has not arrived by then is given up.
@@ -252,6 +268,8 @@ pub const MAX_REQUEST_BYTES: usize = 16 << 10;
 pub const MAX_FOUNDERS: usize = 8;
 /// Players whom one room remembers as kicked.
 pub const REMEMBERED_KICKS: usize = 1024;
+/// Ids of version 1 that one room keeps bound to the keys that claimed them.
+pub const REMEMBERED_FORMER_IDS: usize = 1024;
 /// Failed checks whose true state is being fetched for reports, and for how long each is.
 pub const MAX_EVIDENCE: usize = 4;
 /// See [`MAX_EVIDENCE`].

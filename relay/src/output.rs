@@ -1,12 +1,12 @@
 //! What the relay's logic asks of whoever owns the sockets and files.
 
 use bytes::Bytes;
-use tickwire_protocol::wire::{Lane, ToClient};
+use tickwire_protocol::wire::{Lane, Records, ToClient};
 use tickwire_protocol::{Header, Label, Line, Time};
 use tickwire_sim::Invalid;
 
 use crate::store::Question;
-use crate::{Declined, Excerpt, Metadata, Unzip};
+use crate::{AuthJob, Declined, Excerpt, Metadata, Unzip};
 
 /// Names a connection. The driver chooses it, below 2^63, and never uses one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,6 +39,9 @@ impl ConnectionId {
 pub enum Output {
     /// Send a message.
     Send(ConnectionId, Lane, Bytes),
+    /// From here on, encrypt what is sent on this connection and decrypt what arrives. A driver
+    /// does that as it writes, so that a large snapshot costs its time a little at once.
+    Encrypt(ConnectionId, Box<Records>),
     /// Close the connection once its live lane has been sent.
     Close(ConnectionId),
     /// A room's stream has another line.
@@ -61,6 +64,8 @@ pub enum Output {
     RefereeWanted(Header),
     /// Run this elsewhere, and answer with [`Hub::handle_verdict`](crate::Hub::handle_verdict).
     Unzip(Unzip),
+    /// Run this elsewhere, and answer with [`Hub::handle_auth`](crate::Hub::handle_auth).
+    Authenticate(Box<AuthJob>),
     /// Something for the operator's figures.
     Count(Count),
 }
@@ -72,6 +77,11 @@ pub enum Count {
     Tick(Time),
     /// A client's state differed from its room's.
     FailedCheck,
+    /// The game has crashed for a whole room.
+    Crash {
+        /// Whether the room has stopped, rather than gone back.
+        has_stopped: bool,
+    },
     /// A room with clients had to leave memory, for lack of it.
     RoomShed,
     /// A client was refused or dropped.

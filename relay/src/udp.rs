@@ -12,8 +12,10 @@ use slab::Slab;
 use smallvec::SmallVec;
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
-use tickwire_protocol::wire::udp::{Cookie, Handshake, Key};
-use tickwire_protocol::wire::{Lane, Link, Side, VERSION};
+use tickwire_protocol::wire::udp::{
+    Cookie, Handshake, MAX_DATAGRAM_BYTES, Probe, SealedLink, WireId,
+};
+use tickwire_protocol::wire::{Binding, Cipher, Lane, Link, Side, VERSION};
 
 use crate::address::Address;
 use crate::places::{Place, Places, Source};
@@ -21,15 +23,16 @@ use crate::table::Table;
 use crate::timers::Timers;
 use crate::{ConnectionId, Limits};
 
-/// How long after a knock its key can open a connection.
+/// How long after a knock its cookie can open a connection.
 const COOKIE_TIME: Duration = Duration::from_secs(5);
 /// How long a closed connection has to deliver its last messages.
 const LINGER: Duration = Duration::from_secs(1);
 
-type WireId = [u8; 4];
-
 /// What a [`Listener`] tells its owner.
 pub enum Event {
+    /// A client has proved its address, and begun a handshake with this request. The owner answers
+    /// with [`Listener::accept`] or [`Listener::close`].
+    Request(ConnectionId, Vec<u8>),
     /// A client's message. Most are small enough to need no allocation.
     Message(ConnectionId, SmallVec<[u8; 32]>),
     /// An open connection has been dropped.
@@ -53,20 +56,31 @@ pub struct Listener {
     serial: u32,
     events: VecDeque<Event>,
     replies: VecDeque<(Address, Vec<u8>)>,
+    /// Scratch buffer for a packet in the clear.
+    packet: Vec<u8>,
 }
 
 struct Peer {
     id: ConnectionId,
-    key: Key,
-    link: Link,
+    /// `None` until its handshake is answered.
+    sealed: Option<SealedLink>,
+    /// Kept until the client's first packet shows that it has that answer.
+    opening: Option<Box<Opening>>,
+    wire_id: WireId,
     /// Proven by the handshake, or by a challenge since.
     address: Address,
-    challenge: Option<(Address, [u8; 6])>,
+    challenge: Option<(Address, u32)>,
     state: PeerState,
     /// When the client last acknowledged anything, or had nothing to acknowledge.
     read_at: Time,
     is_ready: bool,
     _place: Arc<Place>,
+}
+
+struct Opening {
+    cookie: Cookie,
+    datagram_bytes: usize,
+    answer: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,8 +97,20 @@ impl Peer {
         }
     }
 
+    fn link(&self) -> Option<&Link> {
+        self.sealed.as_ref().map(|sealed| &sealed.link)
+    }
+
+    /// The answer to its handshake, once there is one and for as long as it is needed.
+    fn acceptance(&self) -> Option<(Address, Vec<u8>)> {
+        let opening = self.opening.as_ref()?;
+        let probe =
+            Probe { datagram_bytes: opening.datagram_bytes, noise: opening.answer.as_ref()? };
+        Some((self.address, Handshake::Accept(self.wire_id, probe).encode()))
+    }
+
     fn due(&self) -> Option<Time> {
-        Time::sooner(self.link.poll_timeout(), self.deadline())
+        Time::sooner(self.link().and_then(Link::poll_timeout), self.deadline())
     }
 
     fn deadline(&self) -> Option<Time> {
@@ -117,6 +143,7 @@ impl Listener {
             serial: 0,
             events,
             replies,
+            packet: Vec::new(),
         }
     }
 
@@ -134,20 +161,22 @@ impl Listener {
                 if self.places.take(Source::of(from.ip())).is_none() {
                     return self.reply(from, &Handshake::Full(nonce));
                 }
-                let cookie = Cookie { nonce, issued_ms: now.as_micros() / 1000 };
-                self.reply(from, &Handshake::Offer(cookie, self.key(from, cookie)));
+                self.reply(
+                    from,
+                    &Handshake::Offer(self.cookie(from, nonce, now.as_micros() / 1000)),
+                );
             }
             Some(Handshake::Knock { nonce, .. }) => {
                 self.reply(from, &Handshake::WrongVersion { version: VERSION, nonce });
             }
-            Some(Handshake::Open(cookie, sealed)) => {
-                self.open(from, cookie, sealed, now);
-                self.handle_packet(from, sealed, now);
-            }
+            Some(Handshake::Open(cookie, probe)) => self.open(from, cookie, probe, now),
             Some(Handshake::Response(wire_id, challenge, tag)) => {
                 if let Some(peer) = self.slots.get(&wire_id).map(|slot| &mut self.peers[*slot])
                     && peer.challenge == Some((from, challenge))
-                    && tag == peer.key.response_tag(challenge)
+                    && peer
+                        .sealed
+                        .as_ref()
+                        .is_some_and(|sealed| sealed.is_response(challenge, &tag))
                 {
                     (peer.address, peer.challenge) = (from, None);
                 }
@@ -155,10 +184,21 @@ impl Listener {
             Some(
                 Handshake::WrongVersion { .. }
                 | Handshake::Offer(..)
+                | Handshake::Accept(..)
                 | Handshake::Challenge(..)
                 | Handshake::Full(_),
             ) => {}
         }
+    }
+
+    /// Answers an [`Event::Request`].
+    pub fn accept(&mut self, id: ConnectionId, answer: Vec<u8>, cipher: Cipher) {
+        let Some(peer) = self.peers.get_mut(id.slot()).filter(|peer| peer.id == id) else { return };
+        let Some(opening) = &mut peer.opening else { return };
+        peer.sealed =
+            Some(SealedLink::new(Side::Relay, peer.wire_id, cipher, opening.datagram_bytes));
+        opening.answer = Some(answer);
+        self.replies.extend(peer.acceptance());
     }
 
     /// Queues a message. A client with too much unacknowledged is dropped.
@@ -166,21 +206,37 @@ impl Listener {
         let Some(peer) = self.peers.get_mut(to.slot()).filter(|peer| peer.id == to) else {
             return;
         };
-        peer.link.send(lane, message);
-        if peer.link.unacknowledged_bytes() > MAX_UNSENT_BYTES {
+        let Some(SealedLink { link, .. }) = &mut peer.sealed else { return };
+        link.send(lane, message);
+        if link.unacknowledged_bytes() > MAX_UNSENT_BYTES {
             self.drop_peer(to.slot());
         } else {
             peer.mark_ready(&mut self.ready);
         }
     }
 
-    /// Closes a connection, and gives its live lane a moment to get through.
+    /// Closes a connection, and gives its live lane a moment to get through. One whose handshake
+    /// has not been answered is told that there is no place for it.
     pub fn close(&mut self, id: ConnectionId, now: Time) {
-        if let Some(peer) = self.peers.get_mut(id.slot()).filter(|peer| peer.id == id) {
+        let Some(peer) = self.peers.get_mut(id.slot()).filter(|peer| peer.id == id) else { return };
+        if let Some(sealed) = &mut peer.sealed {
+            sealed.link.abandon_bulk();
             peer.state = PeerState::Closing { until: now + LINGER };
-            peer.link.abandon_bulk();
-            peer.mark_ready(&mut self.ready);
+            return peer.mark_ready(&mut self.ready);
         }
+        let refusal = peer.opening.as_ref().map(|it| Handshake::Full(it.cookie.nonce).encode());
+        self.replies.extend(refusal.map(|refusal| (peer.address, refusal)));
+        self.drop_peer(id.slot());
+    }
+
+    /// That of a connection's handshake, once it is answered.
+    pub fn binding(&self, id: ConnectionId) -> Option<Binding> {
+        self.peers
+            .get(id.slot())
+            .filter(|peer| peer.id == id)?
+            .sealed
+            .as_ref()
+            .map(SealedLink::binding)
     }
 
     /// Whether a connection's messages still count.
@@ -205,10 +261,8 @@ impl Listener {
     /// When [`poll_datagram`](Self::poll_datagram) is next due.
     pub fn poll_timeout(&self) -> Option<Time> {
         let expiry = self.spent_until.front().map(|(until, ..)| *until);
-        [self.ready.front().map(|_| Time::ZERO), self.timers.earliest(), expiry]
-            .into_iter()
-            .flatten()
-            .min()
+        let is_ready = !self.ready.is_empty() || !self.replies.is_empty();
+        [is_ready.then_some(Time::ZERO), self.timers.earliest(), expiry].into_iter().flatten().min()
     }
 
     /// The next datagram that is due, for a driver that has only a UDP socket.
@@ -230,7 +284,8 @@ impl Listener {
                 self.drop_peer(slot);
                 continue;
             }
-            let has_written = peer.key.write_next(&mut peer.link, Side::Relay, now, out);
+            let has_written =
+                peer.sealed.as_mut().is_some_and(|it| it.write_next(now, &mut self.packet, out));
             let due = peer.due();
             peer.is_ready = has_written && due.is_some_and(|due| due <= now);
             if peer.is_ready {
@@ -250,12 +305,17 @@ impl Listener {
     pub(crate) fn backlogs(&self) -> impl Iterator<Item = (ConnectionId, usize)> {
         let open =
             self.peers.iter().filter(|(_, peer)| !matches!(peer.state, PeerState::Closing { .. }));
-        open.map(|(_, peer)| (peer.id, peer.link.held_bytes()))
+        open.filter_map(|(_, peer)| Some((peer.id, peer.link()?.held_bytes())))
     }
 
     /// The most that any one connection has waiting.
     pub fn most_unacknowledged_bytes(&self) -> usize {
-        self.peers.iter().map(|(_, peer)| peer.link.unacknowledged_bytes()).max().unwrap_or(0)
+        self.peers
+            .iter()
+            .filter_map(|(_, peer)| peer.link())
+            .map(Link::unacknowledged_bytes)
+            .max()
+            .unwrap_or(0)
     }
 
     fn forget_spent(&mut self, now: Time) {
@@ -265,16 +325,16 @@ impl Listener {
         }
     }
 
-    fn open(&mut self, from: Address, cookie: Cookie, sealed: &[u8], now: Time) {
+    fn open(&mut self, from: Address, cookie: Cookie, probe: Probe, now: Time) {
         let expires = Time::from_micros(cookie.issued_ms.saturating_mul(1000)) + COOKIE_TIME;
-        let (key, link) = (self.key(from, cookie), Link::new(Side::Relay));
-        let wire_id = key.id();
-        if now >= expires
-            || Key::id_of(sealed) != Some(wire_id)
-            || self.slots.contains_key(&wire_id)
-            || key.unseal(&link, Side::Client, sealed).is_none()
-            || self.spent.contains(&wire_id)
-        {
+        if now >= expires || cookie != self.cookie(from, cookie.nonce, cookie.issued_ms) {
+            return;
+        }
+        let wire_id = cookie.wire_id();
+        if let Some(&slot) = self.slots.get(&wire_id) {
+            return self.repeat_acceptance(slot, cookie, probe.datagram_bytes);
+        }
+        if self.spent.contains(&wire_id) {
             return;
         }
         let Some(place) = self.places.take(Source::of(from.ip())).map(Arc::new) else { return };
@@ -287,10 +347,14 @@ impl Listener {
         );
         self.slots.insert(wire_id, id.slot());
         self.timers.set(id.slot(), Some(now + self.limits.handshake_time));
+        self.events.push_back(Event::Request(id, probe.noise.into()));
+        let datagram_bytes = probe.datagram_bytes.min(MAX_DATAGRAM_BYTES);
+        let opening = Opening { cookie, datagram_bytes, answer: None };
         self.peers.insert(Peer {
             id,
-            key,
-            link,
+            sealed: None,
+            opening: Some(Box::new(opening)),
+            wire_id,
             address: from,
             challenge: None,
             state,
@@ -300,30 +364,45 @@ impl Listener {
         });
     }
 
+    /// The answer has been lost. It may have been too large, if the client now asks with less.
+    fn repeat_acceptance(&mut self, slot: usize, cookie: Cookie, datagram_bytes: usize) {
+        let peer = &mut self.peers[slot];
+        let Some(opening) = peer.opening.as_mut().filter(|it| it.cookie == cookie) else { return };
+        if datagram_bytes < opening.datagram_bytes {
+            opening.datagram_bytes = datagram_bytes;
+            peer.sealed.iter_mut().for_each(|sealed| sealed.resize(datagram_bytes));
+        }
+        self.replies.extend(peer.acceptance());
+    }
+
     fn handle_packet(&mut self, from: Address, datagram: &[u8], now: Time) {
-        let Some(wire_id) = Key::id_of(datagram) else { return };
+        let Some(wire_id) = SealedLink::id_of(datagram) else { return };
         let Some(&slot) = self.slots.get(&wire_id) else { return };
         let peer = &mut self.peers[slot];
-        let Some(packet) = peer.key.unseal(&peer.link, Side::Client, datagram) else { return };
-        let unread_bytes = peer.link.unacknowledged_bytes();
+        let Some(sealed) = &mut peer.sealed else { return };
+        let Some(()) = sealed.unseal(datagram, &mut self.packet) else { return };
+        peer.opening = None;
+        let link = &mut sealed.link;
+        let unread_bytes = link.unacknowledged_bytes();
         let take = |message: &[u8]| {
             if !matches!(peer.state, PeerState::Closing { .. }) {
                 peer.state = PeerState::Open;
                 self.events.push_back(Event::Message(peer.id, SmallVec::from_slice(message)));
             }
         };
-        let is_sound = peer.link.read_packet(packet, now, take).is_ok();
-        if peer.link.unacknowledged_bytes() < unread_bytes.max(1) {
+        let is_sound = link.read_packet(&self.packet, now, take).is_ok();
+        if link.unacknowledged_bytes() < unread_bytes.max(1) {
             peer.read_at = now;
         }
-        if !is_sound || now - peer.read_at > self.limits.silence_time {
+        // A path that has begun to drop large datagrams would never deliver a snapshot.
+        if !is_sound || link.is_bulk_stalled() || now - peer.read_at > self.limits.silence_time {
             return self.drop_peer(slot);
         }
         // The client may have moved, or may be naming somebody else's address as its own.
         if from != peer.address {
             if peer.challenge.is_none_or(|(challenged, _)| challenged != from) {
                 let random = keyed(&self.secret, (from, datagram));
-                peer.challenge = Some((from, std::array::from_fn(|index| random[index])));
+                peer.challenge = Some((from, u128::from_le_bytes(random) as u32));
             }
             let ask = |(_, challenge)| Handshake::Challenge(wire_id, challenge).encode();
             let challenge = peer.challenge.map(ask).filter(|bytes| bytes.len() <= datagram.len());
@@ -335,8 +414,8 @@ impl Listener {
         }
     }
 
-    fn key(&self, from: Address, cookie: Cookie) -> Key {
-        Key(keyed(&self.secret, (from, cookie.nonce, cookie.issued_ms)))
+    fn cookie(&self, from: Address, nonce: [u8; 8], issued_ms: u64) -> Cookie {
+        Cookie { nonce, issued_ms, mac: keyed(&self.secret, (from, nonce, issued_ms)) }
     }
 
     fn reply(&mut self, to: Address, handshake: &Handshake) {
@@ -345,7 +424,7 @@ impl Listener {
 
     fn drop_peer(&mut self, slot: usize) {
         let peer = self.peers.remove(slot);
-        self.slots.remove(&peer.key.id());
+        self.slots.remove(&peer.wire_id);
         self.timers.set(slot, None);
         self.events.extend((peer.state == PeerState::Open).then_some(Event::Lost(peer.id)));
     }

@@ -5,6 +5,8 @@ use std::{fmt::Display, io, ops::RangeInclusive};
 use tickwire_sim::{Invalid, Tick};
 
 use crate::Mismatch;
+use crate::fields::clip;
+use crate::limits::MAX_LINE_CHARS;
 
 /// Why a log cannot be played. A log that plays but disagrees with its own hashes is an error
 /// only to [`checkpoint`](crate::checkpoint): see [`Report::mismatch`](crate::Report::mismatch).
@@ -20,8 +22,8 @@ pub enum Error {
     /// The input has no header.
     #[error("not a Tickwire log: {0}")]
     NotALog(Invalid),
-    /// The input is a log, but no desync report.
-    #[error("not a desync report: {0}")]
+    /// The input is a log, but no report of a desync or a crash.
+    #[error("not a desync or crash report: {0}")]
     NotAReport(Invalid),
     /// A line is damaged or out of place, or is a header whose format, game or rules are unknown.
     #[error("line {number}: {cause}")]
@@ -38,6 +40,14 @@ pub enum Error {
         tick: Tick,
         /// What went wrong.
         cause: Invalid,
+    },
+    /// The game panics in a tick of the log.
+    #[error("the game crashes in tick {tick}: {}", clip(.message, MAX_LINE_CHARS))]
+    Crash {
+        /// The tick.
+        tick: Tick,
+        /// What the game said.
+        message: Invalid,
     },
     /// No part of the log has the tick that was asked for.
     #[error("the log has no tick {tick}: {}", extent(*.tick, .span))]

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::OnceCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_content::Value;
 use tickwire_protocol::{Checkpoint, Header};
@@ -49,7 +50,10 @@ impl Run {
 
     /// Runs the next tick, and returns how many of its events the game never saw.
     pub fn advance(&mut self, events: &TickEvents) -> Result<usize, Error> {
-        let stepped = self.simulation.advance(events).map_err(|cause| self.failed(cause))?;
+        let tick = self.tick() + 1;
+        let stepped = catch_unwind(AssertUnwindSafe(|| self.simulation.advance(events)))
+            .map_err(|panic| Error::Crash { tick, message: Invalid::of_panic(&*panic) })?
+            .map_err(|cause| self.failed(cause))?;
         self.effects.clear();
         self.effects.extend(stepped.effects.into_iter().map(|(_, effect)| effect));
         self.hash = stepped.synced.map(|state| state.hash());

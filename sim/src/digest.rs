@@ -90,8 +90,15 @@ digest! {
 }
 
 digest! {
-    /// Who a player is in a room: the hash of a secret that only their client holds.
+    /// Who a player is: the hash of a public key, whose private half only their client holds.
     PlayerId
+}
+
+impl PlayerId {
+    /// Its bytes, as they stand in a state.
+    pub fn to_bytes(self) -> [u8; 16] {
+        self.0
+    }
 }
 
 #[cfg(test)]

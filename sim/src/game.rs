@@ -145,6 +145,12 @@ impl<'a, G: Game> Step<'a, G> {
 pub struct Invalid(String);
 
 impl Invalid {
+    /// The message of a panic that has been caught.
+    pub fn of_panic(payload: &(dyn std::any::Any + Send)) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        Self::new(text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("it gave no message"))
+    }
+
     /// Wraps a reason, such as "width must be from 3 to 255, not 2".
     pub fn new(reason: impl fmt::Display) -> Self {
         // Reasons quote what came from the network or a file, and end up in terminals.

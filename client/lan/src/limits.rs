@@ -4,6 +4,10 @@ use std::time::Duration;
 
 /// How often the sequencer broadcasts. It is all that other devices on the network see.
 pub const BEACON_EVERY: Duration = Duration::from_secs(1);
+/// A beacon is padded to the size of this many notes, as a stranger may send it no more questions.
+pub const QUESTIONS_PER_BEACON: usize = 3;
+/// How long an address counts as proven after it has answered.
+pub const PROOF_TIME: Duration = Duration::from_secs(60);
 /// A successor's first beacon waits this long, so that a handover keeps under two a second.
 pub const FIRST_BEACON_AFTER: Duration = Duration::from_millis(550);
 /// How long a newcomer listens for a beacon before it starts a game of its own.
@@ -54,6 +58,10 @@ pub const CALL_EVERY: Duration = Duration::from_millis(500);
 pub const FORMER_TIME: Duration = Duration::from_secs(600);
 /// The most rivals, former peers and rumoured sequencers that a peer keeps of each.
 pub const MAX_ADDRESSES: usize = 16;
+/// The handshakes that a sequencer answers before its room runs again: about a millisecond's work.
+pub const HANDSHAKES_AT_ONCE: usize = 4;
+/// The shortest between two such turns.
+pub const HANDSHAKE_PAUSE: Duration = Duration::from_millis(1);
 /// The most peers in line, which is the most connections in a room.
 pub const MAX_LINE: usize = 2048;
 

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
-use tickwire_protocol::wire::{Assembler, Lineage, Part, Position, Start, ToClient};
+use tickwire_protocol::wire::{Assembler, Lineage, Part, Position, Start, ToClient, Welcome};
 use tickwire_protocol::{Checkpoint, Header, Line};
 use tickwire_relay::Tail;
 use tickwire_sim::{Invalid, Snapshot};
@@ -65,7 +65,8 @@ impl Mirror {
 
     fn try_follow(&mut self, bytes: &Bytes) -> Result<(), Invalid> {
         match ToClient::decode(bytes)? {
-            ToClient::Welcome { header, lineage, resumed, .. } => {
+            ToClient::Welcome(welcome) => {
+                let Welcome { header, lineage, resumed, .. } = *welcome;
                 header.validate()?;
                 self.is_current &= resumed;
                 if let Some(tail) = self.tail.as_mut().filter(|_| self.is_current) {

@@ -4,7 +4,7 @@
 use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
-use tickwire_protocol::wire::{Seal, VERSION};
+use tickwire_protocol::wire::{PasswordKey, VERSION};
 use tickwire_protocol::{Header, Label};
 use tickwire_sim::Tick;
 
@@ -12,7 +12,9 @@ use crate::claim::Claim;
 
 /// No packet of a link starts so. The version follows it, in every version.
 const MAGIC: &[u8; 4] = b"\xfeTWL";
-/// A question is padded to this size, so that no answer is larger. That holds in every version.
+/// Every note is padded to this size, so that a reply is never larger than what it replies to.
+pub const NOTE_BYTES: usize = 256;
+/// In every version, a note this large may be answered with a version.
 const QUESTION_BYTES: usize = 240;
 
 /// Names one run of one peer. It is random.
@@ -47,9 +49,9 @@ pub struct Topic {
 }
 
 impl Topic {
-    pub fn of(header: &Header, seal: Option<Seal>) -> Self {
+    pub fn of(header: &Header, password: Option<&PasswordKey>) -> Self {
         let (game, room) = (header.game.clone(), header.room.clone());
-        Self { game, room, rules: header.rules, tag: seal.map(|seal| seal.tag()) }
+        Self { game, room, rules: header.rules, tag: password.map(PasswordKey::tag) }
     }
 }
 
@@ -59,12 +61,21 @@ pub struct Note {
     pub from: NodeId,
     /// Rises with each change of its role, so that a note which was held up can be told.
     pub term: u32,
-    /// The sender's clock, if it wants an answer.
-    pub asked_us: Option<u64>,
+    /// Set if it wants an answer.
+    pub asks: Option<Stamp>,
     /// That of the question which this answers. It shows that the answer is fresh, and that
     /// each of the two hears the other.
-    pub answers_us: Option<u64>,
+    pub answers: Option<Stamp>,
     pub state: State,
+}
+
+/// Marks a question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    /// The asker's clock.
+    pub time_us: u64,
+    /// A keyed hash of that and of the address asked, so that nobody else can answer.
+    pub mac: [u8; 8],
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -112,9 +123,7 @@ pub enum Datagram {
 impl Note {
     pub fn encode(&self) -> Vec<u8> {
         let mut bytes = postcard::to_allocvec(&(MAGIC, VERSION, self)).expect("a note fits");
-        if self.asked_us.is_some() {
-            bytes.resize(QUESTION_BYTES, 0);
-        }
+        bytes.resize(NOTE_BYTES, 0);
         bytes
     }
 }
@@ -128,9 +137,7 @@ impl Datagram {
     pub fn decode(bytes: &[u8]) -> Self {
         match bytes.strip_prefix(MAGIC) {
             Some([VERSION, rest @ ..]) => match postcard::from_bytes::<Note>(rest) {
-                Ok(note) if note.asked_us.is_none() || bytes.len() >= QUESTION_BYTES => {
-                    Self::Note(note)
-                }
+                Ok(note) if bytes.len() >= NOTE_BYTES => Self::Note(note),
                 _ => Self::Other,
             },
             Some(&[theirs, ..]) => {
@@ -147,7 +154,8 @@ mod tests {
 
     use super::*;
 
-    fn largest(asked_us: Option<u64>) -> Note {
+    fn largest() -> Note {
+        let stamp = Some(Stamp { time_us: u64::MAX, mac: [0; 8] });
         let label: Label = "x".repeat(Label::MAX_CHARS).parse().unwrap();
         let branch = Branch { epoch: u32::MAX, tag: u32::MAX };
         let at = Position { room_id: u64::MAX, branch, tick: Tick::MAX };
@@ -157,17 +165,17 @@ mod tests {
             topic: Topic { game: label.clone(), room: label, rules: u32::MAX, tag: Some(u16::MAX) },
             from: NodeId(u64::MAX),
             term: u32::MAX,
-            asked_us,
-            answers_us: Some(u64::MAX),
+            asks: stamp,
+            answers: stamp,
             state: State::Sequencing(claim),
         }
     }
 
     #[test]
-    fn no_answer_is_larger_than_a_question_and_a_short_question_is_none() {
-        let question = largest(Some(u64::MAX)).encode();
-        assert!(matches!(Datagram::decode(&question), Datagram::Note(_)));
-        assert!(largest(None).encode().len() < question.len());
-        assert!(matches!(Datagram::decode(&question[..QUESTION_BYTES - 1]), Datagram::Other));
+    fn the_largest_note_fits_and_a_short_one_is_none() {
+        assert!(postcard::to_allocvec(&(MAGIC, VERSION, largest())).unwrap().len() <= NOTE_BYTES);
+        let note = largest().encode();
+        assert!(matches!(Datagram::decode(&note), Datagram::Note(_)));
+        assert!(matches!(Datagram::decode(&note[..NOTE_BYTES - 1]), Datagram::Other));
     }
 }

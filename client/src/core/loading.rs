@@ -80,18 +80,18 @@ impl Core {
         };
 
         let mut state = self.origin.clone();
-        let restored = checkpoint.as_ref().map_or(Ok(()), |checkpoint| {
-            state.restore(
-                tick,
-                &checkpoint.snapshot.open(checkpoint.hash)?,
-                checkpoint.roster.clone(),
-            )
+        let restored = checkpoint.as_ref().map(|checkpoint| {
+            let bytes = checkpoint.snapshot.open(checkpoint.hash)?;
+            state.restore(tick, &bytes, checkpoint.roster.clone()).map(|()| bytes)
         });
-        if let Err(why) = restored {
-            room.phase = Phase::Loading(None);
-            self.notify(Notice::BadSnapshot(why));
-            return self.transmit(&ToRelay::Unloadable { round });
-        }
+        let bytes = match restored.transpose() {
+            Ok(bytes) => bytes,
+            Err(why) => {
+                room.phase = Phase::Loading(None);
+                self.notify(Notice::BadSnapshot(why));
+                return self.transmit(&ToRelay::Unloadable { round });
+            }
+        };
 
         room.phase = Phase::CatchingUp { from: tick, to: head };
         let was_out_of_step = std::mem::take(&mut room.out_of_step);
@@ -107,5 +107,11 @@ impl Core {
         if repair || was_out_of_step {
             self.note_repair();
         }
+        // A game can remember those who have left, such as by what they own.
+        self.claim_former_id(|_, id| {
+            bytes.is_some_and(|state| {
+                memchr::memmem::find(state.as_bytes(), &id.to_bytes()).is_some()
+            })
+        });
     }
 }

@@ -2,6 +2,7 @@
 
 mod checks;
 mod loading;
+mod opening;
 mod receive;
 mod room;
 mod update;
@@ -12,11 +13,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use tickwire_protocol::wire::{Lane, Lateness, ToRelay};
-use tickwire_protocol::{Desync, Header, Time};
+use tickwire_protocol::wire::{Branch, Directive, Identity, Lane, Lateness, ToRelay};
+use tickwire_protocol::{Crash, Desync, Header, RelayKey, Time};
 use tickwire_sim::dynamic::{DynGame, DynSimulation};
 use tickwire_sim::{Invalid, Order, Plain, Seat, StateHash, Tick};
 
+use self::opening::Link;
 use self::room::{Phase, Room};
 use crate::clock::Moment;
 use crate::confirmed::Confirmed;
@@ -27,7 +29,9 @@ use crate::prediction::Prediction;
 use crate::recording::Recording;
 use crate::relays::Relays;
 use crate::session::Session;
-use crate::{Between, DynSight, Failure, Notice, Options, Refusal, Stats, Status, uncollected};
+use crate::{
+    Between, Channel, DynSight, Failure, Notice, Options, Refusal, Stats, Status, uncollected,
+};
 
 /// How far past the last tick received a client predicts. Beyond it the status is `Waiting`.
 const HORIZON: Duration = Duration::from_secs(1);
@@ -40,6 +44,11 @@ pub struct Core {
     pub relays: Relays,
     /// Whether a carrier has a link that has not failed.
     pub is_dialled: bool,
+    link: Link,
+    identity: Identity,
+    /// The only relay to accept, by the carrier's address.
+    pub carriers_key: Option<RelayKey>,
+    claims_former_id: bool,
     /// Tick 0 of the room, which holds its assets.
     origin: DynSimulation,
     room: Option<Room>,
@@ -65,6 +74,9 @@ pub struct Core {
     pub effects: Effects,
     /// A report, and until when it waits for the room's state.
     desync: Option<(Desync, Time)>,
+    pub crash: Option<Crash>,
+    /// Where the game last crashed. After a reconnection it does so again, which is no news.
+    last_crash: Option<(Branch, Tick)>,
 }
 
 /// What a client asks of its driver.
@@ -97,6 +109,10 @@ impl Core {
             session: Session::new(options.connect_time, now),
             relays: Relays::default(),
             is_dialled: false,
+            link: Link::Dialled,
+            identity: Identity::new(&options.secret),
+            carriers_key: None,
+            claims_former_id: false,
             game,
             options,
             room: None,
@@ -117,6 +133,8 @@ impl Core {
             settled_sync: None,
             effects: Effects::default(),
             desync: None,
+            crash: None,
+            last_crash: None,
         })
     }
 
@@ -126,18 +144,25 @@ impl Core {
         (self.session, self.updated) = (Session::new(self.options.connect_time, now), now);
     }
 
+    /// With commands or orders still to run, it goes on reconnecting if need be.
     pub fn quit(&mut self) {
-        self.outbox.wish = Wish::Stand;
-        self.flush_outbox();
-        if !self.session.is_up() {
+        (self.outbox.wish, self.quitting) = (Wish::Stand, true);
+        if !self.session.is_up() && self.outbox.is_empty() {
             self.end(Status::Left);
-        } else if !std::mem::replace(&mut self.quitting, true) {
-            self.transmit(&ToRelay::Goodbye);
         }
     }
 
+    /// Stops waiting for the relay to answer a goodbye. What it has been sent will still run.
+    pub fn give_up_goodbye(&mut self) {
+        let unsent = if self.session.is_up() { 0 } else { self.outbox.pending().len() };
+        if unsent > 0 {
+            self.notify(Notice::CommandsRefused(unsent));
+        }
+        self.end(Status::Left);
+    }
+
     pub fn send(&mut self, command: Plain) -> Result<(), Refusal> {
-        if self.ended.is_some() {
+        if self.ended.is_some() || self.quitting {
             return Err(Refusal::NotSeated);
         }
         self.outbox.push(command, self.command_tick())?;
@@ -150,12 +175,31 @@ impl Core {
         let owns = owner.is_some()
             && owner == self.seat()
             && self.header().is_some_and(|header| header.has_owner);
-        if !owns || !self.session.is_up() {
+        if !owns || self.ended.is_some() || self.quitting {
             return Err(Refusal::NotOwner);
         }
-        self.flush_outbox();
-        self.transmit(&ToRelay::Order(order));
-        Ok(())
+        let directive = match order {
+            Order::Lock(locked) => Some(Directive::Lock(locked)),
+            Order::Pause(paused) => Some(Directive::Pause(paused)),
+            Order::Kick(seat) => {
+                self.confirmed().and_then(|it| Some(Directive::Kick(it.roster().get(seat)?.id)))
+            }
+            _ => None,
+        };
+        directive.map_or(Ok(()), |directive| self.outbox.push_order(directive))
+    }
+
+    pub fn will_be(&self, order: Order) -> bool {
+        let roster = self.inbox.roster();
+        let (mut locked, mut paused) = (roster.locked, roster.paused);
+        for directive in self.outbox.directives() {
+            match directive {
+                Directive::Lock(wish) => locked = wish,
+                Directive::Pause(wish) => paused = wish,
+                Directive::Kick(_) | Directive::Unknown => {}
+            }
+        }
+        order == Order::Lock(locked) || order == Order::Pause(paused)
     }
 
     pub fn request_sync(&mut self) {
@@ -224,11 +268,17 @@ impl Core {
         Some(sight)
     }
 
-    pub fn poll_transmit(&mut self) -> Option<Transmit> {
+    pub fn poll_transmit(&mut self, channel: Channel) -> Option<Transmit> {
         if self.transmits.is_empty() {
+            self.begin_link(channel);
             self.flush_outbox();
         }
-        self.transmits.pop_front()
+        Some(match self.transmits.pop_front()? {
+            Transmit::Message(lane, message) => {
+                Transmit::Message(lane, self.link.seal(lane, message))
+            }
+            other => other,
+        })
     }
 
     pub fn lateness(&self) -> &[Lateness] {
@@ -254,12 +304,11 @@ impl Core {
     }
 
     fn flush_outbox(&mut self) {
-        let Some(room) = self.room.as_ref().filter(|_| self.session.is_up() && !self.quitting)
-        else {
+        let Some(room) = self.room.as_ref().filter(|_| self.session.is_up()) else {
             return;
         };
         let caught_up = room.told_caught_up;
-        while let Some(message) = self.outbox.poll_message(caught_up) {
+        while let Some(message) = self.outbox.poll_message(caught_up, self.quitting) {
             self.transmit(&message);
         }
     }

@@ -7,6 +7,7 @@ use tickwire_protocol::Time;
 use tickwire_protocol::wire::{Lane, Part, Seating, ToClient, ToRelay};
 use tickwire_sim::{Invalid, StateHash, Tick};
 
+use super::opening::Link;
 use super::{Core, Phase, Transmit};
 use crate::inbox::{Inbox, Item};
 use crate::{Failure, Notice, Status};
@@ -16,8 +17,12 @@ impl Core {
         if self.ended.is_some() || !self.session.has_link() {
             return;
         }
+        let bytes = match self.link.open(bytes) {
+            Ok(bytes) => bytes,
+            Err(why) => return self.handle_lost(why, now),
+        };
         self.session.heard(now);
-        let message = ToClient::decode(bytes).map_err(Failure::Protocol);
+        let message = ToClient::decode(&bytes).map_err(Failure::Protocol);
         if let Err(failure) = message.and_then(|message| self.act(message, now)) {
             self.fail(failure);
         }
@@ -25,15 +30,25 @@ impl Core {
 
     pub fn handle_lost(&mut self, why: impl Display, now: Time) {
         self.session.lost(Invalid::new(why), now);
-        if self.quitting {
+        if self.quitting && self.outbox.is_empty() {
             self.end(Status::Left);
         }
     }
 
     fn act(&mut self, message: ToClient, now: Time) -> Result<(), Failure> {
         match (message, self.room.as_mut().filter(|_| self.session.is_up())) {
+            (ToClient::Refused(_), _) if self.quitting => self.give_up_goodbye(),
             (ToClient::Refused(why), _) => return Err(Failure::Refused(Invalid::new(why))),
             (ToClient::Closing(why), _) => self.handle_lost(why, now),
+            (ToClient::Handshake(answer), _) => self.end_handshake(&answer, now)?,
+            (ToClient::Unknown, _) => {}
+            // Anybody on the path could have said the rest.
+            _ if !matches!(self.link, Link::Open(..)) => {
+                self.handle_lost("it spoke before the handshake", now)
+            }
+            (ToClient::Salt(salt), _) if self.options.password.is_some() => self.say_hello(salt)?,
+            (ToClient::Salt(_), _) => return Err(Failure::Password { given: false }),
+            (ToClient::Stopped(tick), _) => return Err(Failure::Crashed(tick)),
             (ToClient::WrongPassword, _) => {
                 return Err(Failure::Password { given: self.options.password.is_some() });
             }
@@ -43,9 +58,7 @@ impl Core {
                 self.session.hurry(now);
             }
             (ToClient::Relays(others), _) => self.relays.learn(others),
-            (ToClient::Welcome { header, lineage, head, resumed, has_password }, _) => {
-                self.handle_welcome((header, has_password), lineage, head, resumed, now)?;
-            }
+            (ToClient::Welcome(welcome), _) => self.handle_welcome(*welcome, now)?,
             (ToClient::Part(part), _) => self.handle_part(&part)?,
             (ToClient::Upload(..), None) if self.options.from.is_some() => {
                 self.upload_saved_game(now)
@@ -73,6 +86,9 @@ impl Core {
             (ToClient::Redo { round }, _) => self.handle_redo(round),
             (ToClient::Upload(tick, hash), _) => self.upload(tick, hash)?,
             (ToClient::KeepsFailing, _) => self.notify(Notice::KeepsFailing),
+            (ToClient::Throttled, _) => self.notify(Notice::Throttled),
+            (ToClient::Ordered(number), _) => self.outbox.confirm_orders(number),
+            (ToClient::Probe(tick), Some(room)) => room.probe = Some(tick),
             (ToClient::Seating(seating), _) => self.handle_seating(seating),
         }
         if self.inbox.is_overfull() {

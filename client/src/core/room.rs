@@ -1,8 +1,8 @@
 //! What a client knows of its room.
 
-use tickwire_protocol::wire::{Lateness, Lineage, Start};
+use tickwire_protocol::wire::{Lateness, Lineage, Start, Welcome};
 use tickwire_protocol::{Header, Time};
-use tickwire_sim::Tick;
+use tickwire_sim::{PlayerId, Tick};
 
 use crate::clock::Clock;
 use crate::pace::Pace;
@@ -11,6 +11,7 @@ use crate::pace::Pace;
 pub struct Room {
     pub header: Header,
     pub lineage: Lineage,
+    pub player: PlayerId,
     pub clock: Clock,
     pub round: u32,
     pub phase: Phase,
@@ -23,6 +24,10 @@ pub struct Room {
     pub out_of_step: bool,
     pub pace: Option<Pace>,
     pub lateness: Vec<Lateness>,
+    /// The relay wants to know when this tick has run.
+    pub probe: Option<Tick>,
+    /// The game has crashed in prediction, which rests until this tick is confirmed.
+    pub predict_from: Tick,
 }
 
 pub enum Phase {
@@ -36,11 +41,12 @@ pub enum Phase {
 }
 
 impl Room {
-    pub fn new(header: Header, lineage: Lineage, head: Tick, now: Time) -> Self {
+    pub fn new(Welcome { header, lineage, head, player, .. }: Welcome, now: Time) -> Self {
         Self {
             clock: Clock::new(header.rate, head, now),
             header,
             lineage,
+            player,
             round: 0,
             phase: Phase::Loading(None),
             told_caught_up: false,
@@ -50,6 +56,8 @@ impl Room {
             out_of_step: false,
             pace: None,
             lateness: Vec::new(),
+            probe: None,
+            predict_from: 0,
         }
     }
 

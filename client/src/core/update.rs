@@ -2,20 +2,23 @@
 
 use std::time::Duration;
 
-use tickwire_protocol::Time;
 use tickwire_protocol::wire::limits::PING_INTERVAL;
-use tickwire_protocol::wire::{Hello, Lane, Ping, ToRelay};
+use tickwire_protocol::wire::{Ping, ToRelay};
+use tickwire_protocol::{Crash, Time};
 use tickwire_sim::{Invalid, Tick, TickEvents};
 
 use super::loading::Download;
+use super::opening::Link;
 use super::{Core, HORIZON, Phase, Transmit};
 use crate::clock::Moment;
+use crate::confirmed::Outcome;
 use crate::damage::damage;
 use crate::inbox::Item;
 use crate::pace::Pace;
 use crate::prediction::{Prediction, guess};
 use crate::session::Action;
 use crate::{Failure, Status, uncollected};
+use crate::{Notice, unwind};
 
 /// The most that one update spends on ticks. It only binds while catching up, when nearly all the
 /// time should go to that and a few frames a second are enough.
@@ -51,34 +54,14 @@ impl Core {
 
     fn tend_link(&mut self, now: Time) {
         match self.session.poll(now) {
-            Some(_) if self.quitting => self.end(Status::Left),
+            Some(_) if self.quitting && self.outbox.is_empty() => self.end(Status::Left),
+            Some(Action::GiveUp(_)) if self.quitting => self.give_up_goodbye(),
             Some(Action::GiveUp(failure)) => self.fail(failure),
-            Some(Action::Dial(dial)) => {
-                let loaded =
-                    self.room.as_ref().filter(|room| !matches!(room.phase, Phase::Loading(_)));
-                let resume = loaded.map(|room| room.lineage.at(self.inbox.head()));
-                // If the room has gone, it comes back as it was rather than as first wished.
-                let header = self.header().unwrap_or(&self.options.header).clone();
-                let saved = self
-                    .options
-                    .from
-                    .as_ref()
-                    .map(|from| (from.tick, from.hash, from.roster.clone()));
-                let proof = self.options.password.as_ref().map(|own| own.proof(&header.room));
-                let hello = Hello {
-                    header,
-                    secret: self.options.secret,
-                    dial,
-                    resume,
-                    saved,
-                    unfit: self.unfit,
-                    proof,
-                };
+            Some(Action::Dial) => {
                 self.relays.choose();
                 self.outbox.new_link();
-                self.download = Download::default();
-                self.transmits =
-                    [Transmit::Dial, Transmit::Message(Lane::Live, hello.encode())].into();
+                (self.link, self.download) = (Link::Dialled, Download::default());
+                self.transmits = [Transmit::Dial].into();
             }
             None => {}
         }
@@ -121,7 +104,12 @@ impl Core {
         let (first, mut now) = (self.tick(), started);
         while now - started < UPDATE_TIME {
             match self.inbox.pop(self.tick() < due) {
-                Some(Item::Tick(events)) => self.run_tick(events, due)?,
+                Some(Item::Tick(events)) => {
+                    if let Some(crash) = self.run_tick(events, due)? {
+                        self.handle_crash(crash);
+                        return Ok(());
+                    }
+                }
                 Some(Item::Settled(tick, hash)) => self.settle(tick, hash),
                 Some(Item::Dispute(tick, seats)) => self.report_dispute(tick, seats),
                 None => break,
@@ -130,12 +118,18 @@ impl Core {
         }
         self.stats.backlog_ticks = self.inbox.head() - self.tick();
         self.judge_progress(self.tick() - first, due.saturating_sub(self.tick()), started, now);
+        let tick = self.tick();
+        if let Some(probe) =
+            self.room.as_mut().and_then(|room| room.probe.take_if(|at| tick >= *at))
+        {
+            self.transmit(&ToRelay::Passed(probe));
+        }
         Ok(())
     }
 
-    fn run_tick(&mut self, events: TickEvents, due: Tick) -> Result<(), Invalid> {
+    fn run_tick(&mut self, events: TickEvents, due: Tick) -> Result<Option<Crash>, Invalid> {
         let (Some(room), Some(confirmed)) = (&mut self.room, &mut self.confirmed) else {
-            return Ok(());
+            return Ok(None);
         };
         let tick = confirmed.state().tick() + 1;
         if self.options.corrupt_at.take_if(|at| tick >= *at).is_some() {
@@ -148,7 +142,10 @@ impl Core {
             prediction.confirm(&events);
         }
         let (stepped, hash) =
-            confirmed.advance(&room.header, events, self.options.smooth && tick == due)?;
+            match confirmed.advance(&room.header, events, self.options.smooth && tick == due)? {
+                Outcome::Ran(stepped, hash) => (stepped, hash),
+                Outcome::Crashed(crash) => return Ok(Some(*crash)),
+            };
         // A newcomer is spared the noise of the past, but one who was there misses nothing.
         let seat = self.outbox.held().map(|(seat, _)| seat);
         if tick > room.furthest && (matches!(room.phase, Phase::Live) || seat.is_some()) {
@@ -162,13 +159,28 @@ impl Core {
         }
         room.furthest = room.furthest.max(tick);
 
-        let Some(hash) = hash else { return Ok(()) };
+        let Some(hash) = hash else { return Ok(None) };
         if room.header.is_check(tick) {
             uncollected::push(&mut self.hashes, (tick, hash));
         }
         let round = room.round;
         self.transmit(&ToRelay::Report { round, tick, hash });
-        Ok(())
+        Ok(None)
+    }
+
+    /// The room finds out whether the others have crashed too, and sends a state to go on from.
+    fn handle_crash(&mut self, crash: Crash) {
+        let Some(room) = &mut self.room else { return };
+        let (round, tick) = (room.round, crash.tick());
+        (room.phase, room.pace, self.prediction) = (Phase::Loading(None), None, None);
+        room.told_caught_up = false;
+        let place = (room.lineage.at(tick).branch, tick);
+        if self.last_crash.replace(place) != Some(place) {
+            self.recording.iter_mut().for_each(|recording| recording.crashed(tick));
+            self.crash = Some(crash);
+            self.notify(Notice::Crashed(tick));
+        }
+        self.transmit(&ToRelay::Crashed { round, tick });
     }
 
     /// `ran` ticks were run from `started` until `now`, and `left` more are due.
@@ -195,6 +207,9 @@ impl Core {
             && !std::mem::replace(&mut room.told_caught_up, true)
         {
             self.transmit(&ToRelay::CaughtUp { round });
+            self.claim_former_id(|core, id| {
+                core.inbox.roster().players().iter().any(|it| it.id == id)
+            });
         }
     }
 
@@ -209,6 +224,7 @@ impl Core {
             && self.options.predict
             && matches!(room.phase, Phase::Live)
             && room.pace.is_none()
+            && self.tick() >= room.predict_from
             && !self.inbox.roster().paused;
         let Some(reach) = room.clock.reach().filter(|_| able) else { return Ok(()) };
         let wanted = Moment { tick: reach.tick.saturating_sub(self.input_delay()), ..reach };
@@ -222,9 +238,14 @@ impl Core {
         let count = tick.saturating_sub(self.tick());
         let mut prediction = earlier.unwrap_or_else(|| Prediction::new(confirmed));
         let guesses = guess(&self.inbox, &self.outbox, seat, count as usize);
-        let rolled_back = prediction.follow(confirmed, seat, guesses)?;
+        // A guess may be wrong, so a crash in one says nothing.
+        let Ok(followed) = unwind::catch(|| prediction.follow(confirmed, seat, guesses)) else {
+            unwind::discard(prediction);
+            self.room.iter_mut().for_each(|room| room.predict_from = tick);
+            return Ok(());
+        };
         self.effects.foresee(prediction.foreseen());
-        self.stats.rollbacks += u64::from(rolled_back);
+        self.stats.rollbacks += u64::from(followed?);
         self.stats.predicted_ticks = count;
         self.prediction = Some((prediction, wanted));
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tickwire_protocol::wire::{Lane, Lineage, Seating, ToRelay};
+use tickwire_protocol::wire::{Lane, Seating, ToRelay, Welcome};
 use tickwire_protocol::{Header, Line, Time};
 use tickwire_sim::dynamic::Description;
 use tickwire_sim::{Invalid, Plain, Tick};
@@ -13,25 +13,14 @@ use super::{Core, Transmit};
 use crate::{Failure, Notice, Options};
 
 impl Core {
-    pub(super) fn handle_welcome(
-        &mut self,
-        (header, has_password): (Header, bool),
-        lineage: Lineage,
-        head: Tick,
-        resumed: bool,
-        now: Time,
-    ) -> Result<(), Failure> {
+    pub(super) fn handle_welcome(&mut self, welcome: Welcome, now: Time) -> Result<(), Failure> {
+        let Welcome { ref header, head, resumed, limits, .. } = welcome;
         header.validate().map_err(Failure::Protocol)?;
         let wish = &self.options.header;
         if (&header.game, header.rules) != (&wish.game, wish.rules) || head > Line::MAX_TICK {
             return Err(broken("it welcomed the client to another game"));
         }
-        // A relay says so itself, unless it is older than this client.
-        if self.options.password.is_some() && !has_password {
-            let why = format_args!("room {} is taken: it has no password", header.room);
-            return Err(Failure::Refused(Invalid::new(why)));
-        }
-        match self.adopt(&header) {
+        match self.adopt(header) {
             Ok(()) => {}
             // If nobody else is there, the relay will open the room anew for a second hello.
             Err(failure) if self.room.is_none() && !std::mem::replace(&mut self.unfit, true) => {
@@ -41,13 +30,13 @@ impl Core {
             }
             Err(failure) => return Err(failure),
         }
-        self.options.from = None;
+        (self.options.from, self.outbox.limits) = (None, Some(limits));
 
         let same_link = self.session.is_up();
         let reconnected = self.session.welcomed(now);
         self.relays.welcomed();
         self.stats.reconnects += u64::from(reconnected);
-        let mut room = Room::new(header, lineage, head, now);
+        let mut room = Room::new(welcome, now);
         match self.room.take().map(|old| (old.lineage.shared_until(&room.lineage), old)) {
             Some((Some(shared_until), old)) => {
                 let furthest = old.furthest.max(self.tick());
@@ -56,6 +45,8 @@ impl Core {
                     room.phase = Phase::CatchingUp { from: self.tick(), to: head };
                 }
                 if old.lineage != room.lineage {
+                    let is_after_crash = room.lineage.crash_epoch > old.lineage.crash_epoch;
+                    self.outbox.change_branch(shared_until, is_after_crash);
                     self.change_branch(furthest, shared_until);
                 } else if reconnected {
                     self.notify(Notice::Reconnected);
@@ -84,7 +75,6 @@ impl Core {
 
     /// Somebody has resumed the room, and has its ticks up to `shared_until` as this client does.
     fn change_branch(&mut self, furthest: Tick, shared_until: Tick) {
-        self.outbox.change_branch(shared_until);
         if furthest > shared_until {
             self.notify(Notice::Rewound(shared_until));
             self.hashes.retain(|(tick, _)| *tick <= shared_until);

@@ -3,7 +3,7 @@
 use std::net::{Ipv6Addr, SocketAddr};
 use std::{fmt, str::FromStr};
 
-use tickwire_protocol::Label;
+use tickwire_protocol::{Label, RelayKey};
 use tickwire_sim::Invalid;
 
 /// `HOST` or `HOST:PORT`, where the host is a name or an IP address. UDP is tried first and then
@@ -17,8 +17,8 @@ use tickwire_sim::Invalid;
 /// | `wss://` | WebSocket over TLS | 443 |
 /// | `https://` | WebTransport, found through the page at that port; for a room's link, then `wss://` | 443 |
 ///
-/// The last two need the `webtransport` feature. All but the first can have a path, and can end in
-/// `#room=NAME&game=NAME`, as a room's link does.
+/// The last two need the `webtransport` feature. All but the first can have a path. Any can end in
+/// `#room=NAME&game=NAME&key=KEY`, as a room's link does. With a key, no other relay is accepted.
 ///
 /// A browser needs no feature. It tries WebTransport in the place of UDP, and then WebSocket.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +30,7 @@ pub struct Address {
     path: String,
     room: Option<Label>,
     game: Option<Label>,
+    pub(super) key: Option<RelayKey>,
     pub(super) is_datagrams_only: bool,
 }
 
@@ -59,7 +60,7 @@ const SCHEMES: &[(Scheme, &str, u16)] = &[
 impl Address {
     /// The port of a relay that has not been told otherwise.
     pub const DEFAULT_PORT: u16 = 12346;
-    pub(super) const HTTPS_PORT: u16 = 443;
+    const HTTPS_PORT: u16 = 443;
 
     /// The room, if this is a room's link.
     pub fn room(&self) -> Option<&Label> {
@@ -69,6 +70,11 @@ impl Address {
     /// The room's game, if this is a link that names it.
     pub fn game(&self) -> Option<&Label> {
         self.game.as_ref()
+    }
+
+    /// The same, for no relay but the one with `key`.
+    pub fn with_key(self, key: RelayKey) -> Self {
+        Self { key: Some(key), ..self }
     }
 
     /// The same without WebSocket to fall back on, to try WebTransport by itself.
@@ -85,7 +91,8 @@ impl Address {
 
     /// The relay whose page is at `url`, over a carrier that is as safe as this one.
     pub(super) fn moved_to(&self, url: &str) -> Result<Self, Invalid> {
-        let page = Self { is_datagrams_only: self.is_datagrams_only, ..url.parse()? };
+        let page =
+            Self { is_datagrams_only: self.is_datagrams_only, key: self.key, ..url.parse()? };
         Ok(if page.is_encrypted() && !self.is_encrypted() {
             // With a room it is a link, which falls back to WebSocket.
             Self { room: "moved".parse().ok(), ..page }
@@ -117,8 +124,8 @@ impl Address {
 impl From<SocketAddr> for Address {
     fn from(address: SocketAddr) -> Self {
         let (host, port) = (address.ip().to_string(), address.port());
-        let (path, room, game, is_datagrams_only) = Default::default();
-        Self { scheme: Scheme::Any, host, port, path, room, game, is_datagrams_only }
+        let (path, room, game, key, is_datagrams_only) = Default::default();
+        Self { scheme: Scheme::Any, host, port, path, room, game, key, is_datagrams_only }
     }
 }
 
@@ -130,8 +137,9 @@ impl FromStr for Address {
         let known = supported_schemes().find(|(_, name, _)| *name == written);
         let &(scheme, _, default_port) = known.ok_or_else(|| unknown_scheme(written))?;
         let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
-        let label =
-            |key| fragment.split('&').find_map(|pair| pair.strip_prefix(key)).map(str::parse);
+        let value = |name| fragment.split('&').find_map(|pair| pair.strip_prefix(name));
+        let label = |name| value(name).map(str::parse);
+        let key = value("key=").map(str::parse).transpose()?;
         // Chat programs add queries to the links that pass through them.
         let rest = rest.split_once('?').map_or(rest, |(rest, _)| rest);
         let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
@@ -151,7 +159,7 @@ impl FromStr for Address {
         let (room, game) = (label("room=").transpose()?, label("game=").transpose()?);
         let (host, path, is_datagrams_only) =
             (host.to_owned(), path.to_owned(), scheme == Scheme::Udp);
-        Ok(Self { scheme, host, port, path, room, game, is_datagrams_only })
+        Ok(Self { scheme, host, port, path, room, game, key, is_datagrams_only })
     }
 }
 
@@ -193,9 +201,11 @@ impl fmt::Display for Address {
         let known = SCHEMES.iter().find(|(scheme, ..)| *scheme == self.scheme);
         let scheme = known.map_or("", |(_, name, _)| name);
         write!(f, "{scheme}{}{}", self.authority(), self.path)?;
-        let Some(room) = &self.room else { return Ok(()) };
-        write!(f, "#room={room}")?;
-        self.game.iter().try_for_each(|game| write!(f, "&game={game}"))
+        let room = self.room.iter().map(|room| format!("room={room}"));
+        let game = self.game.iter().map(|game| format!("game={game}"));
+        let pairs =
+            Vec::from_iter(room.chain(game).chain(self.key.map(|key| format!("key={key}"))));
+        if pairs.is_empty() { Ok(()) } else { write!(f, "#{}", pairs.join("&")) }
     }
 }
 

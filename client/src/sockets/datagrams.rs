@@ -1,15 +1,14 @@
-//! A link over datagrams, which it makes reliable.
+//! A link over datagrams, which it encrypts and makes reliable.
 
 use std::io;
 
 use bytes::Bytes;
-use tickwire_protocol::wire::Lane;
 use tickwire_protocol::wire::udp::Dialler;
+use tickwire_protocol::wire::{Entropy, Lane};
 use tickwire_protocol::{DelayLine, Impairment, Time};
 
 use super::link::{Link, Socket, check_unsent, delay_line};
-use super::random;
-use crate::Traffic;
+use crate::{Channel, Traffic, random};
 
 /// The most datagrams read at once, so that a flood cannot hold the frame.
 const DATAGRAMS_AT_ONCE: usize = 1024;
@@ -30,7 +29,7 @@ impl<S: Socket + 'static> Datagrams<S> {
         Ok(Box::new(Self {
             traffic: Traffic { carrier: socket.name(), ..Traffic::default() },
             socket,
-            dialler: Dialler::new(random()?, now),
+            dialler: Dialler::new(&mut Entropy::new(&random::<32>()?), None, now),
             impairment,
             outgoing: delay_line()?,
             incoming: delay_line()?,
@@ -59,20 +58,23 @@ impl<S: Socket + 'static> Datagrams<S> {
 
 impl<S: Socket + 'static> Link for Datagrams<S> {
     fn send(&mut self, lane: Lane, message: Bytes, _: Time) {
-        self.dialler.send(lane, message);
+        self.dialler.send(lane, &message);
     }
 
     fn flush(&mut self, now: Time) -> io::Result<()> {
-        while self.socket.is_ready()?
-            && let Some(datagram) = self.dialler.poll_datagram(now)
-        {
+        let is_ready = self.socket.is_ready()?;
+        if is_ready && self.dialler.link().is_none() {
+            self.dialler.limit_datagrams(self.socket.max_datagram_bytes());
+        }
+        while is_ready && let Some(datagram) = self.dialler.poll_datagram(now) {
             self.traffic.bytes_out += datagram.len() as u64;
             self.outgoing.push_datagram(datagram.into(), &self.impairment, now);
         }
         while let Some(datagram) = self.outgoing.pop(now) {
             self.failed = self.socket.send(datagram).err().or(self.failed.take());
         }
-        check_unsent(self.dialler.link().unacknowledged_bytes())
+        self.dialler.check_path().map_err(io::Error::other)?;
+        check_unsent(self.dialler.link().map_or(0, |link| link.unacknowledged_bytes()))
     }
 
     fn receive(&mut self, now: Time) -> io::Result<Option<Bytes>> {
@@ -86,12 +88,12 @@ impl<S: Socket + 'static> Link for Datagrams<S> {
         }
     }
 
-    fn is_open(&self) -> bool {
-        self.dialler.is_answered()
+    fn channel(&self) -> Channel {
+        self.dialler.binding().map_or(Channel::Opening, Channel::Encrypted)
     }
 
     fn take_traffic(&mut self) -> Traffic {
-        self.traffic.loss_percent = Some(self.dialler.link().loss_percent());
+        self.traffic.loss_percent = self.dialler.link().map(|link| link.loss_percent());
         self.traffic.take()
     }
 }

@@ -7,11 +7,11 @@ use tickwire_protocol::wire::Lane;
 use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 use tickwire_protocol::{DelayLine, Time};
 
-use crate::Traffic;
+use crate::{Channel, Traffic};
 
 /// One link to a relay, from dialling until its first error. No call blocks.
 pub trait Link: Send + Sync {
-    /// Queues a message, even while the link is still opening.
+    /// Queues a message. None comes while the link is still opening.
     fn send(&mut self, lane: Lane, message: Bytes, now: Time);
 
     /// Sends what can be sent.
@@ -20,8 +20,8 @@ pub trait Link: Send + Sync {
     /// The next message that has arrived.
     fn receive(&mut self, now: Time) -> io::Result<Option<Bytes>>;
 
-    /// Whether the relay has answered.
-    fn is_open(&self) -> bool;
+    /// Whether it has opened, and who then encrypts it.
+    fn channel(&self) -> Channel;
 
     /// What has passed since the last call.
     fn take_traffic(&mut self) -> Traffic;
@@ -40,13 +40,18 @@ pub trait Socket: Send + Sync {
         true
     }
 
+    /// The largest datagram that it carries, once it has opened.
+    fn max_datagram_bytes(&self) -> usize {
+        usize::MAX
+    }
+
     fn send(&mut self, bytes: Bytes) -> io::Result<()>;
 
     fn receive(&mut self) -> io::Result<Option<Bytes>>;
 }
 
 pub fn delay_line<T>() -> io::Result<DelayLine<T>> {
-    Ok(DelayLine::new(u64::from_le_bytes(super::random()?)))
+    Ok(DelayLine::new(u64::from_le_bytes(crate::random()?)))
 }
 
 pub fn check_unsent(bytes: usize) -> io::Result<()> {

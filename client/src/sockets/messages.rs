@@ -8,7 +8,7 @@ use tickwire_protocol::wire::Lane;
 use tickwire_protocol::{DelayLine, Impairment, Time};
 
 use super::link::{Link, Socket, check_unsent, delay_line};
-use crate::Traffic;
+use crate::{Channel, Traffic};
 
 /// Beyond this many, messages wait in the socket instead.
 const MAX_DELAYED_MESSAGES: usize = 256;
@@ -98,8 +98,8 @@ impl<S: Socket + 'static> Link for Messages<S> {
         }
     }
 
-    fn is_open(&self) -> bool {
-        self.is_open
+    fn channel(&self) -> Channel {
+        if self.is_open { Channel::Plain } else { Channel::Opening }
     }
 
     fn take_traffic(&mut self) -> Traffic {

@@ -14,18 +14,18 @@ use std::io;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::Lane;
-use tickwire_protocol::{Impairment, Time};
+use tickwire_protocol::{Impairment, RelayKey, Time};
 
 #[cfg(target_family = "wasm")]
 use self::browser as system;
 use self::link::Link;
 #[cfg(not(target_family = "wasm"))]
 use self::native as system;
-use crate::{Carrier, Traffic};
+use crate::{Carrier, Channel, Traffic};
 pub use address::Address;
 #[cfg(not(target_family = "wasm"))]
 pub use native::http::exchange;
-pub use system::{now, random};
+pub use system::now;
 
 /// The usual [`Carrier`]: whichever of UDP, WebTransport and WebSocket reaches an [`Address`] first.
 pub struct Sockets {
@@ -83,5 +83,13 @@ impl Carrier for Sockets {
 
     fn impair(&mut self, impairment: Impairment) {
         self.impairment = impairment;
+    }
+
+    fn channel(&self) -> Channel {
+        self.link.as_ref().map_or(Channel::Opening, |link| link.channel())
+    }
+
+    fn relay_key(&self) -> Option<RelayKey> {
+        self.address.key
     }
 }

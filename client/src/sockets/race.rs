@@ -9,10 +9,10 @@ use tickwire_protocol::{Impairment, Time};
 
 use super::link::Link;
 use super::{Address, system};
-use crate::Traffic;
+use crate::{Channel, Traffic};
 
-/// WebTransport's lead. It takes three round trips more than WebSocket, so it wins wherever it
-/// works and a round trip is under 300 ms.
+/// WebTransport's lead. It takes four round trips more than WebSocket, so it wins wherever it
+/// works and a round trip is under 250 ms.
 #[cfg(any(feature = "webtransport", target_family = "wasm"))]
 pub const WEBTRANSPORT_LEAD: Duration = Duration::from_secs(1);
 
@@ -20,7 +20,7 @@ pub const WEBTRANSPORT_LEAD: Duration = Duration::from_secs(1);
 type Starter =
     Box<dyn FnMut(Time) -> io::Result<Option<Vec<io::Result<Box<dyn Link>>>>> + Send + Sync>;
 
-/// Messages wait until there is a winner, so that the relay only ever gets one hello.
+/// It counts as opening until there is a winner, so that the relay only ever gets one hello.
 pub struct Race {
     address: Address,
     impairment: Impairment,
@@ -28,7 +28,6 @@ pub struct Race {
     websocket_at: Option<Time>,
     runners: Vec<Box<dyn Link>>,
     winner: Option<Box<dyn Link>>,
-    waiting: Vec<(Lane, Bytes)>,
     last_error: Option<io::Error>,
 }
 
@@ -45,18 +44,9 @@ impl Race {
         let handicap = impairment.lag
             + impairment.jitter * 2
             + Duration::from_millis(impairment.loss_percent as u64 * 30);
-        let websocket_at = lead.map(|lead| now + lead + handicap);
-        let (starter, (runners, winner, waiting, last_error)) = (Some(starter), Default::default());
-        Box::new(Self {
-            address,
-            impairment,
-            starter,
-            websocket_at,
-            runners,
-            winner,
-            waiting,
-            last_error,
-        })
+        let websocket_at = lead.map(|lead| now + lead + handicap * 2);
+        let (starter, (runners, winner, last_error)) = (Some(starter), Default::default());
+        Box::new(Self { address, impairment, starter, websocket_at, runners, winner, last_error })
     }
 
     fn run(&mut self, now: Time) -> io::Result<()> {
@@ -71,9 +61,10 @@ impl Race {
             let ran = runner.flush(now).and_then(|()| runner.receive(now));
             ran.map_err(|error| self.last_error = Some(error)).is_ok()
         });
-        if let Some(index) = self.runners.iter().position(|runner| runner.is_open()) {
-            let winner = self.winner.insert(self.runners.swap_remove(index));
-            self.waiting.drain(..).for_each(|(lane, message)| winner.send(lane, message, now));
+        if let Some(index) =
+            self.runners.iter().position(|runner| runner.channel() != Channel::Opening)
+        {
+            self.winner = Some(self.runners.swap_remove(index));
             self.runners.clear();
         } else if self.websocket_at.take_if(|at| now >= *at || self.runners.is_empty()).is_some() {
             self.runners.push(system::websocket(&self.address, self.impairment)?);
@@ -87,9 +78,8 @@ impl Race {
 
 impl Link for Race {
     fn send(&mut self, lane: Lane, message: Bytes, now: Time) {
-        match &mut self.winner {
-            Some(winner) => winner.send(lane, message, now),
-            None => self.waiting.push((lane, message)),
+        if let Some(winner) = &mut self.winner {
+            winner.send(lane, message, now);
         }
     }
 
@@ -104,8 +94,8 @@ impl Link for Race {
         self.winner.as_mut().map_or(Ok(None), |winner| winner.receive(now))
     }
 
-    fn is_open(&self) -> bool {
-        self.winner.is_some()
+    fn channel(&self) -> Channel {
+        self.winner.as_ref().map_or(Channel::Opening, |winner| winner.channel())
     }
 
     fn take_traffic(&mut self) -> Traffic {

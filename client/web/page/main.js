@@ -4,14 +4,14 @@ import load, { Host } from "./game.js";
 import { runFrames } from "./frames.js";
 import { Gamepads } from "./gamepads.js";
 import { listenForInput } from "./input.js";
-import { recall, remember, randomTag } from "./memory.js";
+import { recall, remember, randomTag, takeFormerSecret, takeSecret } from "./memory.js";
 import { Menu, toggleFullscreen } from "./menu.js";
 import { showCrash, showMessage } from "./message.js";
 import { Speakers } from "./speakers.js";
 import { Visit } from "./visit.js";
 
-function newHost() {
-  const host = new Host(location.origin + new URL(".", location).pathname, `guest-${randomTag()}`);
+function newHost(secret) {
+  const host = new Host(location.origin + new URL(".", location).pathname, `guest-${randomTag()}`, secret, takeFormerSecret());
   try {
     host.name = recall("name") ?? host.name;
   } catch {
@@ -22,9 +22,9 @@ function newHost() {
   return host;
 }
 
-function start() {
+function start([secret]) {
   const canvas = document.getElementById("game");
-  const host = newHost();
+  const host = newHost(secret);
   const visit = new Visit(host);
   const menu = new Menu(host, visit);
   const gamepads = new Gamepads(host, menu);
@@ -64,6 +64,6 @@ addEventListener("error", ({ error }) => {
   if (error instanceof WebAssembly.RuntimeError) showCrash(error.message);
 });
 
-load().then(start).catch((error) => {
+Promise.all([takeSecret(), load()]).then(start).catch((error) => {
   showMessage("The game did not load", error.message, { retry: () => location.reload() });
 });

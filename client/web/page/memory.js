@@ -1,6 +1,10 @@
 // What outlasts a reload. A browser may refuse to store anything, and the page then does without.
 
 const SECRET_BYTES = 16;
+// Tabs beyond this many are new players each time.
+const MAX_TABS = 64;
+// How long another tab has to say that it is a player.
+const ANSWER_TIME_MS = 300;
 
 function ifAllowed(action) {
   try {
@@ -16,18 +20,47 @@ export const remember = (key, value) => ifAllowed(() => localStorage.setItem(`ti
 
 export const randomTag = () => String(100 + Math.floor(Math.random() * 900));
 
-// This tab's player. A duplicated tab gets a copy of the tab's storage, and would take the seat,
-// so the secret lies there only from one load of the page to the next.
-export function takeSecret() {
-  const key = "tickwire.secret";
-  const kept = ifAllowed(() => Uint8Array.from(JSON.parse(sessionStorage.getItem(key))));
-  const secret = kept?.length === SECRET_BYTES ? kept : crypto.getRandomValues(new Uint8Array(SECRET_BYTES));
-  const withdraw = () => ifAllowed(() => sessionStorage.removeItem(key));
-  withdraw();
-  addEventListener("pageshow", withdraw);
-  addEventListener("pagehide", () => ifAllowed(() => sessionStorage.setItem(key, JSON.stringify([...secret]))));
-  return secret;
+const readSecret = (text) => ifAllowed(() => Uint8Array.from(JSON.parse(text))) ?? new Uint8Array();
+
+// Takes the player with this number for as long as the page lives, unless another tab has it.
+function takePlayer(number) {
+  const name = `tickwire.player.${number}`;
+  return new Promise((resolve) => {
+    if (navigator.locks) {
+      const hold = (lock) => (resolve(Boolean(lock)), lock && new Promise(() => {}));
+      return navigator.locks.request(name, { ifAvailable: true }, hold).catch(() => resolve(false));
+    }
+    // A page over plain HTTP has no locks. Of two that ask at once, the older has the player.
+    const [channel, age] = [new BroadcastChannel(name), performance.timeOrigin + Math.random()];
+    let isMine = false;
+    channel.onmessage = ({ data }) => {
+      if (isMine || data > age) return data > 0 && channel.postMessage(0);
+      channel.close();
+      clearTimeout(timer);
+      resolve(false);
+    };
+    const timer = setTimeout(() => resolve((isMine = true)), ANSWER_TIME_MS);
+    channel.postMessage(age);
+  });
 }
+
+// This tab's player: the one that it had before a reload, or else the first that no open tab has.
+export async function takeSecret() {
+  const fresh = crypto.getRandomValues(new Uint8Array(SECRET_BYTES));
+  const last = Number(ifAllowed(() => sessionStorage.getItem("tickwire.player")));
+  for (const number of new Set([last || 1, ...Array.from({ length: MAX_TABS }, (_, index) => index + 1)])) {
+    if (!(await takePlayer(number))) continue;
+    ifAllowed(() => sessionStorage.setItem("tickwire.player", number));
+    const kept = readSecret(recall(`secret.${number}`));
+    if (kept.length === SECRET_BYTES) return kept;
+    remember(`secret.${number}`, JSON.stringify([...fresh]));
+    break;
+  }
+  return fresh;
+}
+
+// What the first release left in the tab for its next load.
+export const takeFormerSecret = () => readSecret(ifAllowed(() => sessionStorage.getItem("tickwire.secret")));
 
 // A room's password is kept for as long as its tab, so that a reload keeps the seat.
 const passwords = new Map();

@@ -2,7 +2,7 @@
 
 import { randomTag, remember } from "./memory.js";
 import { element } from "./message.js";
-import { fetchRoom, fetchRooms, linkTo } from "./rooms.js";
+import { fetchRoom, fetchRooms, linkTo, readLink } from "./rooms.js";
 
 const REFRESH_MS = 2000;
 const COPIED_MS = 1500;
@@ -54,11 +54,17 @@ export class Menu {
     stops.at((stops.indexOf(document.activeElement) + step) % stops.length).focus({ focusVisible: true });
   }
 
-  offerReport(text) {
+  offerReport([kind, text] = []) {
     const link = element("report");
-    if (!text || !link.hidden) return;
+    if (!text || link.download === `${kind}.jsonl`) return;
+    link.download = `${kind}.jsonl`;
+    link.textContent = `Save the ${kind}'s report`;
     link.href = URL.createObjectURL(new Blob([text]));
     link.hidden = false;
+  }
+
+  #invitation(room) {
+    return linkTo({ ...room, key: this.#host.relayKey() ?? readLink().key });
   }
 
   #wireButtons() {
@@ -186,7 +192,7 @@ export class Menu {
     const { room } = this.#visit;
     element("inviting").hidden = !room;
     element("close").textContent = room ? "Back to the game" : "Close";
-    if (room && element("link").value !== linkTo(room)) element("link").value = linkTo(room);
+    if (room && element("link").value !== this.#invitation(room)) element("link").value = this.#invitation(room);
 
     const rooms = await fetchRooms(this.#host).catch(() => null);
     note("rooms-note", rooms ? "" : "The relay does not answer.");
@@ -214,7 +220,7 @@ export class Menu {
     if (!names.hasChildNodes()) names.textContent = room.has_password ? "needs a password" : "nobody yet";
     if (room.room === this.#visit.room?.room) link.setAttribute("aria-current", "true");
     if (!this.#host.knows(room.game, room.rules)) link.setAttribute("aria-disabled", "true");
-    link.href = linkTo(room);
+    link.href = linkTo({ ...room, key: readLink().key });
     link.onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
@@ -225,7 +231,7 @@ export class Menu {
 
   async #copyLink(button) {
     const { room } = this.#visit;
-    if (!room || !(await copy(linkTo(room)))) {
+    if (!room || !(await copy(this.#invitation(room)))) {
       this.open();
       return element("link").select();
     }

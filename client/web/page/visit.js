@@ -1,6 +1,6 @@
 // What the page shows: the room in its link, a log, or why neither can be had.
 
-import { recallPassword, rememberPassword, takeSecret } from "./memory.js";
+import { recallPassword, rememberPassword } from "./memory.js";
 import { element, hasCrashed, hideMessage, showMessage } from "./message.js";
 import { fetchRoom, fetchRooms, linkTo, readLink } from "./rooms.js";
 
@@ -16,7 +16,6 @@ export class Visit {
   #host;
   // The same with its rules, for entering again with a password.
   #entered;
-  #secret = takeSecret();
   // Counts what has been asked for, so that a slow answer cannot undo a later choice.
   #turn = 0;
 
@@ -42,7 +41,7 @@ export class Visit {
   // If it throws, what was shown goes on.
   go(room, password) {
     this.#enter(room, password);
-    const link = linkTo({ ...room, carrier: readLink().carrier });
+    const link = linkTo({ ...room, key: readLink().key, carrier: readLink().carrier });
     if (link !== location.href) history.pushState(null, "", link);
   }
 
@@ -78,7 +77,7 @@ export class Visit {
   }
 
   #enter({ room, game, rules }, password = recallPassword(room)) {
-    if (this.room?.room !== room) this.#host.enter(room, game, rules, this.#secret, password || undefined, readLink().carrier);
+    if (this.room?.room !== room) this.#host.enter(room, game, rules, password || undefined, readLink().key, readLink().carrier);
     if (password) rememberPassword(room, password);
     this.#entered = { room, game, rules };
     this.#show({ room, game });

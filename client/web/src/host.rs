@@ -37,6 +37,8 @@ pub struct Host {
     page: String,
     lobby: Lobby,
     name: Name,
+    /// The player's secret, and the one that this tab had under version 1.
+    secrets: ([u8; 16], Option<[u8; 16]>),
     shown: Shown,
     leaving: Vec<(Connection, Time)>,
     /// Told to each new screen, which would otherwise take a phone for a desktop.
@@ -67,8 +69,15 @@ pub struct Failure {
 #[wasm_bindgen]
 impl Host {
     #[wasm_bindgen(constructor)]
-    pub fn new(page: String, name: &str) -> Result<Self, JsError> {
+    pub fn new(
+        page: String,
+        name: &str,
+        secret: &[u8],
+        former_secret: &[u8],
+    ) -> Result<Self, JsError> {
+        let secret = secret.try_into().map_err(|_| Invalid::new("a secret has 16 bytes"))?;
         Ok(Self {
+            secrets: (secret, former_secret.try_into().ok()),
             name: name.parse()?,
             page,
             lobby: Lobby::default(),
@@ -121,16 +130,17 @@ impl Host {
         room: &str,
         game: &str,
         rules: Option<u32>,
-        secret: &[u8],
         password: Option<String>,
+        key: Option<String>,
         carrier: Option<String>,
     ) -> Result<(), JsError> {
         let (room, entry) = (room.parse()?, self.find(game, rules)?);
         let seed = (browser::random() * f64::from(u32::MAX)) as u64;
         let mut header = Header::for_dyn_game(&**entry.game(), &Plain::default(), seed)?;
         header.room = room;
-        let secret = secret.try_into().map_err(|_| Invalid::new("a secret has 16 bytes"))?;
-        let mut options = Options::new(header, secret);
+        let mut options = Options::new(header, self.secrets.0);
+        options.former_secret = self.secrets.1;
+        options.relay_key = key.as_deref().map(str::parse).transpose()?;
         options.password = password.as_deref().map(str::parse).transpose()?;
         let player =
             Player::new(entry, self.relay(carrier.as_deref())?, options, self.name.clone())?;
@@ -184,10 +194,18 @@ impl Host {
         self.player().is_some_and(|player| player.screen.take_menu_request())
     }
 
-    /// The text of a desync's report.
+    /// The kind and the text of a report.
     #[wasm_bindgen(js_name = takeReport)]
-    pub fn take_report(&mut self) -> Option<String> {
-        Some(self.player()?.connection.poll_desync()?.to_text())
+    pub fn take_report(&mut self) -> Option<Vec<String>> {
+        let connection = &mut self.player()?.connection;
+        let crash = connection.poll_crash().map(|crash| vec!["crash".into(), crash.to_text()]);
+        crash.or_else(|| Some(vec!["desync".into(), connection.poll_desync()?.to_text()]))
+    }
+
+    /// The key that the relay has proved.
+    #[wasm_bindgen(js_name = relayKey)]
+    pub fn relay_key(&mut self) -> Option<String> {
+        Some(self.player()?.connection.relay_key()?.to_string())
     }
 
     pub fn failure(&mut self) -> Option<Failure> {

@@ -73,7 +73,7 @@ impl Account {
     }
 }
 
-fn contents<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Invalid> {
+pub(crate) fn contents<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Invalid> {
     // The parser sees one line at a time, so its own line number would mislead.
     serde_json::from_str(text)
         .map_err(|error| Invalid::new(error.to_string().replace(" at line 1 ", " at ")))

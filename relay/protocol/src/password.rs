@@ -1,23 +1,50 @@
 //! What keeps strangers out of a room.
+//!
+//! A password is stretched into a signing key. A room keeps only the public half, and a client
+//! signs each link with the private one. So no relay learns enough to enter the room elsewhere.
 
-use std::{fmt, str::FromStr, sync::Arc};
+use std::sync::{Arc, Mutex};
+use std::{fmt, str::FromStr};
 
+use argon2::{Algorithm, Argon2, Params, Version};
+use ed25519_dalek::SigningKey;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use tickwire_sim::{Invalid, StateHash};
 
-use crate::Label;
+use crate::{Label, RelayKey};
+
+/// Argon2id's memory and passes. Stored seals depend on them, so they can never change.
+const MEMORY_KIB: u32 = 19 << 10;
+const PASSES: u32 = 2;
+/// How many stretched keys a password and its clones remember.
+const REMEMBERED_KEYS: usize = 8;
 
 /// A room's password. Its text is never printed or sent.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Password(Arc<str>);
+#[derive(Clone)]
+pub struct Password {
+    text: Arc<str>,
+    /// Stretching is slow, and a process full of bots needs the same key for each.
+    keys: Arc<Mutex<Vec<(Label, PasswordKey)>>>,
+}
 
 impl Password {
     /// The most characters in a password.
     pub const MAX_CHARS: usize = 128;
 
-    /// The hash that a client sends in place of the password, to enter `room`.
-    pub fn proof(&self, room: &Label) -> Proof {
-        Proof(StateHash::of(["tickwire password", room.as_str(), &self.0].join(" ").as_bytes()))
+    /// The key that opens `room` under this salt. The first call takes some tens of milliseconds.
+    #[doc(hidden)]
+    pub fn key(&self, room: &Label, salt: Salt) -> PasswordKey {
+        let mut keys = self.keys.lock().expect("nothing panics while holding it");
+        if let Some((_, key)) = keys.iter().find(|(own, key)| own == room && key.salt == salt) {
+            return key.clone();
+        }
+        let named = ["tickwire password", room.as_str(), &self.text].join(" ");
+        let salted = format!("{} {}", salt.0, StateHash::of(named.as_bytes()));
+        let key = PasswordKey::stretch(StateHash::of(salted.as_bytes()), salt);
+        keys.insert(0, (room.clone(), key.clone()));
+        keys.truncate(REMEMBERED_KEYS);
+        key
     }
 }
 
@@ -27,7 +54,7 @@ impl FromStr for Password {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         if (1..=Self::MAX_CHARS).contains(&text.chars().count()) && !text.contains(char::is_control)
         {
-            return Ok(Self(text.into()));
+            return Ok(Self { text: text.into(), keys: Arc::default() });
         }
         Err(Invalid::new(format_args!(
             "a password has 1 to {} characters, and no control characters",
@@ -36,37 +63,123 @@ impl FromStr for Password {
     }
 }
 
+/// Hashes are compared, so that the time this takes says nothing about the text.
+impl PartialEq for Password {
+    fn eq(&self, other: &Self) -> bool {
+        Sha256::digest(&*self.text) == Sha256::digest(&*other.text)
+    }
+}
+
+impl Eq for Password {}
+
 impl fmt::Debug for Password {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("Password")
     }
 }
 
-/// What a client shows in place of a password. It opens only rooms of one name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Proof(StateHash);
+/// Makes one password give different keys on different relays. Peers use the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Salt(u64);
 
-/// What a room keeps of its password: enough to check a proof, and too little to make one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Seal {
-    salt: u64,
-    hash: StateHash,
+impl From<RelayKey> for Salt {
+    fn from(relay: RelayKey) -> Self {
+        Self(u64::from_le_bytes(std::array::from_fn(|index| relay.0[index])))
+    }
 }
 
-impl Seal {
-    /// `salt` should be random.
-    pub fn new(proof: Proof, salt: u64) -> Self {
-        Self { salt, hash: StateHash::of(format!("{salt} {}", proof.0).as_bytes()) }
+/// A password that has been stretched for one room.
+#[derive(Clone)]
+pub struct PasswordKey {
+    pub(crate) salt: Salt,
+    pub(crate) key: SigningKey,
+}
+
+impl PasswordKey {
+    /// `hash` is what version 1 stored of a password, so that a relay can upgrade its seals alone.
+    fn stretch(hash: StateHash, salt: Salt) -> Self {
+        let params = Params::new(MEMORY_KIB, PASSES, 1, None).expect("they are in range");
+        let (mut seed, salted) = ([0; 32], [*b"tickwire", salt.0.to_le_bytes()].concat());
+        Argon2::new(Algorithm::Argon2id, Version::V0x13, params)
+            .hash_password_into(hash.to_string().as_bytes(), &salted, &mut seed)
+            .expect("the lengths are in range");
+        Self { salt, key: SigningKey::from_bytes(&seed) }
     }
 
-    /// Whether `proof` is that of its password.
-    pub fn opens_to(&self, proof: Option<Proof>) -> bool {
-        proof.is_some_and(|proof| Self::new(proof, self.salt) == *self)
+    /// What a room keeps of it.
+    pub fn seal(&self) -> Seal {
+        Seal::new(self.salt, self.key.verifying_key().to_bytes())
+    }
+
+    /// The pre-shared key that peers mix into their handshakes.
+    pub fn shared_key(&self) -> [u8; 32] {
+        Sha256::new_with_prefix("tickwire peers")
+            .chain_update(self.key.as_bytes())
+            .finalize()
+            .into()
     }
 
     /// A few bits, by which peers with different passwords nearly always tell each other apart.
     pub fn tag(&self) -> u16 {
-        let digits = self.hash.to_string();
-        u16::from_str_radix(&digits[..4], 16).expect("a hash is written in hexadecimal")
+        let [first, second, ..] = self.key.verifying_key().to_bytes();
+        u16::from_le_bytes([first, second])
+    }
+}
+
+/// What a room keeps of its password: the public half of its key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seal {
+    salt: Salt,
+    #[serde(flatten)]
+    lock: Lock,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Lock {
+    Key(#[serde(with = "hex")] [u8; 32]),
+    /// As version 1 stored it. It opens to nobody until it is upgraded.
+    Hash(StateHash),
+}
+
+impl Seal {
+    pub(crate) fn new(salt: Salt, key: [u8; 32]) -> Self {
+        Self { salt, lock: Lock::Key(key) }
+    }
+
+    /// The salt that a client needs to open it.
+    pub fn salt(&self) -> Salt {
+        self.salt
+    }
+
+    /// The same in today's form. For a seal of version 1 that takes some tens of milliseconds.
+    pub fn upgraded(self) -> Self {
+        match self.lock {
+            Lock::Key(_) => self,
+            Lock::Hash(hash) => PasswordKey::stretch(hash, self.salt).seal(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_seal_of_version_1_becomes_the_one_that_its_password_gives() {
+        let proof = StateHash::of(b"tickwire password den sesame");
+        let hash = StateHash::of(format!("7 {proof}").as_bytes());
+        let old: Seal = serde_json::from_str(&format!(r#"{{"salt":7,"hash":"{hash}"}}"#)).unwrap();
+        let password: Password = "sesame".parse().unwrap();
+        let seal = |room: &str, salt| password.key(&room.parse().unwrap(), Salt(salt)).seal();
+        assert!(old != seal("den", 7) && old.upgraded() == seal("den", 7));
+        assert!(seal("den", 7).lock != seal("den", 8).lock && seal("den", 7) != seal("pit", 7));
+
+        let stored = serde_json::to_string(&old.upgraded()).unwrap();
+        assert_eq!(
+            stored,
+            r#"{"salt":7,"key":"910b175836f00bc8e907f42590c429b6ad9bc67b050b48c7729c0003ae8c91d9"}"#
+        );
+        assert_eq!(serde_json::from_str::<Seal>(&stored).unwrap(), old.upgraded());
     }
 }

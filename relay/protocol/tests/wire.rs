@@ -3,10 +3,41 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use tickwire_protocol::wire::udp::Key;
-use tickwire_protocol::wire::{Hello, Lane, Link, MAX_PACKET_BYTES, Side, TickCodec, ToClient};
-use tickwire_protocol::{DelayLine, Impairment, Time};
+use tickwire_protocol::wire::udp::{MAX_DATAGRAM_BYTES, SealedLink};
+use tickwire_protocol::wire::{
+    Cipher, Initiator, Lane, Link, MAX_PACKET_BYTES, Records, Responder, Side, TickCodec, ToClient,
+};
+use tickwire_protocol::{DelayLine, Impairment, RelaySecret, Time};
 use tickwire_sim::{Event, LeaveReason, Rng, Seat, TickEvents};
+
+fn links() -> (Link, Link) {
+    (Link::new(Side::Relay, MAX_PACKET_BYTES), Link::new(Side::Client, MAX_PACKET_BYTES))
+}
+
+/// The relay's and the client's.
+fn ciphers() -> (Cipher, Cipher) {
+    let (mut initiator, request) = Initiator::start([1; 32], None);
+    let responder =
+        Responder { secret: RelaySecret::new([2; 32]), ephemeral: [3; 32], shared_key: None };
+    let (answer, cipher) = responder.answer(&request).unwrap();
+    (cipher, initiator.finish(&answer).unwrap())
+}
+
+fn sealed_links() -> (SealedLink, SealedLink) {
+    let (relay, client) = ciphers();
+    let link = |side, cipher| SealedLink::new(side, [0; 4], cipher, MAX_DATAGRAM_BYTES);
+    (link(Side::Relay, relay), link(Side::Client, client))
+}
+
+fn seal_next(link: &mut SealedLink, now: Time) -> Option<Vec<u8>> {
+    let mut datagram = Vec::new();
+    link.write_next(now, &mut Vec::new(), &mut datagram).then_some(datagram)
+}
+
+fn unseal(link: &SealedLink, datagram: &[u8]) -> Option<Vec<u8>> {
+    let mut packet = Vec::new();
+    link.unseal(datagram, &mut packet).map(|()| packet)
+}
 
 fn command(seat: u8, json: &str) -> Event<tickwire_sim::Plain> {
     Event::Do { seat: Seat(seat), command: serde_json::from_str(json).unwrap() }
@@ -49,14 +80,14 @@ fn a_full_codebook_still_carries_every_command() {
 
 #[test]
 fn a_refusal_of_another_version_has_a_form_that_every_version_reads() {
-    let reason = Hello::decode(b"TW\x09whatever").unwrap_err().to_string();
-    assert!(reason.contains("version 9 and the relay version 1"));
+    let reason = Records::request(b"TW\x09whatever").unwrap_err().to_string();
+    assert!(reason.contains("version 9 and the relay version 2"));
     assert_eq!(ToClient::Refused("no".into()).encode(), &b"\x00\x02no"[..]);
 }
 
 #[test]
 fn a_packet_repeats_what_is_unacknowledged_so_a_loss_costs_no_round_trip() {
-    let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+    let (mut relay, mut client) = links();
     let mut packet_with = |message: &'static str, ms: u64| {
         relay.send(Lane::Live, &message.into());
         relay.poll_packet(Time::from_micros(ms * 1000)).unwrap().1
@@ -73,7 +104,7 @@ fn a_packet_repeats_what_is_unacknowledged_so_a_loss_costs_no_round_trip() {
 fn a_payload_is_compressed_only_where_that_makes_it_smaller() {
     let mut rng = Rng::new(1);
     let size_of = |message: Vec<u8>| {
-        let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+        let (mut relay, mut client) = links();
         relay.send(Lane::Live, &message.clone().into());
         let (_, packet) = relay.poll_packet(Time::ZERO).unwrap();
         client.handle_packet(&packet, Time::ZERO).unwrap();
@@ -86,64 +117,61 @@ fn a_payload_is_compressed_only_where_that_makes_it_smaller() {
 
 #[test]
 fn numbers_wrap_with_losses_on_both_sides_and_an_old_packet_stays_old() {
-    let key = Key([7; 16]);
-    let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+    let (mut relay, mut client) = sealed_links();
     let (mut received, mut early_packet) = (0_u32, Vec::new());
     for number in 0_u32..140_000 {
         let now = Time::from_micros(u64::from(number) * 33_000);
-        relay.send(Lane::Live, &Bytes::copy_from_slice(&number.to_le_bytes()));
-        let datagram = key.seal_next(&mut relay, Side::Relay, now).unwrap();
+        relay.link.send(Lane::Live, &Bytes::copy_from_slice(&number.to_le_bytes()));
+        let datagram = seal_next(&mut relay, now).unwrap();
         assert_eq!(datagram[1], number as u8, "one packet for each message");
         if number == 100 {
             early_packet.clone_from(&datagram);
         } else if number % 256 == 99 && number > 100 {
-            assert_eq!(key.unseal(&client, Side::Relay, &early_packet), None);
+            assert_eq!(unseal(&client, &early_packet), None);
         }
         if matches!(number % 65_536, 65_530..=65_533 | 65_535 | 0..=2 | 4) {
             continue;
         }
-        client.handle_packet(key.unseal(&client, Side::Relay, &datagram).unwrap(), now).unwrap();
-        assert_eq!(key.unseal(&client, Side::Relay, &datagram), None, "a repeat");
-        while let Some(message) = client.poll_message() {
+        client.link.handle_packet(&unseal(&client, &datagram).unwrap(), now).unwrap();
+        assert_eq!(unseal(&client, &datagram), None, "a repeat");
+        while let Some(message) = client.link.poll_message() {
             assert_eq!(message[..], received.to_le_bytes());
             received += 1;
         }
         assert_eq!(received, number + 1, "the packet made up for every loss before it");
-        if let Some((_, ack)) = client.poll_packet(now) {
-            relay.handle_packet(&ack, now).unwrap();
+        if let Some((_, ack)) = client.link.poll_packet(now) {
+            relay.link.handle_packet(&ack, now).unwrap();
         }
     }
 }
 
 #[test]
 fn brief_numbers_are_never_misread_after_an_outage_or_when_overtaken() {
-    let key = Key([7; 16]);
-    let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+    let (mut relay, mut client) = sealed_links();
     let (mut sent, mut received, mut held_up) = (0_u32, 0_u32, None);
     for step in 0..2000 {
         let now = Time::from_micros(step * 33_000);
         // A burst puts the held-up packet's segments a byte's worth behind.
         for _ in 0..if step % 100 == 11 { 200 } else { 1 } {
-            relay.send(Lane::Live, &Bytes::copy_from_slice(&sent.to_le_bytes()[..2]));
+            relay.link.send(Lane::Live, &Bytes::copy_from_slice(&sent.to_le_bytes()[..2]));
             sent += 1;
         }
-        let mut datagrams =
-            Vec::from_iter(std::iter::from_fn(|| key.seal_next(&mut relay, Side::Relay, now)));
+        let mut datagrams = Vec::from_iter(std::iter::from_fn(|| seal_next(&mut relay, now)));
         match step % 100 {
             10 => held_up = datagrams.pop(),
             12 => datagrams.extend(held_up.take()),
             _ => {}
         }
         for datagram in datagrams.iter().filter(|_| !(500..800).contains(&step)) {
-            let packet = key.unseal(&client, Side::Relay, datagram).expect("its number is read");
-            client.handle_packet(packet, now).unwrap();
+            let packet = unseal(&client, datagram).expect("its number is read");
+            client.link.handle_packet(&packet, now).unwrap();
         }
-        while let Some(message) = client.poll_message() {
+        while let Some(message) = client.link.poll_message() {
             assert_eq!(message[..], received.to_le_bytes()[..2]);
             received += 1;
         }
-        while let Some((_, ack)) = client.poll_packet(now) {
-            relay.handle_packet(&ack, now).unwrap();
+        while let Some((_, ack)) = client.link.poll_packet(now) {
+            relay.link.handle_packet(&ack, now).unwrap();
         }
     }
     assert_eq!(received, sent);
@@ -157,7 +185,7 @@ fn messages_of_any_size_arrive_once_and_in_order_on_each_lane() {
         weather.lag = Duration::from_millis(rng.below(400).into());
         weather.jitter = Duration::from_millis(rng.below(50).into());
         weather.loss_percent = rng.below(40) as f32;
-        let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+        let (mut relay, mut client) = links();
         let (mut down, mut up) = (DelayLine::new(seed), DelayLine::new(!seed));
         let (mut sent, mut received): ([Vec<Bytes>; 2], [Vec<Bytes>; 2]) = Default::default();
         for ms in 0..120_000 {
@@ -195,7 +223,7 @@ fn messages_of_any_size_arrive_once_and_in_order_on_each_lane() {
 /// A crowded room's ticks hardly shrink, and trying each for each reader would take all of a relay's time.
 #[test]
 fn after_a_packet_that_hardly_shrinks_deflate_rests_and_then_is_tried_again() {
-    let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+    let (mut relay, mut client) = links();
     let mut now = Time::ZERO;
     let mut packet_bytes = |message: Vec<u8>| {
         relay.send(Lane::Live, &message.into());
@@ -209,4 +237,42 @@ fn after_a_packet_that_hardly_shrinks_deflate_rests_and_then_is_tried_again() {
     let mut rng = Rng::new(1);
     packet_bytes((0..400).map(|_| rng.next_u32() as u8).collect());
     assert_eq!((0..1000).take_while(|_| packet_bytes(vec![0; 400]) > 400).count(), 128);
+}
+
+#[test]
+fn a_record_that_is_altered_cut_repeated_or_moved_does_not_open() {
+    let ends = || {
+        let (relay, client) = ciphers();
+        (Records::new(relay), Records::new(client))
+    };
+    let long = Vec::from_iter((0..150_000).map(|index| index as u8));
+    let (mut relay, mut client) = ends();
+    let [first, part, second] = [(Lane::Live, &long[..]), (Lane::Bulk, b""), (Lane::Live, b"hi")]
+        .map(|(lane, message)| relay.seal(lane, message));
+    assert_eq!(first.len(), Records::sealed_bytes(long.len()));
+    assert_eq!(
+        [&part, &first, &second].map(|it| client.open(it).unwrap()),
+        [&[][..], &long, b"hi"]
+    );
+    assert!(client.open(&second).is_err(), "a repeat");
+
+    let flipped = |at: usize| [&first[..at], &[first[at] ^ 1], &first[at + 1..]].concat();
+    let cut_between_records = first[..1 + 65_535].to_vec();
+    for forged in [second, flipped(0), flipped(1), flipped(70_000), cut_between_records, vec![]] {
+        assert!(ends().1.open(&forged).is_err());
+    }
+    assert!(ends().0.open(&first).is_err(), "it was sent back to its sender");
+}
+
+#[test]
+fn a_datagram_with_any_bit_flipped_does_not_open() {
+    let (relay, mut client) = sealed_links();
+    client.link.send(Lane::Live, &"attack at dawn".into());
+    let datagram = seal_next(&mut client, Time::ZERO).unwrap();
+    assert!(unseal(&relay, &datagram).unwrap().ends_with(b"attack at dawn"));
+    for bit in 0..8 * datagram.len() {
+        let mut altered = datagram.clone();
+        altered[bit / 8] ^= 1 << (bit % 8);
+        assert_eq!(unseal(&relay, &altered), None, "bit {bit}");
+    }
 }

@@ -1,9 +1,9 @@
 //! From a hello to a room.
 
-use tickwire_protocol::wire::{Hello, Seal};
+use tickwire_protocol::wire::{Binding, ToClient, Visitor};
 use tickwire_protocol::{Checkpoint, Header, Time};
 
-use super::claims::Admission;
+use super::claims::{Admission, Unadmitted};
 use super::rate_limiter::Action;
 use super::{Connection, Hub};
 use crate::limits::{LOOKUP_TIME, MAX_LOOKUPS};
@@ -15,34 +15,27 @@ use crate::{Cause, ConnectionId, Output, Rejection};
 pub struct Arrival {
     pub connection: ConnectionId,
     pub source: Source,
-    pub hello: Hello,
+    pub binding: Binding,
+    pub visitor: Visitor,
     /// Its saved game, once that is uploaded.
     pub from: Option<Checkpoint>,
 }
 
 impl Hub {
-    pub(super) fn greet(
-        &mut self,
-        connection: ConnectionId,
-        source: Source,
-        bytes: &[u8],
-        now: Time,
-    ) -> Result<(), Rejection> {
-        self.rate_limiter.allow(Action::Hello, source, now)?;
-        let hello = Hello::decode(bytes)?;
-        let label = &hello.header.room;
+    pub(super) fn greet(&mut self, arrival: Arrival, now: Time) -> Result<(), Rejection> {
+        let label = &arrival.visitor.hello.header.room;
         if !self.rooms.contains(label)
             && !self.lookups.contains_key(label)
             && !self.is_standing(label)
         {
-            self.rate_limiter.allow(Action::NewRoom, source, now)?;
+            self.rate_limiter.allow(Action::NewRoom, arrival.source, now)?;
         }
-        self.place(Arrival { connection, source, hello, from: None }, now)
+        self.place(arrival, now)
     }
 
     /// Lets a client in, unless the store has to be asked first.
     pub(super) fn place(&mut self, arrival: Arrival, now: Time) -> Result<(), Rejection> {
-        match self.rooms.get(&arrival.hello.header.room) {
+        match self.rooms.get(&arrival.visitor.hello.header.room) {
             Some(entry) => self.admit(arrival, &entry.aside.clone(), now),
             None if self.setup.store.is_none() => self.admit(arrival, &[], now),
             None => self.wait_for(arrival, Request::Open, now),
@@ -51,7 +44,7 @@ impl Hub {
 
     /// Has a client wait for the store's answer to `request`, or to one that is under way.
     fn wait_for(&mut self, arrival: Arrival, request: Request, now: Time) -> Result<(), Rejection> {
-        let room = arrival.hello.header.room.clone();
+        let room = arrival.visitor.hello.header.room.clone();
         if !self.lookups.contains_key(&room) {
             if self.lookups.len() >= MAX_LOOKUPS {
                 return Err(Cause::Busy.because("the relay is busy opening other rooms"));
@@ -71,14 +64,22 @@ impl Hub {
         aside: &[Claim],
         now: Time,
     ) -> Result<(), Rejection> {
-        let label = arrival.hello.header.room.clone();
-        match self.admission(&arrival, aside, now)? {
-            Admission::Enter => {}
-            Admission::BringBack(id) => {
+        let label = arrival.visitor.hello.header.room.clone();
+        match self.admission(&arrival, aside, now) {
+            Err(Unadmitted::Rejected(rejection)) => return Err(rejection),
+            Err(Unadmitted::NeedsSalt(salt)) => {
+                let Arrival { connection, source, binding, .. } = arrival;
+                self.await_newcomer(connection, source, Some(binding), now);
+                self.route(Output::message(connection, &ToClient::Salt(salt)), now);
+                return Ok(());
+            }
+            Ok(Admission::Enter) => {}
+            Ok(Admission::BringBack(id)) => {
                 return self.set_aside(arrival, Request::BringBack(id, None), now);
             }
-            Admission::Create(seal) => {
-                if let Some(saved) = arrival.hello.saved.clone().filter(|_| arrival.from.is_none())
+            Ok(Admission::Create(seal)) => {
+                if let Some(saved) =
+                    arrival.visitor.hello.saved.clone().filter(|_| arrival.from.is_none())
                 {
                     return self.ask_for_saved_game(arrival, saved, now);
                 }
@@ -88,15 +89,21 @@ impl Hub {
                     }
                     self.rate_limiter.allow(Action::NewRoom, arrival.source, now)?;
                 }
-                let seal = seal.or_else(|| self.seal(arrival.hello.proof));
-                self.create(arrival.hello.header.clone(), arrival.from.take(), seal, aside, now)?;
+                let seal = seal.or(arrival.visitor.seals.first().copied());
+                self.create(
+                    arrival.visitor.hello.header.clone(),
+                    arrival.from.take(),
+                    seal,
+                    aside,
+                    now,
+                )?;
             }
         }
-        let Arrival { connection, hello, .. } = arrival;
+        let Arrival { connection, visitor, .. } = arrival;
         let room = self.rooms.id(&label).expect("it was open, or has been created");
         self.rooms.expect_client(room, now);
         if let Some(id) =
-            self.drive(room, now, |room| room.handle_hello(connection, &hello, now))?
+            self.drive(room, now, |room| room.handle_hello(connection, &visitor, now))?
         {
             if !self.relays.is_empty() {
                 self.route(Output::message(connection, &self.relays_for(room)), now);
@@ -113,7 +120,7 @@ impl Hub {
         request: Request,
         now: Time,
     ) -> Result<(), Rejection> {
-        let Header { room, game, rules, .. } = &arrival.hello.header;
+        let Header { room, game, rules, .. } = &arrival.visitor.hello.header;
         if let Some(entry) = self.rooms.get(room) {
             if entry.is_unrecorded || self.lookups.contains_key(room) {
                 return Err(Cause::Busy.because(format_args!("room {room} has yet to be stored")));
@@ -125,20 +132,6 @@ impl Hub {
             self.close(room.clone(), now);
         }
         self.wait_for(arrival, request, now)
-    }
-
-    pub(super) fn check_password(
-        &mut self,
-        seal: Seal,
-        arrival: &Arrival,
-        now: Time,
-    ) -> Result<(), Rejection> {
-        let Hello { header, proof, .. } = &arrival.hello;
-        // A missing password is not a wrong guess: it is how a page finds out that it has to ask.
-        proof.ok_or_else(|| {
-            Cause::Password.because(format_args!("room {} has a password", header.room))
-        })?;
-        self.rate_limiter.judge(seal.opens_to(*proof), arrival.source, now)
     }
 
     pub(super) fn end_waits(&mut self, now: Time) {

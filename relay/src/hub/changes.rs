@@ -1,7 +1,7 @@
 //! What the operator does to a room. Each change is the store's to make, and counts once it is stored.
 
-use tickwire_protocol::wire::ToClient;
-use tickwire_protocol::{Label, Password, Time};
+use tickwire_protocol::wire::{Seal, ToClient};
+use tickwire_protocol::{Label, Time};
 use tickwire_sim::Invalid;
 
 use super::Hub;
@@ -18,7 +18,7 @@ pub enum Change {
     /// Go back to the save with this number, or else one step.
     Restore(Option<u64>),
     /// Set or remove its password.
-    Password(Option<Password>),
+    Password(Option<Seal>),
 }
 
 /// Why a [`Change`] was not made.
@@ -59,9 +59,7 @@ impl Hub {
             (Change::Close, header) => (Request::Reset(header), Some(closed)),
             (Change::Reset, header) => (Request::Reset(header), Some(changed)),
             (Change::Restore(save), _) => (Request::Restore(save), Some(changed)),
-            (Change::Password(password), _) => {
-                (Request::Guard(self.seal(password.map(|it| it.proof(room)))), None)
-            }
+            (Change::Password(seal), _) => (Request::Guard(seal), None),
         };
         if let Some(last_words) = last_words {
             self.dismiss_and_close(room.clone(), &last_words, now);

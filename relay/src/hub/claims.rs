@@ -2,14 +2,14 @@
 //! way is set aside, and only while it is empty.
 
 use tickwire_protocol::Time;
-use tickwire_protocol::wire::{Hello, Seal};
-use tickwire_sim::PlayerId;
+use tickwire_protocol::wire::limits::MAX_SALTS;
+use tickwire_protocol::wire::{Hello, Salt, Seal, Visitor};
 
 use super::Hub;
 use super::arrivals::Arrival;
 use super::rooms::Entry;
 use crate::store::{Claim, Origin};
-use crate::{Rejection, Room};
+use crate::{Cause, Rejection, Room};
 
 pub enum Admission {
     /// The match in memory, which may still turn the client away.
@@ -20,22 +20,34 @@ pub enum Admission {
     Create(Option<Seal>),
 }
 
+pub enum Unadmitted {
+    Rejected(Rejection),
+    /// The password was set under another key of the relay, or by version 1.
+    NeedsSalt(Salt),
+}
+
+impl From<Rejection> for Unadmitted {
+    fn from(rejection: Rejection) -> Self {
+        Self::Rejected(rejection)
+    }
+}
+
 impl Hub {
     pub(super) fn admission(
         &mut self,
         arrival: &Arrival,
         aside: &[Claim],
         now: Time,
-    ) -> Result<Admission, Rejection> {
-        let hello = &arrival.hello;
+    ) -> Result<Admission, Unadmitted> {
+        let visitor @ Visitor { hello, .. } = &arrival.visitor;
         let entry = self.rooms.get(&hello.header.room);
         if let Some(Entry { room, .. }) =
-            entry.filter(|it| it.is_standing || !it.is_empty(now) || suits(&it.room, hello))
+            entry.filter(|it| it.is_standing || !it.is_empty(now) || suits(&it.room, visitor))
         {
             // One who has been let in before is no guesser, whoever shares their address.
-            let id = PlayerId::of(&hello.secret);
+            let id = room.id_of(visitor);
             let is_referee = self.referee.as_ref().is_some_and(|(referee, _)| *referee == id);
-            let is_known = is_referee || (room.knows(id) && room.opens_to(hello.proof));
+            let is_known = is_referee || (room.knows(id) && visitor.opens(room.seal()));
             if let Some(seal) = room.seal().filter(|_| !is_known) {
                 self.check_password(seal, arrival, now)?;
             }
@@ -59,7 +71,7 @@ impl Hub {
         // Any client can call its game by a room's name, so that alone gets past no password.
         // Nor may it bring one, which would lock the room's players out.
         let has_first_claim = wish.game == hello.header.room
-            && hello.proof.is_none()
+            && !visitor.has_password()
             && (self.games.contains(&wish.game) || holders.clone().all(|it| it.seal.is_none()));
         if distance == Distance::OtherGame && has_first_claim {
             return Ok(Admission::Create(None));
@@ -79,7 +91,7 @@ impl Hub {
         if distance == Distance::OtherRules {
             origin = wish;
         }
-        origin.admits(hello, holder.seal.is_some())?;
+        origin.admits(visitor, holder.seal.is_some())?;
         Ok(match distance {
             Distance::Same
                 if hello.saved.is_none()
@@ -90,6 +102,24 @@ impl Hub {
             Distance::Same if hello.saved.is_none() => Admission::BringBack(holder.id),
             _ => Admission::Create(holder.seal),
         })
+    }
+
+    fn check_password(
+        &mut self,
+        seal: Seal,
+        arrival: &Arrival,
+        now: Time,
+    ) -> Result<(), Unadmitted> {
+        let visitor @ Visitor { hello, seals, .. } = &arrival.visitor;
+        // A missing password is not a wrong guess: it is how a page finds out that it has to ask.
+        if !visitor.has_password() {
+            let room = &hello.header.room;
+            return Err(Cause::Password.because(format_args!("room {room} has a password")).into());
+        }
+        if seals.len() < MAX_SALTS && seals.iter().all(|own| own.salt() != seal.salt()) {
+            return Err(Unadmitted::NeedsSalt(seal.salt()));
+        }
+        Ok(self.rate_limiter.judge(visitor.opens(Some(seal)), arrival.source, now)?)
     }
 }
 
@@ -120,13 +150,14 @@ fn distance(claim: &Claim, wish: &Origin, hello: &Hello) -> Distance {
 
 /// Whether a room that nobody has sat in is what this client would create, or is coming back to.
 /// If it is not, it holds no name against the client.
-fn suits(room: &Room, hello: &Hello) -> bool {
+fn suits(room: &Room, visitor: &Visitor) -> bool {
+    let hello = &visitor.hello;
     let (own, wish) = (Origin::of(room.header()), Origin::of(&hello.header));
     let is_returning = hello.resume.is_some_and(|at| at.room_id == room.lineage().room_id);
     !room.is_held()
         && !hello.unfit
         && hello.saved.is_none()
-        && room.opens_to(hello.proof)
-        && own.admits(hello, room.seal().is_some()).is_ok()
+        && visitor.opens(room.seal())
+        && own.admits(visitor, room.seal().is_some()).is_ok()
         && (is_returning || room.has_snapshot() || own.is_like(&wish))
 }

@@ -71,7 +71,7 @@ impl Hub {
             return Err(Cause::Invalid.because("the saved game's snapshot was not sent"));
         };
         let unzip = founder.parts.add(&part, connection, founder.saved.1, &self.setup.limits)?;
-        match unzip.map(|unzip| unzip.run_or_defer(self.setup.unzips)) {
+        match unzip.map(|unzip| unzip.run_or_defer(self.setup.has_workers)) {
             Some(Ok(verdict)) => return self.take_saved_game(verdict, now),
             Some(Err(unzip)) => self.outputs.push_back(Output::Unzip(unzip)),
             None => {}

@@ -1,6 +1,7 @@
 //! All the rooms of a relay, and which connection is in which.
 
 mod arrivals;
+mod auth;
 mod changes;
 mod claims;
 mod founders;
@@ -19,8 +20,8 @@ use std::net::{IpAddr, SocketAddr};
 use bytes::Bytes;
 use smallvec::SmallVec;
 use tickwire_protocol::wire::limits::MAX_RELAYS;
-use tickwire_protocol::wire::{Lane, ToClient};
-use tickwire_protocol::{Label, Time};
+use tickwire_protocol::wire::{Binding, Entropy, Identity, Lane, ToClient};
+use tickwire_protocol::{Label, RelayKey, RelaySecret, Time};
 use tickwire_sim::{PlayerId, Rng};
 
 use crate::address::Address;
@@ -30,6 +31,8 @@ use crate::table::Table;
 use crate::udp::{Event, Listener};
 use crate::{Cause, ConnectionId, Excerpt, Limits, Output, Rejection, Room, Verdict};
 use arrivals::Arrival;
+use auth::Newcomer;
+pub use auth::{AuthJob, AuthResult};
 pub use changes::{Change, Declined};
 use founders::Founders;
 use opening::Lookup;
@@ -55,6 +58,8 @@ pub struct Hub {
     lookups: BTreeMap<Label, Lookup>,
     /// When each client stops waiting for the store.
     wait_deadlines: VecDeque<(Time, ConnectionId)>,
+    /// When each newcomer has to have taken its next step.
+    newcomer_deadlines: VecDeque<(Time, ConnectionId)>,
     /// The pages of the cluster's other relays.
     relays: Vec<String>,
     outputs: VecDeque<Output>,
@@ -67,6 +72,8 @@ pub struct Hub {
     places: Places,
     udp: Listener,
     next_memory_check: Time,
+    key: RelaySecret,
+    entropy: Entropy,
     rng: Rng,
 }
 
@@ -77,8 +84,10 @@ pub struct Setup {
     pub limits: Limits,
     /// The store that answers [`Output::Ask`]. Without one, a room that is not in memory is new.
     pub store: Option<Store>,
-    /// Whether it carries out [`Output::Unzip`].
-    pub unzips: bool,
+    /// Whether it carries out [`Output::Unzip`] and [`Output::Authenticate`].
+    pub has_workers: bool,
+    /// The relay's key. Without one the hub makes its own.
+    pub key: Option<RelaySecret>,
 }
 
 /// Where rooms are kept while they are not in memory.
@@ -91,8 +100,7 @@ pub enum Store {
 }
 
 enum Connection {
-    /// Its next message is its hello.
-    New(Source),
+    New(Box<Newcomer>),
     /// The store is being asked for its room.
     Waiting(Box<Arrival>),
     /// It is uploading a saved game.
@@ -109,6 +117,7 @@ impl Hub {
     /// A relay with no rooms yet. `seed` and `secret` must be random.
     pub fn with(setup: Setup, seed: u64, secret: [u8; 16]) -> Self {
         let (rooms, connections, lookups, wait_deadlines) = Default::default();
+        let mut entropy = Entropy::new(&secret);
         let places = Places::within(&setup.limits);
         Self {
             setup,
@@ -119,22 +128,30 @@ impl Hub {
             connections,
             lookups,
             wait_deadlines,
+            newcomer_deadlines: VecDeque::new(),
             relays: Vec::new(),
             outputs: VecDeque::new(),
             room_outputs: Outbox::default(),
             founders: Founders::default(),
             rate_limiter: RateLimiter::new(&setup.limits),
             referee: None,
-            udp: Listener::within(secret, setup.limits, places.clone()),
+            udp: Listener::within(entropy.bytes(), setup.limits, places.clone()),
             places,
             next_memory_check: Time::ZERO,
+            key: setup.key.unwrap_or_else(|| RelaySecret::new(entropy.bytes())),
+            entropy,
             rng: Rng::new(seed),
         }
     }
 
+    /// The key that it proves to its clients.
+    pub fn key(&self) -> RelayKey {
+        self.key.public()
+    }
+
     /// In rooms of these games that open from now on, the holder of `secret` outvotes everybody.
     pub fn trust(&mut self, secret: [u8; 16], games: Vec<(Label, u32)>) {
-        self.referee = Some((PlayerId::of(&secret), games));
+        self.referee = Some((Identity::new(&secret).id(), games));
     }
 
     /// Each of these games can have its default room even if another game's has a password.
@@ -142,12 +159,18 @@ impl Hub {
         self.games = games;
     }
 
-    /// Says where a connection comes from. Without this it counts as the relay's own machine.
-    pub fn handle_connect(&mut self, connection: ConnectionId, from: IpAddr) {
-        self.connections.insert(connection, Connection::New(Source::of(from)));
+    /// Takes a new connection that carries whole messages. With a `binding` it has had its handshake.
+    pub fn handle_connect(
+        &mut self,
+        connection: ConnectionId,
+        from: IpAddr,
+        binding: Option<Binding>,
+        now: Time,
+    ) {
+        self.await_newcomer(connection, Source::of(from), binding, now);
     }
 
-    /// Takes a message. A connection's first is its hello. After [`Output::Close`] it has none.
+    /// Takes a message, which its driver has decrypted if [`Output::Encrypt`] has asked for that.
     pub fn handle_message(&mut self, connection: ConnectionId, bytes: &[u8], now: Time) {
         let taken = match self.connections.get(&connection) {
             Some(&Connection::In(room, id)) => {
@@ -157,16 +180,12 @@ impl Hub {
                     room.handle_message(id, bytes, now);
                 });
             }
-            Some(Connection::New(source)) => self.greet(connection, *source, bytes, now),
+            Some(Connection::New(it)) => self.hear_newcomer(connection, **it, bytes, now),
             Some(Connection::Founding) => self.take_saved_part(connection, bytes, now),
             Some(Connection::Waiting(_)) => {
                 Err(Cause::Invalid.because("it spoke before its welcome"))
             }
-            None => {
-                let address = self.udp.any_address(connection);
-                let source = address.map_or(Source::LOCAL, |address| Source::of(address.ip()));
-                self.greet(connection, source, bytes, now)
-            }
+            None => Ok(()),
         };
         self.reject(connection, taken, now);
     }
@@ -189,6 +208,12 @@ impl Hub {
     fn take_udp_events(&mut self, now: Time) {
         while let Some(event) = self.udp.poll_event() {
             match event {
+                Event::Request(id, request) => {
+                    let Some(address) = self.udp.any_address(id) else { continue };
+                    let newcomer = self.await_newcomer(id, Source::of(address.ip()), None, now);
+                    let answered = self.answer_request(id, newcomer, &request, now);
+                    self.reject(id, answered, now);
+                }
                 Event::Message(id, message) if self.udp.is_open(id) => {
                     self.handle_message(id, &message, now)
                 }
@@ -250,6 +275,7 @@ impl Hub {
             self.close(label.clone(), now);
         }
         self.end_waits(now);
+        self.drop_slow_newcomers(now);
         self.take_udp_events(now);
     }
 
@@ -278,8 +304,9 @@ impl Hub {
     /// When [`handle_timeout`](Self::handle_timeout) and the polls after it are next due.
     pub fn poll_timeout(&self) -> Option<Time> {
         let rooms = [self.rooms.next_due(), self.rooms.next_to_leave().map(|(due, _)| due)];
-        let wait = self.wait_deadlines.front().map(|(until, _)| *until);
-        let others = [wait, self.udp.poll_timeout(), self.founders.next_deadline()];
+        let [wait, hello] = [&self.wait_deadlines, &self.newcomer_deadlines]
+            .map(|deadlines| deadlines.front().map(|(until, _)| *until));
+        let others = [wait, hello, self.udp.poll_timeout(), self.founders.next_deadline()];
         rooms.into_iter().chain(others).flatten().min()
     }
 
@@ -364,7 +391,7 @@ impl Hub {
         match &forgotten {
             Connection::Founding => self.founders.remove(connection),
             Connection::Waiting(arrival) => {
-                let lookup = self.lookups.get_mut(&arrival.hello.header.room);
+                let lookup = self.lookups.get_mut(&arrival.visitor.hello.header.room);
                 lookup.into_iter().for_each(|it| it.waiting.retain(|id| *id != connection));
             }
             Connection::New(_) | Connection::In(..) => {}

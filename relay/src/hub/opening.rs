@@ -1,6 +1,6 @@
 //! Rooms entering memory and leaving it.
 
-use tickwire_protocol::wire::{Proof, Seal, ToClient};
+use tickwire_protocol::wire::{Seal, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Label, Time};
 
 use super::{Connection, Hub};
@@ -139,10 +139,6 @@ impl Hub {
         self.open(room, aside, now)
     }
 
-    pub(super) fn seal(&mut self, proof: Option<Proof>) -> Option<Seal> {
-        proof.map(|proof| Seal::new(proof, self.rng.next_u64()))
-    }
-
     fn terms(&self, header: &Header, seal: Option<Seal>) -> Terms {
         let game = (header.game.clone(), header.rules);
         let referee = self.referee.as_ref().filter(|(_, games)| games.contains(&game));
@@ -150,7 +146,7 @@ impl Hub {
             limits: self.setup.limits,
             referee: referee.map(|(id, _)| *id),
             seal,
-            defers_unzipping: self.setup.unzips,
+            defers_unzipping: self.setup.has_workers,
             is_stored: self.setup.store.is_some(),
         }
     }

@@ -1,4 +1,4 @@
-//! Rate limits for each address: on hellos, new rooms and wrong passwords.
+//! Rate limits for each address: on handshakes, hellos, new rooms and wrong passwords.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -16,6 +16,7 @@ const TURNOVER_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
+    Handshake,
     Hello,
     NewRoom,
     WrongPassword,
@@ -23,16 +24,18 @@ pub enum Action {
 
 pub struct RateLimiter {
     /// In the order of [`Action`], as is each record.
-    rates: [Rate; 3],
+    rates: [Rate; 4],
     /// Addresses that do not fit in the map share the record under `None`.
-    records: BTreeMap<Option<Source>, [Allowance; 3]>,
+    records: BTreeMap<Option<Source>, [Allowance; 4]>,
     next_sweep: Time,
 }
 
 impl RateLimiter {
     pub fn new(limits: &Limits) -> Self {
+        let connections = Rate { count: limits.connections_per_address as u32, per: TURNOVER_TIME };
         let rates = [
-            Rate { count: limits.connections_per_address as u32, per: TURNOVER_TIME },
+            connections,
+            connections,
             Rate { count: limits.new_rooms_per_minute, per: MINUTE },
             Rate { count: limits.wrong_passwords_per_minute, per: MINUTE },
         ];
@@ -66,7 +69,7 @@ impl RateLimiter {
         }
     }
 
-    fn record(&mut self, source: Source, now: Time) -> &mut [Allowance; 3] {
+    fn record(&mut self, source: Source, now: Time) -> &mut [Allowance; 4] {
         if now >= self.next_sweep {
             self.next_sweep = now + TURNOVER_TIME;
             self.records.retain(|_, record| !record.iter().all(|left| left.is_whole(now)));
@@ -79,7 +82,7 @@ impl RateLimiter {
 
 fn too_many(action: Action, source: Source) -> Rejection {
     let what = match action {
-        Action::Hello => "connections",
+        Action::Handshake | Action::Hello => "connections",
         Action::NewRoom => "new rooms",
         Action::WrongPassword => "wrong passwords",
     };

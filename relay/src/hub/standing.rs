@@ -1,6 +1,6 @@
 //! The room that a relay always offers, and how its options meet what is stored under its name.
 
-use tickwire_protocol::wire::Proof;
+use tickwire_protocol::wire::Seal;
 use tickwire_protocol::{Checkpoint, Header, Label, Time};
 
 use super::{Hub, Store};
@@ -15,7 +15,7 @@ pub struct Standing {
     /// A saved game to start from, once.
     pub from: Option<Checkpoint>,
     /// Replaces the room's password. With none, the room keeps the one that it has.
-    pub proof: Option<Proof>,
+    pub seal: Option<Seal>,
     /// Whether the seed was chosen, so that a stored match with another is another match.
     pub seed_matters: bool,
 }
@@ -31,7 +31,7 @@ impl Standing {
 impl Hub {
     /// Opens the room that is always there, at tick 0 or at a saved state.
     pub fn open_standing_room(&mut self, header: Header, from: Option<Checkpoint>, now: Time) {
-        self.stand(Standing { header, from, proof: None, seed_matters: true }, now);
+        self.stand(Standing { header, from, seal: None, seed_matters: true }, now);
     }
 
     /// Names the standing room. It opens once the store, if there is one, has answered for it.
@@ -58,16 +58,14 @@ impl Hub {
         // In a cluster, another relay with other options may have been running it a moment ago.
         let is_in_play =
             self.setup.store == Some(Store::Shared) && !stored.tail.roster().players().is_empty();
-        let has_password = stored.metadata.seal.is_some_and(|seal| seal.opens_to(own.proof));
 
         if !is_asked_for && !is_in_play && !self.is_standing_overruled {
             tracing::warn!(%room, "the standing room is asked for with another game, rules, settings, seed or a saved game, so its match is set aside: the old options bring it back");
             self.ask(room, Request::SetAside);
             return Ok(());
         }
-        if own.proof.is_some() && !has_password && !self.is_standing_overruled {
-            let seal = self.seal(own.proof);
-            self.ask(room, Request::Guard(seal));
+        if own.seal.is_some() && own.seal != stored.metadata.seal && !self.is_standing_overruled {
+            self.ask(room, Request::Guard(own.seal));
             return Ok(());
         }
         if is_asked_for {
@@ -75,7 +73,7 @@ impl Hub {
         } else {
             tracing::warn!(%room, "the standing room goes on with the options that it had, not with this relay's");
         }
-        if own.proof.is_none() && stored.metadata.seal.is_some() {
+        if own.seal.is_none() && stored.metadata.seal.is_some() {
             tracing::warn!(%room, "the standing room keeps its password, until `admin password --remove`");
         }
         self.forget_standing_save(room);
@@ -97,9 +95,8 @@ impl Hub {
             self.ask(room, Request::BringBack(earlier.id, inherited));
             return Ok(());
         }
-        let same = inherited.filter(|seal| own.proof.is_none() || seal.opens_to(own.proof));
-        let seal = same.or_else(|| self.seal(own.proof));
-        if own.proof.is_none() && seal.is_some() {
+        let seal = own.seal.or(inherited);
+        if own.seal.is_none() && seal.is_some() {
             tracing::warn!(%room, "the standing room keeps its password, until `admin password --remove`");
         }
         self.forget_standing_save(room);

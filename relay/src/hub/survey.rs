@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::net::IpAddr;
 
-use tickwire_protocol::wire::Lateness;
+use tickwire_protocol::wire::{Lateness, Salt, Seal};
 use tickwire_protocol::{Header, Label, Password, Time};
 use tickwire_sim::Player;
 
@@ -39,6 +39,8 @@ pub struct Census {
 pub struct Reader {
     pub room: Option<Label>,
     pub password: Option<Password>,
+    /// What the password gives, once [`Withheld::Unstretched`] has asked for that.
+    pub seal: Option<Seal>,
     pub from: IpAddr,
 }
 
@@ -64,6 +66,8 @@ pub enum Withheld {
     NoSuchRoom,
     Password,
     TooManyGuesses,
+    /// Ask again with the password's seal for this room and salt, which is too slow to work out here.
+    Unstretched(Label, Salt),
 }
 
 impl Hub {
@@ -75,14 +79,18 @@ impl Hub {
             None => entries.max_by_key(|entry| (entry.room.seal().is_none(), rank(entry, now))),
         };
         let room = &entry.ok_or(Withheld::NoSuchRoom)?.room;
-        if room.seal().is_some() {
-            let is_right = |given: &Password| room.opens_to(Some(given.proof(&room.header().room)));
-            reader.judge(is_right, &mut self.rate_limiter, now).map_err(
+        if let Some(seal) = room.seal() {
+            // Before the stretching, this only turns away an address that has guessed too often.
+            let may_be_right = |_: &Password| reader.seal.is_none_or(|own| own == seal);
+            reader.judge(may_be_right, &mut self.rate_limiter, now).map_err(
                 |(withheld, rejection)| {
                     self.outputs.extend(rejection.map(Rejection::count));
                     withheld
                 },
             )?;
+            reader
+                .seal
+                .ok_or_else(|| Withheld::Unstretched(room.header().room.clone(), seal.salt()))?;
         }
         Ok(room.excerpt())
     }
@@ -100,7 +108,7 @@ impl Hub {
             header: own.header.clone(),
             is_standing: true,
             is_in_memory: false,
-            has_password: own.proof.is_some(),
+            has_password: own.seal.is_some(),
             is_held: true,
             played_ms: 0,
             tick: 0,

@@ -27,9 +27,10 @@ impl Room {
     }
 
     pub(super) fn handle_report(&mut self, id: PlayerId, tick: Tick, hash: StateHash, now: Time) {
-        let Some(member) = self.members.get(&id).filter(|member| member.has_state()) else {
+        let Some(member) = self.members.get_mut(&id).filter(|member| member.has_state()) else {
             return;
         };
+        member.passed = member.passed.max(tick);
         let stream = &mut self.stream;
         if let Ok(index) = stream.votes.binary_search_by_key(&tick, |vote| vote.tick) {
             stream.votes[index].report(id, hash, member.reputation(now));

@@ -1,6 +1,6 @@
 //! Clients arriving, being given a state to start from, and going.
 
-use tickwire_protocol::wire::{Hello, Lane, Lineage, Position, Start, ToClient};
+use tickwire_protocol::wire::{Lane, Lineage, Position, Start, ToClient, Visitor, Welcome};
 use tickwire_protocol::{Header, Line, Time};
 use tickwire_sim::PlayerId;
 
@@ -24,11 +24,17 @@ impl Room {
     pub fn handle_hello(
         &mut self,
         connection: ConnectionId,
-        hello: &Hello,
+        visitor: &Visitor,
         now: Time,
     ) -> Result<Option<PlayerId>, Rejection> {
-        let id = PlayerId::of(&hello.secret);
-        self.check_hello(id, hello)?;
+        let hello = &visitor.hello;
+        self.check_hello(visitor)?;
+        if let Some(secret) = &hello.former_secret
+            && self.former_ids.claim(visitor.id, secret, &self.stream.roster)
+        {
+            self.keep();
+        }
+        let id = self.id_of(visitor);
         if self
             .members
             .get(&id)
@@ -58,7 +64,7 @@ impl Room {
         self.clock = self.clock.take().or(Some(self.new_clock(now)));
         self.stream.seats.withdraw(id);
         self.stream.seats.mark_present(id);
-        if self.roster().players().iter().any(|player| player.id == id) {
+        if self.is_seated(id) {
             self.note_sitting();
         }
         self.welcome(id, hello.resume);
@@ -66,12 +72,14 @@ impl Room {
         Ok(self.members.contains_key(&id).then_some(id))
     }
 
-    fn check_hello(&self, id: PlayerId, hello: &Hello) -> Result<(), Rejection> {
+    fn check_hello(&self, visitor: &Visitor) -> Result<(), Rejection> {
+        let id = self.id_of(visitor);
         let Header { room, seats, .. } = &self.header;
         let most = usize::from(*seats) + self.terms.limits.spectators;
-        Err(if !self.opens_to(hello.proof) && self.terms.referee != Some(id) {
+        Err(if !visitor.opens(self.terms.seal) && self.terms.referee != Some(id) {
             Cause::Password.because(format_args!("it lacks the password of room {room}"))
-        } else if let Err(other) = Origin::of(&self.header).admits(hello, self.terms.seal.is_some())
+        } else if let Err(other) =
+            Origin::of(&self.header).admits(visitor, self.terms.seal.is_some())
         {
             other
         } else if self.members.len() >= most && !self.knows(id) {
@@ -159,8 +167,9 @@ impl Room {
             self.lineage.holds(at) && (self.stream.history.floor()..=head).contains(&at.tick)
         });
         let (header, lineage) = (self.header.clone(), self.lineage.clone());
-        let (resumed, has_password) = (resume.is_some(), self.terms.seal.is_some());
-        self.send(id, &ToClient::Welcome { header, lineage, head, resumed, has_password });
+        let (resumed, limits) = (resume.is_some(), self.terms.limits.for_room(header.rate));
+        let welcome = Welcome { header, lineage, head, resumed, player: id, limits };
+        self.send(id, &ToClient::Welcome(Box::new(welcome)));
         self.send(id, &ToClient::Seating(self.stream.seats.seating(id)));
         match resume {
             Some(at) => self.send_history(id, at.tick),
@@ -177,6 +186,7 @@ impl Room {
             self.stream.votes.iter_mut().for_each(|vote| vote.exclude(id));
         }
         member.round += 1;
+        (member.passed, member.probed) = (0, None);
         member.progress = Progress::CatchingUp;
         member.base = Some((base.serial, base.tick()));
         member.answers_after = self.stream.tick;
@@ -212,6 +222,7 @@ impl Room {
             _ => {
                 (member.progress, self.audience.may_need_repair) = (Progress::Stuck, true);
                 self.stream.sync_wanted |= member.may_request(now);
+                member.note_failure(now);
             }
         }
     }

@@ -31,6 +31,12 @@ pub struct Member {
     pub base: Option<(u64, Tick)>,
     /// Reports up to this tick are about ticks that closed before the client took part.
     pub answers_after: Tick,
+    /// The highest tick that it is known to have got through.
+    pub passed: Tick,
+    /// The tick that it was last asked that about.
+    pub probed: Option<Tick>,
+    /// Whether it has said goodbye, and only waits for its last commands to run.
+    pub is_leaving: bool,
     pub upload: Option<Upload>,
     /// Whether it has ever kept the room waiting for an upload.
     pub stalled_upload: bool,
@@ -50,6 +56,8 @@ pub enum Progress {
     },
     /// It could load none of the room's snapshots, and waits for another.
     Stuck,
+    /// The game crashed in this tick. It waits for a later snapshot, or for the room to go back.
+    Crashed(Tick),
 }
 
 impl Member {
@@ -67,6 +75,9 @@ impl Member {
             round: 0,
             base: None,
             answers_after: 0,
+            passed: 0,
+            probed: None,
+            is_leaving: false,
             upload: None,
             stalled_upload: false,
             next_lateness: now,
@@ -91,7 +102,11 @@ impl Member {
     }
 
     pub fn has_state(&self) -> bool {
-        self.progress != Progress::Stuck
+        !matches!(self.progress, Progress::Stuck | Progress::Crashed(_))
+    }
+
+    pub fn crashed_at(&self) -> Option<Tick> {
+        if let Progress::Crashed(tick) = self.progress { Some(tick) } else { None }
     }
 
     /// Whether it runs the ticks as they come, rightly or not.

@@ -2,7 +2,7 @@
 
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, PING_INTERVAL};
-use tickwire_protocol::wire::{Lateness, Ping, ToClient, ToRelay};
+use tickwire_protocol::wire::{Directive, Lateness, Ping, ToClient, ToRelay};
 use tickwire_sim::{Invalid, Plain, PlayerId};
 
 use super::Room;
@@ -20,7 +20,7 @@ impl Room {
     }
 
     pub(super) fn expel(&mut self, id: PlayerId, reason: Invalid, now: Time) {
-        self.stream.seats.stand(id);
+        self.stream.seats.expel(id);
         self.turn_out(id, reason.into(), now);
     }
 
@@ -41,7 +41,10 @@ impl Room {
                 let command = member.codebook.decode(&mut &coded[..])?;
                 check_command(&command, &self.terms.limits)?;
                 let furthest = self.stream.tick + self.header.ticks_in(MAX_COMMAND_LEAD);
-                self.stream.seats.queue(id, number, tick.min(furthest), command)?;
+                // With no seat, it was given up while the command was on its way. `Seating` tells what ran.
+                if let Some(holder) = self.stream.seats.holder(id) {
+                    holder.queue_command(number, tick.min(furthest), command)?;
+                }
             }
             ToRelay::Report { round, tick, hash } if round == member.round => {
                 self.handle_report(id, tick, hash, now);
@@ -67,30 +70,61 @@ impl Room {
                 if self.stream.snapshots.latest().tick() > tick {
                     self.start(id, StartFrom::Latest);
                 } else {
-                    self.stream.sync_wanted = true;
+                    self.stream.sync_wanted |= self.is_seated(id) || self.terms.referee == Some(id);
                 }
             }
             ToRelay::Sit(name) => self.stream.seats.sit(id, name),
             ToRelay::Stand => self.stream.seats.stand(id),
-            ToRelay::Sync => self.stream.sync_wanted |= member.may_request(now),
-            // Ownership may have passed while the order was on its way, so this is no offence.
-            ToRelay::Order(order) => {
-                let owner = self.stream.roster.players().first().filter(|_| self.header.has_owner);
-                if let Some(owner) = owner.filter(|owner| owner.id == id) {
-                    self.stream.seats.order(owner.seat, order);
-                }
+            // A sync makes every client reload, which no spectator may ask of the players.
+            ToRelay::Sync => {
+                self.stream.sync_wanted |= member.may_request(now) && self.is_seated(id)
             }
+            ToRelay::Order { number, directive } => self.handle_order(id, number, directive)?,
             ToRelay::Goodbye => {
                 self.stream.seats.stand(id);
-                self.dismiss(id, &ToClient::Closing("goodbye".into()), now);
+                member.is_leaving = true;
+                if !self.stream.seats.holder(id).is_some_and(|holder| holder.has_queue()) {
+                    self.let_go(id, now);
+                }
             }
-            // From an earlier round, or too soon after another request.
+            ToRelay::Crashed { round, tick } if round == member.round => {
+                self.handle_crash(id, tick, now)?;
+            }
+            ToRelay::Passed(tick) => member.passed = member.passed.max(tick),
+            // From an earlier round, too soon after another request, or from a later release.
             ToRelay::Report { .. }
             | ToRelay::Unloadable { .. }
             | ToRelay::CaughtUp { .. }
-            | ToRelay::Skip(_) => {}
+            | ToRelay::Crashed { .. }
+            | ToRelay::Skip(_)
+            | ToRelay::Unknown => {}
         }
         Ok(())
+    }
+
+    fn handle_order(
+        &mut self,
+        id: PlayerId,
+        number: u64,
+        directive: Directive,
+    ) -> Result<(), Invalid> {
+        // A client can be wrong about who owns the room, so another's order is no offence.
+        let owner = self.stream.roster.players().first().filter(|_| self.header.has_owner);
+        let counts = owner.is_some_and(|owner| owner.id == id) && directive != Directive::Unknown;
+        let Some(holder) = self.stream.seats.holder(id) else { return Ok(()) };
+        holder.queue_order(number, counts.then_some(directive))?;
+        let done = holder.orders_done();
+        if number < done {
+            self.send(id, &ToClient::Ordered(done));
+        }
+        Ok(())
+    }
+
+    /// Closes the connection of `id`, if it has said goodbye.
+    pub(super) fn let_go(&mut self, id: PlayerId, now: Time) {
+        if self.members.get(&id).is_some_and(|member| member.is_leaving) {
+            self.dismiss(id, &ToClient::Closing("goodbye".into()), now);
+        }
     }
 
     fn handle_ping(&mut self, id: PlayerId, ping: Ping, now: Time) -> Result<(), Invalid> {

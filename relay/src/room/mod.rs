@@ -3,7 +3,10 @@
 mod audience;
 mod checks;
 mod clock;
+mod crashes;
+mod former_ids;
 mod history;
+mod holder;
 mod joining;
 mod leavers;
 mod member;
@@ -20,13 +23,14 @@ mod vote;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use tickwire_protocol::wire::{Lineage, Proof, Seal, TickCodec, ToClient};
+use tickwire_protocol::wire::{Lineage, Seal, TickCodec, ToClient, Visitor};
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
 use tickwire_sim::{PlayerId, Roster, StateHash, Tick};
 
 use crate::{ConnectionId, Limits, Output};
 use audience::Audience;
 use clock::Clock;
+use former_ids::FormerIds;
 use history::History;
 use member::Member;
 pub use outbox::{Item, Outbox};
@@ -50,6 +54,7 @@ pub struct Room {
     /// What its ticks are counted from, if it shares a relay with other rooms.
     origin: Option<Time>,
     members: BTreeMap<PlayerId, Member>,
+    former_ids: FormerIds,
     audience: Audience,
     arrivals: u64,
     is_held: bool,
@@ -65,7 +70,7 @@ pub struct Terms {
     pub limits: Limits,
     /// Outvotes everybody, and needs no password.
     pub referee: Option<PlayerId>,
-    /// The salted hash of the room's password, if it has one.
+    /// What the room keeps of its password, if it has one.
     pub seal: Option<Seal>,
     /// Whether the driver carries out [`Output::Unzip`].
     pub defers_unzipping: bool,
@@ -87,6 +92,8 @@ struct Stream {
     /// The recent results, to judge reports that come late.
     settled: VecDeque<(Tick, StateHash)>,
     evidence: Vec<uploads::Evidence>,
+    /// While a client has crashed, until when the voters who have not are waited for.
+    crash_deadline: Option<Time>,
     last_sync: Option<Tick>,
     sync_wanted: bool,
     /// Lets a room that is at its history limit close one sync tick.
@@ -109,6 +116,7 @@ impl Stream {
             votes: VecDeque::new(),
             settled: VecDeque::new(),
             evidence: Vec::new(),
+            crash_deadline: None,
             last_sync: None,
             sync_wanted: false,
             one_more_tick: false,
@@ -137,6 +145,7 @@ impl Room {
             clock: None,
             origin: None,
             members,
+            former_ids: FormerIds::default(),
             audience: Audience::default(),
             arrivals: 0,
             is_held: false,
@@ -179,16 +188,18 @@ impl Room {
         self.terms.seal
     }
 
-    /// Whether `proof` is the room's password, or it has none.
-    pub fn opens_to(&self, proof: Option<Proof>) -> bool {
-        self.terms.seal.is_none_or(|seal| seal.opens_to(proof))
+    /// Who `visitor` is in this room.
+    pub fn id_of(&self, visitor: &Visitor) -> PlayerId {
+        self.former_ids.id_of(visitor.id)
     }
 
     /// Whether `id` has a seat or a connection, or is the referee.
     pub fn knows(&self, id: PlayerId) -> bool {
-        self.members.contains_key(&id)
-            || self.terms.referee == Some(id)
-            || self.roster().players().iter().any(|player| player.id == id)
+        self.members.contains_key(&id) || self.terms.referee == Some(id) || self.is_seated(id)
+    }
+
+    fn is_seated(&self, id: PlayerId) -> bool {
+        self.roster().players().iter().any(|player| player.id == id)
     }
 
     /// Takes all that the room has asked its driver to do.

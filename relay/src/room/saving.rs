@@ -6,6 +6,7 @@ use tickwire_protocol::{Header, Line};
 use tickwire_sim::{Event, Plain, PlayerId, Tick};
 
 use super::Room;
+use super::former_ids::FormerIds;
 use super::leavers::Leave;
 use crate::Output;
 use crate::limits::{SAVE_AFTER_SITTING, SAVE_EVERY};
@@ -21,6 +22,8 @@ pub struct Metadata {
     pub(super) kicked: Vec<PlayerId>,
     #[serde(default)]
     pub(super) leavers: Vec<Leave>,
+    #[serde(default)]
+    pub(super) former_ids: FormerIds,
     /// Whether the room holds its name. In version 1 every room did.
     #[serde(default = "yes")]
     pub is_held: bool,
@@ -39,8 +42,18 @@ fn yes() -> bool {
 impl Metadata {
     /// That of a match which has been set aside. It knows no tick, no branch and no leaver.
     pub fn new(id: u64, played_ms: u64) -> Self {
-        let (lineage, (seal, kicked, leavers)) = (Lineage::new(id, 0), Default::default());
-        Self { lineage, seal, kicked, leavers, is_held: true, tick: Line::MAX_TICK, played_ms }
+        let (lineage, (seal, kicked, leavers, former_ids)) =
+            (Lineage::new(id, 0), Default::default());
+        Self {
+            lineage,
+            seal,
+            kicked,
+            leavers,
+            former_ids,
+            is_held: true,
+            tick: Line::MAX_TICK,
+            played_ms,
+        }
     }
 
     /// The id that tells its match from any other.
@@ -144,6 +157,7 @@ impl Room {
             seal,
             kicked,
             leavers,
+            former_ids: self.former_ids.clone(),
             is_held,
             tick: self.tick(),
             played_ms: self.played_ms(),
@@ -152,7 +166,14 @@ impl Room {
 
     /// Somebody has taken a seat, or come back to one.
     pub(super) fn note_sitting(&mut self) {
-        if !std::mem::replace(&mut self.is_held, true) && self.terms.is_stored {
+        if !std::mem::replace(&mut self.is_held, true) {
+            self.keep();
+        }
+    }
+
+    /// Has the store take the room's metadata now, and not only with its next log or save.
+    pub(super) fn keep(&mut self) {
+        if self.is_held && self.terms.is_stored {
             self.outputs.push_back(Output::Keep(Box::new((self.header.clone(), self.metadata()))));
         }
     }

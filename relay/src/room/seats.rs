@@ -1,16 +1,15 @@
-//! Who holds which seat, and their commands until those get a tick.
+//! Who holds which seat, and what each adds to a tick.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
-use smallvec::SmallVec;
-use tickwire_protocol::wire::Seating;
-use tickwire_protocol::wire::limits::{MAX_QUEUED_BYTES, MAX_QUEUED_COMMANDS};
+use siphasher::sip::SipHasher13;
+use tickwire_protocol::wire::{Directive, Seating, ToClient};
 use tickwire_protocol::{Header, Time};
-use tickwire_sim::{Event, Invalid, LeaveReason, Name, Order, Plain, PlayerId, Roster, Seat, Tick};
+use tickwire_sim::{Event, LeaveReason, Name, Plain, PlayerId, Roster, Seat, Tick};
 
+use super::holder::Holder;
 use super::leavers::Leavers;
-use crate::limits::{COMMAND_OVERHEAD_BYTES, SEAT_BURST_BYTES};
+use crate::limits::THROTTLED_TIME;
 
 /// Requests are only noted here, and become events when a tick closes. So however fast a client
 /// sends them, it adds a bounded number of events to a tick.
@@ -20,24 +19,6 @@ pub struct Seats {
     /// Players who have asked for a seat, first come first.
     waiting: Vec<(PlayerId, Name)>,
     leavers: Leavers,
-    /// The owner's latest lock and pause orders, which wait for the next tick.
-    lock: Option<Event<Plain>>,
-    pause: Option<Event<Plain>>,
-}
-
-struct Holder {
-    seat: Seat,
-    since: Tick,
-    /// Commands that wait for their tick. There is seldom more than one, which needs no allocation.
-    queue: SmallVec<[(Tick, Plain); 1]>,
-    queued_bytes: usize,
-    ran: u64,
-    allowance_bytes: usize,
-    /// When the link was lost, or will count as lost unless the player comes.
-    absent_since: Option<Time>,
-    /// Whether the stream last said that they are away.
-    shown_away: bool,
-    leaving: Option<LeaveReason>,
 }
 
 impl Seats {
@@ -57,12 +38,9 @@ impl Seats {
             while self.holders.contains_key(&id) {
                 id = PlayerId::of(id.to_string().as_bytes());
             }
-            let holder = Holder {
-                ran: player.commands,
-                absent_since: Some(if player.away { now } else { expected }),
-                shown_away: player.away,
-                ..Holder::new(player.seat, tick)
-            };
+            let mut holder = Holder::new(player.seat, tick);
+            (holder.ran, holder.shown_away) = (player.commands, player.away);
+            holder.absent_since = Some(if player.away { now } else { expected });
             self.holders.insert(id, holder);
         }
     }
@@ -73,6 +51,7 @@ impl Seats {
                 seat: holder.seat,
                 since: holder.since,
                 accepted: holder.accepted(),
+                next_order: holder.next_order,
             },
             None => {
                 Seating::Watching { ran: self.leavers.last_leave(id).map_or(0, |(ran, _)| ran) }
@@ -80,27 +59,12 @@ impl Seats {
         }
     }
 
-    pub fn order(&mut self, owner: Seat, order: Order) {
-        match order {
-            Order::Lock(locked) => self.lock = Some(Event::Lock { seat: owner, locked }),
-            Order::Pause(paused) => self.pause = Some(Event::Pause { seat: owner, paused }),
-            Order::Kick(seat) => {
-                for holder in
-                    self.holders.values_mut().filter(|holder| holder.seat == seat && seat != owner)
-                {
-                    holder.leaving = Some(LeaveReason::Kicked);
-                }
-            }
-            _ => {}
-        }
+    pub fn holder(&mut self, id: PlayerId) -> Option<&mut Holder> {
+        self.holders.get_mut(&id)
     }
 
     /// Refuses those who have asked for a seat and cannot have one, and returns what to tell them.
     pub fn turn_away(&mut self, header: &Header, locked: bool) -> Vec<(PlayerId, Seating)> {
-        let locked = self
-            .lock
-            .as_ref()
-            .map_or(locked, |order| matches!(order, Event::Lock { locked: true, .. }));
         let mut refusals = Vec::new();
         for (id, name) in std::mem::take(&mut self.waiting) {
             let staying = self.holders.values().filter(|holder| holder.leaving.is_none()).count();
@@ -136,6 +100,12 @@ impl Seats {
         }
     }
 
+    /// Frees the seat without running what it has queued.
+    pub fn expel(&mut self, id: PlayerId) {
+        self.stand(id);
+        self.holder(id).into_iter().for_each(Holder::clear_queue);
+    }
+
     pub fn mark_absent(&mut self, id: PlayerId, now: Time) {
         if let Some(holder) = self.holders.get_mut(&id) {
             holder.absent_since.get_or_insert(now);
@@ -148,49 +118,23 @@ impl Seats {
         }
     }
 
-    /// Queues a command for `tick` or later. Clients keep to the queue's limits themselves, and
-    /// refuse their player at once, so breaking them is an error.
-    pub fn queue(
-        &mut self,
-        id: PlayerId,
-        number: u64,
-        tick: Tick,
-        command: Plain,
-    ) -> Result<(), Invalid> {
-        // The sender left its seat while the command was on its way. `Seating` tells it what ran.
-        let Some(holder) = self.holders.get_mut(&id) else { return Ok(()) };
-        if number < holder.accepted() || holder.leaving.is_some() {
-            return Ok(());
-        }
-        if number > holder.accepted() {
-            return Err(Invalid::new("a command was sent out of order"));
-        }
-        let queued_bytes = holder.queued_bytes + command.as_bytes().len();
-        if holder.queue.len() >= MAX_QUEUED_COMMANDS || queued_bytes > MAX_QUEUED_BYTES {
-            return Err(Invalid::new("commands were sent faster than the room takes them"));
-        }
-        holder.queued_bytes = queued_bytes;
-        holder.queue.push((tick, command));
-        Ok(())
-    }
-
     pub fn is_resuming(&self) -> bool {
-        matches!(self.pause, Some(Event::Pause { paused: false, .. }))
+        self.holders.values().any(|it| it.next_directive() == Some(Directive::Pause(false)))
     }
 
     /// When a room that is paused, or whose clock is stopped, has to close a tick all the same.
     pub fn next_change(&self, header: &Header) -> Option<Time> {
         let due = |holder: &Holder| match (holder.absent_since, holder.shown_away) {
-            _ if holder.leaving.is_some() => Some(Time::ZERO),
+            _ if holder.leaving.is_some() || holder.next_directive().is_some() => Some(Time::ZERO),
             (None, shown_away) => shown_away.then_some(Time::ZERO),
             (Some(since), false) => Some(since),
             (Some(_), true) => holder.grace_end(header),
         };
-        let asked = !self.waiting.is_empty() || self.lock.is_some() || self.pause.is_some();
+        let asked = !self.waiting.is_empty();
         self.holders.values().filter_map(due).chain(asked.then_some(Time::ZERO)).min()
     }
 
-    /// The events of `tick`, and the players to tell about their seats.
+    /// The events of `tick`, and what to tell the players about their seats.
     pub fn close_tick(
         &mut self,
         header: &Header,
@@ -198,38 +142,71 @@ impl Seats {
         tick: Tick,
         earned_bytes: usize,
         now: Time,
-    ) -> (Vec<Event<Plain>>, Vec<(PlayerId, Seating)>) {
-        let lock = self.lock.take().filter(
-            |order| !matches!(order, Event::Lock { locked, .. } if *locked == roster.locked),
-        );
-        let pause = self.pause.take().filter(
-            |order| !matches!(order, Event::Pause { paused, .. } if *paused == roster.paused),
-        );
-        let commands_run = !roster.paused || pause.is_some();
-        let (mut events, mut news) = (Vec::from_iter(lock.into_iter().chain(pause)), Vec::new());
-        let orders = events.len();
-        self.holders.retain(|&id, holder| {
+    ) -> (Vec<Event<Plain>>, Vec<(PlayerId, ToClient)>) {
+        let (mut events, mut news) = (Vec::new(), Vec::new());
+        let is_paused = roster.paused && !self.is_resuming();
+        let (mut order, patience) = (None, header.ticks_in(THROTTLED_TIME));
+        for (&id, holder) in &mut self.holders {
             holder.report_return(&mut events);
-            if commands_run {
-                holder.run_commands(earned_bytes, tick, &mut events);
+            holder.earn(if is_paused { 0 } else { earned_bytes });
+            if !roster.paused {
+                holder.run_commands(tick, &mut events);
             }
-            let Some(reason) = holder.report_absence(header, now, &mut events) else { return true };
-            news.push((id, Seating::Watching { ran: holder.ran }));
+            let directive = holder.take_order(roster.paused);
+            if let Some(directive) = directive {
+                order = Some((id, holder.seat, directive));
+                events.extend(event_of(directive, holder.seat, roster));
+                news.push((id, ToClient::Ordered(holder.orders_done())));
+            }
+            let has_more =
+                roster.paused || directive.is_some_and(|it| it != Directive::Pause(true));
+            if has_more && !is_paused {
+                holder.run_commands(tick, &mut events);
+            }
+            let is_news = u64::from(holder.throttled_ticks) == patience && !is_paused;
+            news.extend(is_news.then_some((id, ToClient::Throttled)));
+        }
+        shuffle_seats(&mut events, header.seed, tick, order.map(|(_, seat, it)| (seat, it)));
+
+        if let Some((owner, _, Directive::Kick(id))) = order
+            && let Some(holder) = self.holders.get_mut(&id).filter(|_| id != owner)
+        {
+            holder.leaving = Some(LeaveReason::Kicked);
+        }
+        let before_leaves = events.len();
+        self.holders.retain(|&id, holder| {
+            let reason = holder.report_absence(header, is_paused, now, &mut events);
+            let Some(reason) = reason else { return true };
+            news.push((id, ToClient::Seating(Seating::Watching { ran: holder.ran })));
             self.leavers.note(id, holder.ran, reason);
             false
         });
-        events[orders..].sort_by_key(Event::seat);
+        events[before_leaves..].sort_by_key(Event::seat);
+        // Those who wait were judged before this order, so they are judged again.
+        if !matches!(order, Some((.., Directive::Lock(true) | Directive::Kick(_)))) {
+            self.seat_newcomers(header, tick, &mut events, &mut news);
+        }
+        (events, news)
+    }
 
+    fn seat_newcomers(
+        &mut self,
+        header: &Header,
+        tick: Tick,
+        events: &mut Vec<Event<Plain>>,
+        news: &mut Vec<(PlayerId, ToClient)>,
+    ) {
         for (id, name) in std::mem::take(&mut self.waiting) {
-            let Some(seat) = self.free_seat(header) else {
-                news.push((id, Seating::Full));
+            // Somebody who is leaving has the seat until their last commands have run.
+            let Some(seat) = self.free_seat(header).filter(|_| !self.holders.contains_key(&id))
+            else {
+                self.waiting.push((id, name));
                 continue;
             };
             self.holders.insert(id, Holder::new(seat, tick));
             events.push(Event::Join { seat, name, id });
-            news.push((id, self.seating(id)));
+            news.push((id, ToClient::Seating(self.seating(id))));
         }
-        (events, news)
     }
 
     /// Forgets the request of a player whose connection has gone.
@@ -244,69 +221,32 @@ impl Seats {
     }
 }
 
-impl Holder {
-    fn new(seat: Seat, since: Tick) -> Self {
-        Self {
-            seat,
-            since,
-            queue: SmallVec::new(),
-            queued_bytes: 0,
-            ran: 0,
-            allowance_bytes: SEAT_BURST_BYTES,
-            absent_since: None,
-            shown_away: false,
-            leaving: None,
-        }
+/// The event of an order, unless it changes nothing or is a kick, which shows as a leave.
+fn event_of(directive: Directive, seat: Seat, roster: &Roster) -> Option<Event<Plain>> {
+    match directive {
+        Directive::Lock(locked) if locked != roster.locked => Some(Event::Lock { seat, locked }),
+        Directive::Pause(paused) if paused != roster.paused => Some(Event::Pause { seat, paused }),
+        _ => None,
     }
+}
 
-    fn accepted(&self) -> u64 {
-        self.ran.saturating_add(self.queue.len() as u64)
-    }
-
-    fn grace_end(&self, header: &Header) -> Option<Time> {
-        Some(self.absent_since? + Duration::from_millis(header.grace_ms.into()))
-    }
-
-    fn report_return(&self, events: &mut Vec<Event<Plain>>) {
-        if self.shown_away && self.absent_since.is_none() {
-            events.push(Event::Back { seat: self.seat });
+/// Gives the seats an order of their own in each tick, so that none acts first more often than
+/// another. It follows from the seed and the tick. Each seat's events stay in their order.
+fn shuffle_seats(
+    events: &mut [Event<Plain>],
+    seed: u64,
+    tick: Tick,
+    order: Option<(Seat, Directive)>,
+) {
+    events.sort_by_cached_key(|event| match order {
+        // Nobody's command may fall within the pause.
+        Some((owner, Directive::Pause(paused))) if owner == event.seat() => {
+            if paused {
+                u64::MAX
+            } else {
+                0
+            }
         }
-    }
-
-    fn run_commands(&mut self, earned_bytes: usize, tick: Tick, events: &mut Vec<Event<Plain>>) {
-        self.allowance_bytes = (self.allowance_bytes + earned_bytes).min(SEAT_BURST_BYTES);
-        let cost = |command: &Plain| command.as_bytes().len() + COMMAND_OVERHEAD_BYTES;
-        let runs = |(wanted, command): &&(Tick, Plain)| {
-            let left = self.allowance_bytes.checked_sub(cost(command)).filter(|_| *wanted <= tick);
-            left.map(|left| self.allowance_bytes = left).is_some()
-        };
-        let count = self.queue.iter().take_while(runs).count();
-        if count == 0 {
-            return;
-        }
-        for (_, command) in self.queue.drain(..count) {
-            self.queued_bytes -= command.as_bytes().len();
-            self.ran = self.ran.saturating_add(1);
-            events.push(Event::Do { seat: self.seat, command });
-        }
-    }
-
-    /// Returns why the seat is free now, if it is.
-    fn report_absence(
-        &mut self,
-        header: &Header,
-        now: Time,
-        events: &mut Vec<Event<Plain>>,
-    ) -> Option<LeaveReason> {
-        let timed_out = self.grace_end(header).is_some_and(|end| now >= end);
-        let reason = self.leaving.or(timed_out.then_some(LeaveReason::Timeout));
-        let absent = self.absent_since.is_some_and(|since| now >= since);
-        if let Some(reason) = reason {
-            events.push(Event::Leave { seat: self.seat, reason });
-        } else if !self.shown_away && absent {
-            events.push(Event::Away { seat: self.seat });
-        }
-        self.shown_away = absent;
-        reason
-    }
+        _ => SipHasher13::new_with_keys(seed, tick).hash(&[event.seat().0]),
+    });
 }

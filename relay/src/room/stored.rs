@@ -86,7 +86,7 @@ impl Stored {
         let since_metadata = tail.header().duration_of(tick.saturating_sub(metadata.tick));
         let played_ms = metadata.played_ms.saturating_add(since_metadata.as_millis() as u64);
         let (lineage, (kicked, leavers)) = (tail.lineage().clone(), tail.leavers.lists());
-        let metadata = Metadata { lineage, kicked, leavers, tick, played_ms, ..*metadata };
+        let metadata = Metadata { lineage, kicked, leavers, tick, played_ms, ..metadata.clone() };
         Ok((Self { tail, metadata, is_saved: false }, damage))
     }
 
@@ -104,7 +104,7 @@ impl Room {
     /// Goes on with a stored room, under its password. See [`resume`](Self::resume) for `tag`.
     pub fn reopen(Stored { tail, metadata, is_saved }: Stored, tag: u32, terms: Terms) -> Self {
         let mut room = Self::resume(tail, tag, Terms { seal: metadata.seal, ..terms });
-        room.is_held = true;
+        (room.is_held, room.former_ids) = (true, metadata.former_ids);
         room.stream.played.earlier_ms = metadata.played_ms;
         room.stream.played.saved_at = is_saved.then_some(metadata.tick);
         room

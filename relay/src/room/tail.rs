@@ -75,6 +75,18 @@ impl Tail {
 
     /// Takes the next message from the room, and keeps it if it is part of the stream.
     pub fn push(&mut self, message: &ToClient, bytes: &Bytes) -> Result<(), Invalid> {
+        self.push_unbounded(message, bytes)?;
+        if self.history.bytes_after(self.base_tick()) > 2 * MAX_HISTORY_BYTES {
+            return Err(Invalid::new("the stream has gone on for too long without a snapshot"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn push_unbounded(
+        &mut self,
+        message: &ToClient,
+        bytes: &Bytes,
+    ) -> Result<(), Invalid> {
         let is_news = |tick: &Tick| (self.settled + 1..=self.tick).contains(tick);
         match message {
             ToClient::Tick(bytes) => self.push_tick(bytes)?,
@@ -83,9 +95,6 @@ impl Tail {
             _ => return Ok(()),
         }
         self.history.push(self.tick, bytes);
-        if self.history.bytes_after(self.base_tick()) > 2 * MAX_HISTORY_BYTES {
-            return Err(Invalid::new("the stream has gone on for too long without a snapshot"));
-        }
         Ok(())
     }
 
@@ -110,6 +119,19 @@ impl Tail {
         self.history.forget_old(tick, resumable, MAX_HISTORY_BYTES);
     }
 
+    fn into_stream(self) -> Stream {
+        Stream {
+            tick: self.tick,
+            written: self.tick,
+            roster: self.roster,
+            seats: Seats::remembering(self.leavers),
+            codec: self.codec,
+            history: self.history,
+            sync_wanted: !self.syncs.is_empty(),
+            ..Stream::new(Base::new(0, self.base))
+        }
+    }
+
     pub(crate) fn base_tick(&self) -> Tick {
         self.base.as_ref().map_or(0, |base| base.tick)
     }
@@ -121,19 +143,21 @@ impl Room {
     ///
     /// [`Branch`]: tickwire_protocol::wire::Branch
     pub fn resume(tail: Tail, tag: u32, terms: Terms) -> Self {
-        let Tail { mut header, mut lineage, base, history, codec, tick, roster, .. } = tail;
-        lineage.fork(tick, tag);
+        let (mut header, mut lineage) = (tail.header.clone(), tail.lineage.clone());
+        lineage.fork(tail.tick, tag);
         header.epoch = lineage.branch.epoch;
-        let stream = Stream {
-            tick,
-            written: tick,
-            roster,
-            seats: Seats::remembering(tail.leavers),
-            codec,
-            history,
-            sync_wanted: !tail.syncs.is_empty(),
-            ..Stream::new(Base::new(0, base))
-        };
-        Self::around(header, lineage, stream, terms)
+        Self::around(header, lineage, tail.into_stream(), terms)
+    }
+
+    /// Goes on with `tail`, which is the room's own stream only up to `sound`. It has no clients.
+    pub(super) fn branch_after_crash(&mut self, tail: Tail, sound: Tick) {
+        // Among peers two sides of a split can crash apart, so the tick tells their branches apart.
+        self.lineage.fork(sound, tail.tick as u32);
+        self.header.epoch = self.lineage.branch.epoch;
+        self.lineage.crash_epoch = Some(self.header.epoch);
+        let played = std::mem::take(&mut self.stream.played);
+        self.stream = Stream { played, ..tail.into_stream() };
+        self.arrivals = 0;
+        self.doubt_save();
     }
 }

@@ -1,6 +1,6 @@
 //! What a room does on each beat of its clock.
 
-use tickwire_protocol::wire::ToClient;
+use tickwire_protocol::wire::{Seating, ToClient};
 use tickwire_protocol::{Line, Time};
 use tickwire_sim::{Event, Tick, TickEvents};
 
@@ -15,9 +15,6 @@ use crate::{Cause, Count, Output};
 impl Room {
     /// Closes the ticks that are due.
     pub fn handle_timeout(&mut self, now: Time) {
-        if self.clock.is_none() && self.poll_timeout().is_some_and(|due| now >= due) {
-            self.close_tick(now);
-        }
         while let Some(due) = self.clock.as_mut().and_then(|clock| clock.beat(&self.header, now)) {
             let tick = self.stream.tick;
             self.answer_pings();
@@ -25,6 +22,10 @@ impl Room {
             self.settle_polls(now);
             self.tend_repairs(now);
             self.tend_referee(now);
+            self.tend_crashes(now);
+            if self.clock.is_none() {
+                break;
+            }
             let history_fill = self.history_fill();
             if history_fill >= 2 {
                 self.start_afresh("no client has supplied a snapshot", now);
@@ -33,6 +34,10 @@ impl Room {
             }
             self.outputs
                 .extend((self.stream.tick > tick).then_some(Output::Count(Count::Tick(due))));
+        }
+        // A room with no client closes only the ticks that its last commands and leaves need.
+        while self.clock.is_none() && self.poll_timeout().is_some_and(|due| now >= due) {
+            self.close_tick(now);
         }
     }
 
@@ -61,8 +66,7 @@ impl Room {
 
     fn close_tick(&mut self, now: Time) {
         let tick = self.stream.tick + 1;
-        let earned_bytes =
-            self.terms.limits.command_bytes_per_second / usize::from(self.header.rate);
+        let earned_bytes = self.terms.limits.for_room(self.header.rate).command_bytes_per_tick;
         let (events, news) = self.stream.seats.close_tick(
             &self.header,
             &self.stream.roster,
@@ -88,9 +92,7 @@ impl Room {
         } else if tick - self.stream.written >= self.header.ticks_in(QUIET_LINE_EVERY) {
             self.write_quiet();
         }
-        for (id, seating) in news {
-            self.send(id, &ToClient::Seating(seating));
-        }
+        news.iter().for_each(|(id, message)| self.send(*id, message));
         if !self.members.is_empty() && (events.sync || self.header.is_check(tick)) {
             self.open_poll(events.sync, now);
         }
@@ -104,6 +106,11 @@ impl Room {
             self.note_played_tick();
         }
         self.save_if_due();
+        for (id, message) in news {
+            if let ToClient::Seating(Seating::Watching { .. }) = message {
+                self.let_go(id, now);
+            }
+        }
     }
 
     /// Whether `tick` is a sync tick.

@@ -27,6 +27,9 @@ pub struct Config {
     /// memory. A standing room with another game, rules or settings, or with a saved game, sets the
     /// stored one aside.
     pub reopens: bool,
+    /// The file with the relay's lasting key, which is made if it is missing. With none, the key is
+    /// kept beside the rooms: in NATS, or in the folder if the relay [reopens](Self::reopens) them.
+    pub key_file: Option<PathBuf>,
     /// Where Prometheus reads `/metrics`, if anywhere.
     pub metrics: Option<SocketAddr>,
     /// The operator's API, if it is to be served.
@@ -97,6 +100,7 @@ impl Default for Config {
             inspect: None,
             logs: None,
             reopens: false,
+            key_file: None,
             metrics: None,
             limits: Limits::default(),
             admin: None,
@@ -144,6 +148,9 @@ pub enum Error {
     /// One of the [`CertificateFiles`] cannot be read or used.
     #[error("cannot use {} for TLS", .0.display())]
     Certificate(PathBuf, #[source] io::Error),
+    /// The file with the relay's key cannot be read or made.
+    #[error("cannot use {} as the relay's key", .0.display())]
+    Key(PathBuf, #[source] io::Error),
     /// [`Config::inspect`] is taken or not this machine's.
     #[error("cannot open the inspect port on {0}")]
     Inspect(SocketAddr, #[source] io::Error),

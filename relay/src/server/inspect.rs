@@ -21,7 +21,7 @@ use super::inputs::Input;
 use super::origins::{Host, Origins};
 use super::reader_queue::Subscription;
 use super::requests::{Request, Response, answer_one, credentials, header_text, text, with};
-use super::worker::accept;
+use super::worker::{accept, stretch};
 use crate::hub::survey::{Reader, Withheld};
 use crate::limits::MAX_INSPECT_READERS;
 use crate::places::Places;
@@ -35,6 +35,8 @@ const QUIET_UNTIL_PROBE: Duration = Duration::from_secs(2);
 
 /// How long a terminal that is being shown nothing has to name a room.
 const TYPING_TIME: Duration = Duration::from_secs(60);
+
+static STRETCHING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
 /// What every reader of one port has in common.
 pub struct Port {
@@ -74,9 +76,22 @@ async fn subscribe(
     from: IpAddr,
 ) -> Option<Result<Subscription, Withheld>> {
     let Ok((room, password)) = choice else { return Some(Err(Withheld::NoSuchRoom)) };
-    let (reply, subscription) = oneshot::channel();
-    inputs.send(Input::Subscribe(Reader { room, password, from }, reply)).await.ok()?;
-    subscription.await.ok()
+    let ask = async |room, seal| {
+        let (reader, (reply, subscription)) =
+            (Reader { room, password: password.clone(), seal, from }, oneshot::channel());
+        inputs.send(Input::Subscribe(reader, reply)).await.ok()?;
+        subscription.await.ok()
+    };
+    let Some(password) = &password else { return ask(room, None).await };
+    // One at a time, so that a guesser's next password is turned away before it is stretched.
+    let _turn = STRETCHING.lock().await;
+    match ask(room, None).await? {
+        Err(Withheld::Unstretched(room, salt)) => {
+            let seal = stretch(password.clone(), room.clone(), salt).await?;
+            ask(Some(room), Some(seal)).await
+        }
+        answer => Some(answer),
+    }
 }
 
 async fn serve_http(
@@ -108,7 +123,7 @@ async fn serve_http(
             }
             Err(Withheld::NoSuchRoom) => text(StatusCode::NOT_FOUND, NO_SUCH_ROOM),
             Err(Withheld::TooManyGuesses) => text(StatusCode::TOO_MANY_REQUESTS, TOO_MANY_GUESSES),
-            Err(Withheld::Password) => {
+            Err(Withheld::Password | Withheld::Unstretched(..)) => {
                 let words = "The room has a password: give it with any user name.";
                 let response = text(StatusCode::UNAUTHORIZED, words);
                 with(response, header::WWW_AUTHENTICATE, r#"Basic realm="room""#)
@@ -160,7 +175,7 @@ async fn serve_terminal(
             Err(withheld) => {
                 let words = match withheld {
                     Withheld::NoSuchRoom => NO_SUCH_ROOM,
-                    Withheld::Password => {
+                    Withheld::Password | Withheld::Unstretched(..) => {
                         "The room has a password: type its name, a space and the password."
                     }
                     Withheld::TooManyGuesses => TOO_MANY_GUESSES,

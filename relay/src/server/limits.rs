@@ -34,6 +34,8 @@ pub const LOGGED_REFUSALS: Rate = Rate { count: 30, per: Duration::from_mins(1) 
 pub const MAX_SCRAPERS: usize = 16;
 /// Large snapshots that wait to be unzipped. The rooms ask again for any more.
 pub const MAX_WAITING_UNZIPS: usize = 16;
+/// Handshakes and hellos that wait to be checked: under a second's work. Any more are told to retry.
+pub const MAX_WAITING_AUTH_JOBS: usize = 2048;
 
 /// Failures of a store that are logged. The metrics count them all.
 pub const LOGGED_FAILURES: Rate = Rate { count: 30, per: Duration::from_mins(1) };

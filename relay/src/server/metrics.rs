@@ -47,6 +47,7 @@ pub struct Metrics {
     pub shed_rooms: Counter,
     pub nats_up: Gauge,
     turned_away: By<Counter>,
+    crashes: By<Counter>,
     connections: Gauge,
     rooms: Gauge,
     rooms_bytes: Gauge,
@@ -85,6 +86,7 @@ impl Metrics {
                 "failed_checks",
                 "Times that a client's state differed from its room's",
             ),
+            crashes: add(to, "crashes", "Times that a game crashed for a whole room"),
             turned_away: add(to, "turned_away", "Clients refused or dropped"),
             received_bytes: add(to, "received_bytes", "Payload from clients"),
             sent_bytes: add(to, "sent_bytes", "Payload to clients"),
@@ -103,7 +105,13 @@ impl Metrics {
         };
         // A series that starts at 1 shows no increase.
         Cause::ALL.into_iter().for_each(|cause| _ = metrics.turned_away(cause.name()));
+        [false, true].into_iter().for_each(|has_stopped| _ = metrics.crashes(has_stopped));
         metrics
+    }
+
+    pub fn crashes(&self, has_stopped: bool) -> Counter {
+        self.crashes
+            .get_or_create_owned(&[("outcome", if has_stopped { "stopped" } else { "recovered" })])
     }
 
     pub fn turned_away(&self, cause: &'static str) -> Counter {

@@ -1,5 +1,5 @@
 //! The relay on real sockets. One thread runs every room, with UDP and the WebSockets. HTTP,
-//! WebTransport, the stores and unzipping have others, so that none of them can make a tick late.
+//! WebTransport, the stores, handshakes and unzipping have others, so that none of them can make a tick late.
 
 mod admin;
 #[cfg(feature = "cluster")]
@@ -11,6 +11,7 @@ mod driver;
 mod inputs;
 mod inspect;
 mod inspector;
+mod key_file;
 mod limits;
 mod logs;
 mod metrics;
@@ -32,20 +33,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures_util::future::{OptionFuture, join3};
-use tickwire_protocol::Time;
+use tickwire_protocol::{RelayKey, RelaySecret, Time};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc::{self, Sender, UnboundedSender};
 
 use crate::limits::Memory;
+use crate::store::folder::ROOMS;
 use crate::store::keeper::Policy;
 use crate::store::writer::WriterLimits;
-use crate::{Hub, Setup, Standing, Store, Unzip};
+use crate::{AuthJob, Hub, Setup, Standing, Store};
 pub use config::{Admin, CertificateFiles, Config, Error, Referee};
 use directory::Directory;
 use driver::{Driver, Helpers};
 use inputs::INPUT_QUEUE;
 pub use inspector::Inspector;
-use limits::{LOG_FILE_TIME, MAX_WAITING_UNZIPS};
+use limits::{LOG_FILE_TIME, MAX_WAITING_AUTH_JOBS, MAX_WAITING_UNZIPS};
 use news::{News, StoreKind};
 use origins::Origins;
 pub use origins::PageUrl;
@@ -66,6 +68,7 @@ pub struct Relay {
     metrics: Option<SocketAddr>,
     admin: Option<SocketAddr>,
     logs: Option<PathBuf>,
+    key: RelaySecret,
     /// The workers stop in this order. The rooms stop first, while the others can still send their
     /// last messages.
     workers: Vec<Worker>,
@@ -76,6 +79,11 @@ impl Relay {
     pub fn start(config: Config) -> Result<Self, Error> {
         let limits = config.limits;
         limits.validate().map_err(Error::Limits)?;
+        config
+            .standing_room
+            .iter()
+            .try_for_each(|header| header.validate())
+            .map_err(Error::Room)?;
         let ports = Ports::bind(config.listen)?;
         let bind = |address: Option<SocketAddr>, error: fn(_, _) -> Error| {
             address.map(|address| bind_tcp(address).map_err(|why| error(address, why))).transpose()
@@ -91,11 +99,12 @@ impl Relay {
             metrics: metrics?,
             admin: admin?,
             logs: None,
+            key: key_file::random()?,
             workers: Vec::new(),
         };
 
-        let hub = hub(&config)?;
         let (helpers, origins) = relay.start_helpers(&config)?;
+        let (hub, key) = (hub(&config, relay.key)?, relay.key());
         let (sender, inputs) = mpsc::channel(INPUT_QUEUE);
         let (store, places) = (helpers.stores.keeping_rooms(), hub.places());
         let mut driver = Driver::new(hub, ports.datagrams, helpers)?;
@@ -134,8 +143,9 @@ impl Relay {
             let port = inspect::Port { origins, handshake_time: time_limit };
             let readers = readers?.map(|it| inspect::accept_readers(it, port, inputs.clone()));
             let scrapers = scrapers?.map(|it| metrics::accept_scrapers(it, time_limit, inputs));
-            let admins =
-                admins?.zip(config.admin).map(|(port, it)| admin::serve(port, it.token, directory));
+            let admins = admins?
+                .zip(config.admin)
+                .map(|(port, it)| admin::serve(port, it.token, key.into(), directory));
             let operators = join3(
                 OptionFuture::from(readers),
                 OptionFuture::from(scrapers),
@@ -152,9 +162,14 @@ impl Relay {
     fn start_helpers(&mut self, config: &Config) -> Result<(Helpers, Arc<Origins>), Error> {
         let (tell, news) = mpsc::unbounded_channel();
         let referee_calls = config.referee.as_ref().map(|referee| referee.calls.clone());
-        let unzips = self.start_unzipper(tell.clone())?;
+        let unzips = self.start_worker("unzip", MAX_WAITING_UNZIPS, tell.clone(), |unzip| {
+            News::Verdict(crate::Unzip::run(unzip))
+        })?;
+        let auth_jobs = self.start_worker("auth", MAX_WAITING_AUTH_JOBS, tell.clone(), |job| {
+            News::Auth(AuthJob::run(job))
+        })?;
         let (stores, spare_rooms) = Default::default();
-        let mut helpers = Helpers { stores, unzips, referee_calls, spare_rooms, news };
+        let mut helpers = Helpers { stores, unzips, auth_jobs, referee_calls, spare_rooms, news };
 
         let limits = &config.limits;
         let backlog_bytes = limits.memory_for(Memory::Unwritten);
@@ -180,6 +195,8 @@ impl Relay {
             self.logs = Some(folder);
         }
 
+        let given_key = self.read_key(config)?;
+        self.key = given_key.unwrap_or(self.key);
         let origins =
             Origins::new(self.listen, config.public_url.clone(), config.allowed_origins.clone());
         let origins = match &config.cluster {
@@ -191,7 +208,8 @@ impl Relay {
                 let spare_rooms = helpers.spare_rooms.clone();
                 let member =
                     cluster::Member { page, origins: origins.clone(), spare_rooms, news: tell };
-                let (store, workers) = cluster::join(config, policy(true), member)?;
+                let (store, workers, key) = cluster::join(config, policy(true), member, given_key)?;
+                self.key = key;
                 let (log_bytes, log_time) = (cluster::LOG_BYTES, cluster::LOG_TIME);
                 helpers.stores.add(
                     StoreKind::Nats,
@@ -212,15 +230,44 @@ impl Relay {
         Ok((helpers, origins))
     }
 
-    fn start_unzipper(&mut self, news: UnboundedSender<News>) -> io::Result<Sender<Unzip>> {
-        let (unzips, mut waiting) = mpsc::channel::<Unzip>(MAX_WAITING_UNZIPS);
+    /// The key in the operator's file, or else in the folder that keeps the rooms.
+    fn read_key(&self, config: &Config) -> Result<Option<RelaySecret>, Error> {
+        let folder = self.logs.as_ref().filter(|_| store_of(config) == Some(Store::Own));
+        let own = folder.map(|folder| folder.join(ROOMS).join("relay.key"));
+        let Some(path) = config.key_file.clone().or(own) else { return Ok(None) };
+        match key_file::load_or_create(&path) {
+            // A full disk must not keep the stored rooms from being played.
+            Err(why) if why.kind() == io::ErrorKind::StorageFull && config.key_file.is_none() => {
+                tracing::warn!(
+                    "the relay's key cannot be stored, so its links last for this run alone: {why}"
+                );
+                Ok(None)
+            }
+            loaded => loaded.map(Some).map_err(|why| Error::Key(path, why)),
+        }
+    }
+
+    /// Starts a thread that does jobs in turn, and tells the driver what has come of each.
+    fn start_worker<J: Send + 'static>(
+        &mut self,
+        name: &str,
+        most_waiting: usize,
+        news: UnboundedSender<News>,
+        run: fn(J) -> News,
+    ) -> io::Result<Sender<J>> {
+        let (jobs, mut waiting) = mpsc::channel(most_waiting);
         let work = async move {
-            while let Some(unzip) = waiting.recv().await {
-                let _ = news.send(News::Verdict(unzip.run()));
+            while let Some(job) = waiting.recv().await {
+                let _ = news.send(run(job));
             }
         };
-        self.workers.push(Worker::start("unzip", |stop| Ok(until(stop, work)))?);
-        Ok(unzips)
+        self.workers.push(Worker::start(name, |stop| Ok(until(stop, work)))?);
+        Ok(jobs)
+    }
+
+    /// The key that it proves to its clients. Give it to them, so that they accept no other relay.
+    pub fn key(&self) -> RelayKey {
+        self.key.public()
     }
 
     /// Where clients connect.
@@ -259,10 +306,11 @@ fn store_of(config: &Config) -> Option<Store> {
     config.cluster.as_ref().map(|_| Store::Shared).or(own)
 }
 
-fn hub(config: &Config) -> Result<Hub, Error> {
+fn hub(config: &Config, key: RelaySecret) -> Result<Hub, Error> {
     let mut secret = [0; 16];
     let seed = getrandom::fill(&mut secret).and_then(|()| getrandom::u64());
-    let setup = Setup { limits: config.limits, store: store_of(config), unzips: true };
+    let setup =
+        Setup { limits: config.limits, store: store_of(config), has_workers: true, key: Some(key) };
     let mut hub = Hub::with(setup, seed.map_err(io::Error::other)?, secret);
     if let Some(referee) = &config.referee {
         hub.trust(referee.secret, referee.games.clone());
@@ -270,10 +318,10 @@ fn hub(config: &Config) -> Result<Hub, Error> {
     hub.know_games(config.games.clone());
     hub.places().trust_proxies(&config.trusted_proxies);
     if let Some(header) = config.standing_room.clone() {
-        header.validate().map_err(Error::Room)?;
-        let proof = config.standing_password.as_ref().map(|password| password.proof(&header.room));
+        let password = config.standing_password.as_ref();
+        let seal = password.map(|password| password.key(&header.room, key.public().into()).seal());
         let (from, seed_matters) = (config.standing_from.clone(), config.standing_seed_matters);
-        hub.stand(Standing { header, from, proof, seed_matters }, Time::ZERO);
+        hub.stand(Standing { header, from, seal, seed_matters }, Time::ZERO);
     }
     Ok(hub)
 }

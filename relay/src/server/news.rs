@@ -2,8 +2,8 @@
 
 use tickwire_protocol::Label;
 
-use crate::Verdict;
 use crate::store::keeper::Event;
+use crate::{AuthResult, Verdict};
 
 #[cfg_attr(not(feature = "cluster"), expect(dead_code))]
 pub enum News {
@@ -16,6 +16,7 @@ pub enum News {
     Relays(Vec<String>),
     NatsUp(bool),
     Verdict(Verdict),
+    Auth(AuthResult),
 }
 
 /// Which store a message or a metric is about.

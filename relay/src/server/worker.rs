@@ -7,6 +7,8 @@ use std::time::Duration;
 use hyper::StatusCode;
 use socket2::SockRef;
 use tickwire_protocol::wire::udp::FULL;
+use tickwire_protocol::wire::{Salt, Seal};
+use tickwire_protocol::{Label, Password};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Builder;
 use tokio::sync::oneshot;
@@ -94,6 +96,11 @@ pub async fn until(stop: Stop, work: impl Future<Output = ()>) {
         _ = stop => {}
         () = work => {}
     }
+}
+
+/// Works out a password's seal on another thread, as that takes some tens of milliseconds.
+pub async fn stretch(password: Password, room: Label, salt: Salt) -> Option<Seal> {
+    tokio::task::spawn_blocking(move || password.key(&room, salt).seal()).await.ok()
 }
 
 /// Gives each connection a task of its own, and closes those that get no place at once.

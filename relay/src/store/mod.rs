@@ -24,7 +24,7 @@ mod sums;
 pub mod writer;
 
 use serde::{Deserialize, Serialize};
-use tickwire_protocol::wire::{Hello, Seal};
+use tickwire_protocol::wire::{Seal, Visitor};
 use tickwire_protocol::{Header, Label};
 use tickwire_sim::{Invalid, StateHash};
 
@@ -108,11 +108,12 @@ impl Origin {
     }
 
     /// Turns away a client that has come for something else, saying what the room plays.
-    pub(crate) fn admits(&self, hello: &Hello, has_password: bool) -> Result<(), Rejection> {
+    pub(crate) fn admits(&self, visitor: &Visitor, has_password: bool) -> Result<(), Rejection> {
+        let hello = &visitor.hello;
         let (Self { game, rules, .. }, theirs) = (self, &hello.header);
         let why = if *game != theirs.game {
             format!("plays {game}, not {}: choose another room", theirs.game)
-        } else if hello.proof.is_some() && !has_password {
+        } else if visitor.has_password() && !has_password {
             format!(
                 "is taken: it plays {game} with no password, so leave yours out or choose another room"
             )

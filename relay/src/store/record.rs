@@ -299,6 +299,13 @@ impl Record {
         Some(())
     }
 
+    /// Replaces the seals that version 1 stored, which are quick to guess at.
+    pub fn upgrade_seals(&mut self) {
+        let current = self.current.iter_mut().map(|current| &mut current.metadata.seal);
+        let seals = self.matches.iter_mut().map(|it| &mut it.seal).chain(current);
+        seals.flatten().for_each(|seal| *seal = seal.upgraded());
+    }
+
     /// Forgets the matches for which `goes` holds. It is told which is the current one.
     pub fn remove_matches(&mut self, goes: impl Fn(&Match, bool) -> bool) {
         let current = self.current_match().map(|current| current.id);

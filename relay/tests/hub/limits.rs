@@ -1,13 +1,11 @@
 //! Each limit binds where it is set, and only whom it should.
 
-use std::hash::Hasher;
 use std::time::Duration;
 
-use siphasher::sip::SipHasher13;
 use tickwire_protocol::Line;
-use tickwire_protocol::wire::udp::{Dialler, FULL, Handshake};
-use tickwire_protocol::wire::{Lane, Link, Ping, Side, ToRelay};
-use tickwire_relay::{Limits, Output};
+use tickwire_protocol::wire::udp::{Dialler, FULL};
+use tickwire_protocol::wire::{Entropy, Initiator, Lane, Ping, Records, ToClient, ToRelay};
+use tickwire_relay::{ConnectionId, Limits, Output};
 
 use crate::support::{FRIEND, Relay, STRANGER, hello, state};
 
@@ -75,7 +73,7 @@ fn an_idle_room_leaves_memory_and_the_standing_one_does_not() {
 fn a_room_full_of_spectators_still_takes_its_players_back() {
     let mut relay = Relay::within(|limits| limits.spectators = 1);
     let mut player = hello("a", 0, None);
-    player.header.grace_ms = 5000;
+    player.hello.header.grace_ms = 5000;
     let seated = relay.sit(&player);
     relay.hang_up(seated);
     let fates = [1, 2, 3, 4].map(|who| relay.knock(STRANGER, &hello("a", who, None)));
@@ -136,7 +134,7 @@ fn a_large_snapshot_is_unzipped_elsewhere_even_if_it_claims_to_be_small() {
     let (large, has_snapshot) = (state(1 << 20), |relay: &Relay| {
         relay.lines.iter().any(|line| matches!(line, Line::Snapshot(_)))
     });
-    let mut relay = Relay::with(|setup| setup.unzips = true);
+    let mut relay = Relay::with(|setup| setup.has_workers = true);
     let player = relay.sit(&hello("a", 0, None));
     relay.upload(player, &large, &large.compress());
     let Some(Output::Unzip(unzip)) = relay.other_outputs.pop().filter(|_| !has_snapshot(&relay))
@@ -178,6 +176,7 @@ fn exchange(
 ) -> Result<(), String> {
     let (address, end) = (format!("{STRANGER}:{port}").parse().unwrap(), relay.now + span);
     while relay.now < end {
+        let was_open = client.binding().is_some();
         while let Some(datagram) = client.poll_datagram(relay.now) {
             relay.hub.handle_datagram(address, &datagram, relay.now);
         }
@@ -188,7 +187,12 @@ fn exchange(
             client.handle_datagram(&datagram, relay.now).map_err(|why| why.to_string())?;
         }
         let ping = Ping { backlog_ticks: 0, round_trip_ms: 0, wants_lateness: false };
-        client.send(Lane::Live, ToRelay::Ping(ping).encode());
+        let mut message = ToRelay::Ping(ping).encode();
+        if let Some(binding) = client.binding().filter(|_| !was_open) {
+            let caller = hello("a", port as u8, None);
+            message = caller.identity.sign(caller.hello, &binding);
+        }
+        client.send(Lane::Live, &message);
         relay.now += Duration::from_millis(100);
     }
     Ok(())
@@ -199,8 +203,7 @@ fn over_udp_a_full_relay_says_so_and_one_who_never_reads_loses_their_place() {
     let mut relay = Relay::within(|limits| limits.connections_per_address = 1);
     let second = Duration::from_secs(1);
     let dial = |relay: &mut Relay, port: u16| {
-        let mut client = Dialler::new([port as u8; 8], relay.now);
-        client.send(Lane::Live, hello("a", port as u8, None).encode());
+        let mut client = Dialler::new(&mut Entropy::new(&[port as u8]), None, relay.now);
         exchange(relay, port, &mut client, second, true).map(|()| client)
     };
     let mut first = dial(&mut relay, 1).unwrap();
@@ -211,20 +214,27 @@ fn over_udp_a_full_relay_says_so_and_one_who_never_reads_loses_their_place() {
 }
 
 #[test]
-fn a_handshake_that_names_another_connection_keeps_no_place() {
-    let mut relay = Relay::within(|limits| limits.connections = 1);
-    let (address, now) = (format!("{STRANGER}:1").parse().unwrap(), relay.now);
-    relay.hub.handle_datagram(address, &Dialler::new([1; 8], now).poll_datagram(now).unwrap(), now);
-    let (_, offer) = relay.hub.poll_datagrams(now).next().unwrap();
-    let Some(Handshake::Offer(cookie, key)) = Handshake::decode(&offer) else { panic!("no offer") };
-    // Packet 0 with nothing in it, a wrong id, and the right tag for those.
-    let (signed, mut tag) = ([0, 0, 0, 9, 9, 9, 9], SipHasher13::new_with_key(&key.0));
-    tag.write(&[&2_u64.to_le_bytes()[..], &signed].concat());
-    let sealed = [&signed[..], &tag.finish().to_le_bytes()[..4]].concat();
-    assert!(key.unseal(&Link::new(Side::Relay), Side::Client, &sealed).is_some());
-    relay.hub.handle_datagram(address, &Handshake::Open(cookie, &sealed).encode(), now);
-    assert_eq!(
-        exchange(&mut relay, 2, &mut Dialler::new([2; 8], now), Duration::from_millis(200), true),
-        Ok(())
+fn a_flood_of_handshakes_costs_the_rooms_no_cryptography_and_no_tick() {
+    let mut relay = Relay::with(|setup| {
+        (setup.has_workers, setup.limits.connections_per_address) = (true, 20);
+    });
+    let player = relay.sit(&hello("a", 0, None));
+    relay.holds_jobs = true;
+    let opening = Records::opening(&Initiator::start([1; 32], None).1);
+    let flood = Vec::from_iter((1000..1500).map(ConnectionId));
+    for &id in &flood {
+        relay.hub.handle_connect(id, STRANGER.parse().unwrap(), None, relay.now);
+        relay.hub.handle_message(id, &opening, relay.now);
+    }
+    relay.run(Duration::from_secs(1));
+    let is_job = |output: &&Output| matches!(output, Output::Authenticate(_));
+    assert_eq!(relay.other_outputs.iter().filter(is_job).count(), 20);
+    assert!(
+        flood[20..].iter().all(|id| relay.fate(*id).starts_with("later: too many connections"))
     );
+    assert!(relay.told[&player].iter().filter(|it| matches!(it, ToClient::Tick(_))).count() >= 10);
+
+    relay.run(Limits::default().handshake_time);
+    assert!(flood[..20].iter().all(|id| relay.fate(*id) == "later: its handshake took too long"));
+    assert_eq!(relay.hub.connections(), 1);
 }

@@ -34,8 +34,8 @@ fn a_proof_opens_no_other_room_and_nobody_without_one_replaces_an_empty_room() {
         relay.hang_up(founder);
     }
     let mut thief = hello("den", 1, Some("same"));
-    thief.header.room = "nest".parse().unwrap();
-    thief.unfit = true;
+    thief.hello.header.room = "nest".parse().unwrap();
+    thief.hello.unfit = true;
     assert_eq!(relay.knock(STRANGER, &thief), "wrong password");
     assert_eq!(relay.knock(FRIEND, &hello("nest", 0, Some("same"))), "welcome");
 }

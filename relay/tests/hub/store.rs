@@ -2,18 +2,31 @@
 
 use std::time::Duration;
 
+use tickwire_protocol::Password;
 use tickwire_protocol::wire::{Position, ToClient, ToRelay};
 use tickwire_relay::store::{Answer, Claim};
 use tickwire_relay::{Metadata, Output, Store, Stored};
 use tickwire_sim::Invalid;
 
-use crate::support::{FRIEND, Relay, header, hello, state};
+use crate::support::{Caller, FRIEND, Relay, header, hello, state};
 
 /// As the first release wrote it, for the password `right` and with player 9 kicked.
 const METADATA: &str = r#"{"lineage":{"room_id":7,"branch":{"epoch":1,"tag":5},"forks":[[{"epoch":0,"tag":0},2]]},"seal":{"salt":3,"hash":"9e8e3ab60cdf72879e54274b0ca5ef55"},"kicked":["06232b08dabb5a4fdb466598179349c8"]}"#;
 
+/// As the store hands it over.
 fn metadata() -> Metadata {
-    serde_json::from_str(METADATA).unwrap()
+    let mut stored: Metadata = serde_json::from_str(METADATA).unwrap();
+    stored.seal = stored.seal.map(|seal| seal.upgraded());
+    stored
+}
+
+/// A caller that has been told the salt of that password.
+fn salted(who: u8, password: Option<&str>) -> Caller {
+    let mut caller = hello("den", who, None);
+    let (room, salt) = (&caller.hello.header.room, metadata().seal.unwrap().salt());
+    let key = |text: &str| text.parse::<Password>().unwrap().key(room, salt);
+    caller.identity.passwords.extend(password.map(key));
+    caller
 }
 
 fn answer(relay: &mut Relay, answer: Answer) {
@@ -41,16 +54,17 @@ fn log() -> String {
 #[test]
 fn metadata_of_the_first_release_keeps_the_password_the_kicks_and_the_branches() {
     let mut relay = Relay::with(|setup| setup.store = Some(Store::Own));
-    let mut returning = hello("den", 9, Some("right"));
+    let mut returning = salted(9, Some("right"));
     let branch = serde_json::from_str(r#"{"epoch":0,"tag":0}"#).unwrap();
-    returning.resume = Some(Position { room_id: 7, branch, tick: 2 });
+    returning.hello.resume = Some(Position { room_id: 7, branch, tick: 2 });
+    returning.hello.former_secret = Some([9; 16]);
     let [stranger, kicked] =
-        [hello("den", 1, Some("wrong")), returning].map(|hello| relay.dial(FRIEND, &hello));
+        [salted(1, Some("wrong")), returning].map(|hello| relay.dial(FRIEND, &hello));
     assert_eq!(relay.other_outputs.len(), 1);
     answer(&mut relay, Answer::Found(Some(Box::new(read(&log()).unwrap().0)), Vec::new()));
     assert_eq!(relay.fate(stranger), "wrong password");
     assert!(
-        matches!(&relay.told[&kicked][0], ToClient::Welcome { resumed: true, head: 39, header, .. } if header.epoch == 2)
+        matches!(&relay.told[&kicked][0], ToClient::Welcome(it) if it.resumed && (it.head, it.header.epoch) == (39, 2))
     );
     relay.say(kicked, &ToRelay::Sit("bo".parse().unwrap()));
     relay.run(Duration::from_millis(100));
@@ -65,7 +79,7 @@ fn a_room_whose_match_is_lost_is_created_again_only_with_its_password() {
     for (password, fate) in
         [(None, "wrong password"), (Some("wrong"), "wrong password"), (Some("right"), "welcome")]
     {
-        let visitor = relay.dial(FRIEND, &hello("den", 1, password));
+        let visitor = relay.dial(FRIEND, &salted(1, password));
         let lost = Claim { id: 7, origin: None, seal: metadata().seal };
         answer(&mut relay, Answer::Found(None, vec![lost]));
         assert_eq!(relay.fate(visitor), fate);

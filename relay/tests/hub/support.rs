@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use tickwire_protocol::wire::{Codebook, Hello, Part, ToClient, ToRelay};
+use tickwire_protocol::wire::{Binding, Codebook, Hello, Identity, Part, ToClient, ToRelay};
 use tickwire_protocol::{Header, Line, Password, Time};
 use tickwire_relay::{ConnectionId, Hub, Limits, Output, Setup};
 use tickwire_sim::{Plain, Snapshot, StateBytes};
@@ -16,6 +16,8 @@ pub struct Relay {
     pub now: Time,
     /// What each connection has been told.
     pub told: BTreeMap<ConnectionId, Vec<ToClient>>,
+    /// Whether handshakes and hellos go to `other_outputs`, as if their thread were busy.
+    pub holds_jobs: bool,
     pub lines: Vec<Line>,
     pub other_outputs: Vec<Output>,
 }
@@ -28,11 +30,19 @@ pub fn header(room: &str) -> Header {
     header
 }
 
+#[derive(Clone)]
+pub struct Caller {
+    pub hello: Hello,
+    pub identity: Identity,
+}
+
 /// That of the player numbered `who`.
-pub fn hello(room: &str, who: u8, password: Option<&str>) -> Hello {
+pub fn hello(room: &str, who: u8, password: Option<&str>) -> Caller {
     let header = header(room);
-    let proof = password.map(|text| text.parse::<Password>().unwrap().proof(&header.room));
-    Hello { proof, ..Hello::new(header, [who; 16]) }
+    let mut identity = Identity::new(&[who; 16]);
+    let key = |text: &str| text.parse::<Password>().unwrap().key(&header.room, Default::default());
+    identity.passwords.extend(password.map(key));
+    Caller { hello: Hello::new(header), identity }
 }
 
 pub fn state(bytes: usize) -> StateBytes {
@@ -48,28 +58,29 @@ impl Relay {
         let mut setup = Setup::default();
         change(&mut setup);
         setup.limits.validate().unwrap();
-        let (now, told, lines, other_outputs) = Default::default();
-        Self { hub: Hub::with(setup, 1, [0; 16]), now, told, lines, other_outputs }
+        let (now, told, holds_jobs, lines, other_outputs) = Default::default();
+        Self { hub: Hub::with(setup, 1, [0; 16]), now, told, holds_jobs, lines, other_outputs }
     }
 
-    pub fn dial(&mut self, from: &str, hello: &Hello) -> ConnectionId {
+    pub fn dial(&mut self, from: &str, caller: &Caller) -> ConnectionId {
         let id = ConnectionId(self.told.len() as u64);
         self.told.insert(id, Vec::new());
-        self.hub.handle_connect(id, from.parse().unwrap());
-        self.hub.handle_message(id, &hello.encode(), self.now);
+        self.hub.handle_connect(id, from.parse().unwrap(), Some(Binding::LOCAL), self.now);
+        let hello = caller.identity.sign(caller.hello.clone(), &Binding::LOCAL);
+        self.hub.handle_message(id, &hello, self.now);
         self.collect();
         id
     }
 
     /// Dials, and returns `welcome` or the words of the refusal.
-    pub fn knock(&mut self, from: &str, hello: &Hello) -> String {
-        let id = self.dial(from, hello);
+    pub fn knock(&mut self, from: &str, caller: &Caller) -> String {
+        let id = self.dial(from, caller);
         self.fate(id)
     }
 
     pub fn fate(&self, id: ConnectionId) -> String {
         let words = |message: &ToClient| match message {
-            ToClient::Welcome { .. } => Some("welcome".into()),
+            ToClient::Welcome(_) => Some("welcome".into()),
             ToClient::WrongPassword => Some("wrong password".into()),
             ToClient::Refused(why) => Some(format!("refused: {why}")),
             ToClient::Closing(why) => Some(format!("later: {why}")),
@@ -84,8 +95,8 @@ impl Relay {
         self.collect();
     }
 
-    pub fn sit(&mut self, hello: &Hello) -> ConnectionId {
-        let id = self.dial(FRIEND, hello);
+    pub fn sit(&mut self, caller: &Caller) -> ConnectionId {
+        let id = self.dial(FRIEND, caller);
         self.say(id, &ToRelay::Sit("ada".parse().unwrap()));
         self.run(Duration::from_millis(100));
         id
@@ -140,6 +151,9 @@ impl Relay {
                     self.told.entry(id).or_default().push(ToClient::decode(&message).unwrap())
                 }
                 Output::Line(_, line) => self.lines.push(line),
+                Output::Authenticate(job) if !self.holds_jobs => {
+                    self.hub.handle_auth(job.run(), self.now)
+                }
                 Output::Count(_) | Output::Close(_) => {}
                 other => self.other_outputs.push(other),
             }

@@ -14,7 +14,7 @@ fn lateness(rates: &[u16]) -> Vec<Duration> {
     let (mut relay, mut lateness) = (Relay::within(|_| ()), Vec::new());
     for (index, rate) in rates.iter().enumerate() {
         let mut hello = hello(&format!("room{index}"), 1, None);
-        hello.header.rate = *rate;
+        hello.hello.header.rate = *rate;
         assert_eq!(relay.knock(FRIEND, &hello), "welcome");
         relay.run(Duration::from_micros(1700));
     }

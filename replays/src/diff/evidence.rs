@@ -1,15 +1,20 @@
-//! Reading a desync report.
+//! Reading a report.
 
 use std::{collections::BTreeMap, io::Read};
 
-use tickwire_protocol::Account;
+use tickwire_protocol::{Account, Panic};
 use tickwire_sim::{Invalid, Snapshot, Tick, TickEvents};
 
 use crate::limits::{MAX_HELD_BYTES, MAX_REPORT_TICKS};
 use crate::moments::{Moments, Opening};
 use crate::{Error, annex::Annex, text};
 
-/// What a report holds.
+pub enum Report {
+    Desync(Box<Evidence>),
+    Crash(Box<Opening>, BTreeMap<Tick, TickEvents>, Panic),
+}
+
+/// What a desync's report holds.
 pub struct Evidence {
     pub opening: Opening,
     pub ticks: BTreeMap<Tick, TickEvents>,
@@ -18,7 +23,7 @@ pub struct Evidence {
     pub room_state: Option<Snapshot>,
 }
 
-impl Evidence {
+impl Report {
     pub fn read(report: impl Read) -> Result<Self, Error> {
         let mut moments = Moments::with_annex(text::decode(report)?.0);
         let opening = moments.next_part()?.expect("every log has a first part");
@@ -35,8 +40,17 @@ impl Evidence {
             return Err(refusal(format!("it has a second header, on line {}", second.number)));
         }
 
-        let Annex { account, own_state, room_state } = moments.into_annex();
-        let mut account = account.ok_or_else(|| refusal("it has no `desync` line".into()))?;
+        let Annex { account, own_state, room_state, panic } = moments.into_annex();
+        if let Some(panic) = panic {
+            if !(first + 1..=first + MAX_REPORT_TICKS).contains(&panic.tick) {
+                return Err(refusal(format!(
+                    "its crash is not within {MAX_REPORT_TICKS} ticks after tick {first}"
+                )));
+            }
+            return Ok(Self::Crash(Box::new(opening), ticks, panic));
+        }
+        let mut account =
+            account.ok_or_else(|| refusal("it has no `desync` line and no `crash` line".into()))?;
         account.agreed = account.agreed.max(first);
         let Account { tick, agreed, .. } = account;
         if tick <= agreed {
@@ -48,7 +62,7 @@ impl Evidence {
         if account.own_hash == account.room_hash {
             return Err(refusal("the client's hash in it is the room's".into()));
         }
-        Ok(Self { opening, ticks, account, own_state, room_state })
+        Ok(Self::Desync(Box::new(Evidence { opening, ticks, account, own_state, room_state })))
     }
 }
 

@@ -1,5 +1,6 @@
-//! Explaining a desync report.
+//! Explaining the report of a desync or a crash.
 
+mod crash;
 mod evidence;
 mod wording;
 
@@ -8,12 +9,23 @@ use std::{collections::BTreeMap, io::Read, ops::RangeInclusive};
 use tickwire_protocol::{Header, Line};
 use tickwire_sim::{Invalid, Snapshot, StateBytes, StateHash, Tick, TickEvents};
 
+use crate::moments::Opening;
 use crate::{Error, Games, fields::Fields, run::Run};
-use evidence::Evidence;
+use crash::Crash;
+use evidence::{Evidence, Report};
 
-/// What a desync report shows. It prints as a few paragraphs of ASCII.
+/// What a report shows. It prints as a few paragraphs of ASCII.
 #[derive(Clone, Debug)]
-pub struct Diff {
+pub struct Diff(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Desync(Desync),
+    Crash(Crash),
+}
+
+#[derive(Clone, Debug)]
+struct Desync {
     header: Header,
     tick: Tick,
     build: String,
@@ -30,19 +42,26 @@ pub struct Diff {
 }
 
 impl Diff {
-    /// The tick of the failed check.
+    /// The tick of the failed check, or of the crash.
     pub fn tick(&self) -> Tick {
-        self.tick
+        match &self.0 {
+            Kind::Desync(desync) => desync.tick,
+            Kind::Crash(crash) => crash.panic.tick,
+        }
     }
 
     /// The ticks of which one was the first that the client got wrong.
     pub fn first_bad_tick(&self) -> RangeInclusive<Tick> {
-        self.first_bad.clone()
+        match &self.0 {
+            Kind::Desync(desync) => desync.first_bad.clone(),
+            Kind::Crash(_) => self.tick()..=self.tick(),
+        }
     }
 
     /// The paths of the first few fields that differ, such as `snakes[2].body[0]`.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.fields.iter().flat_map(|fields| &fields.listed).map(|field| field.path.as_str())
+        let fields = if let Kind::Desync(desync) = &self.0 { desync.fields.as_ref() } else { None };
+        fields.into_iter().flat_map(|fields| &fields.listed).map(|field| field.path.as_str())
     }
 }
 
@@ -67,11 +86,20 @@ enum Cause {
 }
 
 /// Explains the report that a client wrote when it failed a check: which fields differ, since
-/// which tick, and why, as far as re-simulating its ticks can tell.
+/// which tick, and why, as far as re-simulating its ticks can tell. For a crash it finds the command
+/// that causes it, if there is one.
 ///
 /// A report is read as any log is.
 pub fn diff(games: &Games, report: impl Read) -> Result<Diff, Error> {
-    let evidence = Evidence::read(report)?;
+    Ok(Diff(match Report::read(report)? {
+        Report::Desync(evidence) => Kind::Desync(explain(games, *evidence)?),
+        Report::Crash(opening, ticks, panic) => {
+            Kind::Crash(Crash::explain(games, *opening, ticks, panic)?)
+        }
+    }))
+}
+
+fn explain(games: &Games, evidence: Evidence) -> Result<Desync, Error> {
     let Evidence { opening, account, .. } = &evidence;
     let (run, hashes) = resimulate(games, &evidence, false)?;
     let resimulation = match hashes[&account.tick] {
@@ -113,7 +141,7 @@ pub fn diff(games: &Games, report: impl Read) -> Result<Diff, Error> {
         .filter(|(tick, events)| first_bad.contains(tick) && *events != TickEvents::default())
         .map(|(tick, events)| Line::Tick(tick, events))
         .collect();
-    Ok(Diff {
+    Ok(Desync {
         header: opening.header,
         tick: account.tick,
         build: account.build,
@@ -127,6 +155,15 @@ pub fn diff(games: &Games, report: impl Read) -> Result<Diff, Error> {
     })
 }
 
+/// The state that a report starts from.
+fn start(games: &Games, opening: &Opening) -> Result<Run, Error> {
+    let mut run = games.start(&opening.header, opening.number)?;
+    if let Some((checkpoint, place)) = &opening.snapshot {
+        run.restore(checkpoint).map_err(|flaw| Error::line(place.number, flaw))?;
+    }
+    Ok(run)
+}
+
 type Hashes = BTreeMap<Tick, StateHash>;
 
 /// Gives the state at the failed check, and the hashes of that tick and of those in the trace.
@@ -136,10 +173,7 @@ fn resimulate(
     Evidence { opening, ticks, account, .. }: &Evidence,
     predicting: bool,
 ) -> Result<(Run, Hashes), Error> {
-    let mut run = games.start(&opening.header, opening.number)?;
-    if let Some((checkpoint, place)) = &opening.snapshot {
-        run.restore(checkpoint).map_err(|flaw| Error::line(place.number, flaw))?;
-    }
+    let mut run = start(games, opening)?;
     let (empty, mut hashes) = (TickEvents::default(), Hashes::new());
     for tick in run.tick() + 1..=account.tick {
         let events = ticks.get(&tick).unwrap_or(&empty);

@@ -2,11 +2,20 @@
 
 use std::fmt::{self, Formatter};
 
-use super::{Cause, Diff, Resimulation};
+use super::{Cause, Desync, Diff, Kind, Resimulation};
 use crate::fields::{Field, Fields, Form, clip};
 use crate::limits::{MAX_LINE_CHARS, MAX_SUSPECT_TICKS};
 
 impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match &self.0 {
+            Kind::Desync(desync) => desync.fmt(f),
+            Kind::Crash(crash) => crash.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Desync {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { header, tick, .. } = self;
         let (room, game, rules) = (&header.room, &header.game, header.rules);
@@ -27,7 +36,7 @@ impl fmt::Display for Diff {
     }
 }
 
-impl Diff {
+impl Desync {
     fn write_fields(&self, f: &mut Formatter, fields: &Fields) -> fmt::Result {
         let form = match fields.form {
             Form::Readable => "",

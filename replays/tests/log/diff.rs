@@ -173,7 +173,7 @@ fn what_is_no_report_is_refused_with_the_cause() {
     let text = report().to_text();
     let edited = |from, to| text.replacen(from, to, 1);
     for (report, cause) in [
-        (Recording::new(0, 20).text(), "not a desync report: it has no `desync` line"),
+        (Recording::new(0, 20).text(), "not a desync or crash report: it has no `desync` line"),
         (text.repeat(2), "it has a second header, on line 9"),
         (edited(r#""desync":40"#, r#""desync":30"#), "its failed check, 30, is not after tick 30"),
         (edited(r#""desync":40"#, r#""desync":18446744073709551615"#), "more than 1000000 ticks"),

@@ -30,7 +30,7 @@ pub struct Plan {
     /// Whether a bot asks for a seat.
     pub sits: bool,
     pub impairment: Impairment,
-    /// The folder for reports of desyncs.
+    /// The folder for reports of desyncs and crashes.
     pub reports: Option<PathBuf>,
     /// Whether the summary will be printed, so that it is worth keeping every hash.
     pub keep_checks: bool,
@@ -82,7 +82,7 @@ pub struct Summary {
     pub longest_gap_ms: u128,
     pub bytes_in: u64,
     pub bytes_out: u64,
-    /// The files that it has written about desyncs.
+    /// The files that it has written about desyncs and crashes.
     pub reports: Vec<String>,
     /// Whether it ended on a state that the room had not agreed with.
     pub out_of_step: bool,
@@ -166,37 +166,40 @@ impl Participant {
             }
             tracing::warn!("{}: {notice}", self.name);
         }
-        self.save_report();
+        if let Some(desync) = self.connection.poll_desync() {
+            self.save_report("desync", desync.tick(), &desync.to_text(), "what differed");
+        }
+        if let Some(crash) = self.connection.poll_crash() {
+            self.save_report("crash", crash.tick(), &crash.to_text(), "what caused it");
+        }
         notices
     }
 
-    fn save_report(&mut self) {
-        let Some(desync) =
-            self.connection.poll_desync().filter(|_| self.reports.len() < MAX_REPORTS)
-        else {
+    fn save_report(&mut self, kind: &str, tick: Tick, text: &str, to_see: &str) {
+        if self.reports.len() >= MAX_REPORTS {
             return;
-        };
+        }
         let room = self.connection.header().map_or("room", |header| header.room.as_str());
         let save = || -> Result<PathBuf> {
             let folder = self.reports_folder.as_ref().context("name a folder with --reports")?;
             fs::create_dir_all(folder)?;
-            let prefix = format!("{room}-desync-{}-", desync.tick());
+            let prefix = format!("{room}-{kind}-{tick}-");
             let mut file =
                 tempfile::Builder::new().prefix(&prefix).suffix(".jsonl").tempfile_in(folder)?;
-            file.write_all(desync.to_text().as_bytes())?;
+            file.write_all(text.as_bytes())?;
             Ok(file.keep()?.1)
         };
         match save() {
             Ok(path) => {
                 tracing::warn!(
-                    "{}: to see what differed, run this program with: diff {}",
+                    "{}: to see {to_see}, run this program with: diff {}",
                     self.name,
                     path.display()
                 );
                 self.reports.push(path.display().to_string());
             }
             Err(why) => {
-                tracing::error!("{}: the desync's report could not be saved: {why:#}", self.name)
+                tracing::error!("{}: the {kind}'s report could not be saved: {why:#}", self.name)
             }
         }
     }

@@ -92,8 +92,8 @@ fn stays(referee: &mut Bot) -> Result<bool> {
     referee.play();
     match referee.participant.failure() {
         None => Ok(true),
-        // That is how the relay lets it go from an empty room.
-        Some(Failure::Refused(_)) => Ok(false),
+        // That is how the relay lets it go from an empty room, or from one that has stopped.
+        Some(Failure::Refused(_) | Failure::Crashed(_)) => Ok(false),
         Some(failure) => Err(failure.into()),
     }
 }

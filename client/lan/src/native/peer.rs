@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use tickwire_client::{Carrier, Notice, Options, Traffic};
-use tickwire_protocol::wire::Lane;
+use tickwire_client::{Carrier, Channel, Notice, Options, Traffic};
+use tickwire_protocol::wire::{Binding, Lane};
 use tickwire_protocol::{Checkpoint, Impairment, Time};
 
 use super::driver::{self, Shared};
@@ -29,10 +29,13 @@ impl Peer {
     pub fn start(config: Config, options: &mut Options) -> Result<Self, Error> {
         options.connect_time = Duration::MAX;
         options.header.validate()?;
-        let (sockets, random) =
-            (Sockets::open(config)?, || getrandom::u64().map_err(io::Error::other));
-        let node = Node::new(options, sockets.discovery, random()?, Time::ZERO);
-        Ok(Self { shared: driver::start(node, sockets, random()?)?, has_sent: false })
+        let (sockets, mut seed) = (Sockets::open(config)?, [0; 32]);
+        let random = getrandom::fill(&mut seed).and_then(|()| getrandom::u64());
+        let (random, node) = (
+            random.map_err(io::Error::other)?,
+            Node::new(options, sockets.discovery, &seed, Time::ZERO),
+        );
+        Ok(Self { shared: driver::start(node, sockets, random)?, has_sent: false })
     }
 }
 
@@ -84,6 +87,10 @@ impl Carrier for Peer {
 
     fn impair(&mut self, impairment: Impairment) {
         self.shared.lock().impairment = impairment;
+    }
+
+    fn channel(&self) -> Channel {
+        Channel::Encrypted(Binding::LOCAL)
     }
 
     fn tend(&mut self, checkpoint: &mut dyn FnMut() -> Option<Checkpoint>) -> Option<Notice> {

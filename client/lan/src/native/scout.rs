@@ -44,7 +44,7 @@ impl Scout {
 
     /// The games heard lately, by name. It never blocks.
     pub fn games(&mut self) -> Vec<Nearby> {
-        let (now, mut buffer) = (Instant::now(), [0; 256]);
+        let (now, mut buffer) = (Instant::now(), [0; 2048]);
         self.heard.retain(|_, (_, heard)| now - *heard < LISTED_TIME);
         for _ in 0..DATAGRAMS_AT_ONCE {
             let Ok(length) = self.socket.recv(&mut buffer) else { break };

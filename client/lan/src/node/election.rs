@@ -186,7 +186,7 @@ impl Election {
             known.1 = now;
         } else if self.rumoured.len() < MAX_ADDRESSES {
             self.rumoured.push((sequencer.address, now));
-            post.ask(sequencer.address, State::Vacant(self.ballot(mirror)), now);
+            post.ask_stranger(sequencer.address, State::Vacant(self.ballot(mirror)), now);
         }
     }
 
@@ -212,9 +212,11 @@ impl Election {
             let behind = if self.canvassing.is_some() { behind } else { &[] };
             let is_stale = |peer: &&Contact| !self.has_spoken(peer, ASK_AGAIN_AFTER, now);
             let peers = ahead.iter().chain(behind).filter(is_stale).chain(&self.deposed);
-            let others = self.rumoured.iter().map(|(address, _)| *address).chain(named);
-            for address in peers.chain(&self.appoints).map(|peer| peer.address).chain(others) {
+            for address in peers.chain(&self.appoints).map(|peer| peer.address).chain(named) {
                 post.ask(address, State::Vacant(self.ballot(mirror)), now);
+            }
+            for (address, _) in &self.rumoured {
+                post.ask_stranger(*address, State::Vacant(self.ballot(mirror)), now);
             }
         }
 

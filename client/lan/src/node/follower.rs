@@ -1,13 +1,12 @@
 //! A peer whose room runs somewhere else.
 
-use std::time::Duration;
-
 use bytes::Bytes;
 use tickwire_protocol::Time;
-use tickwire_protocol::wire::Lane;
 use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 use tickwire_protocol::wire::udp::Dialler;
+use tickwire_protocol::wire::{Hello, Identity, Lane};
 
+use super::keys::Keys;
 use super::line;
 use super::local::Local;
 use super::post::Post;
@@ -18,13 +17,12 @@ use crate::limits::{
 };
 use crate::note::{Contact, NodeId, State};
 
-/// How often a dialler that is still knocking is polled.
-const KNOCK_POLL: Duration = Duration::from_millis(10);
-
 pub struct Follower {
     pub sequencer: Contact,
     /// There is one while the client has a link.
     dialler: Option<Dialler>,
+    /// What to say first, once that is open.
+    greeting: Option<(NodeId, Identity, Hello)>,
     since: Time,
     heard: Time,
     answered: Time,
@@ -38,6 +36,7 @@ impl Follower {
         Self {
             sequencer,
             dialler: None,
+            greeting: None,
             since: now,
             heard: now,
             answered: now,
@@ -47,25 +46,25 @@ impl Follower {
         }
     }
 
-    pub fn attach(&mut self, own: NodeId, hello: Bytes, nonce: u64, now: Time) {
-        self.dialler = Some(Dialler::new(nonce.to_le_bytes(), now));
-        self.told_round_trip_ms = None;
-        self.send(Lane::Live, Aside::Name(own).encode());
-        self.send(Lane::Live, hello);
+    pub fn attach(&mut self, own: NodeId, hello: Hello, keys: &mut Keys, now: Time) {
+        self.dialler = Some(Dialler::new(&mut keys.entropy, keys.shared_key.as_ref(), now));
+        self.greeting = Some((own, keys.identity.clone(), hello));
     }
 
     pub fn detach(&mut self) {
         self.dialler = None;
     }
 
-    pub fn send(&mut self, lane: Lane, message: Bytes) {
+    pub fn send(&mut self, lane: Lane, message: &Bytes) {
         // The client hears nothing more, and dials again.
-        self.dialler.take_if(|dialler| dialler.link().unacknowledged_bytes() > MAX_UNSENT_BYTES);
-        self.dialler.iter_mut().for_each(|dialler| dialler.send(lane, message.clone()));
+        self.dialler.take_if(|it| {
+            it.link().is_some_and(|link| link.unacknowledged_bytes() > MAX_UNSENT_BYTES)
+        });
+        self.dialler.iter_mut().for_each(|dialler| dialler.send(lane, message));
     }
 
     pub fn loss_percent(&self) -> Option<u8> {
-        self.dialler.as_ref().map(|dialler| dialler.link().loss_percent())
+        Some(self.dialler.as_ref()?.link()?.loss_percent())
     }
 
     pub fn handle_datagram(
@@ -79,6 +78,13 @@ impl Follower {
         if dialler.handle_datagram(datagram, now).is_err() {
             self.dialler = None;
             return local.lose_link();
+        }
+        if let Some(binding) = dialler.binding()
+            && let Some((own, identity, hello)) = self.greeting.take()
+        {
+            dialler.send(Lane::Live, &Aside::Name(own).encode());
+            dialler.send(Lane::Live, &identity.sign(hello, &binding));
+            self.told_round_trip_ms = None;
         }
         while let Some(message) = dialler.poll_message() {
             self.heard = now;
@@ -122,7 +128,7 @@ impl Follower {
         let other = if let State::Following(theirs) = state { theirs } else { stranger };
         if other.id != self.sequencer.id && now >= self.next_introduction {
             self.next_introduction = now + RIVAL_EVERY;
-            self.send(Lane::Live, Aside::Stranger(other.address).encode());
+            self.send(Lane::Live, &Aside::Stranger(other.address).encode());
         }
     }
 
@@ -142,7 +148,7 @@ impl Follower {
         }
         let round_trip_ms = post.usual_round_trip.unwrap_or_default().as_millis() as u16;
         if self.told_round_trip_ms.replace(round_trip_ms) != Some(round_trip_ms) {
-            self.send(Lane::Live, Aside::RoundTripMs(round_trip_ms).encode());
+            self.send(Lane::Live, &Aside::RoundTripMs(round_trip_ms).encode());
         }
         self.flush(post, now);
     }
@@ -153,11 +159,8 @@ impl Follower {
         }
     }
 
-    pub fn poll_timeout(&self, now: Time) -> Time {
-        let link = self.dialler.as_ref().and_then(|dialler| match dialler.is_answered() {
-            true => dialler.link().poll_timeout(),
-            false => Some(now + KNOCK_POLL),
-        });
+    pub fn poll_timeout(&self) -> Time {
+        let link = self.dialler.as_ref().and_then(Dialler::poll_timeout);
         link.map_or(self.ask_due(), |link| link.min(self.ask_due()))
     }
 

@@ -1,18 +1,19 @@
 //! A room on a peer, and the connections to it: the followers' over UDP, and its own client's.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use bytes::Bytes;
-use tickwire_protocol::Time;
-use tickwire_protocol::wire::{Hello, Lane};
+use tickwire_protocol::wire::{Binding, Entropy, Lane, Responder, Visitor};
+use tickwire_protocol::{RelaySecret, Time};
 use tickwire_relay::{ConnectionId, Listener, Output, Rejection, Room, UdpEvent};
 use tickwire_sim::PlayerId;
 
+use super::keys::Keys;
 use super::line;
 use crate::aside::Aside;
-use crate::limits::{LIVE_TIME, PATIENCE};
+use crate::limits::{HANDSHAKE_PAUSE, HANDSHAKES_AT_ONCE, LIVE_TIME, PATIENCE, RIVAL_EVERY};
 use crate::note::{Contact, NodeId};
 
 /// Changes to the line go to all who are in it, so a long one gathers them for this much a peer.
@@ -21,6 +22,13 @@ const LINE_PAUSE_PER_PEER: Duration = Duration::from_micros(500);
 pub struct Guests {
     pub room: Room,
     pub listener: Listener,
+    /// A sequencer's key is its own, and lasts as long as its turn. The password is what vouches for it.
+    key: RelaySecret,
+    shared_key: Option<[u8; 32]>,
+    entropy: Entropy,
+    /// Handshakes wait here, so that a crowd of them is spread between the ticks.
+    requests: VecDeque<(ConnectionId, Vec<u8>)>,
+    next_answers: Time,
     guests: BTreeMap<ConnectionId, Guest>,
     /// What the room has sent on connections that are not the listener's.
     pub for_own_client: Vec<(ConnectionId, Bytes)>,
@@ -43,14 +51,20 @@ struct Guest {
     heard: Time,
     round_trip: Option<Duration>,
     has_line: bool,
+    next_introduction: Time,
 }
 
 impl Guests {
-    pub fn new(room: Room, expected: Vec<Contact>, secret: [u8; 16], now: Time) -> Self {
+    pub fn new(room: Room, expected: Vec<Contact>, keys: &mut Keys, now: Time) -> Self {
         let (guests, for_own_client, strangers) = Default::default();
         Self {
             room,
-            listener: Listener::new(secret),
+            listener: Listener::new(keys.entropy.bytes()),
+            key: RelaySecret::new(keys.entropy.bytes()),
+            shared_key: keys.shared_key,
+            entropy: Entropy::new(&keys.entropy.bytes::<32>()),
+            requests: VecDeque::new(),
+            next_answers: now,
             guests,
             for_own_client,
             strangers,
@@ -82,11 +96,32 @@ impl Guests {
         self.take_events(now);
         self.room.handle_timeout(now);
         self.carry_out(now);
+        self.answer_requests(now);
+    }
+
+    /// When the next of the waiting handshakes are answered.
+    pub fn requests_due(&self) -> Option<Time> {
+        (!self.requests.is_empty()).then_some(self.next_answers)
+    }
+
+    fn answer_requests(&mut self, now: Time) {
+        if self.requests_due().is_none_or(|due| now < due) {
+            return;
+        }
+        self.next_answers = now + HANDSHAKE_PAUSE;
+        for (id, request) in self.requests.drain(..self.requests.len().min(HANDSHAKES_AT_ONCE)) {
+            let (ephemeral, shared_key) = (self.entropy.bytes(), self.shared_key);
+            match (Responder { secret: self.key, ephemeral, shared_key }).answer(&request) {
+                Some((answer, cipher)) => self.listener.accept(id, answer, cipher),
+                None => self.listener.close(id, now),
+            }
+        }
     }
 
     fn take_events(&mut self, now: Time) {
         while let Some(event) = self.listener.poll_event() {
             match event {
+                UdpEvent::Request(id, request) => self.requests.push_back((id, request)),
                 UdpEvent::Message(id, message) if self.listener.is_open(id) => {
                     self.handle_message(id, &message, now);
                 }
@@ -106,6 +141,7 @@ impl Guests {
             heard: now,
             round_trip: None,
             has_line: false,
+            next_introduction: now,
         });
         guest.heard = now;
         match (Aside::decode(message), guest.player) {
@@ -113,7 +149,9 @@ impl Guests {
             (Some(Aside::RoundTripMs(ms)), Some(_)) => {
                 guest.round_trip = Some(Duration::from_millis(ms.into()));
             }
+            (Some(Aside::Stranger(_)), Some(_)) if now < guest.next_introduction => {}
             (Some(Aside::Stranger(address)), Some(_)) => {
+                guest.next_introduction = now + RIVAL_EVERY / 2;
                 let teller = self.listener.address(connection).unwrap_or(address);
                 self.strangers.push(Contact { id: NodeId(0), address }.told_by(teller).address);
             }
@@ -140,7 +178,13 @@ impl Guests {
         hello: &[u8],
         now: Time,
     ) -> Result<(), Rejection> {
-        let player = self.room.handle_hello(connection, &Hello::decode(hello)?, now)?;
+        let binding = if connection.is_udp() {
+            self.listener.binding(connection)
+        } else {
+            Some(Binding::LOCAL)
+        };
+        let Some(binding) = binding else { return Ok(()) };
+        let player = self.room.handle_hello(connection, &Visitor::verify(hello, &binding)?, now)?;
         self.guests.entry(connection).and_modify(|guest| guest.player = player);
         self.line_has_changed = true;
         Ok(())

@@ -47,14 +47,14 @@ impl Local {
     }
 
     /// The hello to open a link with.
-    pub fn next_hello(&mut self) -> Option<Bytes> {
+    pub fn next_hello(&mut self) -> Option<Hello> {
         let mut hello = self.hello.clone()?;
         self.hellos_sent = self.hellos_sent.saturating_add(1);
         hello.dial = self.hellos_sent;
         // The ticks that follow must fit the mirror as well as the client.
         hello.resume = hello.resume.filter(|at| self.mirror.position() == Some(*at));
         self.mirror.new_link();
-        Some(hello.encode())
+        Some(hello)
     }
 
     pub fn deliver(&mut self, message: Bytes) {

@@ -4,6 +4,7 @@ mod address_book;
 mod election;
 mod follower;
 mod guests;
+mod keys;
 mod line;
 mod local;
 mod post;
@@ -15,7 +16,7 @@ use std::sync::LazyLock;
 
 use bytes::Bytes;
 use tickwire_client::{Notice, Options};
-use tickwire_protocol::wire::{Hello, Lane, Seal, ToRelay, VERSION};
+use tickwire_protocol::wire::{Binding, Lane, ToRelay, VERSION, Visitor};
 use tickwire_protocol::{Checkpoint, Header, Time};
 use tickwire_relay::Terms;
 use tickwire_sim::{Invalid, Rng};
@@ -23,13 +24,14 @@ use tickwire_sim::{Invalid, Rng};
 use self::address_book::AddressBook;
 use self::election::Election;
 use self::follower::Follower;
+use self::keys::Keys;
 pub use self::local::Delivery;
 use self::local::Local;
 pub use self::post::Destination;
 use self::post::Post;
 use self::sequencer::Sequencer;
-use crate::limits::{FREEZE_TIME, MAX_ADDRESSES, RUN_EVERY};
-use crate::note::{Contact, Datagram, NodeId, Note, State, Topic};
+use crate::limits::{FREEZE_TIME, MAX_ADDRESSES, QUESTIONS_PER_BEACON, RUN_EVERY};
+use crate::note::{Contact, Datagram, NOTE_BYTES, NodeId, Note, State, Topic};
 
 /// Comparing with this spares decoding each of the client's messages.
 static GOODBYE: LazyLock<Bytes> = LazyLock::new(|| ToRelay::Goodbye.encode());
@@ -53,6 +55,7 @@ pub struct Node {
     /// The room to start if there is none.
     wish: (Header, Option<Checkpoint>),
     terms: Terms,
+    keys: Keys,
     role: Role,
     /// The peers that follow the sequencer, in the order in which they came.
     line: Vec<Contact>,
@@ -86,18 +89,21 @@ enum Role {
 impl Node {
     /// A peer that looks for the room of `options`, and starts it if nobody has. `seed` must be
     /// random.
-    pub fn new(options: &Options, discovery: Discovery, seed: u64, now: Time) -> Self {
-        let (header, mut rng) = (options.header.clone(), Rng::new(seed));
-        // Every peer must come to the same tag, so there is no salt.
-        let seal = options.password.as_ref().map(|own| Seal::new(own.proof(&header.room), 0));
+    pub fn new(options: &Options, discovery: Discovery, seed: &[u8; 32], now: Time) -> Self {
+        let (header, mut keys) = (options.header.clone(), Keys::new(options, seed));
+        let (mut rng, secret) =
+            (Rng::new(u64::from_le_bytes(keys.entropy.bytes())), keys.entropy.bytes());
+        let password = keys.identity.passwords.first();
+        let (topic, seal) = (Topic::of(&header, password), password.map(|key| key.seal()));
         let book = match discovery {
             Discovery::Broadcast => None,
             Discovery::Named { peer, own_port } => Some(AddressBook::new(peer, own_port, now)),
         };
         Self {
-            post: Post::new(Topic::of(&header, seal), NodeId(rng.next_u64())),
+            post: Post::new(topic, NodeId(rng.next_u64()), secret),
             wish: (header, options.from.clone()),
             terms: Terms { seal, ..Terms::default() },
+            keys,
             role: Role::Vacant(Election::seek(book.is_some(), &mut rng, now)),
             line: Vec::new(),
             sequencer_term: None,
@@ -125,12 +131,12 @@ impl Node {
     /// Takes a message from the client.
     pub fn send(&mut self, lane: Lane, message: Bytes, now: Time) {
         if self.local.awaits_hello() {
-            self.local.hello = Hello::decode(&message).ok();
+            self.local.hello = Visitor::verify(&message, &Binding::LOCAL).ok().map(|own| own.hello);
             return self.attach(now);
         }
         self.is_leaving |= message == *GOODBYE;
         match &mut self.role {
-            Role::Following(follower) => follower.send(lane, message),
+            Role::Following(follower) => follower.send(lane, &message),
             Role::Sequencing(sequencer) => sequencer.send(message, now),
             Role::Vacant(_) | Role::Gone { .. } => {}
         }
@@ -175,7 +181,7 @@ impl Node {
         self.notice_freeze(now);
         match Datagram::decode(datagram) {
             Datagram::Note(note) if note.from == self.post.id || self.is_outdated(&note) => {}
-            Datagram::Note(note) => self.handle_note(from, &note, now),
+            Datagram::Note(note) => self.handle_note(from, &note, datagram.len() / NOTE_BYTES, now),
             Datagram::Version { theirs, is_question } => {
                 if is_question {
                     self.post.datagram(from, Datagram::own_version());
@@ -199,17 +205,19 @@ impl Node {
         self.sequencer_term.is_some_and(|(id, term)| id == note.from && note.term < term)
     }
 
-    fn handle_note(&mut self, address: SocketAddr, note: &Note, now: Time) {
+    /// The note was as large as `size` usual ones.
+    fn handle_note(&mut self, address: SocketAddr, note: &Note, size: usize, now: Time) {
         self.book.iter_mut().for_each(|book| book.hear(address));
         let from = Contact { id: note.from, address };
         let mut prevails = false;
         if note.topic == self.post.topic {
-            let is_answer = self.post.take_answer(note, now);
+            let is_answer = self.post.take_answer(address, note, now);
             prevails = self.react(from, note.state, is_answer, now);
             let follows = matches!(&self.role, Role::Following(own) if own.sequencer.id == from.id);
             if follows || self.sequencer_term.is_some_and(|(id, _)| id == from.id) {
                 self.sequencer_term = Some((from.id, note.term));
             }
+            self.ask_for_proof(from, note, size, now);
         } else {
             self.explain_topic(&note.topic);
         }
@@ -217,7 +225,24 @@ impl Node {
         if let State::Sequencing(claim) = &mut state {
             claim.prevails = prevails;
         }
-        self.post.answer(address, note, state);
+        self.post.answer(address, note, state, now);
+    }
+
+    /// A peer that has no sequencer, or is one, has to hear from any other before it gives way to it.
+    fn ask_for_proof(&mut self, from: Contact, note: &Note, size: usize, now: Time) {
+        let (sequencer, questions) = match note.state {
+            _ if matches!(self.role, Role::Following(_) | Role::Gone { .. }) => return,
+            // The answer to a question asks back.
+            State::Sequencing(_) if note.asks.is_none() => (from, size.min(QUESTIONS_PER_BEACON)),
+            State::Following(theirs) if self.post.is_proven(from.address, now) => {
+                (theirs.told_by(from.address), 1)
+            }
+            _ => return,
+        };
+        if sequencer.id != self.post.id && !self.post.is_proven(sequencer.address, now) {
+            let state = self.state(now);
+            (0..questions).for_each(|_| self.post.ask(sequencer.address, state, now));
+        }
     }
 
     /// Other games share a network in peace, but a peer that was named was meant to be joined.
@@ -291,7 +316,7 @@ impl Node {
     pub fn poll_timeout(&self) -> Time {
         let due = match &self.role {
             Role::Vacant(election) => election.wake_up,
-            Role::Following(follower) => follower.poll_timeout(self.last_ran),
+            Role::Following(follower) => follower.poll_timeout(),
             Role::Sequencing(sequencer) => sequencer.poll_timeout(),
             Role::Gone { until, next, .. } => *until.min(next),
         };

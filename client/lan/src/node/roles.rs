@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 
 use tickwire_protocol::Time;
+use tickwire_protocol::wire::{Binding, ToClient};
 use tickwire_relay::Room;
 
 use super::election::{Decision, Election};
@@ -38,7 +39,7 @@ impl Node {
             Role::Following(follower) => {
                 let is_stranger =
                     self.book.is_some() && self.line.iter().all(|own| own.id != from.id);
-                if is_stranger {
+                if is_stranger && self.post.is_proven(from.address, now) {
                     follower.introduce(from, state, now);
                 }
                 if let Some(resigned) = follower.hear(from, state, is_answer, &self.post, now) {
@@ -133,7 +134,7 @@ impl Node {
         };
         tracing::info!("this peer runs the room from tick {}", room.tick());
         self.line.retain(|peer| peer.id != self.post.id);
-        let sequencer = Sequencer::new(room, is_new, self.line.clone(), &mut self.rng, now);
+        let sequencer = Sequencer::new(room, is_new, self.line.clone(), &mut self.keys, now);
         self.take_role(Role::Sequencing(Box::new(sequencer)), now);
         self.tell_line(now);
     }
@@ -164,10 +165,16 @@ impl Node {
         let Some(hello) = self.local.next_hello() else { return };
         match &mut self.role {
             Role::Following(follower) => {
-                follower.attach(self.post.id, hello, self.rng.next_u64(), now);
+                follower.attach(self.post.id, hello, &mut self.keys, now);
             }
-            Role::Sequencing(sequencer) => sequencer.attach(hello, now),
-            Role::Vacant(_) | Role::Gone { .. } => {}
+            Role::Sequencing(sequencer) => {
+                sequencer.attach(self.keys.identity.sign(hello, &Binding::LOCAL), now)
+            }
+            Role::Vacant(_) => {}
+            // Its client may still be waiting for its last commands to run.
+            Role::Gone { .. } => {
+                self.local.deliver(ToClient::Refused("this peer has left".into()).encode());
+            }
         }
     }
 }

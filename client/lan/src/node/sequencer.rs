@@ -6,9 +6,10 @@ use bytes::Bytes;
 use tickwire_protocol::wire::Position;
 use tickwire_protocol::{DelayLine, Impairment, Time};
 use tickwire_relay::{ConnectionId, Room};
-use tickwire_sim::{PlayerId, Rng};
+use tickwire_sim::PlayerId;
 
 use super::guests::Guests;
+use super::keys::Keys;
 use super::local::Local;
 use super::post::Post;
 use crate::claim::Claim;
@@ -55,10 +56,15 @@ pub enum Meeting {
 }
 
 impl Sequencer {
-    pub fn new(room: Room, is_new: bool, expected: Vec<Contact>, rng: &mut Rng, now: Time) -> Self {
-        let secret = u128::from(rng.next_u64()) << 64 | u128::from(rng.next_u64());
+    pub fn new(
+        room: Room,
+        is_new: bool,
+        expected: Vec<Contact>,
+        keys: &mut Keys,
+        now: Time,
+    ) -> Self {
         Self {
-            guests: Guests::new(room, expected, secret.to_le_bytes(), now),
+            guests: Guests::new(room, expected, keys, now),
             own: OwnLink::new(ConnectionId(0), Impairment::default()),
             since: now,
             live: 1,
@@ -182,7 +188,9 @@ impl Sequencer {
         while let Some((to, datagram)) = self.guests.listener.poll_datagram(now) {
             post.datagram(to, datagram);
         }
+        // A follower has heard each, and this question opens the way for theirs through a NAT.
         for stranger in std::mem::take(&mut self.guests.strangers) {
+            post.ask(stranger, State::Sequencing(self.claim(post, now)), now);
             self.hear_of(stranger, now);
         }
         if now >= self.next_count {
@@ -190,7 +198,7 @@ impl Sequencer {
             self.count(now);
             self.rivals.retain(|(_, heard)| now - *heard < RIVAL_TIME);
             for (rival, _) in &self.rivals {
-                post.ask(*rival, State::Sequencing(self.claim(post, now)), now);
+                post.ask_stranger(*rival, State::Sequencing(self.claim(post, now)), now);
             }
         }
         if now >= self.next_beacon {
@@ -233,6 +241,7 @@ impl Sequencer {
             self.guests.room.poll_timeout(),
             self.guests.listener.poll_timeout(),
             self.guests.line_due(),
+            self.guests.requests_due(),
             self.own.to_room.next_due(),
             self.own.to_client.next_due(),
         ];

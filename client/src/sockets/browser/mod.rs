@@ -1,4 +1,4 @@
-//! A browser's sockets, clock and random numbers.
+//! A browser's sockets and clock.
 
 use std::io;
 
@@ -19,9 +19,6 @@ const MAX_BUFFERED_BYTES: f64 = 65_536.0;
 extern "C" {
     #[wasm_bindgen(js_namespace = performance, js_name = now)]
     fn now_ms() -> f64;
-
-    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
-    fn fill_randomly(bytes: &mut [u8]);
 }
 
 #[wasm_bindgen(module = "/src/sockets/browser/sockets.js")]
@@ -43,6 +40,9 @@ extern "C" {
     #[wasm_bindgen(method, getter, js_name = bufferedBytes)]
     fn buffered_bytes(this: &JsSocket) -> f64;
 
+    #[wasm_bindgen(method, getter, js_name = maxDatagramBytes)]
+    fn max_datagram_bytes(this: &JsSocket) -> Option<usize>;
+
     #[wasm_bindgen(method)]
     fn send(this: &JsSocket, bytes: &[u8]);
 
@@ -55,12 +55,6 @@ extern "C" {
 
 pub fn now() -> Time {
     Time::from_micros((now_ms() * 1000.0) as u64)
-}
-
-pub fn random<const N: usize>() -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    fill_randomly(&mut bytes);
-    Ok(bytes)
 }
 
 pub fn dial(address: Address, impairment: Impairment, now: Time) -> io::Result<Box<dyn Link>> {
@@ -92,6 +86,10 @@ impl Socket for BrowserSocket {
 
     fn is_drained(&mut self) -> bool {
         self.0.buffered_bytes() < MAX_BUFFERED_BYTES
+    }
+
+    fn max_datagram_bytes(&self) -> usize {
+        self.0.max_datagram_bytes().unwrap_or(usize::MAX)
     }
 
     fn send(&mut self, bytes: Bytes) -> io::Result<()> {

@@ -94,6 +94,10 @@ class DatagramSocket extends Socket {
     for (let read; !(read = await reader.read()).done; ) this.arrived.push(read.value);
   }
 
+  get maxDatagramBytes() {
+    return this.#session?.datagrams.maxDatagramSize;
+  }
+
   send(bytes) {
     if (this.#queued >= MAX_QUEUED_DATAGRAMS) return;
     this.#queued++;

@@ -26,7 +26,8 @@ impl Address {
             }
             page => page,
         };
-        format!("{page}#room={}&game={}", header.room, header.game)
+        let key = self.key.map(|key| format!("&key={key}")).unwrap_or_default();
+        format!("{page}#room={}&game={}{key}", header.room, header.game)
     }
 
     /// The status and the body of `path` under the relay's page, such as `rooms`. It blocks.

@@ -1,4 +1,4 @@
-//! The operating system's sockets, clock and random numbers.
+//! The operating system's sockets and clock.
 
 pub mod http;
 #[cfg(feature = "webtransport")]
@@ -21,7 +21,7 @@ use super::link::Link;
 use super::messages::Messages;
 use super::race::Race;
 
-/// UDP's lead. It also opens in one round trip to WebSocket's two, so it wins wherever it works.
+/// UDP's lead. Both open in two round trips, so it wins wherever it works.
 const UDP_LEAD: Duration = Duration::from_millis(400);
 const MAX_ADDRESSES: usize = 4;
 /// How long each step of opening a link may take.
@@ -30,11 +30,6 @@ const HANDSHAKE_TIME: Duration = Duration::from_secs(4);
 pub fn now() -> Time {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     Time::ZERO + START.elapsed()
-}
-
-pub fn random<const N: usize>() -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map(|()| bytes).map_err(io::Error::other)
 }
 
 pub fn dial(address: Address, impairment: Impairment, now: Time) -> io::Result<Box<dyn Link>> {
@@ -54,7 +49,7 @@ pub fn dial(address: Address, impairment: Impairment, now: Time) -> io::Result<B
             let (host, lead) = (address.clone(), (!address.is_datagrams_only).then_some(UDP_LEAD));
             let mut lookup = Background::start(move || resolve(&host))?;
             let starter = move |now| {
-                let link = |relay| Datagrams::over(udp::connect(relay)?, impairment, now);
+                let link = |relay| Datagrams::over(udp::Udp::connect(relay)?, impairment, now);
                 Ok(lookup
                     .poll()?
                     .map(|found| found.into_iter().take(MAX_ADDRESSES).map(link).collect()))

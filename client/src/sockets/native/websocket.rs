@@ -4,6 +4,7 @@ use std::io::{self, Read, Write};
 use std::net::TcpStream;
 
 use bytes::Bytes;
+use tickwire_protocol::wire::Records;
 use tickwire_protocol::wire::limits::{MAX_MESSAGE_TO_CLIENT_BYTES, MAX_UNSENT_BYTES};
 use tickwire_protocol::wire::udp::FULL;
 use tungstenite::protocol::WebSocketConfig;
@@ -15,6 +16,8 @@ use crate::sockets::link::Socket;
 
 /// More than can be unsent, with its framing. Only pongs that are never read can fill it.
 const MAX_BUFFER_BYTES: usize = 2 * MAX_UNSENT_BYTES;
+
+const MAX_FRAME_BYTES: usize = Records::sealed_bytes(MAX_MESSAGE_TO_CLIENT_BYTES);
 
 type Opened = tungstenite::WebSocket<Box<dyn Stream>>;
 
@@ -79,8 +82,8 @@ fn open(address: &Address) -> io::Result<Opened> {
     let config = WebSocketConfig::default()
         .read_buffer_size(4096)
         .max_write_buffer_size(MAX_BUFFER_BYTES)
-        .max_frame_size(Some(MAX_MESSAGE_TO_CLIENT_BYTES))
-        .max_message_size(Some(MAX_MESSAGE_TO_CLIENT_BYTES));
+        .max_frame_size(Some(MAX_FRAME_BYTES))
+        .max_message_size(Some(MAX_FRAME_BYTES));
     let url = format!("ws://{}{}", address.authority(), address.path());
     let (socket, _) =
         tungstenite::client::client_with_config(url, stream, Some(config)).map_err(|error| {

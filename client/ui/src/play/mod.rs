@@ -20,8 +20,8 @@ use crate::{
     top_bar::TopBar,
 };
 
-const SHELL_KEYS: [Hint; 3] =
-    [Hint::new("F3", "network"), Hint::new("O", "sync"), Hint::new("Q", "quit")];
+const SYNC_KEY: Hint = Hint::new("O", "sync");
+const SHELL_KEYS: [Hint; 3] = [Hint::new("F3", "network"), SYNC_KEY, Hint::new("Q", "quit")];
 const MENU_KEYS: [Hint; 2] =
     [Hint::new("Esc", "menu"), Hint::new("Start", "menu").on(Device::Gamepad)];
 const INVITATION_HEIGHT: f32 = 26.0;
@@ -124,18 +124,15 @@ impl PlayScreen {
                 self.pass_to_view(client, Input::FocusLost);
             }
             (_, Some(Key::Space)) if client.seat().is_none() => client.sit(self.name.clone()),
-            (_, Some(Key::O)) if client.status() == Status::Live => {
+            (_, Some(Key::O)) if client.status() == Status::Live && client.seat().is_some() => {
                 client.request_sync();
                 self.toasts.show("asked the room for a sync".to_owned(), theme::ACCENT);
             }
             (_, Some(Key::P)) if self.game.has_owner => {
-                self.order(client, Order::Pause(client.status() != Status::Paused));
+                self.order(client, Order::Pause(client.will_be(Order::Pause(false))));
             }
             (_, Some(Key::L)) if self.game.has_owner => {
-                self.order(
-                    client,
-                    Order::Lock(client.dyn_sight().is_some_and(|sight| !sight.roster().locked)),
-                );
+                self.order(client, Order::Lock(client.will_be(Order::Lock(false))));
             }
             _ => self.pass_to_view(client, input),
         }
@@ -231,7 +228,7 @@ impl PlayScreen {
             if watching { Vec::new() } else { hints::of(self.stage.keys(), self.device) };
         if self.device == Device::Keyboard {
             hints.extend(OWNER_KEYS.into_iter().filter(|_| self.game.has_owner && !watching));
-            hints.extend(SHELL_KEYS);
+            hints.extend(SHELL_KEYS.into_iter().filter(|hint| !watching || *hint != SYNC_KEY));
         }
         hints.extend(hints::of(&MENU_KEYS, self.device).into_iter().filter(|_| self.has_menu));
         hints

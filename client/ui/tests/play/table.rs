@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use tickwire_client::{Client, Lane, Options, Transmit};
+use tickwire_protocol::wire::Records;
 use tickwire_protocol::{Header, Line, Time};
 use tickwire_relay::{ConnectionId, Hub, Output};
 use tickwire_sim::{Game, Plain};
@@ -22,6 +23,8 @@ pub struct Peer<G: Game> {
     /// How long the relay's messages take to reach it.
     pub lag: Duration,
     link: Option<ConnectionId>,
+    /// The relay's end of that.
+    records: Option<Box<Records>>,
     under_way: VecDeque<(Time, Bytes)>,
 }
 
@@ -104,8 +107,16 @@ impl<G: Game, V: View<G>> Table<G, V> {
     fn connect(&mut self) -> &mut Client<G> {
         let secret = (self.peers.len() as u128).to_le_bytes();
         let client = Client::new(Options::new(self.header.clone(), secret), self.now).unwrap();
-        let (lag, link, under_way) = Default::default();
-        self.peers.push(Peer { client, plugged: true, downloads: true, lag, link, under_way });
+        let (lag, link, records, under_way) = Default::default();
+        self.peers.push(Peer {
+            client,
+            plugged: true,
+            downloads: true,
+            lag,
+            link,
+            records,
+            under_way,
+        });
         &mut self.peers.last_mut().unwrap().client
     }
 
@@ -120,10 +131,14 @@ impl<G: Game, V: View<G>> Table<G, V> {
                     }
                     (Transmit::Dial, _) => {
                         self.dialled += 1;
-                        peer.link = Some(ConnectionId(self.dialled));
+                        let link = ConnectionId(self.dialled);
+                        (peer.link, peer.records) = (Some(link), None);
+                        peer.under_way.clear();
+                        self.hub.handle_connect(link, [127, 0, 0, 1].into(), None, now);
                     }
                     (Transmit::Message(_, bytes), Some(link)) => {
-                        self.hub.handle_message(link, &bytes, now);
+                        let opened = peer.records.as_mut().map(|it| it.open(&bytes).unwrap());
+                        self.hub.handle_message(link, opened.as_deref().unwrap_or(&bytes), now);
                     }
                     _ => {}
                 }
@@ -137,8 +152,13 @@ impl<G: Game, V: View<G>> Table<G, V> {
                     if let Some(peer) = reached.find(|peer| peer.link == Some(to))
                         && (peer.downloads || lane == Lane::Live)
                     {
-                        peer.under_way.push_back((now + peer.lag, bytes));
+                        let sealed = peer.records.as_mut().map(|it| it.seal(lane, &bytes).into());
+                        peer.under_way.push_back((now + peer.lag, sealed.unwrap_or(bytes)));
                     }
+                }
+                Output::Encrypt(to, records) => {
+                    self.peers.iter_mut().find(|peer| peer.link == Some(to)).unwrap().records =
+                        Some(records);
                 }
                 Output::Line(_, Line::Tick(_, tick)) => self.syncs += usize::from(tick.sync),
                 _ => {}

@@ -8,8 +8,8 @@ use rmp::Marker;
 use smallvec::SmallVec;
 use tickwire_sim::{Invalid, Plain};
 
+use super::encoding::{malformed, put, take};
 use super::limits::MAX_COMMAND_BYTES;
-use super::message::{malformed, put, take};
 
 /// Stands for a command that is spelt out. Higher bytes are left to a tick's other events.
 pub(super) const SPELT_OUT: u8 = 240;

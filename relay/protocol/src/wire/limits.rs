@@ -8,8 +8,12 @@ pub const MAX_COMMAND_BYTES: usize = 1024;
 pub const MAX_QUEUED_COMMANDS: usize = 256;
 /// The same queue in bytes.
 pub const MAX_QUEUED_BYTES: usize = 16 << 10;
+/// An owner's orders that are sent but not yet run.
+pub const MAX_QUEUED_ORDERS: usize = 64;
+/// The salts under which one hello proves its password: the relay's own, and those of older seals.
+pub const MAX_SALTS: usize = 3;
 /// The largest message from a client, which is a hello with the largest settings and saved game.
-pub const MAX_MESSAGE_TO_RELAY_BYTES: usize = 48 << 10;
+pub const MAX_MESSAGE_TO_RELAY_BYTES: usize = 64 << 10;
 /// The largest message from a relay: a tick in which every seat spends its whole allowance.
 pub const MAX_MESSAGE_TO_CLIENT_BYTES: usize = 1 << 20;
 /// A snapshot's bytes in one message. With headers it fits the smallest datagram carrier.

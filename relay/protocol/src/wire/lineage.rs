@@ -41,12 +41,16 @@ pub struct Lineage {
     /// The branch that grows.
     pub branch: Branch,
     forks: Vec<(Branch, Tick)>,
+    /// The epoch of the latest branch that began because the game crashed. Commands that were sent
+    /// before it and have not run must never be sent again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crash_epoch: Option<u32>,
 }
 
 impl Lineage {
     /// That of a new match.
     pub fn new(room_id: u64, epoch: u32) -> Self {
-        Self { room_id, branch: Branch { epoch, tag: 0 }, forks: Vec::new() }
+        Self { room_id, branch: Branch { epoch, tag: 0 }, forks: Vec::new(), crash_epoch: None }
     }
 
     /// Goes on after `tick` under the next epoch.

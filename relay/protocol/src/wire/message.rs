@@ -1,17 +1,19 @@
 //! The messages. All but ticks are postcard, whose first byte is the variant's number.
+//!
+//! Later releases add variants and fields at the end, and never change or reorder what is here.
 
 use std::sync::LazyLock;
 
 use bytes::Bytes;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tickwire_sim::{Invalid, Name, Order, Roster, Seat, StateHash, Tick};
+use serde::{Deserialize, Serialize};
+use tickwire_sim::{Invalid, Name, PlayerId, Roster, Seat, StateHash, Tick};
 
-use super::{Lineage, Part, Position, Proof, TickCodec};
-use crate::{Header, Line};
+use super::encoding::{encode, named, take};
+use super::{Lineage, Part, Salt, TickCodec};
+use crate::Header;
 
-/// The version of the wire protocol. Both ends must have the same.
-pub const VERSION: u8 = 1;
-const MAGIC: &[u8; 2] = b"TW";
+/// The version of the wire protocol. It can grow without another.
+pub const VERSION: u8 = 2;
 
 /// Messages arrive once and in order within a lane, so that a snapshot never delays a tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,62 +22,6 @@ pub enum Lane {
     Live,
     /// The parts of snapshots.
     Bulk,
-}
-
-/// A client's first message.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Hello {
-    /// The room wanted, as it will be created if it does not exist.
-    pub header: Header,
-    /// Whoever shows this is the player whose id is its hash.
-    pub secret: [u8; 16],
-    /// Counts the client's dials, so that a hello which was held up cannot oust a later one.
-    pub dial: u32,
-    /// The last tick that the client holds, if it is reconnecting.
-    pub resume: Option<Position>,
-    /// A saved game to create the room from. If the relay wants its snapshot, it asks.
-    pub saved: Option<(Tick, StateHash, Roster)>,
-    /// Whether the client has found that its game cannot play in the room as it is.
-    pub unfit: bool,
-    /// Of the room's password, or of the one to create it with.
-    pub proof: Option<Proof>,
-}
-
-impl Hello {
-    /// The first hello of a client that brings no saved game and no password.
-    pub fn new(header: Header, secret: [u8; 16]) -> Self {
-        Self { header, secret, dial: 1, resume: None, saved: None, unfit: false, proof: None }
-    }
-
-    /// The magic and the version come first, and stay there in every version.
-    pub fn encode(&self) -> Bytes {
-        encode(&(MAGIC, VERSION, self))
-    }
-
-    fn validate(&self) -> Result<(), Invalid> {
-        let fits = |(tick, _, roster): &(Tick, StateHash, Roster)| {
-            // Half of the ticks are left, which no room lives to use up.
-            *tick <= Line::MAX_TICK / 2
-                && (!roster.players().is_empty() || !(roster.locked || roster.paused))
-                && roster.players().iter().all(|player| player.seat.0 < self.header.seats)
-        };
-        if !self.saved.as_ref().is_none_or(fits) {
-            return Err(Invalid::new("the saved game's tick or seats are out of range"));
-        }
-        self.header.validate()
-    }
-
-    /// Reads a hello, or says why its sender is turned away.
-    pub fn decode(bytes: &[u8]) -> Result<Self, Invalid> {
-        match bytes.strip_prefix(MAGIC) {
-            Some([VERSION, rest @ ..]) => {
-                let hello: Self = decode(rest)?;
-                hello.validate().map(|()| hello)
-            }
-            Some([version, ..]) => Err(version_mismatch(*version, VERSION)),
-            _ => Err(Invalid::new("this is a Tickwire relay, and that was no Tickwire hello")),
-        }
-    }
 }
 
 /// What a client says after its hello.
@@ -119,14 +65,45 @@ pub enum ToRelay {
     Skip(Tick),
     /// Asks for a seat.
     Sit(Name),
-    /// Gives up the seat and goes on watching.
+    /// Gives up the seat once its commands and orders have run, and goes on watching.
     Stand,
-    /// Asks for a sync.
+    /// Asks for a sync, which only a seated player gets.
     Sync,
-    /// Gives up the seat and the connection.
+    /// The same, and then gives up the connection.
     Goodbye,
-    /// An order, which counts only from the room's owner.
-    Order(Order),
+    /// An order, which counts only from the room's owner. It runs after the commands sent before it.
+    Order {
+        /// Rises with each order. The relay ignores numbers that it already has.
+        number: u64,
+        /// What to do.
+        directive: Directive,
+    },
+    /// The game crashed in this tick, which the room has closed.
+    Crashed {
+        /// See [`Report`](Self::Report).
+        round: u32,
+        /// The tick.
+        tick: Tick,
+    },
+    /// Answers a [`ToClient::Probe`]: the client has got through this tick.
+    Passed(Tick),
+    /// A message of a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+/// An order on the wire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Directive {
+    /// Locks or unlocks the seats.
+    Lock(bool),
+    /// Pauses or resumes the match.
+    Pause(bool),
+    /// It names the player, as the seat may have changed hands by the time that it runs.
+    Kick(PlayerId),
+    /// An order of a later release.
+    #[serde(other)]
+    Unknown,
 }
 
 /// A client's sign of life.
@@ -147,21 +124,14 @@ pub enum ToClient {
     Refused(String),
     /// The relay is closing the connection, and the client may retry.
     Closing(String),
+    /// Answers the request that opens a WebSocket. It is the last message in the clear.
+    Handshake(Bytes),
+    /// The room's password has this salt, so the client is to say hello again with that.
+    Salt(Salt),
     /// Answers a hello, and comes again if the room starts afresh.
-    Welcome {
-        /// The room as it really is.
-        header: Header,
-        /// Which history it has.
-        lineage: Lineage,
-        /// The latest tick. Those up to it are history, and say nothing about the clock.
-        head: Tick,
-        /// Whether ticks follow from the hello's position. If not, a [`Start`] follows.
-        resumed: bool,
-        /// Whether the room has a password.
-        has_password: bool,
-    },
+    Welcome(#[serde(with = "named")] Box<Welcome>),
     /// Ticks follow from this state.
-    Start(Start),
+    Start(#[serde(with = "named")] Start),
     /// Part of a snapshot.
     Part(Part),
     /// Answers the oldest unanswered ping.
@@ -192,9 +162,50 @@ pub enum ToClient {
     Moved(String),
     /// The pages of other relays, any of which can find the room or continue it.
     Relays(Vec<String>),
+    /// The client's orders with lower numbers are done with.
+    Ordered(u64),
+    /// The client's commands have been waiting for its allowance for some time.
+    Throttled,
+    /// Another client has crashed in this tick. Asks for a [`ToRelay::Passed`] once it has run.
+    Probe(Tick),
+    /// The game crashes in this tick with no commands too, so the room has stopped.
+    Stopped(Tick),
     /// The next tick, for [`TickCodec`]. Its first byte sets it apart from the other variants.
     #[serde(skip)]
     Tick(Bytes),
+    /// A message of a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+/// What a client is told of its room.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Welcome {
+    /// The room as it really is.
+    pub header: Header,
+    /// Which history it has.
+    pub lineage: Lineage,
+    /// The latest tick. Those up to it are history, and say nothing about the clock.
+    pub head: Tick,
+    /// Whether ticks follow from the hello's position. If not, a [`Start`] follows.
+    pub resumed: bool,
+    /// Who the client is in this room: its key's id, or the one that it has claimed.
+    pub player: PlayerId,
+    /// What the relay allows.
+    pub limits: RoomLimits,
+}
+
+/// The limits that an operator can lower, and that a client must keep to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RoomLimits {
+    /// A command's size as MessagePack.
+    pub command_bytes: usize,
+    /// How deep a command nests.
+    pub command_depth: u8,
+    /// What a seat can send in each tick, over time. The rest waits.
+    pub command_bytes_per_tick: usize,
+    /// A snapshot's size once it is unzipped.
+    pub snapshot_bytes: usize,
 }
 
 /// Where a client begins, or begins again.
@@ -225,6 +236,8 @@ pub enum Seating {
         since: Tick,
         /// How many of its commands the relay holds or has run.
         accepted: u64,
+        /// The number that its next order is to have, at the least.
+        next_order: u64,
     },
     /// It has none.
     Watching {
@@ -237,6 +250,9 @@ pub enum Seating {
     Locked,
     /// It asked for one and the owner has turned it out.
     Kicked,
+    /// It has none, for a reason of a later release.
+    #[serde(other)]
+    Unknown,
 }
 
 /// How late one player is, by their own account and the relay's.
@@ -265,8 +281,8 @@ impl ToRelay {
     }
 
     /// Reads a message.
-    pub fn decode(bytes: &[u8]) -> Result<Self, Invalid> {
-        decode(bytes)
+    pub fn decode(mut bytes: &[u8]) -> Result<Self, Invalid> {
+        take(&mut bytes)
     }
 }
 
@@ -287,38 +303,10 @@ impl ToClient {
 
     /// Reads a message.
     pub fn decode(bytes: &Bytes) -> Result<Self, Invalid> {
-        if TickCodec::is_tick(bytes) { Ok(Self::Tick(bytes.clone())) } else { decode(bytes) }
+        if TickCodec::is_tick(bytes) {
+            Ok(Self::Tick(bytes.clone()))
+        } else {
+            take(&mut &bytes[..])
+        }
     }
-}
-
-fn encode(message: &impl Serialize) -> Bytes {
-    postcard::to_allocvec(message).expect("every message fits postcard").into()
-}
-
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Invalid> {
-    let mut rest = bytes;
-    let message = take(&mut rest)?;
-    if rest.is_empty() { Ok(message) } else { Err(malformed()) }
-}
-
-/// Reads a value off the front of `bytes`.
-pub(super) fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T, Invalid> {
-    let (value, rest) = postcard::take_from_bytes(bytes).map_err(|_| malformed())?;
-    *bytes = rest;
-    Ok(value)
-}
-
-/// Appends a value to `bytes`.
-pub(super) fn put(bytes: &mut Vec<u8>, value: &impl Serialize) {
-    *bytes = postcard::to_extend(value, std::mem::take(bytes)).expect("every value fits postcard");
-}
-
-pub(super) fn malformed() -> Invalid {
-    Invalid::new("a message was malformed")
-}
-
-pub(super) fn version_mismatch(client: u8, relay: u8) -> Invalid {
-    Invalid::new(format_args!(
-        "the client speaks protocol version {client} and the relay version {relay}: upgrade the older one"
-    ))
 }

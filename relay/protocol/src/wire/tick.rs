@@ -9,7 +9,7 @@ use tickwire_sim::{Event, Invalid, Seat, TickEvents};
 
 use super::Codebook;
 use super::codebook::SPELT_OUT;
-use super::message::{malformed, put, take};
+use super::encoding::{malformed, put, take};
 
 /// Lower first bytes are those of other messages.
 const TICK: u8 = 0x1e;
@@ -22,6 +22,8 @@ const BACK: u8 = SPELT_OUT + 3;
 const LEAVE: u8 = SPELT_OUT + 4;
 const LOCK: u8 = SPELT_OUT + 5;
 const PAUSE: u8 = SPELT_OUT + 6;
+/// This and all higher codes are for later releases. A length and that many bytes follow each.
+const FIRST_UNKNOWN: u8 = SPELT_OUT + 7;
 
 /// Writes or reads the consecutive ticks of a room, from tick 1 or from after a sync tick.
 #[derive(Clone, Default)]
@@ -103,7 +105,7 @@ impl TickCodec {
         let mut events = Vec::new();
         while !bytes.is_empty() {
             let seat = take(bytes)?;
-            let code = bytes.first().copied().filter(|code| (JOIN..=PAUSE).contains(code));
+            let code = bytes.first().copied().filter(|code| *code >= JOIN);
             *bytes = &bytes[usize::from(code.is_some())..];
             events.push(match code {
                 Some(JOIN) => Event::Join { seat, name: take(bytes)?, id: take(bytes)? },
@@ -111,6 +113,10 @@ impl TickCodec {
                 Some(BACK) => Event::Back { seat },
                 Some(LOCK) => Event::Lock { seat, locked: take(bytes)? },
                 Some(PAUSE) => Event::Pause { seat, paused: take(bytes)? },
+                Some(FIRST_UNKNOWN..) => {
+                    take::<&[u8]>(bytes)?;
+                    continue;
+                }
                 Some(_) => Event::Leave { seat, reason: take(bytes)? },
                 None => Event::Do { seat, command: self.codebook.decode(bytes)? },
             });

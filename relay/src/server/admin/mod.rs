@@ -14,6 +14,7 @@ use hyper_util::rt::TokioIo;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tickwire_protocol::wire::Salt;
 use tickwire_protocol::{Label, Password, Time};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::timeout;
@@ -21,7 +22,7 @@ use tokio::time::timeout;
 use super::directory::Directory;
 use super::limits::{ADMIN_ANSWER_TIME, HTTP_REUSE_TIME, MAX_ADMINS, MAX_WRONG_TOKENS};
 use super::requests::{self, Request, Response, credentials, json_body, with};
-use super::worker::accept;
+use super::worker::{accept, stretch};
 use crate::hub::rate_limiter::RateLimiter;
 use crate::limits::MAX_REQUEST_BYTES;
 use crate::places::{Place, Places, Source};
@@ -30,6 +31,8 @@ use refusal::Refusal;
 
 struct Api {
     token: Password,
+    /// For the passwords that it sets.
+    salt: Salt,
     directory: Directory,
     rate_limiter: Mutex<RateLimiter>,
     started: Instant,
@@ -47,10 +50,10 @@ struct NewPassword {
     password: String,
 }
 
-pub async fn serve(listener: TcpListener, token: Password, directory: Directory) {
+pub async fn serve(listener: TcpListener, token: Password, salt: Salt, directory: Directory) {
     let limits = Limits { wrong_passwords_per_minute: MAX_WRONG_TOKENS, ..Limits::default() };
     let rate_limiter = Mutex::new(RateLimiter::new(&limits));
-    let api = Arc::new(Api { token, directory, rate_limiter, started: Instant::now() });
+    let api = Arc::new(Api { token, salt, directory, rate_limiter, started: Instant::now() });
     let serve = |socket: TcpStream, place: Place| {
         let api = api.clone();
         async move {
@@ -91,11 +94,7 @@ impl Api {
         let given = credentials(request, "bearer").ok_or_else(|| {
             unauthorized("send the admin token, as `Authorization: Bearer TOKEN`")
         })?;
-        // Hashes are compared, so that the time this takes says nothing about the token.
-        let purpose: Label = "admin".parse().expect("that is a label");
-        let is_right = given
-            .parse()
-            .is_ok_and(|it: Password| it.proof(&purpose) == self.token.proof(&purpose));
+        let is_right = given.parse().is_ok_and(|it: Password| it == self.token);
         let mut rate_limiter = self.rate_limiter.lock().expect("nothing panics while holding it");
         rate_limiter.judge(is_right, from, Time::ZERO + self.started.elapsed()).map_err(|why| {
             match why.cause() {
@@ -125,7 +124,9 @@ impl Api {
             (Method::POST, "restore") => Change::Restore(body::<Restore>(request).await?.save),
             (Method::PUT, "password") => {
                 let NewPassword { password } = body(request).await?;
-                Change::Password(Some(password.parse().map_err(bad_request)?))
+                let password = password.parse().map_err(bad_request)?;
+                let seal = stretch(password, room.clone(), self.salt).await;
+                Change::Password(Some(seal.ok_or_else(Refusal::stopping)?))
             }
             (Method::DELETE, "password") => Change::Password(None),
             _ => return Err(no_such()),

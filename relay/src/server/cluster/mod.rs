@@ -1,6 +1,7 @@
 //! Several relays on NATS JetStream. `docs/cluster.md` describes what is stored, and why it is safe.
 
 mod heartbeat;
+mod key;
 mod lease;
 mod nats;
 mod room;
@@ -12,7 +13,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tickwire_protocol::Label;
+use tickwire_protocol::{Label, RelaySecret};
 use tickwire_sim::Invalid;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -52,25 +53,27 @@ pub fn join(
     config: &Config,
     policy: Policy,
     member: Member,
-) -> Result<(StoreHandle, [Worker; 2]), Error> {
+    key: Option<RelaySecret>,
+) -> Result<(StoreHandle, [Worker; 2], RelaySecret), Error> {
     let id = format!("{:016x}", getrandom::u64().map_err(std::io::Error::other)?);
     let (config, news, (joined, outcome)) =
         (config.clone(), member.news.clone(), std::sync::mpsc::channel());
     let work = async move {
         let announced = async {
             let nats = Nats::connect(&config).await?;
+            let key = nats.shared_key(key).await?;
             let cluster = Arc::new(Cluster { nats, id, member, heartbeat: Heartbeat::default() });
-            cluster.announce().await.map(|()| cluster)
+            cluster.announce().await.map(|()| (cluster, key))
         };
         let _ = joined.send(announced.await.map_err(Invalid::new));
         std::future::pending().await
     };
     let heartbeat = Worker::start("cluster", |stop| Ok(until(stop, work)))?;
-    let cluster =
+    let (cluster, key) =
         outcome.recv().unwrap_or_else(|why| Err(Invalid::new(why))).map_err(Error::Cluster)?;
     tracing::info!(relay = cluster.id, page = %cluster.member.page, "the relay has joined the cluster");
     let (handle, writer) = StoreHandle::start(move || cluster, policy, news)?;
-    Ok((handle, [writer, heartbeat]))
+    Ok((handle, [writer, heartbeat], key))
 }
 
 impl Storage for Arc<Cluster> {

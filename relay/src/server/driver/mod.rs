@@ -31,7 +31,7 @@ use super::worker::Stop;
 use crate::address::{Address, SessionId};
 use crate::allowance::Allowance;
 use crate::table::Table;
-use crate::{Count, Declined, Hub, Output, Unzip};
+use crate::{AuthJob, Count, Declined, Hub, Output, Unzip};
 use readers::Readers;
 use stores::Stores;
 use waiting::{Waiting, likely_arrival};
@@ -43,6 +43,7 @@ const BATCHES_AT_ONCE: usize = 4;
 pub struct Helpers {
     pub stores: Stores,
     pub unzips: mpsc::Sender<Unzip>,
+    pub auth_jobs: mpsc::Sender<AuthJob>,
     pub referee_calls: Option<SyncSender<Header>>,
     /// For the cluster to advertise.
     pub spare_rooms: Arc<AtomicUsize>,
@@ -213,7 +214,9 @@ impl Driver {
             // Outputs go first, so that no more is read from a connection that the hub has closed.
             self.act_on_outputs(now);
             match self.websockets.poll_event() {
-                Some(websockets::Event::Connected(id, from)) => self.hub.handle_connect(id, from),
+                Some(websockets::Event::Connected(id, from)) => {
+                    self.hub.handle_connect(id, from, None, now)
+                }
                 Some(websockets::Event::Message(id, message)) => {
                     self.metrics.received_bytes.inc_by(message.len() as u64);
                     self.hub.handle_message(id, &message, now);
@@ -274,6 +277,7 @@ impl Driver {
             News::Relays(pages) => self.hub.handle_relays(pages, now),
             News::NatsUp(is_up) => _ = self.metrics.nats_up.set(is_up.into()),
             News::Verdict(verdict) => self.hub.handle_verdict(verdict, now),
+            News::Auth(result) => self.hub.handle_auth(result, now),
         }
     }
 
@@ -322,6 +326,7 @@ impl Driver {
                 self.metrics.sent_bytes.inc_by(message.len() as u64);
                 self.websockets.send(id, lane, message);
             }
+            Output::Encrypt(id, records) => self.websockets.encrypt(id, records),
             Output::Close(id) => self.websockets.close(id, now),
             Output::Line(room, line) => self.publish(&room, &line, now),
             Output::Ask(room, question) => self.helpers.stores.ask(room, *question),
@@ -348,6 +353,11 @@ impl Driver {
                     self.hub.handle_verdict(refused.into_inner().skip(), now);
                 }
             }
+            Output::Authenticate(job) => {
+                if let Err(refused) = self.helpers.auth_jobs.try_send(*job) {
+                    self.hub.handle_auth(refused.into_inner().skip(), now);
+                }
+            }
             Output::Count(count) => self.count(count),
         }
     }
@@ -356,6 +366,7 @@ impl Driver {
         match count {
             Count::Tick(due) => self.ticks_due.push(due),
             Count::FailedCheck => _ = self.metrics.failed_checks.inc(),
+            Count::Crash { has_stopped } => _ = self.metrics.crashes(has_stopped).inc(),
             Count::RoomShed => _ = self.metrics.shed_rooms.inc(),
             Count::TurnedAway(cause, reason) => {
                 self.metrics.turned_away(cause.name()).inc();

@@ -3,7 +3,9 @@
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 
 use tickwire_protocol::wire::udp::{Dialler, MAX_DATAGRAM_BYTES};
-use tickwire_protocol::wire::{Hello, Lane, Seating, ToClient, ToRelay};
+use tickwire_protocol::wire::{
+    Binding, Entropy, Hello, Identity, Initiator, Lane, Records, Seating, ToClient, ToRelay,
+};
 use tungstenite::protocol::{Role, WebSocket};
 
 use super::*;
@@ -17,11 +19,13 @@ const MAX_TURNS: usize = 3000;
 enum Carrier {
     Udp(Dialler, UdpSocket),
     WebTransport(Dialler, SessionId, mpsc::Receiver<Bytes>),
-    WebSocket(WebSocket<TcpStream>),
+    WebSocket(Box<WebSocket<TcpStream>>, Initiator, Option<Records>),
 }
 
 struct Client {
     carrier: Carrier,
+    /// Until its link is open.
+    hello: Option<(Identity, Hello)>,
     is_seated: bool,
     ticks: usize,
 }
@@ -30,9 +34,18 @@ impl Client {
     fn say(&mut self, message: Bytes) {
         match &mut self.carrier {
             Carrier::Udp(dialler, _) | Carrier::WebTransport(dialler, ..) => {
-                dialler.send(Lane::Live, message);
+                dialler.send(Lane::Live, &message);
             }
-            Carrier::WebSocket(socket) => socket.send(message.into()).unwrap(),
+            Carrier::WebSocket(socket, _, records) => {
+                socket.send(records.as_mut().unwrap().seal(Lane::Live, &message).into()).unwrap()
+            }
+        }
+    }
+
+    fn binding(&self) -> Option<Binding> {
+        match &self.carrier {
+            Carrier::Udp(dialler, _) | Carrier::WebTransport(dialler, ..) => dialler.binding(),
+            Carrier::WebSocket(.., records) => records.as_ref().map(Records::binding),
         }
     }
 
@@ -59,10 +72,22 @@ impl Client {
                 }
                 messages.extend(std::iter::from_fn(|| dialler.poll_message()));
             }
-            Carrier::WebSocket(socket) => {
+            Carrier::WebSocket(socket, initiator, records) => {
                 let frames = std::iter::from_fn(|| socket.read().ok());
-                messages.extend(frames.filter(|it| it.is_binary()).map(|it| it.into_data()));
+                for frame in frames.filter(|it| it.is_binary()).map(|it| it.into_data()) {
+                    if let Some(records) = records {
+                        messages.push(records.open(&frame).unwrap().into());
+                    } else if let Ok(ToClient::Handshake(answer)) = ToClient::decode(&frame) {
+                        *records = initiator.finish(&answer).map(Records::new);
+                    }
+                }
             }
+        }
+        if let Some(binding) = self.binding()
+            && let Some((identity, hello)) = self.hello.take()
+        {
+            self.say(identity.sign(hello, &binding));
+            self.say(ToRelay::Sit("ada".parse().unwrap()).encode());
         }
         for message in messages {
             match ToClient::decode(&message).unwrap() {
@@ -90,6 +115,7 @@ impl Rig {
         let helpers = Helpers {
             stores: Stores::default(),
             unzips: mpsc::channel(1).0,
+            auth_jobs: mpsc::channel(1).0,
             referee_calls: None,
             spare_rooms: Arc::default(),
             news: mpsc::unbounded_channel().1,
@@ -107,17 +133,20 @@ impl Rig {
                 "room": format!("room{}", index / 8),
                 "game": "g", "rules": 1, "rate": 30, "seats": 8, "check_every": 1000,
             });
-            let hello = Hello::new(serde_json::from_value(header).unwrap(), [index as u8; 16]);
-            let mut client = Client { carrier: self.dial(index), is_seated: false, ticks: 0 };
-            client.say(hello.encode());
-            client.say(ToRelay::Sit("ada".parse().unwrap()).encode());
-            self.clients.push(client);
+            let hello = Hello::new(serde_json::from_value(header).unwrap());
+            let hello = Some((Identity::new(&[index as u8; 16]), hello));
+            self.clients.push(Client {
+                carrier: self.dial(index),
+                hello,
+                is_seated: false,
+                ticks: 0,
+            });
         }
         self.run_until("seats for all", |rig| rig.clients.iter().all(|client| client.is_seated));
     }
 
     fn dial(&self, index: usize) -> Carrier {
-        let dialler = Dialler::new([index as u8; 8], self.driver.now());
+        let dialler = Dialler::new(&mut Entropy::new(&[index as u8]), None, self.driver.now());
         let tell = |input| self.inputs.0.try_send(input).unwrap();
         match index % 3 {
             0 => {
@@ -139,7 +168,10 @@ impl Rig {
                 let place = self.driver.hub.places().take(Source::LOCAL).unwrap();
                 let opened = Opened { stream: Stream::around(socket), early: Vec::new(), place };
                 tell(Input::WebSocket(Box::new(opened)));
-                Carrier::WebSocket(WebSocket::from_raw_socket(client, Role::Client, None))
+                let mut socket = WebSocket::from_raw_socket(client, Role::Client, None);
+                let (initiator, request) = Initiator::start([index as u8; 32], None);
+                socket.send(Records::opening(&request).into()).unwrap();
+                Carrier::WebSocket(Box::new(socket), initiator, None)
             }
         }
     }

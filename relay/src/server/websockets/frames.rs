@@ -56,7 +56,7 @@ impl Reader {
         &mut self,
         fresh: &mut [u8],
         now: Time,
-        take: impl FnMut(Received),
+        take: impl FnMut(Received) -> Result<(), End>,
     ) -> Result<(), End> {
         if self.held.is_empty() {
             let used = self.read_whole_frames(fresh, now, take)?;
@@ -75,7 +75,7 @@ impl Reader {
         &mut self,
         bytes: &mut [u8],
         now: Time,
-        mut take: impl FnMut(Received),
+        mut take: impl FnMut(Received) -> Result<(), End>,
     ) -> Result<usize, End> {
         let mut used = 0;
         loop {
@@ -118,7 +118,7 @@ impl Reader {
         header: &FrameHeader,
         payload: &[u8],
         now: Time,
-        mut take: impl FnMut(Received),
+        mut take: impl FnMut(Received) -> Result<(), End>,
     ) -> Result<(), End> {
         let ends_message = header.is_final && matches!(header.opcode, OpCode::Data(_));
         if !ends_message && !self.extras.spend(MESSAGE_RATE, now) {
@@ -126,7 +126,7 @@ impl Reader {
         }
         match (header.opcode, &mut self.unfinished) {
             (OpCode::Data(Data::Binary | Data::Text), None) if header.is_final => {
-                take(Received::Message(payload));
+                take(Received::Message(payload))?;
             }
             (OpCode::Data(Data::Binary | Data::Text), None) => {
                 self.unfinished = Some(payload.to_vec());
@@ -134,10 +134,10 @@ impl Reader {
             (OpCode::Data(Data::Continue), Some(message)) => {
                 message.extend_from_slice(payload);
                 if let Some(message) = self.unfinished.take_if(|_| header.is_final) {
-                    take(Received::Message(&message));
+                    take(Received::Message(&message))?;
                 }
             }
-            (OpCode::Control(Control::Ping), _) => take(Received::Ping(payload)),
+            (OpCode::Control(Control::Ping), _) => take(Received::Ping(payload))?,
             (PONG, _) => {}
             (CLOSE, _) => return Err(End::Closed),
             _ => return Err(invalid("a WebSocket's fragments must come in order")),
@@ -166,9 +166,12 @@ mod tests {
     fn take_frames(mut bytes: Vec<u8>, piece: usize) -> Result<Vec<Vec<u8>>, End> {
         let (mut reader, mut all) = (Reader::default(), Vec::new());
         for piece in bytes.chunks_mut(piece) {
-            reader.read(piece, Time::ZERO, |frame| match frame {
-                Received::Message(bytes) => all.push(bytes.to_vec()),
-                Received::Ping(bytes) => all.push([b"?", bytes].concat()),
+            reader.read(piece, Time::ZERO, |frame| {
+                all.push(match frame {
+                    Received::Message(bytes) => bytes.to_vec(),
+                    Received::Ping(bytes) => [b"?", bytes].concat(),
+                });
+                Ok(())
             })?;
         }
         Ok(all)
@@ -202,8 +205,8 @@ mod tests {
             ("must be masked", vec![0x82, 0]),
             ("no extension", vec![0xc2, 0x80, 0, 0, 0, 0]),
             ("invalid opcode", vec![0x83, 0x80, 0, 0, 0, 0]),
-            ("at most 49152 bytes", [&[0x82][..], &[0xff; 13]].concat()),
-            ("at most 49152 bytes", halves.concat()),
+            ("at most 65536 bytes", [&[0x82][..], &[0xff; 13]].concat()),
+            ("at most 65536 bytes", halves.concat()),
             ("in order", masked(MORE, true, b"")),
             ("in order", masked(BINARY, false, b"").repeat(2)),
             ("at most 125 bytes", masked(PING, true, &[0; 126])),

@@ -16,13 +16,13 @@ use mio::{Interest, Registry, Token};
 use slab::Slab;
 use smallvec::SmallVec;
 use tickwire_protocol::Time;
-use tickwire_protocol::wire::Lane;
 use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
+use tickwire_protocol::wire::{Lane, Records};
 
 use super::limits::LINGER;
 use crate::places::Place;
 use crate::timers::Timers;
-use crate::{ConnectionId, Limits, Rejection};
+use crate::{Cause, ConnectionId, Limits, Rejection};
 use frames::{End, Reader, Received};
 use queue::Queue;
 pub use stream::Stream;
@@ -47,7 +47,7 @@ pub struct Opened {
 }
 
 pub enum Event {
-    /// Its hello comes next.
+    /// The message that opens its handshake comes next.
     Connected(ConnectionId, IpAddr),
     Message(ConnectionId, SmallVec<[u8; 32]>),
     Disconnected(ConnectionId),
@@ -211,12 +211,21 @@ impl WebSockets {
                     self.events.push_back(Event::Connected(*id, place.source().ip()));
                 }
                 if *state == SocketState::Open {
-                    self.events.push_back(Event::Message(*id, SmallVec::from_slice(message)));
+                    let opened = queue.records.as_mut().map(|records| records.open(message));
+                    // Its sender is not at fault, and may try again.
+                    let opened = opened
+                        .transpose()
+                        .map_err(|why| End::Refused(Cause::Stalled.because(why)))?;
+                    let message =
+                        opened.map_or_else(|| SmallVec::from_slice(message), SmallVec::from_vec);
+                    self.events.push_back(Event::Message(*id, message));
                 }
+                Ok(())
             }
             Received::Ping(payload) => {
                 queue.answer_ping(payload);
                 enlist(&mut self.unflushed, is_unflushed, slot);
+                Ok(())
             }
         });
         let Err(end) = read else { return };
@@ -240,6 +249,13 @@ impl WebSockets {
         if socket.queue.held_bytes() > MAX_UNSENT_BYTES {
             self.events.push_back(Event::Stalled(to));
             self.remove(to.slot());
+        }
+    }
+
+    /// Carries out an [`Output::Encrypt`](crate::Output::Encrypt).
+    pub fn encrypt(&mut self, id: ConnectionId, records: Box<Records>) {
+        if let Some(socket) = self.sockets.get_mut(id.slot()).filter(|it| it.id == id) {
+            socket.queue.records = Some(records);
         }
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use bytes::Bytes;
 use smallvec::SmallVec;
-use tickwire_protocol::wire::Lane;
+use tickwire_protocol::wire::{Lane, Records};
 
 use super::frames::{self, BINARY, CLOSE, PONG};
 use crate::server::limits::MAX_WEBSOCKET_BUFFER_BYTES;
@@ -16,9 +16,11 @@ const FRAMED_BYTES: usize = 4096;
 #[derive(Default)]
 pub struct Queue {
     /// A tick fits in place.
-    framed: SmallVec<[u8; 48]>,
+    framed: SmallVec<[u8; 64]>,
     backlog: Option<Box<Backlog>>,
     ending: Ending,
+    /// Once the handshake is over, each message is encrypted as it is framed.
+    pub records: Option<Box<Records>>,
 }
 
 /// Its messages share their bytes with other connections.
@@ -44,7 +46,7 @@ fn weight(message: &Bytes) -> usize {
 impl Queue {
     pub fn push(&mut self, lane: Lane, message: Bytes) {
         if self.backlog.is_none() && self.framed.len() < FRAMED_BYTES && lane == Lane::Live {
-            return frames::write(BINARY, &message, &mut self.framed);
+            return self.frame_message(lane, &message);
         }
         let backlog = self.backlog.get_or_insert_default();
         backlog.bytes += weight(&message);
@@ -89,13 +91,19 @@ impl Queue {
         }
     }
 
+    fn frame_message(&mut self, lane: Lane, message: &[u8]) {
+        let sealed = self.records.as_mut().map(|records| records.seal(lane, message));
+        frames::write(BINARY, sealed.as_deref().unwrap_or(message), &mut self.framed);
+    }
+
     fn frame(&mut self) {
         while let Some(backlog) = self.backlog.as_mut().filter(|_| self.framed.len() < FRAMED_BYTES)
         {
-            match backlog.live.pop_front().or_else(|| backlog.bulk.pop_front()) {
-                Some(message) => {
+            let live = backlog.live.pop_front().map(|message| (Lane::Live, message));
+            match live.or_else(|| Some((Lane::Bulk, backlog.bulk.pop_front()?))) {
+                Some((lane, message)) => {
                     backlog.bytes -= weight(&message);
-                    frames::write(BINARY, &message, &mut self.framed);
+                    self.frame_message(lane, &message);
                 }
                 None => self.backlog = None,
             }

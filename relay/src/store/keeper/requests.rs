@@ -102,7 +102,12 @@ impl<B: Backend> Keeper<B> {
         self.policy.expire(&mut record, now);
         if self.record.as_ref() != Some(&record) {
             tracing::info!(room = %self.room, "a match has outlived --keep-time, and is removed");
-            self.commit(record).await?;
+            self.commit(record.clone()).await?;
+        }
+        record.upgrade_seals();
+        // On a full disk the room still opens, and its next write stores the new seals.
+        if self.record.as_ref() != Some(&record) && self.commit(record.clone()).await.is_err() {
+            self.record = Some(record);
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ fn a_panic_on_an_odd_command_is_shrunk_to_a_join_and_that_command() {
     });
     let caught = catch::<Board>(Fault::Panic).says("failures.rs").says("index out of bounds");
     assert_eq!(caught.log.matches(r#""seat":"#).count(), 2, "{}", caught.log);
-    caught.says(r#""do":"#).panics_in_verify();
+    caught.says(r#""do":"#).crashes_in_verify();
 }
 
 #[test]
@@ -23,7 +23,7 @@ fn an_overflow_is_caught() {
     game!(Purse { gold: u64 }, u64, |game, step| {
         commands(step).for_each(|&gift| game.gold = game.gold.strict_add(gift));
     });
-    catch::<Purse>(Fault::Panic).says("arithmetic overflows").panics_in_verify();
+    catch::<Purse>(Fault::Panic).says("arithmetic overflows").crashes_in_verify();
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn odd_strings_and_lists_are_tried() {
             .filter(|text| !text.is_empty())
             .for_each(|text| game.initial = text[..1].into());
     });
-    catch::<Chat>(Fault::Panic).says("char boundary").panics_in_verify();
+    catch::<Chat>(Fault::Panic).says("char boundary").crashes_in_verify();
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn a_panic_that_needs_an_owner_is_reached_and_stays_possible_when_shrunk() {
     );
     let caught = catch::<Lobby>(Fault::Panic).says("paused while locked");
     assert_eq!(caught.log.matches(r#""seat":"#).count(), 3, "{}", caught.log);
-    caught.panics_in_verify();
+    caught.crashes_in_verify();
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn a_panic_that_needs_a_reload_is_blamed_on_the_snapshot() {
         game.seen.push(1);
         game.age += usize::from(game.seen[game.age]);
     });
-    catch::<Cache>(Fault::Unsaved).says("Only after a reload: panicked at").panics_in_verify();
+    catch::<Cache>(Fault::Unsaved).says("Only after a reload: panicked at").crashes_in_verify();
 }
 
 #[test]

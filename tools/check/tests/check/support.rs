@@ -1,6 +1,6 @@
 //! A game in a few lines, and what every finding must come with.
 
-use std::{fs, panic::catch_unwind};
+use std::fs;
 
 use tickwire_check::{Check, Fault, Finding};
 use tickwire_replay::{Games, Report};
@@ -92,7 +92,7 @@ impl Caught {
     }
 
     #[track_caller]
-    pub fn panics_in_verify(&self) {
-        assert!(catch_unwind(|| self.verify()).is_err());
+    pub fn crashes_in_verify(&self) {
+        assert!(self.verify().unwrap_err().contains("the game crashes in tick"));
     }
 }

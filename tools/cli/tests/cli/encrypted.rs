@@ -81,8 +81,9 @@ fn a_link_for_browsers_has_tls_only_where_the_page_does() {
         let user = User::new();
         certify(&user, "relay");
         let relay = Relay::start(&user, options);
-        let address: Address = format!("https://{}", relay.listen).parse().unwrap();
-        let link = format!("{scheme}://{}/#room=den&game=snake", relay.listen);
+        let address: Address =
+            format!("https://{}#key={}", relay.listen, relay.key()).parse().unwrap();
+        let link = format!("{scheme}://{}/#room=den&game=snake&key={}", relay.listen, relay.key());
         assert_eq!(address.link(&header), link);
     }
 }
@@ -91,7 +92,9 @@ fn a_link_for_browsers_has_tls_only_where_the_page_does() {
 fn a_renewal_drops_nobody() {
     let user = User::new();
     let relay = Relay::start(&user, &format!("{FAST} --renew-every 2000"));
-    let connect = || user.start(&format!("bots --json --connect https://{}", relay.listen));
+    let connect = || {
+        user.start(&format!("bots --json --connect https://{}#key={}", relay.listen, relay.key()))
+    };
     let (early, log) = (connect(), relay.log("snake"));
     log.await_event("join", 1);
     let before = hashes(&relay);
@@ -146,7 +149,8 @@ fn a_certificate_must_be_trusted_and_can_be_replaced() {
 fn a_bot_finds_the_new_certificate_of_a_restarted_relay() {
     let user = User::new();
     let relay = Relay::start(&user, "");
-    let bot = user.start(&format!("bots --json --connect https://{}", relay.listen));
+    let bot =
+        user.start(&format!("bots --json --connect https://{}#key={}", relay.listen, relay.key()));
     relay.log("snake").await_event("join", 1);
     relay.process.stop(Signal::SIGTERM).success();
     let again = Relay::at(&user, relay.listen, "");

@@ -3,7 +3,9 @@
 
 use std::thread;
 
-use crate::support::abuse::{Stranger, gzip_bomb, hello};
+use tickwire_protocol::wire::Identity;
+
+use crate::support::abuse::{self, Stranger, gzip_bomb, hello};
 use crate::support::{Answer, Relay, Signal, User, wait_until};
 
 #[test]
@@ -72,10 +74,10 @@ fn only_a_proxy_on_this_machine_or_a_trusted_one_is_believed_about_its_clients()
         request
             .headers_mut()
             .insert("x-forwarded-for", format!("10.0.0.1, {client}").parse().unwrap());
-        let (mut socket, _) =
+        let (socket, _) =
             tungstenite::client(request, Stranger { relay: relay.listen, host }.connect()).unwrap();
-        socket.send(hello(room).encode().into()).unwrap();
-        String::from_utf8_lossy(&socket.read().unwrap().into_data()).into_owned()
+        let (mut link, binding) = abuse::Link::secure(socket).unwrap();
+        link.greet(&Identity::new(&[host; 16]).sign(hello(room), &binding))
     };
     assert!(
         !open(1, "192.0.2.1", "a").contains("too many")

@@ -20,7 +20,7 @@ fn the_page_says_how_to_get_the_client_until_its_files_appear() {
     let relay = Relay::start(&user, "--web site");
     assert_eq!(
         relay.process.says("Browsers open "),
-        format!("http://{}/#room=snake&game=snake", relay.listen)
+        format!("http://{}/#room=snake&game=snake&key={}", relay.listen, relay.key())
     );
     // One connection serves them all, as a browser's does.
     let socket = TcpStream::connect(relay.listen).unwrap();
@@ -98,7 +98,7 @@ fn a_page_from_another_origin_is_kept_out_unless_it_is_allowed() {
     let relay = Relay::start(&user, options);
     assert_eq!(
         relay.process.says("Browsers open "),
-        "https://games.example/play/#room=snake&game=snake"
+        format!("https://games.example/play/#room=snake&game=snake&key={}", relay.key())
     );
     let (own, next_door) =
         (format!("http://{}", relay.listen), format!("http://{}", relay.inspect));

@@ -3,12 +3,11 @@
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpStream, UdpSocket};
 
-use tickwire::client::{Client, Options, Time, Transmit};
 use tickwire::{Header, Plain, Rng};
-use tickwire_games::snake::Snake;
-use tickwire_protocol::wire::{Hello, VERSION};
+use tickwire_protocol::wire::{Identity, VERSION};
 use tungstenite::{Message, WebSocket};
 
+use crate::support::abuse::{self, Link};
 use crate::support::{PATIENCE, Relay, Signal, User};
 
 fn during_a_match(disturb: impl FnOnce(&User, &Relay)) {
@@ -42,20 +41,21 @@ fn greet(relay: &Relay, message: impl Into<Message>) -> (WebSocket<TcpStream>, S
     (socket, answer)
 }
 
-/// A real client's hello, changed as no real client would.
-fn hello(room: &str, change: impl FnOnce(&mut Header)) -> Vec<u8> {
-    let header = Header::for_game::<Snake>(&Plain::default(), 0).unwrap();
-    let mut client =
-        Client::<Snake>::new(Options::with_random_secret(header).unwrap(), Time::ZERO).unwrap();
-    client.update(|| Time::ZERO);
-    let first = std::iter::from_fn(|| client.poll_transmit()).find_map(|transmit| match transmit {
-        Transmit::Message(_, message) => Some(message),
-        _ => None,
-    });
-    let mut hello = Hello::decode(&first.unwrap()).unwrap();
-    hello.header.room = room.parse().unwrap();
+/// Says a hello that is changed as no real client would, before or after it is signed.
+fn hello(
+    relay: &Relay,
+    room: &str,
+    change: impl FnOnce(&mut Header),
+    alter: impl FnOnce(&mut Vec<u8>),
+) -> (Link, String) {
+    let (socket, _) =
+        tungstenite::client(format!("ws://{}/", relay.listen), connect(relay)).unwrap();
+    let ((mut link, binding), mut hello) = (Link::secure(socket).unwrap(), abuse::hello(room));
     change(&mut hello.header);
-    hello.encode().to_vec()
+    let mut signed = Identity::new(&[1; 16]).sign(hello, &binding).to_vec();
+    alter(&mut signed);
+    let answer = link.greet(&signed);
+    (link, answer)
 }
 
 fn noise(count: usize) -> Vec<u8> {
@@ -67,20 +67,27 @@ fn noise(count: usize) -> Vec<u8> {
 fn a_client_of_another_version_game_or_rules_is_told_both() {
     during_a_match(|_, relay| {
         let ours = format!("version {VERSION}");
-        let mut escaping = hello("room", |_| ());
-        let name = escaping.windows(4).position(|bytes| bytes == b"room").unwrap();
-        escaping[name..name + 4].copy_from_slice(b"../x");
-        for (message, words) in [
-            (b"TW\x63".to_vec(), ["version 99", &ours]),
-            (hello("snake", |header| header.game = "chess".parse().unwrap()), ["chess", "snake"]),
-            (hello("snake", |header| header.rules = 99), ["rules 99", "rules 1"]),
-            (hello("snake", |header| header.rate = 0), ["rate", "not 0"]),
-            (escaping, ["malformed"; 2]),
-            (noise(100), ["no Tickwire hello"; 2]),
-        ] {
+        for (message, words) in
+            [(b"TW\x01".to_vec(), ["version 1", &ours]), (noise(100), ["no Tickwire hello"; 2])]
+        {
             let (mut socket, answer) = greet(relay, message);
             assert!(words.iter().all(|word| answer.contains(word)), "{answer}");
             assert!(socket.read().unwrap().is_close());
+        }
+        let changed = |change: fn(&mut Header)| hello(relay, "snake", change, |_| ());
+        let escape = |signed: &mut Vec<u8>| {
+            let name = signed.windows(4).position(|bytes| bytes == b"cave").unwrap();
+            signed[name..name + 4].copy_from_slice(b"../x");
+        };
+        for ((link, answer), words) in [
+            (changed(|header| header.game = "chess".parse().unwrap()), ["chess", "snake"]),
+            (changed(|header| header.rules = 99), ["rules 99", "rules 1"]),
+            (changed(|header| header.rate = 0), ["rate", "not 0"]),
+            (hello(relay, "cave", |_| (), escape), ["malformed"; 2]),
+            (hello(relay, "snake", |_| (), |signed| signed[40] ^= 1), ["not for this link"; 2]),
+        ] {
+            assert!(words.iter().all(|word| answer.contains(word)), "{answer}");
+            assert_eq!(link.last_words(), "closed");
         }
     });
 }
@@ -89,12 +96,12 @@ fn a_client_of_another_version_game_or_rules_is_told_both() {
 fn bots_say_why_they_cannot_play_in_a_room_that_a_stranger_opened() {
     during_a_match(|_, relay| {
         let tiny = Plain::encode(&serde_json::json!({"width": 2, "height": 2})).unwrap();
-        for (room, opening, words) in [
-            ("a", hello("a", |header| header.game = "chess".parse().unwrap()), ["chess", "snake"]),
-            ("b", hello("b", |header| header.rules = 99), ["rules 99", "rules 1"]),
-            ("c", hello("c", |header| header.settings = tiny), ["from 3 to 255", "not 2"]),
+        let open = |room, change: &dyn Fn(&mut Header)| (room, hello(relay, room, change, |_| ()));
+        for ((room, _stranger), words) in [
+            (open("a", &|header| header.game = "chess".parse().unwrap()), ["chess", "snake"]),
+            (open("b", &|header| header.rules = 99), ["rules 99", "rules 1"]),
+            (open("c", &|header| header.settings = tiny.clone()), ["from 3 to 255", "not 2"]),
         ] {
-            let _stranger = greet(relay, opening);
             relay.bots(&format!("--room {room}")).wait().refuses(&words);
         }
     });
@@ -124,8 +131,8 @@ fn garbage_on_any_port_harms_nobody() {
         assert!(page.contains("<title>Tickwire"), "{page}");
 
         for count in [0, 1, 100, 1 << 20] {
-            let (mut admitted, _) = greet(relay, hello("snake", |_| ()));
-            let _ = admitted.send(noise(count).into());
+            let (mut admitted, _) = hello(relay, "snake", |_| (), |_| ());
+            admitted.send(&noise(count));
         }
     });
 }

@@ -27,6 +27,9 @@ pub struct RelayArgs {
     /// The folder for the rooms' logs [default: tickwire/logs in the user's data directory]
     #[arg(long, value_name = "DIR")]
     logs: Option<PathBuf>,
+    /// The relay's lasting key, which is made if FILE is missing [default: kept with the rooms]
+    #[arg(long, value_name = "FILE")]
+    relay_key: Option<PathBuf>,
     /// Where Prometheus reads /metrics [default: nowhere]
     #[arg(long, value_name = "ADDR", value_parser = socket_address)]
     metrics: Option<SocketAddr>,
@@ -118,6 +121,7 @@ impl RelayArgs {
             (self.reopens, self.metrics, self.limits.limits());
         (config.cluster, config.advertise) = (self.cluster.clone(), self.advertise.clone());
         config.cluster_credentials = self.cluster_creds.clone();
+        config.key_file = self.relay_key.clone();
         config.cluster_ca = self.cluster_ca.clone();
         config.trusted_proxies = self.trusted_proxy.clone();
         if let AdminArgs { admin: Some(listen), admin_token: Some(token) } = &self.admin {

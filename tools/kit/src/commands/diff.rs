@@ -1,4 +1,4 @@
-//! `diff`: explains a desync's report.
+//! `diff`: explains the report of a desync or a crash.
 
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ use crate::files::open_log;
 
 #[derive(Args)]
 pub struct Diff {
-    /// What the client that was wrong has written; - is standard input
+    /// What a client has written after a desync or a crash; - is standard input
     report: PathBuf,
 }
 

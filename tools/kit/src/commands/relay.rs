@@ -117,7 +117,7 @@ fn allow_descriptors(config: &mut Config) -> Result<()> {
 
 /// Where this machine reaches a relay of its own, which may listen on every address.
 pub fn local_address(relay: &Relay) -> Address {
-    reachable(relay.listen_address()).into()
+    Address::from(reachable(relay.listen_address())).with_key(relay.key())
 }
 
 /// The link that opens the standing room in a browser.
@@ -127,8 +127,9 @@ fn link(relay: &Relay, config: &Config) -> String {
         likeliest_address(relay.listen_address()).unwrap_or(reachable(relay.listen_address()));
     let own = || format!("{scheme}://{address}/");
     let page = config.public_url.as_ref().map_or_else(own, ToString::to_string);
-    let Some(header) = &config.standing_room else { return page };
-    format!("{page}#room={}&game={}", header.room, header.game)
+    let room =
+        config.standing_room.as_ref().map(|it| format!("room={}&game={}&", it.room, it.game));
+    format!("{page}#{}key={}", room.unwrap_or_default(), relay.key())
 }
 
 fn announce(relay: &Relay, config: &Config) {

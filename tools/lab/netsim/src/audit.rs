@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tickwire_client::Status;
 use tickwire_protocol::{Impairment, Line};
-use tickwire_replay::Games;
+use tickwire_replay::{Error, Games, Report};
 use tickwire_sim::{Event, Game, Order, Plain, PlayerId, StateHash, Tick, TickEvents, dynamic};
 
 use crate::{Peer, World};
@@ -71,8 +71,9 @@ impl<G: Game> World<G> {
     }
 
     fn audit(&self) -> Result<(), String> {
-        verify::<G>(&self.log).map_err(|why| format!("the relay's log: {why}"))?;
-        let truth = self.truth()?;
+        let log = surviving(&self.log);
+        verify::<G>(&log).map_err(|why| format!("the relay's log: {why}"))?;
+        let truth = self.truth(&log)?;
         for (index, peer) in self.peers.iter().enumerate() {
             audit_peer(peer, &truth).map_err(|why| format!("peer {index}: {why}"))?;
         }
@@ -92,20 +93,19 @@ impl<G: Game> World<G> {
         Ok(())
     }
 
-    /// Simulates the log's last part, on to the furthest tick that a client has confirmed.
-    fn truth(&self) -> Result<Truth, String> {
-        let start = self.log.iter().rposition(|line| matches!(line, Line::Header(_))).unwrap_or(0);
+    /// Simulates `log`, on to the furthest tick that a client has confirmed.
+    fn truth(&self, log: &[Line]) -> Result<Truth, String> {
         let mut state = dynamic::of::<G>()
             .create(&self.header.settings, self.header.seed)
             .map_err(|why| why.to_string())?;
-        if let Some(Line::Snapshot(from)) = self.log.get(start + 1) {
+        if let Some(Line::Snapshot(from)) = log.get(1) {
             let restored = from
                 .snapshot
                 .open(from.hash)
                 .and_then(|bytes| state.restore(from.tick, &bytes, from.roster.clone()));
             restored.map_err(|why| why.to_string())?;
         }
-        let ticks: BTreeMap<Tick, &TickEvents> = (self.log[start..].iter())
+        let ticks: BTreeMap<Tick, &TickEvents> = (log.iter())
             .filter_map(|line| {
                 if let Line::Tick(tick, events) = line { Some((*tick, events)) } else { None }
             })
@@ -138,6 +138,44 @@ impl<G: Game> World<G> {
     }
 }
 
+/// The history that the log ends on, as one part. After a crash a part begins at the room's latest
+/// snapshot, and replaces what had followed that.
+fn surviving(log: &[Line]) -> Vec<Line> {
+    let tick = |line: &Line| match line {
+        Line::Tick(tick, _) | Line::Check(tick, _) | Line::Dispute(tick, _) | Line::Quiet(tick) => {
+            *tick
+        }
+        Line::Snapshot(checkpoint) => checkpoint.tick,
+        _ => 0,
+    };
+    let mut kept: Vec<Line> = Vec::new();
+    for part in parts(log) {
+        match part {
+            [_, Line::Snapshot(from), rest @ ..] if kept.contains(&part[1]) => {
+                kept.retain(|line| tick(line) <= from.tick);
+                kept.extend_from_slice(rest);
+            }
+            _ => kept = part.to_vec(),
+        }
+    }
+    kept
+}
+
+fn parts(log: &[Line]) -> impl Iterator<Item = &[Line]> {
+    log.chunk_by(|_, next| !matches!(next, Line::Header(_)))
+}
+
+/// Each part must verify, or else reproduce a crash that the client has reported.
+pub(crate) fn verify_recording<G: Game>(peer: &Peer<G>) -> Result<(), String> {
+    for part in parts(&peer.recording) {
+        match play::<G>(part) {
+            Err(Error::Crash { tick, .. }) if peer.crashes.iter().any(|it| it.tick() == tick) => {}
+            played => judge(played).map_err(|why| format!("its recording: {why}"))?,
+        }
+    }
+    Ok(())
+}
+
 fn audit_peer<G: Game>(peer: &Peer<G>, truth: &Truth) -> Result<(), String> {
     if peer.faulty {
         return Ok(());
@@ -150,9 +188,7 @@ fn audit_peer<G: Game>(peer: &Peer<G>, truth: &Truth) -> Result<(), String> {
     }
     let repairs = peer.client.stats().repairs;
     require!(repairs == 0, "it was repaired {repairs} times, though nothing was wrong with it");
-    if !peer.recording.is_empty() {
-        verify::<G>(&peer.recording).map_err(|why| format!("its recording: {why}"))?;
-    }
+    verify_recording(peer)?;
 
     if peer.may_lose_commands {
         return Ok(());
@@ -171,8 +207,15 @@ fn audit_peer<G: Game>(peer: &Peer<G>, truth: &Truth) -> Result<(), String> {
 }
 
 pub(crate) fn verify<G: Game>(lines: &[Line]) -> Result<(), String> {
+    judge(play::<G>(lines))
+}
+
+fn play<G: Game>(lines: &[Line]) -> Result<Report, Error> {
     let text: String = lines.iter().map(|line| line.to_json() + "\n").collect();
-    let report = tickwire_replay::verify(Games::new().add::<G>(), text.as_bytes())
-        .map_err(|why| why.to_string())?;
+    tickwire_replay::verify(Games::new().add::<G>(), text.as_bytes())
+}
+
+fn judge(played: Result<Report, Error>) -> Result<(), String> {
+    let report = played.map_err(|why| why.to_string())?;
     report.mismatch.map_or(Ok(()), |mismatch| Err(mismatch.to_string()))
 }

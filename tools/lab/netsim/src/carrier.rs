@@ -4,15 +4,18 @@ use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 
 use bytes::Bytes;
-use tickwire_client::{Carrier, Notice, Traffic};
+use tickwire_client::{Carrier, Channel, Notice, Traffic};
 use tickwire_lan::{Delivery, Node};
 use tickwire_protocol::wire::udp::Dialler;
-use tickwire_protocol::wire::{Lane, ToRelay};
+use tickwire_protocol::wire::{Binding, Entropy, Lane, ToRelay};
 use tickwire_protocol::{Checkpoint, Time};
 use tickwire_relay::ConnectionId;
 use tickwire_sim::Rng;
 
 use crate::path::{Cargo, Path, Transport};
+
+/// Each message with its time, and whether it went to the relay.
+pub type Transcript = Vec<(Time, bool, Bytes)>;
 
 pub type Tamper = Box<dyn FnMut(ToRelay) -> Vec<ToRelay>>;
 
@@ -21,6 +24,7 @@ pub struct Socket {
     /// Rises with each new socket, and each time a NAT gives the socket a new port.
     pub port: u16,
     link: Option<Link>,
+    has_said_hello: bool,
 }
 
 enum Link {
@@ -30,7 +34,7 @@ enum Link {
 
 impl Socket {
     pub fn new(host: u16) -> Self {
-        Self { host, port: 0, link: None }
+        Self { host, port: 0, link: None, has_said_hello: false }
     }
 
     pub fn close(&mut self, path: &mut Path, now: Time) {
@@ -51,6 +55,7 @@ pub struct Wire<'a> {
     /// Among peers, it stands in for the socket and the path.
     pub node: Option<&'a mut Node>,
     pub tamper: &'a mut Option<Tamper>,
+    pub transcript: &'a mut Option<Transcript>,
     pub rng: &'a mut Rng,
     pub transport: Transport,
     /// The true time.
@@ -60,7 +65,12 @@ pub struct Wire<'a> {
 impl Wire<'_> {
     fn carry(&mut self, lane: Lane, message: Bytes) {
         match &mut self.socket.link {
-            Some(Link::Udp(dialler)) => dialler.send(lane, message),
+            Some(Link::Udp(dialler)) => {
+                dialler.send(lane, &message);
+                self.transcript
+                    .iter_mut()
+                    .for_each(|it| it.push((self.now, true, message.clone())));
+            }
             Some(Link::Stream(id)) => {
                 self.path.send(true, Cargo::Message(*id, lane, message), self.now)
             }
@@ -76,11 +86,12 @@ impl Carrier for Wire<'_> {
             return Ok(());
         }
         self.socket.close(self.path, self.now);
-        self.socket.port += 1;
+        (self.socket.port, self.socket.has_said_hello) = (self.socket.port + 1, false);
         let id = ConnectionId(u64::from(self.socket.host) << 16 | u64::from(self.socket.port));
         self.socket.link = Some(match self.transport {
             Transport::Udp => {
-                Link::Udp(Box::new(Dialler::new(self.rng.next_u64().to_le_bytes(), local)))
+                let mut entropy = Entropy::new(&self.rng.next_u64().to_le_bytes());
+                Link::Udp(Box::new(Dialler::new(&mut entropy, None, local)))
             }
             Transport::WebSocket => Link::Stream(id),
         });
@@ -88,10 +99,12 @@ impl Carrier for Wire<'_> {
     }
 
     fn send(&mut self, lane: Lane, message: Bytes, local: Time) {
+        let is_past_hello = std::mem::replace(&mut self.socket.has_said_hello, true);
         if let Some(node) = &mut self.node {
             node.send(lane, message, local);
-        } else if let (Some(tamper), Ok(honest)) = (self.tamper.as_mut(), ToRelay::decode(&message))
-        {
+        } else if let Some(tamper) = self.tamper.as_mut().filter(|_| is_past_hello) {
+            assert_eq!(self.transport, Transport::Udp, "the client itself encrypts a stream");
+            let honest = ToRelay::decode(&message).expect("the client keeps to the protocol");
             tamper(honest).iter().for_each(|forged| self.carry(lane, forged.encode()));
         } else {
             self.carry(lane, message);
@@ -103,6 +116,9 @@ impl Carrier for Wire<'_> {
             && let Some(datagram) = dialler.poll_datagram(local)
         {
             self.path.send(true, Cargo::Datagram(self.socket.address(), datagram), self.now);
+        }
+        if let Some(Link::Udp(dialler)) = &self.socket.link {
+            dialler.check_path().map_err(io::Error::other)?;
         }
         Ok(Traffic::default())
     }
@@ -118,14 +134,15 @@ impl Carrier for Wire<'_> {
             if let Some(Link::Udp(dialler)) = &mut self.socket.link
                 && let Some(message) = dialler.poll_message()
             {
+                self.transcript
+                    .iter_mut()
+                    .for_each(|it| it.push((self.now, false, message.clone())));
                 return Ok(Some(message));
             }
             match (self.path.receive(false, self.now), &mut self.socket.link) {
                 (None, _) => return Ok(None),
                 (Some(Cargo::Datagram(to, bytes)), Some(Link::Udp(dialler))) if to == address => {
-                    dialler
-                        .handle_datagram(&bytes, local)
-                        .expect("the relay keeps to the protocol");
+                    dialler.handle_datagram(&bytes, local).map_err(io::Error::other)?;
                 }
                 (Some(Cargo::Message(id, _, message)), Some(Link::Stream(own))) if id == *own => {
                     return Ok(Some(message));
@@ -141,6 +158,16 @@ impl Carrier for Wire<'_> {
     fn hang_up(&mut self, local: Time) {
         self.node.iter_mut().for_each(|node| node.quit(local));
         self.socket.close(self.path, self.now);
+    }
+
+    fn channel(&self) -> Channel {
+        match &self.socket.link {
+            _ if self.node.is_some() => Channel::Encrypted(Binding::LOCAL),
+            Some(Link::Udp(dialler)) => {
+                dialler.binding().map_or(Channel::Opening, Channel::Encrypted)
+            }
+            _ => Channel::Plain,
+        }
     }
 
     fn tend(&mut self, checkpoint: &mut dyn FnMut() -> Option<Checkpoint>) -> Option<Notice> {

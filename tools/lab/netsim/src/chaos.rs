@@ -1,5 +1,6 @@
 //! A whole run from one seed: the game, the players, and everything that goes wrong.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -13,7 +14,7 @@ use tickwire_games::space::{Space, SpaceBot};
 use tickwire_protocol::{Header, Impairment};
 use tickwire_sim::{Bot, Game, Order, Plain, Rng, Seat};
 
-use crate::probe::{Counter, Probe};
+use crate::probe::{Command, Counter, Probe};
 use crate::{Transport, World};
 
 const INCIDENTS: u32 = 24;
@@ -52,6 +53,8 @@ fn run<G: Game, B: Bot<G>>(
         world.run(millis(&mut rng, 1500));
         if rng.chance(1, 4) {
             arrive::<G, B>(&mut world, &mut rng);
+        } else if rng.chance(1, 12) {
+            plant_crash(&mut world, &mut rng);
         } else {
             strike(&mut world, &mut rng);
         }
@@ -97,6 +100,14 @@ fn arrive<G: Game, B: Bot<G>>(world: &mut World<G>, rng: &mut Rng) {
     if rng.chance(5, 6) {
         peer.play::<B>();
     }
+}
+
+/// Has a player send a command that the game crashes on, if it is the one that has such a command.
+fn plant_crash<G: Game>(world: &mut World<G>, rng: &mut Rng) {
+    let Some(world) = (world as &mut dyn Any).downcast_mut::<World<Probe>>() else { return };
+    let index = rng.below(world.peers().len() as u32) as usize;
+    // A spectator's is refused.
+    let _ = world[index].send(&Command::Crash(0));
 }
 
 fn strike<G: Game>(world: &mut World<G>, rng: &mut Rng) {

@@ -18,4 +18,5 @@ pub use mesh::Mesh;
 pub use path::{Path, Transport};
 pub use peer::Peer;
 pub use storage::{Disk, Stop, Store};
-pub use world::World;
+pub use tickwire_lan::Destination;
+pub use world::{World, relay_secret, seal};

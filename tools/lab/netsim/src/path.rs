@@ -33,6 +33,8 @@ pub struct Path {
     pub duplicate_percent: u32,
     /// Until then datagrams are lost and streams stand still.
     pub down_until: Time,
+    /// Larger datagrams are lost.
+    pub max_datagram_bytes: usize,
     /// Whether streams carry no snapshots. It stands for a transfer that has stalled.
     pub bulk_stalled: bool,
     pub(crate) up: Direction,
@@ -57,6 +59,7 @@ impl Path {
             impairment: Impairment::default(),
             duplicate_percent: 0,
             down_until: Time::ZERO,
+            max_datagram_bytes: usize::MAX,
             bulk_stalled: false,
             up,
             down,
@@ -66,7 +69,8 @@ impl Path {
     pub(crate) fn send(&mut self, upward: bool, cargo: Cargo, now: Time) {
         let direction = if upward { &mut self.up } else { &mut self.down };
         match cargo {
-            Cargo::Datagram(..) if now < self.down_until => {}
+            Cargo::Datagram(_, bytes)
+                if now < self.down_until || bytes.len() > self.max_datagram_bytes => {}
             Cargo::Datagram(address, bytes) => {
                 if direction.rng.chance(self.duplicate_percent, 100) {
                     direction.line.push_datagram(

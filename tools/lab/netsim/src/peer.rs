@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use tickwire_client::{Client, Notice, Options};
 use tickwire_lan::Node;
-use tickwire_protocol::{Desync, Line, Time};
+use tickwire_protocol::{Crash, Desync, Line, Time};
 use tickwire_sim::{Autopilot, Bot, Game, Plain, PlayerId, Rng, Seat, Simulation, StateHash, Tick};
 
-use crate::carrier::{Socket, Tamper, Wire};
+use crate::carrier::{Socket, Tamper, Transcript, Wire};
 use crate::path::{Cargo, Path, Transport};
 use crate::probe;
 
@@ -37,6 +37,10 @@ pub struct Peer<G: Game> {
     pub update_times: Option<Vec<Duration>>,
     /// Rewrites what it says, to make a liar of it.
     pub tamper: Option<Tamper>,
+    /// If set, it gets what it says and hears over UDP, in the clear.
+    pub transcript: Option<Transcript>,
+    /// The probe game crashes in this tick, on this machine alone.
+    pub crashes_at: Option<Tick>,
     /// Whether its hashes are meant to differ, so that the audit leaves them out.
     pub faulty: bool,
     /// All that it has been told.
@@ -45,6 +49,8 @@ pub struct Peer<G: Game> {
     pub effects: Vec<G::Effect>,
     /// The reports that it has written.
     pub desyncs: Vec<Desync>,
+    /// The same of crashes.
+    pub crashes: Vec<Crash>,
     /// Its latest hash at each check.
     pub hashes: BTreeMap<Tick, StateHash>,
     /// What it has recorded.
@@ -73,7 +79,7 @@ impl<G: Game> Peer<G> {
         let wrap_us = wraps_us[usize::from(index) % 4];
         let clock_origin = Time::from_micros(wrap_us - u64::from(rng.below(20_000_000)));
         Self {
-            id: PlayerId::of(&options.secret),
+            id: options.player_id(),
             client: Client::new(options, clock_origin + (now - Time::ZERO))
                 .expect("the settings are sound"),
             transport: Transport::Udp,
@@ -84,10 +90,13 @@ impl<G: Game> Peer<G> {
             step_cost: Duration::ZERO,
             update_times: None,
             tamper: None,
+            transcript: None,
+            crashes_at: None,
             faulty: false,
             notices: Vec::new(),
             effects: Vec::new(),
             desyncs: Vec::new(),
+            crashes: Vec::new(),
             hashes: BTreeMap::new(),
             recording: Vec::new(),
             accepted: Vec::new(),
@@ -179,7 +188,9 @@ impl<G: Game> Peer<G> {
         let (steps_before, step_cost) = (probe::steps_run(), self.step_cost);
         let spent = move || step_cost * (probe::steps_run() - steps_before) as u32;
         let stopwatch = self.update_times.as_mut().map(|times| (times, Instant::now()));
+        probe::crash_at(self.crashes_at);
         self.client.update(|| local + spent());
+        probe::crash_at(None);
         if let Some((times, started)) = stopwatch {
             times.push(started.elapsed());
         }
@@ -192,10 +203,19 @@ impl<G: Game> Peer<G> {
     }
 
     fn wire(&mut self, now: Time) -> (&mut Client<G>, Wire<'_>) {
-        let Self { client, socket, path, node, tamper, rng, transport, .. } = self;
+        let Self { client, socket, path, node, tamper, transcript, rng, transport, .. } = self;
         (
             client,
-            Wire { socket, path, node: node.as_mut(), tamper, rng, transport: *transport, now },
+            Wire {
+                socket,
+                path,
+                node: node.as_mut(),
+                tamper,
+                transcript,
+                rng,
+                transport: *transport,
+                now,
+            },
         )
     }
 
@@ -210,6 +230,7 @@ impl<G: Game> Peer<G> {
             self.notices.push(notice);
         }
         self.desyncs.extend(self.client.poll_desync());
+        self.crashes.extend(self.client.poll_crash());
         self.effects.extend(self.client.take_effects());
         self.hashes.extend(std::iter::from_fn(|| self.client.poll_hash()));
         self.recording.extend(std::iter::from_fn(|| self.client.poll_line()));

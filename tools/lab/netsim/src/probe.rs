@@ -7,11 +7,22 @@ use tickwire_sim::{Bot, Event, Game, Invalid, PlayerId, Rng, Seat, Step, Think, 
 
 thread_local! {
     static STEPS: Cell<u64> = const { Cell::new(0) };
+    static CRASH_AT: Cell<Option<Tick>> = const { Cell::new(None) };
 }
 
 /// How many steps this thread has run, from which a slow machine's time is worked out.
 pub(crate) fn steps_run() -> u64 {
     STEPS.get()
+}
+
+/// Has the game crash in this tick, on the machine that runs next.
+pub(crate) fn crash_at(tick: Option<Tick>) {
+    CRASH_AT.set(tick);
+}
+
+/// Unlike `panic!` it prints nothing, as the seeds crash thousands of times.
+fn crash() -> ! {
+    std::panic::resume_unwind(Box::new("the probe was told to crash"))
 }
 
 /// The state.
@@ -27,6 +38,8 @@ pub struct Probe {
     forgotten: u64,
     /// If kept, the numbers that have run in each sitting. It shows what survived a split.
     pub ledger: Option<Vec<(PlayerId, Seat, Vec<u32>)>>,
+    /// The tick in which it crashes.
+    fuse: Option<Tick>,
     /// Folds in everything that has happened.
     pub digest: u64,
 }
@@ -39,13 +52,15 @@ pub struct Settings {
     ledger: bool,
 }
 
-/// The commands: one with a short code, and one that is spelt out.
+/// The commands: one with a short code, one that is spelt out, and one that is fatal.
 #[derive(Serialize, Deserialize)]
 pub enum Command {
     /// Sets the seat's last number, and emits it.
     Number(u32),
     /// Is only folded in.
     Say(String),
+    /// Makes the game crash this many ticks later.
+    Crash(Tick),
 }
 
 /// A number has run.
@@ -85,6 +100,7 @@ impl Game for Probe {
                 forgetful,
                 forgotten: 0,
                 ledger: settings.ledger.then(Vec::new),
+                fuse: None,
                 digest: seed,
             },
             (),
@@ -111,6 +127,9 @@ impl Game for Probe {
                 Event::Do { command: Command::Say(text), .. } => {
                     text.bytes().for_each(|byte| self.fold(byte.into()))
                 }
+                Event::Do { command: Command::Crash(ticks), .. } => {
+                    self.fuse = Some(step.tick() + ticks)
+                }
                 Event::Join { seat, id, .. } => {
                     self.ledger.iter_mut().for_each(|ledger| ledger.push((*id, *seat, Vec::new())));
                     self.fold(1);
@@ -118,6 +137,9 @@ impl Game for Probe {
                 Event::Leave { .. } => self.fold(2),
                 _ => self.fold(3),
             }
+        }
+        if [self.fuse, CRASH_AT.get()].contains(&Some(step.tick())) {
+            crash();
         }
     }
 

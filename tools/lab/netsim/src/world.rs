@@ -1,13 +1,15 @@
 //! A relay with one room, its clients, and the clock that they all live by.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::Ipv4Addr;
 use std::ops::{Index, IndexMut};
 use std::time::Duration;
 
 use tickwire_client::Options;
-use tickwire_protocol::{Checkpoint, Header, Line, Time};
+use tickwire_protocol::wire::{Binding, Hello, Identity, Records, Seal};
+use tickwire_protocol::{Checkpoint, Header, Label, Line, Password, RelaySecret, Time};
 use tickwire_relay::store::Answer;
-use tickwire_relay::{ConnectionId, Declined, Hub, Output, Setup, Standing, Stored};
+use tickwire_relay::{ConnectionId, Count, Declined, Hub, Output, Setup, Standing, Stored};
 use tickwire_sim::{Bot, Game, Order, Rng, Tick};
 
 use crate::path::Cargo;
@@ -15,6 +17,21 @@ use crate::peer::Peer;
 use crate::storage::{Stop, Store};
 
 const STEP: Duration = Duration::from_millis(1);
+
+/// The key of every simulated relay.
+pub fn relay_secret() -> RelaySecret {
+    RelaySecret::new([7; 32])
+}
+
+/// What such a relay keeps of a room's password.
+pub fn seal(password: &Password, room: &Label) -> Seal {
+    password.key(room, relay_secret().public().into()).seal()
+}
+
+fn new_hub(setup: Setup, rng: &mut Rng) -> Hub {
+    let setup = Setup { key: Some(relay_secret()), ..setup };
+    Hub::with(setup, rng.next_u64(), u128::from(rng.next_u64()).to_le_bytes())
+}
 
 /// Indexing gives the peers, in the order in which they were added.
 pub struct World<G: Game> {
@@ -28,17 +45,20 @@ pub struct World<G: Game> {
     pub store: Option<Store>,
     /// What has come of each change that the operator asked for.
     pub changes: Vec<Result<(), Declined>>,
-    /// If set, it gets every datagram's direction (true is to the relay), peer and bytes.
+    /// If set, it gets the direction (true is to the relay), peer and bytes of all that travels.
     pub wiretap: Option<Vec<(bool, usize, Vec<u8>)>>,
     /// How often the relay has called for its referee.
     pub referee_calls: usize,
+    /// How often the game has crashed for the whole room.
+    pub crashes: usize,
     pub(crate) peers: Vec<Peer<G>>,
     pub(crate) largest_datagram_bytes: usize,
     pub(crate) largest_queue_bytes: usize,
     now: Time,
     /// Streams that the relay has closed, whose messages a driver would no longer pass on.
     closed: BTreeSet<ConnectionId>,
-    opened: BTreeSet<ConnectionId>,
+    /// Each stream that has reached the relay, with its cipher once it has one.
+    opened: BTreeMap<ConnectionId, Option<Box<Records>>>,
     rng: Rng,
 }
 
@@ -62,7 +82,7 @@ impl<G: Game> World<G> {
 
     fn open(header: Header, from: Option<Checkpoint>, referee: Option<[u8; 16]>) -> Self {
         let mut rng = Rng::new(header.seed);
-        let mut hub = Hub::new(rng.next_u64(), u128::from(rng.next_u64()).to_le_bytes());
+        let mut hub = new_hub(Setup::default(), &mut rng);
         if let Some(secret) = referee {
             hub.trust(secret, vec![(header.game.clone(), header.rules)]);
         }
@@ -76,6 +96,7 @@ impl<G: Game> World<G> {
             changes: Vec::new(),
             wiretap: None,
             referee_calls: 0,
+            crashes: 0,
             peers,
             largest_datagram_bytes: 0,
             largest_queue_bytes: 0,
@@ -120,6 +141,12 @@ impl<G: Game> World<G> {
         index
     }
 
+    /// Opens a connection that is no machine's, and says hello on it as the player with `secret`.
+    pub fn say_hello(&mut self, id: ConnectionId, secret: [u8; 16], hello: Hello) {
+        self.hub.handle_connect(id, Ipv4Addr::LOCALHOST.into(), Some(Binding::LOCAL), self.now);
+        self.hub.handle_message(id, &Identity::new(&secret).sign(hello, &Binding::LOCAL), self.now);
+    }
+
     /// Has the room's owner give an order, if there is one who can.
     pub fn order(&mut self, order: Order) {
         // All the others are refused.
@@ -147,7 +174,7 @@ impl<G: Game> World<G> {
         let (stored, _) = Stored::read(None, &metadata, &lines).expect("a relay reads its own log");
         self.replace_hub(Setup::default());
         let standing =
-            Standing { header: self.header.clone(), from: None, proof: None, seed_matters: true };
+            Standing { header: self.header.clone(), from: None, seal: None, seed_matters: true };
         self.hub.stand(standing, self.now);
         self.hub.handle_answer(room, Answer::Found(Some(Box::new(stored)), Vec::new()), self.now);
     }
@@ -179,14 +206,13 @@ impl<G: Game> World<G> {
     }
 
     fn replace_hub(&mut self, setup: Setup) {
-        for id in std::mem::take(&mut self.opened) {
+        for id in std::mem::take(&mut self.opened).into_keys() {
             if self.closed.insert(id) {
                 self.send(Cargo::Closed(id));
             }
         }
         let setup = Setup { store: Some(tickwire_relay::Store::Own), ..setup };
-        self.hub =
-            Hub::with(setup, self.rng.next_u64(), u128::from(self.rng.next_u64()).to_le_bytes());
+        self.hub = new_hub(setup, &mut self.rng);
     }
 
     /// Lets `span` pass.
@@ -221,10 +247,7 @@ impl<G: Game> World<G> {
                 match cargo {
                     Cargo::Datagram(from, bytes) => self.hub.handle_datagram(from, &bytes, now),
                     Cargo::Message(id, ..) if self.closed.contains(&id) => {}
-                    Cargo::Message(id, _, message) => {
-                        self.opened.insert(id);
-                        self.hub.handle_message(id, &message, now);
-                    }
+                    Cargo::Message(id, _, message) => self.receive(id, &message),
                     Cargo::Closed(id) => {
                         self.closed.insert(id);
                         self.hub.handle_disconnect(id, now);
@@ -240,6 +263,15 @@ impl<G: Game> World<G> {
                 self.largest_queue_bytes.max(self.hub.most_unacknowledged_bytes());
         }
         self.carry_out();
+    }
+
+    fn receive(&mut self, id: ConnectionId, message: &[u8]) {
+        let records = self.opened.entry(id).or_insert_with(|| {
+            self.hub.handle_connect(id, Ipv4Addr::LOCALHOST.into(), None, self.now);
+            None
+        });
+        let opened = records.as_mut().map(|it| it.open(message).expect("no path alters a stream"));
+        self.hub.handle_message(id, opened.as_deref().unwrap_or(message), self.now);
     }
 
     fn carry_out(&mut self) {
@@ -263,7 +295,13 @@ impl<G: Game> World<G> {
             None => Some(output),
         };
         match output {
-            Some(Output::Send(id, lane, message)) => self.send(Cargo::Message(id, lane, message)),
+            Some(Output::Send(id, lane, message)) => {
+                let records = self.opened.get_mut(&id).and_then(Option::as_mut);
+                let sealed = records.map(|records| records.seal(lane, &message).into());
+                self.send(Cargo::Message(id, lane, sealed.unwrap_or(message)));
+            }
+            Some(Output::Encrypt(id, records)) => _ = self.opened.insert(id, Some(records)),
+            Some(Output::Count(Count::Crash { .. })) => self.crashes += 1,
             Some(Output::Close(id)) => {
                 self.closed.insert(id);
                 self.send(Cargo::Closed(id));
@@ -288,11 +326,16 @@ impl<G: Game> World<G> {
     }
 
     fn tap(&mut self, upward: bool, cargo: &Cargo) {
-        if let Cargo::Datagram(_, bytes) = cargo {
-            self.largest_datagram_bytes = self.largest_datagram_bytes.max(bytes.len());
-            if let Some(wiretap) = &mut self.wiretap {
-                wiretap.push((upward, Peer::<G>::index_of(cargo), bytes.clone()));
+        let bytes = match cargo {
+            Cargo::Datagram(_, bytes) => {
+                self.largest_datagram_bytes = self.largest_datagram_bytes.max(bytes.len());
+                &bytes[..]
             }
+            Cargo::Message(_, _, bytes) => bytes,
+            Cargo::Closed(_) => return,
+        };
+        if let Some(wiretap) = &mut self.wiretap {
+            wiretap.push((upward, Peer::<G>::index_of(cargo), bytes.to_vec()));
         }
     }
 }

@@ -26,7 +26,8 @@ struct Transport {
     hashes: Vec<String>,
 }
 
-/// Blocks. A relay with a certificate of its own has no TLS on this port, and is asked in the clear.
+/// Blocks. A relay with a certificate of its own has no TLS on this port. It is asked in the
+/// clear only if the address has its key, which then vouches for it.
 pub fn get(address: &Address, path: &str) -> io::Result<(Answer, IpAddr)> {
     let socket = tcp::connect(address)?;
     let ip = socket.peer_addr()?.ip();
@@ -53,9 +54,9 @@ pub fn is_in_the_clear(address: &Address) -> bool {
     stream.is_err_and(|error| allows_the_clear(address, &error))
 }
 
-/// On the port of HTTPS, an answer without TLS can only be an impostor's.
+/// Without a key, an answer that lacks TLS could be anybody's.
 fn allows_the_clear(address: &Address, tls_error: &io::Error) -> bool {
-    tls_error.kind() == io::ErrorKind::Unsupported && address.port != Address::HTTPS_PORT
+    tls_error.kind() == io::ErrorKind::Unsupported && address.key.is_some()
 }
 
 fn parse((status, body): Answer) -> io::Result<Transport> {

@@ -55,7 +55,7 @@ fn explain(error: io::Error) -> io::Error {
     match error.get_ref().and_then(|inner| inner.downcast_ref()) {
         Some(Error::InvalidMessage(_)) => io::Error::new(
             io::ErrorKind::Unsupported,
-            "that port speaks no TLS: the relay needs --cert and --key, or a proxy",
+            "that port speaks no TLS: the relay needs --cert and --key or a proxy, or else the address needs its #key=",
         ),
         Some(Error::InvalidCertificate(CertificateError::UnknownIssuer)) => io::Error::other(
             "its certificate is from no authority that this system trusts: SSL_CERT_FILE names others",

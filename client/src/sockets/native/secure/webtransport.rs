@@ -61,6 +61,10 @@ impl Socket for WebTransport {
         Ok(self.opened.is_some())
     }
 
+    fn max_datagram_bytes(&self) -> usize {
+        self.opened.as_ref().map_or(usize::MAX, |Opened(session)| session.max_datagram_size())
+    }
+
     fn send(&mut self, datagram: Bytes) -> io::Result<()> {
         let Some(Opened(session)) = &self.opened else { return Ok(()) };
         session.send_datagram(datagram).map_err(ended)

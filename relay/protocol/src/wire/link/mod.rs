@@ -12,6 +12,7 @@ mod receiver;
 mod sender;
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use bytes::Bytes;
 use tickwire_sim::Invalid;
@@ -21,14 +22,17 @@ use super::limits::{MAX_MESSAGE_TO_CLIENT_BYTES, MAX_MESSAGE_TO_RELAY_BYTES};
 use crate::Time;
 use acks::{Acks, Delays};
 use numbers::{Low, SeenPackets};
+pub use packet::clear_bytes;
 use packet::{Head, Selective};
 use receiver::Receiver;
 use sender::Sender;
 
-/// The largest packet. With UDP's proof and cookie it is within the 1,211 bytes that a browser sends.
+/// The largest packet. With its tag and id it is within the 1,211 bytes that a browser sends.
 pub const MAX_PACKET_BYTES: usize = 1179;
-/// The most of a message that goes in one packet.
+/// The most of a message that goes in a packet of that size.
 const MAX_SEGMENT_BYTES: usize = 1160;
+/// Silence for this long is an outage in both directions, which says nothing against the path.
+const OUTAGE: Duration = Duration::from_millis(1250);
 /// How far a lane runs ahead of its oldest unacknowledged segment: a minute of ticks.
 const WINDOW_SEGMENTS: u64 = 2048;
 /// The same in bytes, which bounds what a receiver holds out of order.
@@ -54,12 +58,14 @@ pub struct Link {
     bulk: Box<Bulk>,
     /// Whether that may have anything to send.
     has_bulk: bool,
-    /// The highest number of a packet that has brought live segments.
+    /// The highest number of a packet that has moved the live lane on.
     latest_live: u64,
     acks: Acks,
     /// Whether the next acknowledgement takes more than the live lane's count.
     owes_selective: bool,
     peer_sees_loss: bool,
+    heard_at: Time,
+    packet_bytes: usize,
     deflate_rest: u8,
     messages: VecDeque<Bytes>,
 }
@@ -70,8 +76,8 @@ struct Bulk {
 }
 
 impl Link {
-    /// A link on which nothing has been sent.
-    pub fn new(side: Side) -> Self {
+    /// A link on which nothing has been sent, and whose own packets have at most this size.
+    pub fn new(side: Side, packet_bytes: usize) -> Self {
         let (peer_delays, max_message_bytes) = match side {
             Side::Client => (Delays::RELAY, MAX_MESSAGE_TO_CLIENT_BYTES),
             Side::Relay => (Delays::CLIENT, MAX_MESSAGE_TO_RELAY_BYTES),
@@ -79,10 +85,10 @@ impl Link {
         Self {
             next_number: 0,
             seen: SeenPackets::default(),
-            live_out: Sender::new(Lane::Live, peer_delays),
+            live_out: Sender::new(Lane::Live, peer_delays, packet_bytes),
             live_in: Receiver::new(max_message_bytes),
             bulk: Box::new(Bulk {
-                out: Sender::new(Lane::Bulk, Delays::NONE),
+                out: Sender::new(Lane::Bulk, Delays::NONE, packet_bytes),
                 inward: Receiver::new(max_message_bytes),
             }),
             has_bulk: false,
@@ -90,6 +96,8 @@ impl Link {
             acks: Acks::new(side),
             owes_selective: false,
             peer_sees_loss: false,
+            heard_at: Time::ZERO,
+            packet_bytes,
             deflate_rest: 0,
             messages: VecDeque::new(),
         }
@@ -134,6 +142,10 @@ impl Link {
         if self.seen.insert(number) {
             self.peer_sees_loss = head.sees_loss;
         }
+        if now - std::mem::replace(&mut self.heard_at, now) >= OUTAGE {
+            self.live_out.forget_stall();
+            self.bulk.out.forget_stall();
+        }
         let selective = head.selective.as_ref();
         if let Some(next) = head.live_next {
             self.live_out.handle_ack(next, selective.map_or(&[], |acks| &acks.live), now);
@@ -144,17 +156,17 @@ impl Link {
         }
 
         let Some(run) = run else { return Ok(()) };
-        // Its one byte may no longer say which segments it has, and the later packet repeats them.
+        // Once a later packet has moved the lane on, one byte may no longer say which segments these are.
         if matches!(run.first, Low::Byte(_)) && number < self.latest_live {
             return Ok(());
         }
-        let receiver = if run.lane == Lane::Live {
-            self.latest_live = self.latest_live.max(number);
-            &mut self.live_in
-        } else {
-            &mut self.bulk.inward
-        };
+        let is_live = run.lane == Lane::Live;
+        let receiver = if is_live { &mut self.live_in } else { &mut self.bulk.inward };
+        let next = receiver.next();
         let new_bytes = receiver.handle_run(&run, &mut take)?;
+        if is_live && receiver.next() > next {
+            self.latest_live = self.latest_live.max(number);
+        }
         self.owes_selective |= run.lane == Lane::Bulk || receiver.has_gaps();
         if self.owes_selective || run.payload.len() > MAX_SEGMENT_BYTES / 2 {
             self.acks.owe_by(now);
@@ -178,9 +190,9 @@ impl Link {
     /// Appends the next packet to `out`, if one is due, and returns its full number.
     pub fn write_packet(&mut self, now: Time, out: &mut Vec<u8>) -> Option<u64> {
         let selective = std::mem::take(&mut self.owes_selective).then(|| Selective {
-            live: self.live_in.held_ranges(),
+            live: self.live_in.held_ranges(self.packet_bytes),
             bulk_next: self.bulk.inward.next() as u16,
-            bulk: self.bulk.inward.held_ranges(),
+            bulk: self.bulk.inward.held_ranges(self.packet_bytes),
         });
         let (number, sees_loss) = (self.next_number, self.seen.loss_percent() > 0);
         // Selective acknowledgements vary in size, so they get a packet of their own.
@@ -219,9 +231,25 @@ impl Link {
         self.unacknowledged_bytes() + self.live_in.held_bytes() + bulk_bytes
     }
 
+    /// Whether it has neither sent a packet nor taken one.
+    pub fn is_unused(&self) -> bool {
+        self.next_number == 0 && self.seen.is_empty()
+    }
+
+    /// Whether a lane has been sending for some time, and none of it has been acknowledged.
+    pub fn is_stalled(&self) -> bool {
+        self.live_out.is_stalled() || self.is_bulk_stalled()
+    }
+
+    /// The same for the bulk lane alone, whose packets are the largest.
+    #[inline]
+    pub fn is_bulk_stalled(&self) -> bool {
+        self.has_bulk && self.bulk.out.is_stalled()
+    }
+
     /// Forgets the bulk lane, ahead of closing.
     pub fn abandon_bulk(&mut self) {
-        self.bulk.out = Sender::new(Lane::Bulk, Delays::NONE);
+        self.bulk.out = Sender::new(Lane::Bulk, Delays::NONE, self.packet_bytes);
     }
 
     /// The share of the other end's latest packets that never arrived.

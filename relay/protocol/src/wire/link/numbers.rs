@@ -27,6 +27,10 @@ pub struct SeenPackets {
 }
 
 impl SeenPackets {
+    pub fn is_empty(&self) -> bool {
+        self.end == 0
+    }
+
     pub fn fresh(&self, low: Low) -> Option<u64> {
         let number = low.widen(self.end)?;
         let Some(age) = self.end.checked_sub(number + 1) else { return Some(number) };

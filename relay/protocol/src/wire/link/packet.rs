@@ -11,7 +11,7 @@ use tickwire_sim::Invalid;
 use super::numbers::Low;
 use super::{MAX_PACKET_BYTES, MAX_SEGMENT_BYTES};
 use crate::wire::Lane;
-use crate::wire::message::{malformed, put, take};
+use crate::wire::encoding::{malformed, put, take};
 
 const LIVE: u8 = 1;
 const BULK: u8 = 2;
@@ -26,8 +26,8 @@ const KNOWN_FLAGS: u8 = 127;
 const MIN_DEFLATED_BYTES: usize = 96;
 /// Trying costs far more than sending, so after a poor result this many packets go as they are.
 const DEFLATE_REST_PACKETS: u8 = 128;
-/// What is left for segments after the flags and three numbers.
-pub const MAX_RUN_BYTES: usize = MAX_PACKET_BYTES - 7;
+/// The most that comes before the segments: the flags and three numbers.
+pub const HEAD_BYTES: usize = 7;
 
 /// What a packet says besides its number and its segments.
 pub struct Head {
@@ -123,6 +123,11 @@ fn take_number(flags: u8, bytes: &mut &[u8]) -> Result<Low, Invalid> {
         0 => Low::Word(u16::from_le_bytes(take(bytes)?)),
         _ => Low::Byte(take(bytes)?),
     })
+}
+
+/// How much of a packet with these flags is not encrypted: they and its number, which is the nonce.
+pub fn clear_bytes(flags: u8) -> usize {
+    if flags & BRIEF == 0 { 3 } else { 2 }
 }
 
 pub fn number(bytes: &[u8]) -> Option<Low> {

@@ -8,8 +8,9 @@ use tickwire_sim::Invalid;
 use super::packet::{Arrival, Segment, take_segment};
 use super::{WINDOW_BYTES, WINDOW_SEGMENTS};
 
-/// Enough for a full window at heavy loss, and few enough to fit a packet.
-const MAX_RANGES: usize = 96;
+/// A packet holds one range of each lane for this much of its size. The largest then has enough for
+/// a full window at heavy loss.
+const PACKET_BYTES_PER_RANGE: usize = 12;
 
 pub struct Receiver {
     next: u64,
@@ -104,7 +105,7 @@ impl Receiver {
     }
 
     /// From `next` on, how many segments are missing and how many then held, over and over.
-    pub fn held_ranges(&self) -> Vec<(u16, u16)> {
+    pub fn held_ranges(&self, packet_bytes: usize) -> Vec<(u16, u16)> {
         let mut ranges: Vec<(u16, u16)> = Vec::new();
         let mut expected = self.next;
         for &number in self.early.keys() {
@@ -114,7 +115,7 @@ impl Receiver {
             }
             expected = number + 1;
         }
-        ranges.truncate(MAX_RANGES);
+        ranges.truncate(packet_bytes / PACKET_BYTES_PER_RANGE);
         ranges
     }
 }

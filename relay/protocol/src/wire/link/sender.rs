@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 use super::acks::{Delays, PROMPT_BYTES};
 use super::numbers::Low;
 use super::pacer::Pacer;
-use super::packet::{Departure, MAX_RUN_BYTES, Segment, put_segment};
-use super::{MAX_SEGMENT_BYTES, WINDOW_BYTES, WINDOW_SEGMENTS};
+use super::packet::{Departure, HEAD_BYTES, Segment, put_segment};
+use super::{MAX_PACKET_BYTES, MAX_SEGMENT_BYTES, WINDOW_BYTES, WINDOW_SEGMENTS};
 use crate::Time;
 use crate::wire::Lane;
 use crate::wire::part::equal_pieces;
@@ -20,6 +20,10 @@ use crate::wire::part::equal_pieces;
 const QUICK_REPEAT: Duration = Duration::from_millis(36);
 /// A number that is less than this far from what the other end has seen is told by its low byte.
 const BRIEF_REACH: u64 = 100;
+/// A lane that has been sending for this long with nothing acknowledged has stalled.
+const STALL_US: u32 = 2_000_000;
+/// The most of that which one packet counts for, so that a frozen process does not blame its path.
+const STALL_STEP_US: u32 = 400_000;
 /// What a segment is counted as besides its bytes.
 const ENTRY_BYTES: usize = size_of::<Segment>();
 
@@ -27,6 +31,8 @@ const ENTRY_BYTES: usize = size_of::<Segment>();
 /// has in flight are held in place, and as they go on the wire.
 pub struct Sender {
     lane: Lane,
+    /// What a packet has room for.
+    max_run_bytes: usize,
     /// The number of the first in `entries`. All before it are acknowledged.
     first: u64,
     /// Those that have been sent, and then about a packet's worth that have not.
@@ -51,6 +57,8 @@ pub struct Sender {
     sent_all: bool,
     /// How much longer than the pacer allows for the other end may sit on a small acknowledgement.
     laziness_us: u32,
+    /// How long it has been sending since a segment was last acknowledged.
+    unheard_us: u32,
     pacer: Pacer,
 }
 
@@ -69,9 +77,10 @@ fn micros_since(then_us: u32, now: Time) -> u64 {
 }
 
 impl Sender {
-    pub fn new(lane: Lane, peer_delays: Delays) -> Self {
+    pub fn new(lane: Lane, peer_delays: Delays, packet_bytes: usize) -> Self {
         Self {
             lane,
+            max_run_bytes: packet_bytes - HEAD_BYTES,
             first: 0,
             entries: SmallVec::new(),
             sent_count: 0,
@@ -86,6 +95,7 @@ impl Sender {
             last_sent: Time::ZERO,
             sent_all: true,
             laziness_us: (peer_delays.lazy - peer_delays.prompt).as_micros() as u32,
+            unheard_us: 0,
             pacer: Pacer::new(peer_delays.prompt),
         }
     }
@@ -93,16 +103,20 @@ impl Sender {
     #[inline]
     pub fn push(&mut self, message: &Bytes) {
         let unsent_bytes = self.wire.len() - self.wire_start - self.sent_bytes;
-        if self.backlog.is_empty() && unsent_bytes + message.len() <= MAX_SEGMENT_BYTES {
+        if self.backlog.is_empty() && unsent_bytes + message.len() <= self.max_segment_bytes() {
             self.enter(message, false);
         } else {
             self.push_to_backlog(message);
         }
     }
 
+    fn max_segment_bytes(&self) -> usize {
+        MAX_SEGMENT_BYTES - (MAX_PACKET_BYTES - HEAD_BYTES - self.max_run_bytes)
+    }
+
     #[cold]
     fn push_to_backlog(&mut self, message: &Bytes) {
-        for (bytes, last) in equal_pieces(message.clone(), MAX_SEGMENT_BYTES) {
+        for (bytes, last) in equal_pieces(message.clone(), self.max_segment_bytes()) {
             self.backlog_bytes += bytes.len();
             self.backlog.push_back(Segment { bytes, continues: !last });
         }
@@ -148,6 +162,9 @@ impl Sender {
             at = from + u64::from(held);
             newest = self.acknowledge(from.max(self.first), at.min(end)).or(newest);
         }
+        if newest.is_some() {
+            self.unheard_us = 0;
+        }
         // A segment that fills a gap was probably sent twice, so it says nothing about the delay.
         if let Some((number, entry)) = newest.filter(|(number, _)| *number >= self.acknowledged_end)
         {
@@ -185,7 +202,7 @@ impl Sender {
         (self.first, self.sent_count) = (self.first + count as u64, self.sent_count - count);
         (self.wire_start, self.sent_bytes) = (self.wire_start + bytes, self.sent_bytes - bytes);
         let kept_bytes = self.wire.len() - self.wire_start;
-        if kept_bytes <= self.wire_start.max(MAX_RUN_BYTES) {
+        if kept_bytes <= self.wire_start.max(self.max_run_bytes) {
             self.wire.copy_within(std::mem::take(&mut self.wire_start).., 0);
             self.wire.truncate(kept_bytes);
         }
@@ -207,7 +224,8 @@ impl Sender {
         if self.entries.is_empty() || now < self.pacer.ready_at() {
             return None;
         }
-        let fits = self.wire.len() - self.wire_start <= MAX_RUN_BYTES && self.backlog.is_empty();
+        let fits =
+            self.wire.len() - self.wire_start <= self.max_run_bytes && self.backlog.is_empty();
         if self.lane == Lane::Live && self.sent_all && fits {
             self.poll_whole_run(packet, lossy, now)
         } else {
@@ -225,6 +243,7 @@ impl Sender {
         if !is_overdue && self.sent_count == count {
             return None;
         }
+        self.note_unheard(now);
         for entry in &mut self.entries[self.sent_count..] {
             (entry.first_packet, entry.first_sent_us) = (packet as u32, now.as_micros() as u32);
         }
@@ -246,9 +265,10 @@ impl Sender {
             !entry.acknowledged && micros_since(entry.last_sent_us, now) >= patience_us
         });
         let mut start = overdue.or_else(|| self.may_send_new().then_some(self.sent_count))?;
+        self.note_unheard(now);
 
         // The bulk lane's parts go one to a packet, so that a loss costs that part alone.
-        let (mut end, mut room, now_us) = (start, MAX_RUN_BYTES, now.as_micros() as u32);
+        let (mut end, mut room, now_us) = (start, self.max_run_bytes, now.as_micros() as u32);
         while (end < self.sent_count || self.may_send_new())
             && (self.lane == Lane::Live || end == start)
             && let Some(left) = room.checked_sub(self.entries[end].bytes.into())
@@ -265,13 +285,31 @@ impl Sender {
             (start, room) = (start - 1, left);
         }
 
-        let (from, length) = (self.wire_start + self.bytes_before(start), MAX_RUN_BYTES - room);
+        let (from, length) =
+            (self.wire_start + self.bytes_before(start), self.max_run_bytes - room);
         self.pacer.handle_packet(length, overdue.is_some() && !quick, now);
         self.entries[start..end].iter_mut().for_each(|entry| entry.last_sent_us = now_us);
         (self.last_sent, self.sent_all) = (now, (start, end) == (0, self.sent_count));
         let is_brief = self.lane == Lane::Live && self.sent_all && self.is_brief(packet);
         let (first, payload) = (self.first + start as u64, &self.wire[from..from + length]);
         Some(Departure { lane: self.lane, first, is_brief, payload })
+    }
+
+    /// A packet is about to go.
+    #[inline]
+    fn note_unheard(&mut self, now: Time) {
+        if self.flying_bytes > 0 {
+            let waited_us = (now - self.last_sent).as_micros().min(STALL_STEP_US.into());
+            self.unheard_us = self.unheard_us.saturating_add(waited_us as u32);
+        }
+    }
+
+    pub fn forget_stall(&mut self) {
+        self.unheard_us = 0;
+    }
+
+    pub fn is_stalled(&self) -> bool {
+        self.unheard_us >= STALL_US
     }
 
     fn is_brief(&self, packet: u64) -> bool {
@@ -301,7 +339,7 @@ impl Sender {
 
     /// How long a segment waits to be sent again, and whether that is before it can be known lost.
     fn patience_us(&self, lossy: bool) -> (u64, bool) {
-        if lossy && self.sent_bytes <= MAX_RUN_BYTES {
+        if lossy && self.sent_bytes <= self.max_run_bytes {
             return (QUICK_REPEAT.as_micros() as u64, true);
         }
         let laziness_us = if self.flying_bytes < PROMPT_BYTES { self.laziness_us } else { 0 };
@@ -336,7 +374,8 @@ mod tests {
     fn the_short_way_sends_what_choosing_would() {
         let shown = |run: Departure| (run.first, run.is_brief, run.payload.to_vec());
         for seed in 0..200 {
-            let [mut short, mut long] = [(); 2].map(|()| Sender::new(Lane::Live, Delays::CLIENT));
+            let [mut short, mut long] =
+                [(); 2].map(|()| Sender::new(Lane::Live, Delays::CLIENT, MAX_PACKET_BYTES));
             let (mut rng, mut now, mut packet) = (Rng::new(seed), Time::ZERO, 0);
             let lossy = seed % 2 == 0;
             for step in 0..300 {

@@ -17,7 +17,9 @@ fn is_played_over_both_carriers(game: &str) {
         table.steer(&tab);
         let account = table.await_agreement(&tab);
         assert_eq!(account["carrier"], carrier);
-        tab.call("Page.close", json!({}));
+        // The next tab is to be another player.
+        tab.run("localStorage.clear()");
+        tab.close();
         account
     });
     table.compare_with_bots(&accounts);

@@ -1,6 +1,7 @@
 //! The page in real headless Chromium, against the `tickwire` binary.
 
 mod chromium;
+mod crashes;
 mod embedded;
 mod games;
 mod menu;

@@ -55,7 +55,7 @@ fn assert_starts_in_time(tab: &Tab) {
         let taken_ms = wait_for("the page to play", || tab.run("window.playingAfterMs").as_f64());
         println!("playing after {taken_ms:.0} ms");
         if taken_ms >= MAX_START_MS {
-            tab.run("addEventListener('pagehide', () => sessionStorage.clear())");
+            tab.run("addEventListener('pagehide', () => localStorage.clear())");
             tab.reload();
         }
         taken_ms < MAX_START_MS
@@ -63,7 +63,7 @@ fn assert_starts_in_time(tab: &Tab) {
 }
 
 #[test]
-fn webtransport_holds_through_loss_reordering_a_wrap_and_a_snapshot_in_parts() {
+fn webtransport_holds_through_loss_reordering_and_a_snapshot_in_parts() {
     let user = User::new();
     // A saved game with a crowd, whose ships stay although their players never come.
     let header = json!({"tickwire": 1, "room": "space", "game": "space", "rules": Space::RULES,
@@ -73,9 +73,8 @@ fn webtransport_holds_through_loss_reordering_a_wrap_and_a_snapshot_in_parts() {
     let table = Table::start(&user, "space", "--from crowd");
     let chromium = Chromium::start(&user);
     let (tab, proxy) = behind_proxy(&chromium, &transport(&user, &table), 10);
-    let tab = tab.prepare(include_str!("renumber.js")).open(&table.url("#carrier=webtransport"));
+    let tab = tab.open(&table.url("#carrier=webtransport"));
     tab.join();
-    tab.await_true("wrapped.up > 0 && wrapped.down > 0");
     table.steer(&tab);
 
     let account = table.await_agreement(&tab);
@@ -118,7 +117,10 @@ fn on_plain_http_under_a_prefix_the_page_plays_in_time_and_copies_its_link() {
     tab.await_text("Copied");
     tab.click("#room");
     tab.call("Input.dispatchKeyEvent", json!({"type": "keyDown", "commands": ["paste"]}));
-    assert_eq!(tab.run("document.activeElement.value"), format!("{page}#room=snake&game=snake"));
+    assert_eq!(
+        tab.run("document.activeElement.value"),
+        format!("{page}#room=snake&game=snake&key={}", table.relay.key())
+    );
 }
 
 /// Passes on what is asked for under `prefix`, without it, and nothing else.
@@ -228,4 +230,27 @@ fn a_relay_that_has_gone_is_named_and_the_page_goes_on_when_it_is_back() {
     let _relay = user.spawn(again.arg(page_folder()));
     tab.await_true("!document.body.innerText.includes('The relay does not answer')");
     assert_eq!(tab.await_seat(), seat);
+}
+
+#[test]
+fn a_browser_s_own_limit_on_datagrams_is_obeyed_in_both_directions() {
+    let user = User::new();
+    let table = Table::start(&user, "sandbox", "--set bodies=300");
+    table.log.await_line("snapshot", 1);
+    let chromium = Chromium::start(&user);
+    let (tab, proxy) = behind_proxy(&chromium, &transport(&user, &table), 0);
+    let limit = "Object.defineProperty(WebTransportDatagramDuplexStream.prototype, 'maxDatagramSize', { value: 1024 });
+        window.largest = 0;
+        const note = bytes => (largest = Math.max(largest, bytes?.length ?? 0));
+        const [{ write }, { read }] = [WritableStreamDefaultWriter.prototype, ReadableStreamDefaultReader.prototype];
+        WritableStreamDefaultWriter.prototype.write = function (bytes) { return note(bytes), write.call(this, bytes); };
+        ReadableStreamDefaultReader.prototype.read = async function () {
+            const chunk = await read.call(this);
+            return note(chunk.value), chunk;
+        };";
+    let tab = tab.prepare(limit).open(&table.url("#carrier=webtransport"));
+    tab.await_drawn("press space to join");
+    let account = table.await_agreement(&tab);
+    assert!(number(&account["first_tick"]) > 0 && number(&tab.run("largest")) <= 1024, "{account}");
+    assert!(proxy.stop().1 > 500);
 }

@@ -20,6 +20,7 @@ pub type At = (f64, f64);
 
 pub struct Tab<'a> {
     chromium: &'a Chromium,
+    target: Value,
     session: Value,
 }
 
@@ -27,7 +28,7 @@ impl<'a> Tab<'a> {
     pub fn attach(chromium: &'a Chromium, target: &Value) -> Self {
         let params = json!({"targetId": target, "flatten": true});
         let session = chromium.call(None, "Target.attachToTarget", params).unwrap();
-        let tab = Self { chromium, session: session["sessionId"].clone() };
+        let tab = Self { chromium, target: target.clone(), session: session["sessionId"].clone() };
         for domain in ["Page", "Runtime", "Log", "Network"] {
             tab.call(&format!("{domain}.enable"), json!({}));
         }
@@ -66,6 +67,13 @@ impl<'a> Tab<'a> {
     pub fn open(self, url: &str) -> Self {
         self.call("Page.navigate", json!({"url": url}));
         self
+    }
+
+    pub fn close(self) {
+        self.call("Page.close", json!({}));
+        let about = json!({"targetId": self.target});
+        let is_gone = || self.chromium.call(None, "Target.getTargetInfo", about.clone()).is_err();
+        wait_until("the tab to close", is_gone);
     }
 
     pub fn reload(&self) {

@@ -74,3 +74,21 @@ fn a_reload_keeps_the_seat_and_a_duplicated_tab_is_another_player() {
     assert_ne!(second.join(), seat);
     assert_eq!(table.await_agreement(&tab)["seat"], seat);
 }
+
+#[test]
+fn a_tab_that_is_closed_or_discarded_and_opened_again_is_the_same_player() {
+    let user = User::new();
+    let table = Table::start(&user, "snake", "--grace 600000 --allow-origin http://games.test");
+    let chromium = Chromium::start(&user);
+    // The second is a page over plain HTTP, which has no locks.
+    let plain = format!("http://games.test:{}/", table.relay.listen.port());
+    for url in [table.url(""), plain] {
+        let first = chromium.tab().open(&url);
+        let seat = first.join();
+        let beside = chromium.tab().open(&url);
+        assert_ne!(beside.join(), seat);
+        // The page stores nothing as it goes, so closing it is the same as discarding it.
+        first.close();
+        assert_eq!(chromium.tab().open(&url).await_seat(), seat);
+    }
+}

@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use flate2::{Compression, write::GzEncoder};
 use socket2::{Domain, Socket, Type};
-use tickwire::client::Password;
+use tickwire::client::{Options, Password};
 use tickwire::{Header, Plain};
 use tickwire_games::snake::Snake;
-use tickwire_protocol::wire::{Codebook, Hello, Part, Seating, ToClient, ToRelay};
+use tickwire_protocol::wire::{
+    Binding, Codebook, Hello, Identity, Initiator, Lane, Part, Records, Seating, ToClient, ToRelay,
+};
 use tickwire_sim::{Roster, Snapshot, StateHash};
 use tungstenite::WebSocket;
 
@@ -22,39 +24,56 @@ pub struct Stranger {
     pub host: u8,
 }
 
-pub struct Link(WebSocket<TcpStream>);
+pub struct Link(WebSocket<TcpStream>, Option<Records>);
 
 pub fn hello(room: &str) -> Hello {
     static HEADER: std::sync::LazyLock<Header> =
         std::sync::LazyLock::new(|| Header::for_game::<Snake>(&Plain::default(), 0).unwrap());
-    let mut hello = Hello::new(
-        HEADER.clone(),
-        tickwire::client::Options::with_random_secret(HEADER.clone()).unwrap().secret,
-    );
+    let mut hello = Hello::new(HEADER.clone());
     hello.header.room = room.parse().unwrap();
     hello
 }
 
 impl Link {
-    /// Returns false once the relay has hung up.
-    pub fn send(&mut self, message: &[u8]) -> bool {
-        self.0.send(message.to_vec().into()).is_ok()
+    /// Does the handshake.
+    pub fn secure(socket: WebSocket<TcpStream>) -> Result<(Self, Binding), String> {
+        let (mut link, (mut initiator, request)) =
+            (Self(socket, None), Initiator::start([1; 32], None));
+        link.send(&Records::opening(&request));
+        let ToClient::Handshake(answer) = link.until(|_| true)? else { panic!("no handshake") };
+        let binding = link.1.insert(Records::new(initiator.finish(&answer).unwrap())).binding();
+        Ok((link, binding))
     }
 
-    /// Reads until `found` gives something, or else returns the relay's last words.
-    fn until(&mut self, found: impl Fn(&ToClient) -> bool) -> Result<(), String> {
+    /// Sends a signed hello, and returns `welcome` or the relay's last words.
+    pub fn greet(&mut self, hello: &[u8]) -> String {
+        self.send(hello);
+        let welcome = self.until(|message| matches!(message, ToClient::Welcome(_)));
+        welcome.map_or_else(|why| why, |_| "welcome".into())
+    }
+
+    /// Returns false once the relay has hung up.
+    pub fn send(&mut self, message: &[u8]) -> bool {
+        let sealed = self.1.as_mut().map(|records| records.seal(Lane::Live, message));
+        self.0.send(sealed.unwrap_or_else(|| message.to_vec()).into()).is_ok()
+    }
+
+    /// Reads until it has `found` a message, or else returns the relay's last words.
+    fn until(&mut self, found: impl Fn(&ToClient) -> bool) -> Result<ToClient, String> {
         while let Some(message) = self.0.read().ok().filter(|message| message.is_binary()) {
-            match ToClient::decode(&message.into_data()).unwrap() {
+            let bytes = message.into_data();
+            let opened = self.1.as_mut().map(|records| records.open(&bytes).unwrap().into());
+            match ToClient::decode(&opened.unwrap_or(bytes)).unwrap() {
                 ToClient::Refused(why) | ToClient::Closing(why) => return Err(why),
                 ToClient::WrongPassword => return Err("wrong password".into()),
-                message if found(&message) => return Ok(()),
+                message if found(&message) => return Ok(message),
                 _ => {}
             }
         }
         Err("closed".into())
     }
 
-    fn last_words(mut self) -> String {
+    pub fn last_words(mut self) -> String {
         self.until(|_| false).unwrap_err()
     }
 }
@@ -70,16 +89,26 @@ impl Stranger {
         socket.into()
     }
 
-    fn say(self, first: &[u8]) -> Result<Link, String> {
+    /// Says hello as a new player.
+    fn say(self, hello: &Hello, password: Option<&Password>) -> Result<Link, String> {
         let opened = tungstenite::client(format!("ws://{}/", self.relay), self.connect());
-        let mut link = Link(opened.map_err(|why| why.to_string())?.0);
-        link.send(first);
+        let (mut link, binding) = Link::secure(opened.map_err(|why| why.to_string())?.0)?;
+        let mut identity =
+            Identity::new(&Options::with_random_secret(hello.header.clone()).unwrap().secret);
+        identity
+            .passwords
+            .extend(password.map(|it| it.key(&hello.header.room, binding.relay.into())));
+        link.send(&identity.sign(hello.clone(), &binding));
         Ok(link)
     }
 
     pub fn enter(self, hello: &Hello) -> Result<Link, String> {
-        let mut link = self.say(&hello.encode())?;
-        link.until(|message| matches!(message, ToClient::Welcome { .. })).map(|()| link)
+        self.enter_with(hello, None)
+    }
+
+    pub fn enter_with(self, hello: &Hello, password: Option<&Password>) -> Result<Link, String> {
+        let mut link = self.say(hello, password)?;
+        link.until(|message| matches!(message, ToClient::Welcome(_))).map(|_| link)
     }
 
     pub fn sit(self, hello: &Hello) -> Link {
@@ -116,7 +145,7 @@ impl Stranger {
 
     pub fn uploads(self, room: &str, snapshot: &Snapshot) -> String {
         let saved = Some((5, StateHash::of(b""), Roster::default()));
-        let mut link = self.say(&Hello { saved, ..hello(room) }.encode()).unwrap();
+        let mut link = self.say(&Hello { saved, ..hello(room) }, None).unwrap();
         if let Err(why) = link.until(|message| matches!(message, ToClient::Upload(..))) {
             return why;
         }
@@ -158,11 +187,10 @@ impl Stranger {
 
     /// Returns how many of `count` guesses were judged.
     pub fn guesses(self, room: &str, count: usize) -> usize {
-        let guess = |number: &usize| {
-            let mut hello = hello(room);
-            hello.proof =
-                Some(number.to_string().parse::<Password>().unwrap().proof(&hello.header.room));
-            self.enter(&hello).err().unwrap() == "wrong password"
+        // One wrong password counts like many, and takes the guesser less time.
+        let wrong: Password = "wrong".parse().unwrap();
+        let guess = |_: &usize| {
+            self.enter_with(&hello(room), Some(&wrong)).err().unwrap() == "wrong password"
         };
         (0..count).filter(guess).count()
     }

@@ -52,6 +52,11 @@ impl<'a> Relay<'a> {
         (address("Clients connect to "), address("The stream is on "))
     }
 
+    /// Its public key, from the link that it prints.
+    pub fn key(&self) -> String {
+        self.process.says("Browsers open ").split_once("key=").unwrap().1.into()
+    }
+
     pub fn bots(&self, options: &str) -> Process {
         self.user.start(&format!("bots --json --connect {} {options}", self.listen))
     }

@@ -73,6 +73,6 @@ fn remember(plan: &mut Plan) -> Option<Identity> {
             tracing::warn!("cannot keep this player's id in {}: {why:#}", folder.display())
         })
         .ok()?;
-    plan.options.secret = identity.secret;
+    (plan.options.secret, plan.options.former_secret) = (identity.secret, identity.former_secret);
     Some(identity)
 }

@@ -62,7 +62,8 @@ impl Mesh<Probe> {
         for (index, peer) in self.peers.iter().enumerate() {
             let from = since.get(index).copied().unwrap_or(0);
             let is_loss = |notice: &&Notice| {
-                notice.undoes_after().is_some() || matches!(notice, Notice::CommandsRefused(_))
+                let is_refusal = matches!(notice, Notice::CommandsRefused(_));
+                notice.undoes_after().is_some() || (is_refusal && peer.is_alive())
             };
             let loss = peer.notices[from..].iter().find(is_loss);
             require!(loss.is_none(), "peer {index} was told {loss:?}");

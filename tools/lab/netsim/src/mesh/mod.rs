@@ -36,6 +36,8 @@ pub struct Mesh<G: Game> {
     pub broadcasts: Vec<Time>,
     /// How many datagrams have been sent in all.
     pub datagrams: u64,
+    /// If set, it gets every datagram and where it was sent.
+    pub wiretap: Option<Vec<(Destination, Vec<u8>)>>,
     peers: Vec<Peer<G>>,
     sockets: Vec<Socket>,
     wire: DelayLine<(usize, usize, Vec<u8>)>,
@@ -64,6 +66,7 @@ impl<G: Game> Mesh<G> {
             behind_nat: false,
             broadcasts,
             datagrams: 0,
+            wiretap: None,
             peers,
             sockets,
             wire,
@@ -104,7 +107,12 @@ impl<G: Game> Mesh<G> {
         let named = |other| Discovery::Named { peer: address(other), own_port: PORT };
         let (discovery, local) =
             (names.map_or(Discovery::Broadcast, named), peer.local_time(self.now));
-        peer.node = Some(Node::new(&options, discovery, self.rng.next_u64(), local));
+        peer.node = Some(Node::new(
+            &options,
+            discovery,
+            &std::array::from_fn(|_| self.rng.next_u32() as u8),
+            local,
+        ));
         self.peers.push(peer);
         let opened = self.behind_nat.then(BTreeSet::new);
         self.sockets.push(Socket { arrived: VecDeque::new(), opened, due: Time::ZERO });
@@ -163,7 +171,6 @@ impl<G: Game> Mesh<G> {
         let (peer, socket) = (&mut self.peers[index], &mut self.sockets[index]);
         let ran_frame = peer.run(self.now);
         let local = peer.local_time(self.now);
-        let is_alive = peer.is_alive();
         let is_running = !peer.killed && self.now >= peer.frozen_until;
         let is_due = ran_frame || local >= socket.due || !socket.arrived.is_empty();
         let Some(node) =
@@ -175,15 +182,17 @@ impl<G: Game> Mesh<G> {
             node.handle_datagram(from, &datagram, local);
         }
         node.handle_timeout(local);
+        let datagrams = Vec::from_iter(std::iter::from_fn(|| node.poll_datagram()));
         socket.due = node.poll_timeout();
-        assert!(socket.due > local || !is_alive, "peer {index} would spin");
-        for (to, datagram) in Vec::from_iter(std::iter::from_fn(|| node.poll_datagram())) {
+        assert!(socket.due > local || node.has_ended(), "peer {index} would spin");
+        for (to, datagram) in datagrams {
             self.send(index, to, &datagram);
         }
     }
 
     fn send(&mut self, from: usize, to: Destination, datagram: &[u8]) {
         self.datagrams += 1;
+        self.wiretap.iter_mut().for_each(|wiretap| wiretap.push((to, datagram.to_vec())));
         let receivers = match to {
             Destination::Peer(SocketAddr::V4(address)) => {
                 let to = (address.ip().to_bits() - FIRST_ADDRESS) as usize;

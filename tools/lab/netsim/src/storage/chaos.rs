@@ -1,6 +1,7 @@
 //! A whole run from one seed, on a disk that fails.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use tickwire_client::{Failure, Status};
@@ -15,6 +16,8 @@ use crate::chaos::millis;
 use crate::probe::{Counter, Probe};
 use crate::{Transport, World};
 
+/// All seeds share it, so that it is stretched only once.
+static PASSWORD: LazyLock<Option<Password>> = LazyLock::new(|| "sesame".parse().ok());
 const INCIDENTS: u32 = 40;
 
 struct Run {
@@ -55,12 +58,12 @@ impl Run {
         limits.log_file_bytes = pick(&[1 << 10, 8 << 10, 16 << 20]);
         limits.log_folder_bytes = pick(&[16 << 10, 64 << 10, 10 << 30]);
 
-        let password: Option<Password> = "sesame".parse().ok().filter(|_| rng.chance(3, 4));
-        let proof = password.as_ref().map(|password| password.proof(&header.room));
+        let password: Option<Password> = PASSWORD.clone().filter(|_| rng.chance(3, 4));
+        let seal = password.as_ref().map(|password| crate::seal(password, &header.room));
         let mut store = Store::new(rng.next_u64(), limits);
-        let standing = Standing { header: header.clone(), from: None, proof, seed_matters: true };
+        let standing = Standing { header: header.clone(), from: None, seal, seed_matters: true };
         store.standing = rng.chance(1, 3).then_some(standing);
-        store.oracle.insert(Oracle::default()).proof = proof;
+        store.oracle.insert(Oracle::default()).seal = seal;
         Self { world: World::with_store(header, store), password, rng }
     }
 
@@ -144,7 +147,7 @@ impl Run {
     fn reboot(&mut self, how: Stop) {
         // Once it is stored, the operator forgets the password's option.
         if self.oracle().is_stored {
-            self.store().standing.iter_mut().for_each(|standing| standing.proof = None);
+            self.store().standing.iter_mut().for_each(|standing| standing.seal = None);
         }
         self.world.reboot(how);
     }

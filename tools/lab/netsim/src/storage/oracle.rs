@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::GzDecoder;
 use tickwire_protocol::Line;
-use tickwire_protocol::wire::Proof;
+use tickwire_protocol::wire::Seal;
 use tickwire_relay::Stored;
 use tickwire_relay::store::Answer;
 use tickwire_relay::store::keeper::{Event, Job};
@@ -18,7 +18,7 @@ use super::Disk;
 #[derive(Default)]
 pub struct Oracle {
     /// The room's password.
-    pub proof: Option<Proof>,
+    pub seal: Option<Seal>,
     /// Whether the store has ever taken the room on.
     pub is_stored: bool,
     /// The broken promises.
@@ -143,9 +143,7 @@ impl Oracle {
             None if self.is_stored => self.faults.push("a stored room was taken for none".into()),
             None => {}
             Some(stored) => {
-                if self.proof.is_some()
-                    && !stored.metadata.seal.is_some_and(|it| it.opens_to(self.proof))
-                {
+                if self.seal.is_some() && stored.metadata.seal != self.seal {
                     self.faults.push("the room has lost its password".into());
                 }
                 if untruth(stored, log).is_some() {

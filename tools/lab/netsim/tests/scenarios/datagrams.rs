@@ -7,6 +7,7 @@ use tickwire_netsim::World;
 use tickwire_netsim::probe::{Counter, Probe};
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::udp::{Dialler, Handshake};
+use tickwire_protocol::wire::{Entropy, Hello, Identity};
 use tickwire_sim::Rng;
 
 use crate::support::*;
@@ -58,7 +59,11 @@ fn random_replayed_and_truncated_datagrams_change_nothing() {
                 let is_offer = |bytes: &[u8]| {
                     matches!(
                         Handshake::decode(bytes),
-                        Some(Handshake::Offer(..) | Handshake::WrongVersion { .. })
+                        Some(
+                            Handshake::Offer(..)
+                                | Handshake::Accept(..)
+                                | Handshake::WrongVersion { .. }
+                        )
                     )
                 };
                 assert!(
@@ -80,21 +85,22 @@ fn a_client_that_names_a_stranger_s_address_cannot_aim_the_stream_there() {
     let mut world = probe_match(1, &json!({"ballast_bytes": 50_000}));
     let (own, now) = (address_of(0).ip(), world.now());
     let own = SocketAddr::new(own, 77);
-    let mut dialler = Dialler::new([1; 8], Time::ZERO);
+    let mut dialler = Dialler::new(&mut Entropy::new(&[1]), None, Time::ZERO);
     let knock = dialler.poll_datagram(now).unwrap();
     let offer = answers(&mut world, own, &knock).remove(0).1;
     assert!(offer.len() <= knock.len());
     dialler.handle_datagram(&offer, now).unwrap();
 
-    let hello = tickwire_protocol::wire::Hello::new(world.header.clone(), [5; 16]);
-    dialler.send(tickwire_client::Lane::Live, hello.encode());
     let open = dialler.poll_datagram(now).unwrap();
-    assert_eq!(answers(&mut world, stranger(), &open), [], "the key is for another address");
+    assert_eq!(answers(&mut world, stranger(), &open), [], "the cookie is for another address");
 
     // Once it is in, its packets are taken from anywhere, but are answered with a challenge alone.
     for (_, datagram) in answers(&mut world, own, &open) {
         dialler.handle_datagram(&datagram, now).unwrap();
     }
+    let hello =
+        Identity::new(&[5; 16]).sign(Hello::new(world.header.clone()), &dialler.binding().unwrap());
+    dialler.send(tickwire_client::Lane::Live, &hello);
     let packet = dialler.poll_datagram(now).unwrap();
     let mut sent = answers(&mut world, stranger(), &packet);
     sent.retain(|(to, _)| *to == stranger());
@@ -107,11 +113,29 @@ fn a_client_that_names_a_stranger_s_address_cannot_aim_the_stream_there() {
 #[test]
 fn a_knock_of_another_version_is_told_both_versions() {
     let mut world = probe_match(1, &json!({}));
-    let knock = Handshake::Knock { version: 200, nonce: [1; 8] }.encode();
+    let knock = Handshake::Knock { version: 1, nonce: [1; 8] }.encode();
     let answer = answers(&mut world, stranger(), &knock).remove(0).1;
-    assert!(matches!(Handshake::decode(&answer), Some(Handshake::WrongVersion { version: 1, .. })));
+    assert!(matches!(Handshake::decode(&answer), Some(Handshake::WrongVersion { version: 2, .. })));
 
-    let refusal = Handshake::WrongVersion { version: 200, nonce: [1; 8] }.encode();
-    let error = Dialler::new([1; 8], Time::ZERO).handle_datagram(&refusal, Time::ZERO).unwrap_err();
-    assert!(error.to_string().contains("version 1 and the relay version 200"));
+    let mut dialler = Dialler::new(&mut Entropy::new(&[1]), None, Time::ZERO);
+    let knock = dialler.poll_datagram(Time::ZERO).unwrap();
+    let Some(Handshake::Knock { nonce, .. }) = Handshake::decode(&knock) else { panic!() };
+    let refusal = Handshake::WrongVersion { version: 200, nonce }.encode();
+    let error = dialler.handle_datagram(&refusal, Time::ZERO).unwrap_err();
+    assert!(error.to_string().contains("version 2 and the relay version 200"));
+}
+
+#[test]
+fn a_path_that_drops_large_datagrams_gets_small_ones_from_the_start_or_once_it_begins_to() {
+    let mut world = probe_match(1, &json!({"ballast_bytes": 50_000}));
+    let early = world.add(|_| ());
+    world[early].path.max_datagram_bytes = 1000;
+    assert!(until_live(&mut world, early) < secs(2));
+
+    let late = world.add(|_| ());
+    world[late].path.impairment = link(40, 0, 0.0);
+    world.run_until(secs(1), |world| world[late].client.header().is_some()).unwrap();
+    world[late].path.max_datagram_bytes = 1000;
+    assert!(until_live(&mut world, late) < secs(7));
+    world.heal_and_audit().unwrap();
 }

@@ -191,3 +191,11 @@ fn each_player_s_delay_and_backlog_are_shown_to_whoever_asks() {
         "{distant:?}"
     );
 }
+
+#[test]
+fn a_welcome_whose_packets_overtake_each_other_leaves_no_lasting_delay() {
+    for lag_ms in [180, 190, 200, 210] {
+        let world = with_player(link(lag_ms, 20, 0.0), |_| ());
+        assert!(world[PLAYER].client.stats().jitter_buffer < ms(50), "{lag_ms}");
+    }
+}

@@ -5,8 +5,8 @@ use tickwire_client::{Failure, Notice, Status};
 use tickwire_netsim::World;
 use tickwire_netsim::probe::{Counter, Probe};
 use tickwire_protocol::Line;
-use tickwire_protocol::wire::{Hello, Part, ToRelay};
-use tickwire_sim::{Event, Order, Rng, Seat, Snapshot, StateBytes, StateHash};
+use tickwire_protocol::wire::{Directive, Hello, Part, ToRelay};
+use tickwire_sim::{Event, Rng, Seat, Snapshot, StateBytes, StateHash};
 
 use crate::support::*;
 
@@ -89,7 +89,8 @@ fn commands_carry_their_sender_s_seat_and_only_the_owner_s_orders_count() {
     (0..2).for_each(|index| world[index].rest());
     world.run(secs(1));
     let honest_part = world.log.len();
-    world[2].tamper = Some(Box::new(|message| match message {
+    let (owner, mut numbers) = (world[0].id, 0..);
+    world[2].tamper = Some(Box::new(move |message| match message {
         // A tick's events are a seat and then a command, so it puts another's seat after its own.
         ToRelay::Command { number, tick, coded } => {
             vec![ToRelay::Command {
@@ -98,8 +99,8 @@ fn commands_carry_their_sender_s_seat_and_only_the_owner_s_orders_count() {
                 coded: [&coded[..], &[0], &coded[..]].concat().into(),
             }]
         }
-        other => [Order::Kick(Seat(0)), Order::Pause(true)]
-            .map(ToRelay::Order)
+        other => [Directive::Kick(owner), Directive::Pause(true)]
+            .map(|directive| ToRelay::Order { number: numbers.next().unwrap(), directive })
             .into_iter()
             .chain([other])
             .collect(),
@@ -258,10 +259,9 @@ fn a_name_that_was_taken_for_an_unplayable_room_is_given_to_whoever_can_use_it()
         world.header.room = "wanted".parse().unwrap();
         let mut header = world.header.clone();
         spoil(&mut header);
-        let hello = Hello::new(header, [1; 16]);
         let (liar, now) = (tickwire_relay::ConnectionId(999), world.now());
         let newcomer = world.add_player::<Counter>();
-        world.hub.handle_message(liar, &hello.encode(), now);
+        world.say_hello(liar, [1; 16], Hello::new(header));
         world.hub.handle_disconnect(liar, now);
         until_seated(&mut world, newcomer);
         world.heal_and_audit().unwrap();

@@ -1,16 +1,20 @@
 //! The engine's promises, each as a scene on the simulated network.
 
+mod crashes;
 mod damage;
 mod datagrams;
 mod effects;
+mod growth;
 mod joining;
 mod latency;
 mod liars;
+mod ordering;
 mod owner;
 mod peers;
 mod repair;
 mod restarts;
 mod seats;
+mod secrecy;
 mod seeds;
 mod splits;
 mod stored;

@@ -162,11 +162,15 @@ fn a_saved_game_that_is_never_uploaded_opens_no_room() {
     let mut header = world.header.clone();
     header.room = "never".parse().unwrap();
     let saved = Some((5, tickwire_sim::StateHash::of(b""), Default::default()));
-    let (hello, now) = (Hello { saved, ..Hello::new(header, [3; 16]) }, world.now());
-    world.hub.handle_message(tickwire_relay::ConnectionId(999), &hello.encode(), now);
+    let room = header.room.clone();
+    world.say_hello(
+        tickwire_relay::ConnectionId(999),
+        [3; 16],
+        Hello { saved, ..Hello::new(header) },
+    );
     world[0].client.quit();
     world.run(secs(61));
-    assert!(world.hub.excerpt(&hello.header.room).is_none() && world.hub.poll_timeout().is_none());
+    assert!(world.hub.excerpt(&room).is_none() && world.hub.poll_timeout().is_none());
 }
 
 #[test]

@@ -86,10 +86,8 @@ fn another_version_s_beacon_is_explained_once() {
     let mut mesh = lan_match(1, 30);
     for _ in 0..3 {
         mesh.inject(b"\xfeTWL\x63 and whatever that version says");
-        mesh.inject(
-            &[b"\xfeTWL", &[VERSION][..], b"\x05probe\x05probe\x07\x00\x01\x00\x00\x00\x03"]
-                .concat(),
-        );
+        let beacon = b"\x05probe\x05probe\x07\x00\x01\x00\x00\x00\x03";
+        mesh.inject(&[b"\xfeTWL", &[VERSION][..], beacon, &[0; 256]].concat());
         mesh.run(secs(1));
     }
     let mut told = Vec::from_iter(mesh[0].notices[1..].iter().map(Notice::to_string));

@@ -125,10 +125,8 @@ fn a_client_with_other_assets_is_told_so_on_connecting() {
 #[test]
 fn a_referee_who_came_to_an_empty_room_does_not_take_the_next_one_with_it() {
     let mut world = World::<Probe>::refereed(header::<Probe>(&json!({})), [1; 16]);
-    let (header, now) = (world.header.clone(), world.now());
-    let hello = Hello::new(header, [1; 16]);
     let turned_away = ConnectionId(999);
-    world.hub.handle_message(turned_away, &hello.encode(), now);
+    world.say_hello(turned_away, [1; 16], Hello::new(world.header.clone()));
 
     world.add_player::<Counter>();
     world.run(secs(1));

@@ -181,9 +181,7 @@ fn a_hello_that_was_held_up_does_not_oust_the_link_that_replaced_it() {
     world[player].path.down_until = world.now() + secs(3);
     world.run(secs(5));
 
-    let stale = Hello::new(world.header.clone(), [9; 16]);
-    let now = world.now();
-    world.hub.handle_message(ConnectionId(1 << 16 | 999), &stale.encode(), now);
+    world.say_hello(ConnectionId(1 << 16 | 999), [9; 16], Hello::new(world.header.clone()));
     world.heal_and_audit().unwrap();
     assert_eq!(world[player].notices, [Notice::Seated(Seat(1)), Notice::Reconnected]);
 }

@@ -272,7 +272,8 @@ fn a_new_password_sends_nobody_away_and_outlasts_a_crash() {
     let (player, room) = (world.add(|_| ()), world.header.room.clone());
     world[player].sit();
     until_seated(&mut world, player);
-    world.hub.handle_change(&room, Change::Password("sesame".parse().ok()), world.now()).unwrap();
+    let seal = tickwire_netsim::seal(&"sesame".parse().unwrap(), &room);
+    world.hub.handle_change(&room, Change::Password(Some(seal)), world.now()).unwrap();
     world.run(secs(1));
     assert!(world[player].client.seat().is_some() && !was_undone(&world[player]));
     world.reboot(Stop::PowerCut);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tickwire_client::{Options, Status};
 use tickwire_netsim::probe::{Counter, Probe};
 use tickwire_netsim::{Mesh, Peer, Store, World};
-use tickwire_protocol::{Checkpoint, Header, Impairment, Line, Password};
+use tickwire_protocol::{Checkpoint, Header, Impairment, Line};
 use tickwire_relay::{Limits, Standing};
 use tickwire_sim::{Event, Game, Plain, Simulation, Tick};
 
@@ -35,8 +35,8 @@ pub fn store(adjust: impl FnOnce(&mut Limits)) -> Store {
 }
 
 pub fn standing(header: &Header, password: Option<&str>) -> Option<Standing> {
-    let proof = password.map(|text| text.parse::<Password>().unwrap().proof(&header.room));
-    Some(Standing { header: header.clone(), from: None, proof, seed_matters: true })
+    let seal = password.map(|text| tickwire_netsim::seal(&text.parse().unwrap(), &header.room));
+    Some(Standing { header: header.clone(), from: None, seal, seed_matters: true })
 }
 
 /// Has a client sit for `span` and leave, and returns the ticks that it has seen, or why it failed.

@@ -1,0 +1,197 @@
+//! A step that crashes: for everybody, on one machine, or only in a liar's word.
+
+use serde_json::json;
+use tickwire_client::{Failure, Notice, Status};
+use tickwire_netsim::probe::{Command, Counter, Probe};
+use tickwire_netsim::{Stop, World};
+use tickwire_protocol::Line;
+use tickwire_protocol::wire::ToRelay;
+use tickwire_replay::{Error, Games};
+use tickwire_sim::{Order, Tick};
+
+use crate::support::*;
+
+fn games() -> Games {
+    Games::new().add::<Probe>().clone()
+}
+
+fn explain(world: &World<Probe>, index: usize) -> String {
+    let report = world[index].crashes[0].to_text();
+    tickwire_replay::diff(&games(), report.as_bytes()).unwrap().to_string()
+}
+
+/// Has a client answer each ping by claiming a crash in `tick`, and report no hash.
+fn claim_crash(world: &mut World<Probe>, liar: usize, tick: Tick) {
+    world[liar].faulty = true;
+    world[liar].tamper = Some(Box::new(move |message| match message {
+        ToRelay::Ping(_) => vec![ToRelay::Crashed { round: 1, tick }, message],
+        ToRelay::Report { .. } | ToRelay::Passed(_) => Vec::new(),
+        other => vec![other],
+    }));
+}
+
+#[test]
+fn the_room_goes_on_without_a_fatal_command_and_everybody_keeps_their_seat() {
+    let mut world = probe_match(3, &json!({}));
+    world[2].path.impairment = link(200, 20, 5.0);
+    world.run(secs(2));
+    world[1].send(&Command::Crash(0)).unwrap();
+    let newcomer = world.add_player::<Counter>();
+    world.run(secs(3));
+    assert!(world.crashes == 1 && world.peers().iter().all(is_live));
+    world.heal_and_audit().unwrap();
+    assert!(leaves(&world.log).is_empty() && world[newcomer].client.seat().is_some());
+    assert!(world[1].notices.iter().any(|notice| matches!(notice, Notice::CommandsRefused(_))));
+
+    let tick = world[0].crashes[0].tick();
+    for index in 0..3 {
+        assert!(
+            world[index].notices.contains(&Notice::Crashed(tick))
+                && world[index].crashes.len() == 1
+        );
+        let said = explain(&world, index);
+        let culprit = format!(r#"{{"tick":{tick},"events":[{{"seat":1,"do":{{"Crash":0}}}}]}}"#);
+        assert!(said.contains("told to crash") && said.ends_with(&culprit), "{said}");
+    }
+    let recording: String = world[0].recording.iter().map(|line| line.to_json() + "\n").collect();
+    let verified = tickwire_replay::verify(&games(), recording.as_bytes());
+    assert!(matches!(verified, Err(Error::Crash { tick: at, .. }) if at == tick), "{verified:?}");
+}
+
+#[test]
+fn a_room_that_was_stored_with_its_fatal_tick_recovers_for_its_next_visitor_and_stays_so() {
+    let mut world = World::<Probe>::with_store(header::<Probe>(&json!({})), store(|_| ()));
+    let first = world.add_player::<Counter>();
+    world.run(secs(2));
+    world[first].send(&Command::Crash(0)).unwrap();
+    world[first].client.quit();
+    world.run(secs(1));
+    assert_eq!(world.crashes, 0);
+    for _ in 0..2 {
+        world.reboot(Stop::Orderly);
+        assert!(*visit(&mut world, secs(1), |_| ()).unwrap().start() > 60);
+        assert_eq!(world.crashes, 1);
+    }
+}
+
+#[test]
+fn a_command_that_crashes_the_game_later_is_found_by_going_back_to_the_snapshot() {
+    let mut world = probe_match(2, &json!({}));
+    world[1].send(&Command::Crash(60)).unwrap();
+    world.run(secs(5));
+    assert!((1..=2).contains(&world.crashes), "{}", world.crashes);
+    assert!(explain(&world, 0).contains("whatever the tick's commands"));
+    world.heal_and_audit().unwrap();
+}
+
+#[test]
+fn a_crash_with_no_commands_stops_the_room_which_says_so_until_it_is_reset() {
+    let mut world = World::<Probe>::with_store(header::<Probe>(&json!({})), store(|_| ()));
+    let player = world.add_player::<Counter>();
+    world.run(secs(2));
+    world[player].send(&Command::Crash(120)).unwrap();
+    world.run(secs(1));
+    world[player].client.request_sync();
+    world.run(secs(8));
+    let stopped = Status::Failed(Failure::Crashed(world[player].crashes[0].tick()));
+    assert_eq!(world[player].client.status(), stopped);
+    let said = visit(&mut world, secs(1), |_| ()).unwrap_err();
+    assert!(said.starts_with("the room has stopped") && said.contains("admin reset"), "{said}");
+
+    let room = world.header.room.clone();
+    world.hub.handle_change(&room, tickwire_relay::Change::Reset, world.now()).unwrap();
+    world.run(secs(1));
+    assert!(*visit(&mut world, secs(1), |_| ()).unwrap().start() < 30);
+}
+
+#[test]
+fn a_crash_on_one_machine_is_repaired_like_a_desync() {
+    let mut world = probe_match(2, &json!({}));
+    let tick = world[0].tick() + 20;
+    (world[0].crashes_at, world[0].faulty) = (Some(tick), true);
+    world.run(secs(4));
+    assert!(world[0].notices.ends_with(&[Notice::Crashed(tick), Notice::Repaired]));
+    assert!(world.crashes == 0 && is_live(&world[0]) && !was_undone(&world[1]));
+    assert!(explain(&world, 0).contains("does not crash here"));
+    world.heal_and_audit().unwrap();
+}
+
+#[test]
+fn a_crash_in_a_wrong_guess_is_no_vote() {
+    let mut world = probe_match(1, &json!({}));
+    world[0].path.impairment = link(200, 0, 0.0);
+    world.run(secs(2));
+    world[0].client.order(Order::Pause(true)).unwrap();
+    world[0].send(&Command::Crash(0)).unwrap();
+    world.run(secs(3));
+    assert!(world[0].crashes.is_empty() && world[0].client.status() == Status::Paused);
+}
+
+#[test]
+fn a_liar_cannot_rewind_a_room_while_one_honest_player_plays_on() {
+    for (liar, is_paused) in [(0, false), (1, false), (1, true)] {
+        let (mut world, honest) = (probe_match(2, &json!({})), 1 - liar);
+        world[honest].path.impairment = link(400, 20, 5.0);
+        if is_paused {
+            world[honest].client.order(Order::Pause(true)).unwrap();
+        }
+        world.run(secs(2));
+        let head = world.logged_tick();
+        claim_crash(&mut world, liar, head);
+        // Nor does an outage of the honest player's link hand the liar the vote.
+        world.run(secs(12));
+        world[honest].path.down_until = world.now() + secs(3);
+        world.run(secs(20));
+        assert!(world.crashes == 0 && !was_undone(&world[honest]));
+        assert_eq!(world.log.iter().filter(|line| matches!(line, Line::Header(_))).count(), 1);
+    }
+}
+
+#[test]
+fn a_spectator_s_claim_counts_for_nothing_and_a_silent_player_holds_a_true_crash_up_only_briefly() {
+    let mut world = probe_match(2, &json!({}));
+    let liar = world.add(|_| ());
+    until_live(&mut world, liar);
+    let head = world.logged_tick();
+    claim_crash(&mut world, liar, head);
+    world.run(secs(12));
+    assert_eq!(world.crashes, 0);
+
+    world[1].frozen_until = world.now() + secs(20);
+    world[0].send(&Command::Crash(0)).unwrap();
+    let took = world.run_until(secs(11), |world| world.crashes == 1);
+    assert!(took.is_some_and(|took| took > secs(5)), "{took:?}");
+}
+
+#[test]
+fn a_referee_decides_alone() {
+    let mut world = World::<Probe>::refereed(header::<Probe>(&json!({})), [1; 16]);
+    let players = [(); 2].map(|()| world.add_player::<Counter>());
+    world.run(secs(1));
+    let referee = world.add(|options| options.secret = [1; 16]);
+    world.run(secs(2));
+    let tick = world.logged_tick() + 30;
+    players.into_iter().for_each(|index| world[index].crashes_at = Some(tick));
+    world.run(secs(15));
+    assert!(world.crashes == 0 && world.peers().iter().all(is_live));
+
+    // One who swallows the crash and claims to have got through cannot keep the room from going back.
+    world[0].tamper = Some(Box::new(|message| match message {
+        ToRelay::Crashed { tick, .. } => vec![ToRelay::Passed(tick)],
+        other => vec![other],
+    }));
+    world[1].send(&Command::Crash(0)).unwrap();
+    world.run(secs(3));
+    assert!(world.crashes == 1 && is_live(&world[referee]) && is_live(&world[1]));
+}
+
+#[test]
+fn peers_recover_too() {
+    let mut mesh = lan_match(3, 30);
+    mesh[2].send(&Command::Crash(0)).unwrap();
+    mesh.run(secs(2));
+    until_one_game(&mut mesh);
+    let tick = mesh[0].crashes[0].tick();
+    assert!(mesh.peers().iter().all(|peer| peer.crashes.len() == 1 && peer.tick() > tick + 30));
+    assert_eq!(mesh[0].client.confirmed().unwrap().roster().players().len(), 3);
+}
