@@ -1,11 +1,14 @@
 //! Real clients on a real relay, over UDP on loopback.
 
+use std::io;
 use std::net::UdpSocket;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use tickwire_client::{Client, Options, Status, Transmit};
+use tickwire_client::{Carrier, Channel, Client, Options, Status};
 use tickwire_protocol::wire::udp::{Dialler, MAX_DATAGRAM_BYTES};
+use tickwire_protocol::wire::{Entropy, Lane};
 use tickwire_protocol::{DelayLine, Header, Impairment, Time};
 use tickwire_relay::{Config, Relay};
 use tickwire_sim::{Autopilot, Bot, Event, Game, Invalid, Plain, Rng, Step, Think, Tick};
@@ -56,13 +59,37 @@ impl Bot<Levers> for Twiddler {
     }
 }
 
+/// One link over UDP, whose datagrams the player delays and counts.
+struct Link(Dialler);
+
+impl Carrier for Link {
+    fn dial(&mut self, _: Option<&str>, _: Time) -> io::Result<()> {
+        assert!(self.0.binding().is_none(), "a player has lost its link");
+        Ok(())
+    }
+
+    fn send(&mut self, lane: Lane, message: Bytes, _: Time) {
+        self.0.send(lane, &message);
+    }
+
+    fn receive(&mut self, _: Time) -> io::Result<Option<Bytes>> {
+        Ok(self.0.poll_message())
+    }
+
+    fn hang_up(&mut self, _: Time) {}
+
+    fn channel(&self) -> Channel {
+        self.0.binding().map_or(Channel::Opening, Channel::Encrypted)
+    }
+}
+
 struct Player<G: Game, B> {
     client: Client<G>,
     bot: Autopilot<B>,
     thought_at: Tick,
     next_frame: Time,
     socket: UdpSocket,
-    dialler: Dialler,
+    link: Link,
     down: DelayLine<Vec<u8>>,
     up: DelayLine<Vec<u8>>,
 }
@@ -81,7 +108,7 @@ impl<G: Game, B: Bot<G>> Player<G, B> {
             thought_at: 0,
             next_frame: Time::ZERO + FRAME * rng.below(1000) / 50,
             socket,
-            dialler: Dialler::new(rng.next_u64().to_le_bytes(), Time::ZERO),
+            link: Link(Dialler::new(&mut Entropy::new(&rng.next_u64().to_le_bytes()), None, Time::ZERO)),
             down: DelayLine::new(0),
             up: DelayLine::new(0),
         }
@@ -100,11 +127,9 @@ impl<G: Game, B: Bot<G>> Player<G, B> {
 
     fn frame(&mut self, rng: &mut Rng, now: Time) {
         while let Some(datagram) = self.down.pop(now) {
-            self.dialler.handle_datagram(&datagram, now).unwrap();
+            self.link.0.handle_datagram(&datagram, now).unwrap();
         }
-        while let Some(message) = self.dialler.poll_message() {
-            self.client.handle_message(&message, now);
-        }
+        self.client.receive_from(&mut self.link, now);
         self.client.update(|| now);
         if let (Some(seat), Some(state)) = (self.client.seat(), self.client.predicted())
             && state.tick() != std::mem::replace(&mut self.thought_at, state.tick())
@@ -113,12 +138,8 @@ impl<G: Game, B: Bot<G>> Player<G, B> {
                 self.client.send(&command).unwrap();
             }
         }
-        while let Some(transmit) = self.client.poll_transmit() {
-            if let Transmit::Message(lane, message) = transmit {
-                self.dialler.send(lane, message);
-            }
-        }
-        while let Some(datagram) = self.dialler.poll_datagram(now) {
+        self.client.flush_to(&mut self.link, now);
+        while let Some(datagram) = self.link.0.poll_datagram(now) {
             self.up.push_datagram(datagram, &lag(), now);
         }
     }

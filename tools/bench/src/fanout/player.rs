@@ -15,7 +15,7 @@ use nix::sys::time::{TimeVal, TimeValLike};
 use tickwire_protocol::wire::limits::PING_INTERVAL;
 use tickwire_protocol::wire::udp::{Dialler, MAX_DATAGRAM_BYTES};
 use tickwire_protocol::wire::{
-    Codebook, Hello, Lane, Part, Ping, Seating, TickCodec, ToClient, ToRelay,
+    Codebook, Entropy, Hello, Identity, Initiator, Records, Lane, Part, Ping, Seating, TickCodec, ToClient, ToRelay,
 };
 use tickwire_protocol::{Header, Time};
 use tickwire_sim::{Plain, Simulation, Snapshot, StateHash, Tick};
@@ -32,11 +32,14 @@ static STATE: LazyLock<(StateHash, Snapshot)> = LazyLock::new(|| {
 
 enum Link {
     Udp(UdpSocket, Box<Dialler>),
-    Web(Socket),
+    /// It has records once its handshake has been answered.
+    Web(Socket, Initiator, Option<Records>),
 }
 
 pub struct Player {
     link: Link,
+    /// It is said as soon as the handshake has ended.
+    hello: Option<(Identity, Hello)>,
     outbox: Vec<(Lane, Bytes)>,
     plays: bool,
     chatter: Chatter,
@@ -62,18 +65,24 @@ impl Player {
     ) -> Self {
         let mut header = Header::for_game::<Levers>(&Plain::default(), 0).unwrap();
         header.room = format!("room-{}", index / room_size).parse().unwrap();
-        let hello = Hello::new(header, (index as u128).to_le_bytes());
+        let secret = (index as u128).to_le_bytes();
+        let (mut entropy, mut outbox) = (Entropy::new(&secret), Vec::new());
         let link = match carrier {
-            Carrier::Tcp => Link::Web(Socket::dial(relay, "/")),
+            Carrier::Tcp => {
+                let (initiator, request) = Initiator::start(entropy.bytes(), None);
+                outbox.push((Lane::Live, Records::opening(&request)));
+                Link::Web(Socket::dial(relay, "/"), initiator, None)
+            }
             Carrier::Udp => {
                 let socket = udp(relay);
                 setsockopt(&socket, sockopt::ReceiveTimestamp, &is_witness).unwrap();
-                Link::Udp(socket, Box::new(Dialler::new((index as u64).to_le_bytes(), Time::ZERO)))
+                Link::Udp(socket, Box::new(Dialler::new(&mut entropy, None, Time::ZERO)))
             }
         };
         Self {
             link,
-            outbox: vec![(Lane::Live, hello.encode())],
+            hello: Some((Identity::new(&secret), Hello::new(header))),
+            outbox,
             plays: index % room_size < ROOM_SIZE,
             chatter,
             codebook: Codebook::default(),
@@ -155,12 +164,25 @@ impl Talker for Player {
                 dialler.handle_datagram(datagram, now).unwrap();
                 messages.extend(std::iter::from_fn(|| Some((dialler.poll_message()?, arrived_ms))));
             }),
-            Link::Web(socket) => {
-                while let Some(message) = socket.read() {
+            Link::Web(socket, initiator, records) => {
+                while let Some(message) = socket.read().map(|message| message.into_data()) {
                     tally.bytes_down += 2 + message.len();
-                    messages.push((message.into_data(), None));
+                    if let Some(records) = records {
+                        messages.push((records.open(&message).unwrap().into(), None));
+                    } else if let ToClient::Handshake(answer) = ToClient::decode(&message).unwrap() {
+                        *records = initiator.finish(&answer).map(Records::new);
+                    }
                 }
             }
+        }
+        let binding = match &self.link {
+            Link::Udp(_, dialler) => dialler.binding(),
+            Link::Web(.., records) => records.as_ref().map(Records::binding),
+        };
+        if let Some(binding) = binding
+            && let Some((identity, hello)) = self.hello.take()
+        {
+            self.outbox.push((Lane::Live, identity.sign(hello, &binding)));
         }
         messages.iter().for_each(|(message, arrived_ms)| self.hear(message, *arrived_ms, tally));
     }
@@ -183,14 +205,17 @@ impl Talker for Player {
         }
         match &mut self.link {
             Link::Udp(socket, dialler) => {
-                self.outbox.drain(..).for_each(|(lane, message)| dialler.send(lane, message));
+                self.outbox.drain(..).for_each(|(lane, message)| dialler.send(lane, &message));
                 while let Some(datagram) = dialler.poll_datagram(now) {
                     tally.packets_up += usize::from(socket.send(&datagram).is_ok());
                 }
             }
-            Link::Web(Socket::Opening(..)) => {}
-            Link::Web(socket) => {
-                let messages = self.outbox.drain(..).map(|(_, message)| message.into());
+            Link::Web(Socket::Opening(..), ..) => {}
+            Link::Web(socket, _, records) => {
+                let messages = self.outbox.drain(..).map(|(lane, message)| match records {
+                    Some(records) => records.seal(lane, &message).into(),
+                    None => message.into(),
+                });
                 tally.packets_up += usize::from(socket.send(messages));
             }
         }

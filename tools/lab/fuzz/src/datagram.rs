@@ -6,11 +6,11 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use bytes::Bytes;
 use tickwire_protocol::Time;
-use tickwire_protocol::wire::Lane;
+use tickwire_protocol::wire::{Entropy, Hello, Identity, Lane, VERSION};
 use tickwire_protocol::wire::udp::{Dialler, Handshake, MAX_DATAGRAM_BYTES};
 use tickwire_relay::Hub;
 
-use crate::script::{Script, Step, steps};
+use crate::script::{IDLE, Script, Step, steps};
 use crate::{hub, matches};
 
 const MESSAGE: u8 = 1;
@@ -21,7 +21,8 @@ const REPLAY_TO_DIALLER: u8 = 5;
 const LOSE: u8 = 6;
 const MOVE: u8 = 7;
 const REDIAL: u8 = 8;
-const ACTIONS: u8 = 9;
+const HELLO: u8 = 9;
+const ACTIONS: u8 = 10;
 
 /// The ports below this are strangers', who never read what they are sent.
 const FIRST_DIALLER_PORT: u16 = 3;
@@ -43,7 +44,7 @@ struct Network {
 pub fn run(input: &[u8]) {
     let mut network = Network {
         hub: hub::open(),
-        dialler: Dialler::new([0; 8], Time::ZERO),
+        dialler: Dialler::new(&mut Entropy::new(&[]), None, Time::ZERO),
         port: FIRST_DIALLER_PORT,
         now: Time::ZERO,
         losses: 0,
@@ -62,7 +63,12 @@ pub fn run(input: &[u8]) {
 impl Network {
     fn act(&mut self, step: &Step) {
         match step.action % ACTIONS {
-            MESSAGE => self.dialler.send(Lane::Live, Bytes::copy_from_slice(step.bytes)),
+            MESSAGE => self.dialler.send(Lane::Live, &Bytes::copy_from_slice(step.bytes)),
+            HELLO => {
+                let Some(binding) = self.dialler.binding() else { return };
+                let hello = Identity::new(&[1; 16]).sign(Hello::new(matches::header()), &binding);
+                self.dialler.send(Lane::Live, &hello);
+            }
             TO_RELAY => self.send_as_stranger(step.choice, step.bytes, true),
             TO_DIALLER => self.give_dialler(step.bytes),
             REPLAY_TO_RELAY => {
@@ -99,7 +105,7 @@ impl Network {
 
     fn redial(&mut self) {
         self.port += 1;
-        self.dialler = Dialler::new(u64::from(self.port).to_le_bytes(), self.now);
+        self.dialler = Dialler::new(&mut Entropy::new(&self.port.to_le_bytes()), None, self.now);
     }
 
     fn exchange(&mut self) {
@@ -146,20 +152,18 @@ fn replay(sent: &[Vec<u8>], step: &Step) -> Vec<u8> {
     datagram
 }
 
-/// What the first player of each match said, with its first datagrams once more from a stranger.
+/// What the first player of each match said, on a link that strangers knock beside and replay.
 pub fn seeds() -> Vec<Vec<u8>> {
     let seed = |played: matches::Match| {
         let mut script = Script::default();
-        let datagrams = played.datagrams.iter().filter(|datagram| datagram.peer == 0);
-        for (index, datagram) in datagrams.take(80).enumerate() {
-            if index < 6 {
-                let action = if datagram.to_relay { TO_RELAY } else { TO_DIALLER };
-                script.push(datagram.at, action, 0, &datagram.bytes);
-            }
-            for message in datagram.messages.iter().filter(|_| datagram.to_relay) {
-                script.push(datagram.at, MESSAGE, 0, message);
-            }
+        let knock = Handshake::Knock { version: VERSION, nonce: [1; 8] }.encode();
+        script.push(Time::ZERO, TO_RELAY, 0, &knock);
+        script.push(Time::ZERO, TO_DIALLER, 0, &Handshake::Full([1; 8]).encode());
+        for action in [IDLE, REPLAY_TO_RELAY, REPLAY_TO_DIALLER, HELLO] {
+            script.push(Time::ZERO, action, 0, &[]);
         }
+        let said = played.said.iter().filter(|said| said.peer == 0 && said.to_relay);
+        said.skip(1).take(40).for_each(|said| script.push(said.at, MESSAGE, 0, &said.message));
         script.bytes
     };
     matches::all().map(seed).into()

@@ -1,24 +1,24 @@
 //! The relay's message reader: a few connections that say anything, while time passes.
 
+use std::net::Ipv4Addr;
+
 use bytes::Bytes;
-use tickwire_client::{Client, Options, Transmit};
-use tickwire_games::snake::Snake;
 use tickwire_protocol::wire::limits::MAX_MESSAGE_TO_CLIENT_BYTES;
-use tickwire_protocol::wire::{Hello, Part, ToClient, ToRelay};
+use tickwire_protocol::wire::{Binding, Directive, Hello, Identity, Part, ToClient, ToRelay};
 use tickwire_protocol::{Line, Time};
 use tickwire_relay::{ConnectionId, Hub, Output};
-use tickwire_sim::{Order, Seat};
 
-use crate::script::{Script, steps};
+use crate::script::{IDLE, Script, steps};
 use crate::{check_line, matches};
 
 /// Comes after a real hello, if the connection is new.
 const MESSAGE: u8 = 1;
-/// The first message of a new connection.
+/// The first message of a new connection. A proof covers only its link, so a changed hello holds.
 const HELLO: u8 = 2;
 const DISCONNECT: u8 = 3;
 const ACTIONS: u8 = 4;
 
+const PROOF_BYTES: usize = 96;
 const CONNECTIONS: usize = 5;
 /// After this many the relay is only woken once a step, as if it had been held up.
 const MAX_WAKE_UPS: u32 = 1000;
@@ -41,7 +41,7 @@ pub fn run(input: &[u8]) {
         match step.action % ACTIONS {
             MESSAGE => {
                 if relay.connections[who].is_none() {
-                    relay.dial(who, &hello(who));
+                    relay.dial(who, &sign(who as u8, Hello::new(matches::header())));
                 }
                 relay.say(who, step.bytes);
             }
@@ -68,22 +68,16 @@ pub(crate) fn open() -> Hub {
     hub
 }
 
-/// What a real client says first.
-fn hello(who: usize) -> Bytes {
-    let options = Options::new(matches::header(), [who as u8; 16]);
-    let mut client = Client::<Snake>::new(options, Time::ZERO).unwrap();
-    client.update(|| Time::ZERO);
-    let said = std::iter::from_fn(|| client.poll_transmit()).find_map(|transmit| match transmit {
-        Transmit::Message(_, hello) => Some(hello),
-        _ => None,
-    });
-    said.expect("a client says hello at once")
+fn sign(who: u8, hello: Hello) -> Bytes {
+    Identity::new(&[who; 16]).sign(hello, &Binding::LOCAL)
 }
 
 impl Relay {
     fn dial(&mut self, who: usize, hello: &[u8]) {
         self.dialled += 1;
-        self.connections[who] = Some(ConnectionId(self.dialled));
+        let (id, from) = (ConnectionId(self.dialled), Ipv4Addr::LOCALHOST.into());
+        self.connections[who] = Some(id);
+        self.hub.handle_connect(id, from, Some(Binding::LOCAL), self.now);
         self.say(who, hello);
     }
 
@@ -123,24 +117,41 @@ impl Relay {
     }
 }
 
-/// All that the relay heard in each match, the first part of it, and the match as a saved game.
+/// All that the relay heard in each match, its first part, a crash, and its saved game.
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = Vec::new();
     for played in matches::all() {
         let mut script = Script::default();
-        for datagram in played.datagrams.iter().filter(|datagram| datagram.to_relay) {
-            for message in &datagram.messages {
-                let action = if Hello::decode(message).is_ok() { HELLO } else { MESSAGE };
-                script.push(datagram.at, action, datagram.peer as u8, message);
+        for said in played.said.iter().filter(|said| said.to_relay) {
+            let who = said.peer as u8;
+            // A hello is known by its named fields. Its proof was for another link.
+            if said.message.windows(5).any(|word| word == b"unfit") {
+                let proof = &sign(who, Hello::new(matches::header()))[..PROOF_BYTES];
+                script.push(said.at, HELLO, who, &[proof, &said.message[PROOF_BYTES..]].concat());
+            } else {
+                script.push(said.at, MESSAGE, who, &said.message);
             }
         }
         seeds.extend([
             script.bytes[..script.bytes.len() / 4].to_vec(),
+            crashed(&script),
             script.bytes,
             saved_game(&played.log),
         ]);
     }
     seeds
+}
+
+/// The match, after which one player claims a crash, one gets through and then all crash.
+fn crashed(played: &Script) -> Vec<u8> {
+    let mut script = Script::default();
+    let crash = |tick| ToRelay::Crashed { round: 1, tick };
+    let said = [(0, crash(60)), (1, ToRelay::Passed(60)), (1, crash(62)), (2, crash(62))];
+    for ((who, message), step) in said.into_iter().zip(1..) {
+        script.push(Time::from_micros(step * 200_000), MESSAGE, who, &message.encode());
+    }
+    script.push(Time::from_micros(9_000_000), IDLE, 0, &[]);
+    [&played.bytes[..], &script.bytes].concat()
 }
 
 /// A room is created from the last snapshot of `log`, and its owner gives orders.
@@ -149,20 +160,21 @@ fn saved_game(log: &[Line]) -> Vec<u8> {
     let Some(Line::Snapshot(saved)) = snapshot else { panic!("a join causes a snapshot") };
     let mut script = Script::default();
     for who in [0, 1] {
-        let mut hello = Hello::decode(&hello(who.into())).unwrap();
-        (hello.header.room, hello.header.has_owner) = ("saved".parse().unwrap(), true);
+        let mut hello = Hello::new(matches::header());
+        hello.header.room = "saved".parse().unwrap();
         hello.saved = (who == 0).then(|| (saved.tick, saved.hash, saved.roster.clone()));
-        script.push(Time::ZERO, HELLO, who, &hello.encode());
+        script.push(Time::ZERO, HELLO, who, &sign(who, hello));
         let parts = Part::cut(saved.tick, &saved.snapshot).filter(|_| who == 0).map(ToRelay::Part);
         let seating = [ToRelay::CaughtUp { round: 1 }, ToRelay::Sit("ada".parse().unwrap())];
         for message in parts.chain(seating) {
             script.push(Time::ZERO, MESSAGE, who, &message.encode());
         }
     }
-    let orders = [Order::Lock(true), Order::Pause(true), Order::Kick(Seat(1)), Order::Pause(false)];
-    for (order, second) in orders.into_iter().zip(4..) {
-        let at = Time::from_micros(second * 1_000_000);
-        script.push(at, MESSAGE, 0, &ToRelay::Order(order).encode());
+    let kick = Directive::Kick(Identity::new(&[1; 16]).id());
+    let orders = [Directive::Lock(true), Directive::Pause(true), kick, Directive::Pause(false)];
+    for (directive, number) in orders.into_iter().zip(0..) {
+        let at = Time::from_micros((number + 4) * 1_000_000);
+        script.push(at, MESSAGE, 0, &ToRelay::Order { number, directive }.encode());
     }
     script.bytes
 }

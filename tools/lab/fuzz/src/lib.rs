@@ -7,6 +7,7 @@ pub mod client;
 pub mod codec;
 pub mod datagram;
 mod extremes;
+pub mod handshake;
 pub mod hub;
 pub mod link;
 mod matches;

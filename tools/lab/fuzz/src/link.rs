@@ -24,7 +24,7 @@ pub fn run(input: &[u8]) {
     let sides = [Side::Relay, Side::Client];
     let side = usize::from(side % 2);
     // What the link sends goes to an honest end, which never answers.
-    let (mut link, mut listener) = (Link::new(sides[side]), Link::new(sides[1 - side]));
+    let (mut link, mut listener) = (new_link(sides[side]), new_link(sides[1 - side]));
     let (mut now, mut sent_bytes) = (Time::ZERO, 0);
     for step in steps(script) {
         now += step.wait;
@@ -56,22 +56,33 @@ pub fn run(input: &[u8]) {
     }
 }
 
+fn new_link(side: Side) -> Link {
+    Link::new(side, MAX_PACKET_BYTES)
+}
+
 /// Each end of a link of each match.
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = Vec::new();
     for played in matches::all() {
-        for (side, is_relay) in [(0, true), (1, false)] {
-            let mut script = Script::default();
-            for datagram in played.datagrams.iter().filter(|it| it.peer == 1).take(120) {
-                match &datagram.packet {
-                    Some(packet) if datagram.to_relay == is_relay => {
-                        script.push(datagram.at, PACKET, 0, packet);
-                    }
-                    _ => (datagram.messages.iter())
-                        .for_each(|message| script.push(datagram.at, SEND_LIVE, 0, message)),
+        for (side, other) in [(0, Side::Client), (1, Side::Relay)] {
+            let (mut script, mut own, mut other) =
+                (Script::default(), new_link([Side::Relay, Side::Client][side]), new_link(other));
+            for said in played.said.iter().filter(|it| it.peer == 1).take(120) {
+                if said.to_relay == (side == 0) {
+                    other.send(Lane::Live, &said.message);
+                } else {
+                    script.push(said.at, SEND_LIVE, 0, &said.message);
+                    own.send(Lane::Live, &said.message);
+                }
+                while let Some((_, packet)) = own.poll_packet(said.at) {
+                    other.handle_packet(&packet, said.at).unwrap();
+                }
+                while let Some((_, packet)) = other.poll_packet(said.at) {
+                    own.handle_packet(&packet, said.at).unwrap();
+                    script.push(said.at, PACKET, 0, &packet);
                 }
             }
-            seeds.push([vec![side], script.bytes].concat());
+            seeds.push([vec![side as u8], script.bytes].concat());
         }
     }
     seeds.push(transfer());
@@ -80,7 +91,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 /// The relay's end while both ends send more than Snake ever does, and every third packet is lost.
 fn transfer() -> Vec<u8> {
-    let (mut relay, mut client) = (Link::new(Side::Relay), Link::new(Side::Client));
+    let (mut relay, mut client) = (new_link(Side::Relay), new_link(Side::Client));
     let mut script = Script::default();
     for (lane, action) in [(Lane::Live, SEND_LIVE), (Lane::Bulk, SEND_BULK)] {
         let piece = [action; 40];

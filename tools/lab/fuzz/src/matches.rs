@@ -1,38 +1,34 @@
 //! Short matches in the simulator, and all that was said in them, from which seeds are made.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bytes::Bytes;
 use tickwire_games::snake::{Settings, Snake, SnakeBot};
 use tickwire_netsim::World;
-use tickwire_protocol::wire::udp::Handshake;
-use tickwire_protocol::wire::{Link, Side};
 use tickwire_protocol::{Header, Line, Time};
-use tickwire_sim::Plain;
+use tickwire_sim::{Order, Plain};
 
 pub const PEERS: usize = 3;
 
 /// A room on a small field, where steps are cheap and snakes often meet.
 pub fn header() -> Header {
     let settings = Plain::encode(&Settings { width: 12, height: 9 }).unwrap();
-    Header::for_game::<Snake>(&settings, 7).unwrap()
+    let mut header = Header::for_game::<Snake>(&settings, 7).unwrap();
+    header.has_owner = true;
+    header
 }
 
 pub struct Match {
     pub log: Vec<Line>,
-    pub datagrams: Vec<Datagram>,
+    pub said: Vec<Said>,
 }
 
-pub struct Datagram {
+/// One message, in the clear.
+pub struct Said {
     pub at: Time,
     pub to_relay: bool,
     pub peer: usize,
-    pub bytes: Vec<u8>,
-    /// The link's packet in it, unless it is only a handshake.
-    pub packet: Option<Vec<u8>>,
-    /// The messages that it completed.
-    pub messages: Vec<Bytes>,
+    pub message: Bytes,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,18 +49,18 @@ pub fn all() -> [Match; 4] {
 
 fn play(plot: Plot) -> Match {
     let mut world = World::<Snake>::new(header(), None);
-    let (mut datagrams, mut links) = (Vec::new(), BTreeMap::new());
     for millis in 0..6500 {
         direct(&mut world, plot, millis);
-        world.wiretap = Some(Vec::new());
+        (0..world.peers().len()).for_each(|peer| _ = world[peer].transcript.get_or_insert_default());
         world.run(Duration::from_millis(1));
-        for (to_relay, peer, bytes) in world.wiretap.take().unwrap() {
-            let (packet, messages) = overhear(&mut links, (to_relay, peer), &bytes).unzip();
-            let (at, messages) = (world.now(), messages.unwrap_or_default());
-            datagrams.push(Datagram { at, to_relay, peer, bytes, packet, messages });
-        }
     }
-    Match { log: world.log, datagrams }
+    let mut said = Vec::new();
+    for peer in 0..PEERS {
+        let transcript = world[peer].transcript.take().into_iter().flatten();
+        said.extend(transcript.map(|(at, to_relay, message)| Said { at, to_relay, peer, message }));
+    }
+    said.sort_by_key(|said| said.at);
+    Match { log: world.log, said }
 }
 
 fn direct(world: &mut World<Snake>, plot: Plot, millis: u32) {
@@ -77,6 +73,7 @@ fn direct(world: &mut World<Snake>, plot: Plot, millis: u32) {
             world[peer].path.impairment.lag = Duration::from_millis(60);
         }
         (Plot::Calm, 2500) => world[0].client.request_sync(),
+        (Plot::Calm, 3000 | 3300) => _ = world[0].client.order(Order::Pause(millis == 3000)),
         (Plot::Calm, 4000) => world[1].client.watch_lateness(true),
         (Plot::Calm, 4500) => world[2].client.stand(),
         (Plot::Calm, 5500) => world[0].client.quit(),
@@ -86,26 +83,4 @@ fn direct(world: &mut World<Snake>, plot: Plot, millis: u32) {
         }
         _ => {}
     }
-}
-
-/// The packet in a datagram, and the messages that its receiver gets out of it.
-fn overhear(
-    links: &mut BTreeMap<(bool, usize), Link>,
-    (to_relay, peer): (bool, usize),
-    datagram: &[u8],
-) -> Option<(Vec<u8>, Vec<Bytes>)> {
-    let sealed = match Handshake::decode(datagram) {
-        None => datagram,
-        Some(Handshake::Open(_, sealed)) => sealed,
-        Some(Handshake::Offer(..)) => {
-            links.retain(|(_, known), _| *known != peer);
-            return None;
-        }
-        Some(_) => return None,
-    };
-    let (side, seal_bytes) = if to_relay { (Side::Relay, 8) } else { (Side::Client, 4) };
-    let link = links.entry((to_relay, peer)).or_insert_with(|| Link::new(side));
-    let packet = &sealed[..sealed.len() - seal_bytes];
-    link.handle_packet(packet, Time::ZERO).expect("both ends keep to the protocol");
-    Some((packet.to_vec(), std::iter::from_fn(|| link.poll_message()).collect()))
 }
