@@ -108,7 +108,11 @@ impl<G: Game, B: Bot<G>> Player<G, B> {
             thought_at: 0,
             next_frame: Time::ZERO + FRAME * rng.below(1000) / 50,
             socket,
-            link: Link(Dialler::new(&mut Entropy::new(&rng.next_u64().to_le_bytes()), None, Time::ZERO)),
+            link: Link(Dialler::new(
+                &mut Entropy::new(&rng.next_u64().to_le_bytes()),
+                None,
+                Time::ZERO,
+            )),
             down: DelayLine::new(0),
             up: DelayLine::new(0),
         }

@@ -15,7 +15,8 @@ use nix::sys::time::{TimeVal, TimeValLike};
 use tickwire_protocol::wire::limits::PING_INTERVAL;
 use tickwire_protocol::wire::udp::{Dialler, MAX_DATAGRAM_BYTES};
 use tickwire_protocol::wire::{
-    Codebook, Entropy, Hello, Identity, Initiator, Records, Lane, Part, Ping, Seating, TickCodec, ToClient, ToRelay,
+    Codebook, Entropy, Hello, Identity, Initiator, Lane, Part, Ping, Records, Seating, TickCodec,
+    ToClient, ToRelay,
 };
 use tickwire_protocol::{Header, Time};
 use tickwire_sim::{Plain, Simulation, Snapshot, StateHash, Tick};
@@ -33,7 +34,7 @@ static STATE: LazyLock<(StateHash, Snapshot)> = LazyLock::new(|| {
 enum Link {
     Udp(UdpSocket, Box<Dialler>),
     /// It has records once its handshake has been answered.
-    Web(Socket, Initiator, Option<Records>),
+    Web(Socket, Initiator, Option<Box<Records>>),
 }
 
 pub struct Player {
@@ -169,15 +170,16 @@ impl Talker for Player {
                     tally.bytes_down += 2 + message.len();
                     if let Some(records) = records {
                         messages.push((records.open(&message).unwrap().into(), None));
-                    } else if let ToClient::Handshake(answer) = ToClient::decode(&message).unwrap() {
-                        *records = initiator.finish(&answer).map(Records::new);
+                    } else if let ToClient::Handshake(answer) = ToClient::decode(&message).unwrap()
+                    {
+                        *records = initiator.finish(&answer).map(Records::new).map(Box::new);
                     }
                 }
             }
         }
         let binding = match &self.link {
             Link::Udp(_, dialler) => dialler.binding(),
-            Link::Web(.., records) => records.as_ref().map(Records::binding),
+            Link::Web(.., records) => records.as_deref().map(Records::binding),
         };
         if let Some(binding) = binding
             && let Some((identity, hello)) = self.hello.take()

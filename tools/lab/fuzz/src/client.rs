@@ -50,7 +50,8 @@ pub fn run(input: &[u8]) {
         now += step.wait;
         match step.action % ACTIONS {
             MESSAGE => client.handle_message(&Bytes::copy_from_slice(step.bytes), now),
-            WELCOME => answers(&link.hello.clone().unwrap_or_default()).for_each(|message| client.handle_message(&message, now)),
+            WELCOME => answers(&link.hello.clone().unwrap_or_default())
+                .for_each(|message| client.handle_message(&message, now)),
             SIT => client.sit("ada".parse().unwrap()),
             TURN => _ = client.send(&Command::Turn(TURNS[usize::from(step.choice % 4)])),
             DRAW if draws < MAX_DRAWS => {
@@ -114,7 +115,12 @@ fn update(client: &mut Client<Snake>, now: Time, link: &mut Link) {
 
 fn answers(hello: &[u8]) -> impl Iterator<Item = Bytes> + use<> {
     let mut hub = hub::open();
-    hub.handle_connect(ConnectionId(0), Ipv4Addr::LOCALHOST.into(), Some(Binding::LOCAL), Time::ZERO);
+    hub.handle_connect(
+        ConnectionId(0),
+        Ipv4Addr::LOCALHOST.into(),
+        Some(Binding::LOCAL),
+        Time::ZERO,
+    );
     hub.handle_message(ConnectionId(0), hello, Time::ZERO);
     std::iter::from_fn(move || hub.poll_output()).filter_map(|output| match output {
         Output::Send(_, _, message) => Some(message),
@@ -125,7 +131,13 @@ fn answers(hello: &[u8]) -> impl Iterator<Item = Bytes> + use<> {
 /// All that each player of each match heard, with what they did, and the messages that no match has.
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut scripts = Vec::from_iter(
-        [ToClient::Salt(Salt::default()), ToClient::Throttled, ToClient::Probe(0), ToClient::Stopped(3)].map(|message| {
+        [
+            ToClient::Salt(Salt::default()),
+            ToClient::Throttled,
+            ToClient::Probe(0),
+            ToClient::Stopped(3),
+        ]
+        .map(|message| {
             let mut script = Script::default();
             script.push(Time::ZERO, WELCOME, 0, &[]);
             script.push(Time::ZERO, MESSAGE, 0, &message.encode());
@@ -145,7 +157,9 @@ fn heard_by(peer: usize, played: &matches::Match) -> Script {
         match (said.to_relay, ToRelay::decode(&said.message)) {
             (false, _) => script.push(said.at, MESSAGE, 0, &said.message),
             (_, Ok(ToRelay::Command { .. })) => script.push(said.at, TURN, index as u8, &[]),
-            (_, Ok(ToRelay::Order { number, .. })) => script.push(said.at, PAUSE, number as u8, &[]),
+            (_, Ok(ToRelay::Order { number, .. })) => {
+                script.push(said.at, PAUSE, number as u8, &[])
+            }
             _ => {}
         }
         if index % 64 == 63 {

@@ -6,8 +6,8 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use bytes::Bytes;
 use tickwire_protocol::Time;
-use tickwire_protocol::wire::{Entropy, Hello, Identity, Lane, VERSION};
 use tickwire_protocol::wire::udp::{Dialler, Handshake, MAX_DATAGRAM_BYTES};
+use tickwire_protocol::wire::{Entropy, Hello, Identity, Lane, VERSION};
 use tickwire_relay::Hub;
 
 use crate::script::{IDLE, Script, Step, steps};

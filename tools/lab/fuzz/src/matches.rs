@@ -51,7 +51,8 @@ fn play(plot: Plot) -> Match {
     let mut world = World::<Snake>::new(header(), None);
     for millis in 0..6500 {
         direct(&mut world, plot, millis);
-        (0..world.peers().len()).for_each(|peer| _ = world[peer].transcript.get_or_insert_default());
+        (0..world.peers().len())
+            .for_each(|peer| _ = world[peer].transcript.get_or_insert_default());
         world.run(Duration::from_millis(1));
     }
     let mut said = Vec::new();
