@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::env::consts::{ARCH, OS};
 use std::time::Duration;
 
-use tickwire_protocol::{Account, Checkpoint, Crash, Desync, Header, Line, Panic};
+use tickwire_protocol::{Account, Checkpoint, Crash, Desync, Header, Line, Panic, unwind};
 use tickwire_sim::dynamic::{DynSimulation, DynStepped};
 use tickwire_sim::{Invalid, Snapshot, StateHash, Tick, TickEvents};
 
+use crate::inbox;
 use crate::trail::Trail;
-use crate::{inbox, unwind};
 
 /// Syncs come at most once a second, and are settled within a few.
 const KEPT_SYNCS: usize = 8;
@@ -93,6 +93,7 @@ impl Confirmed {
                 unwind::discard(std::mem::replace(&mut self.state, earlier));
                 let mut log = self.log_until(header, tick - 1)?;
                 log.push(Line::Tick(tick, events));
+                let message = message.to_string();
                 let panic = Panic { tick, message, build: build(), platform: platform() };
                 return Ok(Outcome::Crashed(Box::new(Crash::new(log, panic))));
             }

@@ -31,7 +31,6 @@ mod stats;
 mod status;
 mod trail;
 mod uncollected;
-mod unwind;
 
 pub use self::core::Transmit;
 pub use bytes::Bytes;

@@ -25,6 +25,8 @@ pub struct Pending {
     /// The tick asked for.
     pub tick: Tick,
     pub command: Plain,
+    /// Whether it has run in that tick.
+    was_on_time: bool,
 }
 
 struct PendingOrder {
@@ -50,6 +52,8 @@ pub struct Outbox {
     /// That of the next command. With no seat, it is how many ran in the last one.
     next_number: u64,
     orders: VecDeque<PendingOrder>,
+    /// The latest that have run, each with its tick, since a room that is resumed may lack them.
+    ran_orders: VecDeque<(Tick, PendingOrder)>,
     next_order: u64,
     link: LinkState,
 }
@@ -102,6 +106,11 @@ impl Outbox {
     pub fn change_branch(&mut self, shared_until: Tick, is_after_crash: bool) {
         self.is_after_crash |= is_after_crash;
         self.shared_until = Some(shared_until.min(self.shared_until.unwrap_or(Tick::MAX)));
+        // A room that goes back from a crash drops commands alone.
+        let is_undone = |(tick, _): &mut (Tick, _)| *tick > shared_until && !is_after_crash;
+        while let Some((_, undone)) = self.ran_orders.pop_back_if(is_undone) {
+            self.orders.push_front(undone);
+        }
     }
 
     /// The limits are the relay's own, so that it never has to drop what was accepted here.
@@ -122,7 +131,12 @@ impl Outbox {
         {
             queued_bytes -= self.ran.pop_front().map_or(0, |old| old.command.as_bytes().len());
         }
-        self.pending.push_back(Pending { number: self.next_number, tick, command });
+        self.pending.push_back(Pending {
+            number: self.next_number,
+            tick,
+            command,
+            was_on_time: false,
+        });
         self.next_number = self.next_number.saturating_add(1);
         Ok(())
     }
@@ -149,27 +163,40 @@ impl Outbox {
         if self.orders.len() >= MAX_QUEUED_ORDERS {
             return Err(Refusal::TooMany);
         }
+        if self.orders.len() + self.ran_orders.len() >= MAX_QUEUED_ORDERS {
+            self.ran_orders.pop_front();
+        }
         let (number, before) = (self.next_order, self.next_number);
         self.orders.push_back(PendingOrder { number, before, directive });
         self.next_order = number.saturating_add(1);
         Ok(())
     }
 
-    /// The relay is done with the orders below `number`.
-    pub fn confirm_orders(&mut self, number: u64) {
-        self.orders.retain(|order| order.number >= number);
+    /// The relay is done with the orders below `number`, as of `tick`.
+    pub fn confirm_orders(&mut self, number: u64, tick: Tick) {
+        while let Some(order) = self.orders.pop_front_if(|order| order.number < number) {
+            self.ran_orders.push_back((tick, order));
+        }
     }
 
     /// Gives up the commands from `first` on, and returns how many those were.
     fn drop_from(&mut self, first: u64, stats: &mut Stats) -> usize {
+        self.undo_from(first, stats);
         self.pending.retain(|pending| pending.number < first);
-        while self.ran.pop_back_if(|ran| ran.number >= first).is_some() {
-            stats.commands_applied -= 1;
-        }
         self.orders.iter_mut().for_each(|order| order.before = order.before.min(first));
-        let count = self.next_number.saturating_sub(first);
-        self.next_number -= count;
+        // The player may have sent them from an earlier run of the program.
+        let count = self.next_number.saturating_sub(first).min(stats.commands_sent);
+        self.next_number = self.next_number.min(first);
         count as usize
+    }
+
+    /// Makes the commands from `first` on pending again.
+    fn undo_from(&mut self, first: u64, stats: &mut Stats) {
+        while let Some(undone) = self.ran.pop_back_if(|ran| ran.number >= first) {
+            stats.commands_applied -= 1;
+            stats.commands_on_time -= u64::from(undone.was_on_time);
+            self.pending.push_front(Pending { tick: 0, ..undone });
+        }
     }
 
     pub fn handle_seating(&mut self, seating: Seating, stats: &mut Stats) -> Vec<Notice> {
@@ -208,7 +235,7 @@ impl Outbox {
             refused += self.pending.len();
             notices.extend(held.map(|held| Notice::Seated(held.seat)));
             (self.held, self.next_number) = (held, accepted);
-            (self.pending, self.ran, self.orders) = Default::default();
+            (self.pending, self.ran, self.orders, self.ran_orders) = Default::default();
         }
         notices.splice(..0, (refused > 0).then_some(Notice::CommandsRefused(refused)));
         self.shared_until = None;
@@ -229,10 +256,7 @@ impl Outbox {
             return false;
         }
         held.since = told.since;
-        while let Some(undone) = self.ran.pop_back_if(|ran| ran.number >= accepted) {
-            stats.commands_applied -= 1;
-            self.pending.push_front(Pending { tick: 0, ..undone });
-        }
+        self.undo_from(accepted, stats);
         true
     }
 
@@ -252,8 +276,9 @@ impl Outbox {
     fn confirm_below(&mut self, ran: u64, tick: Option<Tick>, stats: &mut Stats) {
         while let Some(pending) = self.pending.pop_front_if(|pending| pending.number < ran) {
             stats.commands_applied += 1;
-            stats.commands_on_time += u64::from(tick == Some(pending.tick));
-            self.ran.push_back(pending);
+            let was_on_time = tick == Some(pending.tick);
+            stats.commands_on_time += u64::from(was_on_time);
+            self.ran.push_back(Pending { was_on_time, ..pending });
         }
     }
 

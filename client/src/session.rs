@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tickwire_protocol::Time;
+use tickwire_protocol::wire::limits::PING_INTERVAL;
 use tickwire_sim::Invalid;
 
 use crate::Failure;
@@ -66,6 +67,11 @@ impl Session {
 
     pub fn is_up(&self) -> bool {
         matches!(self.state, State::Up { .. })
+    }
+
+    /// Whether the link is up, and no answer to a ping is overdue.
+    pub fn is_lively(&self, now: Time) -> bool {
+        matches!(self.state, State::Up { heard, .. } if now - heard < PING_INTERVAL * 3)
     }
 
     /// Whether messages that arrive belong to a link that still counts.

@@ -24,6 +24,8 @@ pub enum Status {
     Paused,
     /// Ticks have stopped arriving, and prediction has gone as far as it will.
     Waiting,
+    /// The game has crashed, and the room is finding out whether it has for everybody.
+    Recovering,
     /// The link was lost, and the client is making a new one.
     Reconnecting,
     /// The player has quit.
@@ -60,12 +62,12 @@ pub enum Failure {
     },
     /// What answered does not have the key that the client was given.
     #[error(
-        "that is not the relay whose key was given: its key has changed, or somebody poses as it"
+        "that is not the relay whose key was given: its key has changed, or somebody poses as it. Ask for a new link"
     )]
     WrongRelay,
     /// The game crashes in this tick for everybody, even with no commands.
     #[error(
-        "the room has stopped, as the game crashes in tick {0} whatever its players do: its operator can take it back with `admin restore`, or start it afresh with `admin reset`"
+        "the room has stopped, as the game crashes in tick {0} whatever its players do: only its operator can take it back or start it afresh"
     )]
     Crashed(Tick),
     /// The relay sent something that makes no sense.
@@ -179,9 +181,10 @@ impl fmt::Display for Notice {
             Self::RoomFull => f.write_str("the room is full: you can watch"),
             Self::Locked => f.write_str("the seats are locked: you can watch"),
             Self::Kicked => f.write_str("the room's owner has turned you out: you can watch"),
+            Self::CommandsRefused(1) => f.write_str("the last command did not run"),
             Self::CommandsRefused(count) => write!(f, "the last {count} commands did not run"),
             Self::Throttled => f.write_str("commands come faster than the room takes them, and lag"),
-            Self::Crashed(tick) => write!(f, "the game crashed in tick {tick}"),
+            Self::Crashed(tick) => write!(f, "the game crashed in tick {tick}, and has made a report"),
             Self::OtherSettings(theirs) => write!(f, "the room was already open, with {theirs}"),
             Self::Reconnected => f.write_str("connected again"),
             Self::Desync(tick) => write!(f, "out of step with the room at tick {tick}"),

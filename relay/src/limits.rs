@@ -220,6 +220,12 @@ pub const VOTE_TIME: Duration = Duration::from_secs(3);
 pub const REDO_TIME: Duration = Duration::from_secs(10);
 /// How long a crash waits for the voters who have neither crashed nor got through.
 pub const CRASH_PATIENCE: Duration = Duration::from_secs(10);
+/// The shortest between two times that a room goes back from a crash, which rewrites its history.
+pub const RECOVERY_AT_MOST_EVERY: Duration = Duration::from_secs(1);
+/// The syncs that a room's spectators cause by failing a check, crashing or not loading.
+pub const SPECTATORS_SYNC_RATE: Rate = Rate { count: 2, per: Duration::from_secs(30) };
+/// The claims of former ids that a room stores at once.
+pub const KEPT_CLAIM_RATE: Rate = Rate { count: 16, per: Duration::from_secs(60) };
 /// How long an upload may take before another client is asked as well.
 pub const UPLOAD_PATIENCE: Duration = Duration::from_secs(2);
 /// A sync whose snapshot has not arrived by then is given up.

@@ -59,10 +59,12 @@ enum Standing {
 pub fn find(games: &Games, log: impl Read, wanted: Option<Tick>) -> Result<Found, Error> {
     let mut finder = Finder { wanted, span: (Tick::MAX, 0), ..Finder::default() };
     let (report, last) = play(games, log, &mut finder)?;
-    let Finder { header, found, span: (lowest, highest), standing, snapshots, .. } = finder;
+    let Finder { header, found, span: (lowest, highest), standing, snapshots, crash, .. } = finder;
     let (header, run) = match wanted {
-        Some(tick) => found.ok_or(Error::NoSuchTick { tick, span: lowest..=highest })?,
-        None => header.zip(last).expect("a log has a part, and losing one is an error"),
+        Some(tick) => {
+            found.ok_or(crash.unwrap_or(Error::NoSuchTick { tick, span: lowest..=highest }))?
+        }
+        None => header.zip(last).ok_or_else(|| crash.expect("the last part has crashed"))?,
     };
     Ok(Found { header, run, report, standing, snapshots })
 }
@@ -85,12 +87,14 @@ struct Finder {
     loaded: bool,
     /// The ticks whose last occurrence is a snapshot that loads.
     snapshots: BTreeSet<Tick>,
+    /// What has ended the latest part early. A recording goes on in another once the room has recovered.
+    crash: Option<Error>,
 }
 
 impl Watcher for Finder {
     fn part(&mut self, header: &Header) {
         self.header = Some(header.clone());
-        self.awaits_comparison = false;
+        (self.awaits_comparison, self.crash) = (false, None);
     }
 
     fn compared(&mut self, mismatch: Option<&Mismatch>) {
@@ -126,5 +130,10 @@ impl Watcher for Finder {
 
     fn lost_part(&mut self, error: Error) -> Result<(), Error> {
         Err(error)
+    }
+
+    fn crashed(&mut self, error: Error) -> Result<(), Error> {
+        self.crash = Some(error);
+        Ok(())
     }
 }

@@ -2,10 +2,9 @@
 
 use std::any::Any;
 use std::cell::OnceCell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_content::Value;
-use tickwire_protocol::{Checkpoint, Header};
+use tickwire_protocol::{Checkpoint, Header, unwind};
 use tickwire_sim::dynamic::{DynEffect, DynSimulation};
 use tickwire_sim::{Invalid, Roster, StateBytes, StateHash, Tick, TickEvents};
 
@@ -51,8 +50,8 @@ impl Run {
     /// Runs the next tick, and returns how many of its events the game never saw.
     pub fn advance(&mut self, events: &TickEvents) -> Result<usize, Error> {
         let tick = self.tick() + 1;
-        let stepped = catch_unwind(AssertUnwindSafe(|| self.simulation.advance(events)))
-            .map_err(|panic| Error::Crash { tick, message: Invalid::of_panic(&*panic) })?
+        let stepped = unwind::catch(|| self.simulation.advance(events))
+            .map_err(|message| Error::Crash { tick, message })?
             .map_err(|cause| self.failed(cause))?;
         self.effects.clear();
         self.effects.extend(stepped.effects.into_iter().map(|(_, effect)| effect));

@@ -27,6 +27,10 @@ pub trait Watcher {
     fn tick(&mut self, run: &mut Run) -> Result<(), Error>;
     /// Is told of a part that cannot be played, because its opening snapshot is bad.
     fn lost_part(&mut self, error: Error) -> Result<(), Error>;
+    /// Is told of a part that ends in a crash of the game.
+    fn crashed(&mut self, error: Error) -> Result<(), Error> {
+        Err(error)
+    }
 }
 
 struct Unwatched;
@@ -75,7 +79,13 @@ pub fn play(
             watcher.loaded();
         }
         let sound_so_far = report.ok();
-        play_part(&mut moments, &mut run, &mut report, watcher)?;
+        match play_part(&mut moments, &mut run, &mut report, watcher) {
+            Err(crash @ Error::Crash { .. }) => {
+                watcher.crashed(crash)?;
+                continue;
+            }
+            played => played?,
+        }
         if sound_so_far && let Some(mismatch) = &mut report.mismatch {
             mismatch.other_assets = run.has_other_assets(&header);
         }

@@ -152,10 +152,10 @@ impl Core {
         }
     }
 
-    /// Stops waiting for the relay to answer a goodbye. What it has been sent will still run.
+    /// Stops waiting for the relay to answer a goodbye. If it is still there, it will run what it has.
     pub fn give_up_goodbye(&mut self) {
-        let unsent = if self.session.is_up() { 0 } else { self.outbox.pending().len() };
-        if unsent > 0 {
+        let unsent = self.outbox.pending().len();
+        if unsent > 0 && !self.session.is_lively(self.updated) {
             self.notify(Notice::CommandsRefused(unsent));
         }
         self.end(Status::Left);
@@ -216,6 +216,7 @@ impl Core {
             return if self.session.was_up() { Status::Reconnecting } else { Status::Connecting };
         };
         match room.phase {
+            Phase::Loading(_) if room.has_crashed => Status::Recovering,
             Phase::Loading(_) => Status::CatchingUp { done: 0, total: 1 },
             Phase::CatchingUp { from, to } => {
                 let total = to.max(self.inbox.head()).saturating_sub(from).max(1);

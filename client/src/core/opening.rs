@@ -51,7 +51,7 @@ impl Core {
             Channel::Encrypted(binding) => self.trust(binding, None),
             Channel::Plain => self.begin_handshake(),
         };
-        begun.unwrap_or_else(|failure| self.fail(failure));
+        begun.unwrap_or_else(|failure| self.fail_link(failure, self.updated));
     }
 
     fn begin_handshake(&mut self) -> Result<(), Failure> {

@@ -24,6 +24,15 @@ impl Core {
         self.session.heard(now);
         let message = ToClient::decode(&bytes).map_err(Failure::Protocol);
         if let Err(failure) = message.and_then(|message| self.act(message, now)) {
+            self.fail_link(failure, now);
+        }
+    }
+
+    /// Until the handshake is over, anybody on the path may be to blame. They must not end a match.
+    pub(super) fn fail_link(&mut self, failure: Failure, now: Time) {
+        if self.session.was_up() && !matches!(self.link, Link::Open(..)) {
+            self.handle_lost(failure, now);
+        } else {
             self.fail(failure);
         }
     }
@@ -87,7 +96,7 @@ impl Core {
             (ToClient::Upload(tick, hash), _) => self.upload(tick, hash)?,
             (ToClient::KeepsFailing, _) => self.notify(Notice::KeepsFailing),
             (ToClient::Throttled, _) => self.notify(Notice::Throttled),
-            (ToClient::Ordered(number), _) => self.outbox.confirm_orders(number),
+            (ToClient::Ordered(number), _) => self.outbox.confirm_orders(number, self.inbox.head()),
             (ToClient::Probe(tick), Some(room)) => room.probe = Some(tick),
             (ToClient::Seating(seating), _) => self.handle_seating(seating),
         }

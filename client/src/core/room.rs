@@ -22,6 +22,8 @@ pub struct Room {
     /// The highest tick ever run. Ticks up to it have shown their effects.
     pub furthest: Tick,
     pub out_of_step: bool,
+    /// Whether the game has crashed in this round.
+    pub has_crashed: bool,
     pub pace: Option<Pace>,
     pub lateness: Vec<Lateness>,
     /// The relay wants to know when this tick has run.
@@ -54,6 +56,7 @@ impl Room {
             last_tick_arrived: now,
             furthest: 0,
             out_of_step: false,
+            has_crashed: false,
             pace: None,
             lateness: Vec::new(),
             probe: None,
@@ -63,6 +66,6 @@ impl Room {
 
     pub fn begin_round(&mut self, round: u32) {
         self.round = round;
-        self.told_caught_up = false;
+        (self.told_caught_up, self.has_crashed) = (false, false);
     }
 }

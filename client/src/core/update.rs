@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tickwire_protocol::wire::limits::PING_INTERVAL;
 use tickwire_protocol::wire::{Ping, ToRelay};
-use tickwire_protocol::{Crash, Time};
+use tickwire_protocol::{Crash, Time, unwind};
 use tickwire_sim::{Invalid, Tick, TickEvents};
 
 use super::loading::Download;
@@ -17,8 +17,7 @@ use crate::inbox::Item;
 use crate::pace::Pace;
 use crate::prediction::{Prediction, guess};
 use crate::session::Action;
-use crate::{Failure, Status, uncollected};
-use crate::{Notice, unwind};
+use crate::{Failure, Notice, Status, uncollected};
 
 /// The most that one update spends on ticks. It only binds while catching up, when nearly all the
 /// time should go to that and a few frames a second are enough.
@@ -173,7 +172,7 @@ impl Core {
         let Some(room) = &mut self.room else { return };
         let (round, tick) = (room.round, crash.tick());
         (room.phase, room.pace, self.prediction) = (Phase::Loading(None), None, None);
-        room.told_caught_up = false;
+        (room.told_caught_up, room.has_crashed) = (false, true);
         let place = (room.lineage.at(tick).branch, tick);
         if self.last_crash.replace(place) != Some(place) {
             self.recording.iter_mut().for_each(|recording| recording.crashed(tick));

@@ -137,9 +137,8 @@ impl FromStr for Address {
         let known = supported_schemes().find(|(_, name, _)| *name == written);
         let &(scheme, _, default_port) = known.ok_or_else(|| unknown_scheme(written))?;
         let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
-        let value = |name| fragment.split('&').find_map(|pair| pair.strip_prefix(name));
-        let label = |name| value(name).map(str::parse);
-        let key = value("key=").map(str::parse).transpose()?;
+        let label = |name| fragment.split('&').find_map(|it| it.strip_prefix(name)).map(str::parse);
+        let key = RelayKey::in_link(text)?;
         // Chat programs add queries to the links that pass through them.
         let rest = rest.split_once('?').map_or(rest, |(rest, _)| rest);
         let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));

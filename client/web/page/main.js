@@ -4,14 +4,14 @@ import load, { Host } from "./game.js";
 import { runFrames } from "./frames.js";
 import { Gamepads } from "./gamepads.js";
 import { listenForInput } from "./input.js";
-import { recall, remember, randomTag, takeFormerSecret, takeSecret } from "./memory.js";
+import { recall, recallFormerSecret, remember, randomTag, takeSecret } from "./memory.js";
 import { Menu, toggleFullscreen } from "./menu.js";
 import { showCrash, showMessage } from "./message.js";
 import { Speakers } from "./speakers.js";
 import { Visit } from "./visit.js";
 
 function newHost(secret) {
-  const host = new Host(location.origin + new URL(".", location).pathname, `guest-${randomTag()}`, secret, takeFormerSecret());
+  const host = new Host(location.origin + new URL(".", location).pathname, `guest-${randomTag()}`, secret, recallFormerSecret());
   try {
     host.name = recall("name") ?? host.name;
   } catch {

@@ -60,7 +60,7 @@ export async function takeSecret() {
 }
 
 // What the first release left in the tab for its next load.
-export const takeFormerSecret = () => readSecret(ifAllowed(() => sessionStorage.getItem("tickwire.secret")));
+export const recallFormerSecret = () => readSecret(ifAllowed(() => sessionStorage.getItem("tickwire.secret")));
 
 // A room's password is kept for as long as its tab, so that a reload keeps the seat.
 const passwords = new Map();

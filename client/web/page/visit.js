@@ -60,7 +60,7 @@ export class Visit {
     else {
       // The room may have lost its password, and then takes nobody who brings one.
       if (this.#entered) rememberPassword(this.#entered.room, "");
-      this.#giveUp("Not connected", failure.cause);
+      this.#giveUp(failure.hasStopped ? "The game has crashed" : "Not connected", failure.cause);
     }
   }
 
@@ -77,9 +77,10 @@ export class Visit {
   }
 
   #enter({ room, game, rules }, password = recallPassword(room)) {
-    if (this.room?.room !== room) this.#host.enter(room, game, rules, password || undefined, readLink().key, readLink().carrier);
+    const { key, carrier } = readLink();
+    if (this.room?.room !== room || this.#entered.key !== key) this.#host.enter(room, game, rules, password || undefined, location.href, carrier);
     if (password) rememberPassword(room, password);
-    this.#entered = { room, game, rules };
+    this.#entered = { room, game, rules, key };
     this.#show({ room, game });
   }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 use tickwire_client::{Address, Connection, Options, Status};
-use tickwire_protocol::{Header, Time};
+use tickwire_protocol::{Header, RelayKey, Time};
 use tickwire_replay::{Entry, Games};
 use tickwire_sim::{Invalid, Name, Plain};
 use tickwire_ui::{Device, Input, Lobby, Mixer, ReplayScreen, Scene, Screen, Switches};
@@ -63,6 +63,8 @@ pub struct Failure {
     pub is_passing: bool,
     #[wasm_bindgen(readonly, js_name = needsPassword)]
     pub needs_password: bool,
+    #[wasm_bindgen(readonly, js_name = hasStopped)]
+    pub has_stopped: bool,
 }
 
 /// Rooms and logs.
@@ -131,7 +133,7 @@ impl Host {
         game: &str,
         rules: Option<u32>,
         password: Option<String>,
-        key: Option<String>,
+        link: &str,
         carrier: Option<String>,
     ) -> Result<(), JsError> {
         let (room, entry) = (room.parse()?, self.find(game, rules)?);
@@ -140,7 +142,7 @@ impl Host {
         header.room = room;
         let mut options = Options::new(header, self.secrets.0);
         options.former_secret = self.secrets.1;
-        options.relay_key = key.as_deref().map(str::parse).transpose()?;
+        options.relay_key = RelayKey::in_link(link)?;
         options.password = password.as_deref().map(str::parse).transpose()?;
         let player =
             Player::new(entry, self.relay(carrier.as_deref())?, options, self.name.clone())?;
@@ -210,11 +212,12 @@ impl Host {
 
     pub fn failure(&mut self) -> Option<Failure> {
         let Status::Failed(failure) = self.player()?.connection.status() else { return None };
-        use tickwire_client::Failure::{Lost, Password, Unreachable};
+        use tickwire_client::Failure::{Crashed, Lost, Password, Unreachable};
         Some(Failure {
             cause: failure.to_string(),
             is_passing: matches!(failure, Unreachable(_) | Lost(_)),
             needs_password: matches!(failure, Password { .. }),
+            has_stopped: matches!(failure, Crashed(_)),
         })
     }
 

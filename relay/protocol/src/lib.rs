@@ -9,6 +9,8 @@ mod password;
 mod relay_key;
 mod time;
 #[doc(hidden)]
+pub mod unwind;
+#[doc(hidden)]
 pub mod wire;
 
 pub use crash::{Crash, Panic};

@@ -39,9 +39,13 @@ impl Password {
         if let Some((_, key)) = keys.iter().find(|(own, key)| own == room && key.salt == salt) {
             return key.clone();
         }
-        let named = ["tickwire password", room.as_str(), &self.text].join(" ");
-        let salted = format!("{} {}", salt.0, StateHash::of(named.as_bytes()));
-        let key = PasswordKey::stretch(StateHash::of(salted.as_bytes()), salt);
+        let key = if salt.is_upgraded {
+            let named = ["tickwire password", room.as_str(), &self.text].join(" ");
+            let salted = format!("{} {}", salt.number, StateHash::of(named.as_bytes()));
+            PasswordKey::stretch(&StateHash::of(salted.as_bytes()).to_string(), salt)
+        } else {
+            PasswordKey::stretch(&format!("{room} {}", self.text), salt)
+        };
         keys.insert(0, (room.clone(), key.clone()));
         keys.truncate(REMEMBERED_KEYS);
         key
@@ -80,11 +84,19 @@ impl fmt::Debug for Password {
 
 /// Makes one password give different keys on different relays. Peers use the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Salt(u64);
+pub struct Salt {
+    #[serde(rename = "salt")]
+    number: u64,
+    /// Whether version 1 set the password. The key is then made from the hash that it stored, which
+    /// is all that a relay has to upgrade the seal from.
+    #[serde(default)]
+    is_upgraded: bool,
+}
 
 impl From<RelayKey> for Salt {
     fn from(relay: RelayKey) -> Self {
-        Self(u64::from_le_bytes(std::array::from_fn(|index| relay.0[index])))
+        let number = u64::from_le_bytes(std::array::from_fn(|index| relay.0[index]));
+        Self { number, is_upgraded: false }
     }
 }
 
@@ -96,12 +108,11 @@ pub struct PasswordKey {
 }
 
 impl PasswordKey {
-    /// `hash` is what version 1 stored of a password, so that a relay can upgrade its seals alone.
-    fn stretch(hash: StateHash, salt: Salt) -> Self {
+    fn stretch(text: &str, salt: Salt) -> Self {
         let params = Params::new(MEMORY_KIB, PASSES, 1, None).expect("they are in range");
-        let (mut seed, salted) = ([0; 32], [*b"tickwire", salt.0.to_le_bytes()].concat());
+        let (mut seed, salted) = ([0; 32], [*b"tickwire", salt.number.to_le_bytes()].concat());
         Argon2::new(Algorithm::Argon2id, Version::V0x13, params)
-            .hash_password_into(hash.to_string().as_bytes(), &salted, &mut seed)
+            .hash_password_into(text.as_bytes(), &salted, &mut seed)
             .expect("the lengths are in range");
         Self { salt, key: SigningKey::from_bytes(&seed) }
     }
@@ -129,6 +140,7 @@ impl PasswordKey {
 /// What a room keeps of its password: the public half of its key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Seal {
+    #[serde(flatten)]
     salt: Salt,
     #[serde(flatten)]
     lock: Lock,
@@ -156,7 +168,10 @@ impl Seal {
     pub fn upgraded(self) -> Self {
         match self.lock {
             Lock::Key(_) => self,
-            Lock::Hash(hash) => PasswordKey::stretch(hash, self.salt).seal(),
+            Lock::Hash(hash) => {
+                let salt = Salt { is_upgraded: true, ..self.salt };
+                PasswordKey::stretch(&hash.to_string(), salt).seal()
+            }
         }
     }
 }
@@ -171,14 +186,19 @@ mod tests {
         let hash = StateHash::of(format!("7 {proof}").as_bytes());
         let old: Seal = serde_json::from_str(&format!(r#"{{"salt":7,"hash":"{hash}"}}"#)).unwrap();
         let password: Password = "sesame".parse().unwrap();
-        let seal = |room: &str, salt| password.key(&room.parse().unwrap(), Salt(salt)).seal();
-        assert!(old != seal("den", 7) && old.upgraded() == seal("den", 7));
-        assert!(seal("den", 7).lock != seal("den", 8).lock && seal("den", 7) != seal("pit", 7));
+        let seal = |room: &str, number, is_upgraded| {
+            password.key(&room.parse().unwrap(), Salt { number, is_upgraded }).seal()
+        };
+        assert!(old != seal("den", 7, true) && old.upgraded() == seal("den", 7, true));
+        // Nothing that version 1 stored or sent leads to the key of a password that was set since.
+        for other in [seal("den", 7, true), seal("den", 8, false), seal("pit", 7, false)] {
+            assert_ne!(other.lock, seal("den", 7, false).lock);
+        }
 
         let stored = serde_json::to_string(&old.upgraded()).unwrap();
         assert_eq!(
             stored,
-            r#"{"salt":7,"key":"910b175836f00bc8e907f42590c429b6ad9bc67b050b48c7729c0003ae8c91d9"}"#
+            r#"{"salt":7,"is_upgraded":true,"key":"910b175836f00bc8e907f42590c429b6ad9bc67b050b48c7729c0003ae8c91d9"}"#
         );
         assert_eq!(serde_json::from_str::<Seal>(&stored).unwrap(), old.upgraded());
     }

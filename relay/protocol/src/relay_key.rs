@@ -16,6 +16,22 @@ pub struct RelayKey(pub(crate) [u8; 32]);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct RelaySecret(pub(crate) [u8; 32]);
 
+impl RelayKey {
+    /// The key in a link, after its `#`. One that is out of place is an error, since passing it over
+    /// would accept any relay.
+    pub fn in_link(link: &str) -> Result<Option<Self>, Invalid> {
+        let fragment = link.split_once('#').map_or("", |(_, fragment)| fragment);
+        let key = fragment.split('&').find_map(|pair| pair.strip_prefix("key="));
+        let loose = link.to_lowercase().replace("%23", "#").replace("%26", "&").replace("%3d", "=");
+        if key.is_none() && loose.split(['#', '?', '&', ';']).any(|it| it.starts_with("key=")) {
+            return Err(Invalid::new(
+                "the link has been altered: it must end as in #room=den&key=KEY",
+            ));
+        }
+        key.map(str::parse).transpose()
+    }
+}
+
 impl RelaySecret {
     /// `bytes` must be random.
     pub fn new(bytes: [u8; 32]) -> Self {
@@ -39,7 +55,10 @@ impl FromStr for RelayKey {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let bytes = URL_SAFE_NO_PAD.decode(text).ok().and_then(|bytes| bytes.try_into().ok());
         bytes.map(Self).ok_or_else(|| {
-            Invalid::new("a relay's key has 43 characters of base64url: is the link cut short?")
+            Invalid::new(format_args!(
+                "a relay's key has 43 letters, digits, - and _, and this has {} characters: copy the link again",
+                text.chars().count()
+            ))
         })
     }
 }
@@ -75,6 +94,17 @@ impl fmt::Debug for RelaySecret {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_key_that_is_out_of_place_in_a_link_is_an_error() {
+        let key = RelayKey([7; 32]);
+        for before in ["?", "?room=a&", "#room=a&amp;", "%23", "%23room=a%26"] {
+            assert!(RelayKey::in_link(&format!("http://a/{before}key={key}")).is_err(), "{before}");
+        }
+        assert!(RelayKey::in_link(&format!("a#Key={key}")).is_err());
+        assert_eq!(RelayKey::in_link(&format!("a?key=1#room=a&key={key}")), Ok(Some(key)));
+        assert_eq!(RelayKey::in_link("http://a/?api_key=1#room=monkey"), Ok(None));
+    }
 
     #[test]
     fn the_public_half_is_that_of_x25519_and_both_read_back() {

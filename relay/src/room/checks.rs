@@ -9,7 +9,7 @@ use super::joining::StartFrom;
 use super::member::{Member, Progress};
 use super::vote::{Tally, Vote};
 use crate::Output;
-use crate::limits::{REDO_TIME, REPAIR_PATIENCE, SYNC_EVERY};
+use crate::limits::{REDO_TIME, REPAIR_PATIENCE, SPECTATORS_SYNC_RATE, SYNC_EVERY};
 
 impl Room {
     pub(super) fn open_poll(&mut self, sync: bool, now: Time) {
@@ -107,6 +107,8 @@ impl Room {
         let Some(mut vote) = self.stream.votes.pop_front() else { return };
         let tick = vote.tick;
         self.stream.settled.push_back((tick, hash));
+        // A sync past the ticks that were changed shows that dropping their commands has helped.
+        self.stream.last_resort.take_if(|it| vote.sync.is_some() && it.is_outlived_at(tick));
         self.broadcast(&ToClient::Settled(tick, hash));
         if self.header.is_check(tick) {
             self.write(Line::Check(tick, hash));
@@ -154,9 +156,18 @@ impl Room {
             self.send(id, &ToClient::KeepsFailing);
         } else {
             member.progress = Progress::Wrong { tick, patience_ends: now + REPAIR_PATIENCE };
-            self.stream.sync_wanted |= self.stream.last_sync.is_none_or(|last| last < tick);
+            if self.stream.last_sync.is_none_or(|last| last < tick) {
+                self.want_sync_for(id, now);
+            }
             self.want_evidence(id, tick, settled, now);
         }
+    }
+
+    /// A sync makes every client reload, so spectators who need one share a slow allowance.
+    pub(super) fn want_sync_for(&mut self, id: PlayerId, now: Time) {
+        self.stream.sync_wanted |= self.is_seated(id)
+            || self.terms.referee == Some(id)
+            || self.spectators_syncs.spend(SPECTATORS_SYNC_RATE, now);
     }
 
     pub(super) fn tend_repairs(&mut self, now: Time) {

@@ -25,6 +25,8 @@ pub struct Holder {
     pub throttled_ticks: u32,
     /// When the link was lost, or will count as lost unless the player comes.
     pub absent_since: Option<Time>,
+    /// The highest tick that the player had got through when their link was lost.
+    pub passed: Tick,
     /// Whether the stream last said that they are away.
     pub shown_away: bool,
     pub leaving: Option<LeaveReason>,
@@ -50,6 +52,7 @@ impl Holder {
             allowance_bytes: SEAT_BURST_BYTES,
             throttled_ticks: 0,
             absent_since: None,
+            passed: 0,
             shown_away: false,
             leaving: None,
         }
@@ -149,7 +152,8 @@ impl Holder {
         }
     }
 
-    /// The next order, once the commands before it have run. In a pause those cannot, so it passes them.
+    /// The next order, once the commands before it have run. No command runs in a pause, so an
+    /// order does not wait for them then.
     pub fn take_order(&mut self, is_paused: bool) -> Option<Directive> {
         let order = self.orders.pop_front_if(|order| is_paused || order.after <= self.ran)?;
         Some(order.directive)

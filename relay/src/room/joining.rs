@@ -6,7 +6,7 @@ use tickwire_sim::PlayerId;
 
 use super::member::{Member, Progress};
 use super::{Base, Room, Stream};
-use crate::limits::{REFEREE_CALL_EVERY, SILENCE_UNTIL_AWAY};
+use crate::limits::{KEPT_CLAIM_RATE, REFEREE_CALL_EVERY, SILENCE_UNTIL_AWAY};
 use crate::store::Origin;
 use crate::{Cause, ConnectionId, Output, Rejection};
 
@@ -31,6 +31,8 @@ impl Room {
         self.check_hello(visitor)?;
         if let Some(secret) = &hello.former_secret
             && self.former_ids.claim(visitor.id, secret, &self.stream.roster)
+            // Anybody can make up claims. One that is not kept at once goes with the next save.
+            && self.claims.spend(KEPT_CLAIM_RATE, now)
         {
             self.keep();
         }
@@ -91,7 +93,7 @@ impl Room {
     }
 
     /// A saved or resumed room waits for its first visitor before its players' time starts to run.
-    fn wake(&mut self, now: Time) {
+    pub(super) fn wake(&mut self, now: Time) {
         let Stream { seats, roster, tick, .. } = &mut self.stream;
         if !self.lineage.forks().is_empty() {
             // Its players were there a moment ago, and have waited long enough for a tick.
@@ -108,6 +110,9 @@ impl Room {
         self.audience.remove(member.connection);
         self.stream.seats.withdraw(id);
         self.stream.seats.mark_absent(id, now);
+        if let Some(holder) = self.stream.seats.holder(id) {
+            holder.passed = if member.is_sound() { member.passed } else { 0 };
+        }
         self.abandon_upload(member.upload, now);
         if self.members.is_empty() {
             self.settle_last_polls(now);
@@ -186,6 +191,7 @@ impl Room {
             self.stream.votes.iter_mut().for_each(|vote| vote.exclude(id));
         }
         member.round += 1;
+        member.started_round = member.round;
         (member.passed, member.probed) = (0, None);
         member.progress = Progress::CatchingUp;
         member.base = Some((base.serial, base.tick()));
@@ -221,8 +227,11 @@ impl Room {
             Some((serial, _)) if serial > oldest => self.start(id, StartFrom::Oldest),
             _ => {
                 (member.progress, self.audience.may_need_repair) = (Progress::Stuck, true);
-                self.stream.sync_wanted |= member.may_request(now);
+                let wants_sync = member.may_request(now);
                 member.note_failure(now);
+                if wants_sync {
+                    self.want_sync_for(id, now);
+                }
             }
         }
     }

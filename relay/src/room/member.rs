@@ -27,6 +27,8 @@ pub struct Member {
     pub progress: Progress,
     /// Rises whenever the client is made to start or simulate again.
     pub round: u32,
+    /// The round in which it was last made to start.
+    pub started_round: u32,
     /// The base that it started from, if it did.
     pub base: Option<(u64, Tick)>,
     /// Reports up to this tick are about ticks that closed before the client took part.
@@ -73,6 +75,7 @@ impl Member {
             codebook: Codebook::default(),
             progress: Progress::CatchingUp,
             round: 0,
+            started_round: 0,
             base: None,
             answers_after: 0,
             passed: 0,

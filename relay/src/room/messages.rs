@@ -87,7 +87,8 @@ impl Room {
                     self.let_go(id, now);
                 }
             }
-            ToRelay::Crashed { round, tick } if round == member.round => {
+            // A `Redo` that has crossed it changes nothing: the client has no state to redo from.
+            ToRelay::Crashed { round, tick } if round >= member.started_round => {
                 self.handle_crash(id, tick, now)?;
             }
             ToRelay::Passed(tick) => member.passed = member.passed.max(tick),

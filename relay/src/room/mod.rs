@@ -27,6 +27,7 @@ use tickwire_protocol::wire::{Lineage, Seal, TickCodec, ToClient, Visitor};
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
 use tickwire_sim::{PlayerId, Roster, StateHash, Tick};
 
+use crate::allowance::Allowance;
 use crate::{ConnectionId, Limits, Output};
 use audience::Audience;
 use clock::Clock;
@@ -60,6 +61,10 @@ pub struct Room {
     is_held: bool,
     terms: Terms,
     next_referee_call: Time,
+    next_recovery: Time,
+    spectators_syncs: Allowance,
+    /// Of former ids.
+    claims: Allowance,
     outputs: Outbox,
 }
 
@@ -92,8 +97,9 @@ struct Stream {
     /// The recent results, to judge reports that come late.
     settled: VecDeque<(Tick, StateHash)>,
     evidence: Vec<uploads::Evidence>,
-    /// While a client has crashed, until when the voters who have not are waited for.
-    crash_deadline: Option<Time>,
+    /// There is one while a client has crashed.
+    trial: Option<crashes::Trial>,
+    last_resort: Option<crashes::LastResort>,
     last_sync: Option<Tick>,
     sync_wanted: bool,
     /// Lets a room that is at its history limit close one sync tick.
@@ -116,7 +122,8 @@ impl Stream {
             votes: VecDeque::new(),
             settled: VecDeque::new(),
             evidence: Vec::new(),
-            crash_deadline: None,
+            trial: None,
+            last_resort: None,
             last_sync: None,
             sync_wanted: false,
             one_more_tick: false,
@@ -137,7 +144,8 @@ impl Room {
     }
 
     fn around(header: Header, lineage: Lineage, stream: Stream, terms: Terms) -> Self {
-        let (members, outputs, next_referee_call) = Default::default();
+        let (members, outputs, next_referee_call, next_recovery, spectators_syncs, claims) =
+            Default::default();
         Self {
             header,
             lineage,
@@ -151,6 +159,9 @@ impl Room {
             is_held: false,
             terms,
             next_referee_call,
+            next_recovery,
+            spectators_syncs,
+            claims,
             outputs,
         }
     }

@@ -56,6 +56,11 @@ impl Metadata {
         }
     }
 
+    /// The same, with the claims of former ids that `other` knows.
+    pub(crate) fn with_claims_of(self, other: Option<Self>) -> Self {
+        Self { former_ids: other.map(|other| other.former_ids).unwrap_or_default(), ..self }
+    }
+
     /// The id that tells its match from any other.
     pub fn match_id(&self) -> u64 {
         self.lineage.room_id

@@ -63,6 +63,11 @@ impl Seats {
         self.holders.get_mut(&id)
     }
 
+    /// See [`Holder::passed`].
+    pub fn passed(&self, id: PlayerId) -> Tick {
+        self.holders.get(&id).map_or(0, |holder| holder.passed)
+    }
+
     /// Refuses those who have asked for a seat and cannot have one, and returns what to tell them.
     pub fn turn_away(&mut self, header: &Header, locked: bool) -> Vec<(PlayerId, Seating)> {
         let mut refusals = Vec::new();
@@ -158,8 +163,11 @@ impl Seats {
                 events.extend(event_of(directive, holder.seat, roster));
                 news.push((id, ToClient::Ordered(holder.orders_done())));
             }
-            let has_more =
-                roster.paused || directive.is_some_and(|it| it != Directive::Pause(true));
+            // A kick shows as a leave at the end of the tick, so later commands wait for the next.
+            let has_more = match directive {
+                Some(Directive::Pause(true) | Directive::Kick(_)) | None => roster.paused,
+                Some(_) => true,
+            };
             if has_more && !is_paused {
                 holder.run_commands(tick, &mut events);
             }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::{Lineage, Position, TickCodec, ToClient};
-use tickwire_protocol::{Checkpoint, Header, Line};
+use tickwire_protocol::{Checkpoint, Header, Line, Time};
 use tickwire_sim::{Invalid, Roster, Tick};
 
 use super::leavers::Leavers;
@@ -150,14 +150,17 @@ impl Room {
     }
 
     /// Goes on with `tail`, which is the room's own stream only up to `sound`. It has no clients.
-    pub(super) fn branch_after_crash(&mut self, tail: Tail, sound: Tick) {
-        // Among peers two sides of a split can crash apart, so the tick tells their branches apart.
+    pub(super) fn branch_after_crash(&mut self, tail: Tail, sound: Tick, now: Time) {
+        // Two groups of peers that are cut off from each other may both go back. The tag keeps
+        // their branches distinct.
         self.lineage.fork(sound, tail.tick as u32);
         self.header.epoch = self.lineage.branch.epoch;
         self.lineage.crash_epoch = Some(self.header.epoch);
         let played = std::mem::take(&mut self.stream.played);
         self.stream = Stream { played, ..tail.into_stream() };
-        self.arrivals = 0;
+        self.wake(now);
+        self.clock = None;
         self.doubt_save();
+        self.excerpt().lines.into_iter().for_each(|line| self.write(line));
     }
 }

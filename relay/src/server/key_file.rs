@@ -18,6 +18,7 @@ pub fn random() -> io::Result<RelaySecret> {
 pub fn load_or_create(path: &Path) -> io::Result<RelaySecret> {
     if !path.try_exists()? {
         let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
         // It gets its name once it is whole, and another relay may have been quicker.
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         writeln!(draft, "{}", random()?.to_text())?;

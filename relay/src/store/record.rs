@@ -221,8 +221,9 @@ impl Record {
 
     /// Makes `chosen` the current match under a new id, so that no client resumes where it was.
     fn resume(&mut self, chosen: Match, id: u64, now: UnixTime) {
-        self.current =
-            Some(Current { header: None, metadata: Metadata::new(id, chosen.played_ms) });
+        let last = self.current.take().map(|current| current.metadata);
+        let metadata = Metadata::new(id, chosen.played_ms).with_claims_of(last);
+        self.current = Some(Current { header: None, metadata });
         self.push(Match { id, has_ended: false, touched: now, ..chosen });
     }
 

@@ -1,5 +1,6 @@
 //! Rooms that are looked for in a store, and read back from it.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use tickwire_protocol::Password;
@@ -13,11 +14,14 @@ use crate::support::{Caller, FRIEND, Relay, header, hello, state};
 /// As the first release wrote it, for the password `right` and with player 9 kicked.
 const METADATA: &str = r#"{"lineage":{"room_id":7,"branch":{"epoch":1,"tag":5},"forks":[[{"epoch":0,"tag":0},2]]},"seal":{"salt":3,"hash":"9e8e3ab60cdf72879e54274b0ca5ef55"},"kicked":["06232b08dabb5a4fdb466598179349c8"]}"#;
 
-/// As the store hands it over.
+/// As the store hands it over. Upgrading its seal is slow.
 fn metadata() -> Metadata {
-    let mut stored: Metadata = serde_json::from_str(METADATA).unwrap();
-    stored.seal = stored.seal.map(|seal| seal.upgraded());
-    stored
+    static UPGRADED: LazyLock<Metadata> = LazyLock::new(|| {
+        let stored: Metadata = serde_json::from_str(METADATA).unwrap();
+        let seal = stored.seal.map(|seal| seal.upgraded());
+        stored.sealed(seal)
+    });
+    UPGRADED.clone()
 }
 
 /// A caller that has been told the salt of that password.

@@ -192,8 +192,9 @@ impl Participant {
         match save() {
             Ok(path) => {
                 tracing::warn!(
-                    "{}: to see {to_see}, run this program with: diff {}",
+                    "{}: to see {to_see}, run: {} diff {}",
                     self.name,
+                    std::env::args_os().next().unwrap_or_default().display(),
                     path.display()
                 );
                 self.reports.push(path.display().to_string());

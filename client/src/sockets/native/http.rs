@@ -14,20 +14,10 @@ const MAX_ANSWER_BYTES: u64 = 1 << 20;
 pub type Answer = (u16, Vec<u8>);
 
 impl Address {
-    /// The link that opens the room of `header` in a browser. After `https://` it asks whether
-    /// the page has TLS, since that of a relay with its own certificate has none. That blocks.
+    /// The link that opens the room of `header` in a browser.
     pub fn link(&self, header: &Header) -> String {
-        let page = match self.page() {
-            #[cfg(feature = "webtransport")]
-            page if self.scheme == super::Scheme::Https
-                && super::secure::offer::is_in_the_clear(self) =>
-            {
-                page.replacen("https", "http", 1)
-            }
-            page => page,
-        };
         let key = self.key.map(|key| format!("&key={key}")).unwrap_or_default();
-        format!("{page}#room={}&game={}{key}", header.room, header.game)
+        format!("{}#room={}&game={}{key}", self.page(), header.room, header.game)
     }
 
     /// The status and the body of `path` under the relay's page, such as `rooms`. It blocks.

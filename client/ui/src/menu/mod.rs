@@ -209,6 +209,10 @@ impl Menu {
             Choice::Bots => Entry::Bots,
             Choice::Host => Entry::Host,
             Choice::Room { is_new: true, .. } if self.is_browsing() => Entry::NewRoom,
+            Choice::Room { password: Some(_), .. } if self.is_browsing() => {
+                self.rooms.iter_mut().for_each(|rooms| rooms.password.clear());
+                Entry::Password
+            }
             Choice::Room { .. } if self.is_browsing() => Entry::Room,
             Choice::Join(_) | Choice::Browse(_) | Choice::Room { .. } => Entry::Join,
             Choice::Nearby { .. } => Entry::Nearby,

@@ -2,6 +2,7 @@
 
 use std::{f32::consts::TAU, mem::discriminant, time::Duration};
 
+use tickwire_client::Failure;
 use tickwire_sim::Name;
 
 use crate::{
@@ -39,7 +40,8 @@ pub enum Banner {
     Paused(Option<Name>),
     Waiting,
     Reconnecting,
-    Failed(String),
+    Recovering,
+    Failed(Failure),
     Quit,
 }
 
@@ -147,7 +149,12 @@ impl Banner {
             Self::Paused(None) => ("paused", "", answers(&RESUME)),
             Self::Waiting => ("waiting for the room", "nothing is arriving from it", Foot::Dots),
             Self::Reconnecting => ("connection lost", "trying to reconnect", Foot::Dots),
-            Self::Failed(why) => ("not connected", why.as_str(), answers(&QUIT)),
+            Self::Recovering => ("the game has crashed", "waiting for the others", Foot::Dots),
+            Self::Failed(why) => {
+                let has_crashed = matches!(why, Failure::Crashed(_));
+                let headline = if has_crashed { "the game has crashed" } else { "not connected" };
+                return (headline, why.to_string(), answers(&QUIT));
+            }
             Self::Quit => ("quit the game?", "", answers(&QUIT_OR_STAY)),
         };
         (headline, detail.to_owned(), foot)

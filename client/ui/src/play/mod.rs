@@ -250,7 +250,7 @@ impl PlayScreen {
 
     fn banner_for(&self, client: &Client<impl ?Sized>, full: bool) -> Option<Banner> {
         Some(match client.status() {
-            Status::Failed(failure) => Banner::Failed(failure.to_string()),
+            Status::Failed(failure) => Banner::Failed(failure),
             Status::Left => return None,
             _ if self.quitting != Quitting::No => Banner::Quit,
             Status::Connecting => Banner::Connecting,
@@ -258,6 +258,7 @@ impl PlayScreen {
                 Banner::CatchingUp(done as f32 / total.max(1) as f32)
             }
             Status::Reconnecting => Banner::Reconnecting,
+            Status::Recovering => Banner::Recovering,
             Status::Waiting => Banner::Waiting,
             Status::Paused if client.seat().is_some() => {
                 let owner = client.dyn_sight()?.roster().players().first()?;

@@ -87,7 +87,7 @@ pub struct Visitor {
     pub hello: Hello,
     /// The id of its key.
     pub id: PlayerId,
-    /// Those that it has shown it can open.
+    /// The seal of each password that it has proved.
     pub seals: Vec<Seal>,
 }
 

@@ -69,7 +69,7 @@ pub enum ToRelay {
     Stand,
     /// Asks for a sync, which only a seated player gets.
     Sync,
-    /// The same, and then gives up the connection.
+    /// As [`Stand`](Self::Stand), and then gives up the connection.
     Goodbye,
     /// An order, which counts only from the room's owner. It runs after the commands sent before it.
     Order {
@@ -195,7 +195,7 @@ pub struct Welcome {
     pub limits: RoomLimits,
 }
 
-/// The limits that an operator can lower, and that a client must keep to.
+/// The limits that an operator can lower.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RoomLimits {
     /// A command's size as MessagePack.

@@ -20,7 +20,8 @@ pub const MAX_DATAGRAM_BYTES: usize = MAX_PACKET_BYTES + OVERHEAD_BYTES;
 /// The size that a link falls back to. IPv4 carries it on every path.
 pub const MIN_DATAGRAM_BYTES: usize = 508;
 /// What [`Handshake::Full`] means.
-pub const FULL: &str = "the relay has its limit of connections, in all or from this address";
+pub const FULL: &str =
+    "the relay has its limit of connections or of handshakes, in all or from this address";
 /// A knock is padded to this size, so that no answer to it is larger.
 const KNOCK_BYTES: usize = 48;
 /// Sets a handshake's first byte apart from a packet's flags.

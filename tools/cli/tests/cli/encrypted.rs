@@ -74,18 +74,15 @@ fn where_webtransport_is_out_of_reach_a_link_falls_back_to_wss() {
 }
 
 #[test]
-fn a_link_for_browsers_has_tls_only_where_the_page_does() {
+fn an_address_with_tls_gives_no_link_and_no_list_of_rooms_without() {
     let mut header = Header::for_game::<Snake>(&Plain::default(), 0).unwrap();
     header.room = "den".parse().unwrap();
-    for (options, scheme) in [("", "http"), ("--cert relay.pem --key relay.key", "https")] {
-        let user = User::new();
-        certify(&user, "relay");
-        let relay = Relay::start(&user, options);
-        let address: Address =
-            format!("https://{}#key={}", relay.listen, relay.key()).parse().unwrap();
-        let link = format!("{scheme}://{}/#room=den&game=snake&key={}", relay.listen, relay.key());
-        assert_eq!(address.link(&header), link);
-    }
+    let user = User::new();
+    let relay = Relay::start(&user, "");
+    let (page, key) = (format!("https://{}/", relay.listen), relay.key());
+    let address: Address = format!("{page}#key={key}").parse().unwrap();
+    assert_eq!(address.link(&header), format!("{page}#room=den&game=snake&key={key}"));
+    assert_eq!(address.get("rooms").unwrap_err().kind(), std::io::ErrorKind::Unsupported);
 }
 
 #[test]

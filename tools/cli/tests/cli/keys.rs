@@ -34,7 +34,7 @@ fn a_client_with_the_key_refuses_whoever_else_answers_on_every_carrier() {
         bot(&impostor).refuses(&["not the relay whose key was given"]);
     }
     assert_eq!(impostor.room("snake").unwrap()["tick"], 0, "it has had no hello");
-    user.run(&format!("bots --connect {}#key=abc", relay.listen)).refuses(&["43 characters"]);
+    user.run(&format!("bots --connect {}#key=abc", relay.listen)).refuses(&["43 letters"]);
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub struct ClientArgs {
     /// Hold commands back by this many ticks, and predict as many fewer [default: the game's]
     #[arg(long, value_name = "TICKS", value_parser = clap::value_parser!(u8).range(..=60))]
     input_delay: Option<u8>,
-    /// The folder for reports of desyncs [default: tickwire/reports in the user's data directory]
+    /// The folder for reports of desyncs and crashes [default: tickwire/reports in the user's data directory]
     #[arg(long, value_name = "DIR")]
     reports: Option<PathBuf>,
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use tickwire_client::Address;
+use tickwire_protocol::RelaySecret;
 use tickwire_relay::{Admin, CertificateFiles, Config, PageUrl};
 
 use super::limits::LimitArgs;
@@ -27,7 +28,7 @@ pub struct RelayArgs {
     /// The folder for the rooms' logs [default: tickwire/logs in the user's data directory]
     #[arg(long, value_name = "DIR")]
     logs: Option<PathBuf>,
-    /// The relay's lasting key, which is made if FILE is missing [default: kept with the rooms]
+    /// The relay's lasting key, which is made if FILE is missing [default: kept with stored rooms]
     #[arg(long, value_name = "FILE")]
     relay_key: Option<PathBuf>,
     /// Where Prometheus reads /metrics [default: nowhere]
@@ -121,6 +122,10 @@ impl RelayArgs {
             (self.reopens, self.metrics, self.limits.limits());
         (config.cluster, config.advertise) = (self.cluster.clone(), self.advertise.clone());
         config.cluster_credentials = self.cluster_creds.clone();
+        let is_a_key = |path: &PathBuf| path.to_string_lossy().parse::<RelaySecret>().is_ok();
+        if self.relay_key.as_ref().is_some_and(is_a_key) {
+            anyhow::bail!("--relay-key takes a file's name, and this is a key: put it in a file");
+        }
         config.key_file = self.relay_key.clone();
         config.cluster_ca = self.cluster_ca.clone();
         config.trusted_proxies = self.trusted_proxy.clone();

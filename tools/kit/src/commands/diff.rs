@@ -12,15 +12,19 @@ use crate::files::open_log;
 #[derive(Args)]
 pub struct Diff {
     /// What a client has written after a desync or a crash; - is standard input
-    report: PathBuf,
+    #[arg(value_name = "REPORT", required = true)]
+    reports: Vec<PathBuf>,
 }
 
 impl Diff {
     pub fn run(self, games: &Games) -> Result<Outcome> {
-        let diff = open_log(&self.report)
-            .and_then(|(report, _)| Ok(tickwire_replay::diff(games, report)?))
-            .with_context(|| self.report.display().to_string())?;
-        print(diff.to_string().trim_end())?;
+        for (index, path) in self.reports.iter().enumerate() {
+            let diff = open_log(path)
+                .and_then(|(report, _)| Ok(tickwire_replay::diff(games, report)?))
+                .with_context(|| path.display().to_string())?;
+            let gap = if index > 0 { "\n" } else { "" };
+            print(format_args!("{gap}{}", diff.to_string().trim_end()))?;
+        }
         Ok(Outcome::Success)
     }
 }

@@ -54,7 +54,7 @@ enum Command {
     State(state::State),
     /// Test a game for determinism, with no network
     Check(check::CheckGame),
-    /// Explain a desync's report
+    /// Explain the report of a desync or a crash
     Diff(diff::Diff),
 }
 

@@ -50,12 +50,16 @@ impl Verify {
             Ok(report) => report,
             Err(error) => {
                 tell(format_args!("error: {file}: {error:#}"));
-                if self.json {
-                    print(
-                        serde_json::json!({"file": file, "ok": false, "error": format!("{error:#}")}),
-                    )?;
+                let mut verdict =
+                    serde_json::json!({"file": file, "ok": false, "error": format!("{error:#}")});
+                let mut outcome = Outcome::Unable;
+                if let Some(&tickwire_replay::Error::Crash { tick, .. }) = error.downcast_ref() {
+                    (verdict["bad_tick"], outcome) = (tick.into(), Outcome::Wrong);
                 }
-                return Ok(Outcome::Unable);
+                if self.json {
+                    print(verdict)?;
+                }
+                return Ok(outcome);
             }
         };
         warn_of_oddities(file, &report);

@@ -170,7 +170,7 @@ impl<G: Game> Peer<G> {
     }
 
     /// What its own clock says at the true time `now`.
-    pub(crate) fn local_time(&self, now: Time) -> Time {
+    pub fn local_time(&self, now: Time) -> Time {
         let skew = now.as_micros() as i64 * self.skew_ppm / 1_000_000;
         Time::from_micros(
             (self.clock_origin.as_micros() + now.as_micros()).saturating_add_signed(skew),

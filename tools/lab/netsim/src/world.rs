@@ -319,8 +319,8 @@ impl<G: Game> World<G> {
 
     fn send(&mut self, cargo: Cargo) {
         self.tap(false, &cargo);
-        let peer = &mut self.peers[Peer::<G>::index_of(&cargo)];
-        if !peer.killed {
+        let peer = self.peers.get_mut(Peer::<G>::index_of(&cargo));
+        if let Some(peer) = peer.filter(|peer| !peer.killed) {
             peer.path.send(false, cargo, self.now);
         }
     }

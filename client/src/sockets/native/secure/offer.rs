@@ -10,6 +10,7 @@ use crate::Address;
 use crate::sockets::native::http::{self, Answer};
 use crate::sockets::native::tcp;
 
+const TRANSPORT: &str = "transport";
 /// How much of a refusal is passed on.
 const MAX_REASON_CHARS: usize = 200;
 
@@ -26,13 +27,12 @@ struct Transport {
     hashes: Vec<String>,
 }
 
-/// Blocks. A relay with a certificate of its own has no TLS on this port. It is asked in the
-/// clear only if the address has its key, which then vouches for it.
+/// Blocks.
 pub fn get(address: &Address, path: &str) -> io::Result<(Answer, IpAddr)> {
     let socket = tcp::connect(address)?;
     let ip = socket.peer_addr()?.ip();
     let answer = match tls::connect(&address.host, socket) {
-        Err(error) if allows_the_clear(address, &error) => {
+        Err(error) if allows_the_clear(address, path, &error) => {
             http::get(address, path, tcp::connect(address)?)
         }
         stream => http::get(address, path, stream?),
@@ -42,21 +42,16 @@ pub fn get(address: &Address, path: &str) -> io::Result<(Answer, IpAddr)> {
 
 /// Blocks.
 pub fn fetch(address: &Address) -> io::Result<Offer> {
-    let (answer, ip) = get(address, "transport")?;
+    let (answer, ip) = get(address, TRANSPORT)?;
     let Transport { port, hashes } = parse(answer)?;
     let port = port.ok_or_else(|| io::Error::other("the relay has no WebTransport"))?;
     Ok(Offer { relay: (ip, port).into(), hashes })
 }
 
-/// Whether the relay's page is known to have no TLS. Blocks.
-pub fn is_in_the_clear(address: &Address) -> bool {
-    let stream = tcp::connect(address).and_then(|socket| tls::connect(&address.host, socket));
-    stream.is_err_and(|error| allows_the_clear(address, &error))
-}
-
-/// Without a key, an answer that lacks TLS could be anybody's.
-fn allows_the_clear(address: &Address, tls_error: &io::Error) -> bool {
-    tls_error.kind() == io::ErrorKind::Unsupported && address.key.is_some()
+/// A relay with a certificate of its own has no TLS on its page's port. An answer without TLS could
+/// be anybody's, so it may only lead to a link, whose other end then has to prove the relay's key.
+fn allows_the_clear(address: &Address, path: &str, tls_error: &io::Error) -> bool {
+    tls_error.kind() == io::ErrorKind::Unsupported && address.key.is_some() && path == TRANSPORT
 }
 
 fn parse((status, body): Answer) -> io::Result<Transport> {

@@ -29,7 +29,7 @@ fn the_page_and_a_native_client_survive_a_fatal_command_twice_and_report_it() {
         let tick = native.poll_crash().unwrap().tick();
         assert_eq!(notice, Notice::Crashed(tick));
         relay.process.says(&format!("without its commands room=brittle tick={tick} "));
-        tab.await_drawn("the last 1 commands did not run");
+        tab.await_drawn("the last command did not run");
         wait_until("the page to play on", || tab.account()["last_tick"].as_u64() > Some(tick + 30));
         tab.press("KeyS");
         wait_until("the next command", || {
@@ -49,6 +49,12 @@ fn the_page_and_a_native_client_survive_a_fatal_command_twice_and_report_it() {
     let report = wait_for("the report", || std::fs::read(user.path("crash.jsonl")).ok());
     let games = tickwire::replay::Games::new().add::<brittle::Brittle>().clone();
     let said = tickwire::replay::diff(&games, &report[..]).unwrap().to_string();
-    assert!(said.contains("divide by zero") && said.contains("wasm32"), "{said}");
+    assert!(
+        ["divide by zero", "brittle.rs:", "wasm32"].iter().all(|it| said.contains(it)),
+        "{said}"
+    );
     assert!(said.ends_with(r#""do":0}]}"#), "{said}");
+
+    tab.drop_file(&user.path("crash.jsonl"));
+    tab.await_drawn("Seek elsewhere to go on");
 }

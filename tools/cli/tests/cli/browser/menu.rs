@@ -83,15 +83,7 @@ fn a_dropped_log_gets_the_timeline_and_a_bad_one_its_message() {
     let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
     let tab = chromium.tab().open(&table.url(""));
     let seat = tab.join();
-    let drop_file = |name: &str| {
-        let data = json!({"items": [], "files": [user.path(name)], "dragOperationsMask": 1});
-        for kind in ["dragEnter", "dragOver", "drop"] {
-            tab.call(
-                "Input.dispatchDragEvent",
-                json!({"type": kind, "x": 5, "y": 200, "data": data}),
-            );
-        }
-    };
+    let drop_file = |name: &str| tab.drop_file(&user.path(name));
 
     user.write("<b>notes", "no log at all\n");
     drop_file("<b>notes");

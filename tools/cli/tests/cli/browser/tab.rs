@@ -76,6 +76,14 @@ impl<'a> Tab<'a> {
         wait_until("the tab to close", is_gone);
     }
 
+    pub fn drop_file(&self, path: &std::path::Path) {
+        let data = json!({"items": [], "files": [path], "dragOperationsMask": 1});
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            let event = json!({"type": kind, "x": 5, "y": 200, "data": data});
+            self.call("Input.dispatchDragEvent", event);
+        }
+    }
+
     pub fn reload(&self) {
         self.run("window.isOld = true");
         self.call("Page.reload", json!({}));

@@ -1,11 +1,14 @@
 //! A step that crashes: for everybody, on one machine, or only in a liar's word.
 
+use std::time::Duration;
+
 use serde_json::json;
 use tickwire_client::{Failure, Notice, Status};
 use tickwire_netsim::probe::{Command, Counter, Probe};
 use tickwire_netsim::{Stop, World};
 use tickwire_protocol::Line;
-use tickwire_protocol::wire::ToRelay;
+use tickwire_protocol::wire::{Hello, ToRelay};
+use tickwire_relay::ConnectionId;
 use tickwire_replay::{Error, Games};
 use tickwire_sim::{Order, Tick};
 
@@ -20,14 +23,17 @@ fn explain(world: &World<Probe>, index: usize) -> String {
     tickwire_replay::diff(&games(), report.as_bytes()).unwrap().to_string()
 }
 
-/// Has a client answer each ping by claiming a crash in `tick`, and report no hash.
-fn claim_crash(world: &mut World<Probe>, liar: usize, tick: Tick) {
-    world[liar].faulty = true;
-    world[liar].tamper = Some(Box::new(move |message| match message {
-        ToRelay::Ping(_) => vec![ToRelay::Crashed { round: 1, tick }, message],
-        ToRelay::Report { .. } | ToRelay::Passed(_) => Vec::new(),
-        other => vec![other],
-    }));
+/// For `span`, the player with `secret` comes on a new link ten times a second, which clears their
+/// record, and claims a crash in the tick that `choose` gives.
+fn lie(world: &mut World<Probe>, secret: u8, span: Duration, choose: impl Fn(Tick) -> Tick) {
+    let end = world.now() + span;
+    while world.now() < end {
+        let (id, now) = (ConnectionId(1 << 40 | world.now().as_micros()), world.now());
+        world.say_hello(id, [secret; 16], Hello::new(world.header.clone()));
+        let claim = ToRelay::Crashed { round: 1, tick: choose(world.logged_tick()) };
+        world.hub.handle_message(id, &claim.encode(), now);
+        world.run(ms(100));
+    }
 }
 
 #[test]
@@ -56,6 +62,8 @@ fn the_room_goes_on_without_a_fatal_command_and_everybody_keeps_their_seat() {
     let recording: String = world[0].recording.iter().map(|line| line.to_json() + "\n").collect();
     let verified = tickwire_replay::verify(&games(), recording.as_bytes());
     assert!(matches!(verified, Err(Error::Crash { tick: at, .. }) if at == tick), "{verified:?}");
+    let (_, saved) = tickwire_replay::checkpoint(&games(), recording.as_bytes(), None).unwrap();
+    assert!(saved.tick > tick, "the recording is a saved game all the same");
 }
 
 #[test]
@@ -96,12 +104,36 @@ fn a_crash_with_no_commands_stops_the_room_which_says_so_until_it_is_reset() {
     let stopped = Status::Failed(Failure::Crashed(world[player].crashes[0].tick()));
     assert_eq!(world[player].client.status(), stopped);
     let said = visit(&mut world, secs(1), |_| ()).unwrap_err();
-    assert!(said.starts_with("the room has stopped") && said.contains("admin reset"), "{said}");
+    assert!(said.starts_with("the room has stopped") && said.contains("afresh"), "{said}");
 
     let room = world.header.room.clone();
     world.hub.handle_change(&room, tickwire_relay::Change::Reset, world.now()).unwrap();
     world.run(secs(1));
     assert!(*visit(&mut world, secs(1), |_| ()).unwrap().start() < 30);
+}
+
+#[test]
+fn commands_that_were_dropped_in_vain_are_there_for_a_mended_game() {
+    let mut world = World::<Probe>::with_store(header::<Probe>(&json!({})), store(|_| ()));
+    let player = world.add(|_| ());
+    world[player].sit();
+    world.run(secs(3));
+    world[player].send(&Command::Number(7)).unwrap();
+    world.run(secs(3));
+    world[player].client.quit();
+    world.run(secs(1));
+
+    let fatal = world.logged_tick();
+    for _ in 0..2 {
+        let faulty = world.add(|_| ());
+        world[faulty].crashes_at = Some(fatal);
+        world.run(secs(4));
+        assert_eq!(world[faulty].client.status(), Status::Failed(Failure::Crashed(fatal)));
+    }
+    world.reboot(Stop::Orderly);
+    let mended = world.add(|_| ());
+    until_live(&mut world, mended);
+    assert_eq!(world[mended].client.confirmed().unwrap().game().last[0].0, 7);
 }
 
 #[test]
@@ -130,19 +162,32 @@ fn a_crash_in_a_wrong_guess_is_no_vote() {
 #[test]
 fn a_liar_cannot_rewind_a_room_while_one_honest_player_plays_on() {
     for (liar, is_paused) in [(0, false), (1, false), (1, true)] {
-        let (mut world, honest) = (probe_match(2, &json!({})), 1 - liar);
+        let mut header = header::<Probe>(&json!({}));
+        header.grace_ms = 60_000;
+        let mut world = World::<Probe>::new(header, None);
+        for secret in 0..2 {
+            let index = world.add(|options| options.secret = [secret; 16]);
+            world[index].sit();
+            until_seated(&mut world, index);
+        }
+        let honest = 1 - usize::from(liar);
         world[honest].path.impairment = link(400, 20, 5.0);
+        world.run(secs(3));
+        world[honest].send(&Command::Number(1)).unwrap();
         if is_paused {
             world[honest].client.order(Order::Pause(true)).unwrap();
         }
-        world.run(secs(2));
-        let head = world.logged_tick();
-        claim_crash(&mut world, liar, head);
-        // Nor does an outage of the honest player's link hand the liar the vote.
-        world.run(secs(12));
-        world[honest].path.down_until = world.now() + secs(3);
-        world.run(secs(20));
-        assert!(world.crashes == 0 && !was_undone(&world[honest]));
+        world.run(secs(3));
+        let now = world.now();
+        world[usize::from(liar)].kill(now);
+        // The honest player is always a round trip behind the latest tick.
+        lie(&mut world, liar, secs(15), |head| head);
+        // Nor does an outage of their link undo what they are known to have got through.
+        let passed = world.logged_tick();
+        lie(&mut world, liar, secs(2), |_| passed);
+        world[honest].path.down_until = world.now() + secs(12);
+        lie(&mut world, liar, secs(16), |_| passed);
+        assert!(world.crashes == 0 && is_live(&world[honest]) != is_paused);
         assert_eq!(world.log.iter().filter(|line| matches!(line, Line::Header(_))).count(), 1);
     }
 }
@@ -150,12 +195,10 @@ fn a_liar_cannot_rewind_a_room_while_one_honest_player_plays_on() {
 #[test]
 fn a_spectator_s_claim_counts_for_nothing_and_a_silent_player_holds_a_true_crash_up_only_briefly() {
     let mut world = probe_match(2, &json!({}));
-    let liar = world.add(|_| ());
-    until_live(&mut world, liar);
-    let head = world.logged_tick();
-    claim_crash(&mut world, liar, head);
-    world.run(secs(12));
-    assert_eq!(world.crashes, 0);
+    world.run(secs(3));
+    let before = snapshots(&world.log).len();
+    lie(&mut world, 77, secs(12), |head| head);
+    assert_eq!((world.crashes, snapshots(&world.log).len() - before), (0, 2));
 
     world[1].frozen_until = world.now() + secs(20);
     world[0].send(&Command::Crash(0)).unwrap();

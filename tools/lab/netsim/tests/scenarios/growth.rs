@@ -8,7 +8,7 @@ use serde_json::json;
 use tickwire_client::{Carrier, Channel, Client, Lane, Options, Status};
 use tickwire_netsim::probe::{Command, Probe};
 use tickwire_protocol::Time;
-use tickwire_protocol::wire::{Binding, ToClient};
+use tickwire_protocol::wire::{Binding, Directive, Seating, ToClient, ToRelay};
 use tickwire_relay::{ConnectionId, Hub, Output};
 use tickwire_sim::Order;
 
@@ -111,4 +111,15 @@ fn each_side_skips_the_messages_fields_and_events_that_it_does_not_know() {
     assert_eq!((client.status(), stats.reconnects, stats.repairs), (Status::Live, 0, 0));
     let lines = later.hub.excerpt(&client.header().unwrap().room).unwrap().lines;
     assert_eq!(snapshots(&lines).len(), 1, "its reports and its upload were read");
+}
+
+#[test]
+fn an_order_or_a_seating_of_a_later_release_reads_as_unknown() {
+    let later = |known: Bytes| Bytes::from([&known[..known.len() - 1], &[100, 1, 2, 3]].concat());
+    let order = ToRelay::Order { number: 0, directive: Directive::Unknown };
+    assert_eq!(ToRelay::decode(&later(order.encode())), Ok(order));
+    let seating = ToClient::Seating(Seating::Unknown);
+    assert_eq!(ToClient::decode(&later(seating.encode())), Ok(seating));
+    // Peers and ticks have the first bytes from 0x1d on, and 0x1c is kept for further kinds.
+    assert!(ToClient::Unknown.encode()[0] <= 0x1c);
 }

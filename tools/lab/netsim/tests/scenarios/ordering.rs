@@ -94,12 +94,7 @@ fn commands_and_orders_run_in_the_order_given() {
     // A command cannot run in a pause, so the order that ends one passes it.
     let wanted =
         ["1", "lock true", "2", "Kicked 1", "3", "pause true", "pause false", "4", "Quit 0"];
-    let mut told = story(&world);
-    // The kick shows as a leave, and those come last in their tick.
-    if told[3..5] == ["3", "Kicked 1"] {
-        told.swap(3, 4);
-    }
-    assert_eq!(told, wanted);
+    assert_eq!(story(&world), wanted);
 }
 
 #[test]
@@ -116,6 +111,18 @@ fn an_order_runs_once_across_a_lost_link_and_a_restart() {
     world.restart();
     world.heal_and_audit().unwrap();
     assert_eq!(story(&world), ["lock true", "lock false", "lock true", "lock false"]);
+}
+
+#[test]
+fn an_order_that_a_relay_s_crash_has_undone_runs_again() {
+    let mut world = idle_match(2);
+    let kept_lines = world.log.len();
+    world[0].client.order(Order::Lock(true)).unwrap();
+    world[0].send(&Command::Number(1)).unwrap();
+    world.run(secs(1));
+    world.crash(kept_lines);
+    world.heal_and_audit().unwrap();
+    assert_eq!(story(&world), ["lock true", "1"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use serde_json::json;
 use tickwire_client::{Failure, Options, Status};
 use tickwire_netsim::probe::{Command, Probe};
 use tickwire_netsim::{Destination, Stop, Transport, World, relay_secret};
-use tickwire_protocol::wire::{Binding, Hello, Identity, Initiator, Responder, Visitor};
+use tickwire_protocol::wire::{Binding, Hello, Identity, Initiator, Responder, ToClient, Visitor};
 use tickwire_protocol::{Password, RelaySecret};
 use tickwire_relay::ConnectionId;
 use tickwire_sim::{Event, PlayerId, Seat, Simulation, TickEvents};
@@ -121,6 +121,21 @@ fn a_client_with_a_relay_s_key_accepts_no_other() {
             );
         }
     }
+}
+
+#[test]
+fn a_refusal_in_the_clear_does_not_end_a_match() {
+    let mut world = recorded_session(Transport::WebSocket);
+    world[0].path.down_until = world.now() + secs(5);
+    world.run(secs(4));
+    assert_eq!(world[0].client.status(), Status::Reconnecting);
+    for forged in [ToClient::Refused("go away".into()).encode(), Bytes::from_static(&[0])] {
+        let now = world[0].local_time(world.now());
+        world[0].client.handle_message(&forged, now);
+        world.run(secs(1));
+    }
+    world.run(secs(2));
+    assert!(is_live(&world[0]));
 }
 
 #[test]
