@@ -59,6 +59,10 @@ fn run<G: Game, B: Bot<G>>(
             strike(&mut world, &mut rng);
         }
     }
+    // A room learns of a crash only from a client that runs the tick.
+    if !world.peers().iter().any(|peer| peer.is_alive()) {
+        world.add(|_| ());
+    }
     world.heal_and_audit()?;
 
     for (index, peer) in world.peers().iter().enumerate() {
