@@ -5,7 +5,7 @@ use tickwire_protocol::wire::{Hello, Identity, Initiator, Lane, Records, Respond
 use tickwire_protocol::{RelaySecret, Time};
 
 use crate::matches;
-use crate::script::{IDLE, Script, Step, steps};
+use crate::script::{Script, Step, steps};
 
 /// Flips the step's bits in the message, from the byte that the step chooses.
 const FLIP: u8 = 1;
@@ -74,9 +74,9 @@ fn converse(path: &mut Path, shared_key: Option<[u8; 32]>) -> Option<()> {
     None
 }
 
-/// A conversation that nobody disturbs, with and without a password.
+/// A conversation in which no bit is flipped yet, with and without a password.
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut script = Script::default();
-    (0..16).for_each(|_| script.push(Time::ZERO, IDLE, 0, &[0]));
+    (0..16).for_each(|_| script.push(Time::ZERO, FLIP, 0, &[0]));
     [0, 1].map(|flags| [&[flags], &script.bytes[..]].concat()).into()
 }
