@@ -41,7 +41,7 @@ impl World {
         for [a, b] in broad::overlapping(&areas) {
             let pair = if self.groups[self.parts[a].group].bulk.fixed { [a, b] } else { [b, a] };
             let ([fixed, knocked], index) = (pair.map(|it| &self.parts[it]), usize::from(pair[1]));
-            if counts[index] == 4 * MAX_CONTACTS_PER_BODY {
+            if counts[index] == 4 * MAX_CONTACTS_PER_BODY || !fixed.blocks(knocked) {
                 continue;
             }
             counts[index] += 1;

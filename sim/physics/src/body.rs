@@ -10,6 +10,7 @@ use crate::group::Group;
 use crate::hull::Hull;
 use crate::limits::MAX_COORDINATE;
 use crate::number::{Num, Vector};
+use crate::role::Role;
 use crate::shape::Spread;
 use crate::slots::Key;
 use crate::{Shape, World};
@@ -24,7 +25,8 @@ pub struct BodyId(pub(crate) Key);
 pub(crate) struct Part {
     pub tag: u64,
     pub group: u16,
-    pub fixed: bool,
+    #[serde(with = "crate::role::stored")]
+    pub role: Role,
     /// Where it is and how it is turned, in the frame of the group.
     pub offset: Vector,
     pub turn: Angle,
@@ -184,6 +186,26 @@ impl<'a> Body<'a> {
     /// Whether it is immovable, or welded to a body that is.
     pub fn is_fixed(self) -> bool {
         self.rigid().bulk.fixed
+    }
+
+    /// Whether it is [kinematic](crate::BodyDef::kinematic), or welded to such a body and no fixed one.
+    pub fn is_kinematic(self) -> bool {
+        self.rigid().bulk.kinematic
+    }
+
+    /// Whether it is a [sensor](crate::BodyDef::sensor).
+    pub fn is_sensor(self) -> bool {
+        self.part.role.sensor
+    }
+
+    /// Whether it is a [one-way platform](crate::BodyDef::one_way).
+    pub fn is_one_way(self) -> bool {
+        self.part.role.one_way.is_some()
+    }
+
+    /// The [layers](crate::BodyDef::layers) that it is in.
+    pub fn layers(self) -> u32 {
+        self.part.role.layers
     }
 
     /// Whether it has come to rest and is left alone. A fixed body never is.

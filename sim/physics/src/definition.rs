@@ -5,7 +5,8 @@ use tickwire_sim::geometry::{Angle, Fixed, Vec2};
 
 use crate::Shape;
 use crate::limits::{MAX_DAMPING, MAX_DENSITY, MAX_FRICTION, MIN_DENSITY};
-use crate::number::Num;
+use crate::number::{Num, Vector};
+use crate::role::{Drive, Role};
 
 /// What [`World::add`](crate::World::add) makes a body from. Numbers are clamped to their
 /// [limits](crate::limits).
@@ -18,7 +19,7 @@ pub struct BodyDef {
     pub(crate) angle: Angle,
     pub(crate) velocity: Vec2,
     pub(crate) spin: Fixed,
-    pub(crate) fixed: bool,
+    pub(crate) role: Role,
     pub(crate) tag: u64,
 }
 
@@ -60,7 +61,7 @@ impl BodyDef {
             angle: Angle::ZERO,
             velocity: Vec2::ZERO,
             spin: Fixed::ZERO,
-            fixed: false,
+            role: Role::PLAIN,
             tag: 0,
         }
     }
@@ -113,8 +114,41 @@ impl BodyDef {
     }
 
     /// Makes it immovable, along with whatever is welded to it.
-    pub const fn fixed(self) -> Self {
-        Self { fixed: true, ..self }
+    pub const fn fixed(mut self) -> Self {
+        self.role.drive = Drive::Fixed;
+        self
+    }
+
+    /// Makes it keep the velocity and the spin that it is given, along with whatever is welded to
+    /// it. It pushes dynamic bodies, and passes through all others.
+    pub const fn kinematic(mut self) -> Self {
+        self.role.drive = Drive::Kinematic;
+        self
+    }
+
+    /// Keeps it from turning, along with whatever is welded to it.
+    pub const fn locked_rotation(mut self) -> Self {
+        self.role.locked_rotation = true;
+        self
+    }
+
+    /// The layers that it is in, and those that it collides with, a bit for each: 1 and all by
+    /// default. Two bodies collide only if each is in a layer of the other's `mask`.
+    pub const fn layers(mut self, layers: u32, mask: u32) -> Self {
+        (self.role.layers, self.role.mask) = (layers, mask);
+        self
+    }
+
+    /// Makes it collide with nothing. [`World::sensed`](crate::World::sensed) says what is in it.
+    pub const fn sensor(mut self) -> Self {
+        self.role.sensor = true;
+        self
+    }
+
+    /// Makes it solid only for what comes from the side that `up` points to, in its shape's frame.
+    pub fn one_way(mut self, up: Vec2) -> Self {
+        self.role.one_way = Some(Vector::of(up.normalised()).within(Num::ONE));
+        self
     }
 
     /// A number for the game's own use, such as the body's kind and owner: 0 by default.

@@ -8,6 +8,9 @@ use crate::{BodyId, World};
 impl Group {
     /// What `motion` becomes after an impulse through the centre and an angular one.
     fn struck(&self, motion: Motion, impulse: Vec2, angular: Fixed) -> Motion {
+        if self.bulk.kinematic {
+            return motion;
+        }
         let velocity = motion.velocity.fixed() + impulse / self.bulk.mass;
         let spin = motion.rim_speed.fixed() / self.bulk.reach;
         self.motion_of(velocity, spin + angular / self.bulk.mass / self.bulk.gyration)

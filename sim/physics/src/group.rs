@@ -6,6 +6,7 @@ use tickwire_sim::geometry::{Angle, Fixed, Vec2};
 use crate::body::{Part, in_range};
 use crate::limits::{MAX_MASS, MAX_SPAN, MAX_SPEED, MAX_TURN};
 use crate::number::{Num, Vector};
+use crate::role::Drive;
 use crate::{Error, World};
 
 pub const TOP_SPEED: Num = Num::of(MAX_SPEED);
@@ -52,13 +53,15 @@ impl Motion {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bulk {
     pub fixed: bool,
+    /// Never along with `fixed`, which prevails.
+    pub kinematic: bool,
     pub mass: Fixed,
     /// Its moment of inertia over its mass.
     pub gyration: Fixed,
     /// No point is further from the centre.
     pub reach: Fixed,
     pub per_reach: Num,
-    /// The square of the reach over the gyration: how readily it turns, from 1 up.
+    /// The square of the reach over the gyration: how readily it turns, from 1 up, or else 0.
     pub agility: Num,
     pub top_rim_speed: Num,
     /// The parts of its velocity and of its spin that damping leaves after a step.
@@ -67,18 +70,26 @@ pub struct Bulk {
 }
 
 impl Bulk {
+    /// Whether nothing can push it.
+    #[inline]
+    pub fn is_unyielding(&self) -> bool {
+        self.fixed || self.kinematic
+    }
+
     /// Measures parts about the origin of their frame. Their order makes no difference.
     pub fn of<'a>(parts: impl Iterator<Item = &'a Part> + Clone, rate: u16) -> Self {
         let mass = mass_of(parts.clone());
         let mut bulk = Self { mass, ..Self::default() };
         let (mut damping, mut spin_damping) = (Fixed::ZERO, Fixed::ZERO);
+        let (mut drive, mut can_turn) = (Drive::Dynamic, true);
         for part in parts {
             let spread = part.spread();
             let weight = spread.amount / mass;
             let orbit = spread.centre.length_squared() * weight;
             bulk.gyration += spread.gyration * weight + orbit;
             bulk.reach = bulk.reach.max((part.offset.length() + part.shape.radius).fixed());
-            bulk.fixed |= part.fixed;
+            drive = drive.max(part.role.drive);
+            can_turn &= !part.role.locked_rotation;
             damping += part.material.damping.fixed() * weight;
             spin_damping += part.material.spin_damping.fixed() * spread.gyration * weight
                 + part.material.damping.fixed() * orbit;
@@ -86,11 +97,14 @@ impl Bulk {
         let (rate, square) = (i32::from(rate), bulk.reach * bulk.reach);
         let gyration = bulk.gyration.clamp(square / MAX_AGILITY, square);
         let kept = |damping: Fixed| Num::of(Fixed::ONE / (damping.max(Fixed::ZERO) / rate + 1));
+        let if_turning = |value| if can_turn { value } else { Num::ZERO };
         Self {
+            fixed: drive == Drive::Fixed,
+            kinematic: drive == Drive::Kinematic,
             gyration,
             per_reach: Num::of(Fixed::ONE / bulk.reach),
-            agility: Num::of(square / gyration).min(Num::int(MAX_AGILITY)),
-            top_rim_speed: Num::of(MAX_SPEED.min(MAX_TURN * rate * bulk.reach)),
+            agility: if_turning(Num::of(square / gyration).min(Num::int(MAX_AGILITY))),
+            top_rim_speed: if_turning(Num::of(MAX_SPEED.min(MAX_TURN * rate * bulk.reach))),
             velocity_kept: kept(damping),
             spin_kept: kept(spin_damping / gyration),
             ..bulk
@@ -175,6 +189,9 @@ impl Group {
 
     /// Gives it the momentum of the two groups that it was welded from, and their forces.
     pub fn merge_motions(&mut self, sources: [&Group; 2]) {
+        if let Some(driven) = sources.into_iter().find(|source| source.bulk.kinematic) {
+            return self.split_motion(driven);
+        }
         let merged = |motion: fn(&Group) -> Motion| {
             let [a, b] = sources.map(|source| self.inherit(source, motion(source)));
             self.motion_of(a.0 + b.0, a.1 + b.1)
@@ -225,6 +242,7 @@ impl World {
         for (&index, &next) in members.iter().zip(members.iter().cycle().skip(1)) {
             self.parts[index].next = next;
             self.parts[index].follow(group);
+            self.tree.note_move(index);
         }
     }
 

@@ -40,6 +40,11 @@ impl Hull {
         [self.sides[side].start, self.sides[next].start]
     }
 
+    /// How far it reaches along a unit vector.
+    pub fn reach(&self, direction: Vector) -> Num {
+        self.sides().iter().map(|side| side.start.dot(direction)).max().unwrap_or(self.radius)
+    }
+
     /// The first side with the highest score, and that score.
     #[inline]
     pub fn best_side(&self, score: impl Fn(&Side) -> Num) -> Option<(usize, Num)> {

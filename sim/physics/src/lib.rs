@@ -36,6 +36,7 @@
 mod backstop;
 mod body;
 mod broad;
+mod character;
 mod config;
 mod contact;
 mod definition;
@@ -49,6 +50,7 @@ mod number;
 mod packed;
 mod pairs;
 mod query;
+mod role;
 mod rope;
 mod row;
 mod sets;
@@ -59,10 +61,12 @@ mod solver;
 mod step;
 #[cfg(test)]
 mod tests;
+mod tree;
 mod weld;
 mod world;
 
 pub use body::{Body, BodyId, Surface};
+pub use character::{Character, Ground, Moved};
 pub use config::Config;
 pub use definition::BodyDef;
 pub use error::Error;

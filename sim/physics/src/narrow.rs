@@ -27,6 +27,11 @@ pub struct Manifold {
 }
 
 impl Manifold {
+    /// That of its nearest point.
+    pub fn distance(&self) -> Num {
+        self.points.iter().flatten().map(|point| point.distance).min().unwrap_or_default()
+    }
+
     /// Without the points that are further than `range` apart, if any is left.
     #[inline]
     pub fn within(mut self, range: Num) -> Option<Self> {
@@ -39,7 +44,8 @@ impl Manifold {
 #[derive(Clone, Copy)]
 pub struct Gap {
     pub distance: Num,
-    normal: Vector,
+    /// From the first shape to the second.
+    pub normal: Vector,
     /// Between polygons: whose side gives the axis, and which.
     side: Option<(usize, usize)>,
 }

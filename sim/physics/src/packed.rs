@@ -76,6 +76,7 @@ impl World {
         for (index, part) in self.parts.iter() {
             let is_sound = self.groups.at(part.group).is_some()
                 && part.offset.is_within(Num::of(MAX_OFFSET))
+                && part.role.one_way.is_none_or(|side| side.is_within(Num::ONE))
                 && part.material == part.material.clamped();
             ensure(is_sound, "body", index)?;
             members[usize::from(part.group)].push(index);

@@ -86,14 +86,18 @@ impl World {
 
     #[inline]
     fn area(&self, index: u16, part: &Part, Course { travel, slack }: Course) -> Area {
-        let family = if self.groups[part.group].bulk.fixed { broad::FIXED } else { part.group };
+        let is_unyielding = self.groups[part.group].bulk.is_unyielding();
+        let family = if is_unyielding { broad::FIXED } else { part.group };
         Area::new(index, family, part.extent(), travel, slack)
     }
 
     #[inline]
     fn examine(&self, pair: [u16; 2], search: &mut Search) {
         let [a, b] = pair.map(|body| &self.parts[body]);
-        let is_on_fixed = [a, b].iter().any(|part| self.groups[part.group].bulk.fixed);
+        if !a.role.collides_with(&b.role) {
+            return;
+        }
+        let is_on_fixed = [a, b].iter().any(|part| self.groups[part.group].bulk.is_unyielding());
         let kind = usize::from(is_on_fixed);
         let by_size = if b.shape.radius <= a.shape.radius { [pair[1], pair[0]] } else { pair };
         let [smaller, larger] = by_size.map(usize::from);
@@ -115,7 +119,10 @@ impl World {
         }
         let [from, to] = pair.map(|body| search.courses[usize::from(body)]);
         let (travel, slack) = (to.travel - from.travel, from.slack + to.slack);
-        if let Some(manifold) = narrow::meet([&a.hull(), &b.hull()], shift, travel, slack) {
+        if let Some(manifold) = narrow::meet([&a.hull(), &b.hull()], shift, travel, slack)
+            && a.holds(manifold.normal, || manifold.distance())
+            && b.holds(-manifold.normal, || manifold.distance())
+        {
             search.counts[counter][kind] += 1;
             search.meetings.push((pair, manifold));
         }
@@ -126,7 +133,7 @@ impl World {
         let speeds = search.courses.iter().map(|course| course.travel.taxicab() + course.slack);
         let range = speeds.max().unwrap_or_default();
         let walls = self.config.walls();
-        for (index, part) in self.parts.iter() {
+        for (index, part) in self.parts.iter().filter(|(_, part)| !part.role.sensor) {
             for (wall, (normal, face)) in (FIRST_WALL..=u16::MAX).zip(walls) {
                 let clearance = face - normal.dot(part.position);
                 if clearance <= part.shape.radius + range && self.groups[part.group].is_moving() {

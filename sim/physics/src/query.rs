@@ -1,4 +1,4 @@
-//! Asking what is where. Each question looks at every body once, and at most of them briefly.
+//! Asking what is where.
 
 use tickwire_sim::geometry::{Angle, Bounds, Fixed, Vec2};
 
@@ -7,7 +7,11 @@ use crate::hull::Hull;
 use crate::limits::MAX_LENGTH;
 use crate::narrow::{Gap, TOUCHING};
 use crate::number::{Num, Vector};
+use crate::tree::{Extent, around, overlap, union};
 use crate::{Anchor, Body, BodyId, Shape, Surface, World};
+
+/// A query looks this far beyond its own box, in metres, to allow for rounding.
+const MARGIN: Num = Num::ratio(1, 64);
 
 /// Where a ray ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +58,16 @@ impl World {
                 (range, first) = (distance, Some((None, -inward)));
             }
         }
-        for body in self.bodies() {
+        let end = origin + direction * range.max(Num::ZERO);
+        let swept = union(around(origin, MARGIN), around(end, MARGIN));
+        let crosses = |(min, max): Extent| {
+            let corners = [min, max, Vector::new(min.x, max.y), Vector::new(max.x, min.y)];
+            let sides = || corners.iter().map(|corner| direction.cross(*corner - origin));
+            overlap((min, max), swept)
+                && sides().any(|it| it <= MARGIN)
+                && sides().any(|it| it >= -MARGIN)
+        };
+        for body in self.near(crosses) {
             let start = origin - body.part.position;
             if direction.cross(start).abs() <= body.part.shape.radius
                 && let Some((distance, normal)) = body.part.hull().cast(start, direction)
@@ -75,14 +88,18 @@ impl World {
     /// The bodies that cover a point.
     pub fn bodies_at(&self, point: Vec2) -> impl Iterator<Item = Body<'_>> {
         let near = in_range(point);
-        self.bodies().filter(move |body| {
+        self.within(near, Num::ZERO).filter(move |body| {
             body.part.may_reach(near, Num::ZERO) && body.nearest(point).distance <= Fixed::ZERO
         })
     }
 
     /// The bodies whose [`bounds`](Body::bounds) overlap an area.
     pub fn bodies_in(&self, area: Bounds) -> impl Iterator<Item = Body<'_>> {
-        self.bodies().filter(move |body| {
+        let sought = (
+            in_range(area.grown(MARGIN.fixed()).min()),
+            in_range(area.grown(MARGIN.fixed()).max()),
+        );
+        self.near(move |extent| overlap(extent, sought)).filter(move |body| {
             area.grown(body.shape().radius()).contains(body.position())
                 && area.overlaps(body.bounds())
         })
@@ -95,8 +112,26 @@ impl World {
         position: Vec2,
         angle: Angle,
     ) -> impl Iterator<Item = Body<'_>> + use<'_> {
-        let (hull, position) = (Hull::new(shape, Vector::from_angle(angle)), in_range(position));
-        self.bodies().filter(move |Body { part, .. }| {
+        self.covered_by(Hull::new(shape, Vector::from_angle(angle)), in_range(position))
+    }
+
+    /// The bodies that overlap one, such as a [sensor](crate::BodyDef::sensor), and are in a layer of
+    /// its mask. Those of its own group are left out.
+    pub fn sensed(&self, id: BodyId) -> impl Iterator<Item = Body<'_>> {
+        self.body(id).into_iter().flat_map(move |Body { part: own, .. }| {
+            self.covered_by(own.hull(), own.position)
+                .filter(|Body { part, .. }| part.group != own.group && own.role.notices(&part.role))
+        })
+    }
+
+    fn within(&self, point: Vector, range: Num) -> impl Iterator<Item = Body<'_>> {
+        self.near(move |extent| {
+            overlap(extent, around(point, range.min(Num::of(MAX_LENGTH)) + MARGIN))
+        })
+    }
+
+    fn covered_by(&self, hull: Hull, position: Vector) -> impl Iterator<Item = Body<'_>> {
+        self.within(position, hull.radius).filter(move |Body { part, .. }| {
             part.may_reach(position, hull.radius)
                 && Gap::between([&hull, &part.hull()], part.position - position).distance
                     < -TOUCHING
@@ -112,7 +147,7 @@ impl World {
         mut counts: impl FnMut(Body) -> bool,
     ) -> Option<Surface> {
         let (near, reach) = (in_range(point), Num::of(range.max(Fixed::ZERO)));
-        self.bodies()
+        self.within(near, reach)
             .filter(|&body| body.part.may_reach(near, reach) && counts(body))
             .map(|body| body.nearest(point))
             .filter(|surface| surface.distance <= range)

@@ -52,7 +52,9 @@ impl World {
         for (index, group) in self.groups.iter_mut().filter(|(_, group)| group.is_moving()) {
             // Being eased out of an overlap moves a group, but leaves it no speed.
             let travel = solver.travels[index].times(solver.timing.substep_share);
-            let is_still = group.motion.bound().max(travel.bound()) < STILL_SPEED;
+            let speed = group.motion.bound().max(travel.bound());
+            let is_still =
+                if group.bulk.kinematic { speed == Num::ZERO } else { speed < STILL_SPEED };
             group.still_steps = if is_still { group.still_steps.saturating_add(1) } else { 0 };
             any_drowsy |= is_drowsy(group.still_steps);
         }

@@ -82,10 +82,11 @@ impl Solver {
             return None;
         }
         let bulks = moving.map(|group| group.map(|index| &world.groups[index].bulk));
-        let first = match bulks {
+        let first = match bulks.map(|bulk| bulk.filter(|bulk| !bulk.kinematic)) {
             [Some(a), Some(b)] => Num::share(b.mass, a.mass),
             [Some(_), None] => Num::ONE,
-            [None, _] => Num::ZERO,
+            [None, Some(_)] => Num::ZERO,
+            [None, None] => return None,
         };
         Some(Couple {
             groups: moving.map(|group| group.unwrap_or(self.ground)),

@@ -49,6 +49,7 @@ impl World {
         let meetings = self.find_meetings(&timing);
         let mut solver = Solver::new(self, timing);
         let movers = self.movers(&mut solver);
+        self.tree.note_step(movers.len());
         let mut tethers = self.tethers(&solver);
         let mut contacts = Vec::with_capacity(meetings.len());
         contacts.extend(meetings.iter().filter_map(|meeting| Contact::new(self, &solver, meeting)));
@@ -71,6 +72,11 @@ impl World {
         let mut movers = Vec::with_capacity(self.groups.end());
         for (index, group) in self.groups.iter_mut().filter(|(_, group)| group.is_moving()) {
             let mut push = std::mem::take(&mut group.push);
+            let top_rim_speed = group.bulk.top_rim_speed;
+            if group.bulk.kinematic {
+                movers.push(Mover { index, push: Motion::default(), top_rim_speed });
+                continue;
+            }
             push.velocity += solver.timing.fall;
             let damped = |motion: Motion| Motion {
                 velocity: motion.velocity * group.bulk.velocity_kept,
@@ -78,7 +84,7 @@ impl World {
             };
             solver.motions[index] = damped(group.motion);
             let push = damped(push).times(solver.timing.substep_share);
-            movers.push(Mover { index, push, top_rim_speed: group.bulk.top_rim_speed });
+            movers.push(Mover { index, push, top_rim_speed });
         }
         movers
     }
@@ -93,10 +99,11 @@ impl World {
             group.turn_to(group.angle + turn);
             group.motion = solver.motions[index].capped(group.bulk.top_rim_speed);
         }
-        for (_, part) in self.parts.iter_mut() {
+        for (index, part) in self.parts.iter_mut() {
             let group = &self.groups[part.group];
             if group.is_moving() {
                 part.follow(group);
+                self.tree.note_move(index);
             }
         }
     }

@@ -10,6 +10,7 @@ use crate::limits::{MAX_BODIES, MAX_REMEMBERED, MAX_ROPES, MAX_WELDS};
 use crate::number::Vector;
 use crate::rope::Cord;
 use crate::slots::{Slots, at_most};
+use crate::tree::Tree;
 use crate::weld::Seam;
 use crate::{Body, BodyDef, BodyId, Config, Error};
 
@@ -29,6 +30,7 @@ pub struct World {
     pub(crate) contacts: Vec<Remembered>,
     /// Something fixed has changed, so the next step wakes everything.
     pub(crate) disturbed: bool,
+    pub(crate) tree: Tree,
 }
 
 /// The fields of a world as they are saved, with no checks.
@@ -44,6 +46,8 @@ pub(crate) struct Fields {
     #[serde(deserialize_with = "at_most::<_, _, MAX_REMEMBERED>")]
     contacts: Vec<Remembered>,
     disturbed: bool,
+    #[serde(skip)]
+    tree: Tree,
 }
 
 impl World {
@@ -58,6 +62,7 @@ impl World {
             ropes: Slots::new(),
             contacts: Vec::new(),
             disturbed: false,
+            tree: Tree::default(),
         })
     }
 
@@ -76,7 +81,7 @@ impl World {
         let part = Part {
             tag: def.tag,
             group: 0,
-            fixed: def.fixed,
+            role: def.role,
             offset: Vector::ZERO,
             turn: Angle::ZERO,
             material: def.material.clamped(),
@@ -127,6 +132,16 @@ impl World {
         }
     }
 
+    /// Changes the [layers](BodyDef::layers) of a body.
+    pub fn set_layers(&mut self, id: BodyId, layers: u32, mask: u32) {
+        if let Some(index) = self.parts.find(id.0) {
+            let Part { role, group, .. } = &mut self.parts[index];
+            (role.layers, role.mask) = (layers, mask);
+            let group = *group;
+            self.disturb(group);
+        }
+    }
+
     /// Puts a body somewhere else in the arena, with all that is welded to it.
     pub fn place(&mut self, id: BodyId, position: Vec2, angle: Angle) {
         let Some(index) = self.parts.find(id.0) else { return };
@@ -138,6 +153,7 @@ impl World {
         group.centre = in_range(position) - offset.rotated(group.rotation);
         for member in members {
             self.parts[member].follow(group);
+            self.tree.note_move(member);
         }
     }
 

@@ -1,10 +1,12 @@
 //! The tests use the public API, but are compiled with the crate so that an overflow panics.
 
+mod characters;
 mod collisions;
 mod extremes;
 mod joints;
 mod queries;
 mod rest;
+mod roles;
 mod snapshots;
 
 use tickwire_sim::Rng;

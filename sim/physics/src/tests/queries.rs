@@ -178,3 +178,34 @@ fn the_broad_phase_finds_what_comparing_every_pair_does() {
     assert!(expected.len() > 300);
     assert_eq!(overlapping(&areas), expected);
 }
+
+#[test]
+fn a_world_that_has_been_asked_much_answers_as_one_that_has_just_been_loaded() {
+    let (mut world, mut rng) = (yard(30), Rng::new(5));
+    let mut ids = scatter(&mut world, 20, 2_500, |def| def.fixed());
+    let mut hits = 0;
+    for round in 0..300 {
+        let mut somewhere = || at(rng.between(-30_000, 30_000), rng.between(-30_000, 30_000));
+        let (point, other) = (somewhere(), somewhere());
+        let id = *rng.pick(&ids).unwrap();
+        match round % 4 {
+            0 => ids.push(world.add(block(3_000, 200).position(point).velocity(other)).unwrap()),
+            1 => world.place(id, other, Angle::degrees(round)),
+            2 => _ = world.remove(id),
+            _ => run(&mut world, 1),
+        }
+        let ask = |world: &World| {
+            let shape = Shape::rectangle(Fixed::int(6), Fixed::ONE).unwrap();
+            let found = (world.bodies_at(point))
+                .chain(world.bodies_in(Bounds::new(point, point + Vec2::int(4, 3))))
+                .chain(world.overlapping(&shape, other, Angle::degrees(round)));
+            let ray = world.cast_ray(point, other - point, Fixed::int(40), |_| true);
+            let nearest = world.nearest(point, Fixed::int(3), |_| true);
+            (Vec::from_iter(found.map(Body::id)), ray, nearest)
+        };
+        let answer = ask(&world);
+        assert_eq!(answer, ask(&load(&save(&world)).unwrap()), "round {round}");
+        hits += answer.0.len();
+    }
+    assert!(hits > 500, "{hits}");
+}
