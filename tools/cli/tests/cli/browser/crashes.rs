@@ -6,6 +6,7 @@ use super::{Chromium, built_page};
 use crate::support::{Relay, User, wait_for, wait_until};
 
 #[expect(dead_code, reason = "only its game is used")]
+#[rustfmt::skip]
 #[path = "../../../../kit/examples/brittle.rs"]
 mod brittle;
 
