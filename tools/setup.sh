@@ -57,6 +57,8 @@ packages_for() {
         apt-get:Xvfb) echo xvfb ;;
         dnf:Xvfb) echo xorg-x11-server-Xvfb ;;
         pacman:Xvfb) echo xorg-server-xvfb ;;
+        apt-get:setxkbmap) echo x11-xkb-utils ;;
+        pacman:setxkbmap) echo xorg-setxkbmap ;;
         dnf:ip) echo iproute ;;
         *:node) echo nodejs ;;
         *:ip) echo iproute2 ;;

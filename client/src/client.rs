@@ -14,7 +14,8 @@ use tickwire_sim::{Game, Invalid, Name, Order, Plain, Seat, Simulation, StateHas
 use crate::core::Core;
 use crate::outbox::Wish;
 use crate::{
-    Carrier, Channel, DynSight, Notice, Options, Refusal, Sight, Stats, Status, Traffic, Transmit,
+    Carrier, Channel, DynSight, History, LocalSeats, Notice, Options, Refusal, Sight, Stats,
+    Status, Traffic, Transmit,
 };
 
 /// One player's or spectator's end of a room. Joining late, prediction, reconnecting and repair
@@ -50,7 +51,13 @@ impl<G: Game> Client<G> {
     /// reconnections too, unless the seat is lost first: see [`Notice::CommandsRefused`].
     #[doc(alias = "add_local_input", alias = "SendCommand")]
     pub fn send(&mut self, command: &G::Command) -> Result<(), Refusal> {
-        self.core.send(Plain::encode(command).map_err(Refusal::NotPlain)?)
+        self.local(0).send(command)
+    }
+
+    /// Says what the player holds down, such as a set of [`Buttons`](tickwire_sim::Buttons). Call it
+    /// after each input. It sends the command only if the game has yet to be told.
+    pub fn hold(&mut self, command: &G::Command) -> Result<(), Refusal> {
+        self.local(0).hold(command)
     }
 
     /// The state that every client agrees on.
@@ -71,7 +78,13 @@ impl<G: Game> Client<G> {
 
     /// The effects that the game has emitted since the last call.
     pub fn take_effects(&mut self) -> Vec<G::Effect> {
-        DynEffect::all(&self.core.effects.take())
+        DynEffect::all(&self.take_dyn_effects())
+    }
+
+    /// The effects that were given on a wrong guess and have not happened, since the last call.
+    #[doc(alias = "OnEventCanceled")]
+    pub fn take_retracted(&mut self) -> Vec<G::Effect> {
+        DynEffect::all(&self.take_dyn_retracted())
     }
 }
 
@@ -86,7 +99,7 @@ impl Client {
 impl<G: ?Sized> Client<G> {
     /// Like `send`. Every client skips a command that the game does not have.
     pub fn send_plain(&mut self, command: Plain) -> Result<(), Refusal> {
-        self.core.send(command)
+        self.local(0).send_plain(command)
     }
 
     /// Like `sight`, which also has the confirmed and the predicted state.
@@ -98,6 +111,11 @@ impl<G: ?Sized> Client<G> {
     pub fn take_dyn_effects(&mut self) -> Vec<DynEffect> {
         self.core.effects.take()
     }
+
+    /// Like `take_retracted`.
+    pub fn take_dyn_retracted(&mut self) -> Vec<DynEffect> {
+        self.core.effects.take_retracted()
+    }
 }
 
 impl<G: ?Sized> Client<G> {
@@ -106,12 +124,12 @@ impl<G: ?Sized> Client<G> {
     /// [`Notice::Kicked`].
     #[doc(alias = "add_player")]
     pub fn sit(&mut self, name: Name) {
-        self.core.outbox.wish = Wish::Sit(name);
+        self.local(0).sit(name);
     }
 
-    /// Gives up the seat, once the commands and orders so far have run, and goes on watching.
+    /// Gives up every seat, once the commands and orders so far have run, and goes on watching.
     pub fn stand(&mut self) {
-        self.core.outbox.wish = Wish::Stand;
+        self.core.stand();
     }
 
     /// Says goodbye, which frees the seat once the commands and orders so far have run. The status
@@ -156,17 +174,33 @@ impl<G: ?Sized> Client<G> {
 
     /// The player's seat, once the confirmed state has them in it.
     pub fn seat(&self) -> Option<Seat> {
-        self.core.seat()
+        self.seats()[0]
+    }
+
+    /// The same for each [local player](Self::local).
+    pub fn seats(&self) -> LocalSeats {
+        self.core.seats()
+    }
+
+    /// The latest confirmed states.
+    pub fn history(&self) -> &History {
+        &self.core.history
+    }
+
+    /// The confirmed state as the text of a log, which `--from` or `replay::checkpoint` resumes.
+    pub fn save(&self) -> Result<String, Invalid> {
+        self.core.save()
     }
 
     /// Whether a seat has been asked for and is not yet held.
     pub fn is_sitting_down(&self) -> bool {
-        matches!(self.core.outbox.wish, Wish::Sit(_)) && self.seat().is_none()
+        let mut players = self.core.couch.outboxes.iter().zip(self.seats());
+        players.any(|(outbox, seat)| matches!(outbox.wish, Wish::Sit(..)) && seat.is_none())
     }
 
     /// How many commands have been accepted and not yet seen to run.
     pub fn pending_commands(&self) -> usize {
-        self.core.outbox.pending().len()
+        self.core.couch.pending_commands()
     }
 
     /// The next thing to tell the player.

@@ -28,6 +28,7 @@ const SPIKE_S: f64 = 0.25;
 const SPIKE_PATIENCE: Duration = Duration::from_secs(1);
 /// For this long after its first sample an offset is set rather than slewed.
 const SETTLING_TIME: Duration = Duration::from_secs(1);
+const TRANSIT_EVERY: Duration = Duration::from_millis(100);
 
 /// A moment on the room's clock: `fraction` of the way from `tick` to the next.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -44,6 +45,10 @@ pub struct Clock {
     arrival: Offset,
     /// The room's time at which a message arrives, less the local time at which it was sent.
     departure: Offset,
+    /// Like `arrival`, but without the time that ticks wait here for a slow frame to end.
+    transit: Offset,
+    /// The sample of the last tick to be read since the previous update, which has waited least.
+    freshest_s: Option<f64>,
     /// Ticks up to here are sent as history, long after they closed.
     history_end: Tick,
     open_pings: VecDeque<Time>,
@@ -61,6 +66,8 @@ impl Clock {
             history_end: head,
             arrival,
             departure,
+            transit: Offset::default(),
+            freshest_s: None,
             open_pings,
             updated: now,
             frame_s: 0.0,
@@ -72,9 +79,12 @@ impl Clock {
     }
 
     pub fn handle_tick(&mut self, tick: Tick, now: Time) {
-        if tick > self.history_end
-            && self.arrival.sample(self.local_s(now) - self.room_s(tick, 0.0), now)
-        {
+        if tick <= self.history_end {
+            return;
+        }
+        let sample_s = self.local_s(now) - self.room_s(tick, 0.0);
+        self.freshest_s = Some(sample_s);
+        if self.arrival.sample(sample_s, now) {
             // The room's clock may have been stopped, which moves the other offset too.
             self.departure = Offset::default();
         }
@@ -98,7 +108,7 @@ impl Clock {
     /// The room's clock has stood still, so what was measured no longer holds.
     pub fn restart(&mut self, head: Tick, now: Time) {
         (self.origin, self.history_end) = ((now, head), self.history_end.max(head));
-        (self.arrival, self.departure) = Default::default();
+        (self.arrival, self.departure, self.transit, self.freshest_s) = Default::default();
     }
 
     /// The room has started afresh on the same link, so its pings will still be answered.
@@ -109,6 +119,14 @@ impl Clock {
     pub fn update(&mut self, now: Time) {
         let elapsed_s = (now - std::mem::replace(&mut self.updated, now)).as_secs_f64();
         self.frame_s += (elapsed_s.min(0.05) - self.frame_s) / 16.0;
+        // A few samples a second are enough for a figure to show.
+        let is_due =
+            self.transit.samples.back().is_none_or(|(last, _)| now - *last >= TRANSIT_EVERY);
+        if let Some(sample_s) = self.freshest_s.take().filter(|_| is_due) {
+            // It has waited for up to a frame, and no longer than the next tick takes to come.
+            self.transit.sample(sample_s - elapsed_s.min(1.0 / self.rate) / 2.0, now);
+        }
+        self.transit.slew(elapsed_s);
         self.arrival.slew(elapsed_s);
         self.departure.slew(elapsed_s);
     }
@@ -118,19 +136,16 @@ impl Clock {
         Some(self.moment(self.local_s(self.updated) - self.arrival.value_s? - MARGIN_S))
     }
 
-    /// Where the room will be when a command sent now reaches it.
-    pub fn reach(&self) -> Option<Moment> {
-        Some(
-            self.moment(
-                self.local_s(self.updated) + self.departure.value_s? + self.frame_s + MARGIN_S,
-            ),
-        )
+    /// Where the room will be when a command sent now reaches it, if that is late by `slack`.
+    pub fn reach(&self, slack: Duration) -> Option<Moment> {
+        let delay_s = self.departure.value_s? + self.frame_s + MARGIN_S + slack.as_secs_f64();
+        Some(self.moment(self.local_s(self.updated) + delay_s))
     }
 
     pub fn round_trip(&self) -> Option<Duration> {
-        let known = self.arrival.value_s.is_some() && self.departure.value_s.is_some();
+        let known = self.transit.value_s.is_some() && self.departure.value_s.is_some();
         known.then(|| {
-            Duration::try_from_secs_f64(self.arrival.median_s + self.departure.median_s)
+            Duration::try_from_secs_f64(self.transit.median_s + self.departure.median_s)
                 .unwrap_or_default()
         })
     }

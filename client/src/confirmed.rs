@@ -212,13 +212,7 @@ impl Confirmed {
     fn log_until(&self, header: &Header, tick: Tick) -> Result<Vec<Line>, Invalid> {
         let (from, mut log) = (self.agreed.tick(), vec![Line::Header(header.clone())]);
         if from > 0 {
-            let (state, roster) = (self.agreed.save()?, self.agreed.roster().clone());
-            log.push(Line::Snapshot(Checkpoint {
-                tick: from,
-                hash: state.hash(),
-                roster,
-                snapshot: state.compress(),
-            }));
+            log.push(Line::Snapshot(Checkpoint::of(&self.agreed)?));
         }
         let ticks = (from + 1..=tick).zip(&self.since_agreed);
         log.extend(ticks.filter_map(|(tick, events)| Line::for_tick(header, tick, events)));

@@ -3,10 +3,22 @@
 use std::collections::VecDeque;
 
 use tickwire_protocol::wire::TickCodec;
-use tickwire_sim::{Event, Invalid, Roster, Seat, StateHash, Tick, TickEvents};
+use tickwire_sim::{Event, Invalid, Plain, Roster, Seat, StateHash, Tick, TickEvents};
 
 /// More than a room's whole history. A client with more waiting starts again from a snapshot.
 pub const MAX_BYTES: usize = 64 << 20;
+
+/// Far more than a full room's players have on their way. Further ones are not predicted.
+const MAX_EARLY: usize = 4096;
+
+/// A rival's command that has come ahead of its tick.
+pub struct Early {
+    pub seat: Seat,
+    /// How many of that seat's commands come before it.
+    pub number: u64,
+    pub tick: Tick,
+    pub command: Plain,
+}
 
 pub enum Item {
     Tick(TickEvents),
@@ -26,8 +38,10 @@ impl Item {
 
 /// About how much memory a tick takes.
 pub fn weight(tick: &TickEvents) -> usize {
-    let event = |event: &Event<tickwire_sim::Plain>| match event {
-        Event::Do { command, .. } => 64 + command.as_bytes().len(),
+    let event = |event: &Event<Plain>| match event {
+        Event::Do { command, .. } | Event::Data { data: command, .. } => {
+            64 + command.as_bytes().len()
+        }
         _ => 128,
     };
     size_of::<Item>() + tick.events.iter().map(event).sum::<usize>()
@@ -40,6 +54,8 @@ pub struct Inbox {
     codec: TickCodec,
     head: Tick,
     roster: Roster,
+    /// Those that are in no tick yet, in order of arrival.
+    early: Vec<Early>,
 }
 
 impl Inbox {
@@ -68,8 +84,28 @@ impl Inbox {
             self.roster.apply(event);
         }
         self.head += 1;
+        // A seat can change hands within a tick, so its count alone does not tell.
+        for event in tick.events.iter().filter(|event| matches!(event, Event::Leave { .. })) {
+            self.early.retain(|early| early.seat != event.seat());
+        }
+        self.early.retain(|it| self.roster.get(it.seat).is_some_and(|by| by.commands <= it.number));
         self.push(Item::Tick(tick));
         Ok(())
+    }
+
+    pub fn push_early(&mut self, early: Early) {
+        if self.early.len() < MAX_EARLY {
+            self.early.push(early);
+        }
+    }
+
+    pub fn early(&self) -> &[Early] {
+        &self.early
+    }
+
+    /// The relay that passed them on may be gone, and another may put them in other ticks.
+    pub fn forget_early(&mut self) {
+        self.early.clear();
     }
 
     pub fn push(&mut self, item: Item) {

@@ -1,4 +1,4 @@
-//! The player's seat, and their one queue of commands, orders and goodbye.
+//! One local player's seat, and their one queue of commands and orders.
 
 use std::collections::VecDeque;
 
@@ -8,7 +8,7 @@ use tickwire_protocol::wire::limits::{
 use tickwire_protocol::wire::{Codebook, Directive, RoomLimits, Seating, ToRelay};
 use tickwire_sim::{Invalid, Name, Plain, Roster, Seat, Tick};
 
-use crate::{Notice, Refusal, Stats};
+use crate::{Notice, Refusal};
 
 /// What the player wants. It outlasts links, so a seat that is lost is asked for again.
 #[derive(Default)]
@@ -16,7 +16,8 @@ pub enum Wish {
     /// Watch, or go on in the seat that the secret still holds.
     #[default]
     AsIs,
-    Sit(Name),
+    /// With the value that they bring.
+    Sit(Name, Option<Plain>),
     Stand,
 }
 
@@ -36,8 +37,20 @@ struct PendingOrder {
     directive: Directive,
 }
 
+/// What has become of a player's commands. [`Stats`](crate::Stats) describes the fields.
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub sent: u64,
+    pub applied: u64,
+    pub on_time: u64,
+    pub refused: u64,
+}
+
 #[derive(Default)]
 pub struct Outbox {
+    pub counts: Counts,
+    /// The latest command that says what the player holds, for as long as the game will see it.
+    holding: Option<Plain>,
     pub wish: Wish,
     /// Those of the latest welcome.
     pub limits: Option<RoomLimits>,
@@ -68,12 +81,10 @@ struct Held {
 
 #[derive(Default)]
 struct LinkState {
-    codebook: Codebook,
     /// The first command not yet sent on this link. `None` until the relay has said what it holds.
     unsent: Option<u64>,
     /// The same for orders.
     unsent_order: u64,
-    has_said_goodbye: bool,
     /// Whether a request for or against a seat awaits its answer.
     asked: bool,
 }
@@ -138,10 +149,20 @@ impl Outbox {
             was_on_time: false,
         });
         self.next_number = self.next_number.saturating_add(1);
+        self.counts.sent += 1;
         Ok(())
     }
 
-    fn check(&self, command: &Plain) -> Result<(), Refusal> {
+    /// The same, unless the last command that came this way was equal.
+    pub fn hold(&mut self, command: Plain, tick: Tick) -> Result<(), Refusal> {
+        if self.holding.as_ref() != Some(&command) {
+            self.push(command.clone(), tick)?;
+            self.holding = Some(command);
+        }
+        Ok(())
+    }
+
+    pub fn check(&self, command: &Plain) -> Result<(), Refusal> {
         let (bytes, limits) = (command.as_bytes().len(), self.limits.as_ref());
         if bytes > limits.map_or(usize::MAX, |it| it.command_bytes).min(MAX_COMMAND_BYTES) {
             return Err(Refusal::TooLarge(bytes));
@@ -180,31 +201,31 @@ impl Outbox {
     }
 
     /// Gives up the commands from `first` on, and returns how many those were.
-    fn drop_from(&mut self, first: u64, stats: &mut Stats) -> usize {
-        self.undo_from(first, stats);
+    fn drop_from(&mut self, first: u64) -> usize {
+        self.undo_from(first);
         self.pending.retain(|pending| pending.number < first);
         self.orders.iter_mut().for_each(|order| order.before = order.before.min(first));
         // The player may have sent them from an earlier run of the program.
-        let count = self.next_number.saturating_sub(first).min(stats.commands_sent);
+        let count = self.next_number.saturating_sub(first).min(self.counts.sent);
         self.next_number = self.next_number.min(first);
         count as usize
     }
 
     /// Makes the commands from `first` on pending again.
-    fn undo_from(&mut self, first: u64, stats: &mut Stats) {
+    fn undo_from(&mut self, first: u64) {
         while let Some(undone) = self.ran.pop_back_if(|ran| ran.number >= first) {
-            stats.commands_applied -= 1;
-            stats.commands_on_time -= u64::from(undone.was_on_time);
+            self.counts.applied -= 1;
+            self.counts.on_time -= u64::from(undone.was_on_time);
             self.pending.push_front(Pending { tick: 0, ..undone });
         }
     }
 
-    pub fn handle_seating(&mut self, seating: Seating, stats: &mut Stats) -> Vec<Notice> {
+    pub fn handle_seating(&mut self, seating: Seating) -> Vec<Notice> {
         let (mut notices, mut refused) = (Vec::new(), 0);
         if std::mem::take(&mut self.is_after_crash)
             && let Seating::Seated { accepted: ran, .. } | Seating::Watching { ran } = seating
         {
-            refused += self.drop_from(ran, stats);
+            refused += self.drop_from(ran);
         }
         let (held, accepted) = match seating {
             Seating::Seated { seat, since, accepted, next_order } => {
@@ -212,7 +233,7 @@ impl Outbox {
                 (Some(Held { seat, joined: since, since }), accepted)
             }
             Seating::Watching { ran } => {
-                self.confirm_below(ran, None, stats);
+                self.confirm_below(ran, None);
                 (None, ran)
             }
             Seating::Full | Seating::Locked | Seating::Kicked | Seating::Unknown => {
@@ -225,17 +246,20 @@ impl Outbox {
                 (None, self.next_number)
             }
         };
-        if held.is_some_and(|held| self.carry_on(held, accepted, stats)) {
+        if held.is_some_and(|held| self.carry_on(held, accepted)) {
             // The room may have moved to a relay with lower limits, which would expel the client.
             let is_unfit =
                 |it: &&Pending| it.number >= accepted && self.check(&it.command).is_err();
             let unfit = self.pending.iter().find(is_unfit).map(|unfit| unfit.number);
-            refused += unfit.map_or(0, |first| self.drop_from(first, stats));
+            refused += unfit.map_or(0, |first| self.drop_from(first));
         } else {
             refused += self.pending.len();
             notices.extend(held.map(|held| Notice::Seated(held.seat)));
-            (self.held, self.next_number) = (held, accepted);
+            (self.held, self.next_number, self.holding) = (held, accepted, None);
             (self.pending, self.ran, self.orders, self.ran_orders) = Default::default();
+        }
+        if refused > 0 {
+            (self.holding, self.counts.refused) = (None, self.counts.refused + refused as u64);
         }
         notices.splice(..0, (refused > 0).then_some(Notice::CommandsRefused(refused)));
         self.shared_until = None;
@@ -245,7 +269,7 @@ impl Outbox {
 
     /// Whether `told` is the seat that was held already. If so, the commands that the room lacks
     /// are pending again.
-    fn carry_on(&mut self, told: Held, accepted: u64, stats: &mut Stats) -> bool {
+    fn carry_on(&mut self, told: Held, accepted: u64) -> bool {
         let kept = self.ran.front().or(self.pending.front());
         let can_resend = kept.map_or(self.next_number, |first| first.number)..=self.next_number;
         let Some(held) = self.held.as_mut().filter(|held| held.seat == told.seat) else {
@@ -256,34 +280,44 @@ impl Outbox {
             return false;
         }
         held.since = told.since;
-        self.undo_from(accepted, stats);
+        self.undo_from(accepted);
         true
     }
 
     /// Drops the commands that `roster`, as of `tick`, shows to have run.
-    pub fn confirm(&mut self, tick: Tick, roster: &Roster, stats: &mut Stats) {
+    pub fn confirm(&mut self, tick: Tick, roster: &Roster) {
         if let Some((seat, since)) = self.held()
             && tick >= since
             && let Some(player) = roster.get(seat)
         {
             if matches!(self.wish, Wish::AsIs) {
-                self.wish = Wish::Sit(player.name.clone());
+                self.wish = Wish::Sit(player.name.clone(), player.data.clone());
             }
-            self.confirm_below(player.commands, Some(tick), stats);
+            self.confirm_below(player.commands, Some(tick));
         }
     }
 
-    fn confirm_below(&mut self, ran: u64, tick: Option<Tick>, stats: &mut Stats) {
+    fn confirm_below(&mut self, ran: u64, tick: Option<Tick>) {
         while let Some(pending) = self.pending.pop_front_if(|pending| pending.number < ran) {
-            stats.commands_applied += 1;
+            self.counts.applied += 1;
             let was_on_time = tick == Some(pending.tick);
-            stats.commands_on_time += u64::from(was_on_time);
+            self.counts.on_time += u64::from(was_on_time);
             self.ran.push_back(Pending { was_on_time, ..pending });
         }
     }
 
+    /// Whether the relay has said, on this link, what it holds.
+    pub fn is_told(&self) -> bool {
+        self.link.unsent.is_some()
+    }
+
     /// The next thing to tell the relay. A seat is asked for only once the player can see the game.
-    pub fn poll_message(&mut self, caught_up: bool, is_quitting: bool) -> Option<ToRelay> {
+    pub fn poll_message(
+        &mut self,
+        codebook: &mut Codebook,
+        caught_up: bool,
+        is_quitting: bool,
+    ) -> Option<ToRelay> {
         let unsent = self.link.unsent?;
         let order = self.orders.iter().find(|order| order.number >= self.link.unsent_order);
         let is_next = |order: &&PendingOrder| {
@@ -296,20 +330,19 @@ impl Outbox {
         if let Some(next) = self.pending.iter().find(|pending| pending.number >= unsent) {
             self.link.unsent = Some(next.number.saturating_add(1));
             let mut coded = Vec::new();
-            self.link.codebook.encode(&next.command, &mut coded);
+            codebook.encode(&next.command, &mut coded);
             return Some(ToRelay::Command {
                 number: next.number,
                 tick: next.tick,
                 coded: coded.into(),
             });
         }
-        if is_quitting {
-            let has_said = std::mem::replace(&mut self.link.has_said_goodbye, true);
-            return (!has_said).then_some(ToRelay::Goodbye);
-        }
         let request = match (&self.wish, self.held) {
-            _ if self.link.asked => return None,
-            (Wish::Sit(name), None) if caught_up => ToRelay::Sit(name.clone()),
+            _ if self.link.asked || is_quitting => return None,
+            (Wish::Sit(name, data), None) if caught_up => ToRelay::Sit(
+                name.clone(),
+                data.as_ref().map(|data| data.as_bytes().to_vec().into()),
+            ),
             (Wish::Stand, Some(_)) => ToRelay::Stand,
             _ => return None,
         };

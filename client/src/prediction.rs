@@ -1,42 +1,58 @@
-//! A throwaway state, run ahead with the player's own commands. It is never hashed or sent.
+//! A throwaway state, run ahead with the commands that are known. It is never hashed or sent.
 
 use std::collections::VecDeque;
 
+use tickwire_protocol::Header;
 use tickwire_sim::dynamic::DynSimulation;
 use tickwire_sim::{Event, Invalid, Seat, Tick, TickEvents};
 
 use crate::confirmed::Confirmed;
+use crate::couch::Couch;
 use crate::effects::Foreseen;
 use crate::inbox::Inbox;
-use crate::outbox::Outbox;
 
 pub struct Prediction {
     before: DynSimulation,
     after: DynSimulation,
     /// The ticks that led from the confirmed state to `after`.
     guesses: VecDeque<TickEvents>,
-    /// Whether a tick has been confirmed that was guessed wrongly.
-    refuted: bool,
-    /// The effects emitted for the player in those ticks.
+    /// The first tick that has been confirmed and was guessed wrongly.
+    refuted: Option<Tick>,
+    /// The effects in those ticks that are shown ahead of time.
     foreseen: Vec<Foreseen>,
 }
 
 /// The likeliest `count` ticks to follow the confirmed state: those that have arrived, then ticks
-/// with only the player's own commands, each where it asked to be or as soon after as it can.
-pub fn guess(inbox: &Inbox, outbox: &Outbox, seat: Seat, count: usize) -> Vec<TickEvents> {
-    let mut pending = outbox.pending().iter().peekable();
-    let unknown = (inbox.head() + 1..).map(|tick| {
-        let due = std::iter::from_fn(|| pending.next_if(|pending| pending.tick <= tick));
-        let events = due.map(|pending| Event::Do { seat, command: pending.command.clone() });
-        TickEvents { events: events.collect(), sync: false }
-    });
-    inbox.ticks().cloned().chain(unknown).take(count).collect()
+/// with the local players' commands and their rivals' early ones. Each of those is where it asked to
+/// be, or as soon after as it can.
+pub fn guess(header: &Header, inbox: &Inbox, couch: &Couch, count: usize) -> Vec<TickEvents> {
+    let mut ticks = Vec::from_iter(inbox.ticks().take(count).cloned());
+    let (arrived, first) = (ticks.len(), inbox.head() + 1);
+    ticks.resize_with(count, TickEvents::default);
+    let unknown = &mut ticks[arrived..];
+
+    let own = couch.outboxes.iter().filter_map(|outbox| Some((outbox.held()?.0, outbox.pending())));
+    let own = own.flat_map(|(seat, all)| all.iter().map(move |it| (seat, it.tick, &it.command)));
+    let early = inbox.early().iter().map(|it| (it.seat, it.tick, &it.command));
+    // A seat's commands stay in order, so none runs sooner than the one before.
+    let mut soonest = [0_u16; 256];
+    for (seat, tick, command) in own.chain(early) {
+        let index = &mut soonest[seat.index()];
+        *index = tick.saturating_sub(first).try_into().unwrap_or(u16::MAX).max(*index);
+        if let Some(tick) = unknown.get_mut(usize::from(*index)) {
+            tick.events.push(Event::Do { seat, command: command.clone() });
+        }
+    }
+    for (guess, tick) in unknown.iter_mut().zip(first..) {
+        guess.events.sort_by_cached_key(|event| header.turn(tick, event.seat()));
+    }
+    ticks
 }
 
 impl Prediction {
     pub fn new(confirmed: &Confirmed) -> Self {
         let (before, after) = (confirmed.before().clone(), confirmed.state().clone());
-        Self { before, after, guesses: VecDeque::new(), refuted: false, foreseen: Vec::new() }
+        Self { before, after, guesses: VecDeque::new(), refuted: None, foreseen: Vec::new() }
     }
 
     pub fn states(&self) -> (&DynSimulation, &DynSimulation) {
@@ -52,22 +68,28 @@ impl Prediction {
     }
 
     /// The confirmed state is about to run `tick`.
-    pub fn confirm(&mut self, tick: &TickEvents) {
-        self.refuted |= self.guesses.pop_front().as_ref() != Some(tick);
+    pub fn confirm(&mut self, tick: Tick, events: &TickEvents) {
+        if self.guesses.pop_front().as_ref() != Some(events) {
+            self.refuted.get_or_insert(tick);
+        }
     }
 
     /// Makes the state that of `confirmed` after `guesses`. Work done on guesses that still stand
-    /// is kept, so a quiet room costs one step a tick. Returns whether it rolled back.
+    /// is kept, so a quiet room costs one step a tick. It keeps the effects of the seats that
+    /// `is_shown` accepts, and returns how many ticks it has taken back.
     pub fn follow(
         &mut self,
         confirmed: &Confirmed,
-        seat: Seat,
+        is_shown: impl Fn(Seat) -> bool,
         guesses: Vec<TickEvents>,
-    ) -> Result<bool, Invalid> {
-        let standing = !self.refuted && guesses.iter().take(self.guesses.len()).eq(&self.guesses);
+    ) -> Result<u64, Invalid> {
+        let next = confirmed.state().tick() + 1;
+        let differs = |&index: &usize| guesses.get(index) != self.guesses.get(index);
+        let wrong =
+            self.refuted.or((0..self.guesses.len()).find(differs).map(|at| next + at as Tick));
         // Being overtaken by the confirmed state takes nothing back.
-        let rolled_back = !standing && self.tick() >= confirmed.state().tick();
-        if !standing {
+        let undone = wrong.filter(|_| self.tick() + 1 >= next).map_or(0, |at| self.tick() + 1 - at);
+        if wrong.is_some() {
             *self = Self::new(confirmed);
         }
         self.foreseen.retain(|foreseen| foreseen.tick > confirmed.state().tick());
@@ -76,17 +98,13 @@ impl Prediction {
             if index + 1 == count {
                 self.before = self.after.clone();
             }
-            let own = self
-                .after
-                .advance(&guess)?
-                .effects
-                .into_iter()
-                .filter(|(cause, _)| *cause == Some(seat));
-            let (tick, commands) =
-                (self.tick(), self.after.roster().get(seat).map_or(0, |player| player.commands));
-            self.foreseen.extend(own.map(|(_, effect)| Foreseen { tick, commands, effect }));
+            for (cause, effect) in self.after.advance(&guess)?.effects {
+                let Some(seat) = cause.filter(|seat| is_shown(*seat)) else { continue };
+                let commands = self.after.roster().get(seat).map_or(0, |player| player.commands);
+                self.foreseen.push(Foreseen { tick: self.tick(), seat, commands, effect });
+            }
             self.guesses.push_back(guess);
         }
-        Ok(rolled_back)
+        Ok(undone)
     }
 }

@@ -3,6 +3,8 @@
 use tickwire_sim::dynamic::DynSimulation;
 use tickwire_sim::{Game, Player, Roster, Seat, Simulation, Tick};
 
+use crate::LocalSeats;
+
 /// A moment between two ticks. Drawing `before` moved `blend` of the way to `after` makes a game
 /// smooth at any frame rate.
 #[non_exhaustive]
@@ -56,8 +58,10 @@ pub struct Sight<'a, G: Game> {
     pub locked: bool,
     /// Whether the room's owner has paused the match.
     pub paused: bool,
-    /// The player's own seat, unless they are only watching.
+    /// The player's own seat, unless they are only watching. Of several, it is the first.
     pub seat: Option<Seat>,
+    /// The seat of each [local player](crate::Client::local).
+    pub seats: LocalSeats,
     /// The room's ticks a second, which need not be the game's usual rate.
     pub rate: u16,
 }
@@ -81,6 +85,7 @@ impl<'a, G: Game> Sight<'a, G> {
             locked,
             paused,
             seat,
+            seats: std::array::from_fn(|local| seat.filter(|_| local == 0)),
             rate: G::RATE,
         }
     }
@@ -100,6 +105,8 @@ pub struct DynSight<'a> {
     pub predicted: Between<'a, DynSimulation>,
     /// See [`Sight::seat`].
     pub seat: Option<Seat>,
+    /// See [`Sight::seats`].
+    pub seats: LocalSeats,
     /// See [`Sight::rate`].
     pub rate: u16,
 }
@@ -108,7 +115,7 @@ impl<'a> DynSight<'a> {
     /// A spectator's sight.
     pub fn new(before: &'a DynSimulation, after: &'a DynSimulation, blend: f32, rate: u16) -> Self {
         let confirmed = Between::of_dyn(before, after, blend);
-        Self { confirmed, predicted: confirmed, seat: None, rate }
+        Self { confirmed, predicted: confirmed, seat: None, seats: LocalSeats::default(), rate }
     }
 
     /// The players as of the confirmed tick, and the owner's orders.
@@ -118,11 +125,11 @@ impl<'a> DynSight<'a> {
 
     /// The same with its type, if it is a sight of `G`.
     pub fn typed<G: Game>(&self) -> Option<Sight<'a, G>> {
-        let Self { confirmed, predicted, seat, rate } = *self;
+        let Self { confirmed, predicted, seat, seats, rate } = *self;
         let sight =
             Sight::new(confirmed.before.typed()?, confirmed.after.typed()?, confirmed.blend, seat);
         let predicted =
             Between::new(predicted.before.typed()?, predicted.after.typed()?, predicted.blend);
-        Some(Sight { predicted, rate, ..sight })
+        Some(Sight { predicted, seats, rate, ..sight })
     }
 }

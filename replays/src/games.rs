@@ -104,7 +104,7 @@ impl Games {
     /// Tick 0 of the match that `header`, on line `number`, describes.
     pub(crate) fn start(&self, header: &Header, number: u64) -> Result<Run, Error> {
         let Entry { game, printer, .. } = self.find(header, number)?;
-        let created = game.create(&header.settings, header.seed);
+        let created = header.start(&**game);
         Ok(Run::new(created.map_err(|cause| Error::line(number, cause))?, *printer))
     }
 

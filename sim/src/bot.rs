@@ -23,6 +23,8 @@ pub struct Think<'a, G: Game> {
     rng: &'a mut Rng,
     lag: &'a Lag,
     commands: Vec<G::Command>,
+    /// The last command that was sent by `hold`.
+    held: Option<Plain>,
 }
 
 impl<'a, G: Game> Think<'a, G> {
@@ -34,7 +36,7 @@ impl<'a, G: Game> Think<'a, G> {
         seat: Seat,
         rng: &'a mut Rng,
     ) -> Vec<G::Command> {
-        Lag::default().think(bot, simulation, seat, rng)
+        Lag::default().think(bot, simulation, seat, rng).0
     }
 
     /// The bot's own seat.
@@ -75,6 +77,15 @@ impl<'a, G: Game> Think<'a, G> {
     pub fn send(&mut self, command: G::Command) {
         self.commands.push(command);
     }
+
+    /// Sends a command that says what the bot holds down, unless that is unchanged.
+    pub fn hold(&mut self, command: G::Command) {
+        let plain = Plain::encode(&command).ok();
+        if plain.is_none() || plain != self.held {
+            self.held = plain;
+            self.send(command);
+        }
+    }
 }
 
 /// Runs a bot whose commands cross a network, and keeps track of them for it.
@@ -85,6 +96,11 @@ pub struct Autopilot<B> {
 }
 
 impl<B> Autopilot<B> {
+    /// One for a bot that is not its type's default.
+    pub fn new(bot: B) -> Self {
+        Self { bot, lag: Lag::default() }
+    }
+
     /// Lets the bot think once for `seat`, and returns the commands to send.
     pub fn think<G: Game>(
         &mut self,
@@ -97,7 +113,8 @@ impl<B> Autopilot<B> {
     {
         let now = simulation.tick();
         self.lag.observe(simulation.roster().get(seat).map_or(0, |player| player.commands), now);
-        let commands = self.lag.think(&mut self.bot, simulation, seat, rng);
+        let (commands, held) = self.lag.think(&mut self.bot, simulation, seat, rng);
+        self.lag.held = held;
         let sent = commands.iter().filter_map(|command| Plain::encode(command).ok());
         self.lag.in_flight.extend(sent.map(|command| (now, command)));
         commands
@@ -112,6 +129,7 @@ struct Lag {
     ran: u64,
     /// How long the last two sendings took to show.
     latest_ticks: [Tick; 2],
+    held: Option<Plain>,
 }
 
 impl Lag {
@@ -119,6 +137,7 @@ impl Lag {
     fn observe(&mut self, ran: u64, now: Tick) {
         // A count that falls is that of a new seat, to which nothing is on its way.
         let Some(landed) = ran.checked_sub(std::mem::replace(&mut self.ran, ran)) else {
+            self.held = None;
             return self.in_flight.clear();
         };
         if let Some((sent_at, _)) = (0..landed).map_while(|_| self.in_flight.pop_front()).last() {
@@ -134,9 +153,10 @@ impl Lag {
         simulation: &Simulation<G>,
         seat: Seat,
         rng: &mut Rng,
-    ) -> Vec<G::Command> {
-        let mut think = Think { simulation, seat, rng, lag: self, commands: Vec::new() };
+    ) -> (Vec<G::Command>, Option<Plain>) {
+        let (commands, held) = (Vec::new(), self.held.clone());
+        let mut think = Think { simulation, seat, rng, lag: self, commands, held };
         bot.think(simulation.game(), &mut think);
-        think.commands
+        (think.commands, think.held)
     }
 }

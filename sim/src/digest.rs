@@ -95,6 +95,21 @@ digest! {
 }
 
 impl PlayerId {
+    /// How many players can share one connection.
+    pub const MAX_LOCAL: u8 = 8;
+
+    /// The id of local player number `local`, on the connection whose player 0 this is.
+    pub fn local(mut self, local: u8) -> Self {
+        self.0[15] ^= local % Self::MAX_LOCAL;
+        self
+    }
+
+    /// The number of `other` among this player's local players, if the two share a connection.
+    pub fn local_number(self, other: Self) -> Option<u8> {
+        let local = self.0[15] ^ other.0[15];
+        (self.local(local) == other).then_some(local)
+    }
+
     /// Its bytes, as they stand in a state.
     pub fn to_bytes(self) -> [u8; 16] {
         self.0

@@ -81,6 +81,14 @@ pub enum Event<C> {
         /// Whether it is now paused.
         paused: bool,
     },
+    /// Follows the `Join` of a player who brings a value. `step` does not get this event, and reads
+    /// [`Player::data`](crate::Player::data) instead.
+    Data {
+        /// Who has just joined.
+        seat: Seat,
+        /// What they bring.
+        data: Plain,
+    },
 }
 
 impl<C> Event<C> {
@@ -93,7 +101,8 @@ impl<C> Event<C> {
             | Self::Leave { seat, .. }
             | Self::Do { seat, .. }
             | Self::Lock { seat, .. }
-            | Self::Pause { seat, .. } => *seat,
+            | Self::Pause { seat, .. }
+            | Self::Data { seat, .. } => *seat,
         }
     }
 }
@@ -133,4 +142,11 @@ pub struct TickEvents {
     pub events: Vec<Event<Plain>>,
     /// Whether every client reloads its state from its own snapshot after this tick.
     pub sync: bool,
+}
+
+impl TickEvents {
+    /// How many of the events are for a game to see.
+    pub(crate) fn offered(&self) -> usize {
+        self.events.iter().filter(|event| !matches!(event, Event::Data { .. })).count()
+    }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Event, Seat, Tick};
+use crate::{Event, Player, Seat, Tick};
 
 /// The whole state of a match, and the rules that advance it.
 ///
@@ -56,6 +56,14 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// Ticks by which commands are held back, unless a player says otherwise. Each is one tick
     /// less to predict, and so to correct.
     const INPUT_DELAY: u8 = 0;
+    /// How late a command can arrive, up to 100 ms, and still run in the tick in which it was made.
+    ///
+    /// Above 0 the relay also passes each command on ahead of its tick, so that rivals are
+    /// predicted too. That suits a fighting game. It costs bandwidth, and more steps in a rollback.
+    const SLACK_MS: u8 = 0;
+    /// How many of the latest confirmed states a view can look back on, as for a kill cam. Above 0
+    /// the state is cloned in every tick.
+    const HISTORY_TICKS: u16 = 0;
     /// Whether the longest seated player owns the room, and can give [`Order`](crate::Order)s.
     /// That suits a game with matches. In an endless one it would only be a way to spoil play.
     const HAS_OWNER: bool = false;
@@ -92,19 +100,28 @@ pub struct Step<'a, G: Game> {
     events: &'a [Event<G::Command>],
     assets: &'a G::Assets,
     effects: &'a mut Vec<G::Effect>,
+    players: &'a [Player],
+    rate: u16,
     /// Which of the effects are a player's own doing.
     pub(crate) causes: Vec<(usize, Seat)>,
 }
 
 impl<'a, G: Game> Step<'a, G> {
-    /// Makes a step by hand, to test a game's rules without the engine.
+    /// Makes a step by hand, to test a game's rules without the engine. It has no players, and the
+    /// game's usual rate.
     pub fn new(
         tick: Tick,
         events: &'a [Event<G::Command>],
         assets: &'a G::Assets,
         effects: &'a mut Vec<G::Effect>,
     ) -> Self {
-        Self { tick, events, assets, effects, causes: Vec::new() }
+        Self { tick, events, assets, effects, players: &[], rate: G::RATE, causes: Vec::new() }
+    }
+
+    /// The same step in a room with these players and this rate.
+    #[must_use]
+    pub fn in_room(self, players: &'a [Player], rate: u16) -> Self {
+        Self { players, rate, ..self }
     }
 
     /// The tick that this step produces. The first is 1.
@@ -119,6 +136,26 @@ impl<'a, G: Game> Step<'a, G> {
         self.events
     }
 
+    /// Who is seated once this tick's events have happened, longest seated first.
+    pub fn players(&self) -> &'a [Player] {
+        self.players
+    }
+
+    /// Which of those is in `seat`.
+    pub fn player(&self, seat: Seat) -> Option<&'a Player> {
+        self.players.iter().find(|player| player.seat == seat)
+    }
+
+    /// The seat of the room's owner, in a game that [has one](Game::HAS_OWNER).
+    pub fn owner(&self) -> Option<Seat> {
+        self.players.first().filter(|_| G::HAS_OWNER).map(|player| player.seat)
+    }
+
+    /// The ticks a second that the room was started with, which need not be [`Game::RATE`].
+    pub fn rate(&self) -> u16 {
+        self.rate
+    }
+
     /// The assets that [`Game::new`] made.
     pub fn assets(&self) -> &'a G::Assets {
         self.assets
@@ -130,10 +167,12 @@ impl<'a, G: Game> Step<'a, G> {
     }
 
     /// Hands the view an effect of a player's own doing, such as their shot. That player gets it as
-    /// soon as it is predicted, and everybody else when it is confirmed.
+    /// soon as it is predicted, and everybody else when it is confirmed. With
+    /// [slack](Game::SLACK_MS) every player predicts it.
     ///
     /// It is not repeated when a correction moves it to another tick or changes its fields, as
-    /// long as it stays the same variant of an enum. If the guess was wrong, it has shown in vain.
+    /// long as it stays the same variant of an enum. If the guess was wrong, the view is later told
+    /// that the effect is retracted.
     pub fn emit_for(&mut self, seat: Seat, effect: G::Effect) {
         self.causes.push((self.effects.len(), seat));
         self.emit(effect);

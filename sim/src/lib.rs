@@ -12,6 +12,7 @@
 )]
 
 mod bot;
+mod buttons;
 mod decoder;
 mod digest;
 pub mod dynamic;
@@ -27,6 +28,7 @@ mod simulation;
 mod snapshot;
 
 pub use bot::{Autopilot, Bot, Think};
+pub use buttons::{Buttons, Inputs};
 pub use digest::{PlayerId, StateHash};
 pub use event::{Event, LeaveReason, Order, Seat, Tick, TickEvents};
 pub use game::{Game, Invalid, Step};

@@ -20,6 +20,14 @@ impl Name {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// The name of a further local player: the second of "ada" is "ada 2".
+    #[must_use]
+    pub fn for_local(&self, local: u8) -> Self {
+        let stem: String = self.as_str().chars().take(Self::MAX_CHARS - 2).collect();
+        let numbered = format!("{stem} {}", u16::from(local) + 1).parse().ok();
+        numbered.filter(|_| local > 0).unwrap_or_else(|| self.clone())
+    }
 }
 
 // Listed by number, so that what a snapshot may hold never depends on Unicode's version.

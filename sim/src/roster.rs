@@ -1,8 +1,8 @@
 //! Who sits where. It follows from the events alone, so the relay can keep it without the game.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Event, Invalid, Name, PlayerId, Seat};
+use crate::{Event, Invalid, Name, Plain, PlayerId, Seat};
 
 /// A seated player.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,12 +18,25 @@ pub struct Player {
     pub away: bool,
     /// How many of their commands have run since they joined.
     pub commands: u64,
+    /// The value that they have brought to their `Join`, such as a team or a deck.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "some")]
+    pub data: Option<Plain>,
+}
+
+/// Reads nil as a value, where serde would take it for an absent one.
+fn some<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Plain>, D::Error> {
+    Plain::deserialize(from).map(Some)
 }
 
 impl Player {
     /// A player who has just joined.
     pub fn new(seat: Seat, name: Name, id: PlayerId) -> Self {
-        Self { seat, name, id, away: false, commands: 0 }
+        Self { seat, name, id, away: false, commands: 0, data: None }
+    }
+
+    /// Their [`data`](Self::data), if it is a `T`. As with a command, any value can arrive.
+    pub fn data_as<T: DeserializeOwned>(&self) -> Option<T> {
+        self.data.as_ref()?.decode().ok()
     }
 }
 
@@ -78,7 +91,9 @@ impl Roster {
         events: &'a [Event<C>],
         seats: u8,
     ) -> impl Iterator<Item = &'a Event<C>> {
-        events.iter().filter(move |event| event.seat().0 < seats && self.apply(event))
+        let applied =
+            events.iter().filter(move |event| event.seat().0 < seats && self.apply(event));
+        applied.filter(|event| !matches!(event, Event::Data { .. }))
     }
 
     /// Fails if a player has a seat that `game` lacks.
@@ -103,6 +118,9 @@ impl Roster {
             (Event::Leave { .. }, Some(index)) => drop(self.players.remove(index)),
             (Event::Lock { locked, .. }, Some(_)) => self.locked = *locked,
             (Event::Pause { paused, .. }, Some(_)) => self.paused = *paused,
+            (Event::Data { data, .. }, Some(index)) => {
+                self.players[index].data = Some(data.clone())
+            }
         }
         true
     }

@@ -11,13 +11,14 @@ pub struct Simulation<G: Game> {
     assets: Arc<G::Assets>,
     tick: Tick,
     roster: Roster,
+    pub(crate) rate: u16,
     decoder: Decoder<G>,
 }
 
 impl<G: Game> Clone for Simulation<G> {
     fn clone(&self) -> Self {
         let (game, assets, roster) = (self.game.clone(), self.assets.clone(), self.roster.clone());
-        Self { game, assets, tick: self.tick, roster, decoder: Decoder::default() }
+        Self { game, assets, tick: self.tick, roster, rate: self.rate, decoder: Decoder::default() }
     }
 }
 
@@ -48,7 +49,13 @@ impl<G: Game> Simulation<G> {
     pub fn new(settings: &Plain, seed: u64) -> Result<Self, Invalid> {
         let (game, assets) = G::new(&settings::decode::<G>(settings)?, seed)?;
         let (roster, decoder) = Default::default();
-        Ok(Self { game, assets: Arc::new(assets), tick: 0, roster, decoder })
+        Ok(Self { game, assets: Arc::new(assets), tick: 0, roster, rate: G::RATE, decoder })
+    }
+
+    /// The same in a room whose rate is not the game's usual one.
+    #[must_use]
+    pub fn at_rate(self, rate: u16) -> Self {
+        Self { rate, ..self }
     }
 
     /// Jumps to a saved state of the same match. On an error nothing changes.
@@ -71,7 +78,8 @@ impl<G: Game> Simulation<G> {
         self.roster.admit(&tick.events, G::SEATS).for_each(|event| self.decoder.push(event));
         self.tick += 1;
         let (events, mut effects) = (self.decoder.events(), Vec::new());
-        let mut step = Step::<G>::new(self.tick, events, &self.assets, &mut effects);
+        let mut step = Step::<G>::new(self.tick, events, &self.assets, &mut effects)
+            .in_room(self.roster.players(), self.rate);
         self.game.step(&mut step);
         let causes = step.causes;
 
@@ -80,7 +88,7 @@ impl<G: Game> Simulation<G> {
         if let Some(state) = &synced {
             self.game = state.load::<G>(&self.assets)?;
         }
-        Ok(Stepped { effects, causes, synced, skipped: tick.events.len() - events.len() })
+        Ok(Stepped { effects, causes, synced, skipped: tick.offered() - events.len() })
     }
 
     /// Serializes the state.

@@ -6,6 +6,8 @@ use cosmic_text::CacheKey;
 use etagere::{BucketedAtlasAllocator, size2};
 use tickwire_ui::{Point, Rect};
 
+use crate::fonts::Face;
+
 /// Every graphics card takes this, and it holds some thousands of glyphs.
 pub const SIDE: usize = 2048;
 const GLOW_SIDE: usize = 128;
@@ -16,7 +18,7 @@ const MAX_SPRITES: usize = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SpriteKey {
-    Glyph(CacheKey),
+    Glyph(Face, CacheKey),
     Glow,
 }
 

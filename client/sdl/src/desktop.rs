@@ -8,18 +8,22 @@ use std::{
 use sdl2::{
     Sdl, VideoSubsystem,
     event::{Event, WindowEvent},
+    pixels::PixelFormatEnum,
     render::WindowCanvas,
+    surface::Surface,
     video::{FullscreenType, Window},
 };
-use tickwire_ui::{Scene, Screen};
+use tickwire_ui::{Image, Screen};
 
+use crate::frames::{self, Drawn, UNSEEN_FRAME, Wanted};
+use crate::poll::{Polled, poll};
 use crate::{Error, events, gamepads::Gamepads, output::Output, speakers::Speakers, typing};
 
 const NATURAL_SIZE: (f32, f32) = (1280.0, 800.0);
 /// The least in which the shell and a game both stay legible.
 const MIN_SIZE: (u32, u32) = (360, 320);
-/// A hidden window draws nothing, but its client must go on reading ticks.
-const HIDDEN_FRAME: Duration = Duration::from_millis(33);
+/// That of a main thread on Linux, which a game may have been written for.
+const STACK_BYTES: usize = 8 << 20;
 /// Frames may come this much sooner than the display's rate, so that vsync sets the pace if it can.
 const FRAME_SLACK: f64 = 0.95;
 const USUAL_REFRESH_HZ: i32 = 60;
@@ -40,6 +44,8 @@ const HINTS: [(&str, &str); 6] = [
 ///
 /// It leaves signals alone: to end on Ctrl-C, catch that and have [`Screen::wants_quit`] say so.
 pub struct Desktop {
+    /// The icon of its windows.
+    pub icon: Image,
     sdl: Sdl,
     video: VideoSubsystem,
 }
@@ -70,64 +76,94 @@ impl Desktop {
             // Or the software renderer's frames take a slow detour through software OpenGL.
             sdl2::hint::set("SDL_FRAMEBUFFER_ACCELERATION", "0");
         }
-        Ok(Self { sdl, video })
+        Ok(Self { icon: Image::default(), sdl, video })
     }
 
     /// Shows `screen` in a window until it wants to quit or the window is closed. Its
     /// sounds play if there is an audio device.
     pub fn run(&self, screen: &mut dyn Screen) -> Result<(), Error> {
-        let mut canvas = self.canvas(&title(screen))?;
+        let mut last_frame = Instant::now();
+        self.serve(&mut |wanted| frames::draw(screen, wanted, &mut last_frame))
+    }
+
+    /// The same for a screen that must never stand still. `program` runs on a thread of its own, and
+    /// the window opens once it shows a screen.
+    pub fn host<T: Send>(
+        &self,
+        program: impl FnOnce(frames::Window) -> T + Send,
+    ) -> Result<T, Error> {
+        thread::scope(|scope| {
+            let (window, mut ask) = frames::Window::new();
+            let builder = thread::Builder::new().name("game".into()).stack_size(STACK_BYTES);
+            let game = builder
+                .spawn_scoped(scope, || program(window))
+                .map_err(Error::during("start a thread"))?;
+            let served = self.serve(&mut ask);
+            drop(ask);
+            let result = game.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            served.map(|()| result)
+        })
+    }
+
+    fn serve(&self, draw: &mut dyn FnMut(Wanted) -> Option<Drawn>) -> Result<(), Error> {
+        let Some(mut drawn) = draw(Wanted { size: self.first_size().into(), ..Wanted::default() })
+        else {
+            return Ok(());
+        };
+        let mut canvas = self.canvas(&drawn.title)?;
         let textures = canvas.texture_creator();
         let mut output = Output::new(&textures);
         let mut pump = self.sdl.event_pump().map_err(Error::during("read input"))?;
-        let mut gamepads = Gamepads::new(&self.sdl);
-        let mut speakers = Speakers::open(&self.sdl);
-        let mut fullscreen = false;
-        let (mut hidden, mut last_frame) = (false, Instant::now());
+        let (mut gamepads, mut speakers) = (Gamepads::new(&self.sdl), Speakers::open(&self.sdl));
+        let (mut fullscreen, mut hidden, mut began) = (false, false, Instant::now());
+        loop {
+            speakers.iter_mut().for_each(|speakers| speakers.play(&drawn.scene));
+            self.dress(canvas.window_mut(), &drawn, &mut fullscreen)?;
+            let (mut wanted, painting) = (Wanted::default(), Instant::now());
+            if !hidden {
+                output.draw(&mut canvas, &drawn.scene)?;
+                wanted.paint_time = painting.elapsed();
+                canvas.present();
+            }
+            let period = if hidden { UNSEEN_FRAME } else { self.frame_period(canvas.window()) };
+            thread::sleep(period.saturating_sub(began.elapsed()));
 
-        while !screen.wants_quit() {
-            let now = Instant::now();
-            for event in pump.poll_iter() {
+            began = Instant::now();
+            while let Some(polled) = poll(&mut pump) {
+                wanted.inputs.extend(gamepads.inputs(&polled));
+                let Polled::Other(event) = polled else { continue };
                 match event {
                     Event::Quit { .. } => return Ok(()),
                     Event::RenderDeviceReset { .. } => output.reset(),
                     Event::Window { win_event, .. } => hidden = hides(win_event).unwrap_or(hidden),
                     _ => {}
                 }
-                let input = events::input(&event, canvas.window().size().into());
-                for input in input.into_iter().chain(gamepads.inputs(&event)) {
-                    screen.input(input);
-                }
-                if screen.wants_text() {
-                    typing::inputs(&self.video, &event)
-                        .into_iter()
-                        .for_each(|text| screen.input(text));
+                wanted.inputs.extend(events::inputs(&event, canvas.window().size().into()));
+                if drawn.wants_text {
+                    wanted.inputs.extend(typing::inputs(&self.video, &event));
                 }
             }
+            (wanted.size, wanted.keyboard) = (canvas.window().size().into(), events::keyboard());
+            let Some(next) = draw(wanted) else { return Ok(()) };
+            drawn = next;
+        }
+    }
 
-            let mut scene = Scene::new(canvas.window().size());
-            screen.draw(&mut scene, now - last_frame);
-            last_frame = now;
-            if let Some(speakers) = &mut speakers {
-                speakers.play(scene.sounds());
-            }
-            typing::allow(&self.video, screen.wants_text());
-            if fullscreen != screen.wants_fullscreen() {
-                fullscreen = !fullscreen;
-                let mode = if fullscreen { FullscreenType::Desktop } else { FullscreenType::Off };
-                // Where the desktop refuses, the game is as playable in its window.
-                let _ = canvas.window_mut().set_fullscreen(mode);
-            }
-            let title = title(screen);
-            if title != canvas.window().title() {
-                canvas.window_mut().set_title(&title).map_err(Error::during("set the title"))?;
-            }
-            if !hidden {
-                output.draw(&mut canvas, &scene)?;
-                canvas.present();
-            }
-            let period = if hidden { HIDDEN_FRAME } else { self.frame_period(canvas.window()) };
-            thread::sleep(period.saturating_sub(now.elapsed()));
+    /// Makes the window as the screen wants it.
+    fn dress(
+        &self,
+        window: &mut Window,
+        drawn: &Drawn,
+        fullscreen: &mut bool,
+    ) -> Result<(), Error> {
+        typing::allow(&self.video, drawn.wants_text);
+        if std::mem::replace(fullscreen, drawn.wants_fullscreen) != *fullscreen {
+            let mode = if *fullscreen { FullscreenType::Desktop } else { FullscreenType::Off };
+            // Where the desktop refuses, the game is as playable in its window.
+            let _ = window.set_fullscreen(mode);
+        }
+        if drawn.title != window.title() {
+            window.set_title(&drawn.title).map_err(Error::during("set the title"))?;
         }
         Ok(())
     }
@@ -140,7 +176,12 @@ impl Desktop {
         window
             .set_minimum_size(MIN_SIZE.0, MIN_SIZE.1)
             .map_err(Error::during("size the window"))?;
-        typing::allow(&self.video, false);
+        if let Some(icon) = self.icon.media {
+            let (mut bytes, (width, height)) = (icon.pixels.as_flattened().to_vec(), icon.size);
+            let icon =
+                Surface::from_data(&mut bytes, width, height, width * 4, PixelFormatEnum::RGBA32);
+            window.set_icon(icon.map_err(Error::during("set the icon"))?);
+        }
         window.into_canvas().present_vsync().build().map_err(Error::during("start a renderer"))
     }
 
@@ -160,10 +201,6 @@ impl Desktop {
         let known = mode.ok().map(|mode| mode.refresh_rate).filter(|&hz| hz > 0);
         Duration::from_secs_f64(FRAME_SLACK / f64::from(known.unwrap_or(USUAL_REFRESH_HZ)))
     }
-}
-
-fn title(screen: &dyn Screen) -> String {
-    screen.title().replace(char::is_control, " ")
 }
 
 /// Whether the window is out of sight after this event, if the event tells.

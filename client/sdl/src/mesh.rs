@@ -1,7 +1,7 @@
 //! Triangles, in the pixels of the output.
 
 use sdl2::{pixels::Color, rect::FPoint, render::Vertex};
-use tickwire_ui::{Colour, Point};
+use tickwire_ui::{Colour, Media, Point};
 
 /// How far a straight edge may stray from the arc that it stands for.
 const ARC_ERROR_PX: f32 = 0.1;
@@ -16,20 +16,31 @@ pub struct Mesh {
     pub batches: Vec<Batch>,
 }
 
+/// What the colours of a batch are multiplied by.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Fill {
+    #[default]
+    Plain,
+    Atlas,
+    Image {
+        media: &'static Media,
+        is_nearest: bool,
+    },
+}
+
 /// Triangles that one call can draw.
 #[derive(Default)]
 pub struct Batch {
-    /// Whether the colours are multiplied by the atlas.
-    pub textured: bool,
+    pub fill: Fill,
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
 }
 
 impl Mesh {
     /// The batch that the next triangles go in.
-    pub fn batch(&mut self, textured: bool) -> &mut Batch {
-        if self.batches.last().is_none_or(|batch| batch.textured != textured) {
-            self.batches.push(Batch { textured, ..Batch::default() });
+    pub fn batch(&mut self, fill: Fill) -> &mut Batch {
+        if self.batches.last().is_none_or(|batch| batch.fill != fill) {
+            self.batches.push(Batch { fill, ..Batch::default() });
         }
         self.batches.last_mut().expect("there is a batch by now")
     }
@@ -44,12 +55,20 @@ impl Batch {
         self.textured_vertex(at, colour, Point::ZERO);
     }
 
-    pub fn textured_vertex(&mut self, at: Point, colour: Colour, texture: Point) {
+    fn textured_vertex(&mut self, at: Point, colour: Colour, texture: Point) {
         self.vertices.push(Vertex {
             position: FPoint::new(at.x, at.y),
             color: Color::RGBA(colour.r, colour.g, colour.b, colour.a),
             tex_coord: FPoint::new(texture.x, texture.y),
         });
+    }
+
+    pub fn textured_quad(&mut self, corners: [Point; 4], colour: Colour, texture: [Point; 4]) {
+        let first = self.next_index();
+        for (corner, place) in corners.into_iter().zip(texture) {
+            self.textured_vertex(corner, colour, place);
+        }
+        self.quad([first, first + 1, first + 2, first + 3]);
     }
 
     pub fn quad(&mut self, [a, b, c, d]: [u32; 4]) {

@@ -1,26 +1,41 @@
 //! Puts scenes in a window.
 
+use std::collections::{HashMap, hash_map::Entry};
+
 use sdl2::{
     pixels::PixelFormatEnum,
     rect::Rect,
-    render::{BlendMode, Texture, TextureCreator, WindowCanvas},
+    render::{BlendMode, ScaleMode, Texture, TextureCreator, WindowCanvas},
     video::WindowContext,
 };
-use tickwire_ui::Scene;
+use tickwire_ui::{Media, Scene};
 
-use crate::{Error, atlas, mesh::Mesh, painter::Painter, raster};
+use crate::{
+    Error, atlas,
+    mesh::{Fill, Mesh},
+    painter::Painter,
+    raster,
+};
 
 pub struct Output<'a> {
     textures: &'a TextureCreator<WindowContext>,
     painter: Painter,
     /// The atlas for a graphics card; the whole frame for the software renderer.
     texture: Option<Texture<'a>>,
+    /// By their id, and whether they are scaled as pixel art.
+    images: HashMap<(usize, bool), Texture<'a>>,
     frame: Vec<[u8; 4]>,
 }
 
 impl<'a> Output<'a> {
     pub fn new(textures: &'a TextureCreator<WindowContext>) -> Self {
-        Self { textures, painter: Painter::new(), texture: None, frame: Vec::new() }
+        Self {
+            textures,
+            painter: Painter::new(),
+            texture: None,
+            images: HashMap::new(),
+            frame: Vec::new(),
+        }
     }
 
     /// Draws a scene over the whole window, ready to be presented.
@@ -40,6 +55,7 @@ impl<'a> Output<'a> {
     /// Starts afresh after the graphics card has lost its textures.
     pub fn reset(&mut self) {
         self.texture = None;
+        self.images.clear();
         self.painter.atlas.clear();
     }
 
@@ -57,7 +73,16 @@ impl<'a> Output<'a> {
         canvas.clear();
         canvas.set_blend_mode(BlendMode::Blend);
         for batch in mesh.batches.iter().filter(|batch| !batch.triangles.is_empty()) {
-            let texture = batch.textured.then_some(&*texture);
+            let texture = match batch.fill {
+                Fill::Plain => None,
+                Fill::Atlas => Some(&*texture),
+                Fill::Image { media, is_nearest } => {
+                    Some(match self.images.entry((media.id, is_nearest)) {
+                        Entry::Occupied(known) => &*known.into_mut(),
+                        Entry::Vacant(new) => new.insert(upload(self.textures, media, is_nearest)?),
+                    })
+                }
+            };
             canvas.render_geometry(&batch.vertices, texture, batch.triangles.as_slice())?;
         }
         Ok(())
@@ -77,6 +102,21 @@ impl<'a> Output<'a> {
         updated.map_err(|error| error.to_string())?;
         canvas.copy(texture, None, None)
     }
+}
+
+fn upload<'a>(
+    textures: &'a TextureCreator<WindowContext>,
+    image: &Media,
+    is_nearest: bool,
+) -> Result<Texture<'a>, String> {
+    let (width, height) = image.size;
+    let made = textures.create_texture_static(PixelFormatEnum::RGBA32, width, height);
+    let mut texture = made.map_err(|why| format!("{}: {why}", image.name()))?;
+    let updated = texture.update(None, image.pixels.as_flattened(), width as usize * 4);
+    updated.map_err(|why| format!("{}: {why}", image.name()))?;
+    texture.set_blend_mode(BlendMode::Blend);
+    texture.set_scale_mode(if is_nearest { ScaleMode::Nearest } else { ScaleMode::Linear });
+    Ok(texture)
 }
 
 /// The texture in `slot`, made anew unless it has this size.

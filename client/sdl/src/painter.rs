@@ -1,13 +1,13 @@
 //! Turns a scene into a mesh.
 
 use cosmic_text::CacheKey;
-use tickwire_ui::{Align, Colour, Item, Point, Rect, Scene, Shape, Text, Transform};
+use tickwire_ui::{Align, Colour, Image, Item, Point, Rect, Scene, Shape, Text, Transform};
 
 use crate::{
     atlas::{self, Atlas, Bitmap, Sprite, SpriteKey},
-    fonts::{CAP_HEIGHT, Fonts, SHAPED_SIZE},
+    fonts::{Fonts, SHAPED_SIZE},
     lines,
-    mesh::Mesh,
+    mesh::{Fill, Mesh},
     shapes::{self, Rounded},
 };
 
@@ -17,6 +17,8 @@ const MAX_GLYPH_PX: f32 = 192.0;
 const MAX_REACH_PX: f32 = 16_000_000.0;
 /// Points that are closer than this give an edge no direction.
 const MIN_EDGE_PX: f32 = 0.02;
+/// In texels. It makes up for rounding.
+const MIN_MARGIN: f32 = 1.0 / 1024.0;
 
 pub struct Painter {
     pub atlas: Atlas,
@@ -68,14 +70,22 @@ impl Painter {
         };
         match *shape {
             Shape::Fill { rect, radius } if shows(rect) => {
-                Rounded::new(rect, radius, to_pixels).fill(self.mesh.batch(false), colour, colour);
+                Rounded::new(rect, radius, to_pixels).fill(
+                    self.mesh.batch(Fill::Plain),
+                    colour,
+                    colour,
+                );
             }
             Shape::Gradient { rect, bottom } if shows(rect) => {
-                Rounded::new(rect, 0.0, to_pixels).fill(self.mesh.batch(false), colour, bottom);
+                Rounded::new(rect, 0.0, to_pixels).fill(
+                    self.mesh.batch(Fill::Plain),
+                    colour,
+                    bottom,
+                );
             }
             Shape::Outline { rect, radius, width } if shows(rect) && width > 0.0 => {
                 let rounded = Rounded::new(rect, radius, to_pixels);
-                rounded.outline(self.mesh.batch(false), width * scale, colour);
+                rounded.outline(self.mesh.batch(Fill::Plain), width * scale, colour);
             }
             Shape::Glow { centre, radius } if radius > 0.0 => {
                 if let Some(glow) = self.atlas.sprite(SpriteKey::Glow, || Some(Bitmap::glow())) {
@@ -86,18 +96,39 @@ impl Painter {
             Shape::Polygon(ref corners) => {
                 let corners = path(corners, to_pixels);
                 if self.shows(&corners, 0.0) {
-                    shapes::polygon(self.mesh.batch(false), &corners, colour);
+                    shapes::polygon(self.mesh.batch(Fill::Plain), &corners, colour);
                 }
             }
             Shape::Line { ref points, width } if width > 0.0 => {
                 let points = path(points, to_pixels);
                 if self.shows(&points, width * scale / 2.0) {
-                    lines::line(self.mesh.batch(false), &points, width * scale, colour);
+                    lines::line(self.mesh.batch(Fill::Plain), &points, width * scale, colour);
                 }
             }
             Shape::Text(ref text) if colour.a > 0 => self.text(text, to_pixels, colour),
+            Shape::Image { image, rect } if colour.a > 0 => {
+                self.image(image, rect, to_pixels, colour)
+            }
             _ => {}
         }
+    }
+
+    fn image(&mut self, image: Image, rect: Rect, to_pixels: Transform, tint: Colour) {
+        let corners = corners_of(rect).map(|corner| to_pixels.apply(corner));
+        let Image { part, is_flipped, is_nearest, .. } = image;
+        let has_area = [rect, part].iter().all(|it| it.width > 0.0 && it.height > 0.0);
+        let Some(media) = image.media.filter(|_| has_area && self.shows(&corners, 0.0)) else {
+            return;
+        };
+        // The outermost pixels must not reach into the next cell of a sheet.
+        let is_unscaled = (rect.width * to_pixels.scale() - part.width).abs() < 0.5;
+        let margin = if is_nearest || is_unscaled { MIN_MARGIN } else { 0.5 };
+        let mut places = corners_of(part.inset(margin))
+            .map(|at| Point::new(at.x / media.size.0 as f32, at.y / media.size.1 as f32));
+        if is_flipped {
+            places = [1, 0, 3, 2].map(|corner| places[corner]);
+        }
+        self.mesh.batch(Fill::Image { media, is_nearest }).textured_quad(corners, tint, places);
     }
 
     /// Whether what lies within `reach` of these points is sound and may be in sight.
@@ -122,8 +153,8 @@ impl Painter {
             Align::Centre => 0.5,
             Align::Right => 1.0,
         };
-        let start =
-            text.at + Point::new(-share * run.width / SHAPED_SIZE, CAP_HEIGHT / 2.0) * text.size;
+        let start = text.at
+            + Point::new(-share * run.width / SHAPED_SIZE, run.cap_height / 2.0) * text.size;
         let (mut start, angle) = (to_pixels.apply(start), to_pixels.angle());
         if !self.shows(&[start], size_px * (run.width / SHAPED_SIZE + 1.0)) {
             return;
@@ -144,8 +175,9 @@ impl Painter {
             let key = CacheKey { font_size_bits, ..physical.cache_key };
             let placed = placed.moved((physical.x, physical.y));
             if self.shows(&[placed.apply(Point::ZERO)], 4.0 * size_px)
-                && let Some(sprite) =
-                    self.atlas.sprite(SpriteKey::Glyph(key), || self.fonts.bitmap(key))
+                && let Some(sprite) = self
+                    .atlas
+                    .sprite(SpriteKey::Glyph(run.face, key), || self.fonts.bitmap(run.face, key))
             {
                 self.sprite(sprite, placed, colour);
             }
@@ -161,12 +193,8 @@ impl Painter {
         if !self.shows(&corners, 0.0) {
             return;
         }
-        let batch = self.mesh.batch(true);
-        let first = batch.next_index();
-        for (corner, texel) in corners.into_iter().zip(texels) {
-            batch.textured_vertex(corner, colour, (Point::new(x, y) + texel) / atlas::SIDE as f32);
-        }
-        batch.quad([first, first + 1, first + 2, first + 3]);
+        let places = texels.map(|texel| (Point::new(x, y) + texel) / atlas::SIDE as f32);
+        self.mesh.batch(Fill::Atlas).textured_quad(corners, colour, places);
     }
 }
 
@@ -177,6 +205,12 @@ fn hides_all(item: &Item, window: Rect) -> bool {
     let to = item.transform.apply((rect.right(), rect.bottom()));
     let covers = from.x <= 0.0 && from.y <= 0.0 && to.x >= window.width && to.y >= window.height;
     covers && item.colour.a == 255 && item.transform.angle() == 0.0
+}
+
+/// Clockwise from the top left.
+fn corners_of(rect: Rect) -> [Point; 4] {
+    let (right, bottom) = (rect.right(), rect.bottom());
+    [(rect.x, rect.y), (right, rect.y), (right, bottom), (rect.x, bottom)].map(Point::from)
 }
 
 fn path(points: &[Point], to_pixels: Transform) -> Vec<Point> {

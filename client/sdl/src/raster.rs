@@ -6,7 +6,9 @@ use std::{array::from_fn, ops::Range};
 
 use sdl2::render::Vertex;
 
-use crate::{atlas, mesh::Mesh, spans};
+use crate::atlas::SIDE;
+use crate::mesh::{Fill, Mesh};
+use crate::spans::{self, Texels};
 
 /// An edge's x has this many bits of fraction, so that stepping down a display adds no error.
 const EDGE_BITS: u32 = 32;
@@ -46,7 +48,18 @@ pub fn draw(
         let mut canvas = Canvas { pixels, width, rows: top..height.min(top + band_rows) };
         for (batch, corners) in band {
             let corners = corners.map(|index| &batch.vertices[index as usize]);
-            canvas.triangle(corners, batch.textured.then_some(atlas));
+            canvas.triangle(corners, texels_of(batch.fill, atlas));
+        }
+    }
+}
+
+fn texels_of(fill: Fill, atlas: &[[u8; 4]]) -> Option<Texels<'_>> {
+    match fill {
+        Fill::Plain => None,
+        Fill::Atlas => Some(Texels { pixels: atlas, width: SIDE, height: SIDE, is_nearest: false }),
+        Fill::Image { media, is_nearest } => {
+            let (width, height) = (media.size.0 as usize, media.size.1 as usize);
+            Some(Texels { pixels: &media.pixels, width, height, is_nearest })
         }
     }
 }
@@ -61,17 +74,17 @@ struct Canvas<'a> {
 impl Canvas<'_> {
     /// Takes the cheapest way to shade it. Nearly every triangle has one colour, or is an edge that
     /// only fades.
-    fn triangle(&mut self, corners: [&Vertex; 3], atlas: Option<&[[u8; 4]]>) {
+    fn triangle(&mut self, corners: [&Vertex; 3], texels: Option<Texels>) {
         let Some(shape) = Triangle::new(corners, &self.rows) else { return };
         let colours = shape.corners.map(|corner| <[u8; 4]>::from(corner.color.rgba()));
         let channel = |index: usize| shape.plane(colours.map(|colour| colour[index].into()));
         let [colour, second, third] = colours;
-        if let Some(atlas) = atlas {
+        if let Some(texels) = texels {
             let places = shape.corners.map(|corner| corner.tex_coord);
-            let planes = [places.map(|at| at.x()), places.map(|at| at.y())]
-                .map(|values| shape.plane(values.map(|value| value * atlas::SIDE as f32)));
+            let across = shape.plane(places.map(|at| at.x() * texels.width as f32));
+            let planes = [across, shape.plane(places.map(|at| at.y() * texels.height as f32))];
             self.scan(&shape, |span, x, y| {
-                spans::sprite(span, colour, planes.map(|plane| plane.ramp(x, y)), atlas);
+                spans::sprite(span, colour, planes.map(|plane| plane.ramp(x, y)), texels);
             });
         } else if colour == second && colour == third {
             match colour[3] {

@@ -1,7 +1,5 @@
 //! Paints a run of pixels in one row.
 
-use crate::atlas;
-
 /// Pixels are mixed as one number, with 16 bits for each channel. This has the low 8 of each.
 const LANES: u64 = 0x00ff_00ff_00ff_00ff;
 const HALVES: u64 = 0x0080_0080_0080_0080;
@@ -53,37 +51,52 @@ pub fn gradient(pixels: &mut [[u8; 4]], mut channels: [Ramp; 4]) {
     }
 }
 
-/// A stretch of the atlas, multiplied by one colour.
-pub fn sprite(pixels: &mut [[u8; 4]], colour: [u8; 4], place: [Ramp; 2], atlas: &[[u8; 4]]) {
+/// A picture to take colours from.
+#[derive(Clone, Copy)]
+pub struct Texels<'a> {
+    pub pixels: &'a [[u8; 4]],
+    pub width: usize,
+    pub height: usize,
+    pub is_nearest: bool,
+}
+
+/// A stretch of a picture, multiplied by one colour.
+pub fn sprite(pixels: &mut [[u8; 4]], colour: [u8; 4], place: [Ramp; 2], texels: Texels) {
     // In 65,536ths of a texel, from the middle of the first.
     let fixed = |value: f32| (value * 65_536.0) as i32;
     let [mut u, mut v] = place.map(|ramp| fixed(ramp.first - 0.5).saturating_add(128));
     let [across, down] = place.map(|ramp| fixed(ramp.step));
     let scale = |texel: u8, by: u8| ((u16::from(texel) * u16::from(by) + 127) / 255) as u8;
     for pixel in pixels {
-        match sample(atlas, u, v) {
+        match sample(texels, u, v) {
             [.., 0] => {}
             [255, 255, 255, alpha] => {
                 blend(pixel, [colour[0], colour[1], colour[2], scale(alpha, colour[3])]);
             }
+            texel if colour == [255; 4] => blend(pixel, texel),
             texel => blend(pixel, std::array::from_fn(|i| scale(texel[i], colour[i]))),
         }
         (u, v) = (u.wrapping_add(across), v.wrapping_add(down));
     }
 }
 
-/// Blends the four texels around a place, as a graphics card does.
-fn sample(atlas: &[[u8; 4]], u: i32, v: i32) -> [u8; 4] {
-    let split =
-        |at: i32| (((at.max(0) >> 16) as usize).min(atlas::SIDE - 2), (at.max(0) >> 8) as u8);
-    let ((column, right), (row, down)) = (split(u), split(v));
-    let texels = &atlas[row * atlas::SIDE + column..][..atlas::SIDE + 2];
+/// Takes the texel at a place, or blends the four around it, as a graphics card does.
+fn sample(texels: Texels, u: i32, v: i32) -> [u8; 4] {
+    let Texels { pixels, width, height, is_nearest } = texels;
+    let split = |at: i32, side: usize| {
+        // That takes back the rounding of the fraction, too.
+        let at = if is_nearest { at.saturating_add(0x8000 - 128) & !0xffff } else { at }.max(0);
+        let first = ((at >> 16) as usize).min(side - 1);
+        (first, (first + 1).min(side - 1), (at >> 8) as u8)
+    };
+    let ((left, right, across), (top, bottom, down)) = (split(u, width), split(v, height));
     // Upright text lies on whole pixels.
-    if right == 0 && down == 0 {
-        return texels[0];
+    if across == 0 && down == 0 {
+        return pixels[top * width + left];
     }
-    let pair = |first: usize| mix(spread(texels[first]), spread(texels[first + 1]), right);
-    gather(mix(pair(0), pair(atlas::SIDE), down))
+    let texel = |row: usize, column: usize| spread(pixels[row * width + column]);
+    let pair = |row: usize| mix(texel(row, left), texel(row, right), across);
+    gather(mix(pair(top), pair(bottom), down))
 }
 
 fn blend(pixel: &mut [u8; 4], [r, g, b, alpha]: [u8; 4]) {

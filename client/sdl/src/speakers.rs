@@ -6,7 +6,7 @@ use sdl2::{
     Sdl,
     audio::{AudioCallback, AudioDevice, AudioSpecDesired},
 };
-use tickwire_ui::{Mixer, Sound};
+use tickwire_ui::{Mixer, Scene};
 
 /// A buffer lasts 11 ms, which is under a frame.
 const FORMAT: AudioSpecDesired =
@@ -37,9 +37,7 @@ impl Speakers {
         device.inspect(AudioDevice::resume).map(Self).ok()
     }
 
-    pub fn play(&mut self, sounds: &[Sound]) {
-        for &sound in sounds {
-            self.0.lock().0.play(sound);
-        }
+    pub fn play(&mut self, scene: &Scene) {
+        self.0.lock().0.follow(scene.sounds(), scene.music());
     }
 }

@@ -70,7 +70,7 @@ impl Core {
 
     pub(super) fn report_dispute(&mut self, tick: Tick, seats: Vec<Seat>) {
         let live = self.room.as_ref().is_some_and(|room| matches!(room.phase, Phase::Live));
-        if let Some(confirmed) = self.confirmed().filter(|_| live || self.outbox.held().is_some()) {
+        if let Some(confirmed) = self.confirmed().filter(|_| live || self.couch.has_seat()) {
             let players = seats.iter().filter_map(|seat| confirmed.roster().get(*seat));
             self.notify(Notice::Dispute(tick, players.map(|player| player.name.clone()).collect()));
         }

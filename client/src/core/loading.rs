@@ -8,7 +8,7 @@ use super::receive::broken;
 use super::{Core, Phase};
 use crate::confirmed::Confirmed;
 use crate::inbox::{Inbox, Item};
-use crate::{Failure, Notice};
+use crate::{Failure, History, Notice};
 
 /// A snapshot on its way down. It has a lane of its own, so it can arrive before its `Start`.
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Core {
             }
         }
         self.inbox = Inbox::after(start.tick, start.roster.clone());
-        self.outbox.confirm(start.tick, &start.roster, &mut self.stats);
+        self.confirm_commands();
         self.prediction = None;
         if let Some(room) = &mut self.room {
             room.begin_round(start.round);
@@ -101,6 +101,7 @@ impl Core {
         if let Some(checkpoint) = checkpoint.filter(|_| room.header.is_check(tick)) {
             crate::uncollected::push(&mut self.hashes, (tick, checkpoint.hash));
         }
+        self.history = History::new(self.game.describe().history_ticks);
         if self.confirmed.replace(Confirmed::new(state)).is_none() && room.furthest == 0 {
             self.stats.first_tick = tick;
         }

@@ -13,15 +13,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use tickwire_protocol::wire::limits::MAX_SAVED_DATA_BYTES;
 use tickwire_protocol::wire::{Branch, Directive, Identity, Lane, Lateness, ToRelay};
-use tickwire_protocol::{Crash, Desync, Header, RelayKey, Time};
+use tickwire_protocol::{Checkpoint, Crash, Desync, Header, Line, RelayKey, Time};
 use tickwire_sim::dynamic::{DynGame, DynSimulation};
-use tickwire_sim::{Invalid, Order, Plain, Seat, StateHash, Tick};
+use tickwire_sim::{Invalid, Order, StateHash, Tick};
 
 use self::opening::Link;
 use self::room::{Phase, Room};
 use crate::clock::Moment;
 use crate::confirmed::Confirmed;
+use crate::couch::Couch;
 use crate::effects::Effects;
 use crate::inbox::Inbox;
 use crate::outbox::{Outbox, Wish};
@@ -30,11 +32,14 @@ use crate::recording::Recording;
 use crate::relays::Relays;
 use crate::session::Session;
 use crate::{
-    Between, Channel, DynSight, Failure, Notice, Options, Refusal, Stats, Status, uncollected,
+    Between, Channel, DynSight, Failure, History, LocalSeats, Notice, Options, Refusal, Stats,
+    Status, uncollected,
 };
 
 /// How far past the last tick received a client predicts. Beyond it the status is `Waiting`.
 const HORIZON: Duration = Duration::from_secs(1);
+/// A little under a frame at 60 a second, so that each such frame has one.
+const NUDGE_EVERY: Duration = Duration::from_millis(12);
 
 /// [`Client`](crate::Client) is its public face, and describes its methods.
 pub struct Core {
@@ -54,7 +59,8 @@ pub struct Core {
     room: Option<Room>,
     download: loading::Download,
     inbox: Inbox,
-    pub outbox: Outbox,
+    pub couch: Couch,
+    pub history: History,
     confirmed: Option<Confirmed>,
     prediction: Option<(Prediction, Moment)>,
     pub recording: Option<Recording>,
@@ -99,12 +105,20 @@ impl Core {
         if (header.game.as_str(), header.rules) != (own.name.as_str(), own.rules) {
             return Err(Invalid::new(format_args!("the header is not one of {}", own.name)));
         }
-        let origin = game.create(&header.settings, header.seed)?;
+        let saved_players = options.from.iter().flat_map(|from| from.roster.players());
+        let data = saved_players.filter_map(|player| player.data.as_ref());
+        if data.map(|data| data.as_bytes().len()).sum::<usize>() > MAX_SAVED_DATA_BYTES {
+            return Err(Invalid::new(format_args!(
+                "the saved game's players have brought over {MAX_SAVED_DATA_BYTES} bytes to their joins, which is more than a client can send"
+            )));
+        }
+        let (origin, history) = (header.start(&*game)?, History::new(own.history_ticks));
         if options.from.is_none() {
             options.header.assets = Some(origin.assets_hash()?);
         }
         Ok(Self {
             origin,
+            history,
             recording: options.record.then(Recording::default),
             session: Session::new(options.connect_time, now),
             relays: Relays::default(),
@@ -118,7 +132,7 @@ impl Core {
             room: None,
             download: loading::Download::default(),
             inbox: Inbox::default(),
-            outbox: Outbox::default(),
+            couch: Couch::default(),
             confirmed: None,
             prediction: None,
             ended: None,
@@ -144,40 +158,55 @@ impl Core {
         (self.session, self.updated) = (Session::new(self.options.connect_time, now), now);
     }
 
+    pub fn stand(&mut self) {
+        self.couch.outboxes.iter_mut().for_each(|outbox| outbox.wish = Wish::Stand);
+    }
+
     /// With commands or orders still to run, it goes on reconnecting if need be.
     pub fn quit(&mut self) {
-        (self.outbox.wish, self.quitting) = (Wish::Stand, true);
-        if !self.session.is_up() && self.outbox.is_empty() {
+        self.stand();
+        self.quitting = true;
+        if !self.session.is_up() && self.couch.is_empty() {
             self.end(Status::Left);
         }
     }
 
     /// Stops waiting for the relay to answer a goodbye. If it is still there, it will run what it has.
     pub fn give_up_goodbye(&mut self) {
-        let unsent = self.outbox.pending().len();
+        let unsent = self.couch.pending_commands();
         if unsent > 0 && !self.session.is_lively(self.updated) {
             self.notify(Notice::CommandsRefused(unsent));
         }
         self.end(Status::Left);
     }
 
-    pub fn send(&mut self, command: Plain) -> Result<(), Refusal> {
+    /// Has `push` add a command to a local player's outbox, for the tick that it is given.
+    pub fn send(
+        &mut self,
+        local: usize,
+        push: impl FnOnce(&mut Outbox, Tick) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
         if self.ended.is_some() || self.quitting {
             return Err(Refusal::NotSeated);
         }
-        self.outbox.push(command, self.command_tick())?;
-        self.stats.commands_sent += 1;
+        let tick = self.command_tick();
+        push(&mut self.couch.outboxes[local], tick)?;
+        self.count_commands();
         Ok(())
+    }
+
+    fn count_commands(&mut self) {
+        self.stats.count(self.couch.outboxes.each_ref().map(|outbox| outbox.counts));
     }
 
     pub fn order(&mut self, order: Order) -> Result<(), Refusal> {
         let owner = self.inbox.roster().players().first().map(|player| player.seat);
-        let owns = owner.is_some()
-            && owner == self.seat()
-            && self.header().is_some_and(|header| header.has_owner);
-        if !owns || self.ended.is_some() || self.quitting {
+        let local = self.seats().iter().position(|seat| seat.is_some() && *seat == owner);
+        let has_owner = self.header().is_some_and(|header| header.has_owner);
+        let Some(local) = local.filter(|_| has_owner && self.ended.is_none() && !self.quitting)
+        else {
             return Err(Refusal::NotOwner);
-        }
+        };
         let directive = match order {
             Order::Lock(locked) => Some(Directive::Lock(locked)),
             Order::Pause(paused) => Some(Directive::Pause(paused)),
@@ -186,13 +215,13 @@ impl Core {
             }
             _ => None,
         };
-        directive.map_or(Ok(()), |directive| self.outbox.push_order(directive))
+        directive.map_or(Ok(()), |directive| self.couch.outboxes[local].push_order(directive))
     }
 
     pub fn will_be(&self, order: Order) -> bool {
         let roster = self.inbox.roster();
         let (mut locked, mut paused) = (roster.locked, roster.paused);
-        for directive in self.outbox.directives() {
+        for directive in self.couch.outboxes.iter().flat_map(Outbox::directives) {
             match directive {
                 Directive::Lock(wish) => locked = wish,
                 Directive::Pause(wish) => paused = wish,
@@ -226,7 +255,7 @@ impl Core {
             Phase::Live => {
                 let starved =
                     self.updated - room.last_tick_arrived > HORIZON + room.header.duration_of(1);
-                let horizon = self.inbox.head() + room.header.ticks_in(HORIZON);
+                let horizon = self.inbox.head() + room.header.ticks_in(HORIZON + room.slack());
                 let capped =
                     self.prediction.as_ref().is_some_and(|(_, wanted)| wanted.tick > horizon);
                 if starved || capped { Status::Waiting } else { Status::Live }
@@ -238,9 +267,19 @@ impl Core {
         self.room.as_ref().map(|room| &room.header)
     }
 
-    pub fn seat(&self) -> Option<Seat> {
-        let (seat, since) = self.outbox.held()?;
-        (self.confirmed()?.tick() >= since).then_some(seat)
+    pub fn seats(&self) -> LocalSeats {
+        let tick = self.confirmed().map(DynSimulation::tick);
+        let seat = |outbox: &Outbox| outbox.held().filter(|(_, since)| tick >= Some(*since));
+        self.couch.outboxes.each_ref().map(|outbox| Some(seat(outbox)?.0))
+    }
+
+    pub fn save(&self) -> Result<String, Invalid> {
+        let is_sound = |room: &&Room| !room.out_of_step && !room.has_crashed;
+        let Some((room, state)) = self.room.as_ref().filter(is_sound).zip(self.confirmed()) else {
+            return Err(Invalid::new("this client is not in step with a room"));
+        };
+        let lines = [Line::Header(room.header.clone()), Line::Snapshot(Checkpoint::of(state)?)];
+        Ok(lines.map(|line| line.to_json() + "\n").concat())
     }
 
     pub fn confirmed(&self) -> Option<&DynSimulation> {
@@ -261,7 +300,8 @@ impl Core {
         let (before, after) = (confirmed.before(), confirmed.state());
         let mut sight =
             DynSight::new(before, after, blend(room.clock.playout(), after), room.header.rate);
-        sight.seat = self.seat();
+        sight.seats = self.seats();
+        sight.seat = sight.seats.into_iter().flatten().next();
         if let Some((prediction, wanted)) = &self.prediction {
             let (before, after) = prediction.states();
             sight.predicted = Between::of_dyn(before, after, blend(Some(*wanted), after));
@@ -305,13 +345,19 @@ impl Core {
     }
 
     fn flush_outbox(&mut self) {
-        let Some(room) = self.room.as_ref().filter(|_| self.session.is_up()) else {
-            return;
-        };
-        let caught_up = room.told_caught_up;
-        while let Some(message) = self.outbox.poll_message(caught_up, self.quitting) {
-            self.transmit(&message);
+        let Some(room) = self.room.as_mut().filter(|_| self.session.is_up()) else { return };
+        let mut messages = self.couch.take_messages(room.told_caught_up, self.quitting);
+        // A lost command has to be repeated within the slack, which is too short to learn of the loss.
+        let now = self.updated;
+        if messages.iter().any(|message| matches!(message, ToRelay::Command { .. })) {
+            room.nudges = Some((now + NUDGE_EVERY, now + room.slack() + NUDGE_EVERY));
+        } else if let Some((next, _)) =
+            room.nudges.as_mut().filter(|(next, last)| (*next..*last).contains(&now))
+        {
+            *next = now + NUDGE_EVERY;
+            messages.push(ToRelay::Nudge);
         }
+        messages.iter().for_each(|message| self.transmit(message));
     }
 
     fn transmit(&mut self, message: &ToRelay) {

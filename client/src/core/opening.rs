@@ -118,8 +118,8 @@ impl Core {
     /// version 1, so no relay can bring this about for a secret that was made later.
     pub(super) fn claim_former_id(&mut self, knows: impl FnOnce(&Self, PlayerId) -> bool) {
         let former = PlayerId::of(&self.former_secret());
-        let is_new = self.room.as_ref().is_some_and(|room| room.player != former)
-            && self.outbox.held().is_none();
+        let is_new =
+            self.room.as_ref().is_some_and(|room| room.player != former) && !self.couch.has_seat();
         if is_new && !self.claims_former_id && knows(self, former) {
             self.claims_former_id = true;
             // The relay answers by closing the link, and the next hello makes the claim.

@@ -5,11 +5,11 @@ use std::fmt::Display;
 use bytes::Bytes;
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::{Lane, Part, Seating, ToClient, ToRelay};
-use tickwire_sim::{Invalid, StateHash, Tick};
+use tickwire_sim::{Invalid, Plain, StateHash, Tick};
 
 use super::opening::Link;
 use super::{Core, Phase, Transmit};
-use crate::inbox::{Inbox, Item};
+use crate::inbox::{Early, Inbox, Item};
 use crate::{Failure, Notice, Status};
 
 impl Core {
@@ -39,7 +39,7 @@ impl Core {
 
     pub fn handle_lost(&mut self, why: impl Display, now: Time) {
         self.session.lost(Invalid::new(why), now);
-        if self.quitting && self.outbox.is_empty() {
+        if self.quitting && self.couch.is_empty() {
             self.end(Status::Left);
         }
     }
@@ -81,7 +81,7 @@ impl Core {
                 }
                 room.clock.handle_tick(self.inbox.head(), now);
                 room.last_tick_arrived = now;
-                self.outbox.confirm(self.inbox.head(), self.inbox.roster(), &mut self.stats);
+                self.confirm_commands();
             }
             (ToClient::Pong { phase }, Some(room)) => room.clock.handle_pong(
                 (!self.inbox.roster().paused).then_some(self.inbox.head()),
@@ -96,9 +96,17 @@ impl Core {
             (ToClient::Upload(tick, hash), _) => self.upload(tick, hash)?,
             (ToClient::KeepsFailing, _) => self.notify(Notice::KeepsFailing),
             (ToClient::Throttled, _) => self.notify(Notice::Throttled),
-            (ToClient::Ordered(number), _) => self.outbox.confirm_orders(number, self.inbox.head()),
+            (ToClient::Ordered(local, number), _) => {
+                let outbox = self.couch.outboxes.get_mut(usize::from(local));
+                outbox.into_iter().for_each(|it| it.confirm_orders(number, self.inbox.head()));
+            }
+            (ToClient::Early { seat, number, ahead, command }, _) => {
+                let command = Plain::from_bytes(&command).map_err(Failure::Protocol)?;
+                let tick = self.inbox.head() + Tick::from(ahead);
+                self.inbox.push_early(Early { seat, number, tick, command });
+            }
             (ToClient::Probe(tick), Some(room)) => room.probe = Some(tick),
-            (ToClient::Seating(seating), _) => self.handle_seating(seating),
+            (ToClient::Seating(local, seating), _) => self.handle_seating(local, seating),
         }
         if self.inbox.is_overfull() {
             self.inbox = Inbox::default();
@@ -108,10 +116,18 @@ impl Core {
         Ok(())
     }
 
-    pub(super) fn handle_seating(&mut self, seating: Seating) {
-        for notice in self.outbox.handle_seating(seating, &mut self.stats) {
-            self.notify(notice);
+    pub(super) fn handle_seating(&mut self, local: u8, seating: Seating) {
+        let Some(outbox) = self.couch.outboxes.get_mut(usize::from(local)) else { return };
+        outbox.handle_seating(seating).into_iter().for_each(|notice| self.notify(notice));
+        self.count_commands();
+    }
+
+    /// Notes which commands have run by the latest tick to arrive.
+    pub(super) fn confirm_commands(&mut self) {
+        for outbox in &mut self.couch.outboxes {
+            outbox.confirm(self.inbox.head(), self.inbox.roster());
         }
+        self.count_commands();
     }
 
     fn handle_redo(&mut self, round: u32) {

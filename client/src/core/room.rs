@@ -1,5 +1,7 @@
 //! What a client knows of its room.
 
+use std::time::Duration;
+
 use tickwire_protocol::wire::{Lateness, Lineage, Start, Welcome};
 use tickwire_protocol::{Header, Time};
 use tickwire_sim::{PlayerId, Tick};
@@ -19,6 +21,8 @@ pub struct Room {
     pub told_caught_up: bool,
     pub next_ping: Time,
     pub last_tick_arrived: Time,
+    /// When the latest command is next repeated, and until when, in a room with slack.
+    pub nudges: Option<(Time, Time)>,
     /// The highest tick ever run. Ticks up to it have shown their effects.
     pub furthest: Tick,
     pub out_of_step: bool,
@@ -54,6 +58,7 @@ impl Room {
             told_caught_up: false,
             next_ping: now,
             last_tick_arrived: now,
+            nudges: None,
             furthest: 0,
             out_of_step: false,
             has_crashed: false,
@@ -62,6 +67,10 @@ impl Room {
             probe: None,
             predict_from: 0,
         }
+    }
+
+    pub fn slack(&self) -> Duration {
+        Duration::from_millis(self.header.slack_ms.into())
     }
 
     pub fn begin_round(&mut self, round: u32) {

@@ -17,6 +17,7 @@ use crate::inbox::Item;
 use crate::pace::Pace;
 use crate::prediction::{Prediction, guess};
 use crate::session::Action;
+use crate::stats::ease;
 use crate::{Failure, Notice, Status, uncollected};
 
 /// The most that one update spends on ticks. It only binds while catching up, when nearly all the
@@ -42,23 +43,28 @@ impl Core {
         if let Some(room) = &mut self.room {
             room.clock.update(now);
         }
-        self.ping(now);
-        if self.quitting {
-            return;
+        let mut ended = now;
+        if !self.quitting {
+            match self.run_due_ticks(now, clock).and_then(|ran| self.predict().map(|()| ran)) {
+                Ok(ran) => {
+                    ended = clock();
+                    ease(&mut self.stats.prediction_time, ended - ran);
+                }
+                Err(why) => return self.fail(Failure::Game(why)),
+            }
         }
-        if let Err(why) = self.run_due_ticks(now, clock).and_then(|()| self.predict()) {
-            self.fail(Failure::Game(why));
-        }
+        // It leaves only now, so the time that the ticks have taken is no part of the round trip.
+        self.ping(ended);
     }
 
     fn tend_link(&mut self, now: Time) {
         match self.session.poll(now) {
-            Some(_) if self.quitting && self.outbox.is_empty() => self.end(Status::Left),
+            Some(_) if self.quitting && self.couch.is_empty() => self.end(Status::Left),
             Some(Action::GiveUp(_)) if self.quitting => self.give_up_goodbye(),
             Some(Action::GiveUp(failure)) => self.fail(failure),
             Some(Action::Dial) => {
                 self.relays.choose();
-                self.outbox.new_link();
+                self.couch.new_link();
                 (self.link, self.download) = (Link::Dialled, Download::default());
                 self.transmits = [Transmit::Dial].into();
             }
@@ -94,19 +100,20 @@ impl Core {
         Some(playout.max(overdue).max(history).min(head))
     }
 
+    /// Returns when it has finished.
     fn run_due_ticks(
         &mut self,
         started: Time,
         clock: &mut dyn FnMut() -> Time,
-    ) -> Result<(), Invalid> {
-        let Some(due) = self.due_tick() else { return Ok(()) };
+    ) -> Result<Time, Invalid> {
+        let Some(due) = self.due_tick() else { return Ok(started) };
         let (first, mut now) = (self.tick(), started);
         while now - started < UPDATE_TIME {
             match self.inbox.pop(self.tick() < due) {
                 Some(Item::Tick(events)) => {
                     if let Some(crash) = self.run_tick(events, due)? {
                         self.handle_crash(crash);
-                        return Ok(());
+                        return Ok(now);
                     }
                 }
                 Some(Item::Settled(tick, hash)) => self.settle(tick, hash),
@@ -114,6 +121,10 @@ impl Core {
                 None => break,
             }
             now = clock();
+        }
+        if self.tick() > first {
+            let each = (now - started).div_f64((self.tick() - first) as f64);
+            ease(&mut self.stats.step_time, each);
         }
         self.stats.backlog_ticks = self.inbox.head() - self.tick();
         self.judge_progress(self.tick() - first, due.saturating_sub(self.tick()), started, now);
@@ -123,7 +134,7 @@ impl Core {
         {
             self.transmit(&ToRelay::Passed(probe));
         }
-        Ok(())
+        Ok(now)
     }
 
     fn run_tick(&mut self, events: TickEvents, due: Tick) -> Result<Option<Crash>, Invalid> {
@@ -138,7 +149,7 @@ impl Core {
             recording.tick(&room.header, tick, &events);
         }
         if let Some((prediction, _)) = &mut self.prediction {
-            prediction.confirm(&events);
+            prediction.confirm(tick, &events);
         }
         let (stepped, hash) =
             match confirmed.advance(&room.header, events, self.options.smooth && tick == due)? {
@@ -146,15 +157,13 @@ impl Core {
                 Outcome::Crashed(crash) => return Ok(Some(*crash)),
             };
         // A newcomer is spared the noise of the past, but one who was there misses nothing.
-        let seat = self.outbox.held().map(|(seat, _)| seat);
-        if tick > room.furthest && (matches!(room.phase, Phase::Live) || seat.is_some()) {
-            for (cause, effect) in stepped.effects {
-                self.effects.confirm(effect, cause.is_some() && cause == seat);
-            }
-            let commands = seat
-                .and_then(|seat| confirmed.state().roster().get(seat))
-                .map(|player| player.commands);
-            self.effects.expire(tick, commands, room.header.ticks_in(EFFECT_PATIENCE));
+        if tick > room.furthest && (matches!(room.phase, Phase::Live) || self.couch.has_seat()) {
+            stepped.effects.into_iter().for_each(|(cause, it)| self.effects.confirm(it, cause));
+            let patience = room.header.ticks_in(EFFECT_PATIENCE);
+            self.effects.expire(tick, confirmed.state().roster(), patience);
+        }
+        if due - tick < Tick::from(self.game.describe().history_ticks) {
+            self.history.push(confirmed.state());
         }
         room.furthest = room.furthest.max(tick);
 
@@ -215,36 +224,39 @@ impl Core {
     fn predict(&mut self) -> Result<(), Invalid> {
         let earlier = self.prediction.take().map(|(prediction, _)| prediction);
         self.stats.predicted_ticks = 0;
-        let (Some(room), Some(confirmed), Some(seat)) = (&self.room, &self.confirmed, self.seat())
-        else {
-            return Ok(());
-        };
+        let (Some(room), Some(confirmed)) = (&self.room, &self.confirmed) else { return Ok(()) };
         let able = self.game.describe().predict
+            && self.seats().iter().any(Option::is_some)
             && self.options.predict
             && matches!(room.phase, Phase::Live)
             && room.pace.is_none()
             && self.tick() >= room.predict_from
             && !self.inbox.roster().paused;
-        let Some(reach) = room.clock.reach().filter(|_| able) else { return Ok(()) };
+        let Some(reach) = room.clock.reach(room.slack()).filter(|_| able) else { return Ok(()) };
         let wanted = Moment { tick: reach.tick.saturating_sub(self.input_delay()), ..reach };
         // A tick once shown is never taken back just because the clock was adjusted.
         let shown = earlier.as_ref().map_or(0, Prediction::tick);
-        let tick = wanted.tick.min(self.inbox.head() + room.header.ticks_in(HORIZON)).max(shown);
+        let horizon = self.inbox.head() + room.header.ticks_in(HORIZON + room.slack());
+        let tick = wanted.tick.min(horizon).max(shown);
         if wanted.tick < self.tick() {
             return Ok(());
         }
 
         let count = tick.saturating_sub(self.tick());
         let mut prediction = earlier.unwrap_or_else(|| Prediction::new(confirmed));
-        let guesses = guess(&self.inbox, &self.outbox, seat, count as usize);
+        let guesses = guess(&room.header, &self.inbox, &self.couch, count as usize);
+        let own = self.couch.held();
+        let is_shown = |seat| room.header.slack_ms > 0 || own.contains(&Some(seat));
         // A guess may be wrong, so a crash in one says nothing.
-        let Ok(followed) = unwind::catch(|| prediction.follow(confirmed, seat, guesses)) else {
+        let Ok(followed) = unwind::catch(|| prediction.follow(confirmed, is_shown, guesses)) else {
             unwind::discard(prediction);
             self.room.iter_mut().for_each(|room| room.predict_from = tick);
             return Ok(());
         };
         self.effects.foresee(prediction.foreseen());
-        self.stats.rollbacks += u64::from(followed?);
+        let undone = followed?;
+        self.stats.rollbacks += u64::from(undone > 0);
+        self.stats.rollback_ticks += undone;
         self.stats.predicted_ticks = count;
         self.prediction = Some((prediction, wanted));
         Ok(())

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tickwire_protocol::wire::{Lane, Seating, ToRelay, Welcome};
 use tickwire_protocol::{Header, Line, Time};
 use tickwire_sim::dynamic::Description;
-use tickwire_sim::{Invalid, Plain, Tick};
+use tickwire_sim::{Invalid, Plain, PlayerId, Tick};
 
 use super::receive::broken;
 use super::room::{Phase, Room};
@@ -30,7 +30,9 @@ impl Core {
             }
             Err(failure) => return Err(failure),
         }
-        (self.options.from, self.outbox.limits) = (None, Some(limits));
+        self.options.from = None;
+        self.couch.outboxes.iter_mut().for_each(|outbox| outbox.limits = Some(limits));
+        self.inbox.forget_early();
 
         let same_link = self.session.is_up();
         let reconnected = self.session.welcomed(now);
@@ -46,7 +48,9 @@ impl Core {
                 }
                 if old.lineage != room.lineage {
                     let is_after_crash = room.lineage.crash_epoch > old.lineage.crash_epoch;
-                    self.outbox.change_branch(shared_until, is_after_crash);
+                    for outbox in &mut self.couch.outboxes {
+                        outbox.change_branch(shared_until, is_after_crash);
+                    }
                     self.change_branch(furthest, shared_until);
                 } else if reconnected {
                     self.notify(Notice::Reconnected);
@@ -58,7 +62,9 @@ impl Core {
                 }
                 self.notify(Notice::Restarted);
                 // A saved game can give the same seat back, but not its count of commands.
-                self.handle_seating(Seating::Watching { ran: 0 });
+                for local in 0..PlayerId::MAX_LOCAL {
+                    self.handle_seating(local, Seating::Watching { ran: 0 });
+                }
                 (self.confirmed, self.prediction) = (None, None);
                 self.hashes.clear();
                 self.recording.iter_mut().for_each(|recording| recording.end_part());
@@ -92,9 +98,9 @@ impl Core {
         }
         let known = self.header().unwrap_or(&self.options.header);
         let origin = if (&header.settings, header.seed) == (&known.settings, known.seed) {
-            self.origin.clone()
+            self.origin.clone().at_rate(header.first_rate.unwrap_or(header.rate))
         } else {
-            self.game.create(&header.settings, header.seed).map_err(Failure::Game)?
+            header.start(&*self.game).map_err(Failure::Game)?
         };
         if header.assets.is_some_and(|assets| origin.assets_hash() != Ok(assets)) {
             return Err(Failure::Assets);

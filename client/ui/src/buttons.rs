@@ -1,24 +1,29 @@
-//! The places in the shell where a click or a tap stands for a key.
+//! The places in the shell that can be clicked or tapped.
 
-use crate::{Button, Input, Key, Rect, layout::Layout};
+use crate::{Button, Input, Rect, layout::Layout};
 
-/// As they were last drawn, in the scene's pixels.
-#[derive(Default)]
-pub struct Buttons(Vec<(Rect, Key)>);
+/// Each with what it stands for, as they were last drawn, in the scene's pixels.
+pub struct Buttons<T>(Vec<(Rect, T)>);
 
-impl Buttons {
+impl<T> Default for Buttons<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Copy> Buttons<T> {
     /// `rect` is in the layout's units.
-    pub fn add(&mut self, layout: &Layout, rect: Rect, key: Key) {
-        self.0.push((layout.to_px(rect), key));
+    pub fn add(&mut self, layout: &Layout, rect: Rect, meaning: T) {
+        self.0.push((layout.to_px(rect), meaning));
     }
 
-    /// The key of the button that `input` presses.
-    pub fn pressed(&self, input: Input) -> Option<Key> {
+    /// The meaning of the button that `input` presses.
+    pub fn pressed(&self, input: Input) -> Option<T> {
         let (Input::PointerDown { at, button: Button::Left } | Input::FingerDown { at, .. }) =
             input
         else {
             return None;
         };
-        self.0.iter().rfind(|(rect, _)| rect.contains(at)).map(|&(_, key)| key)
+        self.0.iter().rfind(|(rect, _)| rect.contains(at)).map(|&(_, meaning)| meaning)
     }
 }

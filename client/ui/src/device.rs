@@ -24,7 +24,11 @@ impl Device {
         *self = match (input, *self) {
             (Input::Using { device }, _) => device,
             (Input::FingerDown { .. }, _) => Self::Touch,
-            (Input::Lean { lean, .. }, _) if lean != Point::ZERO => Self::Gamepad,
+            (Input::Lean { .. } | Input::PadLean { .. } | Input::PadDown { .. }, _)
+                if input.is_fresh() =>
+            {
+                Self::Gamepad
+            }
             // A gamepad has these keys too, and a keyboard on the screen has those.
             (
                 Input::KeyDown {

@@ -1,6 +1,6 @@
 //! What the player is holding down.
 
-use crate::{Button, Finger, Input, Key, Point, Stick};
+use crate::{Button, Finger, Input, Key, PadButton, Point, Stick};
 
 /// More than two hands have. It bounds the list if a host loses a finger's end.
 const MAX_FINGERS: usize = 16;
@@ -15,6 +15,9 @@ pub(crate) struct Held {
     pub fingers: Vec<Finger>,
     /// Left and right.
     pub sticks: [Point; 2],
+    pub pad_buttons: Vec<(u8, PadButton)>,
+    /// Those that lean.
+    pub pad_sticks: Vec<(u8, Stick, Point)>,
 }
 
 impl Held {
@@ -55,8 +58,15 @@ impl Held {
                 self.sticks[stick as usize] = lean;
                 true
             }
-            Input::Text { .. } | Input::Using { .. } => false,
-            Input::Wheel { .. } | Input::FocusLost => true,
+            Input::PadDown { pad, button } => press(&mut self.pad_buttons, (pad, button)),
+            Input::PadUp { pad, button } => release(&mut self.pad_buttons, (pad, button)),
+            Input::PadLean { pad, stick, lean } => {
+                self.pad_sticks.retain(|it| (it.0, it.1) != (pad, stick));
+                self.pad_sticks.extend((lean != Point::ZERO).then_some((pad, stick, lean)));
+                true
+            }
+            Input::Using { .. } => false,
+            Input::Text { .. } | Input::Wheel { .. } | Input::FocusLost => true,
         }
     }
 
@@ -69,7 +79,10 @@ impl Held {
         let sticks = sticks.map(|stick| Input::Lean { stick, lean: Point::ZERO });
         let fingers = self.fingers.iter().map(|it| Input::FingerUp { finger: it.id, at: it.at });
         let keys = self.keys.iter().map(|&key| Input::KeyUp { key });
-        keys.chain(buttons).chain(fingers).chain(sticks).collect()
+        let pads = self.pad_buttons.iter().map(|&(pad, button)| Input::PadUp { pad, button });
+        let centre = |&(pad, stick, _): &_| Input::PadLean { pad, stick, lean: Point::ZERO };
+        let pads = pads.chain(self.pad_sticks.iter().map(centre));
+        keys.chain(buttons).chain(fingers).chain(sticks).chain(pads).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The keys on screen.
 
-use crate::{Device, Rect, Scene, theme};
+use crate::{Device, Key, Rect, Scene, theme};
 
 pub(crate) const ROW_HEIGHT: f32 = 28.0;
 const CAP_GAP: f32 = 3.0;
@@ -17,7 +17,8 @@ pub struct Hint {
 
 impl Hint {
     /// Each word of `keys` is drawn as a key, but for "or":
-    /// `Hint::new("↑ ← ↓ → or W A S D", "steer")`.
+    /// `Hint::new("↑ ← ↓ → or W A S D", "steer")`. Name the keys of a US keyboard. The player
+    /// sees those that are in the same places on theirs.
     pub const fn new(keys: &'static str, action: &'static str) -> Self {
         Self { keys, action, device: Device::Keyboard }
     }
@@ -39,7 +40,10 @@ impl Hint {
             if word == "or" {
                 scene.text(word, (x + WORD_GAP, y - 1.0), theme::SMALL_TEXT, theme::FAINT);
             } else {
-                theme::key_cap(scene, word, x, y);
+                let is_a_sign = self.device == Device::Keyboard && word.len() == 1;
+                let key = is_a_sign.then(|| Key::labelled(word)).flatten();
+                let label = key.map(|key| scene.key_label(key));
+                theme::key_cap(scene, label.as_deref().unwrap_or(word), x, y);
             }
             x += advance(word);
         }

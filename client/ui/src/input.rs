@@ -1,6 +1,6 @@
 //! What a player does with a keyboard, a pointer, a touch screen or a gamepad.
 
-use crate::{Device, Point};
+use crate::{Device, Key, PadButton, Point};
 
 /// Something that the player did. Positions are in the scene's logical pixels.
 ///
@@ -65,25 +65,48 @@ pub enum Input {
         /// Where.
         at: Point,
     },
-    /// A gamepad's stick moved. A host sends no arrow keys for it.
+    /// A stick moved, on whichever gamepad leans it furthest.
     Lean {
         /// Which.
         stick: Stick,
         /// Which way, as on screen, with a length of up to 1. It is zero at rest.
         lean: Point,
     },
-    /// A character was typed or pasted. It comes only while a screen wants text.
+    /// A gamepad's button went down.
+    PadDown {
+        /// Which gamepad. One that is plugged in gets the lowest free number, from 0.
+        pad: u8,
+        /// Which.
+        button: PadButton,
+    },
+    /// A gamepad's button came up.
+    PadUp {
+        /// Which gamepad.
+        pad: u8,
+        /// Which.
+        button: PadButton,
+    },
+    /// One gamepad's stick moved.
+    PadLean {
+        /// Which gamepad.
+        pad: u8,
+        /// Which.
+        stick: Stick,
+        /// As in `Lean`.
+        lean: Point,
+    },
+    /// A character was typed or pasted. It comes only while the view [wants text](crate::View::wants_text).
     Text {
         /// Which.
         character: char,
     },
     /// The player has this device in hand, where no other input shows that: a host says so on a
-    /// phone before the first touch, and ahead of the keys that a gamepad's buttons press.
+    /// phone before the first touch.
     Using {
         /// Which.
         device: Device,
     },
-    /// The window lost the keyboard. Like the two above, it never reaches a view.
+    /// The window lost the keyboard. Like `Using`, it never reaches a view.
     FocusLost,
 }
 
@@ -93,6 +116,16 @@ impl Input {
         match self {
             Self::KeyDown { key, repeat: false } => Some(key),
             _ => None,
+        }
+    }
+
+    /// Whether the player has just begun to do something, as opposed to going on or letting go.
+    pub(crate) fn is_fresh(self) -> bool {
+        match self {
+            Self::KeyDown { repeat, .. } => !repeat,
+            Self::Lean { lean, .. } | Self::PadLean { lean, .. } => lean != Point::ZERO,
+            Self::PointerDown { .. } | Self::FingerDown { .. } | Self::PadDown { .. } => true,
+            _ => false,
         }
     }
 }
@@ -116,132 +149,4 @@ pub enum Button {
     Middle,
     /// The second button.
     Right,
-}
-
-/// A key, by its place and not by its label, so that W, A, S and D lie together on any layout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Key {
-    /// The key that is A on a US keyboard.
-    A,
-    /// The key that is B on a US keyboard.
-    B,
-    /// The key that is C on a US keyboard.
-    C,
-    /// The key that is D on a US keyboard.
-    D,
-    /// The key that is E on a US keyboard.
-    E,
-    /// The key that is F on a US keyboard.
-    F,
-    /// The key that is G on a US keyboard.
-    G,
-    /// The key that is H on a US keyboard.
-    H,
-    /// The key that is I on a US keyboard.
-    I,
-    /// The key that is J on a US keyboard.
-    J,
-    /// The key that is K on a US keyboard.
-    K,
-    /// The key that is L on a US keyboard.
-    L,
-    /// The key that is M on a US keyboard.
-    M,
-    /// The key that is N on a US keyboard.
-    N,
-    /// The key that is O on a US keyboard.
-    O,
-    /// The key that is P on a US keyboard.
-    P,
-    /// The key that is Q on a US keyboard.
-    Q,
-    /// The key that is R on a US keyboard.
-    R,
-    /// The key that is S on a US keyboard.
-    S,
-    /// The key that is T on a US keyboard.
-    T,
-    /// The key that is U on a US keyboard.
-    U,
-    /// The key that is V on a US keyboard.
-    V,
-    /// The key that is W on a US keyboard.
-    W,
-    /// The key that is X on a US keyboard.
-    X,
-    /// The key that is Y on a US keyboard.
-    Y,
-    /// The key that is Z on a US keyboard.
-    Z,
-    /// 0, above the letters or on the keypad.
-    Digit0,
-    /// 1, above the letters or on the keypad.
-    Digit1,
-    /// 2, above the letters or on the keypad.
-    Digit2,
-    /// 3, above the letters or on the keypad.
-    Digit3,
-    /// 4, above the letters or on the keypad.
-    Digit4,
-    /// 5, above the letters or on the keypad.
-    Digit5,
-    /// 6, above the letters or on the keypad.
-    Digit6,
-    /// 7, above the letters or on the keypad.
-    Digit7,
-    /// 8, above the letters or on the keypad.
-    Digit8,
-    /// 9, above the letters or on the keypad.
-    Digit9,
-    /// The up arrow, or a gamepad pushed that way.
-    Up,
-    /// The down arrow, or a gamepad pushed that way.
-    Down,
-    /// The left arrow, or a gamepad pushed that way.
-    Left,
-    /// The right arrow, or a gamepad pushed that way.
-    Right,
-    /// The space bar, or a gamepad's A or either trigger.
-    Space,
-    /// Either Enter.
-    Enter,
-    /// Escape.
-    Escape,
-    /// A gamepad's Start.
-    Menu,
-    /// Tab, or a gamepad's right bumper. The left one is Shift and Tab.
-    Tab,
-    /// Backspace.
-    Backspace,
-    /// Delete.
-    Delete,
-    /// Either Shift.
-    Shift,
-    /// Either Control.
-    Control,
-    /// Either Alt.
-    Alt,
-    /// Home.
-    Home,
-    /// End.
-    End,
-    /// Page Up.
-    PageUp,
-    /// Page Down.
-    PageDown,
-    /// The key right of 0, or the keypad's minus.
-    Minus,
-    /// The second key right of 0, or the keypad's plus.
-    Plus,
-    /// The key that is a comma on a US keyboard.
-    Comma,
-    /// The key that is a full stop on a US keyboard.
-    Period,
-    /// The key right of P.
-    LeftBracket,
-    /// The second key right of P.
-    RightBracket,
-    /// A function key, from 1 to 12.
-    Function(u8),
 }

@@ -30,14 +30,25 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(size: Point, hints: &[Hint], tray_height: f32, ranked: bool) -> Self {
+    /// For what is drawn over everything, and needs only the zoom and the window.
+    pub fn of(size: Point) -> Self {
+        Self::new(size, true, &[], 0.0, false)
+    }
+
+    pub fn new(
+        size: Point,
+        has_top_bar: bool,
+        hints: &[Hint],
+        tray_height: f32,
+        ranked: bool,
+    ) -> Self {
         // Eighths keep most edges on whole pixels, and the sizes of text few.
         let relative = (size.x * size.y / (NATURAL_SIZE.x * NATURAL_SIZE.y)).powf(0.3);
         let scale = ((relative * 8.0).round() / 8.0).clamp(0.875, 3.0);
         let window = Rect::new(0.0, 0.0, size.x / scale, size.y / scale);
         let inner_width = (window.width - 2.0 * MARGIN).max(0.0);
 
-        let top_bar = Rect { height: TOP_BAR_HEIGHT, ..window };
+        let top_bar = Rect { height: if has_top_bar { TOP_BAR_HEIGHT } else { 0.0 }, ..window };
         let hints_height = hints::height(hints, inner_width);
         let height = tray_height + hints_height;
         let height = if height > 0.0 { height + 2.0 * HINTS_PADDING } else { 0.0 };

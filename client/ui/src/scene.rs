@@ -2,7 +2,10 @@
 
 use std::fmt::Display;
 
-use crate::{Align, Colour, Item, Point, Rect, Shape, Sound, Text, Transform, mixer::MAX_VOICES};
+use crate::{
+    Align, Colour, Font, Image, Item, Key, Point, Rect, Shape, Sound, Text, Transform,
+    mixer::MAX_VOICES,
+};
 
 /// One frame's drawing, back to front, in logical pixels from the window's top left corner.
 ///
@@ -22,6 +25,8 @@ pub struct Scene {
     size: Point,
     items: Vec<Item>,
     sounds: Vec<Sound>,
+    music: Option<Sound>,
+    keyboard: Vec<(Key, char)>,
     transform: Transform,
     opacity: f32,
 }
@@ -33,8 +38,25 @@ impl Scene {
             size: size.into(),
             items: Vec::new(),
             sounds: Vec::new(),
+            music: None,
+            keyboard: Vec::new(),
             transform: Transform::IDENTITY,
             opacity: 1.0,
+        }
+    }
+
+    /// The same on a keyboard whose keys type these characters. Other keys are as in the US.
+    #[must_use]
+    pub fn with_keyboard(self, keyboard: Vec<(Key, char)>) -> Self {
+        Self { keyboard, ..self }
+    }
+
+    /// What is written on `key` on the player's keyboard: "Z" for [`Key::W`] in France.
+    pub fn key_label(&self, key: Key) -> String {
+        match self.keyboard.iter().find(|(own, _)| *own == key && key.varies()) {
+            Some(&(_, typed)) if typed.to_uppercase().len() == 1 => typed.to_uppercase().collect(),
+            Some((_, typed)) => typed.to_string(),
+            None => key.label().to_owned(),
         }
     }
 
@@ -67,8 +89,19 @@ impl Scene {
         }
     }
 
+    /// Loops a [sound file](Sound::load) for as long as each frame asks for it. Then it fades out.
+    pub fn play_music(&mut self, music: Sound) {
+        self.music = Some(music);
+    }
+
+    /// The music that this frame has asked for.
+    pub fn music(&self) -> Option<Sound> {
+        self.music
+    }
+
     /// Takes back the sounds of this frame so far.
     pub(crate) fn silence(&mut self) {
+        self.music = None;
         self.sounds.clear();
     }
 
@@ -126,8 +159,13 @@ impl Scene {
         self.push(Shape::Line { points, width }, colour);
     }
 
+    /// Stretches a picture over `rect`. Its colours are multiplied by `tint`, so white leaves them.
+    pub fn image(&mut self, image: Image, rect: Rect, tint: Colour) {
+        self.push(Shape::Image { image, rect }, tint);
+    }
+
     /// Writes one line of text, in any script, whose left end is at `at.x` and whose middle is
-    /// at `at.y`. The font is the host's, so use [`Text::max_width`] where space is short.
+    /// at `at.y`. The usual font is the host's, so use [`Text::max_width`] where space is short.
     pub fn text(
         &mut self,
         content: impl Display,
@@ -136,7 +174,9 @@ impl Scene {
         colour: Colour,
     ) -> &mut Text {
         let (content, at) = (content.to_string(), at.into());
-        let text = Text { content, at, size, bold: false, align: Align::Left, max_width: None };
+        let font = Font::default();
+        let text =
+            Text { content, at, size, bold: false, font, align: Align::Left, max_width: None };
         self.push(Shape::Text(text), colour);
         match self.items.last_mut() {
             Some(Item { shape: Shape::Text(text), .. }) => text,

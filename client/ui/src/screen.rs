@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Input, Scene};
+use crate::{Input, Scene, Shell};
 
 /// Everything in a window. Each frame a host passes on the input, then calls `draw`.
 pub trait Screen {
@@ -24,6 +24,14 @@ pub trait Screen {
     fn wants_text(&self) -> bool {
         false
     }
+
+    /// The keys and parts that the game has kept.
+    fn shell(&self) -> Shell {
+        Shell::STANDARD
+    }
+
+    /// The host has taken this long to paint the last scene.
+    fn painted(&mut self, _time: Duration) {}
 
     /// Whether the window should fill the display.
     fn wants_fullscreen(&self) -> bool {

@@ -1,6 +1,6 @@
 //! What a scene holds, for a host to draw and for a test to look at.
 
-use crate::{Colour, Point, Rect, Transform};
+use crate::{Colour, Font, Image, Point, Rect, Transform};
 
 /// One thing drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +59,13 @@ pub enum Shape {
     },
     /// One line of text.
     Text(Text),
+    /// A picture, whose colours are multiplied by the item's.
+    Image {
+        /// Which.
+        image: Image,
+        /// What it is stretched over.
+        rect: Rect,
+    },
 }
 
 /// One line of text. [`Scene::text`](crate::Scene::text) hands it back to be styled.
@@ -73,6 +80,8 @@ pub struct Text {
     pub size: f32,
     /// Whether it is bold.
     pub bold: bool,
+    /// Its typeface.
+    pub font: Font,
     /// Which part of it is at the anchor.
     pub align: Align,
     /// The width past which it is cut, with an ellipsis.
@@ -94,6 +103,12 @@ impl Text {
     /// Makes it bold.
     pub fn bold(&mut self) -> &mut Self {
         self.bold = true;
+        self
+    }
+
+    /// Sets it in another typeface. That is drawn as it is, bold or not.
+    pub fn font(&mut self, font: Font) -> &mut Self {
+        self.font = font;
         self
     }
 

@@ -1,5 +1,9 @@
 //! Sounds, as descriptions.
 
+use tickwire_sim::Invalid;
+
+use crate::{Asset, Media, MediaKind};
+
 /// The raw tone of a [`Sound`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -16,7 +20,8 @@ pub enum Wave {
     Noise,
 }
 
-/// A short generated sound, which starts at once and dies away. Play several for a richer one.
+/// A [sound file](Self::load), or a short generated sound that dies away. Play several of those for a
+/// richer one. The default one is silent.
 ///
 /// ```
 /// use tickwire_ui::{Scene, Sound, Wave};
@@ -30,6 +35,8 @@ pub enum Wave {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Sound {
+    /// If there is one, it plays in place of the wave.
+    pub(crate) file: Option<&'static Media>,
     pub(crate) wave: Wave,
     pub(crate) from_hz: f32,
     pub(crate) to_hz: f32,
@@ -44,10 +51,17 @@ impl Sound {
     /// and delays within 4 s.
     pub const fn new(wave: Wave, pitch_hz: f32, duration_s: f32) -> Self {
         let (from_hz, to_hz) = (pitch_hz, pitch_hz);
-        Self { wave, from_hz, to_hz, duration_s, delay_s: 0.0, volume: 1.0, pan: 0.0 }
+        Self { file: None, wave, from_hz, to_hz, duration_s, delay_s: 0.0, volume: 1.0, pan: 0.0 }
     }
 
-    /// Has the pitch slide, and reach this at the end.
+    /// Decodes a WAV or an Ogg Vorbis file, in mono or stereo and of up to 11 minutes. It is kept
+    /// until the program ends.
+    pub fn load(asset: Asset) -> Result<Self, Invalid> {
+        let file = Some(Media::load(asset, MediaKind::Sound)?);
+        Ok(Self { file, volume: 1.0, ..Self::default() })
+    }
+
+    /// Has a generated sound's pitch slide, and reach this at the end.
     pub const fn slide_to(self, pitch_hz: f32) -> Self {
         Self { to_hz: pitch_hz, ..self }
     }
@@ -65,5 +79,11 @@ impl Sound {
     /// Starts it this much later, as the second note of a tune.
     pub const fn after(self, delay_s: f32) -> Self {
         Self { delay_s, ..self }
+    }
+}
+
+impl Default for Sound {
+    fn default() -> Self {
+        Self::new(Wave::Sine, 0.0, 0.0).volume(0.0)
     }
 }

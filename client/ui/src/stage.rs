@@ -2,12 +2,12 @@
 
 use std::{borrow::Cow, marker::PhantomData, time::Duration};
 
-use tickwire_client::{DynSight, Sight};
+use tickwire_client::{DynSight, History, Sight, Status};
 use tickwire_sim::dynamic::DynEffect;
 use tickwire_sim::{Game, Invalid, Order, Plain, Tick};
 
 use crate::{
-    Camera, Controls, Device, Frame, Hint, Input, Rect, Scene, View,
+    Camera, Controls, Device, Frame, Hint, Input, Part, Rect, Request, Scene, Shell, View,
     held::Held,
     hints,
     layout::Layout,
@@ -25,6 +25,7 @@ const MAX_LEAP_S: Tick = 2;
 /// What a screen wants around the game.
 pub struct Chrome<'a> {
     pub device: Device,
+    pub shell: Shell,
     /// The keys along the bottom. The stage adds only a watcher's, not the view's.
     pub hints: &'a [Hint],
     /// Whether the screen has moved the game's time since the last frame.
@@ -35,29 +36,42 @@ pub struct Chrome<'a> {
     pub shows_ranking: bool,
 }
 
+/// What there is to show of the game.
+pub struct Shown<'a> {
+    /// There is none until the client has a state.
+    pub sight: Option<&'a DynSight<'a>>,
+    pub effects: &'a [DynEffect],
+    pub retracted: &'a [DynEffect],
+    pub history: &'a History,
+    pub status: Status,
+}
+
 /// What a view has asked for.
 #[derive(Default)]
 pub struct Sent {
-    /// An error stands for one that is no plain value.
-    pub commands: Vec<Result<Plain, Invalid>>,
+    pub commands: Vec<Command>,
     pub orders: Vec<Order>,
+    pub requests: Vec<Request>,
 }
 
-/// A game's [`View`], with the types erased. It is an extension of the game's registry entry.
-#[derive(Clone, Copy)]
-pub struct Viewer(pub(crate) fn() -> Box<dyn Stage>);
-
-impl Viewer {
-    /// `G` as `V` shows it.
-    pub fn of<G: Game, V: View<G>>() -> Self {
-        Self(|| Box::new(Staged::<G, V>::new()))
-    }
+pub struct Command {
+    pub local: u8,
+    /// An error stands for one that is no plain value.
+    pub plain: Result<Plain, Invalid>,
+    /// Whether it is to be sent only if it has changed.
+    pub is_held: bool,
 }
 
 /// Each method takes a sight of the view's own game.
 pub trait Stage {
     /// The view's keys.
-    fn keys(&self) -> &'static [Hint];
+    fn keys(&self, sight: Option<&DynSight>) -> &'static [Hint];
+
+    fn shell(&self) -> Shell;
+
+    fn wants_text(&self) -> bool;
+
+    fn join_data(&self, local: u8) -> Option<Plain>;
 
     /// Passes an input to the view.
     fn input(&mut self, input: Input, sight: &DynSight) -> Sent;
@@ -76,14 +90,13 @@ pub trait Stage {
     fn draw(
         &mut self,
         scene: &mut Scene,
-        sight: Option<&DynSight>,
-        effects: &[DynEffect],
+        shown: Shown,
         elapsed: Duration,
         chrome: &Chrome,
     ) -> Layout;
 }
 
-struct Staged<G, V> {
+pub struct Staged<G, V> {
     view: V,
     held: Held,
     stand_ins: StandIns,
@@ -95,9 +108,9 @@ struct Staged<G, V> {
 }
 
 impl<G: Game, V: View<G>> Staged<G, V> {
-    fn new() -> Self {
+    pub fn new(view: V) -> Self {
         Self {
-            view: V::default(),
+            view,
             held: Held::default(),
             stand_ins: StandIns::default(),
             watch: Watch::default(),
@@ -117,8 +130,19 @@ impl<G: Game, V: View<G>> Staged<G, V> {
         let mut controls =
             Controls { held: Cow::Borrowed(&self.held), ..Controls::new(&sight, &mut commands) };
         hook(&mut self.view, &mut controls);
-        sent.orders.append(&mut controls.orders);
-        sent.commands.extend(commands.iter().map(Plain::encode));
+        let seated = (0..).zip(sight.seats).filter(|(_, seat)| seat.is_some());
+        let held = seated.filter_map(|(local, _)| Some((local, self.view.held(&controls, local)?)));
+        let held = Vec::from_iter(held.map(|(local, command)| (local, command, true)));
+        let Controls { senders, mut orders, mut requests, .. } = controls;
+        sent.orders.append(&mut orders);
+        sent.requests.append(&mut requests);
+        let all =
+            senders.into_iter().zip(commands).map(|(local, it)| (local, it, false)).chain(held);
+        sent.commands.extend(all.map(|(local, it, is_held)| Command {
+            local,
+            plain: Plain::encode(&it),
+            is_held,
+        }));
     }
 }
 
@@ -127,8 +151,20 @@ fn typed<'a, G: Game>(sight: &DynSight<'a>) -> Sight<'a, G> {
 }
 
 impl<G: Game, V: View<G>> Stage for Staged<G, V> {
-    fn keys(&self) -> &'static [Hint] {
-        V::KEYS
+    fn keys(&self, sight: Option<&DynSight>) -> &'static [Hint] {
+        sight.map_or(V::KEYS, |sight| self.view.hints(&typed(sight)))
+    }
+
+    fn shell(&self) -> Shell {
+        V::SHELL
+    }
+
+    fn wants_text(&self) -> bool {
+        self.view.wants_text()
+    }
+
+    fn join_data(&self, local: u8) -> Option<Plain> {
+        self.view.join_data(local)
     }
 
     fn input(&mut self, input: Input, sight: &DynSight) -> Sent {
@@ -172,19 +208,23 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
     fn draw(
         &mut self,
         scene: &mut Scene,
-        sight: Option<&DynSight>,
-        effects: &[DynEffect],
+        shown: Shown,
         elapsed: Duration,
         chrome: &Chrome,
     ) -> Layout {
         self.clock_s = (self.clock_s + elapsed.as_secs_f64()) % CLOCK_WRAP_S;
+        let Shown { sight, effects, retracted, history, status } = shown;
+        let retracted = &DynEffect::all(retracted);
         let is_watching = sight.is_some_and(|sight| self.is_watching(sight));
         let (sight, effects) = (sight.map(typed), &DynEffect::all(effects));
         let (sight, watching) = (sight.as_ref(), sight.as_ref().filter(|_| is_watching));
         let ranks = sight.and_then(|sight| self.view.ranking(sight));
         let camera_keys = if watching.is_some() { watch::KEYS } else { &[] };
-        let hints = [&hints::of(camera_keys, chrome.device), chrome.hints].concat();
-        let layout = Layout::new(scene.size(), &hints, chrome.tray_height, ranks.is_some());
+        let mut hints = [&hints::of(camera_keys, chrome.device), chrome.hints].concat();
+        hints.retain(|_| chrome.shell.has(Part::Hints));
+        let has_top_bar = chrome.shell.has(Part::TopBar);
+        let layout =
+            Layout::new(scene.size(), has_top_bar, &hints, chrome.tray_height, ranks.is_some());
         let ranks = ranks.unwrap_or_default();
 
         scene.rect(scene.bounds(), theme::BACKGROUND);
@@ -210,6 +250,9 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
                 elapsed_s,
                 clock_s,
                 effects,
+                retracted,
+                history,
+                status,
                 jumped,
                 device,
                 fingers,

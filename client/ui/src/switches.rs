@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::{Device, Input, Key, Scene, layout::Layout, theme, toasts::Toasts};
+use crate::{Action, Device, Input, Key, Scene, Shell, layout::Layout, theme, toasts::Toasts};
 
-/// Mute, on M, and fullscreen, on F11 or Alt+Enter. Offer it each input before the screen.
+/// Mute and fullscreen. Offer it each input before the screen.
 #[derive(Default)]
 pub struct Switches {
     /// Whether the scenes' sounds are dropped.
@@ -18,18 +18,28 @@ pub struct Switches {
 }
 
 impl Switches {
-    /// Returns whether the input was one of these keys. While `typing`, M is only a letter.
-    pub fn input(&mut self, input: Input, typing: bool) -> bool {
+    /// Returns whether the input was one of the keys that `shell` has for these.
+    pub fn input(&mut self, input: Input, shell: Shell, is_typing: bool) -> bool {
         self.device.follow(input);
         match input {
             Input::KeyDown { key: Key::Alt, .. } => self.alt_held = true,
             Input::KeyUp { key: Key::Alt } | Input::FocusLost => self.alt_held = false,
             _ => {}
         }
+        let has_fullscreen = shell.key_for(Action::Fullscreen).is_some();
         match input.pressed() {
-            Some(Key::Function(11)) => self.fullscreen ^= true,
-            Some(Key::Enter) if self.alt_held => self.fullscreen ^= true,
-            Some(Key::M) if !typing => {
+            Some(Key::Enter) if self.alt_held && has_fullscreen => self.act(Action::Fullscreen),
+            key => {
+                key.and_then(|key| shell.action_of(key, is_typing)).is_some_and(|it| self.act(it))
+            }
+        }
+    }
+
+    /// Returns whether the action is one of these.
+    pub fn act(&mut self, action: Action) -> bool {
+        match action {
+            Action::Fullscreen => self.fullscreen ^= true,
+            Action::Mute => {
                 self.muted ^= true;
                 let (words, colour) = match self.muted {
                     true => ("sound off", theme::MUTED),
@@ -43,13 +53,13 @@ impl Switches {
         true
     }
 
-    /// Silences a finished scene if muted, and says so for a moment after M.
+    /// Silences a finished scene if muted, and says so for a moment.
     pub fn apply(&mut self, scene: &mut Scene, elapsed: Duration) {
         if self.muted {
             scene.silence();
         }
         self.toasts.age(elapsed);
-        let layout = Layout::new(scene.size(), &[], 0.0, false);
+        let layout = Layout::of(scene.size());
         scene.transformed(layout.zoom, |scene| self.toasts.draw(scene, layout.window));
     }
 }

@@ -1,7 +1,7 @@
 //! The room's name, how things stand, and the buttons that a touch screen has for keys.
 
 use crate::{
-    Colour, Key, Rect, Scene,
+    Colour, Rect, Scene,
     buttons::Buttons,
     layout::{Layout, MARGIN},
     theme,
@@ -13,7 +13,7 @@ const BUTTON_PADDING: f32 = 13.0;
 /// A fingertip that misses a button by this much still presses it.
 const BUTTON_MARGIN: f32 = 5.0;
 
-pub struct TopBar<'a> {
+pub struct TopBar<'a, T> {
     /// In bold at the left: the room's name.
     pub title: &'a str,
     /// Beside the title, if there is room.
@@ -21,24 +21,24 @@ pub struct TopBar<'a> {
     /// A word or two at the right, after a dot of this colour.
     pub status: (&'a str, Colour),
     /// What a click or a tap on the status stands for.
-    pub status_key: Option<Key>,
+    pub on_status: Option<T>,
     /// From the right.
-    pub buttons: &'a [(&'a str, Key)],
+    pub buttons: &'a [(&'a str, T)],
 }
 
-impl TopBar<'_> {
+impl<T: Copy> TopBar<'_, T> {
     /// Draws in the layout's units.
-    pub fn draw(&self, scene: &mut Scene, layout: &Layout) -> Buttons {
+    pub fn draw(&self, scene: &mut Scene, layout: &Layout) -> Buttons<T> {
         let (bar, mut buttons) = (layout.top_bar, Buttons::default());
         scene.rect(bar, theme::PANEL);
         scene.rect(Rect { y: bar.bottom() - 1.0, height: 1.0, ..bar }, theme::EDGE);
 
         let (left, mut right, y) = (MARGIN + 2.0, bar.right() - MARGIN - 2.0, bar.centre().y);
-        for &(label, key) in self.buttons {
+        for &(label, meaning) in self.buttons {
             let width = (theme::text_width(label, theme::BODY_TEXT) + 2.0 * BUTTON_PADDING).round();
             let face = Rect::new(right - width, bar.y + 4.0, width, bar.height - 9.0);
             theme::button(scene, face, label, false);
-            buttons.add(layout, face.inset(-BUTTON_MARGIN), key);
+            buttons.add(layout, face.inset(-BUTTON_MARGIN), meaning);
             right = face.x - 2.0 * BUTTON_MARGIN;
         }
 
@@ -46,8 +46,12 @@ impl TopBar<'_> {
         let dot_x = right - theme::text_width(status, theme::SMALL_TEXT) - 11.0;
         scene.circle((dot_x, y), 4.0, colour);
         scene.text(status, (dot_x + 11.0, y), theme::SMALL_TEXT, theme::MUTED);
-        if let Some(key) = self.status_key {
-            buttons.add(layout, Rect { x: dot_x - 8.0, width: right - dot_x + 8.0, ..bar }, key);
+        if let Some(meaning) = self.on_status {
+            buttons.add(
+                layout,
+                Rect { x: dot_x - 8.0, width: right - dot_x + 8.0, ..bar },
+                meaning,
+            );
         }
 
         let room = dot_x - 16.0 - left;

@@ -1,13 +1,11 @@
 //! How a game looks and is steered.
 
-use std::borrow::Cow;
+use tickwire_client::{History, Sight, Status};
+use tickwire_sim::{Game, Plain};
 
-use tickwire_client::Sight;
-use tickwire_sim::{Game, Order};
+use crate::{Camera, Controls, Device, Finger, Hint, Input, Rank, Rect, Scene, Shell};
 
-use crate::{
-    Button, Camera, Device, Finger, Hint, Input, Key, Point, Rank, Rect, Scene, Stick, held::Held,
-};
+const NO_HISTORY: &History = &History::new(0);
 
 /// How a game looks and is steered, in every host: live, for a spectator, and in a replay.
 ///
@@ -53,6 +51,9 @@ pub trait View<G: Game>: Default + 'static {
     /// also works the pointer. Without [`Device::Gamepad`], the left stick also presses the arrows.
     const READS: &[Device] = &[];
 
+    /// The keys and parts that the game keeps of the shell.
+    const SHELL: Shell = Shell::STANDARD;
+
     /// Draws one frame, over a dark background and under the shell's panels.
     fn draw(&mut self, frame: Frame<G>);
 
@@ -61,6 +62,29 @@ pub trait View<G: Game>: Default + 'static {
 
     /// Runs before each frame of live play, for what follows no single input, such as aiming.
     fn steer(&mut self, _controls: &mut Controls<G>) {}
+
+    /// What a seated [local player](tickwire_client::Client::local) holds down, such as a set of
+    /// [`Buttons`](tickwire_sim::Buttons). It is asked after each input, so no tap is missed, and
+    /// sent as a command whenever it changes.
+    fn held(&self, _controls: &Controls<G>, _local: u8) -> Option<G::Command> {
+        None
+    }
+
+    /// The value that a local player brings to their `Join`.
+    fn join_data(&self, _local: u8) -> Option<Plain> {
+        None
+    }
+
+    /// Whether a field of the view's has the keyboard. It then gets [`Input::Text`], and every key
+    /// but the shell's function keys.
+    fn wants_text(&self) -> bool {
+        false
+    }
+
+    /// The help on screen just now, for a game whose controls change.
+    fn hints(&self, _sight: &Sight<G>) -> &'static [Hint] {
+        Self::KEYS
+    }
 
     /// The players' standing, leader first. With `None` the shell shows no ranking.
     fn ranking(&self, _sight: &Sight<G>) -> Option<Vec<Rank>> {
@@ -84,6 +108,12 @@ pub struct Frame<'a, G: Game> {
     pub clock_s: f32,
     /// What the game has emitted since the last frame.
     pub effects: &'a [G::Effect],
+    /// Earlier effects that came from a wrong guess, and have not happened.
+    pub retracted: &'a [G::Effect],
+    /// The latest confirmed states, in a game that [keeps any](Game::HISTORY_TICKS).
+    pub history: &'a History,
+    /// How the client stands with its room. In a replay it is `Live`.
+    pub status: Status,
     /// Whether this frame does not follow from the last, as after a seek in a replay. It is the
     /// time to drop trails and whatever else is being eased.
     pub jumped: bool,
@@ -107,74 +137,13 @@ impl<'a, G: Game> Frame<'a, G> {
             elapsed_s: 0.0,
             clock_s: 0.0,
             effects: &[],
+            retracted: &[],
+            history: NO_HISTORY,
+            status: Status::Live,
             jumped: false,
             device: Device::Keyboard,
             fingers: &[],
             camera,
         }
-    }
-}
-
-/// What [`View::input`] and [`View::steer`] have to work with.
-pub struct Controls<'a, G: Game> {
-    /// The game as the player sees it.
-    pub sight: &'a Sight<'a, G>,
-    pub(crate) held: Cow<'a, Held>,
-    pub(crate) commands: &'a mut Vec<G::Command>,
-    pub(crate) orders: Vec<Order>,
-}
-
-impl<'a, G: Game> Controls<'a, G> {
-    /// Makes controls by hand, to test a view: nothing is held, and `commands` gets what is sent.
-    pub fn new(sight: &'a Sight<'a, G>, commands: &'a mut Vec<G::Command>) -> Self {
-        Self { sight, held: Cow::Owned(Held::default()), commands, orders: Vec::new() }
-    }
-
-    /// The same controls, holding whatever these inputs leave held: keys, buttons, fingers, the
-    /// sticks and the pointer. For a test.
-    #[must_use]
-    pub fn holding(mut self, inputs: impl IntoIterator<Item = Input>) -> Self {
-        inputs.into_iter().for_each(|input| _ = self.held.to_mut().follow(input));
-        self
-    }
-
-    /// Sends a command to every client's game. Without a seat it goes nowhere.
-    pub fn send(&mut self, command: G::Command) {
-        self.commands.push(command);
-    }
-
-    /// Locks the seats, pauses or kicks. Unless the player owns the room, they are told so.
-    pub fn order(&mut self, order: Order) {
-        self.orders.push(order);
-    }
-
-    /// The orders given so far, for a test to look at.
-    pub fn orders(&self) -> &[Order] {
-        &self.orders
-    }
-
-    /// Whether `key` is down.
-    pub fn is_held(&self, key: Key) -> bool {
-        self.held.keys.contains(&key)
-    }
-
-    /// Whether the pointer's `button` is down.
-    pub fn is_button_held(&self, button: Button) -> bool {
-        self.held.buttons.contains(&button)
-    }
-
-    /// Which way a gamepad's stick leans, as on screen, with a length of up to 1. `None` at rest.
-    pub fn stick(&self, stick: Stick) -> Option<Point> {
-        Some(self.held.sticks[stick as usize]).filter(|&lean| lean != Point::ZERO)
-    }
-
-    /// The fingers on the screen, oldest first.
-    pub fn fingers(&self) -> &[Finger] {
-        &self.held.fingers
-    }
-
-    /// Where the pointer was last seen, in the scene's logical pixels.
-    pub fn pointer(&self) -> Option<Point> {
-        self.held.pointer
     }
 }

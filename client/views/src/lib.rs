@@ -1,5 +1,6 @@
 //! How Tickwire's bundled games look and are steered.
 
+mod duel;
 mod glide;
 mod labels;
 mod minimap;
@@ -9,6 +10,7 @@ mod ships;
 mod snake;
 mod space;
 
+pub use duel::DuelView;
 pub use pirates::PiratesView;
 pub use sandbox::SandboxView;
 pub use snake::SnakeView;

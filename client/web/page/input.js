@@ -11,13 +11,34 @@ export function listenForInput(host, canvas) {
   const on = (target, type, listener) =>
     target.addEventListener(type, (event) => hasCrashed || listener(event), { passive: false });
 
+  const field = element("typing");
   on(window, "keydown", (event) => {
     const isPagesOwn = element("menu").open || !element("message").hidden || event.target.closest?.("button");
     const isModifier = /^(Control|Alt)/.test(event.code);
     const isShortcut = !isModifier && (event.ctrlKey || event.metaKey || (event.altKey && event.key !== "Enter"));
     if (isPagesOwn || isShortcut || BROWSER_KEYS.includes(event.code)) return;
-    if (host.key(event.code, true, event.repeat)) event.preventDefault();
+    if (!event.shiftKey && !event.getModifierState("AltGraph")) host.label(event.code, event.key);
+    if (event.isComposing) return;
+    // The field turns such a key into text.
+    const isTyped = event.target === field && ([...event.key].length === 1 || event.key === "Dead");
+    if (host.key(event.code, true, event.repeat) && !isTyped) event.preventDefault();
   });
+  // Where a browser does not tell the layout, it is learnt from the keys that are pressed.
+  navigator.keyboard?.getLayoutMap().then((keys) => keys.forEach((text, code) => host.label(code, text)), () => {});
+
+  const takeText = (event) => {
+    if (event.isComposing) return;
+    if (host.wantsText()) host.typeText(field.value);
+    field.value = "";
+  };
+  on(field, "input", takeText);
+  on(field, "compositionend", takeText);
+  // A keyboard on the screen has no keys to report.
+  on(field, "beforeinput", (event) => {
+    if (event.inputType === "deleteContentBackward" && !event.isComposing) [true, false].forEach((down) => host.key("Backspace", down, false));
+  });
+  // A phone shows that keyboard only in answer to a touch.
+  on(window, "touchend", () => followTyping(host));
   on(window, "keyup", (event) => host.key(event.code, false, false));
   on(window, "blur", () => host.loseFocus());
   on(document, "visibilitychange", () => host.loseFocus());
@@ -42,4 +63,11 @@ export function listenForInput(host, canvas) {
     });
   }
   if (matchMedia("(pointer: coarse)").matches) host.useTouch();
+}
+
+// Gives the keyboard to a field that nobody sees, while the game wants text.
+export function followTyping(host) {
+  const field = element("typing");
+  const isWanted = host.wantsText() && !element("menu").open;
+  if (isWanted !== (document.activeElement === field)) isWanted ? field.focus() : field.blur();
 }

@@ -1,14 +1,18 @@
 // Loads the wasm and starts the page's parts.
 
-import load, { Host } from "./game.js";
+import load, { File, Host } from "./game.js";
 import { runFrames } from "./frames.js";
 import { Gamepads } from "./gamepads.js";
-import { listenForInput } from "./input.js";
+import { followTyping, listenForInput } from "./input.js";
 import { recall, recallFormerSecret, remember, randomTag, takeSecret } from "./memory.js";
 import { Menu, toggleFullscreen } from "./menu.js";
-import { showCrash, showMessage } from "./message.js";
-import { Speakers } from "./speakers.js";
+import { element, showCrash, showMessage } from "./message.js";
+import { decodeFont, decodeImage } from "./painter.js";
+import { fetchAsset } from "./rooms.js";
+import { Speakers, decodeSound } from "./speakers.js";
 import { Visit } from "./visit.js";
+
+const DOWNLOAD_TIME_MS = 60000;
 
 function newHost(secret) {
   const host = new Host(location.origin + new URL(".", location).pathname, `guest-${randomTag()}`, secret, recallFormerSecret());
@@ -31,17 +35,31 @@ function start([secret]) {
   const speakers = new Speakers(host);
   listenForInput(host, canvas);
 
+  element("program").textContent = host.program();
+  if (host.icon() === undefined) showIcon("icon.svg");
+  const requests = {
+    menu: () => menu.open(),
+    leave: () => visit.leave(),
+    room: (room) => visit.change(room),
+    save: (text) => download(`${visit.room.room}.jsonl`, text),
+  };
+
   let muted = host.muted;
+  let files = 0;
   runFrames(host, canvas, () => {
     gamepads.poll();
     speakers.feed();
-    if (host.takeMenuRequest()) menu.open();
+    followTyping(host);
+    for (let file; (file = File.get(files)); files++) loadFile(host, file, files).catch((error) => visit.leave(error.message));
+    for (let request; (request = host.takeRequest()); ) requests[request[0]](...request.slice(1));
+    const without = host.without();
+    if (document.body.dataset.without !== without) document.body.dataset.without = without;
     if (host.takeFullscreenRequest()) toggleFullscreen();
     if (host.muted !== muted) remember("muted", (muted = host.muted));
     if (host.wantsQuit()) quit(host, visit, menu);
     visit.watchForFailure();
     menu.offerReport(host.takeReport());
-    const title = host.title() ?? "Tickwire";
+    const title = host.title();
     if (document.title !== title) document.title = title;
   });
 
@@ -49,11 +67,31 @@ function start([secret]) {
   visit.followLink();
 }
 
+async function loadFile(host, file, id) {
+  const refuse = (why) => (error) => Promise.reject(new Error(`cannot load ${file.name()}: ${why ?? error.message}`));
+  const bytes = file.url() ? await fetchAsset(file.url()).catch(refuse()) : file.bytes().buffer;
+  if (id === host.icon()) showIcon(file.url() ?? `data:image/png;base64,${btoa(Array.from(file.bytes(), (byte) => String.fromCharCode(byte)).join(""))}`);
+  const decoders = { image: () => decodeImage(id, bytes), font: () => decodeFont(id, bytes), sound: () => decodeSound(file, bytes) };
+  await decoders[file.kind()]().catch(refuse("it is damaged, or of a kind that this browser cannot read"));
+}
+
+function showIcon(url) {
+  document.querySelector("link[rel=icon]").href = url;
+  for (const image of document.querySelectorAll(".icon")) Object.assign(image, { src: url, hidden: false });
+}
+
+function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_TIME_MS);
+}
+
 // A page cannot close itself, so quitting goes one step back instead.
 function quit(host, visit, menu) {
   if (visit.room) {
     host.stand();
-    menu.open();
+    if (host.without().includes("menu")) visit.leave();
+    else menu.open();
   } else {
     host.leave();
     visit.followLink();

@@ -10,6 +10,23 @@ const GLOW_STOPS = 8;
 // Particles fade through any number of colours, so each cache starts again at this size.
 const MAX_CACHED = 4096;
 
+// Tinted copies of pictures start again at this many pixels.
+const MAX_TINTED_PX = 1 << 24;
+
+// What has been decoded, by the id of its file: a picture, or a font's name and the height of its capitals.
+const media = new Map();
+
+export async function decodeImage(id, bytes) {
+  media.set(id, await createImageBitmap(new Blob([bytes])));
+}
+
+export async function decodeFont(id, bytes) {
+  const family = `file-${id}`;
+  document.fonts.add(await new FontFace(family, bytes).load());
+  const context = Object.assign(document.createElement("canvas").getContext("2d"), { font: `100px ${family}` });
+  media.set(id, { family, capHeight: context.measureText("H").actualBoundingBoxAscent / 100 });
+}
+
 class Cache extends Map {
   obtain(key, make) {
     if (!this.has(key)) {
@@ -35,6 +52,10 @@ export class Painter {
   #colours = new Cache();
   #glows = new Cache();
   #cuts = new Cache();
+  #tinted = new Cache();
+  #tintedPx = 0;
+  // A picture and the part of it to draw.
+  #source = null;
 
   constructor(canvas) {
     this.#context = canvas.getContext("2d", { alpha: false });
@@ -121,26 +142,55 @@ export class Painter {
     this.#stroke(width);
   }
 
+  crop(id, x, y, width, height, isNearest) {
+    const picture = media.get(id);
+    this.#context.imageSmoothingEnabled = !isNearest;
+    this.#source = picture && [picture, x, y, width, height];
+    if (!picture || this.#rgb === 0xffffff) return;
+    if (this.#tintedPx > MAX_TINTED_PX) [this.#tinted, this.#tintedPx] = [new Cache(), 0];
+    const tinted = this.#tinted.obtain(`${id} ${x} ${y} ${width} ${height} ${this.#rgb}`, () => this.#tint(Math.ceil(width), Math.ceil(height)));
+    this.#source = [tinted, 0, 0, tinted.width, tinted.height];
+  }
+
+  image(x, y, width, height, isFlipped) {
+    const context = this.#context;
+    if (!this.#source) return;
+    if (isFlipped) context.transform(-1, 0, 0, 1, 2 * x + width, 0);
+    context.drawImage(...this.#source, x, y, width, height);
+    if (isFlipped) context.setTransform(...this.#placed);
+  }
+
+  #tint(width, height) {
+    const context = Object.assign(document.createElement("canvas"), { width, height }).getContext("2d");
+    this.#tintedPx += width * height;
+    context.drawImage(...this.#source, 0, 0, width, height);
+    Object.assign(context, { globalCompositeOperation: "multiply", fillStyle: this.#colour() }).fillRect(0, 0, width, height);
+    context.globalCompositeOperation = "destination-in";
+    context.drawImage(...this.#source, 0, 0, width, height);
+    return context.canvas;
+  }
+
   // It is drawn at its size in pixels, as a font does not scale up well from a world's small units.
-  text(content, size, isBold, lead, maxWidth) {
+  text(content, size, isBold, lead, maxWidth, fontId) {
+    const face = media.get(fontId);
     const context = this.#context;
     const [axisX, axisY, , , x, y] = this.#placed;
     const scale = Math.hypot(axisX, axisY);
     // Half pixels keep a camera's zoom from making new glyphs in every frame.
     const sizePx = Math.round(size * scale * 2) / 2;
     if (!(sizePx >= 1 && sizePx < Infinity)) return;
-    const shown = maxWidth < Infinity ? this.#cut(content, isBold, Math.ceil((maxWidth / size) * MEASURED_PX)) : content;
-    this.#setFont(isBold, sizePx);
+    const shown = maxWidth < Infinity ? this.#cut(content, isBold, face, Math.ceil((maxWidth / size) * MEASURED_PX)) : content;
+    this.#setFont(isBold, face, sizePx);
     this.#fillWith(this.#colour());
     context.textAlign = ["left", "center", "right"][lead * 2];
     context.setTransform(axisX / scale, axisY / scale, -axisY / scale, axisX / scale, x, y);
-    context.fillText(shown, 0, (sizePx * CAP_HEIGHT) / 2);
+    context.fillText(shown, 0, (sizePx * (face?.capHeight ?? CAP_HEIGHT)) / 2);
     context.setTransform(...this.#placed);
   }
 
-  #cut(content, isBold, maxWidth) {
-    return this.#cuts.obtain(`${isBold} ${maxWidth} ${content}`, () => {
-      this.#setFont(isBold, MEASURED_PX);
+  #cut(content, isBold, face, maxWidth) {
+    return this.#cuts.obtain(`${isBold} ${face?.family} ${maxWidth} ${content}`, () => {
+      this.#setFont(isBold, face, MEASURED_PX);
       const fits = (text) => this.#context.measureText(text).width <= maxWidth;
       if (fits(content)) return content;
       const letters = [...content];
@@ -155,8 +205,8 @@ export class Painter {
     });
   }
 
-  #setFont(isBold, sizePx) {
-    const font = `${isBold ? "bold " : ""}${sizePx}px ${FONT}`;
+  #setFont(isBold, face, sizePx) {
+    const font = face ? `${sizePx}px ${face.family}, ${FONT}` : `${isBold ? "bold " : ""}${sizePx}px ${FONT}`;
     if (font !== this.#font) this.#context.font = this.#font = font;
   }
 

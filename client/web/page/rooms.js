@@ -22,3 +22,12 @@ export function linkTo({ room, game, key, carrier }) {
 }
 
 export const readLink = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+export const linkValue = (name) => new URLSearchParams(location.hash.slice(1)).get(name) ?? undefined;
+
+// A file that a game has shipped with `asset!`.
+export async function fetchAsset(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the relay answered with status ${response.status}`);
+  return response.arrayBuffer();
+}

@@ -4,6 +4,14 @@ const BUFFER_SAMPLES = 1024;
 // How far ahead buffers are queued: enough for a few slow frames, and too little to hear as lag.
 const LEAD_S = 0.06;
 
+// A file is decoded at this rate, which needs no leave to play.
+const FILE_RATE_HZ = 48000;
+
+export async function decodeSound(file, bytes) {
+  const sound = await new OfflineAudioContext(2, 1, FILE_RATE_HZ).decodeAudioData(bytes);
+  file.supplySamples(FILE_RATE_HZ, sound.getChannelData(0), sound.getChannelData(Math.min(1, sound.numberOfChannels - 1)));
+}
+
 export class Speakers {
   #host;
   #context;

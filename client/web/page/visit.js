@@ -52,6 +52,20 @@ export class Visit {
     this.#show(null);
   }
 
+  // For a room that the game itself has chosen.
+  change(room) {
+    try {
+      this.go({ ...this.#entered, room });
+    } catch (error) {
+      this.#giveUp("The room cannot be opened", error.message);
+    }
+  }
+
+  leave(cause) {
+    if (cause) this.#giveUp("The game did not load", cause, { retry: () => location.reload() });
+    else this.#giveUp("You have left the room", "");
+  }
+
   watchForFailure() {
     const failure = this.#host.failure();
     if (!failure) return;

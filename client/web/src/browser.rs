@@ -1,4 +1,4 @@
-//! The clock, chance, and the way to tell of a panic.
+//! The clock, chance, the link, and the way to tell of a panic.
 
 use tickwire_protocol::Time;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -16,6 +16,13 @@ extern "C" {
 extern "C" {
     #[wasm_bindgen(js_name = showCrash)]
     pub fn show_crash(cause: &str);
+}
+
+#[wasm_bindgen(raw_module = "./rooms.js")]
+extern "C" {
+    /// What the page's link gives for `name`, after its `#`.
+    #[wasm_bindgen(js_name = linkValue)]
+    pub fn link_value(name: &str) -> Option<String>;
 }
 
 pub fn now() -> Time {

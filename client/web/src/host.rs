@@ -4,10 +4,13 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 use tickwire_client::{Address, Connection, Options, Status};
-use tickwire_protocol::{Header, RelayKey, Time};
+use tickwire_protocol::{Header, Label, Password, RelayKey, Time};
 use tickwire_replay::{Entry, Games};
 use tickwire_sim::{Invalid, Name, Plain};
-use tickwire_ui::{Device, Input, Lobby, Mixer, ReplayScreen, Scene, Screen, Switches};
+use tickwire_ui::{
+    Action, Device, Image, Input, Key, Lobby, Mixer, Part, ReplayScreen, Request, Scene, Screen,
+    Shell, Switches, theme,
+};
 use wasm_bindgen::JsError;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -19,20 +22,32 @@ use crate::{browser, log};
 const GOODBYE_TIME: Duration = Duration::from_secs(1);
 
 thread_local! {
-    /// Carries the games from `main`, which runs as the wasm loads, to the page's host.
-    static OFFERED: RefCell<Games> = RefCell::default();
+    /// Carries the program from `main`, which runs as the wasm loads, to the page's host.
+    static OFFERED: RefCell<Option<Result<Program, Invalid>>> = const { RefCell::new(None) };
 }
 
-/// Hands `games`, each with its view, to the page, which runs them once `main` has returned.
-pub fn offer(games: Games) {
+/// What a page runs.
+pub struct Program {
+    /// Each with its view.
+    pub games: Games,
+    /// Its name, for people.
+    pub title: String,
+    /// An empty one leaves Tickwire's.
+    pub icon: Image,
+}
+
+/// Hands a program to the page, which runs it once `main` has returned, or says why there is none.
+pub fn offer(program: Result<Program, Invalid>) {
     std::panic::set_hook(Box::new(|panic| browser::show_crash(&panic.to_string())));
-    OFFERED.set(games);
+    OFFERED.set(Some(program));
 }
 
 /// Shows a room or a log.
 #[wasm_bindgen]
 pub struct Host {
     games: Games,
+    title: String,
+    icon: Image,
     /// The URL of the page's folder, where the relay is.
     page: String,
     lobby: Lobby,
@@ -43,6 +58,10 @@ pub struct Host {
     leaving: Vec<(Connection, Time)>,
     /// Told to each new screen, which would otherwise take a phone for a desktop.
     device: Device,
+    /// What the keys type, as far as that is known.
+    pub(crate) keyboard: Vec<(Key, char)>,
+    /// The room that the game has asked for, its password, and who is to be seated there.
+    change: Option<(Label, Option<Password>, Vec<u8>)>,
     switches: Switches,
     mixer: Option<Mixer>,
     last_frame: Time,
@@ -78,12 +97,18 @@ impl Host {
         former_secret: &[u8],
     ) -> Result<Self, JsError> {
         let secret = secret.try_into().map_err(|_| Invalid::new("a secret has 16 bytes"))?;
+        let Program { games, title, icon } =
+            OFFERED.take().ok_or(Invalid::new("its `main` runs no app"))??;
         Ok(Self {
             secrets: (secret, former_secret.try_into().ok()),
             name: name.parse()?,
             page,
             lobby: Lobby::default(),
-            games: OFFERED.take(),
+            games,
+            title,
+            icon,
+            keyboard: Vec::new(),
+            change: None,
             shown: Shown::Nothing,
             leaving: Vec::new(),
             device: Device::default(),
@@ -136,6 +161,8 @@ impl Host {
         link: &str,
         carrier: Option<String>,
     ) -> Result<(), JsError> {
+        let change = self.change.take().filter(|(wanted, ..)| wanted.as_str() == room);
+        let (given, movers) = change.map(|(_, given, movers)| (given, movers)).unwrap_or_default();
         let (room, entry) = (room.parse()?, self.find(game, rules)?);
         let seed = (browser::random() * f64::from(u32::MAX)) as u64;
         let mut header = Header::for_dyn_game(&**entry.game(), &Plain::default(), seed)?;
@@ -143,9 +170,10 @@ impl Host {
         let mut options = Options::new(header, self.secrets.0);
         options.former_secret = self.secrets.1;
         options.relay_key = RelayKey::in_link(link)?;
-        options.password = password.as_deref().map(str::parse).transpose()?;
-        let player =
+        options.password = given.or(password.as_deref().map(str::parse).transpose()?);
+        let mut player =
             Player::new(entry, self.relay(carrier.as_deref())?, options, self.name.clone())?;
+        movers.into_iter().for_each(|local| player.screen.sit(&mut player.connection, local));
         self.show(Shown::Room(Box::new(player)));
         Ok(())
     }
@@ -176,14 +204,12 @@ impl Host {
     }
 
     pub fn stand(&mut self) {
-        let name = self.name.clone();
-        self.player().into_iter().for_each(|player| player.stand(name.clone()));
-        self.input(Input::Using { device: self.device });
+        self.player().into_iter().for_each(|player| player.stand());
     }
 
     #[wasm_bindgen(js_name = isSeated)]
     pub fn is_seated(&mut self) -> bool {
-        self.player().is_some_and(|player| player.connection.seat().is_some())
+        self.player().is_some_and(|player| player.connection.seats().iter().any(Option::is_some))
     }
 
     #[wasm_bindgen(js_name = wantsQuit)]
@@ -191,9 +217,46 @@ impl Host {
         self.screen().is_some_and(|screen| screen.wants_quit())
     }
 
-    #[wasm_bindgen(js_name = takeMenuRequest)]
-    pub fn take_menu_request(&mut self) -> bool {
-        self.player().is_some_and(|player| player.screen.take_menu_request())
+    #[wasm_bindgen(js_name = wantsText)]
+    pub fn wants_text(&mut self) -> bool {
+        self.screen().is_some_and(|screen| screen.wants_text())
+    }
+
+    /// The parts of the shell that the game does without, as words for the page's style sheet.
+    pub fn without(&mut self) -> String {
+        let shell = self.shell();
+        let parts = [
+            (Part::TopBar, "bar"),
+            (Part::Menu, "menu"),
+            (Part::MenuName, "name"),
+            (Part::MenuHost, "inviting"),
+            (Part::MenuRooms, "rooms"),
+        ];
+        Vec::from_iter(parts.iter().filter(|(part, _)| !shell.has(*part)).map(|it| it.1)).join(" ")
+    }
+
+    /// The next thing that the game wants of the page: a word for it, and then its details.
+    #[wasm_bindgen(js_name = takeRequest)]
+    pub fn take_request(&mut self) -> Option<Vec<String>> {
+        loop {
+            let Shown::Room(player) = &mut self.shown else { return None };
+            match player.screen.poll_request()? {
+                Request::Act(Action::Menu) => return Some(vec!["menu".into()]),
+                Request::Act(Action::Leave) => return Some(vec!["leave".into()]),
+                Request::Act(Action::Save) => match player.connection.save() {
+                    Ok(text) => return Some(vec!["save".into(), text]),
+                    Err(why) => player.screen.tell(format!("cannot save: {why}"), theme::WARNING),
+                },
+                Request::Act(action) => _ = self.switches.act(action),
+                Request::ChangeRoom(room, password) => {
+                    let seats = (0..).zip(player.connection.seats());
+                    let movers = seats.filter_map(|(local, seat)| seat.and(Some(local))).collect();
+                    self.change = Some((room.clone(), password, movers));
+                    return Some(vec!["room".into(), room.to_string()]);
+                }
+                _ => {}
+            }
+        }
     }
 
     /// The kind and the text of a report.
@@ -221,8 +284,17 @@ impl Host {
         })
     }
 
-    pub fn title(&mut self) -> Option<String> {
-        Some(self.screen()?.title())
+    pub fn program(&self) -> String {
+        self.title.clone()
+    }
+
+    /// The id of the icon's file.
+    pub fn icon(&self) -> Option<usize> {
+        self.icon.media.map(|media| media.id)
+    }
+
+    pub fn title(&mut self) -> String {
+        self.screen().map(|screen| screen.title()).unwrap_or_else(|| self.program())
     }
 
     /// As JSON.
@@ -242,16 +314,20 @@ impl Host {
             connection.update();
             now < *deadline && !connection.status().has_ended()
         });
-        let mut scene = Scene::new((width, height));
+        let mut scene = Scene::new((width, height)).with_keyboard(self.keyboard.clone());
         if let Some(screen) = self.screen() {
             screen.draw(&mut scene, elapsed);
         }
         self.switches.apply(&mut scene, elapsed);
-        let Some(painter) = painter else { return };
-        painter::paint(&painter, &scene);
         if let Some(mixer) = &mut self.mixer {
-            scene.sounds().iter().for_each(|&sound| mixer.play(sound));
+            mixer.follow(
+                if painter.is_some() { scene.sounds() } else { &[] },
+                painter.as_ref().and(scene.music()),
+            );
         }
+        let (Some(painter), began) = (painter, browser::now()) else { return };
+        painter::paint(&painter, &scene);
+        self.screen().into_iter().for_each(|screen| screen.painted(browser::now() - began));
     }
 
     /// The next samples, left and right by turns. Sounds are kept only from the first call on.
@@ -320,11 +396,16 @@ impl Host {
             Input::PointerDown { .. } => Device::Keyboard,
             _ => self.device,
         };
-        if !self.switches.input(input, false)
+        let (shell, is_typing) = (self.shell(), self.wants_text());
+        if !self.switches.input(input, shell, is_typing)
             && let Some(screen) = self.screen()
         {
             screen.input(input);
         }
+    }
+
+    fn shell(&mut self) -> Shell {
+        self.screen().map_or(Shell::STANDARD, |screen| screen.shell())
     }
 
     fn screen(&mut self) -> Option<&mut dyn Screen> {

@@ -1,17 +1,37 @@
 //! The browser's events, as input.
 
-use tickwire_ui::{Button, Device, Input, Key, Stick};
+use tickwire_ui::{Button, Device, Input, Key, PadButton, Stick};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::host::Host;
+
+/// More than any field holds. The clipboard may hold a book.
+const MAX_PASTED_CHARS: usize = 1024;
 
 #[wasm_bindgen]
 impl Host {
     /// Returns whether games can use that key.
     pub fn key(&mut self, code: &str, down: bool, repeat: bool) -> bool {
-        let Some(key) = key(code) else { return false };
-        self.input(if down { Input::KeyDown { key, repeat } } else { Input::KeyUp { key } });
-        true
+        let keys = Key::of_code(code);
+        for &key in &keys {
+            self.input(if down { Input::KeyDown { key, repeat } } else { Input::KeyUp { key } });
+        }
+        !keys.is_empty()
+    }
+
+    /// Under the player's layout, the key with this code types `text`.
+    pub fn label(&mut self, code: &str, text: &str) {
+        if let (&[key], Ok(character)) = (&Key::of_code(code)[..], text.parse()) {
+            self.keyboard.retain(|(own, _)| *own != key);
+            self.keyboard.push((key, character));
+        }
+    }
+
+    #[wasm_bindgen(js_name = typeText)]
+    pub fn type_text(&mut self, text: &str) {
+        text.chars()
+            .take(MAX_PASTED_CHARS)
+            .for_each(|character| self.input(Input::Text { character }));
     }
 
     pub fn point(&mut self, x: f32, y: f32) {
@@ -46,69 +66,30 @@ impl Host {
         self.input(Input::Using { device: Device::Touch });
     }
 
-    #[wasm_bindgen(js_name = useGamepad)]
-    pub fn use_gamepad(&mut self) {
-        self.input(Input::Using { device: Device::Gamepad });
+    /// `index` is that of the standard layout.
+    #[wasm_bindgen(js_name = padButton)]
+    pub fn pad_button(&mut self, pad: u8, index: u8, down: bool) {
+        let button = PadButton::standard(index);
+        self.input(if down {
+            Input::PadDown { pad, button }
+        } else {
+            Input::PadUp { pad, button }
+        });
     }
 
     pub fn wheel(&mut self, notches: f32) {
         self.input(Input::Wheel { notches });
     }
 
-    pub fn lean(&mut self, is_right: bool, x: f32, y: f32) {
+    pub fn lean(&mut self, pad: u8, is_right: bool, x: f32, y: f32) {
         let stick = if is_right { Stick::Right } else { Stick::Left };
-        self.input(Input::Lean { stick, lean: (x, y).into() });
+        self.input(Input::PadLean { pad, stick, lean: (x, y).into() });
     }
 
     #[wasm_bindgen(js_name = loseFocus)]
     pub fn lose_focus(&mut self) {
         self.input(Input::FocusLost);
     }
-}
-
-/// By `KeyboardEvent.code`, which names a key's place and not its label.
-fn key(code: &str) -> Option<Key> {
-    use Key::*;
-    const LETTERS: [Key; 26] =
-        [A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, Q, R, S, T, U, V, W, X, Y, Z];
-    const DIGITS: [Key; 10] =
-        [Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
-    let counted =
-        |prefix: &str, first: u8, keys: &[Key]| match code.strip_prefix(prefix)?.as_bytes() {
-            [last] => keys.get(usize::from(last.checked_sub(first)?)).copied(),
-            _ => None,
-        };
-    let function = || code.strip_prefix('F')?.parse().ok().filter(|n| (1..=12).contains(n));
-    Some(match code {
-        "ArrowUp" => Up,
-        "ArrowDown" => Down,
-        "ArrowLeft" => Left,
-        "ArrowRight" => Right,
-        "Space" => Space,
-        "Escape" => Escape,
-        "ContextMenu" => Menu,
-        "Tab" => Tab,
-        "Backspace" => Backspace,
-        "Delete" => Delete,
-        "Home" => Home,
-        "End" => End,
-        "PageUp" => PageUp,
-        "PageDown" => PageDown,
-        "Comma" => Comma,
-        "Period" => Period,
-        "BracketLeft" => LeftBracket,
-        "BracketRight" => RightBracket,
-        "Enter" | "NumpadEnter" => Enter,
-        "ShiftLeft" | "ShiftRight" => Shift,
-        "ControlLeft" | "ControlRight" => Control,
-        "AltLeft" | "AltRight" => Alt,
-        "Minus" | "NumpadSubtract" => Minus,
-        "Equal" | "NumpadAdd" => Plus,
-        _ => counted("Key", b'A', &LETTERS)
-            .or_else(|| counted("Digit", b'0', &DIGITS))
-            .or_else(|| counted("Numpad", b'0', &DIGITS))
-            .or_else(|| function().map(Function))?,
-    })
 }
 
 /// By `MouseEvent.button`.

@@ -9,7 +9,9 @@ mod browser;
 mod host;
 mod input;
 mod log;
+mod media;
 mod painter;
 mod player;
 
-pub use host::offer;
+pub use browser::link_value;
+pub use host::{Program, offer};

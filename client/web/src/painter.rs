@@ -1,6 +1,6 @@
 //! Hands a scene to the page's painter, item by item.
 
-use tickwire_ui::{Align, Colour, Item, Point, Rect, Scene, Shape, Text, Transform};
+use tickwire_ui::{Align, Colour, Image, Item, Point, Rect, Scene, Shape, Text, Transform};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen]
@@ -34,7 +34,22 @@ extern "C" {
 
     /// `lead` is the share of its width that lies left of the origin.
     #[wasm_bindgen(method)]
-    fn text(this: &Painter, content: &str, size: f32, bold: bool, lead: f32, max_width: f32);
+    fn text(
+        this: &Painter,
+        content: &str,
+        size: f32,
+        bold: bool,
+        lead: f32,
+        max_width: f32,
+        font: Option<usize>,
+    );
+
+    /// Chooses what `image` draws: a part of the picture with this id.
+    #[wasm_bindgen(method)]
+    fn crop(this: &Painter, id: usize, x: f32, y: f32, width: f32, height: f32, is_nearest: bool);
+
+    #[wasm_bindgen(method)]
+    fn image(this: &Painter, x: f32, y: f32, width: f32, height: f32, is_flipped: bool);
 }
 
 pub fn paint(painter: &Painter, scene: &Scene) {
@@ -81,13 +96,27 @@ fn draw(painter: &Painter, shape: &Shape) {
         Shape::Line { ref points, width } if width > 0.0 && !points.is_empty() => {
             painter.line(&coordinates(points), width);
         }
-        Shape::Text(Text { ref content, size, bold, align, max_width, .. }) => {
+        Shape::Text(Text { ref content, size, bold, align, max_width, font, .. }) => {
             let lead = match align {
                 Align::Left => 0.0,
                 Align::Centre => 0.5,
                 Align::Right => 1.0,
             };
-            painter.text(content, size, bold, lead, max_width.unwrap_or(f32::INFINITY));
+            painter.text(
+                content,
+                size,
+                bold,
+                lead,
+                max_width.unwrap_or(f32::INFINITY),
+                font.media.map(|it| it.id),
+            );
+        }
+        Shape::Image {
+            image: Image { media: Some(media), part, is_flipped, is_nearest, .. },
+            rect,
+        } if is_sound(rect) && is_sound(part) => {
+            painter.crop(media.id, part.x, part.y, part.width, part.height, is_nearest);
+            painter.image(rect.x, rect.y, rect.width, rect.height, is_flipped);
         }
         _ => {}
     }

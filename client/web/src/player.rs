@@ -6,9 +6,10 @@ use std::time::Duration;
 use serde::Serialize;
 use tickwire_client::{Address, Client, Connection, Notice, Options, Sockets, Time};
 use tickwire_replay::Entry;
-use tickwire_sim::dynamic::Description;
 use tickwire_sim::{Invalid, Name, Seat, StateHash, Tick};
-use tickwire_ui::{Input, PlayScreen, Scene, Screen, Viewer};
+use tickwire_ui::{Input, PlayScreen, Scene, Screen, Shell, Viewer};
+
+use crate::browser;
 
 /// The hashes in an account: some minutes of them.
 const KEPT_CHECKS: usize = 256;
@@ -30,8 +31,8 @@ pub struct Account<'a> {
 pub struct Player {
     pub connection: Connection,
     pub screen: PlayScreen,
-    view: (Description, Viewer),
     checks: BTreeMap<Tick, StateHash>,
+    scene_time: Duration,
 }
 
 impl Player {
@@ -42,20 +43,19 @@ impl Player {
         name: Name,
     ) -> Result<Self, Invalid> {
         let client = Client::of_dyn(entry.game().clone(), options, Time::ZERO)?;
-        let (game, viewer) =
-            (entry.describe(), *entry.extension().expect("a page's games have views"));
+        let viewer = entry.extension::<Viewer>().expect("a page's games have views").clone();
         Ok(Self {
             connection: Connection::new(client, Sockets::new(relay)),
-            screen: PlayScreen::new(game, viewer, name).with_menu(),
-            view: (game.clone(), viewer),
+            screen: PlayScreen::new(entry.describe(), viewer, name)?.with_menu(),
             checks: BTreeMap::new(),
+            scene_time: Duration::ZERO,
         })
     }
 
     /// Gives up the seat and goes on watching.
-    pub fn stand(&mut self, name: Name) {
+    pub fn stand(&mut self) {
         self.connection.stand();
-        self.screen = PlayScreen::new(&self.view.0, self.view.1, name).with_menu();
+        self.screen.stay();
     }
 
     pub fn account(&self) -> Account<'_> {
@@ -94,7 +94,9 @@ impl Screen for Player {
                 self.checks.pop_first();
             }
         }
+        let began = browser::now();
         self.screen.draw(&mut self.connection, scene, elapsed);
+        self.scene_time = browser::now() - began;
         self.connection.flush();
     }
 
@@ -104,5 +106,17 @@ impl Screen for Player {
 
     fn wants_quit(&self) -> bool {
         self.screen.wants_quit()
+    }
+
+    fn wants_text(&self) -> bool {
+        self.screen.wants_text()
+    }
+
+    fn shell(&self) -> Shell {
+        self.screen.shell()
+    }
+
+    fn painted(&mut self, time: Duration) {
+        self.screen.note_drawing(self.scene_time + time);
     }
 }

@@ -3,8 +3,9 @@
 use std::{fmt, str::FromStr, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use tickwire_sim::dynamic::{self, DynGame};
-use tickwire_sim::{Game, Invalid, Plain, StateHash, Tick};
+use siphasher::sip::SipHasher13;
+use tickwire_sim::dynamic::{self, DynGame, DynSimulation};
+use tickwire_sim::{Game, Invalid, Plain, Seat, StateHash, Tick};
 
 /// The name of a room or a game. Its alphabet makes it safe in a path, a URL and a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -84,6 +85,16 @@ pub struct Header {
     /// The hash of the game's assets, as whoever created the room had them.
     #[serde(default)]
     pub assets: Option<StateHash>,
+    /// See [`Game::SLACK_MS`].
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub slack_ms: u8,
+    /// The rate that the game is told, if the operator has changed `rate` in mid-match.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_rate: Option<u16>,
+}
+
+fn is_zero(number: &u8) -> bool {
+    *number == 0
 }
 
 impl Header {
@@ -93,6 +104,8 @@ impl Header {
     pub const MAX_CHECK_EVERY: u32 = 100_000;
     /// The longest grace time: ten minutes.
     pub const MAX_GRACE_MS: u32 = 600_000;
+    /// The most slack. A modified client could look that far ahead at its rivals' commands.
+    pub const MAX_SLACK_MS: u8 = 100;
 
     /// A room of `G` with the game's defaults, but for the keys in `settings`. It fails if the
     /// game refuses those.
@@ -116,6 +129,8 @@ impl Header {
             epoch: 0,
             has_owner: own.has_owner,
             assets: Some(game.create(settings, seed)?.assets_hash()?),
+            slack_ms: own.slack_ms,
+            first_rate: None,
         };
         header.validate().map(|()| header)
     }
@@ -129,9 +144,22 @@ impl Header {
             Err(Invalid::new(format_args!("{key} must be from {low} to {high}, not {value}")))
         };
         within("rate", self.rate.into(), 1, Self::MAX_RATE.into())?;
+        within("first_rate", self.first_rate.unwrap_or(1).into(), 1, Self::MAX_RATE.into())?;
+        within("slack_ms", self.slack_ms.into(), 0, Self::MAX_SLACK_MS.into())?;
         within("seats", self.seats.into(), 1, u8::MAX.into())?;
         within("check_every", self.check_every, 1, Self::MAX_CHECK_EVERY)?;
         within("grace_ms", self.grace_ms, 0, Self::MAX_GRACE_MS)
+    }
+
+    /// Tick 0 of the room, as `game` makes it.
+    pub fn start(&self, game: &dyn DynGame) -> Result<DynSimulation, Invalid> {
+        Ok(game.create(&self.settings, self.seed)?.at_rate(self.first_rate.unwrap_or(self.rate)))
+    }
+
+    /// Within `tick` the seats act in rising order of this number, so none is first more often than
+    /// another.
+    pub fn turn(&self, tick: Tick, seat: Seat) -> u64 {
+        SipHasher13::new_with_keys(self.seed, tick).hash(&[seat.0])
     }
 
     /// How many ticks it takes for `span` to pass.

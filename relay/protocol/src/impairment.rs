@@ -19,6 +19,14 @@ pub struct Impairment {
     pub loss_percent: f32,
 }
 
+impl Impairment {
+    /// One with these fields.
+    pub fn new(lag_ms: u64, jitter_ms: u64, loss_percent: f32) -> Self {
+        let [lag, jitter] = [lag_ms, jitter_ms].map(Duration::from_millis);
+        Self { lag, jitter, loss_percent }
+    }
+}
+
 /// One direction of an impaired link.
 pub struct DelayLine<T> {
     /// By when each is due, and then in order of sending.

@@ -6,6 +6,7 @@ mod spelling;
 use std::fmt;
 
 use serde::Deserialize;
+use tickwire_sim::dynamic::DynSimulation;
 use tickwire_sim::{Invalid, Roster, Seat, Snapshot, StateHash, Tick, TickEvents};
 
 use crate::Header;
@@ -28,6 +29,14 @@ pub struct Checkpoint {
     pub roster: Roster,
     /// The gzipped state.
     pub snapshot: Snapshot,
+}
+
+impl Checkpoint {
+    /// A simulation as it stands.
+    pub fn of(simulation: &DynSimulation) -> Result<Self, Invalid> {
+        let (state, roster) = (simulation.save()?, simulation.roster().clone());
+        Ok(Self { tick: simulation.tick(), hash: state.hash(), roster, snapshot: state.compress() })
+    }
 }
 
 /// One line of a room's stream.

@@ -15,8 +15,8 @@ impl Room {
     pub(super) fn open_poll(&mut self, sync: bool, now: Time) {
         let may_vote =
             |id: &PlayerId| self.members.get(id).is_some_and(|member| member.may_vote(now));
-        let seated = self.stream.roster.players().iter().map(|player| player.id);
-        let mut voters: Vec<_> = seated.filter(may_vote).collect();
+        let mut voters = self.seated_connections();
+        voters.retain(may_vote);
         if voters.is_empty() {
             voters = self.members.keys().copied().filter(may_vote).collect();
             voters.sort_by_key(|id| self.members[id].arrival);
@@ -95,8 +95,8 @@ impl Room {
     }
 
     fn announce_dispute(&mut self, tick: Tick, sides: &[PlayerId]) {
-        let players =
-            self.stream.roster.players().iter().filter(|player| sides.contains(&player.id));
+        let is_side = |player| sides.iter().any(|side| side.local_number(player).is_some());
+        let players = self.stream.roster.players().iter().filter(|player| is_side(player.id));
         let seats: Vec<_> = players.map(|player| player.seat).collect();
         tracing::warn!(room = %self.header.room, tick, "a check stayed tied");
         self.broadcast(&ToClient::Dispute(tick, seats.clone()));

@@ -99,10 +99,10 @@ impl Room {
     /// The referee alone, or else those who are seated, present or not, or else the spectators.
     fn crash_voters(&self) -> Vec<PlayerId> {
         let referee = self.terms.referee.filter(|id| self.members.contains_key(id));
-        let seated = self.roster().players().iter().map(|player| player.id);
+        let seated = self.seated_connections();
         match referee {
             Some(referee) => vec![referee],
-            None if seated.len() > 0 => seated.collect(),
+            None if !seated.is_empty() => seated,
             None => self.members.keys().copied().collect(),
         }
     }

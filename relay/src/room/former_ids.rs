@@ -23,7 +23,8 @@ impl FormerIds {
         }
         // Anybody can claim ids that nobody has, so those must not push out a seated player's.
         if self.0.len() >= REMEMBERED_FORMER_IDS {
-            let is_seated = |id| roster.players().iter().any(|player| player.id == id);
+            let is_seated =
+                |id| roster.players().iter().any(|player| player.id.local_number(id).is_some());
             self.0.remove(self.0.iter().position(|(_, id)| !is_seated(*id)).unwrap_or(0));
         }
         self.0.push((key, former));

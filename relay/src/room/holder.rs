@@ -17,6 +17,8 @@ pub struct Holder {
     /// Commands that wait for their tick. There is seldom more than one, which needs no allocation.
     commands: SmallVec<[(Tick, Plain); 1]>,
     queued_bytes: usize,
+    /// The commands with lower numbers have been passed on early, unless they have run.
+    passed_on: u64,
     pub ran: u64,
     orders: VecDeque<QueuedOrder>,
     pub next_order: u64,
@@ -46,6 +48,7 @@ impl Holder {
             since,
             commands: SmallVec::new(),
             queued_bytes: 0,
+            passed_on: 0,
             ran: 0,
             orders: VecDeque::new(),
             next_order: 0,
@@ -76,8 +79,26 @@ impl Holder {
         !self.commands.is_empty() || !self.orders.is_empty()
     }
 
+    /// Drops its queue, but for the commands that rivals have been told of.
     pub fn clear_queue(&mut self) {
-        (self.commands, self.queued_bytes, self.orders) = Default::default();
+        self.commands.truncate(self.passed_on.saturating_sub(self.ran) as usize);
+        self.queued_bytes = self.commands.iter().map(|(_, it)| it.as_bytes().len()).sum();
+        self.orders.clear();
+    }
+
+    /// The latest command, with its number and its tick, if that is news and nothing can hold it up.
+    pub fn pass_on(&mut self, next_tick: Tick) -> Option<(u64, Tick, &Plain)> {
+        let cost = self.queued_bytes + self.commands.len() * COMMAND_OVERHEAD_BYTES;
+        if cost > self.allowance_bytes
+            || !self.orders.is_empty()
+            || self.passed_on == self.accepted()
+        {
+            return None;
+        }
+        let (_, command) = self.commands.last()?;
+        self.passed_on = self.accepted();
+        let tick = self.commands.iter().fold(next_tick, |tick, (wanted, _)| tick.max(*wanted));
+        Some((self.passed_on - 1, tick, command))
     }
 
     /// Queues a command for `tick` or later. Clients keep to the queue's limits themselves, and

@@ -5,7 +5,7 @@ use tickwire_protocol::{Header, Line, Time};
 use tickwire_sim::PlayerId;
 
 use super::member::{Member, Progress};
-use super::{Base, Room, Stream};
+use super::{Base, Room, Stream, locals};
 use crate::limits::{KEPT_CLAIM_RATE, REFEREE_CALL_EVERY, SILENCE_UNTIL_AWAY};
 use crate::store::Origin;
 use crate::{Cause, ConnectionId, Output, Rejection};
@@ -110,7 +110,7 @@ impl Room {
         self.audience.remove(member.connection);
         self.stream.seats.withdraw(id);
         self.stream.seats.mark_absent(id, now);
-        if let Some(holder) = self.stream.seats.holder(id) {
+        for holder in self.stream.seats.holders_of(id) {
             holder.passed = if member.is_sound() { member.passed } else { 0 };
         }
         self.abandon_upload(member.upload, now);
@@ -175,7 +175,9 @@ impl Room {
         let (resumed, limits) = (resume.is_some(), self.terms.limits.for_room(header.rate));
         let welcome = Welcome { header, lineage, head, resumed, player: id, limits };
         self.send(id, &ToClient::Welcome(Box::new(welcome)));
-        self.send(id, &ToClient::Seating(self.stream.seats.seating(id)));
+        for (player, local) in locals(id).zip(0..) {
+            self.send(id, &ToClient::Seating(local, self.stream.seats.seating(player)));
+        }
         match resume {
             Some(at) => self.send_history(id, at.tick),
             None => self.start(id, StartFrom::Latest),

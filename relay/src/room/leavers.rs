@@ -52,7 +52,8 @@ impl Leavers {
         found.map(|&(_, ran, reason)| (ran, reason))
     }
 
+    /// It holds for all of a connection's players, or one could come back as another.
     pub fn was_kicked(&self, id: PlayerId) -> bool {
-        self.kicked.contains(&id)
+        self.kicked.iter().any(|kicked| kicked.local_number(id).is_some())
     }
 }

@@ -24,6 +24,8 @@ pub struct Member {
     pub ping: Option<Ping>,
     pub open_pings: OpenPings,
     pub codebook: Codebook,
+    /// The local player whose messages these are.
+    pub local: u8,
     pub progress: Progress,
     /// Rises whenever the client is made to start or simulate again.
     pub round: u32,
@@ -73,6 +75,7 @@ impl Member {
             ping: None,
             open_pings: OpenPings::default(),
             codebook: Codebook::default(),
+            local: 0,
             progress: Progress::CatchingUp,
             round: 0,
             started_round: 0,

@@ -1,13 +1,14 @@
 //! What a room does with each message from a client.
 
+use bytes::Bytes;
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, PING_INTERVAL};
 use tickwire_protocol::wire::{Directive, Lateness, Ping, ToClient, ToRelay};
-use tickwire_sim::{Invalid, Plain, PlayerId};
+use tickwire_sim::{Invalid, Plain, PlayerId, Tick};
 
-use super::Room;
 use super::joining::StartFrom;
 use super::member::Progress;
+use super::{News, Room, locals};
 use crate::limits::{LATENESS_AT_MOST_EVERY, MESSAGE_RATE};
 use crate::{Cause, Limits, Output};
 
@@ -35,16 +36,12 @@ impl Room {
             self.stream.seats.mark_present(id);
         }
         member.heard = now;
+        let player = id.local(member.local);
         match message {
             ToRelay::Ping(ping) => self.handle_ping(id, ping, now)?,
             ToRelay::Command { number, tick, coded } => {
                 let command = member.codebook.decode(&mut &coded[..])?;
-                check_command(&command, &self.terms.limits)?;
-                let furthest = self.stream.tick + self.header.ticks_in(MAX_COMMAND_LEAD);
-                // With no seat, it was given up while the command was on its way. `Seating` tells what ran.
-                if let Some(holder) = self.stream.seats.holder(id) {
-                    holder.queue_command(number, tick.min(furthest), command)?;
-                }
+                self.handle_command(player, number, tick, command)?;
             }
             ToRelay::Report { round, tick, hash } if round == member.round => {
                 self.handle_report(id, tick, hash, now);
@@ -73,19 +70,23 @@ impl Room {
                     self.stream.sync_wanted |= self.is_seated(id) || self.terms.referee == Some(id);
                 }
             }
-            ToRelay::Sit(name) => self.stream.seats.sit(id, name),
-            ToRelay::Stand => self.stream.seats.stand(id),
+            ToRelay::Local(local @ ..PlayerId::MAX_LOCAL) => member.local = local,
+            ToRelay::Local(_) => return Err(Invalid::new("a connection has too many players")),
+            ToRelay::Sit(name, data) => {
+                let data = data.as_deref().map(Plain::from_bytes).transpose()?;
+                data.iter().try_for_each(|data| check_command(data, &self.terms.limits))?;
+                self.stream.seats.sit(player, name, data);
+            }
+            ToRelay::Stand => self.stream.seats.stand(player),
             // A sync makes every client reload, which no spectator may ask of the players.
             ToRelay::Sync => {
                 self.stream.sync_wanted |= member.may_request(now) && self.is_seated(id)
             }
-            ToRelay::Order { number, directive } => self.handle_order(id, number, directive)?,
+            ToRelay::Order { number, directive } => self.handle_order(player, number, directive)?,
             ToRelay::Goodbye => {
-                self.stream.seats.stand(id);
+                locals(id).for_each(|player| self.stream.seats.stand(player));
                 member.is_leaving = true;
-                if !self.stream.seats.holder(id).is_some_and(|holder| holder.has_queue()) {
-                    self.let_go(id, now);
-                }
+                self.let_go(id, now);
             }
             // A `Redo` that has crossed it changes nothing: the client has no state to redo from.
             ToRelay::Crashed { round, tick } if round >= member.started_round => {
@@ -99,6 +100,40 @@ impl Room {
             | ToRelay::Crashed { .. }
             | ToRelay::Skip(_)
             | ToRelay::Unknown => {}
+            ToRelay::Nudge => {}
+        }
+        Ok(())
+    }
+
+    fn handle_command(
+        &mut self,
+        player: PlayerId,
+        number: u64,
+        tick: Tick,
+        command: Plain,
+    ) -> Result<(), Invalid> {
+        check_command(&command, &self.terms.limits)?;
+        let head = self.stream.tick;
+        // With no seat, it was given up while the command was on its way. `Seating` tells what ran.
+        let Some(holder) = self.stream.seats.holder(player) else { return Ok(()) };
+        holder.queue_command(
+            number,
+            tick.min(head + self.header.ticks_in(MAX_COMMAND_LEAD)),
+            command,
+        )?;
+        let seat = holder.seat;
+        if self.header.slack_ms > 0
+            && !self.stream.roster.paused
+            && let Some((number, tick, command)) = holder.pass_on(head + 1)
+        {
+            let (ahead, command) =
+                ((tick - head) as u16, Bytes::copy_from_slice(command.as_bytes()));
+            let rivals = self.seated_connections().into_iter();
+            let rivals = rivals.filter(|id| id.local_number(player).is_none());
+            let rivals =
+                Vec::from_iter(rivals.filter_map(|id| Some(self.members.get(&id)?.connection)));
+            self.outputs
+                .broadcast(&rivals, ToClient::Early { seat, number, ahead, command }.encode());
         }
         Ok(())
     }
@@ -116,14 +151,16 @@ impl Room {
         holder.queue_order(number, counts.then_some(directive))?;
         let done = holder.orders_done();
         if number < done {
-            self.send(id, &ToClient::Ordered(done));
+            self.tell(id, News::Ordered(done));
         }
         Ok(())
     }
 
-    /// Closes the connection of `id`, if it has said goodbye.
+    /// Closes the connection of `id`, if it has said goodbye and its last commands have run.
     pub(super) fn let_go(&mut self, id: PlayerId, now: Time) {
-        if self.members.get(&id).is_some_and(|member| member.is_leaving) {
+        if self.members.get(&id).is_some_and(|member| member.is_leaving)
+            && !self.stream.seats.holders_of(id).any(|holder| holder.has_queue())
+        {
             self.dismiss(id, &ToClient::Closing("goodbye".into()), now);
         }
     }
@@ -151,7 +188,7 @@ impl Room {
     /// How late each connected player is.
     pub fn lateness(&self, now: Time) -> Vec<Lateness> {
         let of = |player: &tickwire_sim::Player| {
-            let member = self.members.get(&player.id)?;
+            let member = &self.members[&self.member_of(player.id)?.0];
             let ping = member.ping?;
             // A frozen client cannot say that it is behind, but its silence does.
             let unheard =

@@ -21,7 +21,7 @@ mod ticks;
 mod uploads;
 mod vote;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use tickwire_protocol::wire::{Lineage, Seal, TickCodec, ToClient, Visitor};
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
@@ -37,7 +37,7 @@ use member::Member;
 pub use outbox::{Item, Outbox};
 use saving::Played;
 pub use saving::{Excerpt, Metadata};
-use seats::Seats;
+use seats::{News, Seats, locals};
 use snapshots::{Base, Snapshots};
 #[cfg(feature = "store")]
 pub use stored::SNAPSHOT_START;
@@ -189,9 +189,10 @@ impl Room {
     /// How many are connected with no seat, but for the referee.
     #[cfg(feature = "server")]
     pub fn spectators(&self) -> usize {
-        let others =
-            self.roster().players().iter().map(|player| player.id).chain(self.terms.referee);
-        self.members.len().saturating_sub(others.filter(|id| self.members.contains_key(id)).count())
+        let mut others = self.seated_connections();
+        others.extend(self.terms.referee);
+        others.retain(|id| self.members.contains_key(id));
+        self.members.len().saturating_sub(others.len())
     }
 
     /// See [`Terms::seal`].
@@ -209,8 +210,22 @@ impl Room {
         self.members.contains_key(&id) || self.terms.referee == Some(id) || self.is_seated(id)
     }
 
-    fn is_seated(&self, id: PlayerId) -> bool {
-        self.roster().players().iter().any(|player| player.id == id)
+    /// Whether any player on the connection of `id` has a seat.
+    pub fn is_seated(&self, id: PlayerId) -> bool {
+        self.roster().players().iter().any(|player| id.local_number(player.id).is_some())
+    }
+
+    /// The member on whose connection `player` is, and the player's number there.
+    fn member_of(&self, player: PlayerId) -> Option<(PlayerId, u8)> {
+        locals(player).zip(0..).find(|(id, _)| self.members.contains_key(id))
+    }
+
+    /// Each connection that has a seat, longest seated first. It has one vote, however many it has.
+    fn seated_connections(&self) -> Vec<PlayerId> {
+        let mut seen = BTreeSet::new();
+        let players = self.roster().players().iter().map(|player| player.id);
+        let firsts = players.filter(|player| seen.insert(locals(*player).min()));
+        firsts.map(|player| self.member_of(player).map_or(player, |(id, _)| id)).collect()
     }
 
     /// Takes all that the room has asked its driver to do.
@@ -268,6 +283,18 @@ impl Room {
     fn send(&mut self, to: PlayerId, message: &ToClient) {
         self.outputs.extend(
             self.members.get(&to).map(|member| Output::message(member.connection, message)),
+        );
+    }
+
+    fn tell(&mut self, player: PlayerId, news: News) {
+        let Some((id, local)) = self.member_of(player) else { return };
+        self.send(
+            id,
+            &match news {
+                News::Seating(seating) => ToClient::Seating(local, seating),
+                News::Ordered(number) => ToClient::Ordered(local, number),
+                News::Throttled => ToClient::Throttled,
+            },
         );
     }
 

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use siphasher::sip::SipHasher13;
-use tickwire_protocol::wire::{Directive, Seating, ToClient};
+use tickwire_protocol::wire::{Directive, Seating};
 use tickwire_protocol::{Header, Time};
 use tickwire_sim::{Event, LeaveReason, Name, Plain, PlayerId, Roster, Seat, Tick};
 
@@ -11,13 +10,27 @@ use super::holder::Holder;
 use super::leavers::Leavers;
 use crate::limits::THROTTLED_TIME;
 
+/// The ids of the players that the connection of `id` can have.
+pub fn locals(id: PlayerId) -> impl Iterator<Item = PlayerId> {
+    (0..PlayerId::MAX_LOCAL).map(move |local| id.local(local))
+}
+
+/// Something to tell one player once a tick has closed.
+#[derive(Clone, Copy)]
+pub enum News {
+    Seating(Seating),
+    /// Their orders with lower numbers are done with.
+    Ordered(u64),
+    Throttled,
+}
+
 /// Requests are only noted here, and become events when a tick closes. So however fast a client
 /// sends them, it adds a bounded number of events to a tick.
 #[derive(Default)]
 pub struct Seats {
     holders: BTreeMap<PlayerId, Holder>,
     /// Players who have asked for a seat, first come first.
-    waiting: Vec<(PlayerId, Name)>,
+    waiting: Vec<(PlayerId, Name, Option<Plain>)>,
     leavers: Leavers,
 }
 
@@ -63,6 +76,14 @@ impl Seats {
         self.holders.get_mut(&id)
     }
 
+    /// The seats of all the players on the connection of `id`.
+    pub fn holders_of(&mut self, id: PlayerId) -> impl Iterator<Item = &mut Holder> {
+        // Their ids differ only in the last bits, so they are neighbours.
+        let (first, last) =
+            locals(id).fold((id, id), |(low, high), it| (low.min(it), high.max(it)));
+        self.holders.range_mut(first..=last).map(|(_, holder)| holder)
+    }
+
     /// See [`Holder::passed`].
     pub fn passed(&self, id: PlayerId) -> Tick {
         self.holders.get(&id).map_or(0, |holder| holder.passed)
@@ -71,7 +92,7 @@ impl Seats {
     /// Refuses those who have asked for a seat and cannot have one, and returns what to tell them.
     pub fn turn_away(&mut self, header: &Header, locked: bool) -> Vec<(PlayerId, Seating)> {
         let mut refusals = Vec::new();
-        for (id, name) in std::mem::take(&mut self.waiting) {
+        for (id, name, data) in std::mem::take(&mut self.waiting) {
             let staying = self.holders.values().filter(|holder| holder.leaving.is_none()).count();
             let being_kicked = self
                 .holders
@@ -85,42 +106,38 @@ impl Seats {
             } else if staying + self.waiting.len() >= usize::from(header.seats) {
                 refusals.push((id, Seating::Full));
             } else {
-                self.waiting.push((id, name));
+                self.waiting.push((id, name, data));
             }
         }
         refusals
     }
 
-    pub fn sit(&mut self, id: PlayerId, name: Name) {
+    pub fn sit(&mut self, id: PlayerId, name: Name, data: Option<Plain>) {
         let staying = self.holders.get(&id).is_some_and(|holder| holder.leaving.is_none());
-        if !staying && self.waiting.iter().all(|(waiting, _)| *waiting != id) {
-            self.waiting.push((id, name));
+        if !staying && self.waiting.iter().all(|(waiting, ..)| *waiting != id) {
+            self.waiting.push((id, name, data));
         }
     }
 
     pub fn stand(&mut self, id: PlayerId) {
-        self.withdraw(id);
+        self.waiting.retain(|(waiting, ..)| *waiting != id);
         if let Some(holder) = self.holders.get_mut(&id) {
             holder.leaving.get_or_insert(LeaveReason::Quit);
         }
     }
 
-    /// Frees the seat without running what it has queued.
+    /// Frees a connection's seats without running what they have queued.
     pub fn expel(&mut self, id: PlayerId) {
-        self.stand(id);
-        self.holder(id).into_iter().for_each(Holder::clear_queue);
+        locals(id).for_each(|id| self.stand(id));
+        self.holders_of(id).for_each(Holder::clear_queue);
     }
 
     pub fn mark_absent(&mut self, id: PlayerId, now: Time) {
-        if let Some(holder) = self.holders.get_mut(&id) {
-            holder.absent_since.get_or_insert(now);
-        }
+        self.holders_of(id).for_each(|holder| _ = holder.absent_since.get_or_insert(now));
     }
 
     pub fn mark_present(&mut self, id: PlayerId) {
-        if let Some(holder) = self.holders.get_mut(&id) {
-            holder.absent_since = None;
-        }
+        self.holders_of(id).for_each(|holder| holder.absent_since = None);
     }
 
     pub fn is_resuming(&self) -> bool {
@@ -147,7 +164,7 @@ impl Seats {
         tick: Tick,
         earned_bytes: usize,
         now: Time,
-    ) -> (Vec<Event<Plain>>, Vec<(PlayerId, ToClient)>) {
+    ) -> (Vec<Event<Plain>>, Vec<(PlayerId, News)>) {
         let (mut events, mut news) = (Vec::new(), Vec::new());
         let is_paused = roster.paused && !self.is_resuming();
         let (mut order, patience) = (None, header.ticks_in(THROTTLED_TIME));
@@ -161,7 +178,7 @@ impl Seats {
             if let Some(directive) = directive {
                 order = Some((id, holder.seat, directive));
                 events.extend(event_of(directive, holder.seat, roster));
-                news.push((id, ToClient::Ordered(holder.orders_done())));
+                news.push((id, News::Ordered(holder.orders_done())));
             }
             // A kick shows as a leave at the end of the tick, so later commands wait for the next.
             let has_more = match directive {
@@ -172,9 +189,9 @@ impl Seats {
                 holder.run_commands(tick, &mut events);
             }
             let is_news = u64::from(holder.throttled_ticks) == patience && !is_paused;
-            news.extend(is_news.then_some((id, ToClient::Throttled)));
+            news.extend(is_news.then_some((id, News::Throttled)));
         }
-        shuffle_seats(&mut events, header.seed, tick, order.map(|(_, seat, it)| (seat, it)));
+        shuffle_seats(&mut events, header, tick, order.map(|(_, seat, it)| (seat, it)));
 
         if let Some((owner, _, Directive::Kick(id))) = order
             && let Some(holder) = self.holders.get_mut(&id).filter(|_| id != owner)
@@ -185,7 +202,7 @@ impl Seats {
         self.holders.retain(|&id, holder| {
             let reason = holder.report_absence(header, is_paused, now, &mut events);
             let Some(reason) = reason else { return true };
-            news.push((id, ToClient::Seating(Seating::Watching { ran: holder.ran })));
+            news.push((id, News::Seating(Seating::Watching { ran: holder.ran })));
             self.leavers.note(id, holder.ran, reason);
             false
         });
@@ -202,24 +219,25 @@ impl Seats {
         header: &Header,
         tick: Tick,
         events: &mut Vec<Event<Plain>>,
-        news: &mut Vec<(PlayerId, ToClient)>,
+        news: &mut Vec<(PlayerId, News)>,
     ) {
-        for (id, name) in std::mem::take(&mut self.waiting) {
+        for (id, name, data) in std::mem::take(&mut self.waiting) {
             // Somebody who is leaving has the seat until their last commands have run.
             let Some(seat) = self.free_seat(header).filter(|_| !self.holders.contains_key(&id))
             else {
-                self.waiting.push((id, name));
+                self.waiting.push((id, name, data));
                 continue;
             };
             self.holders.insert(id, Holder::new(seat, tick));
             events.push(Event::Join { seat, name, id });
-            news.push((id, ToClient::Seating(self.seating(id))));
+            events.extend(data.map(|data| Event::Data { seat, data }));
+            news.push((id, News::Seating(self.seating(id))));
         }
     }
 
-    /// Forgets the request of a player whose connection has gone.
+    /// Forgets the requests of a connection that has gone.
     pub fn withdraw(&mut self, id: PlayerId) {
-        self.waiting.retain(|(waiting, _)| *waiting != id);
+        self.waiting.retain(|(waiting, ..)| id.local_number(*waiting).is_none());
     }
 
     fn free_seat(&self, header: &Header) -> Option<Seat> {
@@ -238,11 +256,10 @@ fn event_of(directive: Directive, seat: Seat, roster: &Roster) -> Option<Event<P
     }
 }
 
-/// Gives the seats an order of their own in each tick, so that none acts first more often than
-/// another. It follows from the seed and the tick. Each seat's events stay in their order.
+/// Puts the seats in the order of their turns. Each seat's events stay in their order.
 fn shuffle_seats(
     events: &mut [Event<Plain>],
-    seed: u64,
+    header: &Header,
     tick: Tick,
     order: Option<(Seat, Directive)>,
 ) {
@@ -255,6 +272,6 @@ fn shuffle_seats(
                 0
             }
         }
-        _ => SipHasher13::new_with_keys(seed, tick).hash(&[event.seat().0]),
+        _ => header.turn(tick, event.seat()),
     });
 }

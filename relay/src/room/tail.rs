@@ -45,7 +45,11 @@ impl Tail {
 
     /// Takes the options that change no state from `options`.
     pub(crate) fn set_options(&mut self, options: &Header) {
-        let Header { rate, check_every, grace_ms, .. } = *options;
+        let Header { rate, check_every, grace_ms, slack_ms, .. } = *options;
+        // The ticks since the snapshot must come out as they did, so the game keeps its rate.
+        let first_rate = self.header.first_rate.unwrap_or(self.header.rate);
+        self.header.first_rate = Some(first_rate).filter(|first| *first != rate);
+        self.header.slack_ms = slack_ms;
         (self.header.rate, self.header.check_every, self.header.grace_ms) =
             (rate, check_every, grace_ms);
     }

@@ -4,8 +4,8 @@ use tickwire_protocol::wire::{Seating, ToClient};
 use tickwire_protocol::{Line, Time};
 use tickwire_sim::{Event, Tick, TickEvents};
 
-use super::Room;
 use super::member::Member;
+use super::{News, Room};
 use crate::limits::{
     MAX_HISTORY_TIME, PAUSED_TICK_AT_MOST_EVERY, QUIET_LINE_EVERY, RESUME_TIME, SILENCE_UNTIL_AWAY,
     SYNC_AFTER_SHARE, SYNC_AT_MOST_EVERY, SYNC_EVERY,
@@ -61,7 +61,7 @@ impl Room {
             stream.next_paused_tick = now + PAUSED_TICK_AT_MOST_EVERY;
             self.close_tick(now);
         }
-        refusals.into_iter().for_each(|(id, seating)| self.send(id, &ToClient::Seating(seating)));
+        refusals.into_iter().for_each(|(id, seating)| self.tell(id, News::Seating(seating)));
     }
 
     fn close_tick(&mut self, now: Time) {
@@ -92,7 +92,7 @@ impl Room {
         } else if tick - self.stream.written >= self.header.ticks_in(QUIET_LINE_EVERY) {
             self.write_quiet();
         }
-        news.iter().for_each(|(id, message)| self.send(*id, message));
+        news.iter().for_each(|&(id, news)| self.tell(id, news));
         if !self.members.is_empty() && (events.sync || self.header.is_check(tick)) {
             self.open_poll(events.sync, now);
         }
@@ -106,8 +106,10 @@ impl Room {
             self.note_played_tick();
         }
         self.save_if_due();
-        for (id, message) in news {
-            if let ToClient::Seating(Seating::Watching { .. }) = message {
+        for (player, news) in news {
+            if let News::Seating(Seating::Watching { .. }) = news
+                && let Some((id, _)) = self.member_of(player)
+            {
                 self.let_go(id, now);
             }
         }

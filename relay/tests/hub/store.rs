@@ -70,10 +70,11 @@ fn metadata_of_the_first_release_keeps_the_password_the_kicks_and_the_branches()
     assert!(
         matches!(&relay.told[&kicked][0], ToClient::Welcome(it) if it.resumed && (it.head, it.header.epoch) == (39, 2))
     );
-    relay.say(kicked, &ToRelay::Sit("bo".parse().unwrap()));
+    relay.say(kicked, &ToRelay::Sit("bo".parse().unwrap(), None));
     relay.run(Duration::from_millis(100));
     assert!(
-        relay.told[&kicked].contains(&ToClient::Seating(tickwire_protocol::wire::Seating::Kicked))
+        relay.told[&kicked]
+            .contains(&ToClient::Seating(0, tickwire_protocol::wire::Seating::Kicked))
     );
 }
 

@@ -97,7 +97,7 @@ impl Relay {
 
     pub fn sit(&mut self, caller: &Caller) -> ConnectionId {
         let id = self.dial(FRIEND, caller);
-        self.say(id, &ToRelay::Sit("ada".parse().unwrap()));
+        self.say(id, &ToRelay::Sit("ada".parse().unwrap(), None));
         self.run(Duration::from_millis(100));
         id
     }

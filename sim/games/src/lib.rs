@@ -8,6 +8,7 @@
     clippy::cast_sign_loss
 )]
 
+pub mod duel;
 pub mod pirates;
 pub mod sandbox;
 pub mod ships;
@@ -20,6 +21,12 @@ use tickwire_sim::dynamic::{DynGame, of};
 
 /// Every bundled game.
 // This also compiles their generic code here, once, for all the crates that use it.
-pub fn all() -> [Arc<dyn DynGame>; 4] {
-    [of::<snake::Snake>(), of::<pirates::Pirates>(), of::<space::Space>(), of::<sandbox::Sandbox>()]
+pub fn all() -> [Arc<dyn DynGame>; 5] {
+    [
+        of::<snake::Snake>(),
+        of::<pirates::Pirates>(),
+        of::<space::Space>(),
+        of::<sandbox::Sandbox>(),
+        of::<duel::Duel>(),
+    ]
 }

@@ -10,7 +10,7 @@ mod simulation;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::{Event, Game, Invalid, Plain, Seat, Simulation, StateBytes, Tick, settings};
+use crate::{Event, Game, Invalid, Plain, Player, Seat, Simulation, StateBytes, Tick, settings};
 pub use effect::DynEffect;
 pub use simulation::{DynSimulation, DynStepped};
 
@@ -32,6 +32,10 @@ pub struct Description {
     pub predict: bool,
     /// See [`Game::INPUT_DELAY`].
     pub input_delay: u8,
+    /// See [`Game::SLACK_MS`].
+    pub slack_ms: u8,
+    /// See [`Game::HISTORY_TICKS`].
+    pub history_ticks: u16,
     /// See [`Game::HAS_OWNER`].
     pub has_owner: bool,
 }
@@ -47,6 +51,8 @@ impl Description {
             grace_ms: 5_000,
             predict: true,
             input_delay: 0,
+            slack_ms: 0,
+            history_ticks: 0,
             has_owner: false,
         }
     }
@@ -91,6 +97,10 @@ pub struct DynStep<'a> {
     pub tick: Tick,
     /// What happened in this tick, in the relay's order. A command can be any plain value.
     pub events: &'a [&'a Event<Plain>],
+    /// See [`Step::players`](crate::Step::players). In a game with an owner, that is the first.
+    pub players: &'a [Player],
+    /// See [`Step::rate`](crate::Step::rate).
+    pub rate: u16,
     effects: Vec<(Option<Seat>, DynEffect)>,
 }
 
@@ -111,6 +121,8 @@ pub fn of<G: Game>() -> Arc<dyn DynGame> {
         grace_ms: G::GRACE_MS,
         predict: G::PREDICT,
         input_delay: G::INPUT_DELAY,
+        slack_ms: G::SLACK_MS,
+        history_ticks: G::HISTORY_TICKS,
         has_owner: G::HAS_OWNER,
     };
     Arc::new(Typed::<G>(description, PhantomData))

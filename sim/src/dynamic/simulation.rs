@@ -22,6 +22,7 @@ pub struct DynStepped {
 trait Erased: Any {
     fn fork(&self) -> DynSimulation;
     fn place(&self) -> (Tick, &Roster);
+    fn set_rate(&mut self, rate: u16);
     fn advance(&mut self, tick: &TickEvents) -> Result<DynStepped, Invalid>;
     fn restore(&mut self, tick: Tick, state: &StateBytes, roster: Roster) -> Result<(), Invalid>;
     fn save(&self) -> Result<StateBytes, Invalid>;
@@ -35,7 +36,15 @@ trait Erased: Any {
 impl DynSimulation {
     /// Tick 0 of a match of `game`, which is in `state`.
     pub fn new(game: &Description, state: impl DynState) -> Self {
-        Self(Box::new(Described { state, seats: game.seats, tick: 0, roster: Roster::default() }))
+        let Description { seats, rate, .. } = *game;
+        Self(Box::new(Described { state, seats, rate, tick: 0, roster: Roster::default() }))
+    }
+
+    /// The same in a room whose rate is not the game's usual one.
+    #[must_use]
+    pub fn at_rate(mut self, rate: u16) -> Self {
+        self.0.set_rate(rate);
+        self
     }
 
     /// The same with its type, if it is a match of `G`.
@@ -110,6 +119,10 @@ impl<G: Game> Erased for Simulation<G> {
         (self.tick(), self.roster())
     }
 
+    fn set_rate(&mut self, rate: u16) {
+        self.rate = rate;
+    }
+
     fn advance(&mut self, tick: &TickEvents) -> Result<DynStepped, Invalid> {
         let mut stepped = self.advance(tick)?;
         let (synced, skipped) = (stepped.synced.take(), stepped.skipped);
@@ -141,6 +154,7 @@ impl<G: Game> Erased for Simulation<G> {
 struct Described<S> {
     state: S,
     seats: u8,
+    rate: u16,
     tick: Tick,
     roster: Roster,
 }
@@ -154,14 +168,20 @@ impl<S: DynState> Erased for Described<S> {
         (self.tick, &self.roster)
     }
 
+    fn set_rate(&mut self, rate: u16) {
+        self.rate = rate;
+    }
+
     fn advance(&mut self, tick: &TickEvents) -> Result<DynStepped, Invalid> {
         let events = Vec::from_iter(self.roster.admit(&tick.events, self.seats));
         self.tick += 1;
-        let mut step = DynStep { tick: self.tick, events: &events, effects: Vec::new() };
+        let (players, rate) = (self.roster.players(), self.rate);
+        let mut step =
+            DynStep { tick: self.tick, events: &events, players, rate, effects: Vec::new() };
         self.state.step(&mut step)?;
         let synced = tick.sync.then(|| self.save()).transpose()?;
         synced.iter().try_for_each(|state| self.state.load(state))?;
-        Ok(DynStepped { effects: step.effects, synced, skipped: tick.events.len() - events.len() })
+        Ok(DynStepped { effects: step.effects, synced, skipped: tick.offered() - events.len() })
     }
 
     fn restore(&mut self, tick: Tick, state: &StateBytes, roster: Roster) -> Result<(), Invalid> {

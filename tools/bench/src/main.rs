@@ -3,6 +3,7 @@
 mod bandwidth;
 mod chart;
 mod child;
+mod duel;
 mod fanout;
 mod physics;
 mod replay;
@@ -12,8 +13,9 @@ use std::process::ExitCode;
 
 type Report = fn(&Path);
 
-const SUBJECTS: [(&str, Report); 5] = [
+const SUBJECTS: [(&str, Report); 6] = [
     ("bandwidth", bandwidth::report),
+    ("duel", duel::report),
     ("fanout", fanout::report),
     ("capacity", fanout::capacity::report),
     ("replay", replay::report),

@@ -1,4 +1,4 @@
-//! Makes the folder that a relay serves: the page, the game's wasm and its bindings.
+//! Makes the folder that a relay serves: the page, the game's wasm, its bindings and its assets.
 //!
 //! It reads the JSON messages of the wasm's `cargo build` on standard input. Its argument is the
 //! folder to fill; without one, that is `web` beside the native debug and release binaries.
@@ -17,6 +17,8 @@ use wasm_bindgen_cli_support::Bindgen;
 const TARGET: &str = "wasm32-unknown-unknown";
 /// Holds a checksum of what the folder was made from. It is written last.
 const STAMP: &str = ".stamp";
+/// The endings of the files that `asset!` ships.
+const ASSETS: [&str; 5] = ["png", "wav", "ogg", "ttf", "otf"];
 
 type Files = BTreeMap<OsString, Vec<u8>>;
 
@@ -27,6 +29,7 @@ fn main() -> Result<()> {
         None => beside_binaries(&wasm_path)?,
     };
     let mut files = page_folder.as_deref().map(read_folder).transpose()?.unwrap_or_default();
+    add_assets(&wasm_path, &mut files)?;
 
     let mut checksum = flate2::Crc::new();
     checksum.update(&fs::read(&wasm_path)?);
@@ -42,7 +45,8 @@ fn main() -> Result<()> {
         let is_new = files.insert(name.clone(), contents).is_none();
         ensure!(is_new, "two of the page's files are named {}", name.display());
     }
-    for (mut name, contents) in files.clone() {
+    let is_packed = |name: &OsString| Path::new(name).extension().is_some_and(|it| it == "png" || it == "ogg");
+    for (mut name, contents) in files.clone().into_iter().filter(|(name, _)| !is_packed(name)) {
         name.push(".gz");
         files.insert(name, gzip(&contents)?);
     }
@@ -68,6 +72,24 @@ fn read_build() -> Result<(PathBuf, Option<PathBuf>)> {
         [wasm] => Ok((wasm.clone(), page)),
         _ => bail!("the crate has {} programs: name one with --bin or --example", programs.len()),
     }
+}
+
+/// Cargo lists every file that a build has read, beside its result. The names are those that
+/// `tickwire_ui::Media::file` asks for.
+fn add_assets(wasm: &Path, files: &mut Files) -> Result<()> {
+    let list = wasm.with_extension("d");
+    let list = fs::read_to_string(&list).with_context(|| list.display().to_string())?;
+    for path in list.replace("\\ ", "\0").split_whitespace().map(|path| path.replace('\0', " ")) {
+        let name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy();
+        if !name.rsplit_once('.').is_some_and(|(_, end)| ASSETS.contains(&&*end.to_lowercase())) {
+            continue;
+        }
+        let contents = fs::read(&path).with_context(|| path.clone())?;
+        let name = name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "_");
+        let other = files.insert(format!("asset-{}-{name}", contents.len()).into(), contents.clone());
+        ensure!(other.is_none_or(|other| other == contents), "another asset has the name and the size of {path}: rename one");
+    }
+    Ok(())
 }
 
 fn beside_binaries(wasm: &Path) -> Result<Vec<PathBuf>> {

@@ -13,7 +13,7 @@ use crate::job::{Recipe, Task};
 use crate::lab::Lab;
 use crate::limits::{DEFAULT_MATCHES, DEFAULT_PATIENCE, DEFAULT_TICKS, MAX_TICKS};
 use crate::script::Case;
-use crate::subject::{Brain, Command, Subject, new_brain};
+use crate::subject::{Brain, Command, Subject, brain};
 use crate::{Error, Finding, Findings, child, compare, failure};
 
 thread_local! {
@@ -63,8 +63,13 @@ impl<G: Game> Check<G> {
     }
 
     /// Has `B` play most seats, which takes a match to places that random commands do not reach.
-    pub fn bot<B: Bot<G>>(mut self) -> Self {
-        self.plan.subject.new_brain = Some(Arc::new(new_brain::<G, B>));
+    pub fn bot<B: Bot<G>>(self) -> Self {
+        self.bot_with(B::default)
+    }
+
+    /// The same with bots that `make` gives.
+    pub fn bot_with<B: Bot<G>>(mut self, make: impl Fn() -> B + Send + Sync + 'static) -> Self {
+        self.plan.subject.new_brain = Some(Arc::new(move || brain(make())));
         self
     }
 

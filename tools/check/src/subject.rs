@@ -75,8 +75,7 @@ impl Subject {
     }
 }
 
-pub fn new_brain<G: Game, B: Bot<G>>() -> Brain {
-    let mut bot = B::default();
+pub fn brain<G: Game>(mut bot: impl Bot<G>) -> Brain {
     Box::new(move |simulation, seat, rng| {
         let simulation = simulation.typed().expect("a bot is given with its game");
         Think::run(&mut bot, simulation, seat, rng).into_iter().map(Command::of::<G>).collect()

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use tickwire::ui::{Colour, Controls, Frame, Hint, Input, Key, Point, Rank, Rect, Transform, View};
+use tickwire::ui::{Colour, Controls, Frame, Hint, Key, Point, Rank, Rect, Transform, View};
 use tickwire::{Event, Game, Invalid, Rng, Seat, Step, client::Sight};
 
 const EDGE: [i16; 2] = [270, 200];
@@ -62,29 +62,29 @@ impl Game for Coins {
 
 /// The view. It keeps where the last coin was taken, and the brightness of its flash.
 #[derive(Default)]
-pub struct Board(Point, f32);
+pub struct Board {
+    flash: (Point, f32),
+}
 
 impl View<Coins> for Board {
     const KEYS: &[Hint] = &[Hint::new("↑ ← ↓ →", "steer")];
 
-    fn input(&mut self, input: Input, controls: &mut Controls<Coins>) {
-        if input.pressed().is_some() || matches!(input, Input::KeyUp { .. }) {
-            let axis = |less, more| controls.is_held(more) as i8 - controls.is_held(less) as i8;
-            controls.send([axis(Key::Left, Key::Right), axis(Key::Up, Key::Down)]);
-        }
+    fn held(&self, controls: &Controls<Coins>, _player: u8) -> Option<[i8; 2]> {
+        let axis = |less, more| controls.is_held(more) as i8 - controls.is_held(less) as i8;
+        Some([axis(Key::Left, Key::Right), axis(Key::Up, Key::Down)])
     }
 
     fn draw(&mut self, frame: Frame<Coins>) {
         let (sight, gold) = (frame.sight, Colour::hex(0xffd35c));
-        *self = match frame.effects.last() {
-            Some(&taken) => Board(taken.into(), 1.0),
-            None => Board(self.0, self.1 - 2.0 * frame.elapsed_s),
-        };
-        let size = (Point::from(EDGE) + (24, 24)) * 2.0;
+        self.flash.1 -= 2.0 * frame.elapsed_s;
+        for &taken in frame.effects {
+            self.flash = (taken.into(), 1.0);
+        }
+        let ((taken, light), size) = (self.flash, (Point::from(EDGE) + (24, 24)) * 2.0);
         let camera = Transform::fit(size, frame.area).moved(size / 2.0);
         frame.scene.transformed(camera, |scene| {
             scene.rounded_rect(Rect::around((0, 0), size), 16.0, Colour::hex(0x1b2433));
-            scene.ring(self.0, 60.0 - 50.0 * self.1, 4.0, gold.faded(self.1));
+            scene.ring(taken, 60.0 - 50.0 * light, 4.0, gold.faded(light));
             scene.glow(sight.predicted.after.coin, 50.0, gold.faded(0.6));
             scene.circle(sight.predicted.after.coin, 9.0, gold);
             for tickwire::Player { seat, name, .. } in sight.players {

@@ -4,56 +4,137 @@ use std::marker::PhantomData;
 use std::process::ExitCode;
 
 use tickwire_replay::Games;
-use tickwire_sim::{Bot, Game};
-use tickwire_ui::{View, Viewer};
+use tickwire_sim::{Bot, Game, Invalid};
+use tickwire_ui::{Asset, View, Viewer};
+
+use crate::program::{Args, OwnOption, Program};
+
+/// Adds a view or a bot to the games, once the command line has been read.
+type Addition = Box<dyn FnOnce(&mut Games, &Program, &Args) -> Result<(), Invalid>>;
 
 /// Starts a command line for `G`, which is its default game.
 ///
 /// Built for wasm, the same program is the browser's client for each game that has a view.
 pub fn app<G: Game>() -> App<G> {
-    App::<G> { games: Games::new(), latest: PhantomData }.game()
+    let (games, program, additions) = (Games::new(), Program::new(G::NAME), Vec::new());
+    App::<G> { games, program, additions, latest: PhantomData }.game()
 }
 
 /// A command line, being put together. `G` is the game that was added last.
 #[must_use]
 pub struct App<G> {
     games: Games,
+    program: Program,
+    additions: Vec<Addition>,
     latest: PhantomData<G>,
 }
 
 impl<G: Game> App<G> {
     /// Shows `G` through `V`, in `play`, in `replay` and in a browser.
-    pub fn view<V: View<G>>(mut self) -> Self {
-        self.games.extend::<G>(Viewer::of::<G, V>());
+    pub fn view<V: View<G>>(self) -> Self {
+        self.view_with(|_| Ok(V::default()))
+    }
+
+    /// The same with a view that `make` gives for each match. That is the place to load its files.
+    pub fn view_with<V: View<G>>(
+        mut self,
+        make: impl Fn(&Args) -> Result<V, Invalid> + Send + Sync + 'static,
+    ) -> Self {
+        self.additions.push(Box::new(|games, program, args| {
+            let (args, has_others) = (args.clone(), program.has_several_games);
+            games.extend::<G>(Viewer::with(&program.title, has_others, move || make(&args)));
+            Ok(())
+        }));
         self
     }
 
     /// Has `B` play `G` in `bots`, `demo`, `play --bots` and `check`. Otherwise bots send random
     /// commands.
-    #[cfg_attr(target_family = "wasm", expect(unused_mut, reason = "a page has no bots"))]
-    pub fn bot<B: Bot<G>>(mut self) -> Self {
+    pub fn bot<B: Bot<G>>(self) -> Self {
+        self.bots(|_| Ok(B::default))
+    }
+
+    /// The same with copies of the bot that `make` gives.
+    pub fn bot_with<B: Bot<G> + Clone + Send + Sync>(
+        self,
+        make: impl FnOnce(&Args) -> Result<B, Invalid> + 'static,
+    ) -> Self {
+        self.bots(|args| make(args).map(|bot| move || bot.clone()))
+    }
+
+    #[cfg_attr(target_family = "wasm", expect(unused, reason = "a page has no bots"))]
+    fn bots<B: Bot<G>, F: Fn() -> B + Clone + Send + Sync + 'static>(
+        mut self,
+        maker: impl FnOnce(&Args) -> Result<F, Invalid> + 'static,
+    ) -> Self {
         #[cfg(not(target_family = "wasm"))]
-        crate::registry::set_bot::<G, B>(&mut self.games);
+        self.additions.push(Box::new(|games, _, args| {
+            maker(args).map(|make| crate::registry::set_bot::<G, B>(games, make))
+        }));
         self
     }
 
     /// Adds another game, or the same game's earlier rules so that old logs go on playing. Rooms
     /// are opened with the highest rules of a name.
-    #[cfg_attr(target_family = "wasm", expect(unused_mut, reason = "see below"))]
     pub fn game<H: Game>(mut self) -> App<H> {
+        self.program.has_several_games |= H::NAME != G::NAME;
         // A page has no use for a game until it has a view.
         #[cfg(not(target_family = "wasm"))]
         crate::registry::add::<H>(&mut self.games);
-        App { games: self.games, latest: PhantomData }
+        let Self { games, program, additions, .. } = self;
+        App { games, program, additions, latest: PhantomData }
+    }
+
+    /// Names the program in its window, its menu and its page. By default it has its game's name.
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        self.program.title = title.into();
+        self
+    }
+
+    /// Gives `--help` its first words.
+    pub fn about(mut self, about: impl Into<String>) -> Self {
+        self.program.about = Some(about.into());
+        self
+    }
+
+    /// What `--version` prints after the command's name, such as `env!("CARGO_PKG_VERSION")`.
+    pub fn version(mut self, version: impl Into<String>) -> Self {
+        self.program.version = version.into();
+        self
+    }
+
+    /// Gives the window and the page a PNG as their icon.
+    pub fn icon(mut self, png: Asset) -> Self {
+        self.program.icon = Some(png);
+        self
+    }
+
+    /// Adds `--name VALUE` to every command, for [`Args::value`] to read.
+    pub fn option(mut self, name: &'static str, help: &'static str) -> Self {
+        self.program.options.push(OwnOption { name, help, has_value: true });
+        self
+    }
+
+    /// Adds `--name` to every command, for [`Args::flag`] to read.
+    pub fn flag(mut self, name: &'static str, help: &'static str) -> Self {
+        self.program.options.push(OwnOption { name, help, has_value: false });
+        self
     }
 
     /// Runs the command that the process was started with. Return the result from `main`.
     pub fn run(self) -> ExitCode {
+        let Self { games, program, additions, .. } = self;
+        let complete = |games: &mut Games, args: &Args| {
+            additions.into_iter().try_for_each(|add| add(games, &program, args))
+        };
         #[cfg(not(target_family = "wasm"))]
-        return crate::commands::run(&self.games);
+        return crate::commands::run(games, &program, Box::new(complete));
         #[cfg(target_family = "wasm")]
         {
-            tickwire_web::offer(self.games);
+            let (mut games, title) = (games, program.title.clone());
+            let args = program.args(|option| tickwire_web::link_value(option.name));
+            let icon = complete(&mut games, &args).and_then(|()| program.load_icon());
+            tickwire_web::offer(icon.map(|icon| tickwire_web::Program { games, title, icon }));
             ExitCode::SUCCESS
         }
     }

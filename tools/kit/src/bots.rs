@@ -41,12 +41,14 @@ pub fn run(
         bots.iter_mut().for_each(if deadline.is_some() { Bot::leave } else { Bot::play });
         std::thread::sleep(POLL_PAUSE);
     }
-    bots.into_iter().map(|bot| bot.participant.finish()).collect()
+    let accounts = bots.into_iter().map(|bot| bot.participant.finish());
+    Ok(accounts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 pub struct Bot {
     pub participant: Participant,
-    brain: Brain,
+    /// One for each local player.
+    brains: Vec<Brain>,
     rng: Rng,
     thought_at: Tick,
 }
@@ -54,26 +56,35 @@ pub struct Bot {
 impl Bot {
     pub fn connect(game: &Entry, plan: Plan) -> Result<Self> {
         let rng = Rng::new(getrandom::u64().map_err(anyhow::Error::msg)?);
-        let sits = plan.sits;
+        let locals = 0..plan.locals;
         let mut participant = Participant::connect(game, plan)?;
-        if sits {
-            participant.connection.sit(participant.name.clone());
+        for local in locals.clone() {
+            participant.connection.local(local).sit(participant.name.for_local(local));
         }
-        Ok(Self { participant, brain: registry::new_brain(game), rng, thought_at: 0 })
+        let brains = locals.map(|_| registry::new_brain(game)).collect();
+        Ok(Self { participant, brains, rng, thought_at: 0 })
     }
 
     pub fn play(&mut self) {
         self.participant.update();
         let client = &mut self.participant.connection;
-        if let (Some(seat), Some(sight)) = (client.seat(), client.dyn_sight())
-            && client.status() == Status::Live
-            && sight.predicted.tick != std::mem::replace(&mut self.thought_at, sight.predicted.tick)
-        {
-            for command in (self.brain)(sight.predicted.after, seat, &mut self.rng) {
-                let sent = command.map_err(Refusal::NotPlain).and_then(|it| client.send_plain(it));
-                if let Err(refusal) = sent {
-                    tracing::warn!("{}: {refusal}", self.participant.name);
-                }
+        let Some(sight) = client.dyn_sight().filter(|_| client.status() == Status::Live) else {
+            return;
+        };
+        if sight.predicted.tick == std::mem::replace(&mut self.thought_at, sight.predicted.tick) {
+            return;
+        }
+        let mut commands = Vec::new();
+        for ((brain, seat), local) in self.brains.iter_mut().zip(sight.seats).zip(0..) {
+            let own = seat.map(|seat| brain(sight.predicted.after, seat, &mut self.rng));
+            commands.extend(own.into_iter().flatten().map(|command| (local, command)));
+        }
+        for (local, command) in commands {
+            let sent = command
+                .map_err(Refusal::NotPlain)
+                .and_then(|it| client.local(local).send_plain(it));
+            if let Err(refusal) = sent {
+                tracing::warn!("{}: {refusal}", self.participant.name);
             }
         }
     }

@@ -13,10 +13,13 @@
 //! | --- | --- |
 //! | Give a binary the command line | [`app`] |
 //! | Play and watch replays in a window | [`ui::View`] |
+//! | Draw images and play sound files | [`ui::Image`], [`ui::Sound`] |
+//! | Take held buttons as input | [`Buttons`], [`Inputs`] |
 //! | Have the computer play | [`Bot`] |
 //! | Move and collide without floats | [`geometry`] |
 //! | Simulate rigid bodies, welds and ropes | [`physics`] |
 //! | Test for determinism | [`Check`] |
+//! | Test on a simulated network | [`testing::Room`] |
 //! | Play in an engine with a frame loop of its own | [`client::Connection`] |
 //! | Play over sockets of its own | [`client::Carrier`] |
 //! | Describe a game at run time | [`dynamic`] |
@@ -51,6 +54,7 @@ mod invitation;
 mod participant;
 #[cfg(not(target_family = "wasm"))]
 mod preferences;
+mod program;
 #[cfg(not(target_family = "wasm"))]
 mod recorder;
 #[cfg(not(target_family = "wasm"))]
@@ -60,18 +64,21 @@ mod registry;
 #[cfg(not(target_family = "wasm"))]
 mod target;
 #[cfg(not(target_family = "wasm"))]
+pub mod testing;
+#[cfg(not(target_family = "wasm"))]
 mod window;
 #[cfg(not(target_family = "wasm"))]
 mod wish;
 
 pub use app::{App, app};
+pub use program::Args;
 #[cfg(not(target_family = "wasm"))]
 pub use tickwire_check::Check;
 pub use tickwire_protocol::{Header, Label};
 pub use tickwire_sim::{
-    Autopilot, Bot, Event, Game, Invalid, LeaveReason, Name, Order, Plain, Player, PlayerId, Rng,
-    Roster, Seat, Simulation, Snapshot, StateBytes, StateHash, Step, Stepped, Think, Tick,
-    TickEvents, dynamic, geometry,
+    Autopilot, Bot, Buttons, Event, Game, Inputs, Invalid, LeaveReason, Name, Order, Plain, Player,
+    PlayerId, Rng, Roster, Seat, Simulation, Snapshot, StateBytes, StateHash, Step, Stepped, Think,
+    Tick, TickEvents, dynamic, geometry,
 };
 #[cfg(not(target_family = "wasm"))]
 #[doc(inline)]

@@ -1,19 +1,19 @@
 //! What a bot and a person at a window have in common: a connection, and an account of it.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use tickwire_client::{Connection, Failure, Impairment, Notice, Options, Status};
+use tickwire_client::{
+    Connection, Failure, Impairment, LocalSeats, Notice, Options, Stats, Status,
+};
 use tickwire_relay::Inspector;
 use tickwire_replay::Entry;
 use tickwire_sim::{Name, Seat, StateHash, Tick};
 
-use crate::files::data_folder;
+use crate::files::{data_folder, keep_log};
 use crate::recorder::Recorder;
 use crate::target::Target;
 use crate::wish::Wish;
@@ -27,8 +27,8 @@ pub struct Plan {
     pub name: Name,
     pub options: Options,
     pub seed_matters: bool,
-    /// Whether a bot asks for a seat.
-    pub sits: bool,
+    /// How many seats it asks for.
+    pub locals: u8,
     pub impairment: Impairment,
     /// The folder for reports of desyncs and crashes.
     pub reports: Option<PathBuf>,
@@ -51,7 +51,7 @@ impl Plan {
             name,
             options,
             seed_matters: false,
-            sits: true,
+            locals: 1,
             impairment: Impairment::default(),
             reports: data_folder("reports"),
             keep_checks: false,
@@ -61,7 +61,7 @@ impl Plan {
     }
 }
 
-/// What `--json` prints.
+/// What `--json` prints of each seat.
 #[derive(Serialize)]
 pub struct Summary {
     pub name: Name,
@@ -99,7 +99,9 @@ pub struct Participant {
     reports_folder: Option<PathBuf>,
     reports: Vec<String>,
     checks: Option<BTreeMap<Tick, StateHash>>,
-    seat: Option<Seat>,
+    locals: u8,
+    /// The last that each has held.
+    seats: LocalSeats,
     out_of_step: bool,
     started: Instant,
     join_time: Option<Duration>,
@@ -124,7 +126,8 @@ impl Participant {
             recorder: plan.recorder,
             inspector: plan.inspector,
             checks: plan.keep_checks.then(BTreeMap::new),
-            seat: None,
+            locals: plan.locals,
+            seats: LocalSeats::default(),
             out_of_step: false,
             started,
             join_time: None,
@@ -141,6 +144,9 @@ impl Participant {
             self.recorder.iter().for_each(|recorder| recorder.write(line.clone()));
         }
         self.time_ticks();
+        for (last, seat) in self.seats.iter_mut().zip(self.connection.seats()) {
+            *last = seat.or(*last);
+        }
 
         let mut notices = Vec::from_iter(std::iter::from_fn(|| self.connection.poll_notice()));
         if let Some(checks) = &mut self.checks {
@@ -156,10 +162,7 @@ impl Participant {
         }
         for notice in &notices {
             match notice {
-                Notice::Seated(seat) => {
-                    self.seat = Some(*seat);
-                    continue;
-                }
+                Notice::Seated(_) => continue,
                 Notice::Desync(_) => self.out_of_step = true,
                 Notice::Repaired => self.out_of_step = false,
                 _ => {}
@@ -180,16 +183,8 @@ impl Participant {
             return;
         }
         let room = self.connection.header().map_or("room", |header| header.room.as_str());
-        let save = || -> Result<PathBuf> {
-            let folder = self.reports_folder.as_ref().context("name a folder with --reports")?;
-            fs::create_dir_all(folder)?;
-            let prefix = format!("{room}-{kind}-{tick}-");
-            let mut file =
-                tempfile::Builder::new().prefix(&prefix).suffix(".jsonl").tempfile_in(folder)?;
-            file.write_all(text.as_bytes())?;
-            Ok(file.keep()?.1)
-        };
-        match save() {
+        let folder = self.reports_folder.as_ref().context("name a folder with --reports");
+        match folder.and_then(|folder| keep_log(folder, &format!("{room}-{kind}-{tick}-"), text)) {
             Ok(path) => {
                 tracing::warn!(
                     "{}: to see {to_see}, run: {} diff {}",
@@ -236,18 +231,20 @@ impl Participant {
         if let Status::Failed(failure) = self.connection.status() { Some(failure) } else { None }
     }
 
-    /// Says goodbye if that has not been done, and closes the recording.
-    pub fn finish(mut self) -> Result<Summary> {
-        let (stats, failure) = (self.connection.stats().clone(), self.failure());
+    /// Says goodbye if that has not been done, and closes the recording. Each seat has an account.
+    pub fn finish(mut self) -> Result<Vec<Summary>> {
+        let stats =
+            Vec::from_iter((0..self.locals).map(|local| self.connection.local(local).stats()));
+        let failure = self.failure();
         self.connection.close();
         self.update();
         self.recorder.map(Recorder::finish).transpose()?;
-        Ok(Summary {
-            name: self.name,
-            seat: self.seat,
+        let summary = |(stats, local): (Stats, u8)| Summary {
+            name: self.name.for_local(local),
+            seat: self.seats[usize::from(local)],
             first_tick: stats.first_tick,
             last_tick: self.furthest.0,
-            checks: self.checks.unwrap_or_default(),
+            checks: self.checks.clone().unwrap_or_default(),
             sent: stats.commands_sent,
             applied: stats.commands_applied,
             on_time: stats.commands_on_time,
@@ -255,14 +252,15 @@ impl Participant {
             reconnects: stats.reconnects,
             rollbacks: stats.rollbacks,
             carrier: stats.carrier,
-            reports: self.reports,
+            reports: self.reports.clone(),
             round_trip_ms: stats.round_trip.as_millis(),
             join_ms: self.join_time.map(|time| time.as_millis()),
             longest_gap_ms: self.longest_gap.as_millis(),
             bytes_in: stats.bytes_in,
             bytes_out: stats.bytes_out,
             out_of_step: self.out_of_step,
-            failure,
-        })
+            failure: failure.clone(),
+        };
+        Ok(stats.into_iter().zip(0..).map(summary).collect())
     }
 }

@@ -83,7 +83,7 @@ impl Referees {
             Options::new(header, self.secret),
             "referee".parse()?,
         );
-        (plan.options.smooth, plan.sits) = (false, false);
+        (plan.options.smooth, plan.locals) = (false, 0);
         Bot::connect(game, plan)
     }
 }

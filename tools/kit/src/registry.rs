@@ -10,20 +10,23 @@ use tickwire_ui::Viewer;
 /// Gives a bot's commands for a state of its own game.
 pub type Brain = Box<dyn FnMut(&DynSimulation, Seat, &mut Rng) -> Vec<Result<Plain, Invalid>>>;
 
-struct NewBrain(fn() -> Brain);
+struct NewBrain(Box<dyn Fn() -> Brain + Send + Sync>);
 
 pub fn add<G: Game>(games: &mut Games) {
     games.add::<G>().extend::<G>(Check::<G>::new().into_dyn());
-    games.extend::<G>(NewBrain(autopilot::<G, RandomBot>));
+    games.extend::<G>(NewBrain(Box::new(|| autopilot::<G>(RandomBot::default()))));
 }
 
-pub fn set_bot<G: Game, B: Bot<G>>(games: &mut Games) {
-    games.extend::<G>(Check::<G>::new().bot::<B>().into_dyn());
-    games.extend::<G>(NewBrain(autopilot::<G, B>));
+pub fn set_bot<G: Game, B: Bot<G>>(
+    games: &mut Games,
+    make: impl Fn() -> B + Clone + Send + Sync + 'static,
+) {
+    games.extend::<G>(Check::<G>::new().bot_with(make.clone()).into_dyn());
+    games.extend::<G>(NewBrain(Box::new(move || autopilot(make()))));
 }
 
-fn autopilot<G: Game, B: Bot<G>>() -> Brain {
-    let mut bot = Autopilot::<B>::default();
+fn autopilot<G: Game>(bot: impl Bot<G>) -> Brain {
+    let mut bot = Autopilot::new(bot);
     Box::new(move |state, seat, rng| {
         let state = state.typed::<G>().expect("a bot is registered with its game");
         bot.think(state, seat, rng).iter().map(Plain::encode).collect()
@@ -48,5 +51,5 @@ pub fn check(entry: &Entry) -> Check {
 }
 
 pub fn viewer(entry: &Entry) -> Option<Viewer> {
-    entry.extension().copied()
+    entry.extension().cloned()
 }

@@ -167,8 +167,7 @@ impl Sequencer {
 
     /// Whether its client has quit and the others have been sent the tick that says so.
     pub fn has_left(&self, now: Time) -> bool {
-        let is_seated =
-            |id| self.guests.room.roster().players().iter().any(|player| player.id == id);
+        let is_seated = |id| self.guests.room.is_seated(id);
         let is_done = !self.own.player.is_some_and(is_seated) && !self.guests.line_has_changed;
         self.leaves_by.is_some_and(|latest| is_done || now >= latest)
     }

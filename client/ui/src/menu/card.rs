@@ -3,7 +3,9 @@
 use tickwire_sim::Name;
 
 use super::{Menu, Note, entry::Entry, title_case};
-use crate::{Colour, Device, Hint, Point, Rect, Scene, Switches, hints, layout::Layout, theme};
+use crate::{
+    Action, Colour, Device, Hint, Point, Rect, Scene, Switches, hints, layout::Layout, theme,
+};
 
 const WIDTH: f32 = 440.0;
 const PADDING: f32 = 18.0;
@@ -50,7 +52,7 @@ impl Menu {
         if !self.is_open {
             return;
         }
-        let layout = Layout::new(scene.size(), &[], 0.0, false);
+        let layout = Layout::of(scene.size());
         let (foot, rows): (Vec<_>, Vec<_>) = self
             .entries()
             .into_iter()
@@ -102,7 +104,7 @@ impl Menu {
         scene.transformed(layout.zoom, |scene| {
             theme::card(scene, card);
             if roomy {
-                let heading = self.rooms.as_ref().map_or("Tickwire", |rooms| &rooms.address);
+                let heading = self.rooms.as_ref().map_or(&self.program, |rooms| &rooms.address);
                 let text = scene.text(heading, (row.x + 2.0, card.y + 32.0), 22.0, theme::TEXT);
                 text.bold().max_width(row.width);
             }
@@ -198,10 +200,13 @@ impl Menu {
     }
 
     fn draw_note(&self, scene: &mut Scene, rect: Rect, device: Device) {
+        let action = if self.focus == Entry::Sound { Action::Mute } else { Action::Fullscreen };
+        let key = self.shell.key_for(action).filter(|_| device == Device::Keyboard);
+        let help = self.focus.help(key.map(|key| scene.key_label(key)));
         let (words, colour) = match &self.note {
             Some(Note::News(words)) => (words.as_str(), theme::ACCENT),
             Some(Note::Problem(words)) => (words.as_str(), theme::DANGER),
-            None => (self.focus.help(device), theme::MUTED),
+            None => (help.as_str(), theme::MUTED),
         };
         let lines = theme::wrap(words, NOTE_TEXT, rect.width, NOTE_LINES);
         for (index, line) in lines.iter().enumerate() {

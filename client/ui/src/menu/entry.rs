@@ -1,7 +1,5 @@
 //! The things in the menu, and their words.
 
-use crate::Device;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
     Resume,
@@ -75,9 +73,9 @@ impl Entry {
         }
     }
 
-    pub fn help(self, device: Device) -> &'static str {
-        match self {
-            Self::Sound | Self::Fullscreen if device != Device::Keyboard => "",
+    /// `key` is the label of the one that does the same in play, if the player has one.
+    pub fn help(self, key: Option<String>) -> String {
+        let words = match self {
             Self::Resume => "The match goes on while this menu is open.",
             Self::Game => "The game to play, host or join next.",
             Self::Name => {
@@ -98,9 +96,14 @@ impl Entry {
             Self::Password => {
                 "For a room that has one. A new room keeps it, and admits nobody without."
             }
-            Self::Sound => "M turns the sound off and on while you play.",
-            Self::Fullscreen => "F11 or Alt+Enter does this at any time.",
+            Self::Sound => &key
+                .map(|key| key + " turns the sound off and on while you play.")
+                .unwrap_or_default(),
+            Self::Fullscreen => {
+                &key.map(|key| key + " or Alt+Enter does this at any time.").unwrap_or_default()
+            }
             Self::Quit => "Leaves the match and closes the window.",
-        }
+        };
+        words.to_owned()
     }
 }

@@ -14,7 +14,10 @@ use self::entry::Entry;
 use self::nearby::Nearby;
 pub use self::nearby::NearbyGame;
 use self::rooms::Rooms;
-use crate::{Button, Destination, Input, Key, Lobby, Point, Rect, Switches, stand_ins::StandIns};
+use crate::{
+    Action, Button, Destination, Input, Key, Lobby, Part, Point, Rect, Shell, Switches,
+    pads::PadKeys, stand_ins::StandIns,
+};
 
 /// The longest host name, with a scheme and a port.
 const MAX_ADDRESS_CHARS: usize = 270;
@@ -62,6 +65,9 @@ pub enum Choice {
 pub struct Menu {
     /// Whether there is a match to go back to. Without one the player cannot close the menu.
     pub can_resume: bool,
+    /// Says which entries there are.
+    pub shell: Shell,
+    program: String,
     is_open: bool,
     games: Vec<String>,
     game: usize,
@@ -76,6 +82,7 @@ pub struct Menu {
     note: Option<Note>,
     pointer: Option<Point>,
     stand_ins: StandIns,
+    pad_keys: PadKeys,
     /// Where the entries were last drawn, in the scene's pixels.
     places: Vec<(Entry, Rect)>,
 }
@@ -88,7 +95,7 @@ enum Note {
 
 impl Menu {
     /// A closed menu with `game` chosen. It offers `games` too, if any of them is another.
-    pub fn new(game: &str, games: &[&str], name: Name) -> Self {
+    pub fn new(program: &str, game: &str, games: &[&str], name: Name) -> Self {
         let mut offered = Vec::new();
         for &other in games.iter().chain([&game]) {
             if !offered.contains(&other) {
@@ -97,6 +104,8 @@ impl Menu {
         }
         Self {
             can_resume: true,
+            shell: Shell::STANDARD,
+            program: program.to_owned(),
             is_open: false,
             game: offered.iter().position(|&other| other == game).unwrap_or_default(),
             games: offered.iter().map(|&name| name.to_owned()).collect(),
@@ -109,6 +118,7 @@ impl Menu {
             note: None,
             pointer: None,
             stand_ins: StandIns::default(),
+            pad_keys: PadKeys::default(),
             places: Vec::new(),
         }
     }
@@ -116,7 +126,7 @@ impl Menu {
     /// Opens it at its first entry.
     pub fn open(&mut self) {
         (self.is_open, self.focus) = (true, self.entries()[0]);
-        self.stand_ins = StandIns::default();
+        (self.stand_ins, self.pad_keys) = Default::default();
         (self.note, self.pointer, self.typed_name) = (None, None, self.name.to_string());
     }
 
@@ -147,13 +157,12 @@ impl Menu {
 
     /// A window's title that names the entry in focus, which a screen reader can speak.
     pub fn title(&self) -> String {
-        match (self.focus, &self.rooms) {
-            (Entry::Nearby, _) => {
-                format!("Tickwire menu: Nearby: {}", self.nearby.words(self.game()))
-            }
-            (Entry::Room, Some(rooms)) => format!("Tickwire menu: Room: {}", rooms.words()),
-            (focus, _) => format!("Tickwire menu: {}", focus.label()),
-        }
+        let entry = match (self.focus, &self.rooms) {
+            (Entry::Nearby, _) => format!("Nearby: {}", self.nearby.words(self.game())),
+            (Entry::Room, Some(rooms)) => format!("Room: {}", rooms.words()),
+            (focus, _) => focus.label().to_owned(),
+        };
+        format!("{} menu: {entry}", self.program)
     }
 
     /// Offers these matches on the local network, in place of those offered so far.
@@ -222,7 +231,9 @@ impl Menu {
 
     /// Takes one input.
     pub fn input(&mut self, input: Input, switches: &mut Switches) -> Option<Choice> {
-        self.stand_ins.of(input).into_iter().find_map(|input| self.take(input, switches))
+        let inputs = self.pad_keys.of(input).into_iter().chain([input]);
+        let inputs = Vec::from_iter(inputs.flat_map(|input| self.stand_ins.of(input)));
+        inputs.into_iter().find_map(|input| self.take(input, switches))
     }
 
     fn take(&mut self, input: Input, switches: &mut Switches) -> Option<Choice> {
@@ -240,6 +251,11 @@ impl Menu {
                 _ if repeat => {}
                 Key::Escape if self.is_browsing() => self.go_back(),
                 Key::Escape | Key::Menu if self.can_resume => self.close(),
+                _ if self.can_resume
+                    && self.shell.action_of(key, self.wants_text()) == Some(Action::Menu) =>
+                {
+                    self.close();
+                }
                 // An address has no spaces, so there a gamepad's A can mean "join".
                 Key::Space if matches!(self.focus, Entry::Name | Entry::Password) => {}
                 Key::Enter | Key::Space => return self.activate(switches),
@@ -254,6 +270,11 @@ impl Menu {
         let is_offered = |entry: &Entry| match entry {
             Entry::Resume => self.can_resume,
             Entry::Game => self.games.len() > 1,
+            Entry::Name => self.shell.has(Part::MenuName),
+            Entry::Bots => self.shell.has(Part::MenuBots),
+            Entry::Nearby => self.shell.has(Part::MenuNearby),
+            Entry::Host => self.shell.has(Part::MenuHost),
+            Entry::Join | Entry::Rooms => self.shell.has(Part::MenuRooms),
             _ => true,
         };
         let page = if self.is_browsing() { Entry::ROOMS_PAGE } else { Entry::FIRST_PAGE };

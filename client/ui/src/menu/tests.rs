@@ -8,13 +8,13 @@ struct User {
 
 impl User {
     fn new(games: &[&'static str]) -> Self {
-        let mut menu = Menu::new("tag", games, "ada".parse().unwrap());
+        let mut menu = Menu::new("Tickwire", "tag", games, "ada".parse().unwrap());
         menu.open();
         Self { menu, switches: Switches::default() }
     }
 
     fn input(&mut self, input: Input) -> Option<Choice> {
-        let taken = self.switches.input(input, self.menu.wants_text());
+        let taken = self.switches.input(input, Shell::STANDARD, self.menu.wants_text());
         if taken { None } else { self.menu.input(input, &mut self.switches) }
     }
 

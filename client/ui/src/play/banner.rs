@@ -5,8 +5,10 @@ use std::{f32::consts::TAU, mem::discriminant, time::Duration};
 use tickwire_client::Failure;
 use tickwire_sim::Name;
 
+use super::Press;
 use crate::{
-    Colour, Device, Hint, Key, Point, Rect, Scene, buttons::Buttons, hints, layout::Layout, theme,
+    Action, Colour, Device, Hint, Key, Point, Rect, Scene, Shell, buttons::Buttons, hints,
+    layout::Layout, theme,
 };
 
 /// A wait shorter than this, such as a repair, passes without a flash on screen.
@@ -21,12 +23,11 @@ const MAX_TEXT_WIDTH: f32 = 440.0;
 /// As many as fit in the smallest window.
 const MAX_LINES: usize = 6;
 
-/// A key, its label, and what it does.
-type Answer = (Key, &'static str, &'static str);
+/// A key, what it does in words, and the same for the shell.
+type Answer = (Option<Key>, &'static str, Press);
 
-const QUIT_OR_STAY: [Answer; 2] = [(Key::Enter, "Enter", "quit"), (Key::Escape, "Esc", "stay")];
-const QUIT: [Answer; 1] = [(Key::Q, "Q", "quit")];
-const RESUME: [Answer; 1] = [(Key::P, "P", "resume")];
+const QUIT_OR_STAY: [Answer; 2] =
+    [(Some(Key::Enter), "quit", Press::Confirm), (Some(Key::Escape), "stay", Press::Dismiss)];
 const BUTTON_HEIGHT: f32 = 44.0;
 
 pub enum Banner {
@@ -50,8 +51,8 @@ enum Foot {
     Nothing,
     Dots,
     Progress(f32),
-    Keys(&'static [Answer]),
-    Buttons(&'static [Answer]),
+    Keys(Vec<Answer>),
+    Buttons(Vec<Answer>),
 }
 
 impl Banner {
@@ -72,10 +73,16 @@ impl Banner {
         scene: &mut Scene,
         layout: &Layout,
         age: Duration,
-        device: Device,
-        buttons: &mut Buttons,
+        (device, shell): (Device, Shell),
+        buttons: &mut Buttons<Press>,
     ) {
-        let (headline, detail, foot) = self.words(device);
+        let (headline, detail, foot) = self.words(device, shell);
+        let headline = match (self, shell.key_for(Action::Join)) {
+            (Self::Join(_), Some(key)) if device == Device::Keyboard && key != Key::Space => {
+                &format!("press {} to join", scene.key_label(key))
+            }
+            _ => headline,
+        };
         let aside = self.stands_aside();
         let stage = if aside { layout.area } else { layout.window };
 
@@ -94,7 +101,7 @@ impl Banner {
             if let Self::Join(_) = self {
                 let pulse = 0.55 + 0.3 * (age.as_secs_f32() * TAU / 2.4).cos();
                 scene.outline(card, theme::CORNER, 1.5, theme::ACCENT.faded(pulse));
-                buttons.add(layout, card, Key::Space);
+                buttons.add(layout, card, Press::Act(Action::Join));
             }
             let (x, top, width) = (card.centre().x, card.y + PADDING.y, card.width - PADDING.x);
             let at = (x, top + HEADLINE_HEIGHT / 2.0 - 2.0);
@@ -111,8 +118,13 @@ impl Banner {
             }
             let rect =
                 Rect::new(card.x + PADDING.x, y, card.width - 2.0 * PADDING.x, foot.height());
-            foot.draw(scene, rect, age, |rect, key| buttons.add(layout, rect, key));
+            foot.draw(scene, rect, age, |rect, press| buttons.add(layout, rect, press));
         });
+    }
+
+    /// Whether it shows in a shell without banners. The view is not drawn yet, or cannot know.
+    pub fn is_essential(&self) -> bool {
+        matches!(self, Self::Connecting | Self::Failed(_) | Self::Quit)
     }
 
     /// A spectator may watch for long, so the game stays bright and its middle clear.
@@ -121,12 +133,15 @@ impl Banner {
     }
 
     fn opacity(&self, age: Duration) -> f32 {
-        let passing = matches!(self.words(Device::Keyboard).2, Foot::Dots | Foot::Progress(_));
+        let passing = matches!(
+            self.words(Device::Keyboard, Shell::STANDARD).2,
+            Foot::Dots | Foot::Progress(_)
+        );
         let shown = if passing { age.saturating_sub(PATIENCE) } else { age };
         shown.div_duration_f32(FADE_IN).min(1.0)
     }
 
-    fn words(&self, device: Device) -> (&'static str, String, Foot) {
+    fn words(&self, device: Device, shell: Shell) -> (&'static str, String, Foot) {
         let answers = if device == Device::Touch { Foot::Buttons } else { Foot::Keys };
         let (headline, detail, foot) = match self {
             Self::Connecting => ("connecting", "", Foot::Dots),
@@ -146,16 +161,20 @@ impl Banner {
             Self::Paused(Some(owner)) => {
                 return ("paused", format!("until {owner} resumes"), Foot::Nothing);
             }
-            Self::Paused(None) => ("paused", "", answers(&RESUME)),
+            Self::Paused(None) => ("paused", "", {
+                let resume = (shell.key_for(Action::Pause), "resume", Press::Act(Action::Pause));
+                answers(vec![resume])
+            }),
             Self::Waiting => ("waiting for the room", "nothing is arriving from it", Foot::Dots),
             Self::Reconnecting => ("connection lost", "trying to reconnect", Foot::Dots),
             Self::Recovering => ("the game has crashed", "waiting for the others", Foot::Dots),
             Self::Failed(why) => {
                 let has_crashed = matches!(why, Failure::Crashed(_));
                 let headline = if has_crashed { "the game has crashed" } else { "not connected" };
-                return (headline, why.to_string(), answers(&QUIT));
+                let key = shell.key_for(Action::Quit).or(Some(Key::Enter));
+                return (headline, why.to_string(), answers(vec![(key, "quit", Press::Confirm)]));
             }
-            Self::Quit => ("quit the game?", "", answers(&QUIT_OR_STAY)),
+            Self::Quit => ("quit the game?", "", answers(QUIT_OR_STAY.into())),
         };
         (headline, detail.to_owned(), foot)
     }
@@ -179,9 +198,9 @@ impl Foot {
         }
     }
 
-    fn draw(&self, scene: &mut Scene, rect: Rect, age: Duration, mut add: impl FnMut(Rect, Key)) {
+    fn draw(&self, scene: &mut Scene, rect: Rect, age: Duration, mut add: impl FnMut(Rect, Press)) {
         let middle = Point::new(rect.centre().x, rect.bottom() - 7.0);
-        match *self {
+        match self {
             Self::Nothing => {}
             Self::Dots => {
                 for place in [-1.0, 0.0, 1.0] {
@@ -196,16 +215,18 @@ impl Foot {
                 scene.rounded_rect(Rect { width, ..track }, 3.0, theme::ACCENT);
             }
             Self::Keys(answers) => {
-                let keys = Vec::from_iter(answers.iter().map(|it| Hint::new(it.1, it.2)));
+                let keys = Vec::from_iter(
+                    answers.iter().filter_map(|it| Some(Hint::new(it.0?.label(), it.1))),
+                );
                 hints::draw(scene, &keys, Rect { y: rect.bottom() - hints::ROW_HEIGHT, ..rect });
             }
             Self::Buttons(answers) => {
                 let width = rect.width / answers.len() as f32;
-                for (place, &(key, _, action)) in answers.iter().enumerate() {
+                for (place, &(_, action, press)) in answers.iter().enumerate() {
                     let (x, y) = (rect.x + place as f32 * width, rect.bottom() - BUTTON_HEIGHT);
                     let slot = Rect::new(x, y, width, BUTTON_HEIGHT);
                     theme::button(scene, slot.inset(3.0), action, false);
-                    add(slot, key);
+                    add(slot, press);
                 }
             }
         }

@@ -13,8 +13,8 @@ use tickwire_replay::{Games, Timeline};
 use tickwire_sim::Invalid;
 
 use crate::{
-    Button, Device, Hint, Input, Key, Point, Rect, Scene, Screen, buttons::Buttons, hints,
-    stage::Chrome, stand_ins::StandIns, theme, top_bar::TopBar,
+    Button, Device, Hint, Input, Key, Point, Rect, Scene, Screen, Shell, buttons::Buttons, hints,
+    pads::PadKeys, stage::Chrome, stand_ins::StandIns, theme, top_bar::TopBar,
 };
 use playback::{Action, Playback, State};
 use stages::Stages;
@@ -46,7 +46,8 @@ pub struct ReplayScreen {
     stages: Stages,
     /// Where the controls were last drawn.
     tray: Option<Tray>,
-    buttons: Buttons,
+    buttons: Buttons<Key>,
+    pad_keys: PadKeys,
     device: Device,
     stand_ins: StandIns,
     pointer: Option<Point>,
@@ -58,12 +59,13 @@ impl ReplayScreen {
     pub fn new(timeline: Timeline, games: &Games) -> Result<Self, Invalid> {
         let stages = Stages::new(games, &timeline)?;
         let playback = Playback::new(timeline);
-        let (buttons, device, stand_ins) = Default::default();
+        let (buttons, pad_keys, device, stand_ins) = Default::default();
         Ok(Self {
             playback,
             stages,
             tray: None,
             buttons,
+            pad_keys,
             device,
             stand_ins,
             pointer: None,
@@ -136,6 +138,7 @@ impl ReplayScreen {
 impl Screen for ReplayScreen {
     fn input(&mut self, input: Input) {
         self.device.follow(input);
+        self.pad_keys.of(input).into_iter().for_each(|stand_in| self.input(stand_in));
         let taken = match (self.buttons.pressed(input), input) {
             (Some(key), _) => self.key(key, false),
             // The stick is for the camera.
@@ -170,9 +173,10 @@ impl Screen for ReplayScreen {
         let (title, status) = (header.room.as_str(), (state.word(), colour));
         let is_touched = self.device == Device::Touch;
         let buttons: &[_] = if is_touched { &[("quit", Key::Q)] } else { &[] };
-        let top_bar = TopBar { title, detail: &detail, status, status_key: None, buttons };
+        let top_bar = TopBar { title, detail: &detail, status, on_status: None, buttons };
         let chrome = Chrome {
             device: self.device,
+            shell: Shell::STANDARD,
             hints: &hints::of(HINTS, self.device),
             jumped,
             tray_height: tray::height(self.device),
@@ -198,7 +202,8 @@ impl Screen for ReplayScreen {
         let timeline = self.playback.timeline();
         let spot = timeline.spot(timeline.position());
         let room = &timeline.parts()[spot.part].header.room;
-        format!("Tickwire replay: {room}, tick {}, {}", spot.tick, self.playback.state().word())
+        let (program, state) = (self.stages.program(), self.playback.state().word());
+        format!("{program} replay: {room}, tick {}, {state}", spot.tick)
     }
 
     fn wants_quit(&self) -> bool {

@@ -116,7 +116,7 @@ impl Host {
     }
 
     fn state(&self) -> String {
-        self.screen.title().strip_prefix("Tickwire replay: den, ").unwrap().to_owned()
+        self.screen.title().strip_prefix("count replay: den, ").unwrap().to_owned()
     }
 
     #[track_caller]

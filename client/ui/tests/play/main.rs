@@ -1,6 +1,7 @@
 //! The play screen as a player meets it: keys go in, and scenes come out.
 
 mod overlay;
+mod shell;
 mod table;
 mod tally;
 mod touch;
@@ -51,7 +52,7 @@ fn a_newcomer_watches_the_live_game_until_space_seats_them() {
     for words in ["press space to join", "attic", "1 of 8 players", "bo", "count", "watching"] {
         assert!(texts(&scene).iter().any(|&(text, ..)| text == words), "{words}");
     }
-    assert_eq!(table.screen.title(&table.peers[0].client), "tally (attic) - Tickwire");
+    assert_eq!(table.screen.title(&table.peers[0].client), "tally (attic)");
 
     table.hold(Key::Space);
     table.run_ms(1000);
@@ -115,15 +116,18 @@ fn a_lost_connection_is_shown_until_it_is_back() {
 }
 
 #[test]
-fn quitting_asks_first_and_holds_input_back_meanwhile() {
+fn quitting_asks_first_and_steering_dismisses_the_question() {
     let mut table = playing();
-    table.hold(Key::Up);
     table.hold(Key::Q);
     table.input(Input::KeyDown { key: Key::Q, repeat: true });
-    table.tap(Key::Up);
-    assert_eq!(score(&mut table), 11, "the held key alone went down and came up");
+    table.run_ms(1000);
     assert!(says(&mut table, "quit the game?") && !table.screen.wants_quit());
+    table.tap(Key::Up);
+    assert_eq!(score(&mut table), 11);
+    assert!(!says(&mut table, "quit the game?"));
 
+    table.tap(Key::Q);
+    table.run_ms(1000);
     table.tap(Key::Escape);
     assert!(!says(&mut table, "quit the game?") && !table.screen.wants_quit());
     table.tap(Key::Escape);

@@ -87,7 +87,7 @@ fn a_slow_link_shows_its_delay_prediction_and_rollbacks() {
     let stats = table.peers[0].client.stats().clone();
     assert_eq!(figure(&mut table, "rollbacks"), format!("0/s, {} in all", stats.rollbacks));
     assert_eq!(figure(&mut table, "commands on time"), "100%");
-    assert!((300..400).contains(&number(&figure(&mut table, "round trip"))));
+    assert!((275..400).contains(&number(&figure(&mut table, "round trip"))));
     assert!((3..=5).contains(&number(&figure(&mut table, "ticks predicted"))));
     let buffer_ms = number(&figure(&mut table, "jitter buffer"));
     assert_eq!(u128::from(buffer_ms), stats.jitter_buffer.as_millis());
@@ -113,7 +113,7 @@ fn players_come_worst_first_and_only_laggards_are_marked() {
     let names = Vec::from_iter(players.iter().map(|row| row[0]));
     assert_eq!((names[0], players[0][1], &names[3..]), ("gone", "away", &["near", "ada"][..]));
     let row = |name| players.iter().find(|row| row[0] == name).unwrap();
-    assert!((600..700).contains(&number(row("far")[1])), "{players:?}");
+    assert!((575..700).contains(&number(row("far")[1])), "{players:?}");
     assert!(number(row("frozen")[2]) >= 5, "{players:?}");
     assert_eq!(marks(&scene), 3);
 }

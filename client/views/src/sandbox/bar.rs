@@ -2,7 +2,7 @@
 
 use tickwire_client::Sight;
 use tickwire_games::sandbox::{Item, Sandbox};
-use tickwire_ui::{Device, Point, Rect, Scene, Transform};
+use tickwire_ui::{Device, Key, Point, Rect, Scene, Transform};
 
 use super::hand::{Hand, TOOLS, Tool, is_hooked};
 use super::{art, point};
@@ -11,7 +11,8 @@ use crate::ships::palette::{self, ALARM, EDGE, GOLD, MUTED};
 
 const SLOT: Point = Point::new(64.0, 66.0);
 const GAP: f32 = 5.0;
-const KEYS: [&str; TOOLS.len()] = ["1", "2", "3", "4", "E", "R"];
+const KEYS: [Key; TOOLS.len()] =
+    [Key::Digit1, Key::Digit2, Key::Digit3, Key::Digit4, Key::E, Key::R];
 
 /// Returns where each slot went, in pixels. A watcher has none.
 pub fn draw(scene: &mut Scene, hud: Hud, sight: &Sight<Sandbox>, hand: &Hand) -> Vec<(Tool, Rect)> {
@@ -58,7 +59,7 @@ pub fn draw(scene: &mut Scene, hud: Hud, sight: &Sight<Sandbox>, hand: &Hand) ->
             }
         };
         if hand.device == Device::Keyboard {
-            scene.text(key, (slot.x + 6.0, y + 11.0), 11.0, ink).bold();
+            scene.text(scene.key_label(key), (slot.x + 6.0, y + 11.0), 11.0, ink).bold();
         }
         scene.text(label, (slot.centre().x, slot.bottom() - 10.0), 11.0, ink).centred();
         slots.push((tool, hud.to_px(slot.inset(-GAP / 2.0))));

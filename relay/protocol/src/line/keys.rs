@@ -104,7 +104,14 @@ impl<const SPELLED: bool> From<TickKeys<'_, SPELLED>> for Line {
 }
 
 fn write_events<S: Serializer>(events: &[Event<Plain>], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(events.iter().map(EventKeys::from))
+    // The value that a player brings stands in their join.
+    let groups = events.chunk_by(|_, next| matches!(next, Event::Data { .. }));
+    serializer.collect_seq(groups.map(|group| match group {
+        [join, .., Event::Data { data, .. }] => {
+            EventKeys { data: Some(data.clone()), ..join.into() }
+        }
+        _ => (&group[0]).into(),
+    }))
 }
 
 fn read_events<'de, 'a, D: Deserializer<'de>, const SPELLED: bool>(
@@ -126,8 +133,10 @@ fn read_events<'de, 'a, D: Deserializer<'de>, const SPELLED: bool>(
                 } else {
                     list.next_element()?
                 };
-                let Some(keys) = keys else { return Ok(events) };
+                let Some(mut keys) = keys else { return Ok(events) };
+                let brought = keys.seat.zip(keys.data.take()).filter(|_| keys.join.is_some());
                 events.extend(keys.into_event().map_err(de::Error::custom)?);
+                events.extend(brought.map(|(seat, data)| Event::Data { seat, data }));
             }
         }
     }
@@ -142,6 +151,8 @@ struct EventKeys {
     join: Option<Name>,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<PlayerId>,
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "some")]
+    data: Option<Plain>,
     #[serde(skip_serializing_if = "Not::not")]
     away: bool,
     #[serde(skip_serializing_if = "Not::not")]
@@ -174,6 +185,8 @@ impl From<&Event<Plain>> for EventKeys {
             Event::Do { command, .. } => Self { command: Some(command.clone()), ..keys },
             Event::Lock { locked, .. } => Self { lock: Some(*locked), ..keys },
             Event::Pause { paused, .. } => Self { pause: Some(*paused), ..keys },
+            // Without a join it has no meaning, and readers skip it.
+            Event::Data { .. } => keys,
             _ => unreachable!("every event has a form in the stream"),
         }
     }
@@ -269,6 +282,8 @@ struct PlayerKeys {
     commands: u64,
     #[serde(default, skip_serializing_if = "Not::not")]
     away: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "some")]
+    data: Option<Plain>,
 }
 
 fn read_players<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PlayerKeys>, D::Error> {
@@ -278,7 +293,14 @@ fn read_players<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PlayerKeys>, D
 impl From<&Player> for PlayerKeys {
     fn from(player: &Player) -> Self {
         let &Player { seat, id, commands, away, .. } = player;
-        Self { seat, name: player.name.clone(), id: Some(id), commands, away }
+        Self {
+            seat,
+            name: player.name.clone(),
+            id: Some(id),
+            commands,
+            away,
+            data: player.data.clone(),
+        }
     }
 }
 
@@ -288,6 +310,7 @@ impl From<PlayerKeys> for Player {
         let mut player = Self::new(keys.seat, keys.name, id);
         player.commands = keys.commands;
         player.away = keys.away;
+        player.data = keys.data;
         player
     }
 }

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 /// A command's canonical MessagePack: enough for an order to a few hundred units.
 pub const MAX_COMMAND_BYTES: usize = 1024;
+/// What the players of a saved game have brought to their joins, in all. A hello holds that.
+pub const MAX_SAVED_DATA_BYTES: usize = 24 << 10;
 /// A seat's commands that are sent but not yet run: several seconds of aiming through an outage.
 pub const MAX_QUEUED_COMMANDS: usize = 256;
 /// The same queue in bytes.

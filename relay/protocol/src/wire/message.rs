@@ -63,13 +63,13 @@ pub enum ToRelay {
     },
     /// The client is far behind, at this tick, and would rather have a snapshot.
     Skip(Tick),
-    /// Asks for a seat.
-    Sit(Name),
+    /// Asks for a seat, perhaps with the MessagePack of a value for the game.
+    Sit(Name, Option<Bytes>),
     /// Gives up the seat once its commands and orders have run, and goes on watching.
     Stand,
     /// Asks for a sync, which only a seated player gets.
     Sync,
-    /// As [`Stand`](Self::Stand), and then gives up the connection.
+    /// As [`Stand`](Self::Stand) for each local player, and then gives up the connection.
     Goodbye,
     /// An order, which counts only from the room's owner. It runs after the commands sent before it.
     Order {
@@ -87,6 +87,10 @@ pub enum ToRelay {
     },
     /// Answers a [`ToClient::Probe`]: the client has got through this tick.
     Passed(Tick),
+    /// The commands, orders, `Sit` and `Stand` that follow are this local player's. At first that is 0.
+    Local(u8),
+    /// Says nothing. It causes a packet, which repeats any command that the relay may lack.
+    Nudge,
     /// A message of a later release.
     #[serde(other)]
     Unknown,
@@ -150,8 +154,8 @@ pub enum ToClient {
     },
     /// Asks for the state of this tick, if it has this hash.
     Upload(Tick, StateHash),
-    /// The client's seat, or lack of one.
-    Seating(Seating),
+    /// A local player's seat, or lack of one.
+    Seating(u8, Seating),
     /// The client has failed so many checks that it loses ties and causes no syncs.
     KeepsFailing,
     /// How late each player is.
@@ -162,14 +166,25 @@ pub enum ToClient {
     Moved(String),
     /// The pages of other relays, any of which can find the room or continue it.
     Relays(Vec<String>),
-    /// The client's orders with lower numbers are done with.
-    Ordered(u64),
+    /// A local player's orders with lower numbers are done with.
+    Ordered(u8, u64),
     /// The client's commands have been waiting for its allowance for some time.
     Throttled,
     /// Another client has crashed in this tick. Asks for a [`ToRelay::Passed`] once it has run.
     Probe(Tick),
     /// The game crashes in this tick with no commands too, so the room has stopped.
     Stopped(Tick),
+    /// A rival's command, ahead of its tick, in a room with slack.
+    Early {
+        /// Whose.
+        seat: Seat,
+        /// How many of that seat's commands come before it.
+        number: u64,
+        /// By how many ticks it follows the latest.
+        ahead: u16,
+        /// Its MessagePack.
+        command: Bytes,
+    },
     /// The next tick, for [`TickCodec`]. Its first byte sets it apart from the other variants.
     #[serde(skip)]
     Tick(Bytes),

@@ -5,7 +5,7 @@
 //! after each sync tick. So one encoding serves every reader, those who join at a snapshot too.
 
 use bytes::Bytes;
-use tickwire_sim::{Event, Invalid, Seat, TickEvents};
+use tickwire_sim::{Event, Invalid, Plain, Seat, TickEvents};
 
 use super::Codebook;
 use super::codebook::SPELT_OUT;
@@ -22,8 +22,9 @@ const BACK: u8 = SPELT_OUT + 3;
 const LEAVE: u8 = SPELT_OUT + 4;
 const LOCK: u8 = SPELT_OUT + 5;
 const PAUSE: u8 = SPELT_OUT + 6;
+const DATA: u8 = SPELT_OUT + 7;
 /// This and all higher codes are for later releases. A length and that many bytes follow each.
-const FIRST_UNKNOWN: u8 = SPELT_OUT + 7;
+const FIRST_UNKNOWN: u8 = SPELT_OUT + 8;
 
 /// Writes or reads the consecutive ticks of a room, from tick 1 or from after a sync tick.
 #[derive(Clone, Default)]
@@ -73,6 +74,7 @@ impl TickCodec {
                 Event::Leave { reason, .. } => put(&mut out, &(LEAVE, reason)),
                 Event::Lock { locked, .. } => put(&mut out, &(LOCK, locked)),
                 Event::Pause { paused, .. } => put(&mut out, &(PAUSE, paused)),
+                Event::Data { data, .. } => put(&mut out, &(DATA, data.as_bytes())),
                 _ => unreachable!("every event has a form on the wire"),
             }
         }
@@ -113,6 +115,7 @@ impl TickCodec {
                 Some(BACK) => Event::Back { seat },
                 Some(LOCK) => Event::Lock { seat, locked: take(bytes)? },
                 Some(PAUSE) => Event::Pause { seat, paused: take(bytes)? },
+                Some(DATA) => Event::Data { seat, data: Plain::from_bytes(take(bytes)?)? },
                 Some(FIRST_UNKNOWN..) => {
                     take::<&[u8]>(bytes)?;
                     continue;

@@ -337,7 +337,7 @@ impl Driver {
             }
             // If the referee's queue is full, the room asks again later.
             Output::RefereeWanted(header) => {
-                _ = self.helpers.referee_calls.as_ref().map(|calls| calls.try_send(header))
+                _ = self.helpers.referee_calls.as_ref().map(|calls| calls.try_send(header).ok())
             }
             Output::ReadersDismissed(room) => self.readers.dismiss(&room),
             Output::Guarded(room) => {

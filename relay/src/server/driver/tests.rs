@@ -87,11 +87,11 @@ impl Client {
             && let Some((identity, hello)) = self.hello.take()
         {
             self.say(identity.sign(hello, &binding));
-            self.say(ToRelay::Sit("ada".parse().unwrap()).encode());
+            self.say(ToRelay::Sit("ada".parse().unwrap(), None).encode());
         }
         for message in messages {
             match ToClient::decode(&message).unwrap() {
-                ToClient::Seating(Seating::Seated { .. }) => self.is_seated = true,
+                ToClient::Seating(0, Seating::Seated { .. }) => self.is_seated = true,
                 ToClient::Tick(_) => self.ticks += 1,
                 _ => {}
             }

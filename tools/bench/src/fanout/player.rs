@@ -123,10 +123,12 @@ impl Player {
                     (start.round, start.tick, Some(Time::ZERO));
                 self.say(&ToRelay::CaughtUp { round: start.round });
                 if self.plays {
-                    self.say(&ToRelay::Sit("player".parse().unwrap()));
+                    self.say(&ToRelay::Sit("player".parse().unwrap(), None));
                 }
             }
-            ToClient::Seating(Seating::Seated { accepted, .. }) => self.commands = Some(accepted),
+            ToClient::Seating(0, Seating::Seated { accepted, .. }) => {
+                self.commands = Some(accepted)
+            }
             ToClient::Upload(tick, _) => {
                 Part::cut(tick, &STATE.1).for_each(|part| self.say(&ToRelay::Part(part)))
             }

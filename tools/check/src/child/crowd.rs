@@ -90,6 +90,14 @@ impl Crowd {
             let name: Name = NAMES[self.newcomers as usize % NAMES.len()].parse().expect("a name");
             self.newcomers += 1;
             self.add(Event::Join { seat, name, id: PlayerId::of(&self.newcomers.to_le_bytes()) });
+            // The type of the value that a game expects is not known, so these are likely ones.
+            let data = match self.newcomers % 8 {
+                4 | 6 => Plain::encode(&(self.newcomers / 2 % 4)),
+                5 => Plain::encode(&u8::MAX),
+                7 => Plain::encode(&NAMES[5]),
+                _ => return,
+            };
+            self.add(Event::Data { seat, data: data.expect("it is plain") });
         }
     }
 

@@ -53,7 +53,7 @@ impl Player<'_> {
         }
         // A global may be set by the first match to start, or by the latest.
         other(Turn::Start);
-        let mut simulation = self.game.create(&script.header.settings, script.header.seed)?;
+        let mut simulation = script.header.start(self.game)?;
         other(Turn::Start);
         pad.note(Note::Assets(self.sample(&simulation.assets()?, true)));
 

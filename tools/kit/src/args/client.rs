@@ -1,11 +1,11 @@
 //! The options that `play` and `bots` give their clients.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use tickwire_protocol::Impairment;
+use tickwire_sim::PlayerId;
 
 use crate::participant::Plan;
 
@@ -13,6 +13,9 @@ use crate::participant::Plan;
 #[derive(Args, Default)]
 #[command(next_help_heading = "Client")]
 pub struct ClientArgs {
+    /// Take this many seats on each connection, up to 8 [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(PlayerId::MAX_LOCAL)))]
+    pub local: Option<u8>,
     /// Add this much to the round trip, up to 2000
     #[arg(long, value_name = "MS", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=2000))]
     lag: u16,
@@ -32,11 +35,8 @@ pub struct ClientArgs {
 
 impl ClientArgs {
     pub fn apply(&self, plan: &mut Plan) {
-        let mut impairment = Impairment::default();
-        impairment.lag = Duration::from_millis(self.lag.into());
-        impairment.jitter = Duration::from_millis(self.jitter.into());
-        impairment.loss_percent = self.loss;
-        plan.impairment = impairment;
+        plan.impairment = Impairment::new(self.lag.into(), self.jitter.into(), self.loss);
+        plan.locals = self.local.unwrap_or(1);
         plan.options.input_delay = self.input_delay;
         plan.reports = self.reports.clone().or(plan.reports.take());
     }

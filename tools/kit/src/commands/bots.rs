@@ -28,7 +28,7 @@ pub struct Bots {
     /// Damage the first bot's state once, at this tick, to exercise repair
     #[arg(long, value_name = "TICK")]
     corrupt_at: Option<Tick>,
-    /// Print each bot's hashes and counts at the end, as one JSON object
+    /// Print each seat's hashes and counts at the end, as one JSON object
     #[arg(long)]
     json: bool,
     /// Predict, as a player's client does, and think on the predicted state
@@ -94,7 +94,8 @@ impl Bots {
         // Silence is no proof of agreement.
         let stalled = bots.iter().filter(|bot| bot.join_ms.is_none()).count();
         ensure!(stalled == 0, "{stalled} of the bots never caught up with the room");
-        let planned_repairs = |index: usize| u64::from(index == 0 && self.corrupt_at.is_some());
+        let locals = usize::from(self.client.local.unwrap_or(1));
+        let planned_repairs = |index: usize| u64::from(index < locals && self.corrupt_at.is_some());
         let desynced = bots
             .iter()
             .enumerate()

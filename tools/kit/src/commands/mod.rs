@@ -13,19 +13,20 @@ mod state;
 mod verify;
 
 use std::io::{self};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
+use anyhow::{Result, ensure};
+use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use tickwire_replay::Games;
+use tickwire_sim::Invalid;
 
 use crate::console::{self, Outcome, tell};
+use crate::program::{Args, OwnOption, Program};
 use crate::registry;
 use crate::window::Display;
 
-/// Deterministic lockstep multiplayer. With no command, it plays the first game against bots.
 #[derive(Parser)]
-#[command(name = "tickwire", version)]
 struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
@@ -58,13 +59,17 @@ enum Command {
     Diff(diff::Diff),
 }
 
-pub fn run(games: &Games) -> ExitCode {
-    let definition =
-        CommandLine::command().after_help(format!("Games: {}", games.names().join(", ")));
-    let definition = definition.mut_subcommand("relay", |relay| relay.mut_args(from_environment));
-    let line = CommandLine::from_arg_matches(&definition.get_matches())
-        .unwrap_or_else(|error| error.exit());
-    let outcome = dispatch(line.command, games).unwrap_or_else(|error| {
+/// Adds the views and the bots to the games.
+pub type Complete<'a> = Box<dyn FnOnce(&mut Games, &Args) -> Result<(), Invalid> + 'a>;
+
+pub fn run(mut games: Games, program: &Program, complete: Complete) -> ExitCode {
+    let outcome = define(&games, program).and_then(|definition| {
+        let matches = definition.get_matches();
+        let line = CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        complete(&mut games, &program.args(|option| given(&matches, option)))?;
+        dispatch(line.command, &games, program)
+    });
+    let outcome = outcome.unwrap_or_else(|error| {
         // Whoever closed the pipe, such as `head`, has all that they wanted.
         if is_broken_pipe(&error) {
             return Outcome::Success;
@@ -75,24 +80,67 @@ pub fn run(games: &Games) -> ExitCode {
     ExitCode::from(outcome as u8)
 }
 
+fn define(games: &Games, program: &Program) -> Result<clap::Command> {
+    let path = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let about = program.about.as_deref().unwrap_or(&program.title).trim_end_matches('.');
+    let first = games.entries()[0].name();
+    let mut definition = CommandLine::command()
+        .name(path.file_stem().unwrap_or_default().to_string_lossy().into_owned())
+        .version(&program.version)
+        .about(about.to_owned())
+        .after_help(format!(
+            "With no command, it plays {first} against bots.\nGames: {}",
+            games.names().join(", ")
+        ))
+        .mut_subcommand("relay", |relay| relay.mut_args(from_environment));
+    for OwnOption { name, help, has_value } in &program.options {
+        let is_taken = ["help", "version"].contains(name) || has_option(&definition, name);
+        ensure!(!is_taken, "the program adds the option --{name}, which it has already");
+        let option =
+            Arg::new(id_of(name)).long(name).help(help).global(true).help_heading(&program.title);
+        definition = definition.arg(match has_value {
+            true => option.value_name("VALUE"),
+            false => option.action(ArgAction::SetTrue),
+        });
+    }
+    Ok(definition)
+}
+
+fn has_option(command: &clap::Command, name: &str) -> bool {
+    command.get_arguments().any(|option| option.get_long() == Some(name))
+        || command.get_subcommands().any(|command| has_option(command, name))
+}
+
+/// It differs from that of any positional argument.
+fn id_of(name: &str) -> String {
+    format!("own {name}")
+}
+
+fn given(matches: &ArgMatches, option: &OwnOption) -> Option<String> {
+    match option.has_value {
+        true => matches.get_one(&id_of(option.name)).cloned(),
+        false => matches.get_flag(&id_of(option.name)).then(String::new),
+    }
+}
+
 /// Lets `TICKWIRE_MAX_ROOMS` stand for `--max-rooms`, and so on.
 fn from_environment(option: Arg) -> Arg {
     let name = format!("TICKWIRE_{}", option.get_id().as_str().to_uppercase());
     option.env(name).hide_env(true)
 }
 
-fn dispatch(command: Option<Command>, games: &Games) -> Result<Outcome> {
+fn dispatch(command: Option<Command>, games: &Games, program: &Program) -> Result<Outcome> {
     console::set_up(match &command {
         Some(Command::Relay(serve)) => Some((serve.log_format, serve.log_level)),
         _ => None,
     });
     match command {
-        Some(Command::Play(play)) => play.run(games, Display::open),
+        Some(Command::Play(play)) => play.run(games, program, Display::open),
         Some(Command::Demo(demo)) => demo.run(games),
         Some(Command::Relay(serve)) => serve.run(games),
         Some(Command::Admin(admin)) => admin.run(),
         Some(Command::Bots(bots)) => bots.run(games),
-        Some(Command::Replay(replay)) => replay.run(games),
+        Some(Command::Replay(replay)) => replay.run(games, program),
         Some(Command::Verify(verify)) => verify.run(games),
         Some(Command::State(state)) => state.run(games),
         Some(Command::Check(check)) => check.run(games),
@@ -101,7 +149,7 @@ fn dispatch(command: Option<Command>, games: &Games) -> Result<Outcome> {
             demo::Demo::default().run(games)
         }
         None => match Display::open() {
-            Ok(display) => play::Play::against_bots().run(games, || Ok(display)),
+            Ok(display) => play::Play::against_bots().run(games, program, || Ok(display)),
             Err(why) => {
                 tell(format_args!("Running the demo, since {why}."));
                 demo::Demo::default().run(games)

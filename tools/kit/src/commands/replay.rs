@@ -11,6 +11,7 @@ use tickwire_ui::ReplayScreen;
 use super::progress;
 use crate::console::Outcome;
 use crate::interrupt;
+use crate::program::Program;
 use crate::window::Display;
 
 #[derive(Args)]
@@ -20,7 +21,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn run(self, games: &Games) -> Result<Outcome> {
+    pub fn run(self, games: &Games, program: &Program) -> Result<Outcome> {
         // Seeking needs plain text, and a long log is better kept on disk than in memory.
         let scratch = tempfile::tempfile().context("cannot make a temporary file")?;
         let timeline = progress::open(&self.file)
@@ -30,7 +31,7 @@ impl Replay {
         let display =
             Display::open().map_err(|why| anyhow!("{why}; `state` and `verify` need no window"))?;
         interrupt::catch()?;
-        display.show(&mut screen)?;
+        display.show(program.load_icon()?, &mut screen)?;
         Ok(Outcome::Success)
     }
 }

@@ -9,6 +9,9 @@ mod coins;
 #[rustfmt::skip]
 #[path = "../../examples/embedded.rs"]
 mod embedded;
+#[allow(dead_code)]
+#[rustfmt::skip]
+mod released_coins;
 #[rustfmt::skip]
 #[path = "../../examples/sprint/rules.rs"]
 mod rules;

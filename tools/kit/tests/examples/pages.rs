@@ -25,10 +25,10 @@ pub fn assert_quotes(blocks: &[&str], sources: &[&str]) {
 
 /// `cargo fmt --check` holds them to the layout that they are counted in.
 #[test]
-fn a_game_takes_50_lines_and_one_with_a_window_120() {
+fn a_game_takes_50_lines_and_one_with_a_window_117() {
     let settings = include_str!("../../examples/rustfmt.toml");
     assert!(settings.lines().all(|line| line.starts_with('#')), "rustfmt's defaults must apply");
-    for (source, limit) in [(TUG, 50), (COINS, 120)] {
+    for (source, limit) in [(TUG, 50), (COINS, 117)] {
         assert!(source.lines().count() <= limit, "{} lines", source.lines().count());
         assert!(source.lines().all(|line| line.chars().count() <= 100));
         assert!(!source.contains("rustfmt::skip"));
@@ -61,4 +61,10 @@ fn the_page_on_matches_quotes_sprint() {
 fn the_page_on_embedding_quotes_its_example() {
     let blocks = rust_blocks(include_str!("../../../../docs/embedding.md"));
     assert_quotes(&blocks, &[include_str!("../../examples/embedded.rs")]);
+}
+
+#[test]
+fn the_page_on_the_window_quotes_the_guestbook() {
+    let blocks = rust_blocks(include_str!("../../../../docs/window.md"));
+    assert_quotes(&blocks, &[include_str!("../../examples/guestbook/main.rs")]);
 }

@@ -18,7 +18,7 @@ use crate::tug::{Tug as Chase, Tug as Snake};
 /// The examples, which the other tests run, each with its hash in that release.
 const EXAMPLES: [(&str, &str); 6] = [
     (include_str!("../../examples/tug.rs"), "4c6246654a0908fc4ab0cf7580e890d5"),
-    (include_str!("../../examples/coins.rs"), "76e82eb8ebb549ce98748e5d051f59cf"),
+    (include_str!("released_coins.rs"), "76e82eb8ebb549ce98748e5d051f59cf"),
     (include_str!("../../examples/embedded.rs"), "41fab5e6392bf7d4e1f410dd45c5d94d"),
     (include_str!("../../examples/sprint/main.rs"), "93546257885533b2cbd778318c7fc9fd"),
     (include_str!("../../examples/sprint/rules.rs"), "4a7e4e05d9c7e7555e3e62a97effd764"),

@@ -165,7 +165,7 @@ fn saved_game(log: &[Line]) -> Vec<u8> {
         hello.saved = (who == 0).then(|| (saved.tick, saved.hash, saved.roster.clone()));
         script.push(Time::ZERO, HELLO, who, &sign(who, hello));
         let parts = Part::cut(saved.tick, &saved.snapshot).filter(|_| who == 0).map(ToRelay::Part);
-        let seating = [ToRelay::CaughtUp { round: 1 }, ToRelay::Sit("ada".parse().unwrap())];
+        let seating = [ToRelay::CaughtUp { round: 1 }, ToRelay::Sit("ada".parse().unwrap(), None)];
         for message in parts.chain(seating) {
             script.push(Time::ZERO, MESSAGE, who, &message.encode());
         }

@@ -95,9 +95,7 @@ impl<G: Game> World<G> {
 
     /// Simulates `log`, on to the furthest tick that a client has confirmed.
     fn truth(&self, log: &[Line]) -> Result<Truth, String> {
-        let mut state = dynamic::of::<G>()
-            .create(&self.header.settings, self.header.seed)
-            .map_err(|why| why.to_string())?;
+        let mut state = self.header.start(&*dynamic::of::<G>()).map_err(|why| why.to_string())?;
         if let Some(Line::Snapshot(from)) = log.get(1) {
             let restored = from
                 .snapshot
@@ -194,15 +192,16 @@ fn audit_peer<G: Game>(peer: &Peer<G>, truth: &Truth) -> Result<(), String> {
         return Ok(());
     }
     // One that has gone may have taken its last commands with it, but never any before them.
-    let ran = truth.commands.get(&peer.id).map_or(&[][..], Vec::as_slice);
-    let in_order =
-        if peer.is_alive() { peer.accepted == ran } else { peer.accepted.starts_with(ran) };
-    require!(
-        in_order,
-        "{} commands were accepted, and {} ran, or not in order",
-        peer.accepted.len(),
-        ran.len()
-    );
+    for local in 0..PlayerId::MAX_LOCAL {
+        let ran = truth.commands.get(&peer.id.local(local)).map_or(&[][..], Vec::as_slice);
+        let accepted = peer.accepted.get(&local).map_or(&[][..], |it| &it.commands);
+        require!(
+            if peer.is_alive() { accepted == ran } else { accepted.starts_with(ran) },
+            "{} commands of its player {local} were accepted, and {} ran, or not in order",
+            accepted.len(),
+            ran.len()
+        );
+    }
     Ok(())
 }
 

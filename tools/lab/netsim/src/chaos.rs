@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use tickwire_client::{Failure, Status};
+use tickwire_games::duel::{Duel, DuelBot};
 use tickwire_games::pirates::{Pirates, PiratesBot};
 use tickwire_games::sandbox::{Sandbox, SandboxBot};
 use tickwire_games::snake::{Snake, SnakeBot};
@@ -23,7 +24,7 @@ const INCIDENTS: u32 = 24;
 fn run_seed(seed: u64) -> Result<(), String> {
     let mut rng = Rng::new(seed);
     let mut pick = |choices: &[u32]| *rng.pick(choices).expect("there are choices");
-    match pick(&[0, 0, 1, 1, 2, 3, 4]) {
+    match pick(&[0, 0, 1, 1, 2, 3, 4, 5]) {
         0 => {
             let side = pick(&[3, 20, 60, 255]);
             run::<Snake, SnakeBot>(&[("width", side), ("height", side)], seed, rng)
@@ -31,6 +32,7 @@ fn run_seed(seed: u64) -> Result<(), String> {
         1 => run::<Probe, Counter>(&[("ballast_bytes", pick(&[0, 0, 3_000, 60_000]))], seed, rng),
         2 => run::<Pirates, PiratesBot>(&[], seed, rng),
         3 => run::<Sandbox, SandboxBot>(&[("bodies", pick(&[0, 10, 30]))], seed, rng),
+        4 => run::<Duel, DuelBot>(&[("lives", pick(&[1, 3]))], seed, rng),
         _ => run::<Space, SpaceBot>(&[("size", pick(&[1_000, 4_800]))], seed, rng),
     }
 }
@@ -45,7 +47,9 @@ fn run<G: Game, B: Bot<G>>(
     let mut header = Header::for_game::<G>(&settings, seed).expect("they are sound");
     header.rate = *rng.pick(&[G::RATE, G::RATE, 5, 60]).expect("there are rates");
     header.check_every = if rng.chance(1, 8) { 3 } else { header.rate.into() };
-    header.seats = rng.between(2, 8) as u8;
+    header.seats = G::SEATS.min(rng.between(2, 8) as u8);
+    header.slack_ms =
+        *rng.pick(&[G::SLACK_MS, G::SLACK_MS, G::SLACK_MS, 100]).expect("there are slacks");
     let mut world = World::<G>::new(header, None);
 
     arrive::<G, B>(&mut world, &mut rng);
@@ -103,6 +107,9 @@ fn arrive<G: Game, B: Bot<G>>(world: &mut World<G>, rng: &mut Rng) {
     peer.struck = peer.path.impairment.loss_percent >= 30.0;
     if rng.chance(5, 6) {
         peer.play::<B>();
+        if rng.chance(1, 4) {
+            peer.play_as::<B>(rng.between(1, 7) as u8);
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
-use tickwire_client::{Client, Notice, Options};
+use tickwire_client::{Client, Notice, Options, Refusal};
 use tickwire_lan::Node;
 use tickwire_protocol::{Crash, Desync, Line, Time};
 use tickwire_sim::{Autopilot, Bot, Game, Plain, PlayerId, Rng, Seat, Simulation, StateHash, Tick};
@@ -14,6 +14,12 @@ use crate::path::{Cargo, Path, Transport};
 use crate::probe;
 
 type Player<G> = Box<dyn FnMut(&Simulation<G>, Seat, &mut Rng) -> Vec<<G as Game>::Command>>;
+
+#[derive(Default)]
+pub(crate) struct Accepted {
+    pub commands: Vec<Plain>,
+    refused: u64,
+}
 
 /// A machine in a [`World`](crate::World). Its public fields can be changed at any time.
 pub struct Peer<G: Game> {
@@ -55,8 +61,8 @@ pub struct Peer<G: Game> {
     pub hashes: BTreeMap<Tick, StateHash>,
     /// What it has recorded.
     pub recording: Vec<Line>,
-    /// The commands accepted from its player, but for those since reported as refused.
-    pub(crate) accepted: Vec<Plain>,
+    /// The commands accepted from each local player, but for those since refused.
+    pub(crate) accepted: BTreeMap<u8, Accepted>,
     pub(crate) killed: bool,
     /// Whether a damaged store has taken the room further back than a client keeps its commands.
     pub(crate) may_lose_commands: bool,
@@ -64,7 +70,8 @@ pub struct Peer<G: Game> {
     pub(crate) struck: bool,
     /// In a [`Mesh`](crate::Mesh), what stands in for its path.
     pub(crate) node: Option<Node>,
-    player: Option<Player<G>>,
+    /// By their local number.
+    players: BTreeMap<u8, Player<G>>,
     played_tick: Tick,
     socket: Socket,
     clock_origin: Time,
@@ -99,12 +106,12 @@ impl<G: Game> Peer<G> {
             crashes: Vec::new(),
             hashes: BTreeMap::new(),
             recording: Vec::new(),
-            accepted: Vec::new(),
+            accepted: BTreeMap::new(),
             killed: false,
             may_lose_commands: false,
             struck: false,
             node: None,
-            player: None,
+            players: BTreeMap::new(),
             played_tick: 0,
             socket: Socket::new(index),
             clock_origin,
@@ -115,25 +122,44 @@ impl<G: Game> Peer<G> {
 
     /// Asks for a seat, and has `B` play in it.
     pub fn play<B: Bot<G>>(&mut self) {
+        self.play_as::<B>(0);
+    }
+
+    /// The same for another local player.
+    pub fn play_as<B: Bot<G>>(&mut self, local: u8) {
         let mut bot = Autopilot::<B>::default();
-        self.player = Some(Box::new(move |state, seat, rng| bot.think(state, seat, rng)));
-        self.sit();
+        self.players.insert(local, Box::new(move |state, seat, rng| bot.think(state, seat, rng)));
+        self.sit_as(local);
     }
 
-    /// Asks for a seat.
+    /// Asks for a seat, and again for those of its other bots.
     pub fn sit(&mut self) {
-        self.client.sit(format!("peer-{}", self.socket.host).parse().expect("that is a name"));
+        Vec::from_iter(self.players.keys().copied().chain([0]))
+            .into_iter()
+            .for_each(|it| self.sit_as(it));
     }
 
-    /// Its bot stops sending commands.
+    fn sit_as(&mut self, local: u8) {
+        self.client
+            .local(local)
+            .sit(format!("peer-{}", self.socket.host).parse().expect("that is a name"));
+    }
+
+    /// Its bots stop sending commands.
     pub fn rest(&mut self) {
-        self.player = None;
+        self.players.clear();
     }
 
     /// Sends a command, and notes it for the audit.
-    pub fn send(&mut self, command: &G::Command) -> Result<(), tickwire_client::Refusal> {
-        self.client.send(command)?;
-        self.accepted.push(Plain::encode(command).expect("the client accepted it"));
+    pub fn send(&mut self, command: &G::Command) -> Result<(), Refusal> {
+        self.send_as(0, command)
+    }
+
+    /// The same for another local player.
+    pub fn send_as(&mut self, local: u8, command: &G::Command) -> Result<(), Refusal> {
+        self.client.local(local).send(command)?;
+        let plain = Plain::encode(command).expect("the client accepted it");
+        self.accepted.entry(local).or_default().commands.push(plain);
         Ok(())
     }
 
@@ -194,11 +220,12 @@ impl<G: Game> Peer<G> {
         if let Some((times, started)) = stopwatch {
             times.push(started.elapsed());
         }
-        self.next_frame = now + spent() + self.frame;
+        let spent = spent();
+        self.next_frame = now + spent + self.frame;
         self.collect();
         self.think();
-        let (client, mut wire) = self.wire(now);
-        client.flush_to(&mut wire, local);
+        let (client, mut wire) = self.wire(now + spent);
+        client.flush_to(&mut wire, local + spent);
         true
     }
 
@@ -220,10 +247,12 @@ impl<G: Game> Peer<G> {
     }
 
     fn collect(&mut self) {
+        for (local, Accepted { commands, refused }) in &mut self.accepted {
+            let total = self.client.local(*local).stats().commands_refused;
+            let count = total - std::mem::replace(refused, total);
+            commands.truncate(commands.len().saturating_sub(count as usize));
+        }
         while let Some(notice) = self.client.poll_notice() {
-            if let Notice::CommandsRefused(count) = notice {
-                self.accepted.truncate(self.accepted.len().saturating_sub(count));
-            }
             if let Some(tick) = notice.undoes_after() {
                 self.hashes.retain(|at, _| *at <= tick);
             }
@@ -237,14 +266,15 @@ impl<G: Game> Peer<G> {
     }
 
     fn think(&mut self) {
-        if let (Some(player), Some(seat), Some(state)) =
-            (&mut self.player, self.client.seat(), self.client.predicted())
-            && state.tick() != std::mem::replace(&mut self.played_tick, state.tick())
-        {
-            for command in player(state, seat, &mut self.rng) {
-                // A refusal is a fair answer, and the audit then expects nothing of the command.
-                let _ = self.send(&command);
+        let (seats, mut commands) = (self.client.seats(), Vec::new());
+        let Some(state) = self.client.predicted() else { return };
+        if state.tick() != std::mem::replace(&mut self.played_tick, state.tick()) {
+            for (&local, player) in &mut self.players {
+                let own = seats[usize::from(local)].map(|seat| player(state, seat, &mut self.rng));
+                commands.extend(own.into_iter().flatten().map(|command| (local, command)));
             }
         }
+        // A refusal is a fair answer, and the audit then expects nothing of the command.
+        commands.iter().for_each(|(local, command)| _ = self.send_as(*local, command));
     }
 }

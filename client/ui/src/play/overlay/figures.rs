@@ -1,15 +1,17 @@
-//! The panel about the player's own link and prediction.
+//! The panel about the player's own link, prediction and frames.
+
+use std::time::Duration;
 
 use tickwire_client::Stats;
 
 use super::{TEXT, UNKNOWN, draw_panel, rates::Rates, row, span};
 use crate::{Rect, Scene, theme};
 
-pub const COUNT: usize = 9;
+pub const COUNT: usize = 12;
 
-pub fn draw(scene: &mut Scene, panel: Rect, stats: &Stats, rates: Rates) {
+pub fn draw(scene: &mut Scene, panel: Rect, stats: &Stats, rates: Rates, drawing: Duration) {
     draw_panel(scene, panel, "NETWORK");
-    for (index, (label, value)) in figures(stats, rates).into_iter().enumerate() {
+    for (index, (label, value)) in figures(stats, rates, drawing).into_iter().enumerate() {
         let row = row(panel, index);
         let (y, room) = (row.centre().y, row.width - theme::text_width(label, TEXT) - 4.0);
         scene.text(label, (row.x, y), TEXT, theme::MUTED);
@@ -18,7 +20,11 @@ pub fn draw(scene: &mut Scene, panel: Rect, stats: &Stats, rates: Rates) {
     }
 }
 
-fn figures(stats: &Stats, rates: Rates) -> [(&'static str, Option<String>); COUNT] {
+fn figures(
+    stats: &Stats,
+    rates: Rates,
+    drawing: Duration,
+) -> [(&'static str, Option<String>); COUNT] {
     // Without prediction a command asks for no tick, and so is neither on time nor late.
     let aimed = stats.predicted_ticks > 0 || stats.commands_on_time > 0;
     let on_time = (stats.commands_on_time * 100).checked_div(stats.commands_applied);
@@ -32,7 +38,14 @@ fn figures(stats: &Stats, rates: Rates) -> [(&'static str, Option<String>); COUN
         ("ticks predicted", Some(stats.predicted_ticks.to_string())),
         ("rollbacks", Some(format!("{:.0}/s, {} in all", rates.rollbacks, stats.rollbacks))),
         ("commands on time", on_time.filter(|_| aimed).map(|percent| format!("{percent}%"))),
+        ("step", Some(work(stats.step_time))),
+        ("prediction", Some(work(stats.prediction_time))),
+        ("drawing", Some(work(drawing))),
     ]
+}
+
+fn work(time: Duration) -> String {
+    format!("{:.2} ms", time.as_secs_f32() * 1000.0)
 }
 
 fn throughput(bytes_per_s: f32) -> String {

@@ -25,7 +25,7 @@ const PADDING: f32 = 10.0;
 const HEADING_HEIGHT: f32 = 25.0;
 const FOOT_HEIGHT: f32 = 5.0;
 /// 32 players then fit under the figures in a window of the natural size.
-const ROW_HEIGHT: f32 = 15.0;
+const ROW_HEIGHT: f32 = 14.0;
 const TEXT: f32 = 11.0;
 /// With room for fewer than this under the figures, the players go beside them.
 const MIN_STACKED_PLAYERS: usize = 8;
@@ -36,6 +36,8 @@ const UNKNOWN: &str = "–";
 pub struct Overlay {
     shown: bool,
     meter: Meter,
+    /// How long a frame has lately taken to compose and to paint.
+    drawing: Duration,
 }
 
 impl Overlay {
@@ -47,6 +49,10 @@ impl Overlay {
 
     pub fn is_shown(&self) -> bool {
         self.shown
+    }
+
+    pub fn note_drawing(&mut self, time: Duration) {
+        self.drawing = (self.drawing * 7 + time) / 8;
     }
 
     /// Runs on every frame, shown or not, so that the rates are there on opening.
@@ -63,7 +69,7 @@ impl Overlay {
         let players = Players::of(client);
         let width = layout.ranking.map_or(MAX_WIDTH, |ranking| ranking.width);
         let (first, second) = place(room.inset(MARGIN), width, players.count());
-        figures::draw(scene, first, client.stats(), self.meter.rates());
+        figures::draw(scene, first, client.stats(), self.meter.rates(), self.drawing);
         if let Some(panel) = second {
             players.draw(scene, panel, client.status() == Status::Live);
         }

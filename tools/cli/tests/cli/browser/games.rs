@@ -48,7 +48,7 @@ fn sandbox_is_played_over_both_carriers() {
 #[test]
 fn a_gamepad_plays_and_the_game_is_heard() {
     const DEVICES: &str = "
-        window.pad = { buttons: Array.from({ length: 16 }, () => ({ pressed: false })), axes: [0, 0, 0, 0] };
+        window.pad = { index: 1, mapping: 'standard', buttons: Array.from({ length: 16 }, () => ({ pressed: false })), axes: [0, 0, 0, 0] };
         navigator.getGamepads = () => [null, pad];
         const { start } = AudioBufferSourceNode.prototype;
         AudioBufferSourceNode.prototype.start = function (when) {
@@ -75,6 +75,23 @@ fn a_gamepad_plays_and_the_game_is_heard() {
 }
 
 #[test]
+fn a_resting_trigger_of_an_unknown_gamepad_neither_steers_nor_blocks_the_pointer() {
+    const PAD: &str = "
+        window.pad = { index: 0, mapping: '', buttons: [{ pressed: false }], axes: [0, -1, -1, 0, 0, -1] };
+        navigator.getGamepads = () => [pad];";
+    let user = User::new();
+    let (table, chromium) = (Table::start(&user, "pirates", ""), Chromium::start(&user));
+    let tab = chromium.tab().prepare(PAD).open(&table.url(""));
+    tab.join();
+    table.await_agreement(&tab);
+    assert_eq!(tab.account()["sent"], 0);
+    table.await_command(&tab, || tab.click_at((100.0, 300.0)), |it| it.get("Aim").is_some());
+
+    tab.run("pad.axes[1] = 0; new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
+    table.await_command(&tab, || drop(tab.run("pad.axes[0] = 1")), |it| it.get("Thrust").is_some());
+}
+
+#[test]
 #[ignore = "it needs the page's slow build, so `tools/test --full` runs it"]
 fn the_download_is_small_and_all_from_the_relay() {
     let user = User::new();
@@ -90,6 +107,8 @@ fn the_download_is_small_and_all_from_the_relay() {
     let loads = tab.events("Network.loadingFinished");
     let fetched_bytes: f64 = loads.iter().map(|it| it["encodedDataLength"].as_f64().unwrap()).sum();
     let files = std::fs::read_dir(page_folder()).unwrap().map(Result::unwrap);
+    // Duel's art and sounds are fetched only by those who play it.
+    let files = files.filter(|file| !file.file_name().to_str().unwrap().starts_with("asset-"));
     let zipped = files.filter(|file| file.path().extension().is_some_and(|ending| ending == "gz"));
     let stored_bytes: u64 = zipped.map(|file| file.metadata().unwrap().len()).sum();
     println!("{fetched_bytes} bytes were fetched, headers included; the folder has {stored_bytes}");

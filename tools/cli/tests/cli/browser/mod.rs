@@ -2,8 +2,10 @@
 
 mod chromium;
 mod crashes;
+mod duel;
 mod embedded;
 mod games;
+mod guestbook;
 mod menu;
 mod network;
 mod production;

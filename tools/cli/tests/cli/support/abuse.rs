@@ -113,8 +113,9 @@ impl Stranger {
 
     pub fn sit(self, hello: &Hello) -> Link {
         let mut link = self.enter(hello).unwrap();
-        link.send(&ToRelay::Sit("stranger".parse().unwrap()).encode());
-        link.until(|message| matches!(message, ToClient::Seating(Seating::Seated { .. }))).unwrap();
+        link.send(&ToRelay::Sit("stranger".parse().unwrap(), None).encode());
+        link.until(|message| matches!(message, ToClient::Seating(0, Seating::Seated { .. })))
+            .unwrap();
         link
     }
 

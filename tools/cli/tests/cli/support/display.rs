@@ -7,13 +7,13 @@ use super::{Ended, Process, User, wait_for, wait_until};
 
 pub struct Display<'a> {
     user: &'a User,
-    server: Process,
+    pub server: Process,
     name: String,
 }
 
 pub struct Window<'a> {
     pub process: Process,
-    display: Display<'a>,
+    pub display: Display<'a>,
     id: String,
 }
 
@@ -64,10 +64,14 @@ impl<'a> Window<'a> {
 
     #[track_caller]
     pub fn of(user: &'a User, command: &mut Command) -> Self {
-        let display = Display::start(user);
+        Self::on(Display::start(user), command)
+    }
+
+    #[track_caller]
+    pub fn on(display: Display<'a>, command: &mut Command) -> Self {
         let process = display.spawn(command);
         let id = wait_for("a window", || {
-            let found = display.xdotool("search --onlyvisible --name Tickwire");
+            let found = display.xdotool("search --onlyvisible --name .");
             Some(found.out.lines().next()?.to_owned())
         });
         display.xdotool(&format!("windowfocus --sync {id}")).success();

@@ -58,6 +58,13 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
 
+/// The kit's example of that name, as a program.
+pub fn example(name: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_BIN_EXE_tickwire")).with_file_name("examples").join(name);
+    assert!(path.exists(), "build it first: cargo build --workspace --example {name}");
+    path
+}
+
 pub fn number(value: &Value) -> u64 {
     value.as_u64().unwrap_or_else(|| panic!("{value} is no number"))
 }

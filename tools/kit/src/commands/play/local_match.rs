@@ -2,17 +2,21 @@
 
 use std::sync::mpsc::{self, Sender, TryRecvError};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use tickwire_protocol::{Label, Password};
 use tickwire_relay::Relay;
 use tickwire_replay::Entry;
-use tickwire_ui::PlayScreen;
+use tickwire_ui::{PlayScreen, theme};
 
 use crate::bots;
-use crate::files::data_folder;
+use crate::console::tell;
+use crate::files::{data_folder, keep_log};
 use crate::identity::Identity;
 use crate::participant::{Participant, Plan, Summary};
 use crate::registry;
+use crate::target::Target;
 use crate::window::Player;
 use crate::wish::Wish;
 
@@ -20,7 +24,10 @@ pub struct LocalMatch {
     pub player: Player,
     /// What to tell friends, if they can join.
     pub invitation: Option<String>,
-    _identity: Option<Identity>,
+    game: Entry,
+    target: Target,
+    wish: Wish,
+    identity: Option<Identity>,
     /// Dropping it dismisses the bots, so they go even if the view panics.
     _stay: Sender<()>,
     bot_thread: BotThread,
@@ -39,13 +46,20 @@ impl LocalMatch {
     ) -> Result<Self> {
         let viewer = registry::viewer(entry).context("the game has no view")?;
         let identity = remember(&mut plan);
-        let target = plan.target.for_companion();
-        // However many bots are asked for, the player is left a seat.
-        let bots = 1..=bots.min(wish.header.seats - 1).into();
-        let bots =
-            bots.map(|number| bots::plan(target.clone(), wish, number)).collect::<Result<_>>()?;
-        let screen = PlayScreen::new(entry.describe(), viewer, plan.name.clone()).with_menu();
-        let player = Player { participant: Participant::connect(entry, plan)?, screen };
+        let target = plan.target.clone();
+        // However many bots are asked for, the players are left their seats.
+        let bots = 1..=bots.min(wish.header.seats.saturating_sub(plan.locals)).into();
+        let bots = bots
+            .map(|number| bots::plan(target.for_companion(), wish, number))
+            .collect::<Result<_>>()?;
+        let screen = PlayScreen::new(entry.describe(), viewer, plan.name.clone())?
+            .with_menu()
+            .with_locals(plan.locals);
+        let player = Player {
+            participant: Participant::connect(entry, plan)?,
+            screen,
+            scene_time: Duration::ZERO,
+        };
 
         let ((stay, dismissal), game) = (mpsc::channel(), entry.clone());
         let bot_thread = thread::Builder::new().name("bots".into()).spawn(move || {
@@ -56,11 +70,62 @@ impl LocalMatch {
             let _ = dismissal.recv();
             drop(relay);
         })?;
-        Ok(Self { player, invitation: None, _identity: identity, _stay: stay, bot_thread })
+        let (game, wish) = (entry.clone(), wish.clone());
+        Ok(Self { player, invitation: None, game, target, wish, identity, _stay: stay, bot_thread })
+    }
+
+    /// Asks for as many seats as the command line says.
+    pub fn join(&mut self) {
+        self.player.screen.join(&mut self.player.participant.connection);
+    }
+
+    pub fn save(&mut self) {
+        let connection = &self.player.participant.connection;
+        let tick = connection.dyn_sight().map_or(0, |sight| sight.confirmed.tick);
+        let save = || {
+            let folder = data_folder("saves").context("this user has no data directory")?;
+            keep_log(&folder, &format!("{}-{tick}-", self.wish.header.room), &connection.save()?)
+        };
+        let (words, colour) = match save() {
+            Ok(path) => {
+                tell(format_args!("Saved. To resume: play --from {}", path.display()));
+                (
+                    format!("saved as {}", path.file_name().unwrap_or_default().display()),
+                    theme::ACCENT,
+                )
+            }
+            Err(why) => (format!("cannot save: {why:#}"), theme::WARNING),
+        };
+        self.player.screen.tell(words, colour);
+    }
+
+    /// Moves the players to another room in the same place, and gives their accounts of this one.
+    /// The bots stay behind.
+    pub fn change_room(
+        &mut self,
+        (room, password): (Label, Option<Password>),
+        adjust: impl FnOnce(&mut Plan),
+    ) -> Result<Result<Vec<Summary>>> {
+        let mut wish = Wish { from: None, password, ..self.wish.clone() };
+        wish.header.room = room;
+        if !wish.seed_matters {
+            wish.header.seed = getrandom::u32().map_err(anyhow::Error::msg)?.into();
+        }
+        let Player { participant, screen, .. } = &mut self.player;
+        // The old link still has any port that was given out.
+        let mut plan = Plan::new(self.target.for_companion(), &wish, participant.name.clone())?;
+        adjust(&mut plan);
+        plan.options.secret = self.identity.as_ref().map_or(plan.options.secret, |it| it.secret);
+        let mut next = Participant::connect(&self.game, plan)?;
+        for (local, _) in (0..).zip(participant.connection.seats()).filter(|it| it.1.is_some()) {
+            screen.sit(&mut next.connection, local);
+        }
+        self.wish = wish;
+        Ok(std::mem::replace(participant, next).finish())
     }
 
     /// Leaves the match. The bots take longer, and the relay's ports are free only after them.
-    pub fn finish(self) -> (Result<Summary>, BotThread) {
+    pub fn finish(self) -> (Result<Vec<Summary>>, BotThread) {
         (self.player.participant.finish(), self.bot_thread)
     }
 }

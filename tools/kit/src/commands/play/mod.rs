@@ -4,6 +4,7 @@ mod browser;
 mod local_match;
 mod session;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -21,6 +22,7 @@ use crate::interrupt;
 use crate::invitation::{invitation, invite_peers};
 use crate::participant::Plan;
 use crate::preferences::Preferences;
+use crate::program::Program;
 use crate::recorder::Recorder;
 use crate::registry;
 use crate::target::Target;
@@ -41,7 +43,7 @@ pub struct Play {
     /// Write the first match to a new file, gzipped if its name ends in .gz
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
-    /// On leaving, print this client's hashes and counts in the first match, as `bots --json` does for each bot
+    /// On leaving, print each seat's hashes and counts in the first match, as `bots --json` does
     #[arg(long)]
     json: bool,
     /// Show only what the relay has confirmed
@@ -62,7 +64,12 @@ impl Play {
         Self { bots: USUAL_BOTS, ..Self::default() }
     }
 
-    pub fn run(self, games: &Games, display: impl FnOnce() -> Result<Display>) -> Result<Outcome> {
+    pub fn run(
+        self,
+        games: &Games,
+        program: &Program,
+        display: impl FnOnce() -> Result<Display>,
+    ) -> Result<Outcome> {
         let address = self.place.connect.as_ref();
         let room = self.room.at(address, games).with_game_of(address, games);
         let (entry, wish) = room.resolve(games)?;
@@ -81,19 +88,30 @@ impl Play {
         interrupt::catch()?;
         let name = self.name.clone().or_else(|| Preferences::load().name).unwrap_or_else(user_name);
         let playable = games.entries().iter().filter(|entry| registry::viewer(entry).is_some());
-        let mut menu =
-            Menu::new(entry.name(), &Vec::from_iter(playable.map(|entry| entry.name())), name);
-        address.iter().for_each(|address| menu.suggest(address.to_string()));
-        let current = self.start(games, (entry, wish), venue, menu.name(), self.bots, true)?;
-
-        let mut session = Session::new(&self, games, &display.switches, menu, current);
-        let shown = display.show(&mut session);
-        let summary = session.finish()?;
-        shown?;
-        if self.json {
-            print(serde_json::to_string(&summary)?)?;
+        let playable = Vec::from_iter(playable.map(|entry| entry.name()));
+        let accounts = display.host(program.load_icon()?, |show| {
+            let mut menu = Menu::new(&program.title, entry.name(), &playable, name);
+            address.iter().for_each(|address| menu.suggest(address.to_string()));
+            let mut current =
+                self.start(games, (entry, wish), venue, menu.name(), self.bots, true)?;
+            if self.client.local.is_some() {
+                current.join();
+            }
+            let switches = RefCell::default();
+            let mut session = Session::new(&self, games, &switches, menu, current);
+            show(&mut session, &switches);
+            session.finish()
+        })??;
+        for account in accounts.iter().filter(|_| self.json) {
+            print(serde_json::to_string(account)?)?;
         }
-        summary.failure.map_or(Ok(Outcome::Success), |failure| Err(failure.into()))
+        let failure = accounts.into_iter().find_map(|account| account.failure);
+        failure.map_or(Ok(Outcome::Success), |failure| Err(failure.into()))
+    }
+
+    fn adjust(&self, plan: &mut Plan) {
+        plan.options.predict = !self.no_predict;
+        self.client.apply(plan);
     }
 
     /// Starts the match that was chosen in the menu, and asks for a seat in it.
@@ -143,7 +161,7 @@ impl Play {
         bots: u8,
     ) -> Result<LocalMatch> {
         let mut current = self.start(games, room, venue, menu.name(), bots, false)?;
-        current.player.participant.connection.sit(menu.name().clone());
+        current.join();
         Ok(current)
     }
 
@@ -188,8 +206,7 @@ impl Play {
                 .transpose()?;
             plan.keep_checks = self.json;
         }
-        plan.options.predict = !self.no_predict;
-        self.client.apply(&mut plan);
+        self.adjust(&mut plan);
         let mut current = LocalMatch::start(entry, &wish, plan, bots, relay)?;
         if let Some(invitation) = invitation {
             tell(&invitation);

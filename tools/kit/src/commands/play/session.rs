@@ -10,7 +10,9 @@ use tickwire_lan::Scout;
 use tickwire_protocol::Label;
 use tickwire_replay::Games;
 use tickwire_sim::{Invalid, Name};
-use tickwire_ui::{Choice, Input, Lobby, Menu, NearbyGame, Scene, Screen, Switches};
+use tickwire_ui::{
+    Action, Choice, Input, Lobby, Menu, NearbyGame, Request, Scene, Screen, Shell, Switches, theme,
+};
 
 use super::local_match::{BotThread, LocalMatch};
 use super::{Play, browser};
@@ -27,7 +29,7 @@ pub struct Session<'a> {
     name: Name,
     current: Option<LocalMatch>,
     /// How the match from the command line went, once it has been left.
-    first: Option<Result<Summary>>,
+    first: Option<Result<Vec<Summary>>>,
     /// What the last match is still closing.
     closing: Option<BotThread>,
     /// A choice whose match the player is not yet in.
@@ -69,7 +71,7 @@ impl<'a> Session<'a> {
     }
 
     /// Closes everything, and gives the account of the first match.
-    pub fn finish(mut self) -> Result<Summary> {
+    pub fn finish(mut self) -> Result<Vec<Summary>> {
         self.keep_name();
         self.leave();
         if let Some(Err(panic)) = self.closing.map(BotThread::join) {
@@ -84,6 +86,31 @@ impl<'a> Session<'a> {
             self.closing = Some(bot_thread);
         }
         self.menu.can_resume = false;
+    }
+
+    /// Does what the match's screen cannot do for itself.
+    fn serve(&mut self) {
+        while let Some(current) = &mut self.current
+            && let Some(request) = current.player.screen.poll_request()
+        {
+            self.menu.shell = current.player.screen.shell();
+            match request {
+                Request::Act(Action::Menu) => self.menu.open(),
+                Request::Act(Action::Save) => current.save(),
+                Request::Act(Action::Leave) => {
+                    self.leave();
+                    self.menu.open();
+                }
+                Request::Act(action) => _ = self.switches.borrow_mut().act(action),
+                Request::ChangeRoom(room, password) => {
+                    match current.change_room((room, password), |plan| self.options.adjust(plan)) {
+                        Ok(accounts) => _ = self.first.get_or_insert(accounts),
+                        Err(why) => current.player.screen.tell(format!("{why:#}"), theme::WARNING),
+                    }
+                }
+                _ => {}
+            }
+        }
     }
 
     fn keep_name(&mut self) {
@@ -147,7 +174,7 @@ impl<'a> Session<'a> {
         self.leave();
         if let Some(Ok(first)) = &mut self.first {
             // The player has seen any failure, and moved on.
-            first.failure = None;
+            first.iter_mut().for_each(|account| account.failure = None);
         }
         self.menu.tell(news);
         self.pending = Some(choice);
@@ -223,9 +250,7 @@ impl Screen for Session<'_> {
             choice.into_iter().for_each(|choice| self.choose(choice));
         } else if let Some(LocalMatch { player, .. }) = &mut self.current {
             player.input(input);
-            if player.screen.take_menu_request() {
-                self.menu.open();
-            }
+            self.serve();
         }
     }
 
@@ -236,6 +261,7 @@ impl Screen for Session<'_> {
         if let Some(current) = &mut self.current {
             current.player.draw(scene, elapsed);
         }
+        self.serve();
         self.menu.draw(scene, &self.switches.borrow());
     }
 
@@ -255,6 +281,15 @@ impl Screen for Session<'_> {
     }
 
     fn wants_text(&self) -> bool {
-        self.menu.wants_text()
+        let shown = self.current.as_ref().filter(|_| !self.menu.is_open());
+        shown.map_or(self.menu.wants_text(), |current| current.player.screen.wants_text())
+    }
+
+    fn shell(&self) -> Shell {
+        self.current.as_ref().map_or(self.menu.shell, |current| current.player.screen.shell())
+    }
+
+    fn painted(&mut self, time: Duration) {
+        self.current.iter_mut().for_each(|current| current.player.painted(time));
     }
 }

@@ -103,5 +103,9 @@ impl Mesh<Probe> {
 fn numbers(peer: &Peer<Probe>) -> Vec<u32> {
     let number =
         |command| if let Ok(Command::Number(number)) = command { Some(number) } else { None };
-    peer.accepted.iter().filter_map(|command| number(command.decode())).collect()
+    peer.accepted
+        .values()
+        .flat_map(|it| &it.commands)
+        .filter_map(|command| number(command.decode()))
+        .collect()
 }

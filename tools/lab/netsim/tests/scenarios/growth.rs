@@ -118,7 +118,7 @@ fn an_order_or_a_seating_of_a_later_release_reads_as_unknown() {
     let later = |known: Bytes| Bytes::from([&known[..known.len() - 1], &[100, 1, 2, 3]].concat());
     let order = ToRelay::Order { number: 0, directive: Directive::Unknown };
     assert_eq!(ToRelay::decode(&later(order.encode())), Ok(order));
-    let seating = ToClient::Seating(Seating::Unknown);
+    let seating = ToClient::Seating(0, Seating::Unknown);
     assert_eq!(ToClient::decode(&later(seating.encode())), Ok(seating));
     // Peers and ticks have the first bytes from 0x1d on, and 0x1c is kept for further kinds.
     assert!(ToClient::Unknown.encode()[0] <= 0x1c);

@@ -199,3 +199,40 @@ fn a_welcome_whose_packets_overtake_each_other_leaves_no_lasting_delay() {
         assert!(world[PLAYER].client.stats().jitter_buffer < ms(50), "{lag_ms}");
     }
 }
+
+#[test]
+fn a_slow_step_shows_as_such_and_not_as_a_long_round_trip() {
+    let mut world = with_player(link(120, 0, 0.0), |_| ());
+    world[PLAYER].step_cost = ms(20);
+    world.run(secs(20));
+    let stats = world[PLAYER].client.stats();
+    assert!((ms(100)..ms(145)).contains(&stats.round_trip), "{stats:?}");
+    assert!(
+        (ms(19)..ms(21)).contains(&stats.step_time) && stats.prediction_time > ms(20),
+        "{stats:?}"
+    );
+}
+
+#[test]
+fn with_slack_a_rival_s_command_shows_before_its_tick_and_is_never_taken_back() {
+    let delay = |slack_ms| {
+        let mut header = header::<Probe>(&json!({}));
+        header.slack_ms = slack_ms;
+        let mut world = World::<Probe>::new(header, None);
+        for index in [world.add(|_| ()), world.add(|_| ())] {
+            world[index].path.impairment = link(80, 0, 0.0);
+            world[index].sit();
+            until_seated(&mut world, index);
+        }
+        world.run(secs(3));
+        world[0].send(&Command::Number(7)).unwrap();
+        let last = |world: &World<Probe>| world[1].client.predicted().unwrap().game().last[0];
+        let took = world.run_until(secs(1), |world| last(world).0 == 7).unwrap();
+        let (shown, is_early) = (last(&world), world.logged_tick() < last(&world).1);
+        world.run(secs(1));
+        assert_eq!((last(&world), world[1].effects.len()), (shown, 1));
+        (took, is_early)
+    };
+    let (plain, exact) = (delay(0), delay(100));
+    assert!(!plain.1 && exact.1 && exact.0 < ms(100) && exact.0 < plain.0, "{plain:?}, {exact:?}");
+}

@@ -1,5 +1,6 @@
 //! The engine's promises, each as a scene on the simulated network.
 
+mod couch;
 mod crashes;
 mod damage;
 mod datagrams;

@@ -139,6 +139,7 @@ fn the_standing_room_outlasts_other_options_or_is_set_aside_until_the_old_ones_a
         world.reboot(Stop::Orderly);
         let running = world.hub.excerpt(&header.room).unwrap().header;
         header.epoch = running.epoch;
+        header.first_rate = Some(first.rate).filter(|rate| *rate != header.rate);
         assert_eq!(running, header);
         assert!(visit(&mut world, ms(0), |_| ()).unwrap_err().contains("has a password"));
         *visit(&mut world, secs(3), with_password("sesame")).unwrap().start() > 30

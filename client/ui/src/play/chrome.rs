@@ -1,0 +1,170 @@
+//! Draws the game with the bars and the banner around it.
+
+use std::time::Duration;
+
+use tickwire_client::{Client, DynSight, Status};
+
+use super::{Banner, PlayScreen, Press, Quitting, is_seated};
+use crate::{
+    Action, Colour, Device, Hint, Part, Scene,
+    buttons::Buttons,
+    hints,
+    stage::{Chrome, Shown},
+    theme,
+    top_bar::TopBar,
+};
+
+const INVITATION_HEIGHT: f32 = 26.0;
+
+impl PlayScreen {
+    /// Moves on by `elapsed`, the time since the last call, and draws into an empty scene.
+    pub fn draw(&mut self, client: &mut Client<impl ?Sized>, scene: &mut Scene, elapsed: Duration) {
+        if let Some(sent) = client.dyn_sight().map(|sight| self.stage.steer(&sight)) {
+            self.send(client, sent);
+        }
+        let (effects, retracted) = (&client.take_dyn_effects(), &client.take_dyn_retracted());
+        let (sight, header) = (client.dyn_sight(), client.header());
+        let count = sight
+            .as_ref()
+            .zip(header)
+            .map(|(sight, room)| (sight.roster().players().len(), room.seats));
+        let locked = if sight.as_ref().is_some_and(|sight| sight.roster().locked) {
+            ", seats locked"
+        } else {
+            ""
+        };
+        // A watcher's W, A, S and D move the camera, whatever they do for a player.
+        let watching = sight.as_ref().is_some_and(|sight| self.stage.is_watching(sight));
+        let top_bar = TopBar {
+            title: header.map_or(self.game.name.as_str(), |header| header.room.as_str()),
+            detail: &count.map_or_else(String::new, |(taken, seats)| {
+                format!("{taken} of {seats} players{locked}")
+            }),
+            status: status_light(client),
+            on_status: Some(Press::Act(Action::Figures)),
+            buttons: &self.touch_buttons(client),
+        };
+        let chrome = Chrome {
+            device: self.device,
+            shell: self.shell,
+            hints: &self.hints(sight.as_ref(), watching),
+            jumped: false,
+            tray_height: if self.invitation.is_some() { INVITATION_HEIGHT } else { 0.0 },
+            shows_ranking: !self.overlay.is_shown(),
+        };
+        let (history, status) = (client.history(), client.status());
+        let shown = Shown { sight: sight.as_ref(), effects, retracted, history, status };
+        let layout = self.stage.draw(scene, shown, elapsed, &chrome);
+
+        let full = count.is_some_and(|(taken, seats)| taken >= usize::from(seats));
+        let is_shown =
+            |it: &Banner| self.shell.has(Part::Banners) || it.is_essential() || sight.is_none();
+        let banner = self.banner_for(client, full).filter(is_shown);
+        self.banner = banner.map(|banner| match self.banner.take() {
+            Some((last, age)) if last.is_like(&banner) => (banner, age + elapsed),
+            _ => (banner, Duration::ZERO),
+        });
+        self.toasts.age(elapsed);
+        self.overlay.follow(client, elapsed);
+        scene.transformed(layout.zoom, |scene| {
+            self.buttons = match self.shell.has(Part::TopBar) {
+                true => top_bar.draw(scene, &layout),
+                false => Buttons::default(),
+            };
+            if let Some(invitation) = &self.invitation {
+                let text =
+                    scene.text(invitation, layout.tray.centre() + (0.0, 4.0), 13.0, theme::ACCENT);
+                text.centred().max_width(layout.tray.width);
+            }
+            // The figures matter most while a banner is up, so they lie over its shade.
+            if let Some((banner, age)) = &self.banner {
+                banner.draw_shade(scene, &layout, *age);
+            }
+            self.overlay.draw(scene, &layout, client);
+            if let Some((banner, age)) = &self.banner {
+                banner.draw(scene, &layout, *age, (self.device, self.shell), &mut self.buttons);
+            }
+            self.toasts.draw(scene, layout.area);
+        });
+    }
+
+    fn hints(&self, sight: Option<&DynSight>, watching: bool) -> Vec<Hint> {
+        let mut hints =
+            if watching { Vec::new() } else { hints::of(self.stage.keys(sight), self.device) };
+        let orders = self.game.has_owner && !watching;
+        let own = [
+            (Action::Pause, "pause", orders),
+            (Action::Lock, "lock seats", orders),
+            (Action::Figures, "network", true),
+            (Action::Sync, "sync", !watching),
+            (Action::Quit, "quit", true),
+            (Action::Menu, "menu", self.has_menu),
+        ];
+        for (action, words, _) in
+            own.into_iter().filter(|it| it.2 && self.shell.has(Part::ShellHints))
+        {
+            hints.extend(self.shell.key_for(action).and_then(|key| match (self.device, action) {
+                (Device::Keyboard, _) => Some(Hint::new(key.label(), words)),
+                (Device::Gamepad, Action::Menu) => {
+                    Some(Hint::new("Start", words).on(Device::Gamepad))
+                }
+                _ => None,
+            }));
+        }
+        hints
+    }
+
+    fn touch_buttons(&self, client: &Client<impl ?Sized>) -> Vec<(&'static str, Press)> {
+        let mut buttons =
+            vec![if self.has_menu { ("menu", Action::Menu) } else { ("quit", Action::Quit) }];
+        let owns = |it: &DynSight| {
+            it.roster().players().first().is_some_and(|first| it.seats.contains(&Some(first.seat)))
+        };
+        if let Some(sight) = client.dyn_sight().filter(|it| self.game.has_owner && owns(it)) {
+            buttons.push((if sight.roster().locked { "unlock" } else { "lock" }, Action::Lock));
+            buttons.push((if sight.roster().paused { "resume" } else { "pause" }, Action::Pause));
+        }
+        // A second tap on "quit" must not answer the question that the first has asked.
+        buttons.retain(|_| self.device == Device::Touch && self.quitting == Quitting::No);
+        buttons.retain(|(_, action)| self.shell.key_for(*action).is_some());
+        buttons.into_iter().map(|(label, action)| (label, Press::Act(action))).collect()
+    }
+
+    fn banner_for(&self, client: &Client<impl ?Sized>, full: bool) -> Option<Banner> {
+        Some(match client.status() {
+            Status::Failed(failure) => Banner::Failed(failure),
+            Status::Left => return None,
+            _ if self.quitting != Quitting::No => Banner::Quit,
+            Status::Connecting => Banner::Connecting,
+            Status::CatchingUp { done, total } => {
+                Banner::CatchingUp(done as f32 / total.max(1) as f32)
+            }
+            Status::Reconnecting => Banner::Reconnecting,
+            Status::Recovering => Banner::Recovering,
+            Status::Waiting => Banner::Waiting,
+            Status::Paused if is_seated(client) => {
+                let owner = client.dyn_sight()?.roster().players().first()?;
+                Banner::Paused(
+                    Some(owner.name.clone())
+                        .filter(|_| !client.seats().contains(&Some(owner.seat))),
+                )
+            }
+            _ if is_seated(client) || self.shell.key_for(Action::Join).is_none() => return None,
+            _ if client.is_sitting_down() => Banner::Joining,
+            _ if full => Banner::Full,
+            _ => Banner::Join(self.name.clone()),
+        })
+    }
+}
+
+fn status_light(client: &Client<impl ?Sized>) -> (&'static str, Colour) {
+    match client.status() {
+        Status::Live if is_seated(client) => ("playing", theme::ACCENT),
+        Status::Live => ("watching", theme::MUTED),
+        Status::Failed(_) | Status::Left => ("offline", theme::DANGER),
+        Status::Paused => ("paused", theme::WARNING),
+        Status::Connecting => ("connecting", theme::WARNING),
+        Status::Reconnecting => ("reconnecting", theme::WARNING),
+        _ => ("waiting", theme::WARNING),
+    }
+}

@@ -1,0 +1,66 @@
+//! Makes Duel's sprite sheets and sounds, in this crate's `assets`.
+
+mod figures;
+mod poses;
+mod sounds;
+
+use std::error::Error;
+use std::fs::File;
+use std::path::Path;
+
+use tickwire_sdl::Image;
+use tickwire_ui::{Colour, Scene, Transform};
+
+use figures::Figure;
+
+/// These three are also in the view, which cuts the sheets up.
+const CELL_PX: u32 = 192;
+const FEET_PX: u32 = 176;
+const PX_A_METRE: f32 = 60.0;
+const COLUMNS: u32 = 6;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
+    for (name, figure) in
+        [("cinder", Figure::Cinder), ("boulder", Figure::Boulder), ("gale", Figure::Gale)]
+    {
+        write_sheet(&folder.join(format!("{name}.png")), figure)?;
+    }
+    for (name, samples) in sounds::all() {
+        sounds::write(&folder.join(format!("{name}.wav")), &samples)?;
+    }
+    Ok(())
+}
+
+fn write_sheet(path: &Path, figure: Figure) -> Result<(), Box<dyn Error>> {
+    let poses = poses::all(figure);
+    let (width, height) = (COLUMNS * CELL_PX, (poses.len() as u32).div_ceil(COLUMNS) * CELL_PX);
+    let render = |ground| {
+        let mut scene = Scene::new((width, height));
+        scene.rect(scene.bounds(), ground);
+        for (index, pose) in (0..).zip(&poses) {
+            let feet =
+                (index % COLUMNS * CELL_PX + CELL_PX / 2, index / COLUMNS * CELL_PX + FEET_PX);
+            scene.transformed(Transform::at(feet).scaled(PX_A_METRE), |scene| {
+                figure.draw(scene, pose)
+            });
+        }
+        Image::render(&scene, 1.0)
+    };
+    // The renderer has no clear ground, but what differs between black and white is the clear part.
+    let (dark, light) = (render(Colour::BLACK)?, render(Colour::WHITE)?);
+    let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+    let pixels = places.filter_map(|(x, y)| dark.pixel(x, y).zip(light.pixel(x, y))).flat_map(
+        |(dark, light)| {
+            let alpha = 255 - light.g.saturating_sub(dark.g);
+            let whole = |channel: u8| {
+                (u32::from(channel) * 255).checked_div(alpha.into()).unwrap_or(0).min(255) as u8
+            };
+            [whole(dark.r), whole(dark.g), whole(dark.b), alpha]
+        },
+    );
+    let mut encoder = png::Encoder::new(File::create(path)?, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::High);
+    Ok(encoder.write_header()?.write_image_data(&Vec::from_iter(pixels))?)
+}

@@ -1,0 +1,162 @@
+//! Duel: a lobby, a fight, its last blow again, and the result.
+
+mod arena;
+mod art;
+mod couch;
+mod hud;
+mod lobby;
+mod result;
+mod sparks;
+mod thumbs;
+
+use tickwire_games::duel::{Command, Duel, INTRO_TICKS, LAST_BLOW_TICKS, Phase, REPLAY_TICKS};
+use tickwire_sim::{Invalid, Plain, Tick};
+use tickwire_ui::{Action, Controls, Device, Frame, Hint, Input, Key, Part, Shell, Sight, View};
+
+use self::{arena::Arena, art::Art, couch::Couch, lobby::Target};
+
+/// The fight's last picture stands for this long before the replay.
+const STILL_TICKS: u32 = 40;
+const SLOWDOWN: f32 = 3.0;
+/// The replay starts this long before the last blow.
+const RUN_UP_TICKS: Tick = 22;
+
+const LOBBY_KEYS: &[Hint] = &[
+    Hint::new("Space", "join, ready"),
+    Hint::new("A D", "choose"),
+    Hint::new("T", "leave"),
+    Hint::new("Enter", "second player"),
+    Hint::new("← →", "choose"),
+    Hint::new("L", "leave"),
+    Hint::new("A", "join, ready").on(Device::Gamepad),
+    Hint::new("Stick", "choose").on(Device::Gamepad),
+    Hint::new("LB", "leave").on(Device::Gamepad),
+];
+const FIGHT_KEYS: &[Hint] = &[
+    Hint::new("W A S D or ↑ ← ↓ →", "jump, run, drop"),
+    Hint::new("F or ,", "quick"),
+    Hint::new("G or .", "strong"),
+    Hint::new("H or /", "special"),
+    Hint::new("T or L", "shield"),
+    Hint::new("Stick", "run, drop").on(Device::Gamepad),
+    Hint::new("A", "jump").on(Device::Gamepad),
+    Hint::new("X", "quick").on(Device::Gamepad),
+    Hint::new("Y", "strong").on(Device::Gamepad),
+    Hint::new("B", "special").on(Device::Gamepad),
+    Hint::new("LB RB", "shield").on(Device::Gamepad),
+];
+
+/// How Duel looks and is steered. The default one has no art and no sound: see [`load`](Self::load).
+#[derive(Default)]
+pub struct DuelView {
+    art: Art,
+    couch: Couch,
+    arena: Arena,
+    /// What can be clicked or tapped, as it was last drawn.
+    targets: Vec<Target>,
+    /// The phase of the last frame.
+    shown: Option<Phase>,
+}
+
+impl DuelView {
+    /// One with its sprite sheets and sounds.
+    pub fn load() -> Result<Self, Invalid> {
+        Ok(Self { art: Art::load()?, ..Self::default() })
+    }
+
+    /// Shows the end of the fight slowly, from the engine's history. Returns false if that lacks it.
+    fn replay(&mut self, frame: &mut Frame<Duel>, ticks: u32) -> bool {
+        let now = frame.sight.confirmed;
+        let end = now.tick.saturating_sub(ticks.into());
+        let blow =
+            now.after.last_blow.filter(|(tick, _)| end.saturating_sub(*tick) <= LAST_BLOW_TICKS);
+        let length = ((REPLAY_TICKS - STILL_TICKS) as f32 / SLOWDOWN) as Tick;
+        let latest = end.saturating_sub(length);
+        let start = blow.map_or(latest, |(tick, _)| tick.saturating_sub(RUN_UP_TICKS).min(end));
+        let played = ((ticks - STILL_TICKS) as f32 + now.blend) / SLOWDOWN;
+        let tick = start + played as Tick;
+        let Some(then) = frame.history.between(tick.min(end), played.fract()) else { return false };
+        if let Some((_, place)) = blow.filter(|(at, _)| *at == tick) {
+            self.arena.repeat_blow(frame, &self.art, place, tick);
+        }
+        frame.elapsed_s /= SLOWDOWN;
+        self.arena.draw(frame, &self.art, then, blow.map(|(_, place)| place));
+        hud::letterbox(frame);
+        true
+    }
+
+    /// Plays the sounds of a countdown and of the end.
+    fn announce(&mut self, frame: &mut Frame<Duel>, phase: Phase) {
+        match (self.shown.replace(phase), phase) {
+            _ if frame.jumped => {}
+            (Some(Phase::Lobby(_)), Phase::Fight(_)) => frame.scene.play(self.art.count),
+            (Some(Phase::Fight(was)), Phase::Fight(tick)) if hud::count(tick) < hud::count(was) => {
+                frame.scene.play(if tick < INTRO_TICKS { self.art.count } else { self.art.go });
+            }
+            (Some(Phase::Over(..REPLAY_TICKS)), Phase::Over(REPLAY_TICKS..)) => {
+                frame.scene.play(self.art.fanfare)
+            }
+            _ => {}
+        }
+    }
+}
+
+impl View<Duel> for DuelView {
+    const READS: &[Device] = &[Device::Touch, Device::Gamepad];
+    // Two players' hands cover the letters, and each device takes its own seat.
+    const SHELL: Shell = Shell::STANDARD
+        .key(Action::Join, None)
+        .key(Action::Quit, None)
+        .key(Action::Sync, None)
+        .key(Action::Mute, Some(Key::Function(9)))
+        .without(Part::PadKeys);
+
+    fn draw(&mut self, mut frame: Frame<Duel>) {
+        let Sight { confirmed, predicted, .. } = *frame.sight;
+        // A fight is shown as it is predicted, but its end only once that is sure.
+        let now = if let Phase::Over(_) = confirmed.after.phase { confirmed } else { predicted };
+        let is_unsure =
+            matches!((confirmed.after.phase, now.after.phase), (Phase::Fight(_), Phase::Over(_)));
+        let phase = if is_unsure { confirmed.after.phase } else { now.after.phase };
+        self.announce(&mut frame, phase);
+        self.arena.follow(&mut frame, &self.art);
+        self.couch.area = frame.area;
+        self.targets.clear();
+        match phase {
+            Phase::Lobby(_) => self.targets = lobby::draw(&mut frame, &self.art, now.after),
+            Phase::Fight(tick) => {
+                self.arena.draw(&mut frame, &self.art, now, None);
+                hud::draw(&mut frame, &self.art, now.after, tick);
+            }
+            Phase::Over(..STILL_TICKS) => {
+                self.arena.draw(&mut frame, &self.art, now, None);
+                hud::call(&mut frame, "Game!");
+            }
+            Phase::Over(ticks) if ticks < REPLAY_TICKS && self.replay(&mut frame, ticks) => {}
+            Phase::Over(_) => {
+                self.targets = result::draw(&mut frame, &self.art, now.after, predicted.after)
+            }
+        }
+    }
+
+    fn input(&mut self, input: Input, controls: &mut Controls<Duel>) {
+        self.couch.input(input, controls, &self.targets);
+    }
+
+    fn steer(&mut self, controls: &mut Controls<Duel>) {
+        self.couch.steer(controls);
+    }
+
+    fn held(&self, controls: &Controls<Duel>, local: u8) -> Option<Command> {
+        let is_fighting = matches!(controls.sight.predicted.after.phase, Phase::Fight(_));
+        Some(Command::Hold(self.couch.buttons(controls, local).when(is_fighting)))
+    }
+
+    fn join_data(&self, local: u8) -> Option<Plain> {
+        Plain::encode(&self.couch.style(local)).ok()
+    }
+
+    fn hints(&self, sight: &Sight<Duel>) -> &'static [Hint] {
+        if let Phase::Lobby(_) = sight.predicted.after.phase { LOBBY_KEYS } else { FIGHT_KEYS }
+    }
+}
