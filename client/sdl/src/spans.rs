@@ -39,6 +39,10 @@ pub fn veil(pixels: &mut [[u8; 4]], colour: [u8; 4]) {
 
 /// One colour, whose alpha changes.
 pub fn fade(pixels: &mut [[u8; 4]], [r, g, b, _]: [u8; 4], mut alpha: Ramp) {
+    // An upright gradient is the same all along a row.
+    if pixels.len() > 8 && (alpha.step * pixels.len() as f32).abs() < 0.1 {
+        return veil(pixels, [r, g, b, alpha.next_byte()]);
+    }
     let colour = spread([r, g, b, 255]);
     for pixel in pixels {
         *pixel = gather(mix(spread(*pixel), colour, alpha.next_byte()));

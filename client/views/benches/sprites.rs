@@ -18,7 +18,7 @@ fn main() {
         for sprite in 0..SPRITES {
             let (angle, radius) = (f32::from(sprite + frame) * 0.02, f32::from(sprite) * 0.076);
             let cell =
-                sheets[usize::from(sprite % 2)].cell((192, 192), u32::from((sprite + frame) % 24));
+                sheets[usize::from(sprite % 2)].cell((256, 256), u32::from((sprite + frame) % 24));
             let place =
                 Transform::at(Point::from_angle(angle) * radius + (640, 400)).rotated(angle);
             let tint = Colour::rgb(255, sprite as u8, 200);

@@ -14,9 +14,9 @@ use tickwire_ui::{Colour, Scene, Transform};
 use figures::Figure;
 
 /// These three are also in the view, which cuts the sheets up.
-const CELL_PX: u32 = 192;
-const FEET_PX: u32 = 176;
-const PX_A_METRE: f32 = 60.0;
+const CELL_PX: u32 = 256;
+const FEET_PX: u32 = 235;
+const PX_A_METRE: f32 = 80.0;
 const COLUMNS: u32 = 6;
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -3,14 +3,14 @@
 use tickwire_games::duel::stage::{EDGE, HALF_FIGHTER, ISLAND, PLATFORM, RING};
 use tickwire_games::duel::{Act, Duel, Effect, Fighter, MoveKind, Phase, Style};
 use tickwire_sim::{Tick, geometry::Vec2};
-use tickwire_ui::{Between, Colour, Device, Frame, Point, Rect, Scene, Transform};
+use tickwire_ui::{Between, Colour, Frame, Point, Rect, Scene, Transform, theme};
 
 use super::art::{self, Art, point};
-use super::{hud, sparks::Sparks, thumbs};
+use super::{hud, sparks::Sparks};
 
 const GOLD: Colour = Colour::hex(0xffe08a);
 const GRASS: Colour = Colour::hex(0x7fc96b);
-const ROCK: Colour = Colour::hex(0x4d3f63);
+const ROCK: Colour = Colour::hex(0x5b4348);
 /// A launch of this many metres a second is a heavy blow.
 const HEAVY: u8 = 15;
 
@@ -113,18 +113,16 @@ impl Arena {
             let (colour, mut at) = (art::colour(fighter.seat), tip - (0.0, 17.0));
             while tags
                 .iter()
-                .any(|other| (other.x - at.x).abs() < 80.0 && (other.y - at.y).abs() < 14.0)
+                .any(|other| (other.x - at.x).abs() < 86.0 && (other.y - at.y).abs() < 15.0)
             {
-                at.y -= 15.0;
+                at.y -= 16.0;
             }
             tags.push(at);
             frame.scene.polygon([tip, tip + (-6.0, -8.0), tip + (6.0, -8.0)], colour);
-            frame
-                .scene
-                .text(hud::name(frame.sight, fighter), at, 12.0, colour)
-                .bold()
-                .centred()
-                .max_width(78.0);
+            let name = hud::name(frame.sight, fighter);
+            let plate = Rect::around(at, (theme::bold_width(name, 12.0).min(78.0) + 8.0, 15.0));
+            frame.scene.rounded_rect(plate, 7.5, theme::BACKGROUND.faded(0.6));
+            frame.scene.text(name, at, 12.0, colour).bold().centred().max_width(78.0);
         }
     }
 
@@ -135,12 +133,8 @@ impl Arena {
         places: impl Iterator<Item = Point>,
         focus: Option<Point>,
     ) -> Transform {
-        let (mut area, is_upright) = (frame.area, frame.area.height > frame.area.width);
-        let top = hud::height(area);
-        let foot =
-            if is_upright && frame.device == Device::Touch { thumbs::HEIGHT_PX } else { 0.0 };
-        (area.y, area.height) = (area.y + top, (area.height - top - foot).max(1.0));
-
+        let (area, is_upright) =
+            (hud::free_area(frame.area, frame.device), frame.area.height > frame.area.width);
         let (least, most) = (point(RING.min()), point(RING.max()));
         let half = if is_upright { 3.0 } else { 7.5 };
         let (low, high) = match focus {
@@ -192,7 +186,7 @@ pub fn sky(scene: &mut Scene, centre: Point) {
         );
         scene.circle(at, 0.7 + f32::from(star % 3) * 0.4, Colour::WHITE.faded(0.45));
     }
-    for (depth, level, colour) in [(2.0, 0.72, 0x533a6b), (5.0, 0.82, 0x352b55)] {
+    for (depth, level, colour) in [(2.0, 0.72, 0x5d3f74), (5.0, 0.82, 0x3f3263)] {
         let ridge = (-1..26_i16).map(|index| {
             let (index, roughness) = (f32::from(index), (f32::from(index) * (1.7 + depth)).sin());
             let rise = (index * 0.55 + depth).sin() * 0.05 + roughness * 0.025;
@@ -206,6 +200,11 @@ pub fn sky(scene: &mut Scene, centre: Point) {
 
 fn island(scene: &mut Scene) {
     let edge = EDGE as f32;
+    scene.line(
+        ISLAND.into_iter().chain([ISLAND[0]]).skip(1).map(point),
+        0.14,
+        Colour::hex(0x1b1430),
+    );
     scene.polygon(ISLAND.map(point), ROCK);
     for (x, width, depth) in
         [(-7.4, 1.6, 2.1), (-4.6, 2.0, 3.7), (-1.2, 2.4, 3.8), (2.6, 2.0, 3.7), (6.2, 1.8, 2.4)]
@@ -213,7 +212,7 @@ fn island(scene: &mut Scene) {
         let facet = [(x - width / 2.0, 0.6), (x + width / 2.0, 0.6), (x + width / 5.0, depth)];
         scene.polygon(facet, Colour::BLACK.faded(0.14));
     }
-    scene.rect(Rect::new(-edge, 0.0, 2.0 * edge, 0.65), Colour::hex(0x6b5578));
+    scene.rect(Rect::new(-edge, 0.0, 2.0 * edge, 0.65), Colour::hex(0x80604f));
     for tuft in 0..18_u8 {
         let x = f32::from(tuft) - edge;
         scene.polygon(

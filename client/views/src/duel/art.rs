@@ -6,9 +6,9 @@ use tickwire_sim::{Invalid, Seat, Tick};
 use tickwire_ui::{Colour, Image, Point, Rect, Scene, Sound, asset};
 
 /// A cell's side in pixels, and how far down it the feet are.
-const CELL_PX: f32 = 192.0;
-const FEET_PX: f32 = 176.0;
-const PX_A_METRE: f32 = 60.0;
+const CELL_PX: f32 = 256.0;
+const FEET_PX: f32 = 235.0;
+const PX_A_METRE: f32 = 80.0;
 
 /// Where each animation starts in a sheet.
 #[derive(Clone, Copy)]
@@ -63,6 +63,10 @@ impl Art {
 
     pub fn cell(&self, style: Style, pose: Pose, frame: u32) -> Image {
         self.sheets[style as usize].cell((CELL_PX, CELL_PX), pose as u32 + frame)
+    }
+
+    pub fn head(&self, style: Style) -> Image {
+        self.cell(style, Pose::Idle, 0).crop(Rect::new(80.0, 64.0, 106.0, 106.0))
     }
 
     /// Frame `clock_s` of a pose that loops in a menu.

@@ -3,7 +3,7 @@
 use tickwire_games::duel::{Duel, Fighter, INTRO_TICKS};
 use tickwire_ui::{Colour, Device, Frame, Point, Rect, Scene, Sight, theme};
 
-use super::art::{self, Art, Pose};
+use super::art::{self, Art};
 use super::thumbs;
 
 const PANEL: Point = Point::new(176.0, 52.0);
@@ -26,13 +26,29 @@ fn is_narrow(area: Rect) -> bool {
     area.width < 680.0
 }
 
-/// How much of the area's top it takes.
-pub fn height(area: Rect) -> f32 {
-    if is_narrow(area) { 2.0 * PANEL.y + GAP } else { PANEL.y }
+/// Where the panels go: at the foot, unless thumbs need that.
+fn place(area: Rect, device: Device) -> Rect {
+    let height = if is_narrow(area) { 2.0 * PANEL.y + GAP } else { PANEL.y };
+    Rect {
+        y: if device == Device::Touch { area.y } else { area.bottom() - height },
+        height,
+        ..area
+    }
+}
+
+/// The part of the area that neither panels nor thumbs cover.
+pub fn free_area(area: Rect, device: Device) -> Rect {
+    let taken = place(area, device).height;
+    let (top, foot) = match device {
+        Device::Touch if area.height > area.width => (taken, thumbs::HEIGHT_PX),
+        Device::Touch => (taken, 0.0),
+        _ => (0.0, taken),
+    };
+    Rect { y: area.y + top, height: (area.height - top - foot).max(1.0), ..area }
 }
 
 pub fn draw(frame: &mut Frame<Duel>, art: &Art, duel: &Duel, tick: u32) {
-    let (area, sight) = (frame.area, frame.sight);
+    let (area, sight) = (place(frame.area, frame.device), frame.sight);
     // Panels stand on both sides of the clock: in one row, or else in two.
     let columns = if is_narrow(area) { 1.0 } else { 2.0 };
     let width = ((area.width - CLOCK_WIDTH) / 2.0 / columns - GAP).min(PANEL.x);
@@ -74,12 +90,10 @@ pub fn draw(frame: &mut Frame<Duel>, art: &Art, duel: &Duel, tick: u32) {
             (None, Device::Gamepad) => "Watching: press A to take a seat",
             (None, _) => "Watching: press Space to take a seat",
         };
-        frame
-            .scene
-            .text(words, (area.centre().x, area.bottom() - 14.0), 14.0, theme::TEXT)
-            .centred();
+        let y = free_area(frame.area, frame.device).y + 16.0;
+        frame.scene.text(words, (area.centre().x, y), 14.0, theme::TEXT).centred();
     } else if frame.device == Device::Touch {
-        thumbs::draw(frame.scene, area, frame.fingers);
+        thumbs::draw(frame.scene, frame.area, frame.fingers);
     }
 }
 
@@ -87,8 +101,11 @@ fn panel(scene: &mut Scene, art: &Art, rect: Rect, fighter: &Fighter, name: &str
     let colour = art::colour(fighter.seat);
     theme::panel(scene, rect);
     scene.outline(rect, 10.0, 1.5, colour);
-    let head = art.cell(fighter.style, Pose::Idle, 0).crop(Rect::new(60.0, 48.0, 80.0, 80.0));
-    scene.image(head, Rect::new(rect.x + 3.0, rect.y + 5.0, 44.0, 44.0), Colour::WHITE);
+    scene.image(
+        art.head(fighter.style),
+        Rect::new(rect.x + 3.0, rect.y + 5.0, 44.0, 44.0),
+        Colour::WHITE,
+    );
     scene
         .text(name, (rect.x + 50.0, rect.y + 13.0), 12.0, colour)
         .bold()

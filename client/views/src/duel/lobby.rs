@@ -148,7 +148,7 @@ fn card(
     let own = choosers.iter().find(|entrant| sight.seats.contains(&Some(entrant.seat)));
     theme::panel(scene, rect);
     let (x, [name, nature, special]) = (rect.centre().x, art::words(style));
-    let scale = ((rect.height - 84.0) / 2.5).min(rect.width / 1.9);
+    let scale = ((rect.height - 84.0) / 2.5).min(rect.width / 2.2);
     let feet = Point::new(x, rect.y + (rect.height - 72.0) / 2.0 + scale * 1.15);
     if let Some(own) = own {
         scene.glow(

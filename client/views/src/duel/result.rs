@@ -21,8 +21,8 @@ pub fn draw(frame: &mut Frame<Duel>, art: &Art, duel: &Duel, ahead: &Duel) -> Ve
     let (feet, scale, table) = match page.is_upright() {
         true => (Point::new(width / 2.0, 320.0), 96.0, Point::new(5.0, 350.0)),
         false => (
-            Point::new(210.0, height * 0.78),
-            height * 0.23,
+            Point::new(210.0, height / 2.0 + 100.0),
+            (height * 0.23).min(90.0),
             Point::new(410.0, (height - rows) / 2.0),
         ),
     };

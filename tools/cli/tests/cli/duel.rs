@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tickwire::testing::{Impairment, Room};
 use tickwire::{Buttons, Rng};
-use tickwire_games::duel::{Command, Duel, DuelBot, Phase, Settings, Strength};
+use tickwire_games::duel::{Command, Duel, DuelBot, Effect, Phase, Settings, Strength};
 
 use crate::support::{Relay, User};
 
@@ -30,6 +30,25 @@ fn a_whole_match_on_a_bad_network_has_a_winner_and_a_history() {
         Phase::Fight(_)
     ));
     assert!(history.get(end - 420).is_none());
+}
+
+#[test]
+fn each_blow_that_is_shown_has_either_landed_or_is_retracted() {
+    let mut room = Room::<Duel>::new(&Settings::default(), 4).unwrap();
+    (0..2).for_each(|_| {
+        _ = room.add_bot(DuelBot::new(Strength::Strong), Impairment::new(200, 15, 5.0))
+    });
+    let watcher = room.add(Impairment::default(), |_| ());
+    let hits =
+        |effects: Vec<Effect>| effects.iter().filter(|it| matches!(it, Effect::Hit(..))).count();
+    let (mut shown, mut retracted, mut landed) = (0, 0, 0);
+    assert!(room.run_until(3 * MINUTE, |room| {
+        shown += hits(room[0].take_effects());
+        retracted += hits(room[0].take_retracted());
+        landed += hits(room[watcher].take_effects());
+        room[0].confirmed().is_some_and(|state| state.game().phase == Phase::Over(100))
+    }));
+    assert!(retracted > 0 && shown == landed + retracted, "{shown}, {landed}, {retracted}");
 }
 
 /// Has the first client press for `span`, and gives how many of its presses ran, and ran on time.
