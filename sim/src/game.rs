@@ -67,6 +67,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// Whether the longest seated player owns the room, and can give [`Order`](crate::Order)s.
     /// That suits a game with matches. In an endless one it would only be a way to spoil play.
     const HAS_OWNER: bool = false;
+    /// The most bytes of MessagePack in one command, up to 64 KiB. A seat's allowance grows with it.
+    const MAX_COMMAND_BYTES: usize = 1 << 10;
 
     /// What a room is created with: a struct of plain values, or `()`.
     #[doc(alias = "RuntimeConfig")]
@@ -82,6 +84,16 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
 
     /// Makes the state of tick 0, or says what is wrong with the settings.
     fn new(settings: &Self::Settings, seed: u64) -> Result<(Self, Self::Assets), Invalid>;
+
+    /// The same in a room that has a map: a file in any format, which every client is sent. What
+    /// is made from it belongs in the assets, so that no snapshot holds it.
+    fn from_map(
+        _settings: &Self::Settings,
+        _seed: u64,
+        _map: &[u8],
+    ) -> Result<(Self, Self::Assets), Invalid> {
+        Err(Invalid::new(format_args!("{} takes no map", Self::NAME)))
+    }
 
     /// Advances the state by one tick.
     fn step(&mut self, step: &mut Step<Self>);

@@ -76,7 +76,7 @@ pub use program::Args;
 pub use tickwire_check::Check;
 pub use tickwire_protocol::{Header, Label};
 pub use tickwire_sim::{
-    Autopilot, Bot, Buttons, Event, Game, Inputs, Invalid, LeaveReason, Name, Order, Plain, Player,
+    Autopilot, Bot, Buttons, Event, Game, IdSet, Inputs, Invalid, LeaveReason, Name, Order, Plain, Player,
     PlayerId, Rng, Roster, Seat, Simulation, Snapshot, StateBytes, StateHash, Step, Stepped, Think,
     Tick, TickEvents, dynamic, geometry,
 };
