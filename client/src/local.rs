@@ -6,7 +6,7 @@ use tickwire_sim::{Game, Name, Plain, PlayerId, Seat};
 use crate::outbox::Wish;
 use crate::{Client, Refusal, Stats};
 
-/// One of up to eight players who share a connection, as at one keyboard. Each has a seat and an id
+/// One of up to 16 players who share a connection, as at one keyboard. Each has a seat and an id
 /// of their own, and together they have one vote on the state.
 #[doc(alias = "couch", alias = "PlayerType::Local")]
 pub struct LocalPlayer<'a, G: ?Sized> {

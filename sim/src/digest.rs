@@ -96,7 +96,7 @@ digest! {
 
 impl PlayerId {
     /// How many players can share one connection.
-    pub const MAX_LOCAL: u8 = 8;
+    pub const MAX_LOCAL: u8 = 16;
 
     /// The id of local player number `local`, on the connection whose player 0 this is.
     pub fn local(mut self, local: u8) -> Self {

@@ -40,7 +40,7 @@ function start([secret]) {
   const requests = {
     menu: () => menu.open(),
     leave: () => visit.leave(),
-    room: (room) => visit.change(room),
+    room: (room, password) => visit.change(room, password),
     save: (text) => download(`${visit.room.room}.jsonl`, text),
   };
 

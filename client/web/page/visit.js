@@ -53,9 +53,9 @@ export class Visit {
   }
 
   // For a room that the game itself has chosen.
-  change(room) {
+  change(room, password) {
     try {
-      this.go({ ...this.#entered, room });
+      this.go({ ...this.#entered, room }, password || undefined);
     } catch (error) {
       this.#giveUp("The room cannot be opened", error.message);
     }

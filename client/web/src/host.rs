@@ -60,8 +60,8 @@ pub struct Host {
     device: Device,
     /// What the keys type, as far as that is known.
     pub(crate) keyboard: Vec<(Key, char)>,
-    /// The room that the game has asked for, its password, and who is to be seated there.
-    change: Option<(Label, Option<Password>, Vec<u8>)>,
+    /// The room that the game has asked for, if the page has yet to enter it.
+    change: Option<Label>,
     switches: Switches,
     mixer: Option<Mixer>,
     last_frame: Time,
@@ -161,19 +161,29 @@ impl Host {
         link: &str,
         carrier: Option<String>,
     ) -> Result<(), JsError> {
-        let change = self.change.take().filter(|(wanted, ..)| wanted.as_str() == room);
-        let (given, movers) = change.map(|(_, given, movers)| (given, movers)).unwrap_or_default();
+        let is_change = self.change.take().is_some_and(|wanted| wanted.as_str() == room);
         let (room, entry) = (room.parse()?, self.find(game, rules)?);
         let seed = (browser::random() * f64::from(u32::MAX)) as u64;
-        let mut header = Header::for_dyn_game(&**entry.game(), &Plain::default(), seed)?;
+        let settings = match &self.shown {
+            Shown::Room(old) if is_change => old.connection.header().map(|it| it.settings.clone()),
+            _ => None,
+        };
+        let mut header =
+            Header::for_dyn_game(&**entry.game(), &settings.unwrap_or_default(), seed)?;
         header.room = room;
         let mut options = Options::new(header, self.secrets.0);
         options.former_secret = self.secrets.1;
         options.relay_key = RelayKey::in_link(link)?;
-        options.password = given.or(password.as_deref().map(str::parse).transpose()?);
+        options.password = password.as_deref().map(str::parse).transpose()?;
         let mut player =
             Player::new(entry, self.relay(carrier.as_deref())?, options, self.name.clone())?;
-        movers.into_iter().for_each(|local| player.screen.sit(&mut player.connection, local));
+        // As in a window, the view and the seated players move along.
+        if let (true, Shown::Room(old)) = (is_change, &mut self.shown) {
+            std::mem::swap(&mut player.screen, &mut old.screen);
+            for (local, _) in (0..).zip(old.connection.seats()).filter(|it| it.1.is_some()) {
+                player.screen.sit(&mut player.connection, local);
+            }
+        }
         self.show(Shown::Room(Box::new(player)));
         Ok(())
     }
@@ -249,10 +259,9 @@ impl Host {
                 },
                 Request::Act(action) => _ = self.switches.act(action),
                 Request::ChangeRoom(room, password) => {
-                    let seats = (0..).zip(player.connection.seats());
-                    let movers = seats.filter_map(|(local, seat)| seat.and(Some(local))).collect();
-                    self.change = Some((room.clone(), password, movers));
-                    return Some(vec!["room".into(), room.to_string()]);
+                    self.change = Some(room.clone());
+                    let password = password.as_ref().map_or("", Password::reveal);
+                    return Some(vec!["room".into(), room.to_string(), password.into()]);
                 }
                 _ => {}
             }

@@ -151,6 +151,12 @@ impl Header {
         within("grace_ms", self.grace_ms, 0, Self::MAX_GRACE_MS)
     }
 
+    /// Changes the rate of a match that is under way. Its game is still told the first one.
+    pub fn change_rate(&mut self, rate: u16) {
+        self.first_rate = Some(self.first_rate.unwrap_or(self.rate)).filter(|first| *first != rate);
+        self.rate = rate;
+    }
+
     /// Tick 0 of the room, as `game` makes it.
     pub fn start(&self, game: &dyn DynGame) -> Result<DynSimulation, Invalid> {
         Ok(game.create(&self.settings, self.seed)?.at_rate(self.first_rate.unwrap_or(self.rate)))

@@ -32,6 +32,11 @@ impl Password {
     /// The most characters in a password.
     pub const MAX_CHARS: usize = 128;
 
+    /// The text, for a program that keeps it for its player.
+    pub fn reveal(&self) -> &str {
+        &self.text
+    }
+
     /// The key that opens `room` under this salt. The first call takes some tens of milliseconds.
     #[doc(hidden)]
     pub fn key(&self, room: &Label, salt: Salt) -> PasswordKey {

@@ -253,7 +253,7 @@ impl Room {
     pub(super) fn start_afresh(&mut self, reason: &str, now: Time) {
         tracing::warn!(room = %self.header.room, "the room starts afresh, and `admin restore` brings its match back: {reason}");
         self.save();
-        self.header.epoch = self.header.epoch.wrapping_add(1);
+        (self.header.epoch, self.header.first_rate) = (self.header.epoch.wrapping_add(1), None);
         self.lineage = Lineage::new(self.lineage.room_id.wrapping_add(1), self.header.epoch);
         self.stream = Stream::new(Base::new(self.stream.snapshots.latest().serial + 1, None));
         self.clock = Some(self.new_clock(now));

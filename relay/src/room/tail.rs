@@ -47,11 +47,9 @@ impl Tail {
     pub(crate) fn set_options(&mut self, options: &Header) {
         let Header { rate, check_every, grace_ms, slack_ms, .. } = *options;
         // The ticks since the snapshot must come out as they did, so the game keeps its rate.
-        let first_rate = self.header.first_rate.unwrap_or(self.header.rate);
-        self.header.first_rate = Some(first_rate).filter(|first| *first != rate);
-        self.header.slack_ms = slack_ms;
-        (self.header.rate, self.header.check_every, self.header.grace_ms) =
-            (rate, check_every, grace_ms);
+        self.header.change_rate(rate);
+        (self.header.slack_ms, self.header.check_every, self.header.grace_ms) =
+            (slack_ms, check_every, grace_ms);
     }
 
     pub(super) fn lineage(&self) -> &Lineage {

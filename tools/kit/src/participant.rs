@@ -11,7 +11,7 @@ use tickwire_client::{
 };
 use tickwire_relay::Inspector;
 use tickwire_replay::Entry;
-use tickwire_sim::{Name, Seat, StateHash, Tick};
+use tickwire_sim::{Name, PlayerId, Seat, StateHash, Tick};
 
 use crate::files::{data_folder, keep_log};
 use crate::recorder::Recorder;
@@ -233,8 +233,12 @@ impl Participant {
 
     /// Says goodbye if that has not been done, and closes the recording. Each seat has an account.
     pub fn finish(mut self) -> Result<Vec<Summary>> {
+        // A view can seat more players than were asked for.
+        let has_played =
+            |local: &u8| *local < self.locals || self.seats[usize::from(*local)].is_some();
+        let locals = (0..PlayerId::MAX_LOCAL).filter(has_played);
         let stats =
-            Vec::from_iter((0..self.locals).map(|local| self.connection.local(local).stats()));
+            Vec::from_iter(locals.map(|local| (self.connection.local(local).stats(), local)));
         let failure = self.failure();
         self.connection.close();
         self.update();
@@ -261,6 +265,6 @@ impl Participant {
             out_of_step: self.out_of_step,
             failure: failure.clone(),
         };
-        Ok(stats.into_iter().zip(0..).map(summary).collect())
+        Ok(stats.into_iter().map(summary).collect())
     }
 }

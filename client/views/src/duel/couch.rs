@@ -66,7 +66,8 @@ impl Couch {
         match self.people.get(usize::from(local)).and_then(|person| person.device) {
             // One who is alone at the keyboard has both sides of it.
             Some(Device::Main) => {
-                let other_side = keys(RIGHT_KEYS).when(self.holder(Device::RightKeys).is_none());
+                let rival = self.holder(Device::RightKeys).and_then(|it| entrant(controls, it));
+                let other_side = keys(RIGHT_KEYS).when(rival.is_none());
                 keys(LEFT_KEYS) | other_side | thumbs::held(self.area, controls.fingers())
             }
             Some(Device::RightKeys) => keys(RIGHT_KEYS),
@@ -95,6 +96,10 @@ impl Couch {
             }
             _ => return self.steer(controls),
         };
+        // Enter is next to the arrows, which a slip must not take from somebody who is fighting.
+        let is_fighting = matches!(controls.sight.predicted.after.phase, Phase::Fight(_))
+            && self.holder(Device::Main).is_some_and(|it| entrant(controls, it).is_some());
+        let confirms = confirms && !(is_fighting && device == Device::RightKeys);
         match self.holder(device).or_else(|| self.adopt(device, controls)) {
             Some(local) if confirms => self.confirm(local, controls),
             None if confirms => self.seat(device, controls),

@@ -109,3 +109,13 @@ fn two_connections_of_two_bots_each_give_four_accounts() {
     }
     user.verify(&log);
 }
+
+#[test]
+fn the_test_kit_fails_when_one_client_is_outvoted_and_repaired() {
+    let mut room = Room::<Duel>::new(&Settings::default(), 5).unwrap();
+    (0..2).for_each(|_| _ = room.add_player(Impairment::default()));
+    let odd = room.add(Impairment::default(), |options| options.corrupt_at = Some(200));
+    room[odd].sit("odd".parse().unwrap());
+    room.run(Duration::from_secs(8));
+    assert_eq!(room.verify().unwrap_err().to_string(), "client 2 has left the others' state");
+}

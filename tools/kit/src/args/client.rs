@@ -13,7 +13,7 @@ use crate::participant::Plan;
 #[derive(Args, Default)]
 #[command(next_help_heading = "Client")]
 pub struct ClientArgs {
-    /// Take this many seats on each connection, up to 8 [default: 1]
+    /// Take this many seats on each connection, up to 16 [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(PlayerId::MAX_LOCAL)))]
     pub local: Option<u8>,
     /// Add this much to the round trip, up to 2000

@@ -116,7 +116,10 @@ impl RoomArgs {
         header.room = self.room.clone().unwrap_or(header.room);
         header.check_every =
             self.check_every.or(self.rate.map(u32::from)).unwrap_or(header.check_every);
-        header.rate = self.rate.unwrap_or(header.rate);
+        match self.rate {
+            Some(rate) if from.is_some() => header.change_rate(rate),
+            rate => header.rate = rate.unwrap_or(header.rate),
+        }
         header.grace_ms = self.grace.unwrap_or(header.grace_ms);
         header.validate()?;
         // It is read here, since clap would print one that it refuses.
@@ -143,8 +146,8 @@ impl RoomArgs {
             saved.assets.is_none() || saved.assets == header.assets,
             "it was played with other assets"
         );
-        (header.room, header.rate, header.check_every) =
-            (saved.room, saved.rate, saved.check_every);
+        (header.room, header.rate, header.first_rate, header.check_every) =
+            (saved.room, saved.rate, saved.first_rate, saved.check_every);
         header.grace_ms = header.grace_ms.max(saved.grace_ms);
         header.epoch = saved.epoch.wrapping_add(1);
         if self.tick.is_none() && checkpoint.roster.players().is_empty() {

@@ -173,6 +173,12 @@ impl<G: Game> Room<G> {
             if let Status::Failed(failure) = client.status() {
                 return Err(Invalid::new(format_args!("client {index} has given up: {failure}")));
             }
+            // A majority outvotes and repairs it, so the log alone would not tell.
+            if client.stats().repairs > 0 {
+                return Err(Invalid::new(format_args!(
+                    "client {index} has left the others' state"
+                )));
+            }
         }
         if let Some(Line::Dispute(tick, _)) =
             self.log.iter().find(|it| matches!(it, Line::Dispute(..)))

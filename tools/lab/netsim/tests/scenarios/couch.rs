@@ -45,7 +45,7 @@ fn one_who_is_kicked_cannot_come_back_as_the_next_on_their_couch() {
     world.run(secs(1));
     world[1].play_as::<Counter>(1);
     world.run(secs(1));
-    assert!(world[1].notices.contains(&Notice::Kicked) && world[1].client.seats() == [None; 8]);
+    assert!(world[1].notices.contains(&Notice::Kicked) && world[1].client.seats() == [None; 16]);
 }
 
 #[test]
