@@ -9,6 +9,7 @@
 )]
 
 pub mod duel;
+pub mod legion;
 pub mod pirates;
 pub mod sandbox;
 pub mod ships;

@@ -1,0 +1,228 @@
+//! A battle of armies for up to 16, with tens of thousands of units, at 20 ticks a second.
+
+mod generator;
+mod orders;
+mod point;
+mod terrain;
+mod town;
+mod unit;
+mod world;
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+use tickwire_sim::{Game, IdSet, Invalid, Rng, Seat, Step, Table};
+
+pub use orders::Leg;
+pub use point::{CELL, Facing, Point};
+pub use terrain::{Ground, Terrain};
+pub use town::Town;
+pub use unit::{Action, Kind, Side, Spec, Unit};
+pub use world::World;
+
+/// What a room of Legion is created with. The numbers are wide so that any mistake reaches
+/// [`Legion::new`], which names the range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The width and height of a generated map, from 96 to 1,024 cells.
+    pub size: i64,
+    /// The most units in the world, from 200 to 100,000.
+    pub units: i64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { size: 512, units: 10_000 }
+    }
+}
+
+/// What a player can do. Ids that are not those of the player's own living units are ignored.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Command {
+    /// Units go to a place, and ignore enemies on the way.
+    Move {
+        /// Which units. [`Legion::id_set`] makes a small set.
+        units: IdSet,
+        /// Where to. A place that is blocked means the nearest open one.
+        to: Point,
+        /// Whether they first finish their present order.
+        queue: bool,
+    },
+    /// Units go to a place, and fight what they meet.
+    Attack {
+        /// Which units.
+        units: IdSet,
+        /// Where to.
+        to: Point,
+        /// Whether they first finish their present order.
+        queue: bool,
+    },
+    /// Units drop their orders.
+    Halt {
+        /// Which units.
+        units: IdSet,
+    },
+}
+
+/// Something to be seen or heard once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// A town has changed hands.
+    Captured {
+        /// Its middle.
+        at: Point,
+        /// Who held it.
+        from: Side,
+        /// Who holds it now.
+        by: Side,
+    },
+    /// A player has been given a town and an army, on joining or after losing everything.
+    Settled {
+        /// The player.
+        seat: Seat,
+        /// The town's middle.
+        at: Point,
+    },
+    /// A unit has died. A tick reports at most 16 of its deaths.
+    Died {
+        /// Where it stood.
+        at: Point,
+        /// Whose it was.
+        side: Side,
+        /// What it was.
+        kind: Kind,
+    },
+}
+
+/// What a player has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Standing {
+    /// The player.
+    pub seat: Seat,
+    /// How many towns they hold.
+    pub towns: u32,
+    /// How many units they have.
+    pub units: u32,
+}
+
+/// The state of a room of Legion.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Legion {
+    /// In the order of their ids.
+    units: Table<Unit>,
+    towns: Vec<Town>,
+    seated: [bool; Self::SEATS as usize],
+    next_id: u32,
+    rng: Rng,
+}
+
+impl Game for Legion {
+    const NAME: &str = "legion";
+    const RATE: u16 = 20;
+    const SEATS: u8 = 16;
+    const PREDICT: bool = false;
+    const MAX_COMMAND_BYTES: usize = 64 << 10;
+
+    type Settings = Settings;
+    type Command = Command;
+    type Assets = World;
+    type Effect = Effect;
+
+    fn new(settings: &Settings, seed: u64) -> Result<(Self, World), Invalid> {
+        let mut rng = Rng::new(seed);
+        let terrain = generator::generate(within("size", settings.size, 96, 1_024)?, &mut rng);
+        Self::start(terrain, settings, rng)
+    }
+
+    fn step(&mut self, _: &mut Step<Self>) {}
+}
+
+fn within<T: TryFrom<i64>>(name: &str, value: i64, least: i64, most: i64) -> Result<T, Invalid> {
+    let found = T::try_from(value).ok().filter(|_| (least..=most).contains(&value));
+    found.ok_or_else(|| {
+        Invalid::new(format_args!("{name} must be from {least} to {most}, not {value}"))
+    })
+}
+
+impl Legion {
+    fn start(
+        terrain: Terrain,
+        settings: &Settings,
+        mut rng: Rng,
+    ) -> Result<(Self, World), Invalid> {
+        let world = World::new(terrain, within("units", settings.units, 200, 100_000)?, &mut rng)?;
+        let towns = world.sites.iter().map(|&at| Town { at, side: Side::NEUTRAL, capture: None });
+        let (units, seated) = Default::default();
+        Ok((Self { units, towns: towns.collect(), seated, next_id: 0, rng }, world))
+    }
+
+    /// Every living unit, in the order of their ids.
+    pub fn units(&self) -> &[Unit] {
+        &self.units
+    }
+
+    /// The unit with an id, if it lives.
+    pub fn unit(&self, id: u32) -> Option<&Unit> {
+        self.units.binary_search_by_key(&id, |unit| unit.id).ok().map(|index| &self.units[index])
+    }
+
+    /// Every town, always in the same order.
+    pub fn towns(&self) -> &[Town] {
+        &self.towns
+    }
+
+    /// The legs of its order that a unit has yet to finish, the present one first.
+    pub fn route(&self, _: &Unit) -> &[Leg] {
+        &[]
+    }
+
+    /// The players, with most towns first and then most units. It visits every unit.
+    pub fn ranking(&self) -> Vec<Standing> {
+        let (towns, units) = (self.town_counts(), self.unit_counts());
+        let seats = (0..Self::SEATS).map(Seat).filter(|seat| self.seated[seat.index()]);
+        let mut ranking = Vec::from_iter(seats.map(|seat| Standing {
+            seat,
+            towns: towns[seat.index()],
+            units: units[seat.index()],
+        }));
+        ranking.sort_by_key(|it| Reverse((it.towns, it.units)));
+        ranking
+    }
+
+    /// A set for a command, with the units for which `is_chosen` is true.
+    ///
+    /// It also takes in the ids of the dead between two chosen units. A command ignores those, and
+    /// a run of ids is much smaller to send than its scattered survivors.
+    pub fn id_set(&self, mut is_chosen: impl FnMut(&Unit) -> bool) -> IdSet {
+        // Together with 100,000 living units, this stays within what a set can hold.
+        let mut spare_ids: u32 = 1 << 18;
+        let (mut ids, mut run_end) = (Vec::new(), None);
+        for unit in self.units() {
+            if !is_chosen(unit) {
+                run_end = None;
+                continue;
+            }
+            let first = run_end.filter(|end| unit.id - end <= spare_ids.min(64)).unwrap_or(unit.id);
+            spare_ids -= unit.id - first;
+            ids.extend(first..=unit.id);
+            run_end = Some(unit.id + 1);
+        }
+        ids.into_iter().collect()
+    }
+
+    fn town_counts(&self) -> [u32; Side::COUNT] {
+        count(self.towns.iter().map(|town| town.side))
+    }
+
+    fn unit_counts(&self) -> [u32; Side::COUNT] {
+        count(self.units.iter().map(|unit| unit.side))
+    }
+}
+
+fn count(sides: impl Iterator<Item = Side>) -> [u32; Side::COUNT] {
+    let mut counts = [0; Side::COUNT];
+    sides.for_each(|side| counts[side.index()] += 1);
+    counts
+}
