@@ -46,7 +46,7 @@ struct Row<'a> {
 }
 
 /// Draws as many rows as fit in `panel`, the player's own always among them. Returns where
-/// each went.
+/// each went. The panel's ground is only as tall as its rows.
 pub(crate) fn draw(
     scene: &mut Scene,
     panel: Rect,
@@ -74,7 +74,8 @@ pub(crate) fn draw(
     }
     rows.truncate(shown);
 
-    theme::panel(scene, panel);
+    let needed = height(0.0) + per_column as f32 * row_height;
+    theme::panel(scene, Rect { height: needed.min(panel.height), ..panel });
     heading(scene, panel, total - shown);
     let width = (panel.width - 2.0 * PADDING) / columns as f32;
     let place_width = if total > 99 { 32.0 } else { 25.0 };

@@ -21,6 +21,8 @@ use crate::{
 const CLOCK_WRAP_S: f64 = 3600.0;
 /// A longer leap from one frame to the next is a jump, such as catching up after a lost link.
 const MAX_LEAP_S: Tick = 2;
+/// The most of a window's height that the hints take.
+const MAX_HINTS_SHARE: f32 = 0.25;
 
 /// What a screen wants around the game.
 pub struct Chrome<'a> {
@@ -28,6 +30,7 @@ pub struct Chrome<'a> {
     pub shell: Shell,
     /// The keys along the bottom. The stage adds only a watcher's, not the view's.
     pub hints: &'a [Hint],
+    pub is_replay: bool,
     /// Whether the screen has moved the game's time since the last frame.
     pub jumped: bool,
     /// How much of the layout's tray the screen will draw in.
@@ -223,8 +226,15 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
         let mut hints = [&hints::of(camera_keys, chrome.device), chrome.hints].concat();
         hints.retain(|_| chrome.shell.has(Part::Hints));
         let has_top_bar = chrome.shell.has(Part::TopBar);
-        let layout =
-            Layout::new(scene.size(), has_top_bar, &hints, chrome.tray_height, ranks.is_some());
+        let lay_out = |hints: &[Hint]| {
+            Layout::new(scene.size(), has_top_bar, hints, chrome.tray_height, ranks.is_some())
+        };
+        let mut layout = lay_out(&hints);
+        // In a small window the game matters more than the last hints.
+        while layout.hints.height > layout.window.height * MAX_HINTS_SHARE && hints.pop().is_some()
+        {
+            layout = lay_out(&hints);
+        }
         let ranks = ranks.unwrap_or_default();
 
         scene.rect(scene.bounds(), theme::BACKGROUND);
@@ -253,6 +263,7 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
                 retracted,
                 history,
                 status,
+                is_replay: chrome.is_replay,
                 jumped,
                 device,
                 fingers,

@@ -114,6 +114,8 @@ pub struct Frame<'a, G: Game> {
     pub history: &'a History,
     /// How the client stands with its room. In a replay it is `Live`.
     pub status: Status,
+    /// Whether this is a replay, in which nobody can take a seat.
+    pub is_replay: bool,
     /// Whether this frame does not follow from the last, as after a seek in a replay. It is the
     /// time to drop trails and whatever else is being eased.
     pub jumped: bool,
@@ -140,6 +142,7 @@ impl<'a, G: Game> Frame<'a, G> {
             retracted: &[],
             history: NO_HISTORY,
             status: Status::Live,
+            is_replay: false,
             jumped: false,
             device: Device::Keyboard,
             fingers: &[],

@@ -48,6 +48,7 @@ impl PlayScreen {
             device: self.device,
             shell: self.shell,
             hints: &self.hints(sight.as_ref(), watching),
+            is_replay: false,
             jumped: false,
             tray_height: if self.invitation.is_some() { INVITATION_HEIGHT } else { 0.0 },
             shows_ranking: !self.overlay.is_shown(),

@@ -178,6 +178,7 @@ impl Screen for ReplayScreen {
             device: self.device,
             shell: Shell::STANDARD,
             hints: &hints::of(HINTS, self.device),
+            is_replay: true,
             jumped,
             tray_height: tray::height(self.device),
             shows_ranking: true,

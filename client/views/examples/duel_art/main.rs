@@ -18,13 +18,14 @@ const CELL_PX: u32 = 256;
 const FEET_PX: u32 = 235;
 const PX_A_METRE: f32 = 80.0;
 const COLUMNS: u32 = 6;
+const OUTLINE_PX: i32 = 8;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
     for (name, figure) in
         [("cinder", Figure::Cinder), ("boulder", Figure::Boulder), ("gale", Figure::Gale)]
     {
-        write_sheet(&folder.join(format!("{name}.png")), figure)?;
+        write_sheets(&folder, name, figure)?;
     }
     for (name, samples) in sounds::all() {
         sounds::write(&folder.join(format!("{name}.wav")), &samples)?;
@@ -32,7 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn write_sheet(path: &Path, figure: Figure) -> Result<(), Box<dyn Error>> {
+fn write_sheets(folder: &Path, name: &str, figure: Figure) -> Result<(), Box<dyn Error>> {
     let poses = poses::all(figure);
     let (width, height) = (COLUMNS * CELL_PX, (poses.len() as u32).div_ceil(COLUMNS) * CELL_PX);
     let render = |ground| {
@@ -50,17 +51,39 @@ fn write_sheet(path: &Path, figure: Figure) -> Result<(), Box<dyn Error>> {
     // The renderer has no clear ground, but what differs between black and white is the clear part.
     let (dark, light) = (render(Colour::BLACK)?, render(Colour::WHITE)?);
     let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
-    let pixels = places.filter_map(|(x, y)| dark.pixel(x, y).zip(light.pixel(x, y))).flat_map(
-        |(dark, light)| {
+    let pixels =
+        places.filter_map(|(x, y)| dark.pixel(x, y).zip(light.pixel(x, y))).map(|(dark, light)| {
             let alpha = 255 - light.g.saturating_sub(dark.g);
             let whole = |channel: u8| {
                 (u32::from(channel) * 255).checked_div(alpha.into()).unwrap_or(0).min(255) as u8
             };
             [whole(dark.r), whole(dark.g), whole(dark.b), alpha]
-        },
-    );
-    let mut encoder = png::Encoder::new(File::create(path)?, width, height);
+        });
+    let pixels = Vec::from_iter(pixels);
+    write_png(&folder.join(format!("{name}.png")), width, &pixels)?;
+    write_png(&folder.join(format!("{name}-outline.png")), width, &outline(&pixels, width as i32))
+}
+
+/// A white silhouette that is a little larger than the figure. The view tints it for each seat.
+fn outline(pixels: &[[u8; 4]], width: i32) -> Vec<[u8; 4]> {
+    let mut outline = vec![[255, 255, 255, 0]; pixels.len()];
+    let reach = || -OUTLINE_PX..=OUTLINE_PX;
+    let brush = Vec::from_iter(reach().flat_map(|y| reach().map(move |x| (x, y))).map(|(x, y)| {
+        (y * width + x, ((OUTLINE_PX as f32 - (x as f32).hypot(y as f32)) * 255.0) as u8)
+    }));
+    for (index, _) in (0..).zip(pixels).filter(|(_, [.., alpha])| *alpha >= 128) {
+        for &(offset, strength) in &brush {
+            if let Some([.., alpha]) = outline.get_mut((index + offset) as usize) {
+                *alpha = strength.max(*alpha);
+            }
+        }
+    }
+    outline
+}
+
+fn write_png(path: &Path, width: u32, pixels: &[[u8; 4]]) -> Result<(), Box<dyn Error>> {
+    let mut encoder = png::Encoder::new(File::create(path)?, width, pixels.len() as u32 / width);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::High);
-    Ok(encoder.write_header()?.write_image_data(&Vec::from_iter(pixels))?)
+    Ok(encoder.write_header()?.write_image_data(pixels.as_flattened())?)
 }

@@ -3,10 +3,10 @@
 use tickwire_games::duel::stage::{EDGE, HALF_FIGHTER, ISLAND, PLATFORM, RING};
 use tickwire_games::duel::{Act, Duel, Effect, Fighter, MoveKind, Phase, Style};
 use tickwire_sim::{Tick, geometry::Vec2};
-use tickwire_ui::{Between, Colour, Frame, Point, Rect, Scene, Transform, theme};
+use tickwire_ui::{Between, Colour, Frame, Point, Rect, Scene, Transform};
 
 use super::art::{self, Art, point};
-use super::{hud, sparks::Sparks};
+use super::{hud::Hud, sparks::Sparks, tags};
 
 const GOLD: Colour = Colour::hex(0xffe08a);
 const GRASS: Colour = Colour::hex(0x7fc96b);
@@ -79,6 +79,7 @@ impl Arena {
         frame: &mut Frame<Duel>,
         art: &Art,
         now: Between<Duel>,
+        hud: &Hud,
         focus: Option<Vec2>,
     ) {
         let place = |fighter: &Fighter| {
@@ -89,7 +90,7 @@ impl Arena {
         let fighters = Vec::from_iter(
             now.after.fighters.iter().filter(|it| it.is_in()).map(|it| (it, place(it))),
         );
-        let to_screen = self.aim(frame, fighters.iter().map(|it| it.1), focus.map(point));
+        let to_screen = self.aim(frame, hud.free, fighters.iter().map(|it| it.1), focus.map(point));
         sky(frame.scene, self.camera.map_or(Point::ZERO, |it| it.0));
         frame.scene.transformed(to_screen, |scene| {
             island(scene);
@@ -106,23 +107,9 @@ impl Arena {
             }
             self.sparks.draw(scene, frame.elapsed_s);
         });
-        // Fighters who stand together have their names one above the other.
-        let mut tags: Vec<Point> = Vec::new();
-        for &(fighter, at) in fighters.iter().filter(|_| focus.is_none()) {
-            let tip = to_screen.apply(at - (0.0, 1.4));
-            let (colour, mut at) = (art::colour(fighter.seat), tip - (0.0, 17.0));
-            while tags
-                .iter()
-                .any(|other| (other.x - at.x).abs() < 86.0 && (other.y - at.y).abs() < 15.0)
-            {
-                at.y -= 16.0;
-            }
-            tags.push(at);
-            frame.scene.polygon([tip, tip + (-6.0, -8.0), tip + (6.0, -8.0)], colour);
-            let name = hud::name(frame.sight, fighter);
-            let plate = Rect::around(at, (theme::bold_width(name, 12.0).min(78.0) + 8.0, 15.0));
-            frame.scene.rounded_rect(plate, 7.5, theme::BACKGROUND.faded(0.6));
-            frame.scene.text(name, at, 12.0, colour).bold().centred().max_width(78.0);
+        if focus.is_none() {
+            let heads = fighters.iter().map(|&(it, at)| (it, to_screen.apply(at - (0.0, 1.4))));
+            tags::draw(frame, hud, heads.collect());
         }
     }
 
@@ -130,11 +117,11 @@ impl Arena {
     fn aim(
         &mut self,
         frame: &Frame<Duel>,
+        area: Rect,
         places: impl Iterator<Item = Point>,
         focus: Option<Point>,
     ) -> Transform {
-        let (area, is_upright) =
-            (hud::free_area(frame.area, frame.device), frame.area.height > frame.area.width);
+        let is_upright = frame.area.height > frame.area.width;
         let (least, most) = (point(RING.min()), point(RING.max()));
         let half = if is_upright { 3.0 } else { 7.5 };
         let (low, high) = match focus {
@@ -242,7 +229,7 @@ fn figure(scene: &mut Scene, art: &Art, fighter: &Fighter, at: Point, tick: Tick
     }
     let tint = if is_struck { Colour::hex(0xff9a9a) } else { Colour::WHITE };
     let opacity = if fighter.safe > 0 && (tick / 5).is_multiple_of(2) { 0.45 } else { 1.0 };
-    art::stand(scene, art.of(fighter, tick), feet, 1.0, tint.faded(opacity));
+    art.of(fighter, tick).draw(scene, feet, 1.0, Some(fighter.seat), tint.faded(opacity));
 
     if let Some(left) = fighter.guard() {
         let radius = 0.65 + 0.6 * left.to_f32();

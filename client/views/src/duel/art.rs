@@ -25,9 +25,18 @@ pub enum Pose {
     Cheer = 22,
 }
 
+/// One frame of an animation.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    figure: Image,
+    /// A white silhouette that is a little larger.
+    outline: Image,
+}
+
 #[derive(Default)]
 pub struct Art {
     sheets: [Image; 3],
+    outlines: [Image; 3],
     pub jump: Sound,
     pub swing: Sound,
     pub special: Sound,
@@ -48,6 +57,11 @@ impl Art {
                 Image::load(asset!("../../assets/boulder.png"))?,
                 Image::load(asset!("../../assets/gale.png"))?,
             ],
+            outlines: [
+                Image::load(asset!("../../assets/cinder-outline.png"))?,
+                Image::load(asset!("../../assets/boulder-outline.png"))?,
+                Image::load(asset!("../../assets/gale-outline.png"))?,
+            ],
             jump: Sound::load(asset!("../../assets/jump.wav"))?,
             swing: Sound::load(asset!("../../assets/swing.wav"))?,
             special: Sound::load(asset!("../../assets/special.wav"))?,
@@ -61,23 +75,25 @@ impl Art {
         })
     }
 
-    pub fn cell(&self, style: Style, pose: Pose, frame: u32) -> Image {
-        self.sheets[style as usize].cell((CELL_PX, CELL_PX), pose as u32 + frame)
+    pub fn cell(&self, style: Style, pose: Pose, frame: u32) -> Cell {
+        let [figure, outline] = [self.sheets, self.outlines]
+            .map(|sheets| sheets[style as usize].cell((CELL_PX, CELL_PX), pose as u32 + frame));
+        Cell { figure, outline }
     }
 
     pub fn head(&self, style: Style) -> Image {
-        self.cell(style, Pose::Idle, 0).crop(Rect::new(80.0, 64.0, 106.0, 106.0))
+        self.cell(style, Pose::Idle, 0).figure.crop(Rect::new(80.0, 64.0, 106.0, 106.0))
     }
 
     /// Frame `clock_s` of a pose that loops in a menu.
-    pub fn looping(&self, style: Style, is_cheering: bool, clock_s: f32) -> Image {
+    pub fn looping(&self, style: Style, is_cheering: bool, clock_s: f32) -> Cell {
         match is_cheering {
             true => self.cell(style, Pose::Cheer, (clock_s * 4.0) as u32 % 2),
             false => self.cell(style, Pose::Idle, (clock_s * 6.0) as u32 % 4),
         }
     }
 
-    pub fn of(&self, fighter: &Fighter, tick: Tick) -> Image {
+    pub fn of(&self, fighter: &Fighter, tick: Tick) -> Cell {
         let (velocity, beat) =
             (point(fighter.velocity), |every: Tick, of: Tick| (tick / every % of) as u32);
         let (pose, frame) = match fighter.act {
@@ -100,15 +116,30 @@ impl Art {
             Act::Free if velocity.x.abs() > 1.0 => (Pose::Run, beat(4, 6)),
             Act::Free => (Pose::Idle, beat(10, 4)),
         };
-        self.cell(fighter.style, pose, frame).flipped(fighter.faces_left)
+        let (cell, is_flipped) = (self.cell(fighter.style, pose, frame), fighter.faces_left);
+        Cell { figure: cell.figure.flipped(is_flipped), outline: cell.outline.flipped(is_flipped) }
     }
 }
 
-/// Draws a cell with its feet at `feet`, in a space that has `scale` units to the metre.
-pub fn stand(scene: &mut Scene, cell: Image, feet: Point, scale: f32, tint: Colour) {
-    let unit = scale / PX_A_METRE;
-    let side = CELL_PX * unit;
-    scene.image(cell, Rect::new(feet.x - side / 2.0, feet.y - FEET_PX * unit, side, side), tint);
+impl Cell {
+    /// Draws it with its feet at `feet`, in a space that has `scale` units to the metre. The outline
+    /// in a seat's colour tells apart those who have chosen the same fighter.
+    pub fn draw(
+        self,
+        scene: &mut Scene,
+        feet: Point,
+        scale: f32,
+        seat: Option<Seat>,
+        tint: Colour,
+    ) {
+        let unit = scale / PX_A_METRE;
+        let side = CELL_PX * unit;
+        let rect = Rect::new(feet.x - side / 2.0, feet.y - FEET_PX * unit, side, side);
+        if let Some(seat) = seat {
+            scene.image(self.outline, rect, Colour { a: tint.a, ..colour(seat) });
+        }
+        scene.image(self.figure, rect, tint);
+    }
 }
 
 pub fn point(vector: Vec2) -> Point {

@@ -2,8 +2,8 @@
 
 use tickwire_games::duel::button::{DOWN, JUMP, LEFT, QUICK, RIGHT, SHIELD, SPECIAL, STRONG};
 use tickwire_games::duel::{Command, Duel, Entrant, Phase, Style};
-use tickwire_sim::{Buttons, Game};
-use tickwire_ui::{Button, Controls, Input, Key, PadButton, Rect, Stick};
+use tickwire_sim::{Buttons, Game, Seat};
+use tickwire_ui::{Button, Controls, Input, Key, PadButton, Rect, Scene, Sight, Stick};
 
 use super::lobby::{Choice, Target};
 use super::thumbs;
@@ -36,6 +36,30 @@ enum Device {
     Pad(u8),
 }
 
+/// Half of a keyboard that two share.
+#[derive(Clone, Copy)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+impl Side {
+    /// Its keys for moving, as they are written on this keyboard.
+    pub fn label(self, scene: &Scene) -> String {
+        match self {
+            Self::Left => [Key::W, Key::A, Key::S, Key::D].map(|key| scene.key_label(key)).concat(),
+            Self::Right => "arrows".into(),
+        }
+    }
+
+    pub fn ready_key(self) -> &'static str {
+        match self {
+            Self::Left => "Space",
+            Self::Right => "Enter",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Person {
     device: Option<Device>,
@@ -57,6 +81,23 @@ impl Couch {
     pub fn style(&self, local: u8) -> Style {
         let chosen = self.people.get(usize::from(local)).and_then(|person| person.style);
         chosen.unwrap_or(Style::ALL[usize::from(local) % Style::ALL.len()])
+    }
+
+    /// The seats of the left and the right of the keyboard, while two share it.
+    pub fn sharers(&self, sight: &Sight<Duel>) -> Option<[Seat; 2]> {
+        // Those who have pressed nothing yet get the two sides in order.
+        let seated = self.people.iter().zip(sight.seats);
+        let mut waiting = seated.filter_map(|(it, seat)| seat.filter(|_| it.device.is_none()));
+        let mut seat_of = |device| match self.holder(device) {
+            Some(local) => sight.seats[usize::from(local)],
+            None => waiting.next(),
+        };
+        Some([seat_of(Device::Main)?, seat_of(Device::RightKeys)?])
+    }
+
+    pub fn side(&self, sight: &Sight<Duel>, seat: Seat) -> Option<Side> {
+        let mut sides = self.sharers(sight)?.into_iter().zip([Side::Left, Side::Right]);
+        sides.find(|it| it.0 == seat).map(|it| it.1)
     }
 
     pub fn buttons(&self, controls: &Controls<Duel>, local: u8) -> Buttons {

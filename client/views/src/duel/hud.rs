@@ -1,14 +1,17 @@
 //! Damage, lives and the time, over a fight.
 
-use tickwire_games::duel::{Duel, Fighter, INTRO_TICKS};
-use tickwire_ui::{Colour, Device, Frame, Point, Rect, Scene, Sight, theme};
+use tickwire_games::duel::{Duel, Fighter, INTRO_TICKS, Phase};
+use tickwire_ui::{Colour, Device, Frame, Point, Rect, Scene, Sight, Transform, theme};
 
 use super::art::{self, Art};
-use super::thumbs;
+use super::{couch::Couch, thumbs};
 
 const PANEL: Point = Point::new(176.0, 52.0);
 const GAP: f32 = 6.0;
 const CLOCK_WIDTH: f32 = 76.0;
+const NOTICE_HEIGHT: f32 = 24.0;
+/// The most of the area's height that the panels take.
+const MAX_SHARE: f32 = 0.3;
 /// How long "Go!" shows.
 const GO_TICKS: u32 = 35;
 
@@ -22,82 +25,123 @@ pub fn name<'a>(sight: &Sight<'a, Duel>, fighter: &Fighter) -> &'a str {
     player.map_or("stand-in", |player| player.name.as_str())
 }
 
-fn is_narrow(area: Rect) -> bool {
-    area.width < 680.0
+/// Where everything over a fight goes.
+pub struct Hud {
+    /// The part of the area that neither panels nor thumbs cover.
+    pub free: Rect,
+    /// The panels shrink by this to fit a small window.
+    pub scale: f32,
+    /// A large word over the stage.
+    pub call: Option<(&'static str, Rect)>,
+    /// The middle of the panels' top edge.
+    origin: Point,
+    rows: usize,
+    notice: Option<(&'static str, Rect)>,
 }
 
-/// Where the panels go: at the foot, unless thumbs need that.
-fn place(area: Rect, device: Device) -> Rect {
-    let height = if is_narrow(area) { 2.0 * PANEL.y + GAP } else { PANEL.y };
-    Rect {
-        y: if device == Device::Touch { area.y } else { area.bottom() - height },
-        height,
-        ..area
-    }
-}
+impl Hud {
+    pub fn of(frame: &Frame<Duel>, duel: &Duel, phase: Phase) -> Self {
+        let (area, is_touched) = (frame.area, frame.device == Device::Touch);
+        // Panels stand on both sides of the clock, in one row or in two, whichever is larger.
+        let pairs = duel.fighters.len().div_ceil(2).max(1);
+        let height_of = |rows: usize| rows as f32 * (PANEL.y + GAP) - GAP;
+        let scale_of = |rows: usize| {
+            let width = CLOCK_WIDTH + (2 * pairs / rows) as f32 * (PANEL.x + GAP);
+            (area.width / width).min(area.height * MAX_SHARE / height_of(rows)).min(1.0)
+        };
+        let rows = if scale_of(pairs) > scale_of(1) * 1.25 { pairs } else { 1 };
+        let (scale, words) = (scale_of(rows), notice(frame, duel));
+        let height = height_of(rows) * scale;
+        let taken = height + if words.is_some() { NOTICE_HEIGHT } else { 0.0 };
 
-/// The part of the area that neither panels nor thumbs cover.
-pub fn free_area(area: Rect, device: Device) -> Rect {
-    let taken = place(area, device).height;
-    let (top, foot) = match device {
-        Device::Touch if area.height > area.width => (taken, thumbs::HEIGHT_PX),
-        Device::Touch => (taken, 0.0),
-        _ => (0.0, taken),
-    };
-    Rect { y: area.y + top, height: (area.height - top - foot).max(1.0), ..area }
-}
-
-pub fn draw(frame: &mut Frame<Duel>, art: &Art, duel: &Duel, tick: u32) {
-    let (area, sight) = (place(frame.area, frame.device), frame.sight);
-    // Panels stand on both sides of the clock: in one row, or else in two.
-    let columns = if is_narrow(area) { 1.0 } else { 2.0 };
-    let width = ((area.width - CLOCK_WIDTH) / 2.0 / columns - GAP).min(PANEL.x);
-    let left_count = duel.fighters.len().div_ceil(2);
-    for (index, fighter) in duel.fighters.iter().enumerate() {
-        let (side, rank) = if index < left_count {
-            (-1.0, left_count - 1 - index)
+        // The panels are at the foot, unless thumbs need that.
+        let (top, foot, panels_y, notice_y) = if is_touched {
+            let foot = if area.height > area.width { thumbs::HEIGHT_PX } else { 0.0 };
+            (taken, foot, area.y, area.y + height)
         } else {
-            (1.0, index - left_count)
+            (0.0, taken, area.bottom() - height, area.bottom() - taken)
         };
-        let (column, row) = if is_narrow(area) { (0, index % left_count) } else { (rank, 0) };
-        let x =
-            area.centre().x + side * (CLOCK_WIDTH / 2.0 + (column as f32 + 0.5) * (width + GAP));
-        let rect =
-            Rect::new(x - width / 2.0, area.y + row as f32 * (PANEL.y + GAP), width, PANEL.y);
-        let opacity = if fighter.lives == 0 { 0.45 } else { 1.0 };
-        frame.scene.faded(opacity, |scene| panel(scene, art, rect, fighter, name(sight, fighter)));
+        let free = Rect { y: area.y + top, height: (area.height - top - foot).max(1.0), ..area };
+        let size = (free.width.min(free.height) * 0.2).round();
+        let call = call(phase).map(|word| {
+            let at = (free.centre().x, free.y + free.height * 0.27);
+            (word, Rect::around(at, (theme::bold_width(word, size), size)))
+        });
+        let notice = words.map(|it| (it, Rect { y: notice_y, height: NOTICE_HEIGHT, ..area }));
+        Self { free, scale, call, origin: Point::new(area.centre().x, panels_y), rows, notice }
     }
-    let seconds = sight
-        .assets
-        .seconds
-        .saturating_sub(tick.saturating_sub(INTRO_TICKS) / u32::from(sight.rate));
-    let (clock, ink) = (
-        format!("{}:{:02}", seconds / 60, seconds % 60),
-        if seconds <= 10 { theme::DANGER } else { theme::TEXT },
-    );
-    frame.scene.text(clock, (area.centre().x, area.y + PANEL.y / 2.0), 22.0, ink).bold().centred();
 
-    if tick < INTRO_TICKS {
-        call(frame, &count(tick).to_string());
-    } else if tick < INTRO_TICKS + GO_TICKS {
-        call(frame, "Go!");
+    pub fn draw(&self, frame: &mut Frame<Duel>, art: &Art, couch: &Couch, duel: &Duel, tick: u32) {
+        let (sight, left_count) = (frame.sight, duel.fighters.len().div_ceil(2));
+        frame.scene.transformed(Transform::at(self.origin).scaled(self.scale), |scene| {
+            for (index, fighter) in duel.fighters.iter().enumerate() {
+                let (side, rank) = match index.checked_sub(left_count) {
+                    None => (-1.0, left_count - 1 - index),
+                    Some(rank) => (1.0, rank),
+                };
+                let (column, row) = if self.rows > 1 { (0, index % left_count) } else { (rank, 0) };
+                let x = side * (CLOCK_WIDTH / 2.0 + (column as f32 + 0.5) * (PANEL.x + GAP));
+                let rect = Rect::around((x, row as f32 * (PANEL.y + GAP) + PANEL.y / 2.0), PANEL);
+                let keys = couch.side(sight, fighter.seat).map(|side| side.label(scene));
+                scene.faded(if fighter.lives == 0 { 0.45 } else { 1.0 }, |scene| {
+                    panel(scene, art, rect, fighter, name(sight, fighter), keys)
+                });
+            }
+            let gone = tick.saturating_sub(INTRO_TICKS) / u32::from(sight.rate);
+            let seconds = sight.assets.seconds.saturating_sub(gone);
+            let ink = if seconds <= 10 { theme::DANGER } else { theme::TEXT };
+            let clock = format!("{}:{:02}", seconds / 60, seconds % 60);
+            scene.text(clock, (0.0, PANEL.y / 2.0), 22.0, ink).bold().centred();
+        });
+        self.draw_call(frame.scene);
+        if let Some((words, rect)) = self.notice {
+            let size = (rect.width / theme::text_width(words, 1.0)).min(14.0).floor();
+            frame.scene.text(words, rect.centre(), size, theme::TEXT).centred();
+        } else if frame.device == Device::Touch && !frame.is_replay {
+            thumbs::draw(frame.scene, frame.area, frame.fingers);
+        }
     }
-    if !sight.seats.iter().flatten().any(|&seat| duel.fighter(seat).is_some()) {
-        let words = match (sight.seat, frame.device) {
-            (Some(_), _) => "You can join the next fight",
-            (None, _) if sight.players.len() >= 4 => "Watching: every seat is taken",
-            (None, Device::Touch) => "Watching: tap to take a seat",
-            (None, Device::Gamepad) => "Watching: press A to take a seat",
-            (None, _) => "Watching: press Space to take a seat",
-        };
-        let y = free_area(frame.area, frame.device).y + 16.0;
-        frame.scene.text(words, (area.centre().x, y), 14.0, theme::TEXT).centred();
-    } else if frame.device == Device::Touch {
-        thumbs::draw(frame.scene, frame.area, frame.fingers);
+
+    pub fn draw_call(&self, scene: &mut Scene) {
+        let Some((word, rect)) = self.call else { return };
+        let (at, size) = (rect.centre(), rect.height);
+        scene.text(word, at + (3.0, 4.0), size, Colour::BLACK.faded(0.5)).bold().centred();
+        scene.text(word, at, size, Colour::hex(0xffe08a)).bold().centred();
     }
 }
 
-fn panel(scene: &mut Scene, art: &Art, rect: Rect, fighter: &Fighter, name: &str) {
+fn call(phase: Phase) -> Option<&'static str> {
+    match phase {
+        Phase::Fight(tick) if tick < INTRO_TICKS + GO_TICKS => {
+            Some(["Go!", "1", "2", "3"][count(tick) as usize])
+        }
+        Phase::Over(..super::STILL_TICKS) => Some("Game!"),
+        _ => None,
+    }
+}
+
+/// What somebody who is not in the fight can do.
+fn notice(frame: &Frame<Duel>, duel: &Duel) -> Option<&'static str> {
+    let sight = frame.sight;
+    let is_fighting = sight.seats.iter().flatten().any(|&seat| duel.fighter(seat).is_some());
+    (!is_fighting && !frame.is_replay).then_some(match (sight.seat, frame.device) {
+        (Some(_), _) => "You can join the next fight",
+        (None, _) if sight.players.len() >= 4 => "Watching: every seat is taken",
+        (None, Device::Touch) => "Watching: tap to take a seat",
+        (None, Device::Gamepad) => "Watching: press A to take a seat",
+        (None, _) => "Watching: press Space to take a seat",
+    })
+}
+
+/// `keys` names the fighter's side of a shared keyboard.
+fn panel(
+    scene: &mut Scene,
+    art: &Art,
+    rect: Rect,
+    fighter: &Fighter,
+    name: &str,
+    keys: Option<String>,
+) {
     let colour = art::colour(fighter.seat);
     theme::panel(scene, rect);
     scene.outline(rect, 10.0, 1.5, colour);
@@ -106,10 +150,14 @@ fn panel(scene: &mut Scene, art: &Art, rect: Rect, fighter: &Fighter, name: &str
         Rect::new(rect.x + 3.0, rect.y + 5.0, 44.0, 44.0),
         Colour::WHITE,
     );
+    let keys_width = keys.map_or(0.0, |keys| {
+        scene.text(&keys, (rect.right() - 8.0, rect.y + 13.0), 11.0, theme::TEXT).right_aligned();
+        theme::text_width(&keys, 11.0) + 6.0
+    });
     scene
         .text(name, (rect.x + 50.0, rect.y + 13.0), 12.0, colour)
         .bold()
-        .max_width(rect.width - 56.0);
+        .max_width(rect.width - 56.0 - keys_width);
     let heat = Colour::WHITE.mix(Colour::hex(0xffc43c), f32::from(fighter.damage) / 60.0);
     let heat = heat.mix(Colour::hex(0xff4a4a), (f32::from(fighter.damage) - 60.0) / 70.0);
     let words = if fighter.lives == 0 { "out".to_owned() } else { format!("{}%", fighter.damage) };
@@ -118,14 +166,6 @@ fn panel(scene: &mut Scene, art: &Art, rect: Rect, fighter: &Fighter, name: &str
         let offset = Point::new(f32::from(life / 3), f32::from(life % 3)) * 9.0;
         scene.circle(Point::new(rect.right() - 11.0, rect.bottom() - 9.0) - offset, 3.3, colour);
     }
-}
-
-/// A word across the middle of the screen.
-pub fn call(frame: &mut Frame<Duel>, word: &str) {
-    let size = (frame.area.width.min(frame.area.height) * 0.2).round();
-    let at = frame.area.centre() - (0.0, frame.area.height * 0.16);
-    frame.scene.text(word, at + (3.0, 4.0), size, Colour::BLACK.faded(0.5)).bold().centred();
-    frame.scene.text(word, at, size, Colour::hex(0xffe08a)).bold().centred();
 }
 
 /// Marks what is shown as the past.

@@ -6,6 +6,7 @@ use tickwire_ui::{Colour, Device, Frame, Point, Rect, Scene, Sight, Transform, t
 
 use super::arena;
 use super::art::{self, Art};
+use super::couch::{Couch, Side};
 
 const GAP: f32 = 10.0;
 
@@ -56,8 +57,12 @@ impl Page {
         }
     }
 
-    /// The button at its foot, which says what the first player at this screen can do next.
-    pub fn button(&self, frame: &mut Frame<Duel>, duel: &Duel, ready: &str) -> Target {
+    /// The button at its foot, which says what the first player at this screen can do next. A replay
+    /// has none.
+    pub fn button(&self, frame: &mut Frame<Duel>, duel: &Duel, ready: &str) -> Option<Target> {
+        if frame.is_replay {
+            return None;
+        }
         let own = frame.sight.seat.and_then(|seat| duel.entrant(seat));
         let words =
             own.map_or("Take a seat", |own| if own.is_ready { "Wait for me" } else { ready });
@@ -75,11 +80,11 @@ impl Page {
             scene.rounded_rect(rect, 22.0, face);
             scene.text(format_args!("{words}{key}"), rect.centre(), 16.0, ink).bold().centred();
         });
-        self.target(rect, Choice::Ready)
+        Some(self.target(rect, Choice::Ready))
     }
 }
 
-pub fn draw(frame: &mut Frame<Duel>, art: &Art, duel: &Duel) -> Vec<Target> {
+pub fn draw(frame: &mut Frame<Duel>, art: &Art, couch: &Couch, duel: &Duel) -> Vec<Target> {
     let (page, sight, clock_s) = (Page::of(frame.area), frame.sight, frame.clock_s);
     let Point { x: width, y: height } = page.size;
     let (head, columns) =
@@ -87,12 +92,14 @@ pub fn draw(frame: &mut Frame<Duel>, art: &Art, duel: &Duel) -> Vec<Target> {
     let seats_top = height - 58.0 - f32::from(Duel::SEATS / columns) * (52.0 + GAP);
     let cards = [0, 1, 2].map(|index| column(width, 3, index, head, seats_top - head - GAP));
 
+    let status = status(frame, duel);
+
     arena::sky(frame.scene, Point::ZERO);
     frame.scene.transformed(page.to_screen, |scene| {
         if !page.is_low() {
             scene.text("Duel", (width / 2.0, 26.0), 42.0, Colour::hex(0xffe08a)).bold().centred();
         }
-        scene.text(status(sight, duel), (width / 2.0, head - 22.0), 16.0, theme::TEXT).centred();
+        scene.text(status, (width / 2.0, head - 22.0), 16.0, theme::TEXT).centred();
         for (style, rect) in Style::ALL.into_iter().zip(cards) {
             card(scene, art, (sight, duel), style, rect, clock_s);
         }
@@ -102,7 +109,7 @@ pub fn draw(frame: &mut Frame<Duel>, art: &Art, duel: &Duel) -> Vec<Target> {
                 scene,
                 sight,
                 duel,
-                Seat(seat),
+                (Seat(seat), couch.side(sight, Seat(seat))),
                 column(width, columns, seat % columns, top, 52.0),
             );
         }
@@ -112,7 +119,7 @@ pub fn draw(frame: &mut Frame<Duel>, art: &Art, duel: &Duel) -> Vec<Target> {
         .zip(cards)
         .map(|(style, rect)| page.target(rect, Choice::Fighter(style)));
     let mut targets = Vec::from_iter(cards);
-    targets.push(page.button(
+    targets.extend(page.button(
         frame,
         duel,
         if duel.outcome.is_some() { "Rematch" } else { "Ready" },
@@ -125,11 +132,13 @@ fn column(width: f32, count: u8, index: u8, y: f32, height: f32) -> Rect {
     Rect::new(f32::from(index) * pitch, y, pitch - GAP, height)
 }
 
-fn status(sight: &Sight<Duel>, duel: &Duel) -> String {
+fn status(frame: &Frame<Duel>, duel: &Duel) -> String {
+    let sight = frame.sight;
     match duel.phase {
         Phase::Lobby(Some(ticks)) => {
             format!("The fight starts in {}", ticks.div_ceil(sight.rate.into()))
         }
+        _ if frame.is_replay => "The players are choosing".into(),
         _ if duel.entrants.len() < 2 && sight.seat.is_some() => "Waiting for a rival".into(),
         _ if duel.outcome.is_some() => "Rematch? Choose your fighter".into(),
         _ => "Choose your fighter".into(),
@@ -159,7 +168,7 @@ fn card(
         scene.outline(rect, 10.0, 3.0, art::colour(own.seat));
     }
     let cell = art.looping(style, own.is_some_and(|own| own.is_ready), clock_s);
-    art::stand(scene, cell, feet, scale, Colour::WHITE);
+    cell.draw(scene, feet, scale, None, Colour::WHITE);
     scene.text(name, (x, rect.bottom() - 56.0), 20.0, theme::TEXT).bold().centred();
     scene.text(nature, (x, rect.bottom() - 33.0), 13.0, theme::MUTED).centred();
     scene.text(special, (x, rect.bottom() - 16.0), 13.0, theme::MUTED).centred();
@@ -174,7 +183,13 @@ fn token(scene: &mut Scene, seat: Seat, at: Point) {
     scene.text(seat.0 + 1, at, 13.0, theme::BACKGROUND).bold().centred();
 }
 
-fn place(scene: &mut Scene, sight: &Sight<Duel>, duel: &Duel, seat: Seat, rect: Rect) {
+fn place(
+    scene: &mut Scene,
+    sight: &Sight<Duel>,
+    duel: &Duel,
+    (seat, side): (Seat, Option<Side>),
+    rect: Rect,
+) {
     let player = sight.players.iter().find(|player| player.seat == seat);
     let Some((player, entrant)) = player.zip(duel.entrant(seat)) else {
         scene.rounded_rect(rect, 10.0, theme::PANEL.faded(0.55));
@@ -184,15 +199,18 @@ fn place(scene: &mut Scene, sight: &Sight<Duel>, duel: &Duel, seat: Seat, rect: 
     theme::panel(scene, rect);
     token(scene, seat, Point::new(rect.x + 22.0, rect.centre().y));
     let (x, room) = (rect.x + 42.0, rect.width - 48.0);
-    scene.text(&player.name, (x, rect.y + 17.0), 14.0, theme::TEXT).bold().max_width(room);
-    let (state, ink) =
-        if entrant.is_ready { ("ready", theme::ACCENT) } else { ("choosing", theme::MUTED) };
-    scene
-        .text(
-            format_args!("{}, {state}", art::words(entrant.style)[0]),
-            (x, rect.y + 36.0),
-            13.0,
-            ink,
-        )
-        .max_width(room);
+    let keys_width = side.map_or(0.0, |side| {
+        let keys = side.label(scene);
+        scene.text(&keys, (rect.right() - 8.0, rect.y + 17.0), 11.0, theme::MUTED).right_aligned();
+        theme::text_width(&keys, 11.0) + 8.0
+    });
+    let name = scene.text(&player.name, (x, rect.y + 17.0), 14.0, theme::TEXT);
+    name.bold().max_width(room - keys_width);
+    let style = art::words(entrant.style)[0];
+    let (state, ink) = match side {
+        _ if entrant.is_ready => (format!("{style}, ready"), theme::ACCENT),
+        Some(side) => (format!("{} when ready", side.ready_key()), theme::WARNING),
+        None => (format!("{style}, choosing"), theme::MUTED),
+    };
+    scene.text(state, (x, rect.y + 36.0), 13.0, ink).max_width(room);
 }

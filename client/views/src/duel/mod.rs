@@ -3,48 +3,25 @@
 mod arena;
 mod art;
 mod couch;
+mod hints;
 mod hud;
 mod lobby;
 mod result;
 mod sparks;
+mod tags;
 mod thumbs;
 
 use tickwire_games::duel::{Command, Duel, INTRO_TICKS, LAST_BLOW_TICKS, Phase, REPLAY_TICKS};
 use tickwire_sim::{Invalid, Plain, Tick};
 use tickwire_ui::{Action, Controls, Device, Frame, Hint, Input, Key, Part, Shell, Sight, View};
 
-use self::{arena::Arena, art::Art, couch::Couch, lobby::Target};
+use self::{arena::Arena, art::Art, couch::Couch, hud::Hud, lobby::Target};
 
 /// The fight's last picture stands for this long before the replay.
 const STILL_TICKS: u32 = 40;
 const SLOWDOWN: f32 = 3.0;
 /// The replay starts this long before the last blow.
 const RUN_UP_TICKS: Tick = 22;
-
-const LOBBY_KEYS: &[Hint] = &[
-    Hint::new("Space", "join, ready"),
-    Hint::new("A D", "choose"),
-    Hint::new("T", "leave"),
-    Hint::new("Enter", "second player"),
-    Hint::new("← →", "choose"),
-    Hint::new("L", "leave"),
-    Hint::new("A", "join, ready").on(Device::Gamepad),
-    Hint::new("Stick", "choose").on(Device::Gamepad),
-    Hint::new("LB", "leave").on(Device::Gamepad),
-];
-const FIGHT_KEYS: &[Hint] = &[
-    Hint::new("W A S D or ↑ ← ↓ →", "jump, run, drop"),
-    Hint::new("F or ,", "quick"),
-    Hint::new("G or .", "strong"),
-    Hint::new("H or /", "special"),
-    Hint::new("T or L", "shield"),
-    Hint::new("Stick", "run, drop").on(Device::Gamepad),
-    Hint::new("A", "jump").on(Device::Gamepad),
-    Hint::new("X", "quick").on(Device::Gamepad),
-    Hint::new("Y", "strong").on(Device::Gamepad),
-    Hint::new("B", "special").on(Device::Gamepad),
-    Hint::new("LB RB", "shield").on(Device::Gamepad),
-];
 
 /// How Duel looks and is steered. The default one has no art and no sound: see [`load`](Self::load).
 #[derive(Default)]
@@ -65,7 +42,7 @@ impl DuelView {
     }
 
     /// Shows the end of the fight slowly, from the engine's history. Returns false if that lacks it.
-    fn replay(&mut self, frame: &mut Frame<Duel>, ticks: u32) -> bool {
+    fn replay(&mut self, frame: &mut Frame<Duel>, hud: &Hud, ticks: u32) -> bool {
         let now = frame.sight.confirmed;
         let end = now.tick.saturating_sub(ticks.into());
         let blow =
@@ -80,7 +57,7 @@ impl DuelView {
             self.arena.repeat_blow(frame, &self.art, place, tick);
         }
         frame.elapsed_s /= SLOWDOWN;
-        self.arena.draw(frame, &self.art, then, blow.map(|(_, place)| place));
+        self.arena.draw(frame, &self.art, then, hud, blow.map(|(_, place)| place));
         hud::letterbox(frame);
         true
     }
@@ -122,17 +99,20 @@ impl View<Duel> for DuelView {
         self.arena.follow(&mut frame, &self.art);
         self.couch.area = frame.area;
         self.targets.clear();
+        let hud = Hud::of(&frame, now.after, phase);
         match phase {
-            Phase::Lobby(_) => self.targets = lobby::draw(&mut frame, &self.art, now.after),
+            Phase::Lobby(_) => {
+                self.targets = lobby::draw(&mut frame, &self.art, &self.couch, now.after)
+            }
             Phase::Fight(tick) => {
-                self.arena.draw(&mut frame, &self.art, now, None);
-                hud::draw(&mut frame, &self.art, now.after, tick);
+                self.arena.draw(&mut frame, &self.art, now, &hud, None);
+                hud.draw(&mut frame, &self.art, &self.couch, now.after, tick);
             }
             Phase::Over(..STILL_TICKS) => {
-                self.arena.draw(&mut frame, &self.art, now, None);
-                hud::call(&mut frame, "Game!");
+                self.arena.draw(&mut frame, &self.art, now, &hud, None);
+                hud.draw_call(frame.scene);
             }
-            Phase::Over(ticks) if ticks < REPLAY_TICKS && self.replay(&mut frame, ticks) => {}
+            Phase::Over(ticks) if ticks < REPLAY_TICKS && self.replay(&mut frame, &hud, ticks) => {}
             Phase::Over(_) => {
                 self.targets = result::draw(&mut frame, &self.art, now.after, predicted.after)
             }
@@ -157,6 +137,10 @@ impl View<Duel> for DuelView {
     }
 
     fn hints(&self, sight: &Sight<Duel>) -> &'static [Hint] {
-        if let Phase::Lobby(_) = sight.predicted.after.phase { LOBBY_KEYS } else { FIGHT_KEYS }
+        let phase = match sight.confirmed.after.phase {
+            phase @ (Phase::Fight(_) | Phase::Over(_)) => phase,
+            Phase::Lobby(_) => sight.predicted.after.phase,
+        };
+        hints::of(phase, self.couch.sharers(sight).is_some())
     }
 }

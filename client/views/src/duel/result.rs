@@ -1,6 +1,8 @@
 //! Who has won.
 
-use tickwire_games::duel::{Duel, Fighter};
+use std::cmp::Reverse;
+
+use tickwire_games::duel::{Duel, Fighter, Phase, REPLAY_TICKS, RESULT_TICKS};
 use tickwire_ui::{Colour, Frame, Point, Rect, Scene, theme};
 
 use super::art::{self, Art, Pose};
@@ -19,11 +21,11 @@ pub fn draw(frame: &mut Frame<Duel>, art: &Art, duel: &Duel, ahead: &Duel) -> Ve
         .and_then(|outcome| duel.fighters.iter().find(|it| Some(it.seat) == outcome.winner));
     let rows = duel.fighters.len() as f32 * (ROW_HEIGHT + 6.0);
     let (feet, scale, table) = match page.is_upright() {
-        true => (Point::new(width / 2.0, 320.0), 96.0, Point::new(5.0, 350.0)),
+        true => (Point::new(width / 2.0, 325.0), 92.0, Point::new(5.0, 350.0)),
         false => (
-            Point::new(210.0, height / 2.0 + 100.0),
+            Point::new(210.0, height / 2.0 + 105.0),
             (height * 0.23).min(90.0),
-            Point::new(410.0, (height - rows) / 2.0),
+            Point::new(410.0, (height + 26.0 - rows) / 2.0),
         ),
     };
 
@@ -31,19 +33,31 @@ pub fn draw(frame: &mut Frame<Duel>, art: &Art, duel: &Duel, ahead: &Duel) -> Ve
     frame.scene.transformed(page.to_screen, |scene| {
         let (words, ink) = match winner {
             Some(winner) => {
-                (format!("{} wins", hud::name(sight, winner)), art::colour(winner.seat))
+                let how = if is_forfeit(duel, winner) { " by forfeit" } else { "" };
+                (format!("{} wins{how}", hud::name(sight, winner)), art::colour(winner.seat))
             }
             None => ("A draw".to_owned(), theme::TEXT),
         };
         let size = (width / theme::bold_width(&words, 1.0)).min(40.0).floor();
-        scene.text(words, (width / 2.0, 30.0), size, ink).bold().centred().max_width(width);
+        scene.text(words, (width / 2.0, 24.0), size, ink).bold().centred().max_width(width);
         let standing = duel.standing();
-        if let Some(best) = standing.first() {
-            scene.glow(feet - (0.0, scale), scale * 1.8, ink.faded(0.6));
-            let cell = winner.map_or(art.cell(best.style, Pose::Hurt, 1), |it| {
-                art.looping(it.style, true, clock_s)
-            });
-            art::stand(scene, cell, feet, scale, Colour::WHITE);
+        if let Phase::Over(ticks) = duel.phase {
+            let left =
+                (REPLAY_TICKS + RESULT_TICKS).saturating_sub(ticks).div_ceil(sight.rate.into());
+            let words = format!("Back to the lobby in {}", left.max(1));
+            scene.text(words, (width / 2.0, 62.0), 15.0, theme::MUTED).centred();
+        }
+        scene.glow(feet - (0.0, scale), scale * 1.8, ink.faded(0.6));
+        if let Some(winner) = winner {
+            let cell = art.looping(winner.style, true, clock_s);
+            cell.draw(scene, feet, scale, Some(winner.seat), Colour::WHITE);
+        } else {
+            let pitch = TABLE_WIDTH / standing.len() as f32;
+            for (index, fighter) in standing.iter().enumerate() {
+                let feet = feet + ((index as f32 + 0.5) * pitch - TABLE_WIDTH / 2.0, -10.0);
+                let cell = art.cell(fighter.style, Pose::Hurt, 1);
+                cell.draw(scene, feet, scale.min(pitch / 2.2), Some(fighter.seat), Colour::WHITE);
+            }
         }
         for (index, fighter) in standing.into_iter().enumerate() {
             let rect = Rect::new(
@@ -57,7 +71,13 @@ pub fn draw(frame: &mut Frame<Duel>, art: &Art, duel: &Duel, ahead: &Duel) -> Ve
             row(scene, rect, fighter, hud::name(sight, fighter), wants_more);
         }
     });
-    vec![page.button(frame, ahead, "Rematch")]
+    Vec::from_iter(page.button(frame, ahead, "Rematch"))
+}
+
+/// Whether a stand-in, which cannot win, has done at least as well as the winner.
+fn is_forfeit(duel: &Duel, winner: &Fighter) -> bool {
+    let merit = |it: &Fighter| (it.lives, Reverse(it.damage));
+    duel.fighters.iter().any(|it| it.has_left() && merit(it) >= merit(winner))
 }
 
 fn row(scene: &mut Scene, rect: Rect, fighter: &Fighter, name: &str, wants_more: bool) {
