@@ -3,7 +3,7 @@
 //! Rivers run from top to bottom and ridges from left to right. Each has a crossing in every
 //! stretch between two of the others, and noise scatters hills over the land between them.
 
-use tickwire_sim::Rng;
+use tickwire_sim::{Invalid, Rng};
 
 use super::{Ground, Terrain};
 
@@ -14,7 +14,7 @@ const HILL_NOISE: i32 = 178;
 /// Hills shrink this near a river or a ridge, so that they do not close its crossings.
 const VALLEY: i32 = 26;
 
-pub(super) fn generate(size: i32, rng: &mut Rng) -> Terrain {
+pub(super) fn generate(size: i32, rng: &mut Rng) -> Result<Terrain, Invalid> {
     let count = (size / BARRIER_SPACING - 1).max(1);
     let mut barriers = |half_widths| {
         Vec::from_iter((1..=count).map(|it| Barrier::new(size, it, count + 1, half_widths, rng)))

@@ -1,8 +1,18 @@
 //! A battle of armies for up to 16, with tens of thousands of units, at 20 ticks a second.
 
+mod bot;
+mod combat;
+mod commands;
+mod facing;
 mod generator;
+mod movement;
+mod muster;
 mod orders;
-mod point;
+mod players;
+mod routes;
+mod rules;
+mod survey;
+mod validation;
 mod terrain;
 mod town;
 mod unit;
@@ -13,8 +23,17 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 use tickwire_sim::{Game, IdSet, Invalid, Rng, Seat, Step, Table};
 
-pub use orders::Leg;
-pub use point::{CELL, Facing, Point};
+use orders::Orders;
+use players::Player;
+use routes::Routes;
+
+pub use bot::LegionBot;
+pub use commands::MAX_COMMANDS_PER_TICK;
+pub use combat::SIGHT;
+pub use muster::RAISE_TICKS;
+pub use orders::{Leg, MAX_LEGS, MAX_ORDERS};
+pub use facing::Facing;
+pub use tickwire_nav::{CELL, Cell, Point};
 pub use terrain::{Ground, Terrain};
 pub use town::Town;
 pub use unit::{Action, Kind, Side, Spec, Unit};
@@ -113,7 +132,9 @@ pub struct Legion {
     /// In the order of their ids.
     units: Table<Unit>,
     towns: Vec<Town>,
-    seated: [bool; Self::SEATS as usize],
+    players: [Option<Player>; Self::SEATS as usize],
+    orders: Orders,
+    routes: Routes,
     next_id: u32,
     rng: Rng,
 }
@@ -132,11 +153,21 @@ impl Game for Legion {
 
     fn new(settings: &Settings, seed: u64) -> Result<(Self, World), Invalid> {
         let mut rng = Rng::new(seed);
-        let terrain = generator::generate(within("size", settings.size, 96, 1_024)?, &mut rng);
+        let terrain = generator::generate(within("size", settings.size, 96, Terrain::MAX_SIDE.into())?, &mut rng)?;
         Self::start(terrain, settings, rng)
     }
 
-    fn step(&mut self, _: &mut Step<Self>) {}
+    fn from_map(settings: &Settings, seed: u64, map: &[u8]) -> Result<(Self, World), Invalid> {
+        Self::start(Terrain::parse(map)?, settings, Rng::new(seed))
+    }
+
+    fn step(&mut self, step: &mut Step<Self>) {
+        self.advance(step);
+    }
+
+    fn validate(&self, world: &World) -> Result<(), Invalid> {
+        self.check(world)
+    }
 }
 
 fn within<T: TryFrom<i64>>(name: &str, value: i64, least: i64, most: i64) -> Result<T, Invalid> {
@@ -154,8 +185,10 @@ impl Legion {
     ) -> Result<(Self, World), Invalid> {
         let world = World::new(terrain, within("units", settings.units, 200, 100_000)?, &mut rng)?;
         let towns = world.sites.iter().map(|&at| Town { at, side: Side::NEUTRAL, capture: None });
-        let (units, seated) = Default::default();
-        Ok((Self { units, towns: towns.collect(), seated, next_id: 0, rng }, world))
+        let (units, players, orders, routes) = Default::default();
+        let mut game = Self { units, towns: towns.collect(), players, orders, routes, next_id: 0, rng };
+        game.raise_garrisons(&world);
+        Ok((game, world))
     }
 
     /// Every living unit, in the order of their ids.
@@ -174,14 +207,19 @@ impl Legion {
     }
 
     /// The legs of its order that a unit has yet to finish, the present one first.
-    pub fn route(&self, _: &Unit) -> &[Leg] {
-        &[]
+    pub fn route(&self, unit: &Unit) -> &[Leg] {
+        self.orders.route(unit)
+    }
+
+    /// The goals that have a flow field. Units that go to any other walk straight at it.
+    pub fn routed_goals(&self) -> &[Point] {
+        &self.routes.goals
     }
 
     /// The players, with most towns first and then most units. It visits every unit.
     pub fn ranking(&self) -> Vec<Standing> {
         let (towns, units) = (self.town_counts(), self.unit_counts());
-        let seats = (0..Self::SEATS).map(Seat).filter(|seat| self.seated[seat.index()]);
+        let seats = (0..Self::SEATS).map(Seat).filter(|seat| self.players[seat.index()].is_some());
         let mut ranking = Vec::from_iter(seats.map(|seat| Standing {
             seat,
             towns: towns[seat.index()],

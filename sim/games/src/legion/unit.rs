@@ -16,6 +16,11 @@ impl Side {
     /// How many sides there are, the neutral one included.
     pub const COUNT: usize = 17;
 
+    /// Every side, the neutral one last.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        (0..=Self::NEUTRAL.0).map(Self)
+    }
+
     /// The seat of its player, unless it is neutral.
     pub fn seat(self) -> Option<Seat> {
         (self < Self::NEUTRAL).then_some(Seat(self.0))
@@ -87,6 +92,11 @@ impl Kind {
         &SPECS[self as usize]
     }
 
+    /// Whether it shoots, and so can hit across water and hills.
+    pub const fn shoots(self) -> bool {
+        matches!(self, Self::Archer)
+    }
+
     /// The kind that it is strong against.
     pub const fn prey(self) -> Self {
         match self {
@@ -147,9 +157,11 @@ impl Unit {
 
     /// Where the enemy is that it charges or fights.
     pub fn target(&self) -> Option<Point> {
-        let [x, y] = self.aim.map(|part| i32::from(part) * Self::AIM_STEP);
-        matches!(self.action, Action::Charge | Action::Fight)
-            .then(|| Point::new(self.at.x + x, self.at.y + y))
+        matches!(self.action, Action::Charge | Action::Fight).then(|| self.at + self.aim_offset())
+    }
+
+    pub(super) fn aim_offset(&self) -> Point {
+        self.aim.map(|part| i32::from(part) * Self::AIM_STEP).into()
     }
 
     /// In a fight, how long ago it struck or shot at its [target](Unit::target): 0 in that tick.

@@ -1,14 +1,23 @@
 //! What never changes in a match: the map, the sites of its towns, and the limits.
 
-use serde::Serialize;
-use tickwire_sim::{Invalid, Rng};
+use std::cell::RefCell;
 
-use super::{CELL, Point, Terrain, Town};
+use serde::Serialize;
+use tickwire_nav::{Crowd, Flow, FlowCache};
+use tickwire_sim::{Invalid, Rng, Tick};
+
+use super::{CELL, Point, Side, Terrain, Town};
 
 /// There are more towns than seats, so a newcomer never takes a player's last one.
 const MIN_TOWNS: usize = 20;
 const MAX_TOWNS: usize = 128;
 const CELLS_PER_TOWN: usize = 6_000;
+/// The cells of all flow fields in use, on a map that is large enough for this to matter.
+const MAX_FIELD_CELLS: usize = 68 * 512 * 512;
+/// The cells of new flow fields in an average tick.
+const FIELD_CELLS_PER_TICK: usize = 512 * 512;
+/// Room for those fields, at a little over 4 bytes a cell, and for some that were used lately.
+const FLOW_CACHE_BYTES: usize = 5 * MAX_FIELD_CELLS;
 /// Two towns never overlap.
 const MIN_TOWN_DISTANCE: i32 = 2 * Town::RADIUS + CELL;
 
@@ -18,6 +27,9 @@ pub struct World {
     terrain: Terrain,
     max_units: u32,
     pub(super) sites: Vec<Point>,
+    flows: FlowCache,
+    /// Scratch memory, so that a step need not allocate it.
+    pub(super) crowd: RefCell<Crowd>,
 }
 
 impl World {
@@ -37,7 +49,8 @@ impl World {
                 "the map has room for {most} units, not {max_units}: lower the setting `units`"
             )));
         }
-        Ok(Self { terrain, max_units, sites })
+        let flows = FlowCache::new(FLOW_CACHE_BYTES);
+        Ok(Self { terrain, max_units, sites, flows, crowd: RefCell::default() })
     }
 
     /// The map.
@@ -52,7 +65,34 @@ impl World {
 
     /// How many units one town supports. It is also the size of a newcomer's army.
     pub fn units_per_town(&self) -> u32 {
-        self.max_units / u32::try_from(self.sites.len()).expect("there are at most 128 towns")
+        self.max_units / self.town_count()
+    }
+
+    /// How many flow fields can be in use. A newcomer builds them all, so a large map has fewer.
+    pub fn max_fields(&self) -> usize {
+        (MAX_FIELD_CELLS / self.cells()).clamp(Side::COUNT, 4 * Side::COUNT)
+    }
+
+    /// One flow field is admitted in this many ticks.
+    pub(super) fn ticks_per_field(&self) -> Tick {
+        self.cells().div_ceil(FIELD_CELLS_PER_TICK) as Tick
+    }
+
+    pub(super) fn flow(&self, goal: Point) -> Flow<'_> {
+        self.flows.towards(self.terrain.layer(), goal.cell())
+    }
+
+    pub(super) fn town_count(&self) -> u32 {
+        u32::try_from(self.sites.len()).expect("there are at most 128 towns")
+    }
+
+    /// How far the units that a town supports reach when they stand around it.
+    pub(super) fn camp_radius(&self) -> i32 {
+        (self.units_per_town() / 3).isqrt().cast_signed() * CELL + Town::RADIUS
+    }
+
+    fn cells(&self) -> usize {
+        (self.terrain.width() * self.terrain.height()).cast_unsigned() as usize
     }
 }
 
