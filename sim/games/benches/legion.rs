@@ -11,7 +11,9 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use tickwire_games::legion::{Action, CELL, Command, Kind, Legion, LegionBot, Point, Settings, Side, Unit};
+use tickwire_games::legion::{
+    Action, CELL, Command, Kind, Legion, LegionBot, Point, Settings, Side, Unit,
+};
 use tickwire_sim::{
     Event, Game, Plain, PlayerId, Rng, Seat, Simulation, StateBytes, Think, Tick, TickEvents,
 };
@@ -100,7 +102,8 @@ impl Room {
     fn rouse(&self) -> Vec<(Seat, Command)> {
         let (game, tick) = (self.simulation.game(), self.simulation.tick());
         let side = Side((tick % u64::from(Legion::SEATS)) as u8);
-        let is_idle = |it: &Unit| it.side == side && it.action == Action::Idle && game.route(it).is_empty();
+        let is_idle =
+            |it: &Unit| it.side == side && it.action == Action::Idle && game.route(it).is_empty();
         let Some(first) = game.units().iter().find(|it| is_idle(it)) else { return Vec::new() };
         let targets = game.towns().iter().filter(|town| town.side != side).map(|town| town.at);
         let to = targets.min_by_key(|at| at.distance_squared(first.at)).unwrap();
@@ -138,7 +141,9 @@ fn battle(units: u32) -> Duration {
     let hash = (0..5).map(|_| time(|| _ = black_box(first.save().unwrap().hash()))).min().unwrap();
     println!("{units} units: {census}");
     let median = report(times);
-    println!("  first step, with {fields} flow fields to build {cold:.1?}; save and hash {hash:.1?}");
+    println!(
+        "  first step, with {fields} flow fields to build {cold:.1?}; save and hash {hash:.1?}"
+    );
     median
 }
 

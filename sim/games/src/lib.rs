@@ -22,12 +22,13 @@ use tickwire_sim::dynamic::{DynGame, of};
 
 /// Every bundled game.
 // This also compiles their generic code here, once, for all the crates that use it.
-pub fn all() -> [Arc<dyn DynGame>; 5] {
+pub fn all() -> [Arc<dyn DynGame>; 6] {
     [
         of::<snake::Snake>(),
         of::<pirates::Pirates>(),
         of::<space::Space>(),
         of::<sandbox::Sandbox>(),
         of::<duel::Duel>(),
+        of::<legion::Legion>(),
     ]
 }

@@ -38,7 +38,8 @@ impl Legion {
             let at = self.units[victim].at;
             let is_in_range = unit.at.is_within(at, spec.range);
             // Arrows fly over anything, but nobody charges into a river.
-            let can_reach = (is_in_range && unit.kind.shoots()) || terrain.layer().has_line_of_sight(unit.at.cell(), at.cell());
+            let can_reach = (is_in_range && unit.kind.shoots())
+                || terrain.layer().has_line_of_sight(unit.at.cell(), at.cell());
             can_reach.then_some((victim, at, is_in_range))
         });
         let unit = &mut self.units[index];
@@ -52,7 +53,8 @@ impl Legion {
             unit.action = Action::Charge;
             return;
         }
-        (unit.action, unit.facing, unit.reload) = (Action::Fight, Facing::of(way), spec.reload_ticks);
+        (unit.action, unit.facing, unit.reload) =
+            (Action::Fight, Facing::of(way), spec.reload_ticks);
         let (prey, victim) = (unit.kind.prey(), &mut self.units[victim]);
         let damage = if victim.kind == prey { spec.prey_damage } else { spec.damage };
         victim.health = victim.health.saturating_sub(damage);

@@ -12,10 +12,10 @@ mod players;
 mod routes;
 mod rules;
 mod survey;
-mod validation;
 mod terrain;
 mod town;
 mod unit;
+mod validation;
 mod world;
 
 use std::cmp::Reverse;
@@ -28,13 +28,13 @@ use players::Player;
 use routes::Routes;
 
 pub use bot::LegionBot;
-pub use commands::MAX_COMMANDS_PER_TICK;
 pub use combat::SIGHT;
+pub use commands::MAX_COMMANDS_PER_TICK;
+pub use facing::Facing;
 pub use muster::RAISE_TICKS;
 pub use orders::{Leg, MAX_LEGS, MAX_ORDERS};
-pub use facing::Facing;
-pub use tickwire_nav::{CELL, Cell, Point};
 pub use terrain::{Ground, Terrain};
+pub use tickwire_nav::{CELL, Cell, Point};
 pub use town::Town;
 pub use unit::{Action, Kind, Side, Spec, Unit};
 pub use world::World;
@@ -153,7 +153,10 @@ impl Game for Legion {
 
     fn new(settings: &Settings, seed: u64) -> Result<(Self, World), Invalid> {
         let mut rng = Rng::new(seed);
-        let terrain = generator::generate(within("size", settings.size, 96, Terrain::MAX_SIDE.into())?, &mut rng)?;
+        let terrain = generator::generate(
+            within("size", settings.size, 96, Terrain::MAX_SIDE.into())?,
+            &mut rng,
+        )?;
         Self::start(terrain, settings, rng)
     }
 
@@ -186,7 +189,8 @@ impl Legion {
         let world = World::new(terrain, within("units", settings.units, 200, 100_000)?, &mut rng)?;
         let towns = world.sites.iter().map(|&at| Town { at, side: Side::NEUTRAL, capture: None });
         let (units, players, orders, routes) = Default::default();
-        let mut game = Self { units, towns: towns.collect(), players, orders, routes, next_id: 0, rng };
+        let mut game =
+            Self { units, towns: towns.collect(), players, orders, routes, next_id: 0, rng };
         game.raise_garrisons(&world);
         Ok((game, world))
     }

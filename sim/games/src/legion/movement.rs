@@ -93,5 +93,9 @@ fn straight(from: Point, to: Point) -> Heading {
 /// Counts up while a unit makes less than a third of the way that it wants to, and else down.
 fn stall(ticks: u8, wanted: Point, moved: Point) -> u8 {
     let along = |way: Point| way.x * wanted.x + way.y * wanted.y;
-    if 3 * along(moved) < along(wanted) { ticks.min(STALL_TICKS - 1) + 1 } else { ticks.saturating_sub(2) }
+    if 3 * along(moved) < along(wanted) {
+        ticks.min(STALL_TICKS - 1) + 1
+    } else {
+        ticks.saturating_sub(2)
+    }
 }

@@ -31,7 +31,8 @@ impl Legion {
             }
             let (towns, share) = (self.town_counts()[town.side.index()], world.units_per_town());
             // Neutral towns only replace their losses, which leaves room for the players.
-            let limit = if town.side == Side::NEUTRAL { towns * share / 2 } else { (towns + 1) * share };
+            let limit =
+                if town.side == Side::NEUTRAL { towns * share / 2 } else { (towns + 1) * share };
             let room = limit.saturating_sub(self.unit_counts()[town.side.index()]);
             let count = share.div_ceil(COMPANIES_PER_TOWN).min(room).min(self.room(world));
 
@@ -55,7 +56,14 @@ impl Legion {
     }
 
     /// Adds units around a point, in one band for each of `kinds`. Their ids are consecutive.
-    pub(super) fn raise(&mut self, side: Side, kinds: &[Kind], count: u32, at: Point, world: &World) {
+    pub(super) fn raise(
+        &mut self,
+        side: Side,
+        kinds: &[Kind],
+        count: u32,
+        at: Point,
+        world: &World,
+    ) {
         if self.next_id > LAST_ID {
             self.renumber();
         }
@@ -65,7 +73,15 @@ impl Legion {
             let kind = kinds[index * kinds.len() / places.len()];
             let [x, y] = [place.x, place.y].map(|it| it + self.rng.between(-CELL / 8, CELL / 8));
             let (id, at, health) = (self.next_id, Point::new(x, y), kind.spec().health);
-            self.units.push(Unit { id, at, side, kind, health, facing: Facing(64), ..Unit::default() });
+            self.units.push(Unit {
+                id,
+                at,
+                side,
+                kind,
+                health,
+                facing: Facing(64),
+                ..Unit::default()
+            });
             self.next_id += 1;
         }
     }

@@ -133,7 +133,14 @@ impl Orders {
         })
     }
 
-    fn fill(&mut self, side: Side, slot: usize, legs: Vec<Leg>, group: &[usize], units: &mut [Unit]) {
+    fn fill(
+        &mut self,
+        side: Side,
+        slot: usize,
+        legs: Vec<Leg>,
+        group: &[usize],
+        units: &mut [Unit],
+    ) {
         let pace = group.iter().map(|&index| units[index].kind.spec().speed).min().unwrap_or(0);
         self.tables[side.index()][slot] = Order { serial: self.next_serial, pace, legs };
         self.next_serial = self.next_serial.wrapping_add(1);

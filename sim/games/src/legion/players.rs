@@ -78,7 +78,8 @@ impl Legion {
             let Some(player) = &mut self.players[standing.seat.index()] else { continue };
             let remnant = step.assets().units_per_town() / 4;
             let is_beaten = standing.towns == 0 && standing.units <= remnant;
-            player.exile_seconds = if is_beaten { player.exile_seconds.saturating_add(1) } else { 0 };
+            player.exile_seconds =
+                if is_beaten { player.exile_seconds.saturating_add(1) } else { 0 };
             if player.exile_seconds >= EXILE_SECONDS {
                 self.settle(standing.seat, step);
             }
@@ -116,7 +117,8 @@ impl Legion {
         let mut soldiers = vec![0_u32; self.towns.len()];
         // One unit in eight is enough to tell where the armies are.
         for unit in self.units.iter().step_by(8).filter(|unit| unit.side != Side::NEUTRAL) {
-            let near = self.towns.iter().map(|it| it.at.is_within(unit.at, 2 * world.camp_radius()));
+            let near =
+                self.towns.iter().map(|it| it.at.is_within(unit.at, 2 * world.camp_radius()));
             soldiers.iter_mut().zip(near).for_each(|(count, is_near)| *count += u32::from(is_near));
         }
         let towns = self.towns.iter().enumerate().filter(|(_, town)| town.side == giver);

@@ -1,6 +1,6 @@
 //! The stages of a step.
 
-use tickwire_sim::{Event, Step};
+use tickwire_sim::{Event, Game, Step};
 
 use super::{Legion, MAX_COMMANDS_PER_TICK, Side, Unit};
 

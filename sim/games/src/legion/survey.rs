@@ -41,7 +41,8 @@ impl Survey {
         let terrain = world.terrain();
         let [columns, rows] = [terrain.width(), terrain.height()].map(|it| it * CELL / BLOCK + 1);
         let middle = |it| it * BLOCK + BLOCK / 2;
-        let blocks = (0..rows * columns).map(|it| Point::new(middle(it % columns), middle(it / columns)));
+        let blocks =
+            (0..rows * columns).map(|it| Point::new(middle(it % columns), middle(it / columns)));
         let blocks = blocks.map(|at| nearest(&world.sites, at).unwrap_or(0)).collect();
         let districts = game.towns().iter().map(|town| District {
             town: town.at,

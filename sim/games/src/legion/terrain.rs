@@ -58,7 +58,11 @@ impl Terrain {
 
     /// Makes a map from the ground and elevation of each cell. Open land that is cut off from the
     /// largest region becomes hill.
-    pub(super) fn new(width: i32, height: i32, cell: impl Fn(i32, i32) -> (Ground, u8)) -> Result<Self, Invalid> {
+    pub(super) fn new(
+        width: i32,
+        height: i32,
+        cell: impl Fn(i32, i32) -> (Ground, u8),
+    ) -> Result<Self, Invalid> {
         let cells = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
         let (ground, elevation) = cells.map(|(x, y)| cell(x, y)).unzip();
         let mut terrain = Self { grid: Grid::new(width, height)?, ground, elevation };
@@ -80,7 +84,10 @@ impl Terrain {
         let rows = Vec::from_iter(file.split(|&byte| byte == b'\n').skip(4));
         Self::new(width, height, |x, y| {
             let row = rows.get(y.cast_unsigned() as usize);
-            match (grid.is_open(Cell::new(x, y)), row.and_then(|it| it.get(x.cast_unsigned() as usize))) {
+            match (
+                grid.is_open(Cell::new(x, y)),
+                row.and_then(|it| it.get(x.cast_unsigned() as usize)),
+            ) {
                 (true, Some(b'S')) => (Ground::Swamp, 40),
                 (true, _) => (Ground::Grass, 72),
                 (false, Some(b'W')) => (Ground::Water, 8),

@@ -37,7 +37,7 @@ impl World {
         let open = Vec::from_iter(terrain.open_cells());
         let towns = (open.len() / CELLS_PER_TOWN).clamp(MIN_TOWNS, MAX_TOWNS);
         // Towns lie in wide fields if the map has enough of those.
-        let sites = [8, 4, 2, 1].into_iter().find_map(|clearance| {
+        let sites = [8, 4, 2, 1, 0].into_iter().find_map(|clearance| {
             place_towns(&clearings(&terrain, &open, clearance), towns, clearance, rng)
         });
         let sites = sites.ok_or_else(|| {

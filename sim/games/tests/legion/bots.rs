@@ -3,7 +3,7 @@
 use tickwire_games::legion::{CELL, Effect, Kind, Legion, LegionBot, Point, Settings, Side};
 use tickwire_sim::{Event, Plain, PlayerId, Rng, Seat, Simulation, StateBytes, Think, TickEvents};
 
-use crate::support::{cell_of, Match, join};
+use crate::support::{Match, cell_of, join};
 
 struct BotMatch {
     simulation: Simulation<Legion>,
@@ -18,8 +18,14 @@ fn simulation(size: i64) -> Simulation<Legion> {
 impl BotMatch {
     fn new(size: i64, bots: u8) -> Self {
         let mut simulation = simulation(size);
-        let join = |it| Event::Join { seat: Seat(it), name: "bot".parse().unwrap(), id: PlayerId::of(&[it]) };
-        simulation.advance(&TickEvents { events: (0..bots).map(join).collect(), sync: false }).unwrap();
+        let join = |it| Event::Join {
+            seat: Seat(it),
+            name: "bot".parse().unwrap(),
+            id: PlayerId::of(&[it]),
+        };
+        simulation
+            .advance(&TickEvents { events: (0..bots).map(join).collect(), sync: false })
+            .unwrap();
         Self { simulation, bots: vec![LegionBot::default(); bots.into()], rng: Rng::new(1) }
     }
 
@@ -81,7 +87,9 @@ fn a_newcomer_with_no_flow_fields_agrees_with_a_veteran_at_every_tick() {
         (0..250).for_each(|_| drop(play.step()));
         let (veteran, mut newcomer) = (&play.simulation, simulation(160));
         assert!(!veteran.game().routed_goals().is_empty());
-        newcomer.restore(veteran.tick(), &veteran.save().unwrap(), veteran.roster().clone()).unwrap();
+        newcomer
+            .restore(veteran.tick(), &veteran.save().unwrap(), veteran.roster().clone())
+            .unwrap();
         for _ in 0..100 {
             newcomer.advance(&play.step().0).unwrap();
             assert_eq!(newcomer.save().unwrap().hash(), play.simulation.save().unwrap().hash());

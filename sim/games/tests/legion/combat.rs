@@ -8,7 +8,10 @@ use crate::support::{Match, attack, send, walk};
 fn battle(left: Kind, right: Kind) -> (usize, usize) {
     let mut play = Match::arena();
     let (a, b) = (play.deploy(0, left, (50, 1), (5, 12)), play.deploy(1, right, (75, 1), (5, 12)));
-    play.step(&[send(0, attack(&a, Point::of_cell(90, 7))), send(1, attack(&b, Point::of_cell(40, 7)))]);
+    play.step(&[
+        send(0, attack(&a, Point::of_cell(90, 7))),
+        send(1, attack(&b, Point::of_cell(40, 7))),
+    ]);
     play.wait(700);
     (play.living(&a).count(), play.living(&b).count())
 }
@@ -45,7 +48,8 @@ fn an_archer_shoots_from_afar_and_the_state_shows_at_what() {
         play.step(&[]);
         assert!(play.tick < 20);
     }
-    let (archer, victim) = (play.living(&archer).next().unwrap(), play.living(&victim).next().unwrap());
+    let (archer, victim) =
+        (play.living(&archer).next().unwrap(), play.living(&victim).next().unwrap());
     assert_eq!(victim.health, Kind::Spearman.spec().health - Kind::Archer.spec().prey_damage);
     assert!(archer.target().unwrap().is_within(victim.at, CELL / 2));
     assert_eq!(archer.facing.0, 0);
@@ -73,6 +77,8 @@ fn a_tick_reports_only_a_sample_of_its_deaths() {
     play.edit(|state| {
         state["units"].as_array_mut().unwrap().iter_mut().for_each(|it| it["health"] = 1.into());
     });
-    let deaths = |effects: Vec<Effect>| effects.iter().filter(|it| matches!(it, Effect::Died { .. })).count();
+    let deaths = |effects: Vec<Effect>| {
+        effects.iter().filter(|it| matches!(it, Effect::Died { .. })).count()
+    };
     assert_eq!((0..10).map(|_| deaths(play.step(&[]))).max(), Some(16));
 }

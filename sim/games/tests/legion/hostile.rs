@@ -9,7 +9,8 @@ use crate::support::{Match, attack, join, leave, send, then_walk, walk};
 #[test]
 fn nobody_can_order_the_units_of_another() {
     let mut play = Match::arena();
-    let (own, other) = (play.deploy(0, Kind::Rider, (9, 5), (2, 2)), play.deploy(1, Kind::Rider, (90, 5), (2, 2)));
+    let (own, other) =
+        (play.deploy(0, Kind::Rider, (9, 5), (2, 2)), play.deploy(1, Kind::Rider, (90, 5), (2, 2)));
     let to = Point::of_cell(50, 5);
     play.step(&[send(0, walk(&other, to)), send(0, walk(&(0..1 << 20).collect(), to))]);
     assert!(play.living(&other).all(|unit| play.game.route(unit).is_empty()));
@@ -43,12 +44,15 @@ fn random_commands_joins_and_leaves_keep_the_state_sound() {
                 _ => rng.between(-500, 25_000),
             });
             let to = Point::new(x, y);
-            send(seat, match rng.below(8) {
-                0 => Command::Halt { units: IdSet::from_iter(units.iter().chain([u32::MAX])) },
-                1 => walk(&units, to),
-                2 => attack(&units, to),
-                _ => then_walk(&units, to),
-            })
+            send(
+                seat,
+                match rng.below(8) {
+                    0 => Command::Halt { units: IdSet::from_iter(units.iter().chain([u32::MAX])) },
+                    1 => walk(&units, to),
+                    2 => attack(&units, to),
+                    _ => then_walk(&units, to),
+                },
+            )
         }));
         play.step(&events);
     }
@@ -108,8 +112,18 @@ fn numbers(value: &Value, path: &str) -> Vec<String> {
 fn a_forged_state_that_is_accepted_runs_on() {
     let mut play = under_way();
     let (state, mut accepted) = (json!(play.game), 0);
-    let extremes = [json!(0), json!(127), json!(-128), json!(255), json!(i32::MAX), json!(u32::MAX), json!(u64::MAX)];
-    for (path, value) in numbers(&state, "").iter().flat_map(|it| extremes.iter().map(move |value| (it, value))) {
+    let extremes = [
+        json!(0),
+        json!(127),
+        json!(-128),
+        json!(255),
+        json!(i32::MAX),
+        json!(u32::MAX),
+        json!(u64::MAX),
+    ];
+    for (path, value) in
+        numbers(&state, "").iter().flat_map(|it| extremes.iter().map(move |value| (it, value)))
+    {
         let mut state = state.clone();
         *state.pointer_mut(path).unwrap() = value.clone();
         let forged = serde_json::from_value::<Legion>(state).ok();

@@ -3,7 +3,7 @@
 use tickwire_games::legion::{Ground, Legion, Settings, Terrain, World};
 use tickwire_sim::Game;
 
-use crate::support::{cell_of, Match, map};
+use crate::support::{Match, cell_of, map};
 
 /// How many cells can be reached from the first town.
 fn reachable(play: &Match) -> usize {
@@ -45,7 +45,10 @@ fn small_generated_maps_are_connected_and_have_every_feature() {
 
 #[test]
 fn large_generated_maps_are_connected_and_have_every_feature() {
-    [255, 340, 511, 512, 1_024].into_iter().zip(0..).for_each(|(size, seed)| assert_playable(size, seed));
+    [255, 340, 511, 512, 1_024]
+        .into_iter()
+        .zip(0..)
+        .for_each(|(size, seed)| assert_playable(size, seed));
 }
 
 #[test]
@@ -55,7 +58,8 @@ fn the_seed_decides_the_map() {
 }
 
 fn load(map: &[u8], units: i64) -> Result<(Legion, World), String> {
-    Legion::from_map(&Settings { units, ..Settings::default() }, 1, map).map_err(|it| it.to_string())
+    Legion::from_map(&Settings { units, ..Settings::default() }, 1, map)
+        .map_err(|it| it.to_string())
 }
 
 #[test]
@@ -92,7 +96,9 @@ fn a_map_without_room_is_refused_with_the_reason() {
 
 #[test]
 fn settings_out_of_range_are_refused_by_name() {
-    for (size, units, name) in [(95, 200, "size"), (1_025, 200, "size"), (96, 199, "units"), (512, 100_001, "units")] {
+    for (size, units, name) in
+        [(95, 200, "size"), (1_025, 200, "size"), (96, 199, "units"), (512, 100_001, "units")]
+    {
         let refusal = Legion::new(&Settings { size, units }, 1).unwrap_err().to_string();
         assert!(refusal.starts_with(name), "{refusal}");
     }

@@ -3,7 +3,7 @@
 use tickwire_games::legion::{Action, CELL, Command, Kind, MAX_LEGS, MAX_ORDERS, Point};
 use tickwire_sim::IdSet;
 
-use crate::support::{cell_of, Match, map, send, then_walk, walk};
+use crate::support::{Match, cell_of, map, send, then_walk, walk};
 
 /// Waits until no unit of a set has an order, and fails if that takes more than `ticks`.
 fn finish(play: &mut Match, ids: &IdSet, ticks: u64) {
@@ -29,7 +29,9 @@ fn a_thousand_units_sent_through_a_pass_three_cells_wide_all_arrive() {
 
 #[test]
 fn a_unit_finds_its_way_out_of_a_dead_end() {
-    let is_wall = |x, y| (x == 50 && (20..=70).contains(&y)) || ((30..50).contains(&x) && [20, 70].contains(&y));
+    let is_wall = |x, y| {
+        (x == 50 && (20..=70).contains(&y)) || ((30..50).contains(&x) && [20, 70].contains(&y))
+    };
     let mut play = Match::alone(&map(96, 96, |x, y| if is_wall(x, y) { '@' } else { '.' }), 200);
     let (rider, to) = (play.deploy(0, Kind::Rider, (48, 45), (1, 1)), Point::of_cell(52, 45));
     play.step(&[send(0, walk(&rider, to))]);
@@ -98,7 +100,9 @@ fn a_queue_is_bounded_and_a_halt_empties_it() {
 fn a_goal_that_is_blocked_or_off_the_map_means_the_nearest_open_cell() {
     let mut play = Match::arena();
     let unit = play.deploy(0, Kind::Spearman, (20, 6), (1, 1));
-    for (to, cell) in [(Point::of_cell(80, 16), (80, 13)), (Point::new(i32::MAX, i32::MIN), (159, 0))] {
+    for (to, cell) in
+        [(Point::of_cell(80, 16), (80, 13)), (Point::new(i32::MAX, i32::MIN), (159, 0))]
+    {
         play.step(&[send(0, walk(&unit, to))]);
         assert_eq!(cell_of(play.game.route(play.living(&unit).next().unwrap())[0].to), cell);
     }
@@ -109,7 +113,10 @@ fn a_flood_of_orders_ends_only_its_own_oldest_and_delays_nobody() {
     let mut play = Match::arena();
     let flood = play.deploy(0, Kind::Spearman, (10, 2), (12, 10));
     let rival = play.deploy(1, Kind::Spearman, (150, 2), (1, 10));
-    let orders = flood.iter().zip(30..).map(|(id, x)| send(0, walk(&[id].into_iter().collect(), Point::of_cell(x, 180))));
+    let orders = flood
+        .iter()
+        .zip(30..)
+        .map(|(id, x)| send(0, walk(&[id].into_iter().collect(), Point::of_cell(x, 180))));
     for orders in Vec::from_iter(orders).chunks(2) {
         let before = play.game.routed_goals().to_vec();
         play.step(orders);

@@ -4,7 +4,7 @@ use serde_json::json;
 use tickwire_games::legion::{CELL, Effect, Kind, Point, RAISE_TICKS, Side};
 use tickwire_sim::Seat;
 
-use crate::support::{cell_of, Match, join, leave};
+use crate::support::{Match, cell_of, join, leave};
 
 fn assert_settled(play: &Match, seat: u8) {
     assert_eq!(play.towns_of(Side(seat)).len(), 1);
@@ -43,9 +43,10 @@ fn in_a_full_world_neutral_units_make_room_before_any_others() {
     let mut play = Match::new(256, 400, 1);
     play.step(&[join(0)]);
     let (room, home) = (400 - play.game.units().len(), play.towns_of(Side(0))[0]);
-    let army = Vec::from_iter((0..room).flat_map(|_| {
-        Vec::from_iter(play.deploy(0, Kind::Archer, cell_of(home), (1, 1)).iter())
-    }));
+    let army =
+        Vec::from_iter((0..room).flat_map(|_| {
+            Vec::from_iter(play.deploy(0, Kind::Archer, cell_of(home), (1, 1)).iter())
+        }));
     play.step(&[join(1)]);
     assert_settled(&play, 1);
     assert_eq!(play.living(&army.into_iter().collect()).count(), room);
@@ -55,19 +56,21 @@ fn in_a_full_world_neutral_units_make_room_before_any_others() {
 fn the_army_of_a_leaver_goes_home_and_defends_its_town() {
     let mut play = Match::arena();
     let home = play.towns_of(Side(1))[0];
-    // Nobody else is left to disturb it.
-    play.step(&[leave(0)]);
+    // Seat 2 settles far away, so nobody is near to disturb it.
+    play.step(&[leave(0), join(2)]);
     play.edit(|state| state["units"] = json!([]));
     let (x, y) = cell_of(home);
     let army = play.deploy(1, Kind::Rider, (if x < 80 { x + 30 } else { x - 30 }, y), (4, 4));
     play.step(&[leave(1)]);
     play.wait(250);
-    assert!(play.game.towns().iter().all(|town| town.side == Side::NEUTRAL));
+    assert!(play.towns_of(Side::NEUTRAL).contains(&home));
     let is_home = |at: Point| at.is_within(home, 7 * CELL);
-    assert_eq!(play.living(&army).filter(|it| it.side == Side::NEUTRAL && is_home(it.at)).count(), 16);
+    assert_eq!(
+        play.living(&army).filter(|it| it.side == Side::NEUTRAL && is_home(it.at)).count(),
+        16
+    );
 
-    play.step(&[join(1)]);
-    let raider = play.deploy(1, Kind::Archer, (x + 4, y + 4), (1, 1));
+    let raider = play.deploy(2, Kind::Archer, (x + 4, y + 4), (1, 1));
     play.wait(60);
     assert_eq!(play.living(&raider).count(), 0);
 }

@@ -13,7 +13,8 @@ pub struct Match {
 
 /// A `.map` file with a character for each cell.
 pub fn map(width: i32, height: i32, cell: impl Fn(i32, i32) -> char) -> Vec<u8> {
-    let rows = (0..height).map(|y| (0..width).map(|x| cell(x, y)).chain(['\n']).collect::<String>());
+    let rows =
+        (0..height).map(|y| (0..width).map(|x| cell(x, y)).chain(['\n']).collect::<String>());
     format!("type octile\nheight {height}\nwidth {width}\nmap\n{}", String::from_iter(rows)).into()
 }
 
@@ -80,7 +81,8 @@ impl Match {
             for index in 0..size.0 * size.1 {
                 let mut unit = Unit::default();
                 unit.at = Point::of_cell(corner.0 + index % size.0, corner.1 + index / size.0);
-                (unit.id, unit.side, unit.kind, unit.health) = (id, Side(side), kind, kind.spec().health);
+                (unit.id, unit.side, unit.kind, unit.health) =
+                    (id, Side(side), kind, kind.spec().health);
                 state["units"].as_array_mut().unwrap().push(json!(unit));
                 ids.push(id);
                 id += 1;

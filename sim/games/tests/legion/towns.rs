@@ -4,7 +4,7 @@ use serde_json::json;
 use tickwire_games::legion::{Effect, Kind, RAISE_TICKS, Side, Town};
 use tickwire_sim::Seat;
 
-use crate::support::{cell_of, Match, join};
+use crate::support::{Match, cell_of, join};
 
 /// A match of two with no units, and the cell of a town that seat 0 holds.
 fn before_a_town() -> (Match, (i32, i32)) {
