@@ -237,6 +237,11 @@ impl<G: ?Sized> Client<G> {
         &self.core.stats
     }
 
+    /// The share of its rate at which the room runs. It is below 100 while most players cannot keep up.
+    pub fn speed_percent(&self) -> u8 {
+        self.core.speed_percent()
+    }
+
     /// Starts or stops asking the relay for [`lateness`](Self::lateness).
     pub fn watch_lateness(&mut self, watch: bool) {
         self.core.wants_lateness = watch;

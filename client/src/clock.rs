@@ -111,6 +111,14 @@ impl Clock {
         (self.arrival, self.departure, self.transit, self.freshest_s) = Default::default();
     }
 
+    /// After `head` the room closes this many ticks a second. The offsets still hold.
+    pub fn change_rate(&mut self, rate: f64, head: Tick) {
+        if let Ok(passed) = Duration::try_from_secs_f64(self.room_s(head, 0.0)) {
+            self.origin = (self.origin.0 + passed, head);
+        }
+        self.rate = rate;
+    }
+
     /// The room has started afresh on the same link, so its pings will still be answered.
     pub fn inherit_pings(&mut self, old: Self) {
         self.open_pings = old.open_pings;

@@ -2,14 +2,16 @@
 
 use std::collections::VecDeque;
 use std::env::consts::{ARCH, OS};
+use std::task::Poll;
 use std::time::Duration;
 
 use tickwire_protocol::{Account, Checkpoint, Crash, Desync, Header, Line, Panic, unwind};
-use tickwire_sim::dynamic::{DynSimulation, DynStepped};
-use tickwire_sim::{Invalid, Snapshot, StateHash, Tick, TickEvents};
+use tickwire_sim::dynamic::{DynSimulation, DynStepped, Hashing};
+use tickwire_sim::{Invalid, Roster, Snapshot, StateHash, Tick, TickEvents};
 
 use crate::inbox;
 use crate::trail::Trail;
+use crate::zipper::Zipper;
 
 /// Syncs come at most once a second, and are settled within a few.
 const KEPT_SYNCS: usize = 8;
@@ -26,10 +28,22 @@ pub struct Confirmed {
     since_agreed_bytes: usize,
     /// The last tick of any kind that the room agreed with.
     agreed_tick: Tick,
-    syncs: VecDeque<DynSimulation>,
+    /// Latest first.
+    syncs: VecDeque<Synced>,
     trail: Trail,
     /// What the ticks gave before a tie made the client run them again.
     first_trail: Option<Trail>,
+    /// The tick that is being hashed, and whether its hash is to be reported.
+    hashing: Option<(Tick, bool, Hashing)>,
+    unreported: Vec<(Tick, StateHash)>,
+    zipper: Zipper,
+}
+
+struct Synced {
+    tick: Tick,
+    roster: Roster,
+    /// It is kept until the room has agreed with this sync or a later one.
+    state: Option<DynSimulation>,
 }
 
 /// How the client's hash compares with the room's.
@@ -44,8 +58,7 @@ pub enum Verdict {
 
 /// What has come of a tick.
 pub enum Outcome {
-    /// With its hash, if that is to be reported.
-    Ran(DynStepped, Option<StateHash>),
+    Ran(DynStepped),
     /// The state is then an earlier one, which is only good for drawing.
     Crashed(Box<Crash>),
 }
@@ -62,6 +75,9 @@ impl Confirmed {
             syncs: VecDeque::new(),
             trail: Trail::default(),
             first_trail: None,
+            hashing: None,
+            unreported: Vec::new(),
+            zipper: Zipper::default(),
         }
     }
 
@@ -100,7 +116,8 @@ impl Confirmed {
         };
         let reported = events.sync || header.is_check(tick);
         if events.sync {
-            self.syncs.push_front(self.state.clone());
+            let (roster, state) = (self.state.roster().clone(), Some(self.state.clone()));
+            self.syncs.push_front(Synced { tick, roster, state });
             self.syncs.truncate(KEPT_SYNCS);
         }
         self.since_agreed_bytes += inbox::weight(&events);
@@ -109,12 +126,42 @@ impl Confirmed {
             self.agree_on(self.state.clone());
         }
 
-        if !reported && !self.trail.wants_trace(tick) {
-            return Ok(Outcome::Ran(stepped, None));
+        if reported || self.trail.wants_trace(tick) {
+            let bytes = stepped.synced.take().map_or_else(|| self.state.save(), Ok)?;
+            self.finish_hashing(tick);
+            self.trail.push_state(tick, &bytes, reported);
+            self.hashing = Some((tick, reported, Hashing::new(bytes)));
+            self.hash(1);
         }
-        let bytes = stepped.synced.take().map_or_else(|| self.state.save(), Ok)?;
-        let hash = self.trail.push(tick, bytes, reported);
-        Ok(Outcome::Ran(stepped, reported.then_some(hash)))
+        Ok(Outcome::Ran(stepped))
+    }
+
+    /// Does some of the hashing and zipping that is spread over frames.
+    pub fn work(&mut self, slices: usize) {
+        self.hash(slices);
+        self.zipper.advance(slices);
+    }
+
+    /// The hashes up to `tick` are needed now.
+    pub fn finish_hashing(&mut self, tick: Tick) {
+        if self.hashing.as_ref().is_some_and(|(own, ..)| *own <= tick) {
+            self.hash(usize::MAX);
+        }
+    }
+
+    fn hash(&mut self, slices: usize) {
+        if let Some((tick, is_reported, hashing)) = &mut self.hashing
+            && let Some(hash) = hashing.advance(slices)
+        {
+            self.trail.push_hash(*tick, hash, *is_reported);
+            self.unreported.extend(is_reported.then_some((*tick, hash)));
+            self.hashing = None;
+        }
+    }
+
+    /// The hashes of checks and syncs that have become known since the last call.
+    pub fn take_hashes(&mut self) -> Vec<(Tick, StateHash)> {
+        std::mem::take(&mut self.unreported)
     }
 
     pub fn verdict(&self, tick: Tick, hash: StateHash) -> Verdict {
@@ -130,7 +177,7 @@ impl Confirmed {
 
     /// Whether it had this hash, at a tick later than any that it was known to be right about.
     pub fn agrees_anew(&self, tick: Tick, hash: StateHash) -> bool {
-        tick > self.agreed_tick && self.trail.state_at(tick).is_some_and(|(own, _)| own == hash)
+        tick > self.agreed_tick && self.trail.hash_at(tick) == Some(hash)
     }
 
     /// Takes the room's hash of a tick, once its verdict has been dealt with.
@@ -142,8 +189,11 @@ impl Confirmed {
         }
         if self.agrees_anew(tick, hash) {
             self.agreed_tick = tick;
-            if let Some(state) = self.sync_at(tick).filter(|_| tick > self.agreed.tick()) {
-                self.agree_on(state.clone());
+            let sync = self.syncs.iter_mut().find(|sync| sync.tick == tick);
+            if let Some(state) = sync.and_then(|sync| sync.state.take())
+                && tick > self.agreed.tick()
+            {
+                self.agree_on(state);
             }
         }
         self.trail
@@ -154,6 +204,8 @@ impl Confirmed {
         let passed = self.since_agreed.drain(..(state.tick() - self.agreed.tick()) as usize);
         self.since_agreed_bytes -= passed.map(|tick| inbox::weight(&tick)).sum::<usize>();
         self.agreed_tick = self.agreed_tick.max(state.tick());
+        let earlier = self.syncs.iter_mut().filter(|sync| sync.tick <= state.tick());
+        earlier.for_each(|sync| sync.state = None);
         self.agreed = state;
     }
 
@@ -161,37 +213,41 @@ impl Confirmed {
     pub fn rewind(&mut self) -> VecDeque<TickEvents> {
         self.state = self.agreed.clone();
         self.before = None;
-        self.syncs.retain(|state| state.tick() <= self.agreed.tick());
+        self.syncs.retain(|sync| sync.tick <= self.agreed.tick());
         self.first_trail.get_or_insert_with(|| self.trail.clone());
         self.trail.forget_after(self.agreed.tick());
         self.since_agreed_bytes = 0;
         std::mem::take(&mut self.since_agreed)
     }
 
-    /// The state of a recent check or sync, if it had this hash.
-    pub fn snapshot(&self, tick: Tick, hash: StateHash) -> Option<Snapshot> {
-        self.trail.state_at(tick).filter(|(own, _)| *own == hash).map(|(_, bytes)| bytes.compress())
+    /// The state of a recent check or sync, if it had this hash. Ask again while it is being zipped.
+    pub fn poll_snapshot(&mut self, tick: Tick, hash: StateHash) -> Poll<Option<Snapshot>> {
+        self.finish_hashing(tick);
+        match self.trail.state_at(tick).filter(|_| self.trail.hash_at(tick) == Some(hash)) {
+            Some(state) => {
+                self.zipper.poll(hash, state).map_or(Poll::Pending, |it| Some(it).into())
+            }
+            None => Poll::Ready(None),
+        }
     }
 
     /// The same with its players, for a sync.
-    pub fn checkpoint(&self, tick: Tick, hash: StateHash) -> Option<Checkpoint> {
-        let roster = self.sync_at(tick)?.roster().clone();
-        Some(Checkpoint { tick, hash, roster, snapshot: self.snapshot(tick, hash)? })
+    pub fn poll_checkpoint(&mut self, tick: Tick, hash: StateHash) -> Poll<Option<Checkpoint>> {
+        self.poll_snapshot(tick, hash).map(|snapshot| {
+            let roster = self.syncs.iter().find(|sync| sync.tick == tick)?.roster.clone();
+            Some(Checkpoint { tick, hash, roster, snapshot: snapshot? })
+        })
     }
 
     pub fn is_sync(&self, tick: Tick) -> bool {
-        self.sync_at(tick).is_some()
-    }
-
-    fn sync_at(&self, tick: Tick) -> Option<&DynSimulation> {
-        self.syncs.iter().find(|state| state.tick() == tick)
+        self.syncs.iter().any(|sync| sync.tick == tick)
     }
 
     /// The report of a check whose verdict is not `Sound`.
     pub fn report(&self, header: &Header, tick: Tick, room_hash: StateHash) -> Option<Desync> {
         let trails = self.first_trail.iter().chain([&self.trail]);
         let trail = trails.into_iter().find(|trail| differs(Some(trail), tick, room_hash))?;
-        let (own_hash, own_state) = trail.state_at(tick)?;
+        let (own_hash, own_state) = (trail.hash_at(tick)?, trail.state_at(tick)?);
 
         let log = self.log_until(header, tick).ok()?;
         let account = Account {
@@ -204,13 +260,15 @@ impl Confirmed {
             platform: platform(),
         };
         let mut desync = Desync::new(log, account, own_state.compress());
-        desync.room_state = self.snapshot(tick, room_hash);
+        let healed =
+            self.trail.state_at(tick).filter(|_| self.trail.hash_at(tick) == Some(room_hash));
+        desync.room_state = healed.map(|state| state.compress());
         Some(desync)
     }
 
     /// The last agreed sync, and the ticks from there to `tick`.
     fn log_until(&self, header: &Header, tick: Tick) -> Result<Vec<Line>, Invalid> {
-        let (from, mut log) = (self.agreed.tick(), vec![Line::Header(header.clone())]);
+        let (from, mut log) = (self.agreed.tick(), Line::opening(header));
         if from > 0 {
             log.push(Line::Snapshot(Checkpoint::of(&self.agreed)?));
         }
@@ -231,5 +289,5 @@ fn platform() -> String {
 }
 
 fn differs(trail: Option<&Trail>, tick: Tick, hash: StateHash) -> bool {
-    trail.and_then(|trail| trail.state_at(tick)).is_some_and(|(own, _)| own != hash)
+    trail.and_then(|trail| trail.hash_at(tick)).is_some_and(|own| own != hash)
 }

@@ -1,5 +1,6 @@
 //! The players who share one connection.
 
+use tickwire_protocol::Time;
 use tickwire_protocol::wire::{Codebook, ToRelay};
 use tickwire_sim::{PlayerId, Seat};
 
@@ -49,11 +50,11 @@ impl Couch {
     }
 
     /// All that there is to tell the relay. A goodbye comes after the rest.
-    pub fn take_messages(&mut self, caught_up: bool, is_quitting: bool) -> Vec<ToRelay> {
+    pub fn take_messages(&mut self, caught_up: bool, is_quitting: bool, now: Time) -> Vec<ToRelay> {
         let (link, mut messages) = (&mut self.link, Vec::new());
         for (outbox, local) in self.outboxes.iter_mut().zip(0..) {
             while let Some(message) =
-                outbox.poll_message(&mut link.codebook, caught_up, is_quitting)
+                outbox.poll_message(&mut link.codebook, caught_up, is_quitting, now)
             {
                 if std::mem::replace(&mut link.speaker, local) != local {
                     messages.push(ToRelay::Local(local));
@@ -62,7 +63,7 @@ impl Couch {
             }
         }
         if is_quitting
-            && self.outboxes.iter().all(Outbox::is_told)
+            && self.outboxes.iter().all(Outbox::has_sent_all)
             && !std::mem::replace(&mut link.has_said_goodbye, true)
         {
             messages.push(ToRelay::Goodbye);

@@ -34,6 +34,7 @@ mod stats;
 mod status;
 mod trail;
 mod uncollected;
+mod zipper;
 
 pub use self::core::Transmit;
 pub use bytes::Bytes;
@@ -42,7 +43,7 @@ pub use client::Client;
 pub use couch::LocalSeats;
 pub use history::History;
 pub use local::LocalPlayer;
-pub use options::Options;
+pub use options::{MapCache, Options};
 use random::random;
 pub use sight::{Between, DynSight, Sight};
 #[cfg(all(feature = "native", not(target_family = "wasm")))]
@@ -52,7 +53,7 @@ pub use stats::{Stats, Traffic};
 pub use status::{Failure, Notice, Refusal, Status};
 pub use tickwire_protocol::wire::{Lane, Lateness};
 pub use tickwire_protocol::{
-    Checkpoint, Crash, Desync, Header, Impairment, Line, Password, RelayKey, Time,
+    Checkpoint, Content, Crash, Desync, Header, Impairment, Line, Password, RelayKey, Time,
 };
 #[doc(no_inline)]
 pub use tickwire_sim as sim;

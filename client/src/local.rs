@@ -1,6 +1,7 @@
 //! One of the players on a client's connection.
 
 use serde::Serialize;
+use tickwire_protocol::wire::limits::SMALL_COMMAND_BYTES;
 use tickwire_sim::{Game, Name, Plain, PlayerId, Seat};
 
 use crate::outbox::Wish;
@@ -45,12 +46,12 @@ impl<G: ?Sized> LocalPlayer<'_, G> {
     }
 
     /// The same with a value for the game, which finds it in [`Player::data`]. It has the limits of
-    /// a command.
+    /// a command, and at most 1 KiB.
     ///
     /// [`Player::data`]: tickwire_sim::Player::data
     pub fn sit_with(&mut self, name: Name, data: &impl Serialize) -> Result<(), Refusal> {
         let data = encode(data)?;
-        self.client.core.couch.outboxes[self.number].check(&data)?;
+        self.client.core.couch.outboxes[self.number].check(&data, SMALL_COMMAND_BYTES)?;
         self.wish(Wish::Sit(name, Some(data)));
         Ok(())
     }

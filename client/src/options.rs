@@ -1,10 +1,13 @@
 //! What a client is made with.
 
+use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tickwire_protocol::wire::Identity;
-use tickwire_protocol::{Checkpoint, Header, Password, RelayKey};
-use tickwire_sim::{PlayerId, Tick};
+use tickwire_protocol::{Checkpoint, Content, Header, Password, RelayKey};
+use tickwire_sim::{PlayerId, StateHash, Tick};
 
 /// Which room to enter, as whom, and how to show it.
 #[derive(Clone, Debug)]
@@ -36,8 +39,18 @@ pub struct Options {
     pub connect_time: Duration,
     /// Whether to produce the stream for [`poll_line`](crate::Client::poll_line).
     pub record: bool,
+    /// Keeps the maps that the client is sent, so that it need not be sent them again.
+    pub map_cache: Option<Arc<dyn MapCache>>,
     /// Damages the state once, at this tick, to exercise repair.
     pub corrupt_at: Option<Tick>,
+}
+
+/// Somewhere to keep maps. It may forget any, and the client checks what it gives.
+pub trait MapCache: Debug + Send + Sync + RefUnwindSafe {
+    /// The map with this hash, if it is kept.
+    fn get(&self, hash: StateHash) -> Option<Content>;
+    /// Keeps a map that has just arrived.
+    fn put(&self, map: &Content);
 }
 
 impl Options {
@@ -55,6 +68,7 @@ impl Options {
             input_delay: None,
             connect_time: Duration::from_secs(5),
             record: false,
+            map_cache: None,
             corrupt_at: None,
         }
     }

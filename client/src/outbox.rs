@@ -1,14 +1,22 @@
 //! One local player's seat, and their one queue of commands and orders.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
+use bytes::Bytes;
+use tickwire_protocol::Time;
 use tickwire_protocol::wire::limits::{
-    MAX_COMMAND_BYTES, MAX_QUEUED_BYTES, MAX_QUEUED_COMMANDS, MAX_QUEUED_ORDERS,
+    MAX_COMMAND_BYTES, MAX_QUEUED_COMMANDS, MAX_QUEUED_ORDERS, PIECE_BYTES_PER_SECOND,
+    SMALL_COMMAND_BYTES, max_queued_bytes,
 };
 use tickwire_protocol::wire::{Codebook, Directive, RoomLimits, Seating, ToRelay};
 use tickwire_sim::{Invalid, Name, Plain, Roster, Seat, Tick};
 
 use crate::{Notice, Refusal};
+
+const PIECE_BYTES: usize = 2 << 10;
+/// Pieces can go this far ahead of their rate, which keeps them within a link's first window.
+const PIECE_LEAD: Duration = Duration::from_millis(30);
 
 /// What the player wants. It outlasts links, so a seat that is lost is asked for again.
 #[derive(Default)]
@@ -83,7 +91,11 @@ struct Held {
 struct LinkState {
     /// The first command not yet sent on this link. `None` until the relay has said what it holds.
     unsent: Option<u64>,
-    /// The same for orders.
+    /// How much of that command has gone, if it is large.
+    sent_bytes: usize,
+    /// When the pieces so far will have had their time.
+    pieces_until: Time,
+    /// The first order not yet sent.
     unsent_order: u64,
     /// Whether a request for or against a seat awaits its answer.
     asked: bool,
@@ -130,15 +142,15 @@ impl Outbox {
         if self.held.is_none() || matches!(self.wish, Wish::Stand) {
             return Err(Refusal::NotSeated);
         }
-        self.check(&command)?;
+        self.check(&command, MAX_COMMAND_BYTES)?;
+        let max_bytes = max_queued_bytes(self.limits.map_or(0, |it| it.command_bytes));
         let mut queued_bytes = bytes + size(&self.pending);
-        if self.pending.len() >= MAX_QUEUED_COMMANDS || queued_bytes > MAX_QUEUED_BYTES {
+        if self.pending.len() >= MAX_QUEUED_COMMANDS || queued_bytes > max_bytes {
             return Err(Refusal::TooMany);
         }
         // Those that have run are kept as far as the relay could take them all again.
         queued_bytes += size(&self.ran);
-        while self.pending.len() + self.ran.len() >= MAX_QUEUED_COMMANDS
-            || queued_bytes > MAX_QUEUED_BYTES
+        while self.pending.len() + self.ran.len() >= MAX_QUEUED_COMMANDS || queued_bytes > max_bytes
         {
             queued_bytes -= self.ran.pop_front().map_or(0, |old| old.command.as_bytes().len());
         }
@@ -162,9 +174,10 @@ impl Outbox {
         Ok(())
     }
 
-    pub fn check(&self, command: &Plain) -> Result<(), Refusal> {
+    /// Refuses a value that has over `max_bytes`, or that the room would not take.
+    pub fn check(&self, command: &Plain, max_bytes: usize) -> Result<(), Refusal> {
         let (bytes, limits) = (command.as_bytes().len(), self.limits.as_ref());
-        if bytes > limits.map_or(usize::MAX, |it| it.command_bytes).min(MAX_COMMAND_BYTES) {
+        if bytes > limits.map_or(usize::MAX, |it| it.command_bytes).min(max_bytes) {
             return Err(Refusal::TooLarge(bytes));
         }
         match limits.map(|it| it.command_depth) {
@@ -248,8 +261,9 @@ impl Outbox {
         };
         if held.is_some_and(|held| self.carry_on(held, accepted)) {
             // The room may have moved to a relay with lower limits, which would expel the client.
-            let is_unfit =
-                |it: &&Pending| it.number >= accepted && self.check(&it.command).is_err();
+            let is_unfit = |it: &&Pending| {
+                it.number >= accepted && self.check(&it.command, MAX_COMMAND_BYTES).is_err()
+            };
             let unfit = self.pending.iter().find(is_unfit).map(|unfit| unfit.number);
             refused += unfit.map_or(0, |first| self.drop_from(first));
         } else {
@@ -263,7 +277,7 @@ impl Outbox {
         }
         notices.splice(..0, (refused > 0).then_some(Notice::CommandsRefused(refused)));
         self.shared_until = None;
-        (self.link.unsent, self.link.asked) = (Some(accepted), false);
+        (self.link.unsent, self.link.sent_bytes, self.link.asked) = (Some(accepted), 0, false);
         notices
     }
 
@@ -306,9 +320,9 @@ impl Outbox {
         }
     }
 
-    /// Whether the relay has said, on this link, what it holds.
-    pub fn is_told(&self) -> bool {
-        self.link.unsent.is_some()
+    /// Whether the relay has said on this link what it holds, and has been sent the other commands.
+    pub fn has_sent_all(&self) -> bool {
+        self.link.unsent.is_some_and(|unsent| self.pending.iter().all(|it| it.number < unsent))
     }
 
     /// The next thing to tell the relay. A seat is asked for only once the player can see the game.
@@ -317,6 +331,7 @@ impl Outbox {
         codebook: &mut Codebook,
         caught_up: bool,
         is_quitting: bool,
+        now: Time,
     ) -> Option<ToRelay> {
         let unsent = self.link.unsent?;
         let order = self.orders.iter().find(|order| order.number >= self.link.unsent_order);
@@ -328,6 +343,9 @@ impl Outbox {
             return Some(ToRelay::Order { number, directive });
         }
         if let Some(next) = self.pending.iter().find(|pending| pending.number >= unsent) {
+            if next.command.as_bytes().len() > SMALL_COMMAND_BYTES {
+                return self.link.next_piece(next, now);
+            }
             self.link.unsent = Some(next.number.saturating_add(1));
             let mut coded = Vec::new();
             codebook.encode(&next.command, &mut coded);
@@ -348,6 +366,23 @@ impl Outbox {
         };
         self.link.asked = true;
         Some(request)
+    }
+}
+
+impl LinkState {
+    /// A large command is paced, so that it never fills the link ahead of other seats' commands.
+    fn next_piece(&mut self, pending: &Pending, now: Time) -> Option<ToRelay> {
+        if self.pieces_until > now + PIECE_LEAD {
+            return None;
+        }
+        let (&Pending { number, tick, .. }, offset) = (pending, self.sent_bytes);
+        let rest = pending.command.as_bytes().get(offset..).unwrap_or_default();
+        let (bytes, last) = (&rest[..rest.len().min(PIECE_BYTES)], rest.len() <= PIECE_BYTES);
+        let time = Duration::from_secs(bytes.len() as u64) / PIECE_BYTES_PER_SECOND as u32;
+        self.pieces_until = self.pieces_until.max(now) + time;
+        self.sent_bytes = if last { 0 } else { offset + bytes.len() };
+        self.unsent = Some(number.saturating_add(last.into()));
+        Some(ToRelay::Piece { number, tick, offset, last, bytes: Bytes::copy_from_slice(bytes) })
     }
 }
 

@@ -12,8 +12,10 @@ use crate::effects::Foreseen;
 use crate::inbox::Inbox;
 
 pub struct Prediction {
-    before: DynSimulation,
-    after: DynSimulation,
+    tick: Tick,
+    /// The states before and after that tick. Either is `None` where a confirmed one will do.
+    before: Option<DynSimulation>,
+    after: Option<DynSimulation>,
     /// The ticks that led from the confirmed state to `after`.
     guesses: VecDeque<TickEvents>,
     /// The first tick that has been confirmed and was guessed wrongly.
@@ -26,7 +28,9 @@ pub struct Prediction {
 /// with the local players' commands and their rivals' early ones. Each of those is where it asked to
 /// be, or as soon after as it can.
 pub fn guess(header: &Header, inbox: &Inbox, couch: &Couch, count: usize) -> Vec<TickEvents> {
-    let mut ticks = Vec::from_iter(inbox.ticks().take(count).cloned());
+    // Only the confirmed state pays for a sync. The prediction is then built anew from that.
+    let unsynced = |tick: &TickEvents| TickEvents { events: tick.events.clone(), sync: false };
+    let mut ticks = Vec::from_iter(inbox.ticks().take(count).map(unsynced));
     let (arrived, first) = (ticks.len(), inbox.head() + 1);
     ticks.resize_with(count, TickEvents::default);
     let unknown = &mut ticks[arrived..];
@@ -51,16 +55,20 @@ pub fn guess(header: &Header, inbox: &Inbox, couch: &Couch, count: usize) -> Vec
 
 impl Prediction {
     pub fn new(confirmed: &Confirmed) -> Self {
-        let (before, after) = (confirmed.before().clone(), confirmed.state().clone());
-        Self { before, after, guesses: VecDeque::new(), refuted: None, foreseen: Vec::new() }
+        let (before, after, guesses, refuted, foreseen) = Default::default();
+        Self { tick: confirmed.state().tick(), before, after, guesses, refuted, foreseen }
     }
 
-    pub fn states(&self) -> (&DynSimulation, &DynSimulation) {
-        (&self.before, &self.after)
+    pub fn states<'a>(
+        &'a self,
+        confirmed: &'a Confirmed,
+    ) -> (&'a DynSimulation, &'a DynSimulation) {
+        let before = if self.guesses.is_empty() { confirmed.before() } else { confirmed.state() };
+        (self.before.as_ref().unwrap_or(before), self.after.as_ref().unwrap_or(confirmed.state()))
     }
 
     pub fn tick(&self) -> Tick {
-        self.after.tick()
+        self.tick
     }
 
     pub fn foreseen(&self) -> &[Foreseen] {
@@ -96,12 +104,14 @@ impl Prediction {
         let count = guesses.len();
         for (index, guess) in guesses.into_iter().enumerate().skip(self.guesses.len()) {
             if index + 1 == count {
-                self.before = self.after.clone();
+                self.before = self.after.clone().filter(|_| index > 0);
             }
-            for (cause, effect) in self.after.advance(&guess)?.effects {
+            let after = self.after.get_or_insert_with(|| confirmed.state().clone());
+            self.tick += 1;
+            for (cause, effect) in after.advance(&guess)?.effects {
                 let Some(seat) = cause.filter(|seat| is_shown(*seat)) else { continue };
-                let commands = self.after.roster().get(seat).map_or(0, |player| player.commands);
-                self.foreseen.push(Foreseen { tick: self.tick(), seat, commands, effect });
+                let commands = after.roster().get(seat).map_or(0, |player| player.commands);
+                self.foreseen.push(Foreseen { tick: self.tick, seat, commands, effect });
             }
             self.guesses.push_back(guess);
         }

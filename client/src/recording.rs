@@ -1,9 +1,12 @@
 //! The stream as a client writes it down.
 
 use std::collections::VecDeque;
+use std::task::Poll;
 
-use tickwire_protocol::{Checkpoint, Header, Line};
+use tickwire_protocol::{Checkpoint, Content, Header, Line};
 use tickwire_sim::{Seat, StateHash, Tick, TickEvents};
+
+use crate::confirmed::Confirmed;
 
 /// A client can be sent ticks that it already has, after a repair or a reconnection. This writes
 /// each once, and starts another part only where the stream really has a gap.
@@ -11,6 +14,8 @@ use tickwire_sim::{Seat, StateHash, Tick, TickEvents};
 pub struct Recording {
     lines: VecDeque<Line>,
     part: Option<Part>,
+    /// That of the latest header, which need not be written again.
+    map: Option<Content>,
 }
 
 struct Part {
@@ -18,6 +23,8 @@ struct Part {
     /// The last tick that a line has named.
     written: Tick,
     settled: Tick,
+    /// A settled sync whose snapshot is being zipped.
+    sync: Option<(Tick, StateHash)>,
 }
 
 impl Recording {
@@ -38,8 +45,9 @@ impl Recording {
     pub fn start(&mut self, header: &Header, from: Option<Checkpoint>) {
         let tick = from.as_ref().map_or(0, |checkpoint| checkpoint.tick);
         if self.part.as_ref().is_none_or(|part| tick > part.tick) {
-            self.part = Some(Part { tick, written: tick, settled: tick });
-            self.lines.push_back(Line::Header(header.clone()));
+            self.part = Some(Part { tick, written: tick, settled: tick, sync: None });
+            let is_new = std::mem::replace(&mut self.map, header.content.clone()) != header.content;
+            self.lines.extend(Line::opening(header).into_iter().take(1 + usize::from(is_new)));
             self.lines.extend(from.map(Line::Snapshot));
         }
     }
@@ -60,17 +68,21 @@ impl Recording {
         }
     }
 
-    /// `own` is the client's snapshot of that tick, if it has one with the settled hash.
-    pub fn settled(
-        &mut self,
-        header: &Header,
-        tick: Tick,
-        hash: StateHash,
-        own: Option<Checkpoint>,
-    ) {
+    pub fn settled(&mut self, header: &Header, tick: Tick, hash: StateHash, is_sync: bool) {
         if let Some(part) = self.part.as_mut().filter(|part| tick > part.settled) {
             part.settled = tick;
             self.lines.extend(header.is_check(tick).then_some(Line::Check(tick, hash)));
+            part.sync = is_sync.then_some((tick, hash)).or(part.sync);
+        }
+    }
+
+    /// Writes the snapshot of the latest settled sync once it is ready, if the client had that state.
+    pub fn tend(&mut self, confirmed: &mut Confirmed) {
+        if let Some(part) = &mut self.part
+            && let Some((tick, hash)) = part.sync
+            && let Poll::Ready(own) = confirmed.poll_checkpoint(tick, hash)
+        {
+            part.sync = None;
             self.lines.extend(own.map(Line::Snapshot));
         }
     }

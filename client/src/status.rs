@@ -101,11 +101,13 @@ pub enum Refusal {
     /// Only the owner of a room that has one can give orders.
     #[error("only the room's owner can do that")]
     NotOwner,
-    /// 256 commands, 16 KiB of them, or 64 orders are still waiting to run.
+    /// 256 commands or 64 orders are still waiting to run, or else 16 KiB of commands or four of the
+    /// largest, whichever is more.
     #[error("the command was not sent: too many earlier ones are still waiting to run")]
     TooMany,
-    /// It takes this many bytes of MessagePack, which is over 1,024 or the relay's lower limit.
-    #[error("the command was not sent: it has {0} bytes, which is more than the relay takes")]
+    /// It takes this many bytes of MessagePack, which is over the game's
+    /// [limit](tickwire_sim::Game::MAX_COMMAND_BYTES) or the relay's.
+    #[error("the command was not sent: it has {0} bytes, which is more than the room takes")]
     TooLarge(usize),
     /// It holds a float, raw bytes, or a map whose keys are not strings, or nests deeper than the relay
     /// allows.
@@ -131,6 +133,9 @@ pub enum Notice {
     CommandsRefused(usize),
     /// Commands are being sent faster than the relay takes them, so they run later and later.
     Throttled,
+    /// Most players cannot keep up, so the room has slowed to this share of its rate, in percent. At
+    /// 100 it has recovered. [`Client::speed_percent`](crate::Client::speed_percent) follows it meanwhile.
+    Speed(u8),
     /// The game has crashed in this tick. The client waits for a later state, or for the room to go back.
     Crashed(Tick),
     /// The room was already open, and these are its settings rather than those asked for.
@@ -184,6 +189,8 @@ impl fmt::Display for Notice {
             Self::CommandsRefused(1) => f.write_str("the last command did not run"),
             Self::CommandsRefused(count) => write!(f, "the last {count} commands did not run"),
             Self::Throttled => f.write_str("commands come faster than the room takes them, and lag"),
+            Self::Speed(100) => f.write_str("the room is back at full speed"),
+            Self::Speed(_) => f.write_str("the room has slowed, since most players cannot keep up"),
             Self::Crashed(tick) => write!(f, "the game crashed in tick {tick}, and has made a report"),
             Self::OtherSettings(theirs) => write!(f, "the room was already open, with {theirs}"),
             Self::Reconnected => f.write_str("connected again"),

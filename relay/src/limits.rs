@@ -4,6 +4,7 @@ use std::fmt::Debug;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use tickwire_protocol::Header;
 use tickwire_protocol::wire::RoomLimits;
 use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
 use tickwire_sim::{Invalid, Plain, StateBytes};
@@ -35,12 +36,12 @@ pub struct Limits {
     pub silence_time: Duration,
     /// How long a room stays in memory with nobody in it.
     pub idle_time: Duration,
-    /// A command's size as MessagePack.
+    /// A command's size as MessagePack, where the game allows as much.
     pub command_bytes: usize,
     /// How deep a command nests.
     pub command_depth: u8,
     /// A seat's commands in a second, counting 32 bytes more for each. The rest wait. A room that
-    /// has over 30 ticks a second gets more in proportion.
+    /// has over 30 ticks a second, or commands of over 4 KiB, gets more in proportion.
     pub command_bytes_per_second: usize,
     /// A snapshot's size once it is unzipped.
     pub snapshot_bytes: usize,
@@ -110,11 +111,13 @@ impl Limits {
         within("keeping rooms", self.keep_time, Duration::from_secs(1)..=100 * year)
     }
 
-    /// Those that the clients of a room with this rate are told.
-    pub(crate) fn for_room(&self, rate: u16) -> RoomLimits {
-        let Self { command_bytes, command_depth, snapshot_bytes, .. } = *self;
-        let command_bytes_per_tick =
-            self.command_bytes_per_second / usize::from(rate.min(USUAL_RATE));
+    /// Those that the clients of a room are told.
+    pub(crate) fn for_room(&self, header: &Header) -> RoomLimits {
+        let Self { command_depth, snapshot_bytes, .. } = *self;
+        let command_bytes = self.command_bytes.min(header.command_bytes);
+        let per_second =
+            self.command_bytes_per_second * command_bytes.div_ceil(USUAL_COMMAND_BYTES);
+        let command_bytes_per_tick = per_second / usize::from(header.rate.min(USUAL_RATE));
         RoomLimits { command_bytes, command_depth, command_bytes_per_tick, snapshot_bytes }
     }
 
@@ -195,10 +198,17 @@ pub const LEAVES_REREAD_TIME: Duration = Duration::from_secs(120);
 
 /// A faster room gives each tick the allowance that this one does, so that a command in every tick fits.
 const USUAL_RATE: u16 = 30;
+/// A room with larger commands gets more allowance, so that by default one of them a second fits.
+const USUAL_COMMAND_BYTES: usize = 4096;
 /// A player is told once the allowance has held their commands back for this long.
 pub const THROTTLED_TIME: Duration = Duration::from_secs(1);
-/// The most allowance that a seat can save up, and so its most bytes in one tick.
+/// The most bytes of a seat's small commands in one tick. It can save up this much allowance, or
+/// enough for two of the room's largest commands.
 pub const SEAT_BURST_BYTES: usize = 2048;
+/// How many seats' large commands move on in one tick.
+pub const LARGE_COMMANDS_AT_ONCE: usize = 4;
+/// The least time between two changes of a room's speed.
+pub const SPEED_AT_MOST_EVERY: Duration = Duration::from_millis(250);
 /// Charged on top of each command's bytes, which bounds a seat to 64 commands in a tick.
 pub const COMMAND_OVERHEAD_BYTES: usize = 32;
 

@@ -3,8 +3,8 @@
 use tickwire_protocol::wire::{Assembler, Part};
 use tickwire_sim::{Invalid, Snapshot, StateBytes, StateHash};
 
+use crate::ConnectionId;
 use crate::limits::MAX_QUICK_UNZIP_BYTES;
-use crate::{ConnectionId, Limits};
 
 /// What has arrived of one upload.
 #[derive(Default)]
@@ -25,9 +25,8 @@ impl Intake {
         part: &Part,
         from: ConnectionId,
         hash: StateHash,
-        limits: &Limits,
+        max_bytes: usize,
     ) -> Result<Option<Unzip>, Invalid> {
-        let max_bytes = limits.snapshot_bytes;
         // An empty part counts too, so that an upload ends.
         self.bytes += part.bytes.len().max(64);
         if self.is_whole {

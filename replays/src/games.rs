@@ -5,7 +5,7 @@ use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use tickwire_protocol::Header;
+use tickwire_protocol::{Content, Header};
 use tickwire_sim::Game;
 use tickwire_sim::dynamic::{self, Description, DynGame};
 
@@ -16,7 +16,10 @@ use crate::run::Run;
 /// The games that a program knows, by name and rules. Keeping a game's old rules beside its new
 /// ones keeps old logs playing.
 #[derive(Clone, Debug, Default)]
-pub struct Games(Vec<Entry>);
+pub struct Games {
+    entries: Vec<Entry>,
+    map: Option<Content>,
+}
 
 /// One of the [`Games`].
 #[derive(Clone)]
@@ -53,8 +56,8 @@ impl Games {
         let place = self.place(&game.describe().name, game.describe().rules);
         let entry = Entry { game, type_id, printer, extensions: Vec::new() };
         match place {
-            Some(place) => self.0[place] = entry,
-            None => self.0.push(entry),
+            Some(place) => self.entries[place] = entry,
+            None => self.entries.push(entry),
         }
         self
     }
@@ -63,23 +66,29 @@ impl Games {
     /// It adds `G` if need be.
     pub fn extend<G: Game>(&mut self, extension: impl Any + Send + Sync) -> &mut Self {
         let is_own = |entry: &Entry| entry.type_id == Some(TypeId::of::<G>());
-        if !self.0.iter().any(is_own) {
+        if !self.entries.iter().any(is_own) {
             self.add::<G>();
         }
-        let entry = self.0.iter_mut().find(|entry| is_own(entry)).expect("it has been added");
+        let entry = self.entries.iter_mut().find(|entry| is_own(entry)).expect("it has been added");
         entry.extensions.push(Arc::new(extension));
         self
     }
 
+    /// Gives a map to the logs that hold none, such as a scenario that is typed by hand.
+    #[must_use]
+    pub fn with_map(self, map: Option<Content>) -> Self {
+        Self { map, ..self }
+    }
+
     /// All of them, in the order in which they were added.
     pub fn entries(&self) -> &[Entry] {
-        &self.0
+        &self.entries
     }
 
     /// Their names, each once.
     pub fn names(&self) -> Vec<&str> {
         let mut names = Vec::new();
-        for entry in &self.0 {
+        for entry in &self.entries {
             if !names.contains(&entry.name()) {
                 names.push(entry.name());
             }
@@ -89,21 +98,35 @@ impl Games {
 
     /// The game with this name and these rules.
     pub fn get(&self, name: &str, rules: u32) -> Option<&Entry> {
-        self.place(name, rules).map(|place| &self.0[place])
+        self.place(name, rules).map(|place| &self.entries[place])
     }
 
     /// The one with this name and the highest rules, which new rooms play.
     pub fn newest(&self, name: &str) -> Option<&Entry> {
-        self.0.iter().filter(|entry| entry.name() == name).max_by_key(|it| it.describe().rules)
+        self.entries
+            .iter()
+            .filter(|entry| entry.name() == name)
+            .max_by_key(|it| it.describe().rules)
     }
 
     fn place(&self, name: &str, rules: u32) -> Option<usize> {
-        self.0.iter().position(|entry| (entry.name(), entry.describe().rules) == (name, rules))
+        self.entries
+            .iter()
+            .position(|entry| (entry.name(), entry.describe().rules) == (name, rules))
     }
 
     /// Tick 0 of the match that `header`, on line `number`, describes.
     pub(crate) fn start(&self, header: &Header, number: u64) -> Result<Run, Error> {
         let Entry { game, printer, .. } = self.find(header, number)?;
+        let mut header = header.clone();
+        header.content = header.content.or_else(|| self.map.clone());
+        header.find_map(self.map.as_ref());
+        if let Some((own, given)) = header.missing_map().zip(self.map.as_ref().map(Content::hash)) {
+            return Err(Error::line(
+                number,
+                format!("its map is {own}, and the given one is {given}"),
+            ));
+        }
         let created = header.start(&**game);
         Ok(Run::new(created.map_err(|cause| Error::line(number, cause))?, *printer))
     }
@@ -111,7 +134,7 @@ impl Games {
     pub(crate) fn find(&self, header: &Header, number: u64) -> Result<&Entry, Error> {
         let (game, rules) = (header.game.as_str(), header.rules);
         self.get(game, rules).ok_or_else(|| {
-            let same_game = self.0.iter().filter(|entry| entry.name() == game);
+            let same_game = self.entries.iter().filter(|entry| entry.name() == game);
             let mut known_rules = Vec::from_iter(same_game.map(|entry| entry.describe().rules));
             let mut names = self.names();
             known_rules.sort_unstable();

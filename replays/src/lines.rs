@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read, Seek, SeekFrom};
 
 use serde::de::IgnoredAny;
-use tickwire_protocol::{Line, LineError};
+use tickwire_protocol::{Content, Line, LineError};
 use tickwire_sim::Invalid;
 
 use crate::typos::{self, HEADER_START};
@@ -37,6 +37,8 @@ pub struct Lines<R> {
     junk: Option<Error>,
     junk_bytes: usize,
     cut: bool,
+    /// The latest, which is read here and is no [`Entry`].
+    pub map: Option<Content>,
     /// Takes the lines of other kinds, if this is a desync report.
     pub annex: Option<Annex>,
 }
@@ -53,6 +55,7 @@ impl<R: BufRead> Lines<R> {
             junk: None,
             junk_bytes: 0,
             cut: false,
+            map: None,
             annex: None,
         }
     }
@@ -63,6 +66,15 @@ impl<R: BufRead> Lines<R> {
     }
 
     pub fn next(&mut self) -> Result<Option<Entry>, Error> {
+        loop {
+            match self.next_of_any_kind()? {
+                Some(Entry { line: Line::Content(map), .. }) => self.map = Some(map),
+                entry => return Ok(entry),
+            }
+        }
+    }
+
+    fn next_of_any_kind(&mut self) -> Result<Option<Entry>, Error> {
         if let Some(header) = self.glued_header.take() {
             return self.accept(header).map(Some);
         }

@@ -18,7 +18,11 @@ macro_rules! digest {
         impl $name {
             /// The first 16 bytes of SHA-256 over `bytes`.
             pub fn of(bytes: &[u8]) -> Self {
-                let digest = Sha256::digest(bytes);
+                Self::of_digest(Sha256::new_with_prefix(bytes))
+            }
+
+            pub(crate) fn of_digest(digest: Sha256) -> Self {
+                let digest = digest.finalize();
                 Self(std::array::from_fn(|index| digest[index]))
             }
         }

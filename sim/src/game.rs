@@ -86,7 +86,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     fn new(settings: &Self::Settings, seed: u64) -> Result<(Self, Self::Assets), Invalid>;
 
     /// The same in a room that has a map: a file in any format, which every client is sent. What
-    /// is made from it belongs in the assets, so that no snapshot holds it.
+    /// is made from it belongs in the assets, so that no snapshot holds it. `new` must work too,
+    /// since a client that has yet to be sent the map begins with that.
     fn from_map(
         _settings: &Self::Settings,
         _seed: u64,

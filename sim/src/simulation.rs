@@ -47,9 +47,17 @@ impl<G: Game> Stepped<G> {
 impl<G: Game> Simulation<G> {
     /// Tick 0 of a match. `settings` is a map; keys left out take their defaults.
     pub fn new(settings: &Plain, seed: u64) -> Result<Self, Invalid> {
-        let (game, assets) = G::new(&settings::decode::<G>(settings)?, seed)?;
+        G::new(&settings::decode::<G>(settings)?, seed).map(Self::at_start)
+    }
+
+    /// The same on a map: see [`Game::from_map`].
+    pub fn from_map(settings: &Plain, seed: u64, map: &[u8]) -> Result<Self, Invalid> {
+        G::from_map(&settings::decode::<G>(settings)?, seed, map).map(Self::at_start)
+    }
+
+    fn at_start((game, assets): (G, G::Assets)) -> Self {
         let (roster, decoder) = Default::default();
-        Ok(Self { game, assets: Arc::new(assets), tick: 0, roster, rate: G::RATE, decoder })
+        Self { game, assets: Arc::new(assets), tick: 0, roster, rate: G::RATE, decoder }
     }
 
     /// The same in a room whose rate is not the game's usual one.
@@ -66,6 +74,7 @@ impl<G: Game> Simulation<G> {
         roster: Roster,
     ) -> Result<(), Invalid> {
         roster.fit(G::SEATS, G::NAME)?;
+        state.check_shape()?;
         self.game = state.load::<G>(&self.assets)?;
         self.tick = tick;
         self.roster = roster;

@@ -1,16 +1,17 @@
 //! A state as bytes: plain for hashing, gzipped for travel.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::{fmt, sync::Arc};
 
-use flate2::{Compression, bufread::GzDecoder, write::GzEncoder};
+use flate2::bufread::GzDecoder;
 use serde::de::{Deserialize, IgnoredAny};
 
+use crate::dynamic::Zipping;
 use crate::{Game, Invalid, StateHash};
 
 /// A state's MessagePack bytes, with field names. It is cheap to clone.
 #[derive(Clone, PartialEq, Eq)]
-pub struct StateBytes(Arc<[u8]>);
+pub struct StateBytes(Arc<Vec<u8>>);
 
 impl StateBytes {
     /// The largest state that the engine carries.
@@ -20,7 +21,8 @@ impl StateBytes {
 
     /// Serializes a state.
     pub fn of<G: Game>(game: &G) -> Result<Self, Invalid> {
-        let bytes = rmp_serde::to_vec_named(game)
+        let mut bytes = Vec::new();
+        rmp_serde::encode::write_named(&mut bytes, game)
             .map_err(|error| Invalid::new(format_args!("the state cannot be saved: {error}")))?;
         Self::try_from(bytes)
     }
@@ -37,15 +39,15 @@ impl StateBytes {
 
     /// Gzips the bytes.
     pub fn compress(&self) -> Snapshot {
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-        let gzipped = encoder.write_all(&self.0).and_then(|()| encoder.finish());
-        Snapshot(gzipped.expect("writing to memory cannot fail").into())
+        Zipping::new(self.clone()).advance(usize::MAX).expect("that is every slice")
     }
 
-    /// Deserializes and validates the state, trusting nothing about the bytes.
+    /// Deserializes and validates the state. Bytes from elsewhere need
+    /// [`check_shape`](Self::check_shape) first.
     pub(crate) fn load<G: Game>(&self, assets: &G::Assets) -> Result<G, Invalid> {
-        self.check_shape()?;
-        let game: G = rmp_serde::from_slice(&self.0).map_err(unloadable)?;
+        let mut reader = rmp_serde::Deserializer::from_read_ref(self.as_bytes());
+        reader.set_max_depth(Self::MAX_DEPTH + 1);
+        let game = G::deserialize(&mut reader).map_err(unloadable)?;
         game.validate(assets).map_err(unloadable)?;
         Ok(game)
     }
@@ -67,11 +69,12 @@ fn unloadable(why: impl fmt::Display) -> Invalid {
 impl TryFrom<Vec<u8>> for StateBytes {
     type Error = Invalid;
 
-    fn try_from(bytes: Vec<u8>) -> Result<Self, Invalid> {
+    fn try_from(mut bytes: Vec<u8>) -> Result<Self, Invalid> {
         if bytes.len() > Self::MAX_BYTES {
             let limit = Self::MAX_BYTES >> 20;
             return Err(Invalid::new(format_args!("the state is larger than {limit} MiB")));
         }
+        bytes.shrink_to_fit();
         Ok(Self(bytes.into()))
     }
 }

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 use tickwire_protocol::wire::{Assembler, Lineage, Part, Position, Start, ToClient, Welcome};
-use tickwire_protocol::{Checkpoint, Header, Line};
+use tickwire_protocol::{Checkpoint, Content, Header, Line};
 use tickwire_relay::Tail;
 use tickwire_sim::{Invalid, Snapshot};
 
@@ -16,6 +16,8 @@ pub struct Mirror {
     /// Whether the ticks that arrive belong on it.
     is_current: bool,
     link: Feed,
+    /// The map that the peer was started with, and the latest that its client has been sent.
+    maps: [Option<Content>; 2],
 }
 
 #[derive(Default)]
@@ -34,6 +36,10 @@ struct Loading {
 }
 
 impl Mirror {
+    pub fn with_map(own: Option<Content>) -> Self {
+        Self { maps: [own, None], ..Self::default() }
+    }
+
     pub fn reach(&self) -> Option<Reach> {
         let Position { branch, tick, .. } = self.tail.as_ref()?.position();
         Some(Reach { is_current: self.is_current, epoch: branch.epoch, tick })
@@ -59,15 +65,16 @@ impl Mirror {
     pub fn follow(&mut self, message: &Bytes) {
         // With a stream that it cannot keep, a peer has no room to hand on until its next link.
         if self.try_follow(message).is_err() {
-            *self = Self::default();
+            *self = Self { maps: std::mem::take(&mut self.maps), ..Self::default() };
         }
     }
 
     fn try_follow(&mut self, bytes: &Bytes) -> Result<(), Invalid> {
         match ToClient::decode(bytes)? {
             ToClient::Welcome(welcome) => {
-                let Welcome { header, lineage, resumed, .. } = *welcome;
+                let Welcome { mut header, lineage, resumed, .. } = *welcome;
                 header.validate()?;
+                self.maps.iter().for_each(|map| header.find_map(map.as_ref()));
                 self.is_current &= resumed;
                 if let Some(tail) = self.tail.as_mut().filter(|_| self.is_current) {
                     tail.follow(header.clone(), lineage.clone());
@@ -77,6 +84,16 @@ impl Mirror {
             ToClient::Start(start) => {
                 self.is_current = false;
                 self.link.loading = Some(Loading { start, since: Vec::new(), bytes: 0 });
+            }
+            ToClient::Part(part) if part.id == Part::CONTENT => {
+                if let Some(gzipped) = self.link.parts.add(&part)?
+                    && let Some((header, _)) = &mut self.link.welcome
+                    && let Some(hash) = header.missing_map()
+                {
+                    // If it is not that map, the client gives up.
+                    self.maps[1] = Some(Content::claimed(hash, gzipped));
+                    header.find_map(self.maps[1].as_ref());
+                }
             }
             ToClient::Part(part) => {
                 let whole = self.link.parts.add(&part)?.filter(|_| part.id & Part::EVIDENCE == 0);
@@ -102,6 +119,7 @@ impl Mirror {
         let Start { tick, roster, snapshot, .. } = &loading.start;
         let base = match (snapshot, arrived) {
             _ if *tick > Line::MAX_TICK => return Err(Invalid::new("the tick is out of range")),
+            _ if header.missing_map().is_some() => return Ok(()),
             (None, _) => None,
             (Some((id, hash)), Some((arrived, snapshot))) if id == arrived => Some(Checkpoint {
                 tick: *tick,

@@ -1,13 +1,15 @@
-//! What a client does with the result of a check, and the report of one that it failed.
+//! A client's part in checks: its hashes and uploads, the results, and the report of a failed one.
 
+use std::task::Poll;
 use std::time::Duration;
 
+use tickwire_protocol::wire::{Part, ToRelay};
 use tickwire_protocol::{Checkpoint, Desync};
 use tickwire_sim::{Seat, StateHash, Tick};
 
 use super::{Core, Phase};
-use crate::Notice;
 use crate::confirmed::Verdict;
+use crate::{Notice, uncollected};
 
 /// How long a report waits for another client to supply the room's state.
 const EVIDENCE_PATIENCE: Duration = Duration::from_secs(10);
@@ -28,18 +30,65 @@ impl Core {
     /// The client's state at the latest sync, once the room has agreed with it. A peer needs it
     /// to continue the room.
     pub fn poll_checkpoint(&mut self) -> Option<Checkpoint> {
-        let (tick, hash) = self.settled_sync.take()?;
-        self.confirmed.as_ref()?.checkpoint(tick, hash)
+        let (tick, hash) = self.settled_sync?;
+        let Poll::Ready(own) = self.confirmed.as_mut()?.poll_checkpoint(tick, hash) else {
+            return None;
+        };
+        self.settled_sync = None;
+        own
+    }
+
+    /// Does some of the hashing and zipping that is spread over frames, and passes on the results.
+    pub(super) fn work_on_states(&mut self, slices: usize) {
+        if let Some(confirmed) = &mut self.confirmed {
+            confirmed.work(slices);
+            self.recording.iter_mut().for_each(|recording| recording.tend(confirmed));
+        }
+        self.report_hashes();
+        self.tend_upload();
+    }
+
+    pub(super) fn report_hashes(&mut self) {
+        let (Some(room), Some(confirmed)) = (&self.room, &mut self.confirmed) else { return };
+        let (hashes, round) = (confirmed.take_hashes(), room.round);
+        for hash in hashes.iter().filter(|(tick, _)| room.header.is_check(*tick)) {
+            uncollected::push(&mut self.hashes, *hash);
+        }
+        for (tick, hash) in hashes {
+            self.transmit(&ToRelay::Report { round, tick, hash });
+        }
+    }
+
+    /// The round is about to end, and no hash of it may be reported in the next.
+    pub(super) fn report_every_hash(&mut self) {
+        self.confirmed.iter_mut().for_each(|confirmed| confirmed.finish_hashing(Tick::MAX));
+        self.report_hashes();
+    }
+
+    /// Answers the relay's request for a snapshot, once that is zipped.
+    pub(super) fn tend_upload(&mut self) {
+        let Some(room) = self.room.as_mut().filter(|_| self.session.is_up()) else { return };
+        let Some((tick, hash)) = room.upload else { return };
+        let own = self.confirmed.as_mut().map(|confirmed| confirmed.poll_snapshot(tick, hash));
+        let Poll::Ready(own) = own.unwrap_or(Poll::Ready(None)) else { return };
+        room.upload = None;
+        match own {
+            Some(own) => Part::cut(tick, &own).for_each(|part| self.transmit(&ToRelay::Part(part))),
+            None => self.transmit(&ToRelay::NoUpload),
+        }
     }
 
     pub(super) fn settle(&mut self, tick: Tick, hash: StateHash) {
+        self.confirmed.iter_mut().for_each(|confirmed| confirmed.finish_hashing(tick));
+        self.report_hashes();
         let (Some(room), Some(confirmed)) = (&mut self.room, &mut self.confirmed) else { return };
         // The relay settles only ticks that it has sent. A log must not say otherwise.
         if tick > confirmed.state().tick() {
             return;
         }
         if let Some(recording) = &mut self.recording {
-            recording.settled(&room.header, tick, hash, confirmed.checkpoint(tick, hash));
+            recording.settled(&room.header, tick, hash, confirmed.is_sync(tick));
+            recording.tend(confirmed);
         }
         if confirmed.is_sync(tick) {
             self.settled_sync = Some((tick, hash));

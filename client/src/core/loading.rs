@@ -1,7 +1,7 @@
 //! Taking up the state that the relay says to start from.
 
 use tickwire_protocol::wire::{Assembler, Part, Start, ToRelay};
-use tickwire_protocol::{Checkpoint, Line};
+use tickwire_protocol::{Checkpoint, Content, Line};
 use tickwire_sim::{Snapshot, Tick};
 
 use super::receive::broken;
@@ -27,6 +27,7 @@ impl Core {
         {
             return Err(broken("it gave no place to start from"));
         }
+        self.report_every_hash();
         // The verdicts that led to a repair may still be waiting behind the jitter buffer.
         while let Some(item) = self.inbox.pop(true) {
             match item {
@@ -54,6 +55,7 @@ impl Core {
             Some(snapshot) if part.id & Part::EVIDENCE != 0 => {
                 self.download.evidence = Some((part.id ^ Part::EVIDENCE, snapshot));
             }
+            Some(gzipped) if part.id == Part::CONTENT => self.handle_map(gzipped)?,
             Some(snapshot) => {
                 self.download.arrived = Some((part.id, snapshot));
                 self.load();
@@ -63,10 +65,24 @@ impl Core {
         Ok(())
     }
 
+    fn handle_map(&mut self, gzipped: Snapshot) -> Result<(), Failure> {
+        let Some(mut header) = self.header().cloned() else { return Ok(()) };
+        let Some(hash) = header.missing_map() else { return Ok(()) };
+        let map = Content::claimed(hash, gzipped);
+        header.find_map(Some(&map));
+        self.adopt(&header)?;
+        self.options.map_cache.iter().for_each(|cache| cache.put(&map));
+        self.room.iter_mut().for_each(|room| room.header.find_map(Some(&map)));
+        self.load();
+        Ok(())
+    }
+
     /// Takes up the state of the last `Start`, if all of it is here.
     fn load(&mut self) {
         let Some(room) = self.room.as_mut().filter(|_| self.session.is_up()) else { return };
-        let Phase::Loading(Some(start)) = &room.phase else { return };
+        let (Phase::Loading(Some(start)), None) = (&room.phase, room.header.missing_map()) else {
+            return;
+        };
         let Start { round, tick, head, repair, .. } = *start;
         let checkpoint = match (start.snapshot, &self.download.arrived) {
             (None, _) => None,

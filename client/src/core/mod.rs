@@ -56,6 +56,8 @@ pub struct Core {
     claims_former_id: bool,
     /// Tick 0 of the room, which holds its assets.
     origin: DynSimulation,
+    /// What that was made from.
+    origin_header: Header,
     room: Option<Room>,
     download: loading::Download,
     inbox: Inbox,
@@ -118,6 +120,7 @@ impl Core {
         }
         Ok(Self {
             origin,
+            origin_header: options.header.clone(),
             history,
             recording: options.record.then(Recording::default),
             session: Session::new(options.connect_time, now),
@@ -253,8 +256,8 @@ impl Core {
             }
             Phase::Live if self.inbox.roster().paused => Status::Paused,
             Phase::Live => {
-                let starved =
-                    self.updated - room.last_tick_arrived > HORIZON + room.header.duration_of(1);
+                let tick_time = room.header.duration_of(100) / room.speed_percent.into();
+                let starved = self.updated - room.last_tick_arrived > HORIZON + tick_time;
                 let horizon = self.inbox.head() + room.header.ticks_in(HORIZON + room.slack());
                 let capped =
                     self.prediction.as_ref().is_some_and(|(_, wanted)| wanted.tick > horizon);
@@ -278,8 +281,9 @@ impl Core {
         let Some((room, state)) = self.room.as_ref().filter(is_sound).zip(self.confirmed()) else {
             return Err(Invalid::new("this client is not in step with a room"));
         };
-        let lines = [Line::Header(room.header.clone()), Line::Snapshot(Checkpoint::of(state)?)];
-        Ok(lines.map(|line| line.to_json() + "\n").concat())
+        let mut lines = Line::opening(&room.header);
+        lines.push(Line::Snapshot(Checkpoint::of(state)?));
+        Ok(lines.iter().map(|line| line.to_json() + "\n").collect())
     }
 
     pub fn confirmed(&self) -> Option<&DynSimulation> {
@@ -287,7 +291,8 @@ impl Core {
     }
 
     pub fn predicted(&self) -> Option<&DynSimulation> {
-        self.prediction.as_ref().map(|(prediction, _)| prediction.states().1).or(self.confirmed())
+        let confirmed = self.confirmed.as_ref()?;
+        Some(self.prediction.as_ref().map_or(confirmed.state(), |(it, _)| it.states(confirmed).1))
     }
 
     pub fn sight(&self) -> Option<DynSight<'_>> {
@@ -303,7 +308,7 @@ impl Core {
         sight.seats = self.seats();
         sight.seat = sight.seats.into_iter().flatten().next();
         if let Some((prediction, wanted)) = &self.prediction {
-            let (before, after) = prediction.states();
+            let (before, after) = prediction.states(confirmed);
             sight.predicted = Between::of_dyn(before, after, blend(Some(*wanted), after));
         }
         Some(sight)
@@ -320,6 +325,10 @@ impl Core {
             }
             other => other,
         })
+    }
+
+    pub fn speed_percent(&self) -> u8 {
+        self.room.as_ref().map_or(100, |room| room.speed_percent)
     }
 
     pub fn lateness(&self) -> &[Lateness] {
@@ -346,9 +355,9 @@ impl Core {
 
     fn flush_outbox(&mut self) {
         let Some(room) = self.room.as_mut().filter(|_| self.session.is_up()) else { return };
-        let mut messages = self.couch.take_messages(room.told_caught_up, self.quitting);
-        // A lost command has to be repeated within the slack, which is too short to learn of the loss.
         let now = self.updated;
+        let mut messages = self.couch.take_messages(room.told_caught_up, self.quitting, now);
+        // A lost command has to be repeated within the slack, which is too short to learn of the loss.
         if messages.iter().any(|message| matches!(message, ToRelay::Command { .. })) {
             room.nudges = Some((now + NUDGE_EVERY, now + room.slack() + NUDGE_EVERY));
         } else if let Some((next, _)) =

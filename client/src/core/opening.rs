@@ -92,9 +92,10 @@ impl Core {
         };
         let loaded = self.room.as_ref().filter(|room| !matches!(room.phase, Phase::Loading(_)));
         let saved = self.options.from.as_ref();
+        let known = self.header().filter(|header| header.missing_map().is_none());
         let hello = Hello {
             // If the room has gone, it comes back as it was rather than as first wished.
-            header: self.header().unwrap_or(&self.options.header).clone(),
+            header: known.unwrap_or(&self.options.header).clone(),
             dial: self.session.dials(),
             resume: loaded.map(|room| room.lineage.at(self.inbox.head())),
             saved: saved.map(|from| (from.tick, from.hash, from.roster.clone())),

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 
 use bytes::Bytes;
-use tickwire_protocol::Time;
+use tickwire_protocol::wire::limits::MIN_SPEED_PERCENT;
 use tickwire_protocol::wire::{Lane, Part, Seating, ToClient, ToRelay};
+use tickwire_protocol::{Content, Time};
 use tickwire_sim::{Invalid, Plain, StateHash, Tick};
 
 use super::opening::Link;
@@ -69,9 +70,7 @@ impl Core {
             (ToClient::Relays(others), _) => self.relays.learn(others),
             (ToClient::Welcome(welcome), _) => self.handle_welcome(*welcome, now)?,
             (ToClient::Part(part), _) => self.handle_part(&part)?,
-            (ToClient::Upload(..), None) if self.options.from.is_some() => {
-                self.upload_saved_game(now)
-            }
+            (ToClient::Upload(_, hash), None) => self.upload_to_create(hash, now)?,
             (_, None) => return Err(broken("it spoke before its welcome")),
             (ToClient::Tick(bytes), Some(room)) => {
                 let was_paused = self.inbox.roster().paused;
@@ -106,6 +105,7 @@ impl Core {
                 self.inbox.push_early(Early { seat, number, tick, command });
             }
             (ToClient::Probe(tick), Some(room)) => room.probe = Some(tick),
+            (ToClient::Speed(percent), _) => self.handle_speed(percent),
             (ToClient::Seating(local, seating), _) => self.handle_seating(local, seating),
         }
         if self.inbox.is_overfull() {
@@ -130,7 +130,20 @@ impl Core {
         self.count_commands();
     }
 
+    fn handle_speed(&mut self, percent: u8) {
+        let Some(room) = &mut self.room else { return };
+        let percent = percent.clamp(MIN_SPEED_PERCENT, 100);
+        let rate = f64::from(room.header.rate) * f64::from(percent) / 100.0;
+        room.clock.change_rate(rate, self.inbox.head());
+        let old = std::mem::replace(&mut room.speed_percent, percent);
+        room.pace.iter_mut().filter(|_| percent < old).for_each(|pace| pace.judge_anew());
+        if (old == 100) != (percent == 100) {
+            self.notify(Notice::Speed(percent));
+        }
+    }
+
     fn handle_redo(&mut self, round: u32) {
+        self.report_every_hash();
         let (Some(room), Some(confirmed)) = (&mut self.room, &mut self.confirmed) else { return };
         room.round = round;
         if !matches!(room.phase, Phase::Loading(_)) {
@@ -140,21 +153,28 @@ impl Core {
     }
 
     fn upload(&mut self, tick: Tick, hash: StateHash) -> Result<(), Failure> {
-        if self.transmits.iter().any(|queued| matches!(queued, Transmit::Message(Lane::Bulk, _))) {
+        let is_sending =
+            self.transmits.iter().any(|it| matches!(it, Transmit::Message(Lane::Bulk, _)));
+        let earlier = self.room.as_mut().and_then(|room| room.upload.replace((tick, hash)));
+        if is_sending || earlier.is_some() {
             return Err(broken("it asked for a snapshot before the last had been sent"));
         }
-        match self.confirmed.as_ref().and_then(|confirmed| confirmed.snapshot(tick, hash)) {
-            Some(own) => Part::cut(tick, &own).for_each(|part| self.transmit(&ToRelay::Part(part))),
-            None => self.transmit(&ToRelay::NoUpload),
-        }
+        self.tend_upload();
         Ok(())
     }
 
-    fn upload_saved_game(&mut self, now: Time) {
-        self.session.allow_for_upload(now);
-        let parts = self.options.from.iter().flat_map(|from| Part::cut(from.tick, &from.snapshot));
+    /// Sends the saved game or the map that the room is to be created from.
+    fn upload_to_create(&mut self, hash: StateHash, now: Time) -> Result<(), Failure> {
+        let saved = self.options.from.as_ref().filter(|from| from.hash == hash);
+        let map = self.origin_header.content.iter().chain(&self.options.header.content);
+        let map = map.filter(|map| map.hash() == hash).find_map(Content::gzipped);
+        let data = saved.map(|from| &from.snapshot).or(map);
+        let data = data.ok_or_else(|| broken("it asked for what this client has not offered"))?;
+        let parts = Part::cut(saved.map_or(0, |from| from.tick), data);
         self.transmits =
             parts.map(|part| Transmit::Message(Lane::Bulk, ToRelay::Part(part).encode())).collect();
+        self.session.allow_for_upload(now);
+        Ok(())
     }
 }
 

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use tickwire_protocol::wire::{Lateness, Lineage, Start, Welcome};
 use tickwire_protocol::{Header, Time};
-use tickwire_sim::{PlayerId, Tick};
+use tickwire_sim::{PlayerId, StateHash, Tick};
 
 use crate::clock::Clock;
-use crate::pace::Pace;
+use crate::pace::{Load, Pace};
 
 /// What is known once a relay has welcomed the client.
 pub struct Room {
@@ -29,6 +29,11 @@ pub struct Room {
     /// Whether the game has crashed in this round.
     pub has_crashed: bool,
     pub pace: Option<Pace>,
+    pub load: Load,
+    /// The share of its rate at which the room runs.
+    pub speed_percent: u8,
+    /// The state that the relay has asked for, while it is being zipped.
+    pub upload: Option<(Tick, StateHash)>,
     pub lateness: Vec<Lateness>,
     /// The relay wants to know when this tick has run.
     pub probe: Option<Tick>,
@@ -63,6 +68,9 @@ impl Room {
             out_of_step: false,
             has_crashed: false,
             pace: None,
+            load: Load::new(now),
+            speed_percent: 100,
+            upload: None,
             lateness: Vec::new(),
             probe: None,
             predict_from: 0,

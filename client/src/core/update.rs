@@ -18,7 +18,7 @@ use crate::pace::Pace;
 use crate::prediction::{Prediction, guess};
 use crate::session::Action;
 use crate::stats::ease;
-use crate::{Failure, Notice, Status, uncollected};
+use crate::{Failure, Notice, Status};
 
 /// The most that one update spends on ticks. It only binds while catching up, when nearly all the
 /// time should go to that and a few frames a second are enough.
@@ -29,6 +29,8 @@ const MAX_BUFFER: Duration = Duration::from_secs(1);
 const BEHIND: Duration = Duration::from_secs(2);
 /// A client that is losing time on more than this asks for a snapshot instead.
 const FAR_BEHIND: Duration = Duration::from_secs(3);
+/// An update does one slice of hashing and zipping for each such time since the last.
+const SLICE_EVERY: Duration = Duration::from_micros(16_667);
 /// How much later than predicted an effect can happen, and still be the same one.
 const EFFECT_PATIENCE: Duration = Duration::from_millis(300);
 
@@ -38,8 +40,9 @@ impl Core {
             return;
         }
         let now = clock();
-        self.updated = now;
+        let elapsed = now - std::mem::replace(&mut self.updated, now);
         self.tend_link(now);
+        self.work_on_states((elapsed.as_micros() / SLICE_EVERY.as_micros()).max(1) as usize);
         if let Some(room) = &mut self.room {
             room.clock.update(now);
         }
@@ -126,6 +129,7 @@ impl Core {
             let each = (now - started).div_f64((self.tick() - first) as f64);
             ease(&mut self.stats.step_time, each);
         }
+        self.claim_speed(self.tick() - first, started, now);
         self.stats.backlog_ticks = self.inbox.head() - self.tick();
         self.judge_progress(self.tick() - first, due.saturating_sub(self.tick()), started, now);
         let tick = self.tick();
@@ -151,9 +155,9 @@ impl Core {
         if let Some((prediction, _)) = &mut self.prediction {
             prediction.confirm(tick, &events);
         }
-        let (stepped, hash) =
+        let stepped =
             match confirmed.advance(&room.header, events, self.options.smooth && tick == due)? {
-                Outcome::Ran(stepped, hash) => (stepped, hash),
+                Outcome::Ran(stepped) => stepped,
                 Outcome::Crashed(crash) => return Ok(Some(*crash)),
             };
         // A newcomer is spared the noise of the past, but one who was there misses nothing.
@@ -166,18 +170,13 @@ impl Core {
             self.history.push(confirmed.state());
         }
         room.furthest = room.furthest.max(tick);
-
-        let Some(hash) = hash else { return Ok(None) };
-        if room.header.is_check(tick) {
-            uncollected::push(&mut self.hashes, (tick, hash));
-        }
-        let round = room.round;
-        self.transmit(&ToRelay::Report { round, tick, hash });
+        self.report_hashes();
         Ok(None)
     }
 
     /// The room finds out whether the others have crashed too, and sends a state to go on from.
     fn handle_crash(&mut self, crash: Crash) {
+        self.report_every_hash();
         let Some(room) = &mut self.room else { return };
         let (round, tick) = (room.round, crash.tick());
         (room.phase, room.pace, self.prediction) = (Phase::Loading(None), None, None);
@@ -189,6 +188,16 @@ impl Core {
             self.notify(Notice::Crashed(tick));
         }
         self.transmit(&ToRelay::Crashed { round, tick });
+    }
+
+    /// Tells the relay if the client cannot keep up, which may slow the room.
+    fn claim_speed(&mut self, ran: u64, started: Time, now: Time) {
+        let Some(room) = self.room.as_mut().filter(|room| room.told_caught_up) else { return };
+        room.load.add(ran, now - started);
+        let is_behind = room.pace.as_ref().is_some_and(Pace::is_lasting);
+        if let Some(percent) = room.load.poll_speed(&room.header, is_behind, now) {
+            self.transmit(&ToRelay::Speed(percent));
+        }
     }
 
     /// `ran` ticks were run from `started` until `now`, and `left` more are due.
@@ -206,7 +215,7 @@ impl Core {
 
         let round = room.round;
         if let Some(pace) = &mut room.pace {
-            if let Some(percent) = pace.too_slow(&room.header) {
+            if let Some(percent) = pace.too_slow(&room.header, room.speed_percent) {
                 self.fail(Failure::TooSlow { percent });
             } else if left > room.header.ticks_in(FAR_BEHIND) && pace.take_skip() {
                 self.transmit(&ToRelay::Skip(tick + left / 2));
@@ -230,6 +239,7 @@ impl Core {
             && self.options.predict
             && matches!(room.phase, Phase::Live)
             && room.pace.is_none()
+            && !room.load.is_heavy()
             && self.tick() >= room.predict_from
             && !self.inbox.roster().paused;
         let Some(reach) = room.clock.reach(room.slack()).filter(|_| able) else { return Ok(()) };

@@ -13,14 +13,20 @@ use super::{Core, Transmit};
 use crate::{Failure, Notice, Options};
 
 impl Core {
-    pub(super) fn handle_welcome(&mut self, welcome: Welcome, now: Time) -> Result<(), Failure> {
+    pub(super) fn handle_welcome(
+        &mut self,
+        mut welcome: Welcome,
+        now: Time,
+    ) -> Result<(), Failure> {
+        self.find_map(&mut welcome.header);
         let Welcome { ref header, head, resumed, limits, .. } = welcome;
         header.validate().map_err(Failure::Protocol)?;
         let wish = &self.options.header;
         if (&header.game, header.rules) != (&wish.game, wish.rules) || head > Line::MAX_TICK {
             return Err(broken("it welcomed the client to another game"));
         }
-        match self.adopt(header) {
+        let lacks_map = header.missing_map().is_some();
+        match if lacks_map { Ok(()) } else { self.adopt(header) } {
             Ok(()) => {}
             // If nobody else is there, the relay will open the room anew for a second hello.
             Err(failure) if self.room.is_none() && !std::mem::replace(&mut self.unfit, true) => {
@@ -39,11 +45,16 @@ impl Core {
         self.relays.welcomed();
         self.stats.reconnects += u64::from(reconnected);
         let mut room = Room::new(welcome, now);
+        // The relay remembers these for as long as the link lasts.
+        if let Some(old) = self.room.as_mut().filter(|_| same_link) {
+            std::mem::swap(&mut room.load, &mut old.load);
+            room.upload = old.upload;
+        }
         match self.room.take().map(|old| (old.lineage.shared_until(&room.lineage), old)) {
             Some((Some(shared_until), old)) => {
                 let furthest = old.furthest.max(self.tick());
                 (room.furthest, room.out_of_step) = (furthest.min(shared_until), old.out_of_step);
-                if resumed && !matches!(old.phase, Phase::Loading(_)) {
+                if resumed && !lacks_map && !matches!(old.phase, Phase::Loading(_)) {
                     room.phase = Phase::CatchingUp { from: self.tick(), to: head };
                 }
                 if old.lineage != room.lineage {
@@ -76,7 +87,20 @@ impl Core {
             }
         }
         self.room = Some(room);
+        if lacks_map {
+            self.transmit(&ToRelay::WantContent);
+        }
         Ok(())
+    }
+
+    /// Gives `header` the data of its map, if the client has that anywhere.
+    fn find_map(&self, header: &mut Header) {
+        header.find_map(self.origin_header.content.as_ref());
+        header.find_map(self.options.header.content.as_ref());
+        // A peer may have to hand the map on, and keeps it only if it sees it arrive.
+        let cache = self.options.map_cache.as_ref().filter(|_| self.relay_key().is_some());
+        let cached = cache.zip(header.missing_map()).and_then(|(cache, hash)| cache.get(hash));
+        header.find_map(cached.as_ref().filter(|map| map.open().is_ok()));
     }
 
     /// Somebody has resumed the room, and has its ticks up to `shared_until` as this client does.
@@ -90,22 +114,23 @@ impl Core {
     }
 
     /// Makes tick 0 of the room that `header` describes, if this client's game can play in it.
-    fn adopt(&mut self, header: &Header) -> Result<(), Failure> {
+    pub(super) fn adopt(&mut self, header: &Header) -> Result<(), Failure> {
         let Description { name, seats, .. } = self.game.describe();
         if header.seats > *seats {
             let why = format!("the room has {} seats, and {name} has {seats}", header.seats);
             return Err(Failure::Game(Invalid::new(why)));
         }
-        let known = self.header().unwrap_or(&self.options.header);
-        let origin = if (&header.settings, header.seed) == (&known.settings, known.seed) {
-            self.origin.clone().at_rate(header.first_rate.unwrap_or(header.rate))
-        } else {
-            header.start(&*self.game).map_err(Failure::Game)?
-        };
+        let Header { settings, seed, content, .. } = &self.origin_header;
+        let origin =
+            if (settings, seed, content) == (&header.settings, &header.seed, &header.content) {
+                self.origin.clone().at_rate(header.first_rate.unwrap_or(header.rate))
+            } else {
+                header.start(&*self.game).map_err(Failure::Game)?
+            };
         if header.assets.is_some_and(|assets| origin.assets_hash() != Ok(assets)) {
             return Err(Failure::Assets);
         }
-        (self.origin, self.unfit) = (origin, false);
+        (self.origin, self.origin_header, self.unfit) = (origin, header.clone(), false);
         Ok(())
     }
 }
@@ -120,6 +145,9 @@ fn differences(options: &Options, room: &Header) -> Option<String> {
         .filter(|(key, value)| wished.get(key).is_some_and(|wished| wished != value))
         .map(|(key, value)| format!("{key}={value:?}"))
         .collect();
+    if wish.content.is_some() && wish.content != room.content {
+        theirs.push(if room.content.is_some() { "another map" } else { "no map" }.into());
+    }
     if wish.rate != room.rate {
         theirs.push(format!("rate {}", room.rate));
     }

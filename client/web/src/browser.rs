@@ -1,6 +1,8 @@
-//! The clock, chance, the link, and the way to tell of a panic.
+//! The clock, chance, the link, storage, and the way to tell of a panic.
 
-use tickwire_protocol::Time;
+use tickwire_client::MapCache;
+use tickwire_protocol::{Content, Line, Time};
+use tickwire_sim::StateHash;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen]
@@ -23,6 +25,29 @@ extern "C" {
     /// What the page's link gives for `name`, after its `#`.
     #[wasm_bindgen(js_name = linkValue)]
     pub fn link_value(name: &str) -> Option<String>;
+}
+
+#[wasm_bindgen(raw_module = "./memory.js")]
+extern "C" {
+    fn recall(key: &str) -> Option<String>;
+    fn remember(key: &str, value: &str);
+}
+
+/// The latest map that the page was sent, as a log's line, if the browser has space for it.
+#[derive(Debug)]
+pub struct LatestMap;
+
+impl MapCache for LatestMap {
+    fn get(&self, hash: StateHash) -> Option<Content> {
+        match Line::parse(&recall("map")?) {
+            Ok(Some(Line::Content(map))) if map.hash() == hash => Some(map),
+            _ => None,
+        }
+    }
+
+    fn put(&self, map: &Content) {
+        remember("map", &Line::Content(map.clone()).to_json());
+    }
 }
 
 pub fn now() -> Time {

@@ -1,6 +1,7 @@
 //! All that the page's scripts call.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tickwire_client::{Address, Connection, Options, Status};
@@ -164,15 +165,19 @@ impl Host {
         let is_change = self.change.take().is_some_and(|wanted| wanted.as_str() == room);
         let (room, entry) = (room.parse()?, self.find(game, rules)?);
         let seed = (browser::random() * f64::from(u32::MAX)) as u64;
-        let settings = match &self.shown {
-            Shown::Room(old) if is_change => old.connection.header().map(|it| it.settings.clone()),
+        let left = match &self.shown {
+            Shown::Room(old) if is_change => old.connection.header(),
             _ => None,
         };
-        let mut header =
-            Header::for_dyn_game(&**entry.game(), &settings.unwrap_or_default(), seed)?;
+        let settings = left.map(|left| left.settings.clone()).unwrap_or_default();
+        let mut header = Header::for_dyn_game(&**entry.game(), &settings, seed)?;
+        if let Some(map) = left.and_then(|left| left.content.clone()) {
+            header.set_map(&**entry.game(), map)?;
+        }
         header.room = room;
         let mut options = Options::new(header, self.secrets.0);
         options.former_secret = self.secrets.1;
+        options.map_cache = Some(Arc::new(browser::LatestMap));
         options.relay_key = RelayKey::in_link(link)?;
         options.password = password.as_deref().map(str::parse).transpose()?;
         let mut player =

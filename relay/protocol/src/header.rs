@@ -7,6 +7,9 @@ use siphasher::sip::SipHasher13;
 use tickwire_sim::dynamic::{self, DynGame, DynSimulation};
 use tickwire_sim::{Game, Invalid, Plain, Seat, StateHash, Tick};
 
+use crate::Content;
+use crate::wire::limits::{MAX_COMMAND_BYTES, MAX_SETTINGS_BYTES, SMALL_COMMAND_BYTES};
+
 /// The name of a room or a game. Its alphabet makes it safe in a path, a URL and a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
@@ -91,6 +94,20 @@ pub struct Header {
     /// The rate that the game is told, if the operator has changed `rate` in mid-match.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_rate: Option<u16>,
+    /// See [`Game::MAX_COMMAND_BYTES`].
+    #[serde(default = "small_command_bytes", skip_serializing_if = "is_small")]
+    pub command_bytes: usize,
+    /// The room's map: see [`set_map`](Self::set_map).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub content: Option<Content>,
+}
+
+fn small_command_bytes() -> usize {
+    SMALL_COMMAND_BYTES
+}
+
+fn is_small(bytes: &usize) -> bool {
+    *bytes == SMALL_COMMAND_BYTES
 }
 
 fn is_zero(number: &u8) -> bool {
@@ -131,8 +148,30 @@ impl Header {
             assets: Some(game.create(settings, seed)?.assets_hash()?),
             slack_ms: own.slack_ms,
             first_rate: None,
+            command_bytes: own.max_command_bytes,
+            content: None,
         };
         header.validate().map(|()| header)
+    }
+
+    /// Gives the room a map, unless `game` refuses it. Whoever creates the room supplies the map,
+    /// and those who join are sent it.
+    pub fn set_map(&mut self, game: &dyn DynGame, map: Content) -> Result<(), Invalid> {
+        let start = game.create_from_map(&self.settings, self.seed, map.open()?.as_bytes())?;
+        (self.assets, self.content) = (Some(start.assets_hash()?), Some(map));
+        Ok(())
+    }
+
+    /// The hash of the room's map, if only that is known of it.
+    pub fn missing_map(&self) -> Option<StateHash> {
+        self.content.as_ref().filter(|map| map.gzipped().is_none()).map(Content::hash)
+    }
+
+    /// Takes the data of the room's map from `other`, if that has it.
+    pub fn find_map(&mut self, other: Option<&Content>) {
+        if other.is_some_and(|other| Some(other.hash()) == self.missing_map()) {
+            self.content = other.cloned();
+        }
     }
 
     /// Checks that every number is within its limits.
@@ -146,6 +185,10 @@ impl Header {
         within("rate", self.rate.into(), 1, Self::MAX_RATE.into())?;
         within("first_rate", self.first_rate.unwrap_or(1).into(), 1, Self::MAX_RATE.into())?;
         within("slack_ms", self.slack_ms.into(), 0, Self::MAX_SLACK_MS.into())?;
+        let size = |bytes: usize| u32::try_from(bytes).unwrap_or(u32::MAX);
+        within("command_bytes", size(self.command_bytes), 1, size(MAX_COMMAND_BYTES))?;
+        let settings_bytes = size(self.settings.as_bytes().len());
+        within("the settings' bytes", settings_bytes, 1, size(MAX_SETTINGS_BYTES))?;
         within("seats", self.seats.into(), 1, u8::MAX.into())?;
         within("check_every", self.check_every, 1, Self::MAX_CHECK_EVERY)?;
         within("grace_ms", self.grace_ms, 0, Self::MAX_GRACE_MS)
@@ -159,7 +202,11 @@ impl Header {
 
     /// Tick 0 of the room, as `game` makes it.
     pub fn start(&self, game: &dyn DynGame) -> Result<DynSimulation, Invalid> {
-        Ok(game.create(&self.settings, self.seed)?.at_rate(self.first_rate.unwrap_or(self.rate)))
+        let start = match &self.content {
+            Some(map) => game.create_from_map(&self.settings, self.seed, map.open()?.as_bytes()),
+            None => game.create(&self.settings, self.seed),
+        };
+        Ok(start?.at_rate(self.first_rate.unwrap_or(self.rate)))
     }
 
     /// Within `tick` the seats act in rising order of this number, so none is first more often than

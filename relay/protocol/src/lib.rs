@@ -1,5 +1,6 @@
 //! What Tickwire's relay, clients and logs say to each other. Nothing here does I/O.
 
+mod content;
 mod crash;
 mod desync;
 mod header;
@@ -13,6 +14,7 @@ pub mod unwind;
 #[doc(hidden)]
 pub mod wire;
 
+pub use content::Content;
 pub use crash::{Crash, Panic};
 pub use desync::{Account, Desync};
 pub use header::{Header, Label};

@@ -9,9 +9,10 @@ use serde::Deserialize;
 use tickwire_sim::dynamic::DynSimulation;
 use tickwire_sim::{Invalid, Roster, Seat, Snapshot, StateHash, Tick, TickEvents};
 
-use crate::Header;
+use crate::{Content, Header};
 use keys::{
-    AnyTickKeys, CheckKeys, DisputeKeys, HeaderKeys, Kind, QuietKeys, SnapshotKeys, TickKeys,
+    AnyTickKeys, CheckKeys, ContentKeys, DisputeKeys, HeaderKeys, Kind, QuietKeys, SnapshotKeys,
+    TickKeys,
 };
 use spelling::{OtherKind, Spelled};
 
@@ -45,7 +46,9 @@ impl Checkpoint {
 pub enum Line {
     /// Starts the stream, or another part of it.
     Header(Header),
-    /// The state at an earlier tick; straight after a header, the state that the part starts from.
+    /// The map that the header above it names. A later header with the same map has none.
+    Content(Content),
+    /// The state at an earlier tick; straight after those two, the state that the part starts from.
     Snapshot(Checkpoint),
     /// One whole tick.
     Tick(Tick, TickEvents),
@@ -92,6 +95,12 @@ impl Line {
     /// The highest tick, which is the highest integer that every JSON reader holds exactly.
     pub const MAX_TICK: Tick = (1 << 53) - 1;
 
+    /// The lines that start a stream: `header`, and its map.
+    pub fn opening(header: &Header) -> Vec<Self> {
+        let map = header.content.clone().filter(|map| map.gzipped().is_some());
+        [Self::Header(header.clone())].into_iter().chain(map.map(Self::Content)).collect()
+    }
+
     /// The line for a tick, unless it is an empty one that the stream leaves out.
     pub fn for_tick(header: &Header, tick: Tick, events: &TickEvents) -> Option<Self> {
         let written = events.sync || !events.events.is_empty() || header.is_check(tick);
@@ -111,6 +120,7 @@ impl Line {
         let (start, to) = (out.len(), &mut *out);
         let written = match self {
             Self::Header(header) => write(to, &HeaderKeys { tickwire: Self::FORMAT, header }),
+            Self::Content(map) => write(to, &ContentKeys::from(map)),
             Self::Snapshot(checkpoint) => write(to, &SnapshotKeys::from(checkpoint)),
             Self::Tick(tick, events) => write(to, &TickKeys::new(*tick, events)),
             &Self::Check(check, hash) => write(to, &CheckKeys { check, hash }),
@@ -154,6 +164,9 @@ impl Line {
             let header: Header = contents(text)?;
             header.validate().map_err(LineError::Malformed)?;
             Self::Header(header)
+        } else if kind.content {
+            let keys: ContentKeys = contents(text)?;
+            Self::Content(keys.try_into().map_err(LineError::Malformed)?)
         } else if kind.check {
             let CheckKeys { check, hash } = contents(text)?;
             Self::Check(check, hash)

@@ -2,8 +2,10 @@
 
 use tickwire_protocol::wire::{Binding, ToClient, Visitor};
 use tickwire_protocol::{Checkpoint, Header, Time};
+use tickwire_sim::StateHash;
 
 use super::claims::{Admission, Unadmitted};
+use super::founders::Wanted;
 use super::rate_limiter::Action;
 use super::{Connection, Hub};
 use crate::limits::{LOOKUP_TIME, MAX_LOOKUPS};
@@ -73,15 +75,26 @@ impl Hub {
                 self.route(Output::message(connection, &ToClient::Salt(salt)), now);
                 return Ok(());
             }
-            Ok(Admission::Enter) => {}
+            Ok(Admission::Enter) => {
+                if let Some(hash) = self.lost_map(&arrival.visitor.hello.header, now)? {
+                    return self.ask_for_upload(arrival, Wanted::Map(hash), now);
+                }
+            }
             Ok(Admission::BringBack(id)) => {
                 return self.set_aside(arrival, Request::BringBack(id, None), now);
             }
             Ok(Admission::Create(seal)) => {
-                if let Some(saved) =
+                if let Some(hash) = arrival.visitor.hello.header.missing_map() {
+                    return self.ask_for_upload(arrival, Wanted::Map(hash), now);
+                }
+                if let Some((tick, hash, roster)) =
                     arrival.visitor.hello.saved.clone().filter(|_| arrival.from.is_none())
                 {
-                    return self.ask_for_saved_game(arrival, saved, now);
+                    return self.ask_for_upload(
+                        arrival,
+                        Wanted::SavedGame(tick, hash, roster),
+                        now,
+                    );
                 }
                 if let Some(is_held) = self.rooms.get(&label).map(|entry| entry.room.is_held()) {
                     if is_held && self.setup.store.is_some() {
@@ -111,6 +124,20 @@ impl Hub {
             self.connections.insert(connection, Connection::In(room, id));
         }
         Ok(())
+    }
+
+    /// If the store has lost the map of the room in memory, a client with `wish` has to bring it.
+    fn lost_map(&mut self, wish: &Header, now: Time) -> Result<Option<StateHash>, Rejection> {
+        let missing = |hub: &Self| hub.rooms.get(&wish.room)?.room.header().missing_map();
+        if let Some(room) = missing(self).and(self.rooms.id(&wish.room)) {
+            self.drive(room, now, |room| room.find_map(wish.content.as_ref()));
+        }
+        match missing(self) {
+            Some(hash) if wish.missing_map() != Some(hash) => Err(Cause::Invalid.because(
+                format_args!("room {} has lost its map {hash}: join with --map", wish.room),
+            )),
+            missing => Ok(missing),
+        }
     }
 
     /// Saves and closes the empty room that is in a client's way, and has the store put it aside.
@@ -143,7 +170,7 @@ impl Hub {
         for id in self.founders.overdue(now) {
             self.reject(
                 id,
-                Err(Cause::Invalid.because("the saved game took too long to upload")),
+                Err(Cause::Invalid.because("the saved game or the map took too long to upload")),
                 now,
             );
         }

@@ -1,9 +1,9 @@
-//! Clients who are creating a room from a saved game, and have yet to upload its snapshot.
+//! Clients who are creating a room, and have yet to upload its saved game or its map.
 
 use std::collections::BTreeMap;
 
 use tickwire_protocol::wire::{ToClient, ToRelay};
-use tickwire_protocol::{Checkpoint, Time};
+use tickwire_protocol::{Checkpoint, Content, Time};
 use tickwire_sim::{Roster, StateHash, Tick};
 
 use super::arrivals::Arrival;
@@ -17,9 +17,14 @@ pub struct Founders(BTreeMap<ConnectionId, Founder>);
 
 struct Founder {
     arrival: Arrival,
-    saved: (Tick, StateHash, Roster),
+    wanted: Wanted,
     parts: Intake,
     until: Time,
+}
+
+pub enum Wanted {
+    SavedGame(Tick, StateHash, Roster),
+    Map(StateHash),
 }
 
 impl Founders {
@@ -41,19 +46,23 @@ impl Founders {
 }
 
 impl Hub {
-    pub(super) fn ask_for_saved_game(
+    pub(super) fn ask_for_upload(
         &mut self,
         arrival: Arrival,
-        saved: (Tick, StateHash, Roster),
+        wanted: Wanted,
         now: Time,
     ) -> Result<(), Rejection> {
         if self.founders.0.len() >= MAX_FOUNDERS {
-            return Err(Cause::Busy.because("the relay is busy with other saved games"));
+            return Err(Cause::Busy.because("the relay is busy with other saved games and maps"));
         }
         let connection = arrival.connection;
-        self.route(Output::message(connection, &ToClient::Upload(saved.0, saved.1)), now);
+        let request = match wanted {
+            Wanted::SavedGame(tick, hash, _) => ToClient::Upload(tick, hash),
+            Wanted::Map(hash) => ToClient::Upload(0, hash),
+        };
+        self.route(Output::message(connection, &request), now);
         let founder =
-            Founder { arrival, saved, parts: Intake::default(), until: now + UPLOAD_TIME };
+            Founder { arrival, wanted, parts: Intake::default(), until: now + UPLOAD_TIME };
         self.founders.0.insert(connection, founder);
         self.connections.insert(connection, Connection::Founding);
         Ok(())
@@ -68,9 +77,13 @@ impl Hub {
         let (Some(founder), ToRelay::Part(part)) =
             (self.founders.0.get_mut(&connection), ToRelay::decode(bytes)?)
         else {
-            return Err(Cause::Invalid.because("the saved game's snapshot was not sent"));
+            return Err(Cause::Invalid.because("the room's saved game or its map was not sent"));
         };
-        let unzip = founder.parts.add(&part, connection, founder.saved.1, &self.setup.limits)?;
+        let (hash, max_bytes) = match founder.wanted {
+            Wanted::SavedGame(_, hash, _) => (hash, self.setup.limits.snapshot_bytes),
+            Wanted::Map(hash) => (hash, Content::MAX_BYTES),
+        };
+        let unzip = founder.parts.add(&part, connection, hash, max_bytes)?;
         match unzip.map(|unzip| unzip.run_or_defer(self.setup.has_workers)) {
             Some(Ok(verdict)) => return self.take_saved_game(verdict, now),
             Some(Err(unzip)) => self.outputs.push_back(Output::Unzip(unzip)),
@@ -84,13 +97,18 @@ impl Hub {
         Verdict(unzip, result): Verdict,
         now: Time,
     ) -> Result<(), Rejection> {
-        let Some(Founder { mut arrival, saved: (tick, hash, roster), .. }) =
-            self.founders.0.remove(&unzip.from)
-        else {
+        let Some(Founder { mut arrival, wanted, .. }) = self.founders.0.remove(&unzip.from) else {
             return Ok(());
         };
         result.ok_or_else(|| Cause::Busy.because("the relay is busy with other snapshots"))??;
-        arrival.from = Some(Checkpoint { tick, hash, roster, snapshot: unzip.snapshot });
+        match wanted {
+            Wanted::SavedGame(tick, hash, roster) => {
+                arrival.from = Some(Checkpoint { tick, hash, roster, snapshot: unzip.snapshot });
+            }
+            Wanted::Map(hash) => {
+                arrival.visitor.hello.header.content = Some(Content::claimed(hash, unzip.snapshot));
+            }
+        }
         self.place(arrival, now)
     }
 }

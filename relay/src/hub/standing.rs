@@ -60,7 +60,7 @@ impl Hub {
             self.setup.store == Some(Store::Shared) && !stored.tail.roster().players().is_empty();
 
         if !is_asked_for && !is_in_play && !self.is_standing_overruled {
-            tracing::warn!(%room, "the standing room is asked for with another game, rules, settings, seed or a saved game, so its match is set aside: the old options bring it back");
+            tracing::warn!(%room, "the standing room is asked for with another game, rules, settings, map, seed or a saved game, so its match is set aside: the old options bring it back");
             self.ask(room, Request::SetAside);
             return Ok(());
         }

@@ -117,7 +117,7 @@ impl History {
     /// The stream from `base`, or from tick 0, up to now.
     pub fn lines(&self, header: &Header, base: Option<&Checkpoint>) -> Vec<Line> {
         let from = base.map_or(0, |base| base.tick);
-        let mut lines = vec![Line::Header(header.clone())];
+        let mut lines = Line::opening(header);
         lines.extend(base.cloned().map(Line::Snapshot));
         let (mut codec, mut tick, mut written) = (TickCodec::default(), from, from);
         for message in self.after(from) {

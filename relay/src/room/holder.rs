@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use smallvec::SmallVec;
-use tickwire_protocol::wire::Directive;
-use tickwire_protocol::wire::limits::{MAX_QUEUED_BYTES, MAX_QUEUED_COMMANDS, MAX_QUEUED_ORDERS};
+use tickwire_protocol::wire::limits::{
+    MAX_QUEUED_COMMANDS, MAX_QUEUED_ORDERS, SMALL_COMMAND_BYTES, max_queued_bytes,
+};
+use tickwire_protocol::wire::{Directive, RoomLimits};
 use tickwire_protocol::{Header, Time};
 use tickwire_sim::{Event, Invalid, LeaveReason, Plain, Seat, Tick};
 
@@ -17,6 +19,10 @@ pub struct Holder {
     /// Commands that wait for their tick. There is seldom more than one, which needs no allocation.
     commands: SmallVec<[(Tick, Plain); 1]>,
     queued_bytes: usize,
+    /// What has arrived of a large command.
+    pieces: Vec<u8>,
+    /// Whether so much of its first command has gone ahead that this tick can take the rest.
+    pub may_run_large: bool,
     /// The commands with lower numbers have been passed on early, unless they have run.
     passed_on: u64,
     pub ran: u64,
@@ -48,11 +54,13 @@ impl Holder {
             since,
             commands: SmallVec::new(),
             queued_bytes: 0,
+            pieces: Vec::new(),
+            may_run_large: false,
             passed_on: 0,
             ran: 0,
             orders: VecDeque::new(),
             next_order: 0,
-            allowance_bytes: SEAT_BURST_BYTES,
+            allowance_bytes: usize::MAX,
             throttled_ticks: 0,
             absent_since: None,
             passed: 0,
@@ -88,8 +96,9 @@ impl Holder {
 
     /// The latest command, with its number and its tick, if that is news and nothing can hold it up.
     pub fn pass_on(&mut self, next_tick: Tick) -> Option<(u64, Tick, &Plain)> {
-        let cost = self.queued_bytes + self.commands.len() * COMMAND_OVERHEAD_BYTES;
-        if cost > self.allowance_bytes
+        let queued_cost = self.queued_bytes + self.commands.len() * COMMAND_OVERHEAD_BYTES;
+        if queued_cost > self.allowance_bytes.min(SEAT_BURST_BYTES)
+            || self.commands.iter().any(|(_, command)| is_large(command))
             || !self.orders.is_empty()
             || self.passed_on == self.accepted()
         {
@@ -101,6 +110,39 @@ impl Holder {
         Some((self.passed_on - 1, tick, command))
     }
 
+    pub fn held_bytes(&self) -> usize {
+        self.queued_bytes + self.pieces.len()
+    }
+
+    /// Adds a piece of a large command, and returns all of them after the last.
+    pub fn add_piece(
+        &mut self,
+        offset: usize,
+        bytes: &[u8],
+        is_last: bool,
+        limits: &RoomLimits,
+    ) -> Result<Option<Plain>, Invalid> {
+        // The earlier pieces were for a seat that has been given up since.
+        if offset > self.pieces.len() {
+            return Ok(None);
+        }
+        if offset + bytes.len() > limits.command_bytes {
+            let most = limits.command_bytes;
+            return Err(Invalid::new(format_args!(
+                "in this room a command has at most {most} bytes"
+            )));
+        }
+        self.pieces.truncate(offset);
+        self.pieces.extend_from_slice(bytes);
+        is_last.then(|| Plain::from_bytes(&std::mem::take(&mut self.pieces))).transpose()
+    }
+
+    /// Its first command, if that is large and the allowance covers it.
+    pub fn large_command(&self) -> Option<&Plain> {
+        let (_, command) = self.commands.first()?;
+        (is_large(command) && cost(command) <= self.allowance_bytes).then_some(command)
+    }
+
     /// Queues a command for `tick` or later. Clients keep to the queue's limits themselves, and
     /// refuse their player at once, so breaking them is an error.
     pub fn queue_command(
@@ -108,6 +150,7 @@ impl Holder {
         number: u64,
         tick: Tick,
         command: Plain,
+        limits: &RoomLimits,
     ) -> Result<(), Invalid> {
         if number < self.accepted() || self.leaving.is_some() {
             return Ok(());
@@ -116,7 +159,9 @@ impl Holder {
             return Err(Invalid::new("a command was sent out of order"));
         }
         let queued_bytes = self.queued_bytes + command.as_bytes().len();
-        if self.commands.len() >= MAX_QUEUED_COMMANDS || queued_bytes > MAX_QUEUED_BYTES {
+        if self.commands.len() >= MAX_QUEUED_COMMANDS
+            || queued_bytes > max_queued_bytes(limits.command_bytes)
+        {
             return Err(Invalid::new("commands were sent faster than the room takes them"));
         }
         self.queued_bytes = queued_bytes;
@@ -142,8 +187,9 @@ impl Holder {
         Ok(())
     }
 
-    pub fn earn(&mut self, bytes: usize) {
-        self.allowance_bytes = (self.allowance_bytes + bytes).min(SEAT_BURST_BYTES);
+    pub fn earn(&mut self, bytes: usize, limits: &RoomLimits) {
+        let most = SEAT_BURST_BYTES.max(2 * limits.command_bytes);
+        self.allowance_bytes = self.allowance_bytes.saturating_add(bytes).min(most);
     }
 
     /// Runs the commands that are due and that the allowance covers, up to the next order.
@@ -151,16 +197,25 @@ impl Holder {
         let throttled_ticks = std::mem::take(&mut self.throttled_ticks);
         let before_order =
             self.orders.front().map_or(u64::MAX, |it| it.after.saturating_sub(self.ran));
-        let mut count = 0;
+        let earlier = events.iter().rev().take_while(|event| event.seat() == self.seat);
+        let spent = earlier.filter_map(|event| match event {
+            Event::Do { command, .. } if !is_large(command) => Some(cost(command)),
+            _ => None,
+        });
+        let (mut count, mut small_bytes) = (0, spent.sum::<usize>());
         for (wanted, command) in &self.commands {
             if *wanted > tick || count as u64 == before_order {
                 break;
             }
-            let cost = command.as_bytes().len() + COMMAND_OVERHEAD_BYTES;
-            let Some(left) = self.allowance_bytes.checked_sub(cost) else {
+            small_bytes += if is_large(command) { 0 } else { cost(command) };
+            let left = self.allowance_bytes.checked_sub(cost(command));
+            let Some(left) = left.filter(|_| small_bytes <= SEAT_BURST_BYTES) else {
                 self.throttled_ticks = throttled_ticks.saturating_add(1);
                 break;
             };
+            if is_large(command) && !std::mem::take(&mut self.may_run_large) {
+                break;
+            }
             (self.allowance_bytes, count) = (left, count + 1);
         }
         if count == 0 {
@@ -215,4 +270,13 @@ impl Holder {
         self.shown_away = absent;
         reason
     }
+}
+
+fn is_large(command: &Plain) -> bool {
+    command.as_bytes().len() > SMALL_COMMAND_BYTES
+}
+
+/// What a command takes of the allowance.
+fn cost(command: &Plain) -> usize {
+    command.as_bytes().len() + COMMAND_OVERHEAD_BYTES
 }

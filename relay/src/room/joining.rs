@@ -172,9 +172,12 @@ impl Room {
             self.lineage.holds(at) && (self.stream.history.floor()..=head).contains(&at.tick)
         });
         let (header, lineage) = (self.header.clone(), self.lineage.clone());
-        let (resumed, limits) = (resume.is_some(), self.terms.limits.for_room(header.rate));
+        let (resumed, limits) = (resume.is_some(), self.terms.limits.for_room(&header));
         let welcome = Welcome { header, lineage, head, resumed, player: id, limits };
         self.send(id, &ToClient::Welcome(Box::new(welcome)));
+        if self.speed_percent() < 100 {
+            self.send(id, &ToClient::Speed(self.speed_percent()));
+        }
         for (player, local) in locals(id).zip(0..) {
             self.send(id, &ToClient::Seating(local, self.stream.seats.seating(player)));
         }

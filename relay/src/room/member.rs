@@ -45,6 +45,9 @@ pub struct Member {
     /// Whether it has ever kept the room waiting for an upload.
     pub stalled_upload: bool,
     pub next_lateness: Time,
+    /// The share of the room's rate that it says it can keep up with.
+    pub speed_percent: u8,
+    pub has_asked_for_content: bool,
     failures: VecDeque<Time>,
     next_request: Time,
 }
@@ -87,6 +90,8 @@ impl Member {
             upload: None,
             stalled_upload: false,
             next_lateness: now,
+            speed_percent: 100,
+            has_asked_for_content: false,
             failures: VecDeque::new(),
             next_request: now,
         }

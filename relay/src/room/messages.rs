@@ -2,15 +2,15 @@
 
 use bytes::Bytes;
 use tickwire_protocol::Time;
-use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, PING_INTERVAL};
-use tickwire_protocol::wire::{Directive, Lateness, Ping, ToClient, ToRelay};
+use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, PING_INTERVAL, SMALL_COMMAND_BYTES};
+use tickwire_protocol::wire::{Directive, Lateness, Ping, RoomLimits, ToClient, ToRelay};
 use tickwire_sim::{Invalid, Plain, PlayerId, Tick};
 
 use super::joining::StartFrom;
 use super::member::Progress;
 use super::{News, Room, locals};
 use crate::limits::{LATENESS_AT_MOST_EVERY, MESSAGE_RATE};
-use crate::{Cause, Limits, Output};
+use crate::{Cause, Output};
 
 impl Room {
     /// Takes a message from `id`. A client that breaks the protocol is told so and closed.
@@ -43,6 +43,16 @@ impl Room {
                 let command = member.codebook.decode(&mut &coded[..])?;
                 self.handle_command(player, number, tick, command)?;
             }
+            ToRelay::Piece { number, tick, offset, last, bytes } => {
+                let limits = self.terms.limits.for_room(&self.header);
+                if let Some(holder) = self.stream.seats.holder(player)
+                    && let Some(command) = holder.add_piece(offset, &bytes, last, &limits)?
+                {
+                    self.handle_command(player, number, tick, command)?;
+                }
+            }
+            ToRelay::Speed(percent) => self.handle_speed(id, percent, now),
+            ToRelay::WantContent => self.send_content(id)?,
             ToRelay::Report { round, tick, hash } if round == member.round => {
                 self.handle_report(id, tick, hash, now);
             }
@@ -74,7 +84,9 @@ impl Room {
             ToRelay::Local(_) => return Err(Invalid::new("a connection has too many players")),
             ToRelay::Sit(name, data) => {
                 let data = data.as_deref().map(Plain::from_bytes).transpose()?;
-                data.iter().try_for_each(|data| check_command(data, &self.terms.limits))?;
+                let mut limits = self.terms.limits.for_room(&self.header);
+                limits.command_bytes = limits.command_bytes.min(SMALL_COMMAND_BYTES);
+                data.iter().try_for_each(|data| check_command(data, &limits))?;
                 self.stream.seats.sit(player, name, data);
             }
             ToRelay::Stand => self.stream.seats.stand(player),
@@ -112,7 +124,8 @@ impl Room {
         tick: Tick,
         command: Plain,
     ) -> Result<(), Invalid> {
-        check_command(&command, &self.terms.limits)?;
+        let limits = self.terms.limits.for_room(&self.header);
+        check_command(&command, &limits)?;
         let head = self.stream.tick;
         // With no seat, it was given up while the command was on its way. `Seating` tells what ran.
         let Some(holder) = self.stream.seats.holder(player) else { return Ok(()) };
@@ -120,6 +133,7 @@ impl Room {
             number,
             tick.min(head + self.header.ticks_in(MAX_COMMAND_LEAD)),
             command,
+            &limits,
         )?;
         let seat = holder.seat;
         if self.header.slack_ms > 0
@@ -200,14 +214,14 @@ impl Room {
     }
 }
 
-fn check_command(command: &Plain, limits: &Limits) -> Result<(), Invalid> {
-    let Limits { command_bytes, command_depth, .. } = *limits;
+fn check_command(command: &Plain, limits: &RoomLimits) -> Result<(), Invalid> {
+    let RoomLimits { command_bytes, command_depth, .. } = *limits;
     // Decoding has held it to the greatest depth already.
     if command.as_bytes().len() > command_bytes
         || (command_depth < Plain::MAX_DEPTH && command.depth() > command_depth)
     {
         return Err(Invalid::new(format_args!(
-            "on this relay a command has at most {command_bytes} bytes, and nests at most {command_depth} deep"
+            "in this room a command has at most {command_bytes} bytes, and nests at most {command_depth} deep"
         )));
     }
     Ok(())

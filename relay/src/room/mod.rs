@@ -3,6 +3,7 @@
 mod audience;
 mod checks;
 mod clock;
+mod content;
 mod crashes;
 mod former_ids;
 mod history;
@@ -15,6 +16,7 @@ mod outbox;
 mod saving;
 mod seats;
 mod snapshots;
+mod speed;
 mod stored;
 mod tail;
 mod ticks;
@@ -23,6 +25,8 @@ mod vote;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use bytes::Bytes;
+use tickwire_protocol::wire::limits::SMALL_COMMAND_BYTES;
 use tickwire_protocol::wire::{Lineage, Seal, TickCodec, ToClient, Visitor};
 use tickwire_protocol::{Checkpoint, Header, Line, Time};
 use tickwire_sim::{PlayerId, Roster, StateHash, Tick};
@@ -41,6 +45,7 @@ use seats::{News, Seats, locals};
 use snapshots::{Base, Snapshots};
 #[cfg(feature = "store")]
 pub use stored::SNAPSHOT_START;
+
 pub use stored::Stored;
 pub use tail::Tail;
 use vote::Vote;
@@ -62,6 +67,10 @@ pub struct Room {
     terms: Terms,
     next_referee_call: Time,
     next_recovery: Time,
+    /// It is `None` while every client keeps up.
+    next_speed_review: Option<Time>,
+    /// The messages that carry its map, once somebody has asked for it.
+    content_parts: Vec<Bytes>,
     spectators_syncs: Allowance,
     /// Of former ids.
     claims: Allowance,
@@ -160,6 +169,8 @@ impl Room {
             terms,
             next_referee_call,
             next_recovery,
+            next_speed_review: None,
+            content_parts: Vec::new(),
             spectators_syncs,
             claims,
             outputs,
@@ -269,9 +280,12 @@ impl Room {
         self.stream.snapshots.latest().checkpoint.is_some()
     }
 
-    /// The memory that its snapshots and its history take.
+    /// The memory that its snapshots, its history, its map and any large commands take.
     pub(crate) fn held_bytes(&self) -> usize {
-        self.stream.snapshots.held_bytes() + self.stream.history.held_bytes()
+        let Stream { snapshots, history, seats, .. } = &self.stream;
+        let has_large_commands = self.header.command_bytes > SMALL_COMMAND_BYTES;
+        let queued_bytes = if has_large_commands { seats.held_bytes() } else { 0 };
+        snapshots.held_bytes() + history.held_bytes() + self.content_bytes() + queued_bytes
     }
 
     /// What has arrived of each upload.

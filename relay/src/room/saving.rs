@@ -88,13 +88,13 @@ impl Excerpt {
     pub fn at_tick_0(header: Header, id: u64) -> Self {
         let metadata =
             Metadata { lineage: Lineage::new(id, header.epoch), tick: 0, ..Metadata::new(id, 0) };
-        Self { lines: vec![Line::Header(header.clone())], header, metadata }
+        Self { lines: Line::opening(&header), header, metadata }
     }
 
-    /// The lines as they stand in a log.
-    pub fn text(&self) -> Vec<u8> {
+    /// The lines as they stand in a log, with or without the map's.
+    pub fn text(&self, with_map: bool) -> Vec<u8> {
         let mut text = Vec::new();
-        for line in &self.lines {
+        for line in self.lines.iter().filter(|line| with_map || !matches!(line, Line::Content(_))) {
             line.write_json(&mut text);
             text.push(b'\n');
         }
@@ -105,6 +105,7 @@ impl Excerpt {
     pub fn held_bytes(&self) -> usize {
         let own = |line: &Line| match line {
             Line::Snapshot(checkpoint) => checkpoint.snapshot.as_bytes().len() * 4 / 3,
+            Line::Content(map) => map.gzipped().map_or(0, |it| it.as_bytes().len() * 4 / 3),
             Line::Tick(_, tick) => tick.events.iter().map(event_bytes).sum(),
             _ => 0,
         };

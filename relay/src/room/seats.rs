@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use tickwire_protocol::wire::{Directive, Seating};
+use tickwire_protocol::wire::limits::PIECE_BYTES_PER_SECOND;
+use tickwire_protocol::wire::{Directive, RoomLimits, Seating, TickCodec};
 use tickwire_protocol::{Header, Time};
 use tickwire_sim::{Event, LeaveReason, Name, Plain, PlayerId, Roster, Seat, Tick};
 
 use super::holder::Holder;
 use super::leavers::Leavers;
-use crate::limits::THROTTLED_TIME;
+use crate::limits::{LARGE_COMMANDS_AT_ONCE, THROTTLED_TIME};
 
 /// The ids of the players that the connection of `id` can have.
 pub fn locals(id: PlayerId) -> impl Iterator<Item = PlayerId> {
@@ -156,13 +157,35 @@ impl Seats {
         self.holders.values().filter_map(due).chain(asked.then_some(Time::ZERO)).min()
     }
 
+    /// The memory that their queues take.
+    pub fn held_bytes(&self) -> usize {
+        self.holders.values().map(Holder::held_bytes).sum()
+    }
+
+    /// Has the next tick carry a piece of a few large commands, or lets it run them. Those with
+    /// least to go come first, so a huge one never holds up a smaller.
+    pub fn send_large_commands(&mut self, header: &Header, codec: &mut TickCodec) {
+        let piece_bytes = PIECE_BYTES_PER_SECOND / usize::from(header.rate);
+        let mut senders = Vec::from_iter(self.holders.values_mut().filter_map(|holder| {
+            holder.may_run_large = false;
+            Some((codec.bytes_to_send(holder.seat, holder.large_command()?), holder))
+        }));
+        senders.sort_by_key(|(left, _)| *left);
+        for (left, holder) in senders.into_iter().take(LARGE_COMMANDS_AT_ONCE) {
+            holder.may_run_large = left <= piece_bytes;
+            if let Some(command) = holder.large_command().filter(|_| left > piece_bytes) {
+                codec.send_ahead(holder.seat, command, piece_bytes);
+            }
+        }
+    }
+
     /// The events of `tick`, and what to tell the players about their seats.
     pub fn close_tick(
         &mut self,
         header: &Header,
         roster: &Roster,
         tick: Tick,
-        earned_bytes: usize,
+        limits: &RoomLimits,
         now: Time,
     ) -> (Vec<Event<Plain>>, Vec<(PlayerId, News)>) {
         let (mut events, mut news) = (Vec::new(), Vec::new());
@@ -170,7 +193,7 @@ impl Seats {
         let (mut order, patience) = (None, header.ticks_in(THROTTLED_TIME));
         for (&id, holder) in &mut self.holders {
             holder.report_return(&mut events);
-            holder.earn(if is_paused { 0 } else { earned_bytes });
+            holder.earn(if is_paused { 0 } else { limits.command_bytes_per_tick }, limits);
             if !roster.paused {
                 holder.run_commands(tick, &mut events);
             }

@@ -10,6 +10,8 @@ use crate::limits::LEAVES_REREAD_TIME;
 
 /// How a relay starts a snapshot's line.
 pub const SNAPSHOT_START: &str = r#"{"snapshot":"#;
+/// How it starts a map's.
+const CONTENT_START: &str = r#"{"content":"#;
 
 /// A line's text, or `None` if it is known to be damaged or missing.
 type Text<'a> = Option<&'a str>;
@@ -34,13 +36,17 @@ impl Stored {
         metadata: &Metadata,
         lines: &[Text],
     ) -> Result<(Self, Option<Invalid>), Invalid> {
-        let header = match header {
+        let mut header = match header {
             Some(header) => header.clone(),
             None => match parse(lines, 0)? {
                 Line::Header(header) => header,
                 _ => return Err(at_line(0, "it is no header")),
             },
         };
+        let first = opening_lines(lines);
+        if let (2, Ok(Line::Content(map))) = (first, parse(lines, first - 1)) {
+            header.find_map(Some(&map).filter(|map| map.open().is_ok()));
+        }
         let mut damage = match lines.iter().position(Option::is_none) {
             _ if lines.is_empty() => Some(Invalid::new("it is empty")),
             index => index.and_then(|index| parse(lines, index).err()),
@@ -54,9 +60,9 @@ impl Stored {
         // Damage to the first line may have swallowed those that followed it.
         let has_start = parse(lines, 0).map_err(|why| damage.get_or_insert(why).clone()).is_ok();
         let start = match &base {
-            None if has_start && !lines.get(1).is_some_and(|text| is_snapshot(*text)) => 1,
+            None if has_start && !lines.get(first).is_some_and(|text| is_snapshot(*text)) => first,
             None => lines.len(),
-            Some((1, _)) if has_start => 2,
+            Some((index, _)) if has_start && *index == first => first + 1,
             // A later snapshot stands some way below its tick's line, and the next ticks between.
             Some((index, base)) => {
                 let is_its_tick = |text: &Text| text.is_some_and(|text| is_tick(text, base.tick));
@@ -153,7 +159,7 @@ fn note_earlier_leaves(tail: &mut Tail, lines: &[Text]) {
         _ => None,
     };
     let is_earlier = |index: &usize| lines[*index].and_then(tick_of) <= Some(lately);
-    let opening = snapshot(1);
+    let opening = snapshot(opening_lines(lines));
     let mut ids = [None; 256];
     for player in opening.iter().flat_map(|opening| opening.roster.players()) {
         ids[player.seat.index()] = Some(player.id);
@@ -167,7 +173,8 @@ fn note_earlier_leaves(tail: &mut Tail, lines: &[Text]) {
             || text.contains(r#""join""#)
             || text.contains(r#""kicked""#)
     };
-    for text in lines.iter().filter(|text| !is_snapshot(**text)).flatten().copied().filter(matters)
+    let below_opening = lines.iter().skip(opening_lines(lines));
+    for text in below_opening.filter(|text| !is_snapshot(**text)).flatten().copied().filter(matters)
     {
         let Ok(Some(Line::Tick(tick, events))) = Line::parse(text) else { continue };
         if tick > counted_from {
@@ -184,6 +191,12 @@ fn note_earlier_leaves(tail: &mut Tail, lines: &[Text]) {
             }
         }
     }
+}
+
+/// How many lines stand above the first snapshot or tick: the header's, and perhaps the map's.
+fn opening_lines(lines: &[Text]) -> usize {
+    let second = lines.get(1).copied().flatten();
+    1 + usize::from(second.is_some_and(|text| text.starts_with(CONTENT_START)))
 }
 
 fn is_snapshot(text: Text) -> bool {

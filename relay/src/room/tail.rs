@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::{Lineage, Position, TickCodec, ToClient};
-use tickwire_protocol::{Checkpoint, Header, Line, Time};
+use tickwire_protocol::{Checkpoint, Content, Header, Line, Time};
 use tickwire_sim::{Invalid, Roster, Tick};
 
 use super::leavers::Leavers;
@@ -48,8 +48,15 @@ impl Tail {
         let Header { rate, check_every, grace_ms, slack_ms, .. } = *options;
         // The ticks since the snapshot must come out as they did, so the game keeps its rate.
         self.header.change_rate(rate);
+        self.header.command_bytes = options.command_bytes;
+        self.find_map(options.content.as_ref());
         (self.header.slack_ms, self.header.check_every, self.header.grace_ms) =
             (slack_ms, check_every, grace_ms);
+    }
+
+    /// See [`Header::find_map`].
+    pub fn find_map(&mut self, map: Option<&Content>) {
+        self.header.find_map(map);
     }
 
     pub(super) fn lineage(&self) -> &Lineage {
@@ -71,7 +78,8 @@ impl Tail {
     }
 
     /// The messages that follow are from a room that has resumed this stream.
-    pub fn follow(&mut self, header: Header, lineage: Lineage) {
+    pub fn follow(&mut self, mut header: Header, lineage: Lineage) {
+        header.find_map(self.header.content.as_ref());
         (self.header, self.lineage) = (header, lineage);
     }
 
@@ -163,6 +171,8 @@ impl Room {
         self.wake(now);
         self.clock = None;
         self.doubt_save();
-        self.excerpt().lines.into_iter().for_each(|line| self.write(line));
+        // The stream's readers have the map already.
+        let lines = self.excerpt().lines.into_iter();
+        lines.filter(|line| !matches!(line, Line::Content(_))).for_each(|line| self.write(line));
     }
 }

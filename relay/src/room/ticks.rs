@@ -1,5 +1,6 @@
 //! What a room does on each beat of its clock.
 
+use tickwire_protocol::wire::limits::SMALL_COMMAND_BYTES;
 use tickwire_protocol::wire::{Seating, ToClient};
 use tickwire_protocol::{Line, Time};
 use tickwire_sim::{Event, Tick, TickEvents};
@@ -32,8 +33,10 @@ impl Room {
             } else if history_fill == 0 || self.take_one_more_tick(now) {
                 self.close_tick_unless_paused(now);
             }
-            self.outputs
-                .extend((self.stream.tick > tick).then_some(Output::Count(Count::Tick(due))));
+            if self.stream.tick > tick {
+                self.outputs.push_back(Output::Count(Count::Tick(due)));
+                self.tend_speed(due, now);
+            }
         }
         // A room with no client closes only the ticks that its last commands and leaves need.
         while self.clock.is_none() && self.poll_timeout().is_some_and(|due| now >= due) {
@@ -66,14 +69,12 @@ impl Room {
 
     fn close_tick(&mut self, now: Time) {
         let tick = self.stream.tick + 1;
-        let earned_bytes = self.terms.limits.for_room(self.header.rate).command_bytes_per_tick;
-        let (events, news) = self.stream.seats.close_tick(
-            &self.header,
-            &self.stream.roster,
-            tick,
-            earned_bytes,
-            now,
-        );
+        let limits = self.terms.limits.for_room(&self.header);
+        if limits.command_bytes > SMALL_COMMAND_BYTES {
+            self.stream.seats.send_large_commands(&self.header, &mut self.stream.codec);
+        }
+        let (events, news) =
+            self.stream.seats.close_tick(&self.header, &self.stream.roster, tick, &limits, now);
         let (was_played, mut has_join) = (!self.stream.roster.players().is_empty(), false);
         for event in &events {
             let applied = self.stream.roster.apply(event);

@@ -111,8 +111,12 @@ impl Room {
             .upload
             .as_mut()
             .ok_or_else(|| Invalid::new("a snapshot was sent that nobody asked for"))?;
-        let Some(unzip) =
-            upload.parts.add(part, member.connection, upload.hash, &self.terms.limits)?
+        let Some(unzip) = upload.parts.add(
+            part,
+            member.connection,
+            upload.hash,
+            self.terms.limits.snapshot_bytes,
+        )?
         else {
             return Ok(());
         };

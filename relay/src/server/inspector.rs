@@ -33,7 +33,7 @@ pub struct Inspector {
 
 #[derive(Default)]
 struct Stream {
-    /// The header, the latest snapshot, and the lines since.
+    /// The header, the map, the latest snapshot, and the lines since.
     so_far: Vec<Line>,
     /// Lines up to this tick are lost, so new readers wait for a later snapshot.
     gap_until: Option<Tick>,
@@ -105,15 +105,17 @@ impl Stream {
     }
 
     fn keep(&mut self, line: Line) {
+        let opening = self.so_far.iter().take_while(|kept| tick_of(kept).is_none()).count();
         match &line {
-            Line::Header(_) => (self.so_far, self.gap_until) = (vec![line], None),
+            Line::Header(header) => (self.so_far, self.gap_until) = (Line::opening(header), None),
+            Line::Content(_) => {}
             Line::Snapshot(checkpoint) => {
                 self.so_far.retain(|kept| tick_of(kept).is_none_or(|tick| tick > checkpoint.tick));
                 self.gap_until.take_if(|gap| *gap <= checkpoint.tick);
-                self.so_far.insert(self.so_far.len().min(1), line);
+                self.so_far.insert(opening, line);
             }
             Line::Tick(tick, _) if self.so_far.len() >= MAX_LINES => {
-                self.so_far.truncate(1);
+                self.so_far.truncate(opening);
                 self.gap_until = Some(*tick);
             }
             _ => self.so_far.push(line),
@@ -124,7 +126,9 @@ impl Stream {
 fn tick_of(line: &Line) -> Option<Tick> {
     match line {
         Line::Snapshot(checkpoint) => Some(checkpoint.tick),
-        Line::Tick(tick, _) | Line::Check(tick, _) | Line::Dispute(tick, _) => Some(*tick),
+        Line::Tick(tick, _) | Line::Check(tick, _) | Line::Dispute(tick, _) | Line::Quiet(tick) => {
+            Some(*tick)
+        }
         _ => None,
     }
 }

@@ -1,6 +1,7 @@
 //! What a folder and NATS each have to offer for one room.
 
-use tickwire_sim::Invalid;
+use tickwire_protocol::Content;
+use tickwire_sim::{Invalid, StateHash};
 
 use super::record::{Record, UnixTime};
 pub use super::sums::Sum;
@@ -48,6 +49,9 @@ pub struct Contents {
 /// about that is an error.
 #[expect(async_fn_in_trait, reason = "a store's futures stay on its one thread")]
 pub trait Backend {
+    /// Whether each log and save holds the room's map. If not, the backend keeps that by its hash.
+    const PIECES_HOLD_MAPS: bool = true;
+
     /// Takes the right to write the room, which relays of a cluster compete for.
     async fn claim(&mut self, has_space: bool) -> Result<()>;
     /// Fails if that right has been lost, or some of what was written.
@@ -76,6 +80,15 @@ pub trait Backend {
     async fn read(&mut self, piece: &Piece) -> Result<Option<Contents>>;
     /// Removes one, if it exists.
     async fn remove(&mut self, piece: &Piece) -> Result<()>;
+
+    /// Stores a map apart from the pieces, unless it is there already.
+    async fn write_map(&mut self, _map: &Content) -> Result<()> {
+        Ok(())
+    }
+    /// Reads such a map, if it is sound.
+    async fn read_map(&mut self, _hash: StateHash) -> Result<Option<Content>> {
+        Ok(None)
+    }
 
     /// A log will get no more lines.
     fn finish_log(&mut self, _name: &str) {}

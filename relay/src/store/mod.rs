@@ -25,7 +25,7 @@ pub mod writer;
 
 use serde::{Deserialize, Serialize};
 use tickwire_protocol::wire::{Seal, Visitor};
-use tickwire_protocol::{Header, Label};
+use tickwire_protocol::{Content, Header, Label};
 use tickwire_sim::{Invalid, StateHash};
 
 use crate::{Cause, Rejection, Stored};
@@ -97,6 +97,9 @@ pub struct Origin {
     settings: StateHash,
     seats: u8,
     has_owner: bool,
+    /// The hash of its map.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub content: Option<StateHash>,
 }
 
 impl Origin {
@@ -104,7 +107,8 @@ impl Origin {
     pub fn of(header: &Header) -> Self {
         let Header { rules, seed, seats, has_owner, .. } = *header;
         let settings = StateHash::of(header.settings.as_bytes());
-        Self { game: header.game.clone(), rules, seed, settings, seats, has_owner }
+        let content = header.content.as_ref().map(Content::hash);
+        Self { game: header.game.clone(), rules, seed, settings, seats, has_owner, content }
     }
 
     /// Turns away a client that has come for something else, saying what the room plays.

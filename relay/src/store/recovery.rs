@@ -1,6 +1,6 @@
 //! Finding the furthest sound point of a match, among its logs and saves.
 
-use tickwire_protocol::Header;
+use tickwire_protocol::{Header, Line};
 use tickwire_sim::Invalid;
 
 use super::backend::{Backend, Contents, Piece, Result};
@@ -16,7 +16,8 @@ pub struct Recovery {
     pub damage: Vec<(Piece, Invalid)>,
     /// The logs from which nothing at all can be had.
     pub useless_logs: Vec<String>,
-    header: Option<Header>,
+    /// The match's, with its map if any copy of that is sound.
+    pub header: Option<Header>,
     metadata: Metadata,
 }
 
@@ -45,6 +46,7 @@ pub async fn recover(
     if !recovery.damage.is_empty() || recovery.tick() == Some(0) {
         recovery.try_earlier_log(backend, it, current.metadata.tick).await?;
     }
+    recovery.find_map(backend, it).await?;
     let saved_tick = it.saves.last().map(|save| save.tick);
     let is_saved = saved_tick == recovery.tick() && recovery.damage.is_empty();
     recovery.best.iter_mut().for_each(|best| best.is_saved = is_saved);
@@ -94,6 +96,26 @@ impl Recovery {
         Ok(())
     }
 
+    /// Any copy of the map will do, since its hash proves it. With none, a client has to bring it.
+    async fn find_map<B: Backend>(&mut self, backend: &mut B, it: &Match) -> Result<()> {
+        let Some(header) = &mut self.header else { return Ok(()) };
+        if let Some(hash) = header.missing_map() {
+            header.find_map(backend.read_map(hash).await?.as_ref());
+        }
+        for piece in it.pieces().filter(|_| B::PIECES_HOLD_MAPS) {
+            if header.missing_map().is_none() {
+                break;
+            }
+            let bytes = backend.read(&piece).await?.unwrap_or_default().bytes;
+            let text = bytes.split(|byte| *byte == b'\n').nth(1).map(String::from_utf8_lossy);
+            if let Some(Ok(Some(Line::Content(map)))) = text.as_deref().map(Line::parse) {
+                header.find_map(Some(&map).filter(|map| map.open().is_ok()));
+            }
+        }
+        self.best.iter_mut().for_each(|best| best.tail.find_map(header.content.as_ref()));
+        Ok(())
+    }
+
     /// Returns whether the piece has a sound point.
     fn take(&mut self, piece: Piece, contents: Option<Contents>) -> bool {
         let read = contents.ok_or_else(|| Invalid::new("it is missing")).and_then(|contents| {
@@ -102,7 +124,8 @@ impl Recovery {
         match read {
             Ok((stored, damage)) => {
                 self.damage.extend(damage.map(|why| (piece, why)));
-                self.header.get_or_insert_with(|| stored.tail.header().clone());
+                let own = stored.tail.header();
+                self.header.get_or_insert_with(|| own.clone()).find_map(own.content.as_ref());
                 let reach = |it: &Stored| (it.metadata.tick, it.tail.base_tick());
                 if self.best.as_ref().map(reach) < Some(reach(&stored)) {
                     self.best = Some(stored);

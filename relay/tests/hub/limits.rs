@@ -15,7 +15,7 @@ const MINUTE: Duration = Duration::from_mins(1);
 fn a_limit_that_clients_could_not_keep_is_refused_with_its_range() {
     let mut limits = Limits::default();
     limits.command_bytes += 1;
-    let words = "the limit on a command's bytes must be from 1 to 1024, not 1025";
+    let words = "the limit on a command's bytes must be from 1 to 65536, not 65537";
     assert_eq!(limits.validate().unwrap_err().to_string(), words);
 }
 
@@ -91,7 +91,7 @@ fn a_command_s_size_and_depth_are_held_to_the_relay_s_limits() {
         let player = relay.sit(&hello("a", 0, None));
         relay.command(player, 0, command);
         let refusal =
-            "refused: on this relay a command has at most 8 bytes, and nests at most 2 deep";
+            "refused: in this room a command has at most 8 bytes, and nests at most 2 deep";
         assert_eq!(relay.fate(player), if is_taken { "welcome" } else { refusal }, "{command}");
     }
 }

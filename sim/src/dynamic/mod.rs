@@ -5,6 +5,7 @@
 //! implements [`DynGame`] and [`DynState`] instead.
 
 mod effect;
+mod gradual;
 mod simulation;
 
 use std::marker::PhantomData;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use crate::{Event, Game, Invalid, Plain, Player, Seat, Simulation, StateBytes, Tick, settings};
 pub use effect::DynEffect;
+pub use gradual::{Hashing, Zipping};
 pub use simulation::{DynSimulation, DynStepped};
 
 /// What a game says of itself. The fields are the constants of [`Game`].
@@ -38,6 +40,8 @@ pub struct Description {
     pub history_ticks: u16,
     /// See [`Game::HAS_OWNER`].
     pub has_owner: bool,
+    /// See [`Game::MAX_COMMAND_BYTES`].
+    pub max_command_bytes: usize,
 }
 
 impl Description {
@@ -54,6 +58,7 @@ impl Description {
             slack_ms: 0,
             history_ticks: 0,
             has_owner: false,
+            max_command_bytes: 1 << 10,
         }
     }
 }
@@ -71,6 +76,16 @@ pub trait DynGame: Send + Sync + 'static {
 
     /// Makes tick 0 of a match, or says what is wrong with the settings, which may lack some keys.
     fn create(&self, settings: &Plain, seed: u64) -> Result<DynSimulation, Invalid>;
+
+    /// The same on a map: see [`Game::from_map`]. By default it takes none.
+    fn create_from_map(
+        &self,
+        _settings: &Plain,
+        _seed: u64,
+        _map: &[u8],
+    ) -> Result<DynSimulation, Invalid> {
+        Err(Invalid::new(format_args!("{} takes no map", self.describe().name)))
+    }
 }
 
 /// The state of a game that has no [`Game`] impl. A clone must share nothing that a step changes.
@@ -124,6 +139,7 @@ pub fn of<G: Game>() -> Arc<dyn DynGame> {
         slack_ms: G::SLACK_MS,
         history_ticks: G::HISTORY_TICKS,
         has_owner: G::HAS_OWNER,
+        max_command_bytes: G::MAX_COMMAND_BYTES,
     };
     Arc::new(Typed::<G>(description, PhantomData))
 }
@@ -141,5 +157,14 @@ impl<G: Game> DynGame for Typed<G> {
 
     fn create(&self, settings: &Plain, seed: u64) -> Result<DynSimulation, Invalid> {
         Simulation::<G>::new(settings, seed).map(DynSimulation::from)
+    }
+
+    fn create_from_map(
+        &self,
+        settings: &Plain,
+        seed: u64,
+        map: &[u8],
+    ) -> Result<DynSimulation, Invalid> {
+        Simulation::<G>::from_map(settings, seed, map).map(DynSimulation::from)
     }
 }

@@ -27,7 +27,7 @@ impl Plain {
     /// How deep arrays and maps can nest.
     pub const MAX_DEPTH: u8 = 16;
     /// The most bytes of MessagePack in one value.
-    pub const MAX_BYTES: usize = 16 << 10;
+    pub const MAX_BYTES: usize = 64 << 10;
 
     /// Converts any serializable value that is plain.
     pub fn encode(value: &impl Serialize) -> Result<Self, Invalid> {
@@ -138,7 +138,7 @@ mod tests {
         assert!(json("1.5").unwrap_err().contains("floating point"));
         assert!(json(r#"{"a":1,"a":2}"#).unwrap_err().contains("twice"));
         assert!(json(&("[".repeat(18) + &"]".repeat(18))).unwrap_err().contains("16 deep"));
-        assert!(json(&format!("[{}0]", "0,".repeat(20_000))).unwrap_err().contains("at most"));
+        assert!(json(&format!("[{}0]", "0,".repeat(70_000))).unwrap_err().contains("at most"));
         for bytes in [&b"\x81\x01\x01"[..], b"\xc4\x01a", b"\x01\x01", b"\xdd\xff\xff\xff\xff", b""]
         {
             assert!(Plain::from_bytes(bytes).is_err(), "{bytes:?}");

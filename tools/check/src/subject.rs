@@ -4,7 +4,6 @@ use std::any::type_name;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
 use tickwire_replay::fields::Printer;
 use tickwire_sim::dynamic::{self, DynGame, DynSimulation};
 use tickwire_sim::{Bot, Game, Plain, Rng, Seat, Think};
@@ -50,7 +49,7 @@ impl Subject {
             identity: type_name::<G>().into(),
             printer: Printer::of::<G>(),
             takes_commands: size_of::<G::Command>() > 0,
-            random_command: |generator, rng| generator.value(rng, fits).map(Command::of::<G>),
+            random_command: |generator, rng| generator.value(rng, fits::<G>).map(Command::of::<G>),
             sample_settings: |rng| {
                 let mut generator = Generator::default();
                 let random = std::iter::from_fn(|| generator.value(rng, |_| true));
@@ -87,7 +86,10 @@ impl Command {
         let sent = || {
             let plain =
                 Plain::encode(&command).map_err(|why| format!("It is no plain value: {why}"))?;
-            let plain = Self::from(plain).sent?;
+            let size = plain.as_bytes().len();
+            if size > G::MAX_COMMAND_BYTES {
+                return Err(format!("It has {size} bytes."));
+            }
             plain
                 .decode::<G::Command>()
                 .map_err(|why| format!("It does not deserialize: {why}"))?;
@@ -99,10 +101,6 @@ impl Command {
 
 impl From<Plain> for Command {
     fn from(plain: Plain) -> Self {
-        let saved = plain.as_bytes().to_vec();
-        let size = saved.len();
-        let sent =
-            if size > MAX_COMMAND_BYTES { Err(format!("It has {size} bytes.")) } else { Ok(plain) };
-        Self { saved, sent }
+        Self { saved: plain.as_bytes().to_vec(), sent: Ok(plain) }
     }
 }

@@ -18,6 +18,7 @@
 //! | Have the computer play | [`Bot`] |
 //! | Move and collide without floats | [`geometry`] |
 //! | Simulate rigid bodies, welds and ropes | [`physics`] |
+//! | Keep and command thousands of units | [`Table`], [`IdSet`] |
 //! | Test for determinism | [`Check`] |
 //! | Test on a simulated network | [`testing::Room`] |
 //! | Play in an engine with a frame loop of its own | [`client::Connection`] |
@@ -51,6 +52,8 @@ mod interrupt;
 #[cfg(not(target_family = "wasm"))]
 mod invitation;
 #[cfg(not(target_family = "wasm"))]
+mod maps;
+#[cfg(not(target_family = "wasm"))]
 mod participant;
 #[cfg(not(target_family = "wasm"))]
 mod preferences;
@@ -74,11 +77,11 @@ pub use app::{App, app};
 pub use program::Args;
 #[cfg(not(target_family = "wasm"))]
 pub use tickwire_check::Check;
-pub use tickwire_protocol::{Header, Label};
+pub use tickwire_protocol::{Content, Header, Label};
 pub use tickwire_sim::{
-    Autopilot, Bot, Buttons, Event, Game, IdSet, Inputs, Invalid, LeaveReason, Name, Order, Plain, Player,
-    PlayerId, Rng, Roster, Seat, Simulation, Snapshot, StateBytes, StateHash, Step, Stepped, Think,
-    Tick, TickEvents, dynamic, geometry,
+    Autopilot, Bot, Buttons, Event, Game, IdSet, Inputs, Invalid, LeaveReason, Name, Order, Plain,
+    Player, PlayerId, Rng, Roster, Seat, Simulation, Snapshot, StateBytes, StateHash, Step,
+    Stepped, Table, Think, Tick, TickEvents, dynamic, geometry,
 };
 #[cfg(not(target_family = "wasm"))]
 #[doc(inline)]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -14,6 +15,7 @@ use tickwire_replay::Entry;
 use tickwire_sim::{Name, PlayerId, Seat, StateHash, Tick};
 
 use crate::files::{data_folder, keep_log};
+use crate::maps::MapFolder;
 use crate::recorder::Recorder;
 use crate::target::Target;
 use crate::wish::Wish;
@@ -42,6 +44,7 @@ impl Plan {
     pub fn new(target: Target, wish: &Wish, name: Name) -> Result<Self> {
         let mut options = Options::with_random_secret(wish.header.clone())?;
         (options.from, options.password) = (wish.from.clone(), wish.password.clone());
+        options.map_cache = data_folder("maps").map(|folder| Arc::new(MapFolder(folder)) as _);
         Ok(Self { seed_matters: wish.seed_matters, ..Self::with_options(target, options, name) })
     }
 

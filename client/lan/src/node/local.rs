@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use bytes::Bytes;
+use tickwire_protocol::Content;
 use tickwire_protocol::wire::Hello;
 use tickwire_protocol::wire::limits::MAX_UNSENT_BYTES;
 
@@ -37,6 +38,10 @@ enum Attachment {
 }
 
 impl Local {
+    pub fn with_map(own: Option<Content>) -> Self {
+        Self { mirror: Mirror::with_map(own), ..Self::default() }
+    }
+
     pub fn dial(&mut self) {
         (self.link, self.hello, self.undelivered_bytes) = (Attachment::Dialled, None, 0);
         self.deliveries.clear();

@@ -107,7 +107,7 @@ impl Node {
             role: Role::Vacant(Election::seek(book.is_some(), &mut rng, now)),
             line: Vec::new(),
             sequencer_term: None,
-            local: Local::default(),
+            local: Local::with_map(options.header.content.clone()),
             book,
             notices: Vec::new(),
             explained: Vec::new(),

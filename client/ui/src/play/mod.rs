@@ -153,7 +153,7 @@ impl PlayScreen {
     pub fn notice(&mut self, notice: &Notice) {
         let colour = match notice {
             Notice::Seated(_) => return,
-            Notice::Reconnected | Notice::Repaired => theme::ACCENT,
+            Notice::Reconnected | Notice::Repaired | Notice::Speed(100) => theme::ACCENT,
             _ => theme::WARNING,
         };
         if self.shell.has(Part::Notices) {

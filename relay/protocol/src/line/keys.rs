@@ -11,7 +11,7 @@ use tickwire_sim::{
 };
 
 use super::spelling::Spelled;
-use crate::{Checkpoint, Header, Line};
+use crate::{Checkpoint, Content, Header, Line};
 
 /// Only the keys that say what kind of line this is.
 #[derive(Default, Deserialize)]
@@ -23,6 +23,8 @@ pub struct Kind {
     pub tick: bool,
     #[serde(deserialize_with = "present")]
     pub check: bool,
+    #[serde(deserialize_with = "present")]
+    pub content: bool,
     #[serde(deserialize_with = "present")]
     pub snapshot: bool,
     #[serde(deserialize_with = "present")]
@@ -52,6 +54,28 @@ pub struct HeaderKeys<'a> {
     pub tickwire: u64,
     #[serde(flatten)]
     pub header: &'a Header,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ContentKeys {
+    content: StateHash,
+    data: String,
+}
+
+impl From<&Content> for ContentKeys {
+    fn from(map: &Content) -> Self {
+        let data = map.gzipped().map(|gzipped| STANDARD.encode(gzipped.as_bytes()));
+        Self { content: map.hash(), data: data.unwrap_or_default() }
+    }
+}
+
+impl TryFrom<ContentKeys> for Content {
+    type Error = Invalid;
+
+    fn try_from(ContentKeys { content, data }: ContentKeys) -> Result<Self, Invalid> {
+        let not_base64 = |why| Invalid::new(format_args!("the map's data is not base64: {why}"));
+        Ok(Self::claimed(content, STANDARD.decode(data).map_err(not_base64)?.into()))
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,7 +9,6 @@ use smallvec::SmallVec;
 use tickwire_sim::{Invalid, Plain};
 
 use super::encoding::{malformed, put, take};
-use super::limits::MAX_COMMAND_BYTES;
 
 /// Stands for a command that is spelt out. Higher bytes are left to a tick's other events.
 pub(super) const SPELT_OUT: u8 = 240;
@@ -58,7 +57,7 @@ impl Codebook {
     /// Reads a command off the front of `bytes`.
     pub fn decode(&mut self, bytes: &mut &[u8]) -> Result<Plain, Invalid> {
         match take(bytes)? {
-            SPELT_OUT => checked(take(bytes)?).inspect(|command| self.learn(command)),
+            SPELT_OUT => Plain::from_bytes(take(bytes)?).inspect(|command| self.learn(command)),
             code => self.fill(code, bytes),
         }
     }
@@ -75,7 +74,7 @@ impl Codebook {
             }
             filled.extend_from_slice(token);
         }
-        checked(&filled)
+        Plain::from_bytes(&filled)
     }
 
     fn learn(&mut self, command: &Plain) {
@@ -85,13 +84,6 @@ impl Codebook {
             self.ends.push(self.shapes.len() as u16);
         }
     }
-}
-
-fn checked(bytes: &[u8]) -> Result<Plain, Invalid> {
-    if bytes.len() > MAX_COMMAND_BYTES {
-        return Err(Invalid::new(format_args!("a command has at most {MAX_COMMAND_BYTES} bytes")));
-    }
-    Plain::from_bytes(bytes)
 }
 
 fn shape_of(command: &Plain) -> Scratch {

@@ -2,14 +2,21 @@
 
 use std::time::Duration;
 
-/// A command's canonical MessagePack: enough for an order to a few hundred units.
-pub const MAX_COMMAND_BYTES: usize = 1024;
+/// A command's canonical MessagePack, in a game that asks for the most.
+pub const MAX_COMMAND_BYTES: usize = tickwire_sim::Plain::MAX_BYTES;
+/// The same by default, and for the value of a join. A larger command travels in pieces, between
+/// which other seats' commands pass.
+pub const SMALL_COMMAND_BYTES: usize = 1024;
+/// How fast the pieces of one command travel, which is within any broadband link.
+pub const PIECE_BYTES_PER_SECOND: usize = 128 << 10;
+/// A room's settings as MessagePack.
+pub const MAX_SETTINGS_BYTES: usize = 16 << 10;
+/// The slowest that a room runs for players who cannot keep up.
+pub const MIN_SPEED_PERCENT: u8 = 25;
 /// What the players of a saved game have brought to their joins, in all. A hello holds that.
 pub const MAX_SAVED_DATA_BYTES: usize = 24 << 10;
 /// A seat's commands that are sent but not yet run: several seconds of aiming through an outage.
 pub const MAX_QUEUED_COMMANDS: usize = 256;
-/// The same queue in bytes.
-pub const MAX_QUEUED_BYTES: usize = 16 << 10;
 /// An owner's orders that are sent but not yet run.
 pub const MAX_QUEUED_ORDERS: usize = 64;
 /// The salts under which one hello proves its password: the relay's own, and those of older seals.
@@ -34,3 +41,8 @@ pub const PING_INTERVAL: Duration = Duration::from_millis(200);
 pub const MAX_OPEN_PINGS: usize = 64;
 /// The other relays of a cluster that a client is told of: more than fail at once.
 pub const MAX_RELAYS: usize = 8;
+
+/// The bytes of a seat's commands that are sent but not yet run, in a room with this largest command.
+pub fn max_queued_bytes(command_bytes: usize) -> usize {
+    (4 * command_bytes).max(16 << 10)
+}

@@ -20,7 +20,7 @@ pub const VERSION: u8 = 2;
 pub enum Lane {
     /// Ticks, commands and everything else that is small.
     Live,
-    /// The parts of snapshots.
+    /// The parts of snapshots and maps.
     Bulk,
 }
 
@@ -91,6 +91,24 @@ pub enum ToRelay {
     Local(u8),
     /// Says nothing. It causes a packet, which repeats any command that the relay may lack.
     Nudge,
+    /// Some of a large command's MessagePack. With the last piece it counts as a
+    /// [`Command`](Self::Command).
+    Piece {
+        /// See [`Command`](Self::Command).
+        number: u64,
+        /// See [`Command`](Self::Command).
+        tick: Tick,
+        /// How many of its bytes come before these.
+        offset: usize,
+        /// Whether none come after them.
+        last: bool,
+        /// The bytes.
+        bytes: Bytes,
+    },
+    /// The share of the room's rate that the client can keep up with, in percent. At first that is 100.
+    Speed(u8),
+    /// Asks for the room's map, once on a link. It comes in parts whose id is [`Part::CONTENT`].
+    WantContent,
     /// A message of a later release.
     #[serde(other)]
     Unknown,
@@ -152,7 +170,8 @@ pub enum ToClient {
         /// The new round.
         round: u32,
     },
-    /// Asks for the state of this tick, if it has this hash.
+    /// Asks for the state of this tick, if it has this hash. Before a welcome it asks for the hello's
+    /// saved game or its map, whichever has the hash.
     Upload(Tick, StateHash),
     /// A local player's seat, or lack of one.
     Seating(u8, Seating),
@@ -185,6 +204,9 @@ pub enum ToClient {
         /// Its MessagePack.
         command: Bytes,
     },
+    /// After the latest tick the room runs at this share of its rate, in percent. A welcome resets
+    /// that to 100.
+    Speed(u8),
     /// The next tick, for [`TickCodec`]. Its first byte sets it apart from the other variants.
     #[serde(skip)]
     Tick(Bytes),

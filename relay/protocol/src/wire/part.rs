@@ -22,6 +22,8 @@ pub struct Part {
 impl Part {
     /// With a tick, the id of the room's state at a check that the client failed.
     pub const EVIDENCE: u64 = 1 << 55;
+    /// The id of the room's map.
+    pub const CONTENT: u64 = 1 << 54;
 
     /// Cuts a snapshot into parts.
     pub fn cut(id: u64, snapshot: &Snapshot) -> impl Iterator<Item = Self> {

@@ -3,6 +3,10 @@
 //!
 //! The tick's number is left out, since every tick is sent, in order. The codebook starts empty
 //! after each sync tick. So one encoding serves every reader, those who join at a snapshot too.
+//!
+//! A large command is spread over the ticks before its own, so that no tick takes long to arrive.
+
+use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use tickwire_sim::{Event, Invalid, Plain, Seat, TickEvents};
@@ -10,6 +14,7 @@ use tickwire_sim::{Event, Invalid, Plain, Seat, TickEvents};
 use super::Codebook;
 use super::codebook::SPELT_OUT;
 use super::encoding::{malformed, put, take};
+use super::limits::{MAX_COMMAND_BYTES, SMALL_COMMAND_BYTES};
 
 /// Lower first bytes are those of other messages.
 const TICK: u8 = 0x1e;
@@ -23,8 +28,12 @@ const LEAVE: u8 = SPELT_OUT + 4;
 const LOCK: u8 = SPELT_OUT + 5;
 const PAUSE: u8 = SPELT_OUT + 6;
 const DATA: u8 = SPELT_OUT + 7;
+/// Some of a command that a later tick will have, after an offset.
+const PIECE: u8 = SPELT_OUT + 8;
+/// A command, less its pieces.
+const REST: u8 = SPELT_OUT + 9;
 /// This and all higher codes are for later releases. A length and that many bytes follow each.
-const FIRST_UNKNOWN: u8 = SPELT_OUT + 8;
+const FIRST_UNKNOWN: u8 = SPELT_OUT + 10;
 
 /// Writes or reads the consecutive ticks of a room, from tick 1 or from after a sync tick.
 #[derive(Clone, Default)]
@@ -32,6 +41,10 @@ pub struct TickCodec {
     codebook: Codebook,
     /// One more than the highest seat since the last sync.
     seats: u16,
+    /// What has gone ahead of each seat's next large command, since the last sync.
+    pieces: BTreeMap<Seat, Vec<u8>>,
+    /// The pieces that the next tick is to start with, as they go on the wire.
+    unsent: Vec<u8>,
 }
 
 impl TickCodec {
@@ -45,15 +58,52 @@ impl TickCodec {
         message.first() == Some(&SYNC_TICK)
     }
 
+    /// How many bytes of `command` have yet to go ahead of its tick.
+    pub fn bytes_to_send(&self, seat: Seat, command: &Plain) -> usize {
+        let sent = self.pieces.get(&seat).filter(|sent| command.as_bytes().starts_with(sent));
+        command.as_bytes().len() - sent.map_or(0, Vec::len)
+    }
+
+    /// Has the next tick carry up to `max_bytes` more of a command that a later one will have.
+    pub fn send_ahead(&mut self, seat: Seat, command: &Plain, max_bytes: usize) {
+        let (all, left) = (command.as_bytes(), self.bytes_to_send(seat, command));
+        let offset = all.len() - left;
+        let bytes = &all[offset..][..left.min(max_bytes)];
+        put(&mut self.unsent, &(seat, PIECE, offset, bytes));
+        self.add_piece(seat, offset, bytes).expect("it continues what has been sent");
+    }
+
+    fn add_piece(&mut self, seat: Seat, offset: usize, bytes: &[u8]) -> Result<(), Invalid> {
+        let kept = self.pieces.entry(seat).or_default();
+        if offset > kept.len() || offset + bytes.len() > MAX_COMMAND_BYTES {
+            return Err(malformed());
+        }
+        kept.truncate(offset);
+        kept.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn encode_command(&mut self, seat: Seat, command: &Plain, out: &mut Vec<u8>) {
+        let all = command.as_bytes();
+        if all.len() <= SMALL_COMMAND_BYTES {
+            return self.codebook.encode(command, out);
+        }
+        let offset = all.len() - self.bytes_to_send(seat, command);
+        put(out, &(REST, offset, &all[offset..]));
+        self.pieces.remove(&seat);
+    }
+
     /// Writes the next tick.
     pub fn encode(&mut self, tick: &TickEvents) -> Bytes {
         self.encode_short(tick).unwrap_or_else(|| self.encode_long(tick)).into()
     }
 
     fn encode_short(&self, tick: &TickEvents) -> Option<Vec<u8>> {
-        let mut out = (!tick.sync).then(|| Vec::with_capacity(3 * tick.events.len()))?;
+        let mut out = (!tick.sync && self.unsent.is_empty())
+            .then(|| Vec::with_capacity(3 * tick.events.len()))?;
         for event in &tick.events {
             let Event::Do { seat, command } = event else { return None };
+            (command.as_bytes().len() <= SMALL_COMMAND_BYTES).then_some(())?;
             let seat = Some(u16::from(seat.0)).filter(|seat| *seat < self.seats)?;
             let both = u16::from(self.codebook.code_of(command)?) * self.seats + seat;
             out.push(FIRST_SHORT.checked_add(both.try_into().ok()?)?);
@@ -64,10 +114,11 @@ impl TickCodec {
 
     fn encode_long(&mut self, tick: &TickEvents) -> Vec<u8> {
         let mut out = vec![if tick.sync { SYNC_TICK } else { TICK }];
+        out.append(&mut self.unsent);
         for event in &tick.events {
             out.push(event.seat().0);
             match event {
-                Event::Do { command, .. } => self.codebook.encode(command, &mut out),
+                Event::Do { seat, command } => self.encode_command(*seat, command, &mut out),
                 Event::Join { name, id, .. } => put(&mut out, &(JOIN, name, id)),
                 Event::Away { .. } => out.push(AWAY),
                 Event::Back { .. } => out.push(BACK),
@@ -116,6 +167,14 @@ impl TickCodec {
                 Some(LOCK) => Event::Lock { seat, locked: take(bytes)? },
                 Some(PAUSE) => Event::Pause { seat, paused: take(bytes)? },
                 Some(DATA) => Event::Data { seat, data: Plain::from_bytes(take(bytes)?)? },
+                Some(code @ (PIECE | REST)) => {
+                    self.add_piece(seat, take(bytes)?, take(bytes)?)?;
+                    if code == PIECE {
+                        continue;
+                    }
+                    let whole = self.pieces.remove(&seat).unwrap_or_default();
+                    Event::Do { seat, command: Plain::from_bytes(&whole)? }
+                }
                 Some(FIRST_UNKNOWN..) => {
                     take::<&[u8]>(bytes)?;
                     continue;

@@ -3,6 +3,7 @@
 mod heartbeat;
 mod key;
 mod lease;
+mod maps;
 mod nats;
 mod room;
 mod stream;
@@ -85,8 +86,10 @@ impl Storage for Arc<Cluster> {
         RoomSubjects::new(self.clone(), room)
     }
 
-    /// History is left out, as NATS removes the oldest by itself.
+    /// History is left out, as NATS removes the oldest by itself. Maps that no room names are removed.
     async fn survey(&self) -> Result<Survey, Invalid> {
+        let maps = self.nats.stored_maps().await.map_err(Invalid::new)?;
+        let mut unused_maps = maps.clone();
         let (rooms, used_bytes) = (self.nats.stored_rooms().await, self.nats.usage().await);
         let mut survey = Survey::default();
         survey.used_bytes = used_bytes.map_err(Invalid::new)?.used_bytes;
@@ -97,11 +100,20 @@ impl Storage for Arc<Cluster> {
                     let size = |piece: &Piece| {
                         saves.clone().find(|it| it.piece() == *piece).map_or(0, |it| it.bytes)
                     };
-                    survey.add_room(&record, record.encode().len() as u64, size);
+                    let own_maps =
+                        record.matches.iter().filter_map(|it| it.origin.as_ref()?.content);
+                    let own_maps = BTreeSet::from_iter(own_maps);
+                    unused_maps.retain(|hash, _| !own_maps.contains(hash));
+                    let map_bytes: u64 = own_maps.iter().filter_map(|hash| maps.get(hash)).sum();
+                    survey.add_room(&record, record.encode().len() as u64 + map_bytes, size);
                 }
                 Err(Fault::Failed(why)) => survey.unreadable.push((room, why)),
                 Ok(None) | Err(Fault::Elsewhere(_)) => {}
             }
+        }
+        for (hash, bytes) in unused_maps.into_iter().filter(|_| survey.unreadable.is_empty()) {
+            self.nats.remove_map(hash).await.map_err(Invalid::new)?;
+            survey.used_bytes = survey.used_bytes.saturating_sub(bytes);
         }
         Ok(survey)
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use tickwire_protocol::Label;
-use tickwire_sim::Invalid;
+use tickwire_protocol::{Content, Label};
+use tickwire_sim::{Invalid, StateHash};
 
 use super::heartbeat::Cluster;
 use super::lease::Lease;
@@ -22,6 +22,8 @@ pub struct RoomSubjects {
     lease: Lease,
     /// That of the record as it was last read or written, or 0.
     record_sequence: u64,
+    /// Whether the room's map could not be read, so that what is left of it must be written over.
+    has_lost_map: bool,
 }
 
 fn failed(why: impl std::fmt::Display) -> Fault {
@@ -31,7 +33,7 @@ fn failed(why: impl std::fmt::Display) -> Fault {
 impl RoomSubjects {
     pub(super) fn new(cluster: Arc<Cluster>, room: Label) -> Self {
         let lease = Lease::new(cluster.clone(), room.clone());
-        Self { cluster, room, lease, record_sequence: 0 }
+        Self { cluster, room, lease, record_sequence: 0, has_lost_map: false }
     }
 
     fn nats(&self) -> &Nats {
@@ -60,6 +62,8 @@ impl RoomSubjects {
 }
 
 impl Backend for RoomSubjects {
+    const PIECES_HOLD_MAPS: bool = false;
+
     async fn claim(&mut self, has_space: bool) -> Result<()> {
         self.lease.claim(has_space).await
     }
@@ -150,6 +154,21 @@ impl Backend for RoomSubjects {
             Piece::Save(name) => self.read_save(name).await?,
         };
         Ok(bytes.map(|bytes| Contents { bytes, ..Contents::default() }))
+    }
+
+    /// It looks each time, since a survey may have removed the map just as this room began to use it.
+    async fn write_map(&mut self, map: &Content) -> Result<()> {
+        if self.has_lost_map || !self.nats().has_map(map.hash()).await.map_err(failed)? {
+            self.nats().write_map(map).await.map_err(failed)?;
+            self.has_lost_map &= map.gzipped().is_none();
+        }
+        Ok(())
+    }
+
+    async fn read_map(&mut self, hash: StateHash) -> Result<Option<Content>> {
+        let map = self.nats().read_map(hash).await.map_err(failed)?;
+        self.has_lost_map = map.is_none();
+        Ok(map)
     }
 
     async fn remove(&mut self, piece: &Piece) -> Result<()> {

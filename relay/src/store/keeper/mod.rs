@@ -144,7 +144,7 @@ impl<B: Backend> Keeper<B> {
     /// The last log is finished only once the record names the next, so a crash leaves one whole.
     async fn begin(&mut self, excerpt: &Excerpt, now: UnixTime) -> Result<()> {
         (self.is_open, self.lacks_log) = (true, false);
-        let (metadata, text) = (&excerpt.metadata, excerpt.text());
+        let (metadata, text) = (&excerpt.metadata, excerpt.text(B::PIECES_HOLD_MAPS));
         let name = self.backend.begin_log(metadata, &text, now).await?;
         let (match_id, bytes) = (metadata.match_id(), text.len());
         let log = OpenLog { name: name.clone(), match_id, opening_bytes: bytes, bytes };
@@ -162,10 +162,16 @@ impl<B: Backend> Keeper<B> {
             return Ok(());
         }
         let mut record = self.draft()?;
+        self.write_map(header).await?;
         let has_moved = record.current.as_ref().is_none_or(|current| current.metadata != *metadata);
         record.update(Some(header), metadata, now).is_saved &= !has_moved;
         self.note_log(&mut record);
         self.commit(record).await
+    }
+
+    async fn write_map(&mut self, header: &Header) -> Result<()> {
+        let Some(map) = &header.content else { return Ok(()) };
+        self.backend.write_map(map).await
     }
 
     /// Has the record name the open log, if that is of its current match.
@@ -196,7 +202,8 @@ impl<B: Backend> Keeper<B> {
     }
 
     async fn save(&mut self, excerpt: &Excerpt, now: UnixTime) -> Result<()> {
-        let (mut record, metadata, text) = (self.draft()?, &excerpt.metadata, excerpt.text());
+        let (mut record, metadata, text) =
+            (self.draft()?, &excerpt.metadata, excerpt.text(B::PIECES_HOLD_MAPS));
         let save = Save {
             number: record.last_save + 1,
             at: now,
@@ -205,6 +212,7 @@ impl<B: Backend> Keeper<B> {
             bytes: text.len() as u64,
             sums: sums::of(&text, 0),
         };
+        self.write_map(&excerpt.header).await?;
         self.backend.write_save(&save.name(), &text).await?;
         record.last_save = save.number;
         let current = record.update(Some(&excerpt.header), metadata, now);

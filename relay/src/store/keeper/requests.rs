@@ -50,7 +50,12 @@ impl<B: Backend> Keeper<B> {
             }
             Request::Reset(header) => {
                 let header = header.or(record.current.and_then(|current| current.header));
-                let Some(header) = header else { return Ok(Answer::Declined(no_room())) };
+                let Some(mut header) = header else { return Ok(Answer::Declined(no_room())) };
+                if header.missing_map().is_some()
+                    && let Some(stored) = self.read_current(!match_id, now).await?
+                {
+                    header.find_map(stored.tail.header().content.as_ref());
+                }
                 self.start_afresh(header, match_id, now).await?;
                 return Ok(Answer::Changed(self.draft()?.claims()));
             }
@@ -157,7 +162,7 @@ impl<B: Backend> Keeper<B> {
         }
 
         tracing::error!(%room, "nothing of the room's match is sound, so it starts afresh under its password");
-        if let Some(header) = current.header.clone() {
+        if let Some(header) = current.header.as_ref().and(recovery.header) {
             self.start_afresh(header, match_id, now).await?;
             return Box::pin(self.read_current(match_id.wrapping_add(1), now)).await;
         }

@@ -4,8 +4,7 @@ mod scalars;
 mod source;
 mod vocabulary;
 
-use serde::{Serialize, de::DeserializeOwned};
-use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
+use serde::de::DeserializeOwned;
 use tickwire_sim::{Bot, Game, Plain, Rng, Think, Tick};
 
 use crate::limits::MAX_ATTEMPTS;
@@ -30,7 +29,7 @@ impl<G: Game> Bot<G> for RandomBot {
         // After a long gap it does not make up for lost time.
         for _ in 0..elapsed.min(rate.into()) * u64::from(COMMANDS_PER_SECOND) {
             let can_be_sent =
-                |command: &G::Command| fits(command) && Plain::encode(command).is_ok();
+                |command: &G::Command| fits::<G>(command) && Plain::encode(command).is_ok();
             if think.rng().chance(1, rate)
                 && let Some(command) = self.generator.value(think.rng(), can_be_sent)
             {
@@ -58,6 +57,6 @@ impl Generator {
 }
 
 /// Whether a command is small enough to be sent.
-pub fn fits(command: &impl Serialize) -> bool {
-    rmp_serde::to_vec_named(command).is_ok_and(|bytes| bytes.len() <= MAX_COMMAND_BYTES)
+pub fn fits<G: Game>(command: &G::Command) -> bool {
+    rmp_serde::to_vec_named(command).is_ok_and(|bytes| bytes.len() <= G::MAX_COMMAND_BYTES)
 }

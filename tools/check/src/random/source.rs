@@ -4,14 +4,14 @@ use serde::de::{
     self, DeserializeSeed, Deserializer, EnumAccess, IntoDeserializer, MapAccess, SeqAccess,
     VariantAccess, Visitor,
 };
-use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
+use tickwire_protocol::wire::limits::SMALL_COMMAND_BYTES;
 use tickwire_sim::{Plain, Rng};
 
 use super::scalars::{character, integer, length, text};
 use super::vocabulary::{Refusal, Vocabulary};
 
 /// A list ends once the value has this many parts. At a few bytes each, they about fill a command.
-const AMPLE_PARTS: usize = MAX_COMMAND_BYTES / 4;
+const AMPLE_PARTS: usize = SMALL_COMMAND_BYTES / 4;
 
 pub struct Source<'a> {
     rng: &'a mut Rng,
@@ -31,7 +31,7 @@ impl<'a> Source<'a> {
     /// Counts a part, which ends a recursive type sooner or later.
     fn part(&mut self) -> Result<&mut Self, Refusal> {
         self.parts += 1;
-        if self.parts > MAX_COMMAND_BYTES { Err(Refusal::Other) } else { Ok(self) }
+        if self.parts > SMALL_COMMAND_BYTES { Err(Refusal::Other) } else { Ok(self) }
     }
 
     fn nested<T>(

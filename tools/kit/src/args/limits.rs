@@ -40,8 +40,8 @@ pub struct LimitArgs {
     /// How long it is stored after it was last played
     #[arg(long, value_name = "TIME", default_value = "forever", value_parser = time_or_forever)]
     keep_time: Duration,
-    /// A command, as MessagePack
-    #[arg(long, value_name = "SIZE", default_value = "1KiB", value_parser = size::<usize>)]
+    /// A command, as MessagePack, where the game allows as much
+    #[arg(long, value_name = "SIZE", default_value = "64KiB", value_parser = size::<usize>)]
     max_command_size: usize,
     /// How deep a command nests
     #[arg(long, value_name = "N", default_value = "16")]

@@ -13,8 +13,8 @@ use tickwire_replay::{Entry, Games};
 use tickwire_sim::{Plain, Tick};
 
 use crate::files::open_log;
-use crate::registry;
 use crate::wish::Wish;
+use crate::{maps, registry};
 
 /// How long a relay has to say what a room plays. Then it is joined, and names any other game itself.
 const LOOKUP_TIME: Duration = Duration::from_secs(2);
@@ -30,6 +30,9 @@ pub struct RoomArgs {
     /// One of the game's settings, such as width=80; repeat it for more
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting, help_heading = "Room")]
     set: Vec<(String, Plain)>,
+    /// The room's map, which those who join are sent
+    #[arg(long, value_name = "FILE", help_heading = "Room")]
+    map: Option<PathBuf>,
     /// Ticks a second, from 1 to 240 [default: the game's]
     #[arg(long, value_name = "HZ", help_heading = "Room")]
     rate: Option<u16>,
@@ -64,8 +67,8 @@ impl RoomArgs {
     pub fn again(&self, game: &str, games: &Games) -> Self {
         let meant =
             registry::find(games, self.game.as_deref()).is_ok_and(|entry| entry.name() == game);
-        let (set, rate) = if meant { (self.set.clone(), self.rate) } else { Default::default() };
-        Self { set, rate, ..self.only_password().or_of(game) }
+        let Self { set, rate, map, .. } = if meant { self.clone() } else { Self::default() };
+        Self { set, rate, map, ..self.only_password().or_of(game) }
     }
 
     /// The password is kept for the matches that are chosen on the menu's first page, which has no field for one.
@@ -135,13 +138,20 @@ impl RoomArgs {
         games: &'a Games,
         path: &Path,
     ) -> Result<(&'a Entry, Header, Option<Checkpoint>)> {
-        let (saved, checkpoint) = tickwire_replay::checkpoint(games, open_log(path)?.0, self.tick)?;
+        let given = self.map.as_deref().map(maps::read).transpose()?;
+        let with_map = games.clone().with_map(given.clone());
+        let (mut saved, checkpoint) =
+            tickwire_replay::checkpoint(&with_map, open_log(path)?.0, self.tick)?;
         if let Some(game) = self.game.as_ref().filter(|game| *game != saved.game.as_str()) {
             bail!("it is a log of {}, not of {game}", saved.game);
         }
         let entry = games.get(saved.game.as_str(), saved.rules).context("its game is unknown")?;
         // The game fills in what a scenario typed by hand leaves out.
         let mut header = Header::for_dyn_game(&**entry.game(), &saved.settings, saved.seed)?;
+        saved.find_map(given.as_ref());
+        if let Some(map) = saved.content.or(given) {
+            header.set_map(&**entry.game(), map)?;
+        }
         ensure!(
             saved.assets.is_none() || saved.assets == header.assets,
             "it was played with other assets"
@@ -166,11 +176,13 @@ impl RoomArgs {
             .seed
             .map_or_else(|| getrandom::u32().map(u64::from), Ok)
             .map_err(anyhow::Error::msg)?;
-        Ok((
-            entry,
-            Header::for_dyn_game(&**entry.game(), &given_settings(entry, &self.set)?, seed)?,
-            None,
-        ))
+        let settings = given_settings(entry, &self.set)?;
+        let mut header = Header::for_dyn_game(&**entry.game(), &settings, seed)?;
+        if let Some(path) = &self.map {
+            let refused = header.set_map(&**entry.game(), maps::read(path)?);
+            refused.with_context(|| path.display().to_string())?;
+        }
+        Ok((entry, header, None))
     }
 }
 

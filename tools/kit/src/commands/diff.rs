@@ -8,16 +8,20 @@ use tickwire_replay::Games;
 
 use crate::console::{Outcome, print};
 use crate::files::open_log;
+use crate::maps::MapArg;
 
 #[derive(Args)]
 pub struct Diff {
     /// What a client has written after a desync or a crash; - is standard input
     #[arg(value_name = "REPORT", required = true)]
     reports: Vec<PathBuf>,
+    #[command(flatten)]
+    map: MapArg,
 }
 
 impl Diff {
     pub fn run(self, games: &Games) -> Result<Outcome> {
+        let games = &self.map.give_to(games)?;
         for (index, path) in self.reports.iter().enumerate() {
             let diff = open_log(path)
                 .and_then(|(report, _)| Ok(tickwire_replay::diff(games, report)?))

@@ -11,6 +11,7 @@ use tickwire_ui::ReplayScreen;
 use super::progress;
 use crate::console::Outcome;
 use crate::interrupt;
+use crate::maps::MapArg;
 use crate::program::Program;
 use crate::window::Display;
 
@@ -18,10 +19,13 @@ use crate::window::Display;
 pub struct Replay {
     /// A log, capture or recording; - is standard input
     file: PathBuf,
+    #[command(flatten)]
+    map: MapArg,
 }
 
 impl Replay {
     pub fn run(self, games: &Games, program: &Program) -> Result<Outcome> {
+        let games = &self.map.give_to(games)?;
         // Seeking needs plain text, and a long log is better kept on disk than in memory.
         let scratch = tempfile::tempfile().context("cannot make a temporary file")?;
         let timeline = progress::open(&self.file)

@@ -12,6 +12,7 @@ use tickwire_sim::Tick;
 use super::verify::warn_of_oddities;
 use crate::console::{Outcome, tell};
 use crate::files::open_log;
+use crate::maps::MapArg;
 
 #[derive(Args)]
 pub struct State {
@@ -23,10 +24,13 @@ pub struct State {
     /// Print every tick
     #[arg(long, conflicts_with = "tick")]
     all: bool,
+    #[command(flatten)]
+    map: MapArg,
 }
 
 impl State {
     pub fn run(self, games: &Games) -> Result<Outcome> {
+        let games = &self.map.give_to(games)?;
         let file = self.file.display().to_string();
         let ticks = if self.all { Ticks::All } else { self.tick.map_or(Ticks::Last, Ticks::One) };
         let (log, _) = open_log(&self.file).context(file.clone())?;

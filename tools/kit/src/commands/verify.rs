@@ -10,6 +10,7 @@ use tickwire_sim::{StateHash, Tick};
 
 use super::progress;
 use crate::console::{Outcome, print, tell};
+use crate::maps::MapArg;
 
 #[derive(Args)]
 pub struct Verify {
@@ -19,6 +20,8 @@ pub struct Verify {
     /// Print a line of JSON for each file
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    map: MapArg,
 }
 
 #[derive(Serialize)]
@@ -37,6 +40,7 @@ struct Verdict<'a> {
 
 impl Verify {
     pub fn run(self, games: &Games) -> Result<Outcome> {
+        let games = &self.map.give_to(games)?;
         self.files
             .iter()
             .try_fold(Outcome::Success, |worst, path| Ok(worst.max(self.verify(games, path)?)))

@@ -80,11 +80,15 @@ impl<G: Game> Room<G> {
     pub fn new(settings: &G::Settings, seed: u64) -> Result<Self, Invalid> {
         // A game with no settings has `()`, which is no map.
         let settings = Some(Plain::encode(settings)?).filter(|it| it.decode::<()>().is_err());
-        let header = Header::for_game::<G>(&settings.unwrap_or_default(), seed)?;
-        let mut rng = Rng::new(!seed);
+        Header::for_game::<G>(&settings.unwrap_or_default(), seed).map(Self::with_header)
+    }
+
+    /// The same with a header of `G` that has been changed, as by [`Header::set_map`].
+    pub fn with_header(header: Header) -> Self {
+        let mut rng = Rng::new(!header.seed);
         let mut hub = Hub::with(Setup::default(), rng.next_u64(), secret(&mut rng));
         hub.open_standing_room(header.clone(), None, Time::ZERO);
-        Ok(Self { header, hub, machines: Vec::new(), log: Vec::new(), now: Time::ZERO, rng })
+        Self { header, hub, machines: Vec::new(), log: Vec::new(), now: Time::ZERO, rng }
     }
 
     /// Adds a client that only watches, with the options that `adjust` leaves. Returns its index.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tickwire_client::Status;
+use tickwire_protocol::wire::limits::SMALL_COMMAND_BYTES;
 use tickwire_protocol::{Impairment, Line};
 use tickwire_replay::{Error, Games, Report};
 use tickwire_sim::{Event, Game, Order, Plain, PlayerId, StateHash, Tick, TickEvents, dynamic};
@@ -26,6 +27,9 @@ macro_rules! require {
 }
 
 pub(crate) use require;
+
+/// How many of the largest commands a queue may hold besides, for a client that is catching up.
+const LARGE_COMMANDS: usize = 8;
 
 /// What follows from the relay's log alone.
 #[derive(Default)]
@@ -82,9 +86,12 @@ impl<G: Game> World<G> {
         require!(largest <= MAX_DATAGRAM_BYTES, "a datagram had {largest} bytes");
         let snapshot_bytes = |line: &Line| match line {
             Line::Snapshot(checkpoint) => checkpoint.snapshot.as_bytes().len(),
+            Line::Content(map) => map.gzipped().map_or(0, |gzipped| gzipped.as_bytes().len()),
             _ => 0,
         };
-        let limit = MAX_QUEUE_BYTES + 2 * self.log.iter().map(snapshot_bytes).max().unwrap_or(0);
+        let limit = MAX_QUEUE_BYTES
+            + 2 * self.log.iter().map(snapshot_bytes).max().unwrap_or(0)
+            + LARGE_COMMANDS * self.header.command_bytes.saturating_sub(SMALL_COMMAND_BYTES);
         require!(
             self.largest_queue_bytes <= limit,
             "a queue grew to {} bytes",
@@ -96,7 +103,7 @@ impl<G: Game> World<G> {
     /// Simulates `log`, on to the furthest tick that a client has confirmed.
     fn truth(&self, log: &[Line]) -> Result<Truth, String> {
         let mut state = self.header.start(&*dynamic::of::<G>()).map_err(|why| why.to_string())?;
-        if let Some(Line::Snapshot(from)) = log.get(1) {
+        if let Some(Line::Snapshot(from)) = log.get(Line::opening(&self.header).len()) {
             let restored = from
                 .snapshot
                 .open(from.hash)
@@ -152,6 +159,11 @@ fn surviving(log: &[Line]) -> Vec<Line> {
             [_, Line::Snapshot(from), rest @ ..] if kept.contains(&part[1]) => {
                 kept.retain(|line| tick(line) <= from.tick);
                 kept.extend_from_slice(rest);
+            }
+            // Only the first part has the map.
+            [Line::Header(header), rest @ ..] => {
+                kept = Line::opening(header);
+                kept.extend(rest.iter().filter(|line| !matches!(line, Line::Content(_))).cloned());
             }
             _ => kept = part.to_vec(),
         }
@@ -211,7 +223,9 @@ pub(crate) fn verify<G: Game>(lines: &[Line]) -> Result<(), String> {
 
 fn play<G: Game>(lines: &[Line]) -> Result<Report, Error> {
     let text: String = lines.iter().map(|line| line.to_json() + "\n").collect();
-    tickwire_replay::verify(Games::new().add::<G>(), text.as_bytes())
+    // A part that is played alone lacks the map of the first.
+    let map = if let [Line::Header(header), ..] = lines { header.content.clone() } else { None };
+    tickwire_replay::verify(Games::new().with_map(map).add::<G>(), text.as_bytes())
 }
 
 fn judge(played: Result<Report, Error>) -> Result<(), String> {

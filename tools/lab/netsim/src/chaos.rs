@@ -12,10 +12,11 @@ use tickwire_games::pirates::{Pirates, PiratesBot};
 use tickwire_games::sandbox::{Sandbox, SandboxBot};
 use tickwire_games::snake::{Snake, SnakeBot};
 use tickwire_games::space::{Space, SpaceBot};
-use tickwire_protocol::{Header, Impairment};
-use tickwire_sim::{Bot, Game, Order, Plain, Rng, Seat};
+use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
+use tickwire_protocol::{Content, Header, Impairment};
+use tickwire_sim::{Bot, Game, Order, Plain, Rng, Seat, dynamic};
 
-use crate::probe::{Command, Counter, Probe};
+use crate::probe::{Command, Counter, Probe, noise};
 use crate::{Transport, World};
 
 const INCIDENTS: u32 = 24;
@@ -50,6 +51,11 @@ fn run<G: Game, B: Bot<G>>(
     header.seats = G::SEATS.min(rng.between(2, 8) as u8);
     header.slack_ms =
         *rng.pick(&[G::SLACK_MS, G::SLACK_MS, G::SLACK_MS, 100]).expect("there are slacks");
+    if G::NAME == Probe::NAME && rng.chance(1, 2) {
+        let map = Content::read(noise(rng.below(30_000) as usize, &mut rng).as_bytes());
+        map.and_then(|map| header.set_map(&*dynamic::of::<G>(), map)).expect("it takes any map");
+        header.command_bytes = MAX_COMMAND_BYTES;
+    }
     let mut world = World::<G>::new(header, None);
 
     arrive::<G, B>(&mut world, &mut rng);
@@ -59,6 +65,8 @@ fn run<G: Game, B: Bot<G>>(
             arrive::<G, B>(&mut world, &mut rng);
         } else if rng.chance(1, 12) {
             plant_crash(&mut world, &mut rng);
+        } else if G::NAME == Probe::NAME && rng.chance(1, 5) {
+            burden(&mut world, &mut rng);
         } else {
             strike(&mut world, &mut rng);
         }
@@ -96,6 +104,9 @@ fn weather(rng: &mut Rng) -> Impairment {
 fn arrive<G: Game, B: Bot<G>>(world: &mut World<G>, rng: &mut Rng) {
     let index = world.add(|options| {
         (options.smooth, options.predict) = (rng.chance(3, 4), rng.chance(3, 4));
+        if options.header.content.is_some() && rng.chance(3, 4) {
+            options.header.content = None;
+        }
         options.input_delay = rng.chance(1, 4).then(|| rng.below(5) as u8);
     });
     let peer = &mut world[index];
@@ -119,6 +130,24 @@ fn plant_crash<G: Game>(world: &mut World<G>, rng: &mut Rng) {
     let index = rng.below(world.peers().len() as u32) as usize;
     // A spectator's is refused.
     let _ = world[index].send(&Command::Crash(0));
+}
+
+/// Has a player send a large command, or every machine take too long over its steps for a while.
+fn burden<G: Game>(world: &mut World<G>, rng: &mut Rng) {
+    let Some(world) = (world as &mut dyn Any).downcast_mut::<World<Probe>>() else { return };
+    if rng.chance(3, 4) {
+        let index = rng.below(world.peers().len() as u32) as usize;
+        let (local, length) =
+            (world[index].client.seats().iter().rposition(Option::is_some), rng.below(65_000));
+        // A spectator's is refused, and so is any in a room of small commands.
+        let _ = world[index]
+            .send_as(local.unwrap_or(0) as u8, &Command::Say(noise(length as usize, rng)));
+    } else {
+        let step_cost = world.header.duration_of(3) / 2;
+        world.peers.iter_mut().for_each(|peer| peer.step_cost = step_cost);
+        world.run(millis(rng, 4000));
+        world.peers.iter_mut().for_each(|peer| peer.step_cost = Duration::ZERO);
+    }
 }
 
 fn strike<G: Game>(world: &mut World<G>, rng: &mut Rng) {

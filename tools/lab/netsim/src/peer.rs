@@ -39,7 +39,7 @@ pub struct Peer<G: Game> {
     pub skew_ppm: i64,
     /// What each step of the probe game costs it.
     pub step_cost: Duration,
-    /// If set, it gets the real time that each of the client's updates takes.
+    /// If set, it gets the real time that the client takes in each frame, with its link.
     pub update_times: Option<Vec<Duration>>,
     /// Rewrites what it says, to make a liar of it.
     pub tamper: Option<Tamper>,
@@ -209,23 +209,24 @@ impl<G: Game> Peer<G> {
             return false;
         }
         let local = self.local_time(now);
+        let stopwatch = self.update_times.is_some().then(Instant::now);
         let (client, mut wire) = self.wire(now);
         client.receive_from(&mut wire, local);
         let (steps_before, step_cost) = (probe::steps_run(), self.step_cost);
         let spent = move || step_cost * (probe::steps_run() - steps_before) as u32;
-        let stopwatch = self.update_times.as_mut().map(|times| (times, Instant::now()));
         probe::crash_at(self.crashes_at);
         self.client.update(|| local + spent());
         probe::crash_at(None);
-        if let Some((times, started)) = stopwatch {
-            times.push(started.elapsed());
-        }
+        let updating = stopwatch.as_ref().map(Instant::elapsed);
         let spent = spent();
         self.next_frame = now + spent + self.frame;
         self.collect();
         self.think();
+        let flushing = updating.map(|updating| (updating, Instant::now()));
         let (client, mut wire) = self.wire(now + spent);
         client.flush_to(&mut wire, local + spent);
+        let time = flushing.map(|(updating, started)| updating + started.elapsed());
+        self.update_times.iter_mut().for_each(|times| times.extend(time));
         true
     }
 

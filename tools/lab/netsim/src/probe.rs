@@ -107,6 +107,12 @@ impl Game for Probe {
         ))
     }
 
+    fn from_map(settings: &Settings, seed: u64, map: &[u8]) -> Result<(Self, ()), Invalid> {
+        let (mut probe, ()) = Self::new(settings, seed)?;
+        map.iter().for_each(|byte| probe.fold((*byte).into()));
+        Ok((probe, ()))
+    }
+
     fn step(&mut self, step: &mut Step<Self>) {
         STEPS.set(STEPS.get() + 1);
         self.forgotten += u64::from(self.forgetful);
@@ -147,6 +153,11 @@ impl Game for Probe {
         let whole = self.last.len() == usize::from(Self::SEATS);
         whole.then_some(()).ok_or_else(|| Invalid::new("a seat is missing"))
     }
+}
+
+/// Text that does not compress.
+pub fn noise(length: usize, rng: &mut Rng) -> String {
+    (0..length).map(|_| char::from(b'0' + rng.below(64) as u8)).collect()
 }
 
 /// Sends rising numbers, about three a second, and now and then some text.
