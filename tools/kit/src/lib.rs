@@ -18,6 +18,7 @@
 //! | Have the computer play | [`Bot`] |
 //! | Move and collide without floats | [`geometry`] |
 //! | Simulate rigid bodies, welds and ropes | [`physics`] |
+//! | Find paths, and keep crowds apart | [`nav`] |
 //! | Keep and command thousands of units | [`Table`], [`IdSet`] |
 //! | Test for determinism | [`Check`] |
 //! | Test on a simulated network | [`testing::Room`] |
@@ -88,7 +89,7 @@ pub use tickwire_sim::{
 pub use {tickwire_check as check, tickwire_lan as lan};
 #[doc(inline)]
 pub use {
-    tickwire_client as client, tickwire_physics as physics, tickwire_replay as replay,
+    tickwire_client as client, tickwire_nav as nav, tickwire_physics as physics, tickwire_replay as replay,
     tickwire_ui as ui,
 };
 

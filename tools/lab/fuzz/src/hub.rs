@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use bytes::Bytes;
 use tickwire_protocol::wire::limits::MAX_MESSAGE_TO_CLIENT_BYTES;
 use tickwire_protocol::wire::{Binding, Directive, Hello, Identity, Part, ToClient, ToRelay};
-use tickwire_protocol::{Line, Time};
+use tickwire_protocol::{Content, Line, Time};
 use tickwire_relay::{ConnectionId, Hub, Output};
 
 use crate::script::{IDLE, Script, steps};
@@ -139,6 +139,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
             saved_game(&played.log),
         ]);
     }
+    seeds.push(slow_on_a_map());
     seeds
 }
 
@@ -152,6 +153,25 @@ fn crashed(played: &Script) -> Vec<u8> {
     }
     script.push(Time::from_micros(9_000_000), IDLE, 0, &[]);
     [&played.bytes[..], &script.bytes].concat()
+}
+
+/// A room is created with a map, which a second player fetches. Both then fall behind, and recover.
+fn slow_on_a_map() -> Vec<u8> {
+    let (mut script, map) = (Script::default(), Content::read(&b"..@@.."[..]).unwrap());
+    for who in [0, 1] {
+        let mut hello = Hello::new(matches::header());
+        (hello.header.room, hello.header.content) = ("map".parse().unwrap(), Some(map.clone()));
+        script.push(Time::ZERO, HELLO, who, &sign(who, hello));
+        let parts = Part::cut(0, map.gzipped().unwrap()).filter(|_| who == 0).map(ToRelay::Part);
+        let sit = ToRelay::Sit("ada".parse().unwrap(), None);
+        for message in parts.chain([ToRelay::WantContent, ToRelay::CaughtUp { round: 1 }, sit]) {
+            script.push(Time::ZERO, MESSAGE, who, &message.encode());
+        }
+    }
+    for ((who, percent), step) in [(0, 50), (1, 30), (0, 100)].into_iter().zip(1..) {
+        script.push(Time::from_micros(step * 400_000), MESSAGE, who, &ToRelay::Speed(percent).encode());
+    }
+    script.bytes
 }
 
 /// A room is created from the last snapshot of `log`, and its owner gives orders.

@@ -14,7 +14,7 @@ pub const PEERS: usize = 3;
 pub fn header() -> Header {
     let settings = Plain::encode(&Settings { width: 12, height: 9 }).unwrap();
     let mut header = Header::for_game::<Snake>(&settings, 7).unwrap();
-    header.has_owner = true;
+    (header.has_owner, header.command_bytes) = (true, 8 << 10);
     header
 }
 
@@ -75,6 +75,11 @@ fn direct(world: &mut World<Snake>, plot: Plot, millis: u32) {
         }
         (Plot::Calm, 2500) => world[0].client.request_sync(),
         (Plot::Calm, 3000 | 3300) => _ = world[0].client.order(Order::Pause(millis == 3000)),
+        // Snake has no such command, which is all one to the relay.
+        (Plot::Tie, 1000) => {
+            let large = Plain::encode(&"x".repeat(1500)).unwrap();
+            world[0].client.local(0).send_plain(large).unwrap();
+        }
         (Plot::Calm, 4000) => world[1].client.watch_lateness(true),
         (Plot::Calm, 4500) => world[2].client.stand(),
         (Plot::Calm, 5500) => world[0].client.quit(),
