@@ -89,8 +89,8 @@ pub use tickwire_sim::{
 pub use {tickwire_check as check, tickwire_lan as lan};
 #[doc(inline)]
 pub use {
-    tickwire_client as client, tickwire_nav as nav, tickwire_physics as physics, tickwire_replay as replay,
-    tickwire_ui as ui,
+    tickwire_client as client, tickwire_nav as nav, tickwire_physics as physics,
+    tickwire_replay as replay, tickwire_ui as ui,
 };
 
 /// The relay, which orders players' commands into ticks. It knows no game.

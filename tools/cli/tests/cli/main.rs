@@ -15,6 +15,7 @@ mod guestbook;
 mod inspect;
 mod keys;
 mod logs;
+mod maps;
 mod menu;
 mod nats;
 mod network;

@@ -134,6 +134,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         [
             ToClient::Salt(Salt::default()),
             ToClient::Throttled,
+            ToClient::Speed(50),
             ToClient::Probe(0),
             ToClient::Stopped(3),
         ]

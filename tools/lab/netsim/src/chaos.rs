@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use tickwire_client::{Failure, Status};
 use tickwire_games::duel::{Duel, DuelBot};
+use tickwire_games::legion::{Legion, LegionBot};
 use tickwire_games::pirates::{Pirates, PiratesBot};
 use tickwire_games::sandbox::{Sandbox, SandboxBot};
 use tickwire_games::snake::{Snake, SnakeBot};
@@ -25,7 +26,7 @@ const INCIDENTS: u32 = 24;
 fn run_seed(seed: u64) -> Result<(), String> {
     let mut rng = Rng::new(seed);
     let mut pick = |choices: &[u32]| *rng.pick(choices).expect("there are choices");
-    match pick(&[0, 0, 1, 1, 2, 3, 4, 5]) {
+    match pick(&[0, 0, 1, 1, 1, 2, 3, 4, 5, 6]) {
         0 => {
             let side = pick(&[3, 20, 60, 255]);
             run::<Snake, SnakeBot>(&[("width", side), ("height", side)], seed, rng)
@@ -34,6 +35,7 @@ fn run_seed(seed: u64) -> Result<(), String> {
         2 => run::<Pirates, PiratesBot>(&[], seed, rng),
         3 => run::<Sandbox, SandboxBot>(&[("bodies", pick(&[0, 10, 30]))], seed, rng),
         4 => run::<Duel, DuelBot>(&[("lives", pick(&[1, 3]))], seed, rng),
+        5 => run::<Legion, LegionBot>(&[("size", 96), ("units", 200)], seed, rng),
         _ => run::<Space, SpaceBot>(&[("size", pick(&[1_000, 4_800]))], seed, rng),
     }
 }

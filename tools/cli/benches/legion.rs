@@ -1,0 +1,41 @@
+//! A full room of Legion on a real relay over loopback: 15 bots on one connection, and newcomers.
+//! It takes about a minute.
+
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../tests/cli/support/mod.rs"]
+mod support;
+
+use support::{Relay, User, number};
+
+const ROOM: &str = "legion --seed 1 --set units=100000";
+const RATE: u64 = 20;
+const JOINS: usize = 5;
+
+fn main() {
+    let user = User::new();
+    let relay = Relay::start(&user, ROOM);
+    let bots = relay.bots(&format!("{ROOM} --local 15"));
+    relay.await_players("legion", 15);
+    let log = relay.log("legion");
+    log.play_on(20 * RATE);
+    let mut newcomers = Vec::from_iter((0..JOINS).map(|_| {
+        log.play_on(3 * RATE);
+        relay.bots(&format!("{ROOM} --seconds 5")).wait().success().json()["bots"][0].clone()
+    }));
+    let host = Relay::dismiss(bots).remove(0);
+    let units = user.state(&log, log.last_tick() - 2 * RATE)["units"].as_array().map(Vec::len);
+    println!("units at the end: {}", units.expect("they are a list"));
+
+    let ticks = number(&host["last_tick"]) - number(&host["first_tick"]);
+    let [received, sent] = ["bytes_in", "bytes_out"].map(|key| number(&host[key]) * RATE / ticks);
+    println!(
+        "the bots' connection: {received} B/s of payload received, {sent} sent with its uploads"
+    );
+    newcomers.sort_by_key(|it| number(&it["join_ms"]));
+    let [median, slowest] = [JOINS / 2, JOINS - 1].map(|at| number(&newcomers[at]["join_ms"]));
+    println!("a newcomer is playing after {median} ms at the median, and {slowest} ms at most");
+    for account in newcomers.iter().chain([&host]) {
+        assert!(account["repairs"] == 0 && !log.agreement_with(account).is_empty(), "{account}");
+    }
+    println!("nobody has desynced");
+}
