@@ -105,11 +105,25 @@ impl Painter {
                     lines::line(self.mesh.batch(Fill::Plain), &points, width * scale, colour);
                 }
             }
+            Shape::Dots { ref centres, side } if side > 0.0 => {
+                self.dots(centres, (side * scale).round().max(1.0), to_pixels, colour)
+            }
             Shape::Text(ref text) if colour.a > 0 => self.text(text, to_pixels, colour),
             Shape::Image { image, rect } if colour.a > 0 => {
                 self.image(image, rect, to_pixels, colour)
             }
             _ => {}
+        }
+    }
+
+    /// Whole pixels need no fading edge, so each dot is only two triangles.
+    fn dots(&mut self, centres: &[Point], side_px: f32, to_pixels: Transform, colour: Colour) {
+        for at in centres.iter().map(|&centre| to_pixels.apply(centre)) {
+            if self.shows(&[at], side_px) {
+                let [x, y] = [at.x, at.y].map(|middle| (middle - side_px / 2.0).round());
+                let corners = corners_of(Rect::new(x, y, side_px, side_px));
+                self.mesh.batch(Fill::Plain).textured_quad(corners, colour, [Point::ZERO; 4]);
+            }
         }
     }
 

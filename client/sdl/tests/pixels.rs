@@ -45,6 +45,19 @@ fn seeded() -> ProptestConfig {
 }
 
 #[test]
+fn dots_cover_whole_pixels_and_never_vanish() {
+    let image = render(|scene| {
+        scene.transformed(Transform::at((10, 10)).scaled(2.0), |scene| {
+            scene.dots([(0.3, 0.3), (20.0, 5.1), (f32::NAN, 0.0)], 1.6, WHITE);
+            scene.dots([(40, 20)], 0.01, WHITE);
+        });
+    });
+    let lit = Vec::from_iter(reds(&image).map(|(_, red)| red).filter(|&red| red > 0));
+    assert_eq!(lit, [255; 2 * 9 + 1]);
+    assert_eq!(extent(&image), Rect::new(9.0, 9.0, 82.0, 42.0));
+}
+
+#[test]
 fn a_rectangle_on_whole_pixels_is_sharp_and_blends_once() {
     let rect = Rect::new(10.0, 20.0, 31.0, 31.0);
     let image = render(|scene| scene.rect(rect, WHITE.faded(0.5)));

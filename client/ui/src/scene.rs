@@ -159,6 +159,18 @@ impl Scene {
         self.push(Shape::Line { points, width }, colour);
     }
 
+    /// Fills an upright square around each of `centres`, on whole pixels and at least one pixel wide.
+    /// It is much quicker than as many rectangles, which suits crowds and particles.
+    pub fn dots(
+        &mut self,
+        centres: impl IntoIterator<Item: Into<Point>>,
+        side: f32,
+        colour: Colour,
+    ) {
+        let centres = centres.into_iter().map(Into::into).collect();
+        self.push(Shape::Dots { centres, side }, colour);
+    }
+
     /// Stretches a picture over `rect`. Its colours are multiplied by `tint`, so white leaves them.
     pub fn image(&mut self, image: Image, rect: Rect, tint: Colour) {
         self.push(Shape::Image { image, rect }, tint);

@@ -57,6 +57,13 @@ pub enum Shape {
         /// Its width.
         width: f32,
     },
+    /// Upright squares on whole pixels.
+    Dots {
+        /// Their middles.
+        centres: Vec<Point>,
+        /// The side of each.
+        side: f32,
+    },
     /// One line of text.
     Text(Text),
     /// A picture, whose colours are multiplied by the item's.

@@ -3,6 +3,7 @@
 mod duel;
 mod glide;
 mod labels;
+mod legion;
 mod minimap;
 mod pirates;
 mod sandbox;
@@ -11,6 +12,7 @@ mod snake;
 mod space;
 
 pub use duel::DuelView;
+pub use legion::LegionView;
 pub use pirates::PiratesView;
 pub use sandbox::SandboxView;
 pub use snake::SnakeView;

@@ -142,6 +142,21 @@ export class Painter {
     this.#stroke(width);
   }
 
+  // A canvas fills rectangles on whole pixels far more quickly than others.
+  dots(coordinates, side) {
+    const context = this.#context;
+    const [axisX, axisY, , , originX, originY] = this.#placed;
+    const sidePx = Math.max(1, Math.round(side * Math.hypot(axisX, axisY)));
+    const [left, top] = [originX - sidePx / 2, originY - sidePx / 2];
+    this.#fillWith(this.#colour());
+    context.setTransform(1, 0, 0, 1, 0, 0);
+    for (let at = 0; at < coordinates.length; at += 2) {
+      const x = coordinates[at], y = coordinates[at + 1];
+      context.fillRect(Math.round(left + x * axisX - y * axisY), Math.round(top + x * axisY + y * axisX), sidePx, sidePx);
+    }
+    context.setTransform(...this.#placed);
+  }
+
   crop(id, x, y, width, height, isNearest) {
     const picture = media.get(id);
     this.#context.imageSmoothingEnabled = !isNearest;

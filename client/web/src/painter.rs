@@ -32,6 +32,9 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn line(this: &Painter, coordinates: &[f32], width: f32);
 
+    #[wasm_bindgen(method)]
+    fn dots(this: &Painter, coordinates: &[f32], side: f32);
+
     /// `lead` is the share of its width that lies left of the origin.
     #[wasm_bindgen(method)]
     fn text(
@@ -95,6 +98,9 @@ fn draw(painter: &Painter, shape: &Shape) {
         Shape::Polygon(ref corners) => painter.polygon(&coordinates(corners)),
         Shape::Line { ref points, width } if width > 0.0 && !points.is_empty() => {
             painter.line(&coordinates(points), width);
+        }
+        Shape::Dots { ref centres, side } if side > 0.0 => {
+            painter.dots(&coordinates(centres), side)
         }
         Shape::Text(Text { ref content, size, bold, align, max_width, font, .. }) => {
             let lead = match align {

@@ -14,6 +14,7 @@ mod encrypted;
 mod guestbook;
 mod inspect;
 mod keys;
+mod legion;
 mod logs;
 mod maps;
 mod menu;

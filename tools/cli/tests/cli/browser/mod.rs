@@ -6,6 +6,7 @@ mod duel;
 mod embedded;
 mod games;
 mod guestbook;
+mod legion;
 mod menu;
 mod network;
 mod production;

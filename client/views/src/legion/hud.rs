@@ -1,0 +1,107 @@
+//! The panels over the battle: the selection with its buttons, and one line of advice.
+
+use tickwire_games::legion::{Kind, Legion};
+use tickwire_ui::{Colour, Frame, Point, Rect, Scene, Transform, theme};
+
+use super::{figures, overlaps};
+
+const BAR: Point = Point::new(252.0, 84.0);
+const GAP: f32 = 6.0;
+const LINE_HEIGHT: f32 = 28.0;
+const LINE_TEXT: f32 = 14.0;
+/// In a narrower area, the shell's invitation to join reaches the lower corners.
+const BANNER_CLEARANCE: f32 = 640.0;
+
+/// What a button of the bar does.
+#[derive(Clone, Copy)]
+pub enum Tool {
+    All,
+    Deselect,
+    Halt,
+}
+
+const TOOLS: [(Tool, &str); 3] =
+    [(Tool::All, "all"), (Tool::Deselect, "none"), (Tool::Halt, "halt")];
+
+/// Where the panels are, in the scene's pixels.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// The map, in cells.
+    pub world: Rect,
+    pub minimap: Rect,
+    pub to_minimap: Transform,
+    /// Only a player sees it.
+    pub bar: Rect,
+    area: Rect,
+}
+
+impl Layout {
+    pub fn new(frame: &Frame<Legion>, world: Rect) -> Self {
+        let area = frame.area;
+        let side = (area.width.min(area.height) * 0.3).clamp(24.0, 200.0).round();
+        let size =
+            world.size() * ((side - 2.0 * GAP) / world.width.max(world.height)) + [2.0 * GAP; 2];
+        let is_invited = frame.sight.seat.is_none() && !frame.is_replay;
+        let y = if is_invited && area.width < BANNER_CLEARANCE {
+            area.y
+        } else {
+            area.bottom() - size.y
+        };
+        let minimap = Rect::new(area.x, y, size.x, size.y);
+        let fit = ((area.width - size.x - GAP) / BAR.x).min(area.height * 0.3 / BAR.y);
+        let size = BAR * fit.clamp(0.1, 1.0);
+        let bar = Rect::new(area.right() - size.x, area.bottom() - size.y, size.x, size.y);
+        let to_minimap = Transform::fit(world.size(), minimap.inset(GAP));
+        Self { world, minimap, to_minimap, bar, area }
+    }
+
+    /// Each button with the part of the bar that presses it, which is its whole column.
+    pub fn tools(&self) -> impl Iterator<Item = (Tool, Rect)> + use<> {
+        let (bar, width) = (self.bar, self.bar.width / TOOLS.len() as f32);
+        let column = move |index: u8| Rect { x: bar.x + f32::from(index) * width, width, ..bar };
+        TOOLS.into_iter().zip(0..).map(move |((tool, _), index)| (tool, column(index)))
+    }
+
+    /// Draws how many of each kind are selected, over the buttons.
+    pub fn draw_bar(&self, scene: &mut Scene, counts: [u32; 3], colour: Colour) {
+        theme::panel(scene, self.bar);
+        let width = (BAR.x - GAP) / TOOLS.len() as f32;
+        scene.transformed(Transform::fit(BAR, self.bar), |scene| {
+            for (index, (kind, (_, label))) in Kind::ALL.into_iter().zip(TOOLS).enumerate() {
+                let (x, count) = (GAP + index as f32 * width, counts[index]);
+                let (colour, ink) =
+                    if count > 0 { (colour, theme::TEXT) } else { (theme::FAINT, theme::FAINT) };
+                let icon = Transform::at((x + 14.0, 22.0)).scaled(18.0).rotated(-0.9);
+                scene.transformed(icon, |scene| figures::figure(scene, kind, colour, false, 0.0));
+                scene.text(count, (x + 31.0, 15.0), 13.0, ink).bold();
+                scene.text(
+                    ["spears", "archers", "riders"][index],
+                    (x + 31.0, 29.0),
+                    11.0,
+                    theme::MUTED,
+                );
+                theme::button(scene, Rect::new(x, 42.0, width - GAP, 36.0), label, false);
+            }
+        });
+    }
+
+    /// Where a line of `words` goes: at the foot, or above the panels if they are in its way.
+    pub fn line(&self, words: &str) -> Rect {
+        let width = (theme::text_width(words, LINE_TEXT) + 28.0).min(self.area.width);
+        let at = (self.area.centre().x, self.area.bottom() - LINE_HEIGHT / 2.0);
+        let mut line = Rect::around(at, (width, LINE_HEIGHT));
+        for panel in [self.bar, self.minimap] {
+            if overlaps(line, Rect { y: line.y, ..panel }.inset(-GAP)) {
+                line.y = line.y.min(panel.y - GAP - LINE_HEIGHT);
+            }
+        }
+        line
+    }
+
+    pub fn draw_line(&self, scene: &mut Scene, words: &str, ink: Colour) {
+        let rect = self.line(words);
+        let size = ((rect.width - 16.0) / theme::text_width(words, 1.0)).min(LINE_TEXT).floor();
+        theme::panel(scene, rect);
+        scene.text(words, rect.centre(), size, ink).centred().max_width(rect.width - 8.0);
+    }
+}
