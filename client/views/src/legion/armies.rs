@@ -3,18 +3,20 @@
 use std::f32::consts::TAU;
 
 use tickwire_games::legion::{Action, Kind, Legion, Unit};
-use tickwire_ui::{Between, Colour, Point, Rect, Scene, Transform};
+use tickwire_ui::{Between, Point, Rect, Scene, Transform};
 
 use super::{dots::Dots, figures, palette, place, selection::Selection};
 
 /// The least zoom, in pixels to the cell, and the most units for each level of detail.
-const FIGURES: (f32, usize) = (11.0, 800);
-const TOKENS: (f32, usize) = (6.0, 2_500);
+const FIGURES: (f32, usize) = (14.0, 800);
+const TOKENS: (f32, usize) = (7.5, 2_500);
+/// Soldiers in a crowd stand about this many cells apart.
+const FIGURE_SIZE: f32 = 0.66;
 const MAX_ARROWS: usize = 300;
 const ARROW_TICKS: f32 = 7.0;
 const THRUST_TICKS: f32 = 5.0;
 /// Health bars show from this zoom.
-const HEALTH_SCALE: f32 = 26.0;
+const HEALTH_SCALE: f32 = 32.0;
 /// How far a unit or its arrow can reach into sight from outside, in cells.
 const MARGIN: f32 = 2.0;
 
@@ -64,6 +66,7 @@ impl Armies {
             soldiers.iter().for_each(|it| self.dots.add(it.at, it.unit, it.is_selected));
             self.dots.draw(scene);
         } else {
+            self.draw_halos(scene, &soldiers);
             soldiers.iter().for_each(|it| it.draw(scene, self.detail, now));
         }
         if self.detail == Detail::Figures && scale >= HEALTH_SCALE {
@@ -77,11 +80,20 @@ impl Armies {
         if scale >= TOKENS.0 / 2.0 {
             for (at, way) in soldiers.iter().filter_map(|it| it.arrow(now.blend)).take(MAX_ARROWS) {
                 scene.transformed(Transform::at(at).rotated(way.angle()), |scene| {
-                    let size = (0.8, (0.8 / scale).max(0.05));
+                    let size = (0.6, (0.8 / scale).max(0.035));
                     scene.rect(Rect::around(Point::ZERO, size), palette::BLOW);
                 });
             }
         }
+    }
+
+    fn draw_halos(&self, scene: &mut Scene, soldiers: &[Soldier]) {
+        let places = soldiers.iter().filter(|it| it.is_selected).map(|it| it.at);
+        if self.detail == Detail::Tokens {
+            return scene.dots(places, 1.5 * FIGURE_SIZE, palette::HALO);
+        }
+        places
+            .for_each(|at| scene.transformed(Transform::at(at).scaled(FIGURE_SIZE), figures::halo));
     }
 }
 
@@ -113,7 +125,7 @@ fn soldiers<'a>(
 
 impl Soldier<'_> {
     fn draw(&self, scene: &mut Scene, detail: Detail, now: Between<Legion>) {
-        let Self { before, unit, at, is_selected } = *self;
+        let Self { before, unit, at, .. } = *self;
         let turn = f32::from(unit.facing.0.wrapping_sub(before.facing.0).cast_signed());
         let mut radians = (f32::from(before.facing.0) + turn * now.blend) / 256.0 * TAU;
         if matches!(unit.action, Action::March | Action::Charge) {
@@ -126,10 +138,11 @@ impl Soldier<'_> {
         let colour = palette::of(unit.side);
         let colour =
             if unit.health < before.health { colour.mix(palette::BLOW, 0.7) } else { colour };
-        scene.transformed(Transform::at(at).rotated(radians), |scene| match detail {
-            Detail::Figures => figures::figure(scene, unit.kind, colour, is_selected, thrust),
-            _ if is_selected => figures::token(scene, unit.kind, colour.mix(Colour::WHITE, 0.6)),
-            _ => figures::token(scene, unit.kind, colour),
+        scene.transformed(Transform::at(at).rotated(radians).scaled(FIGURE_SIZE), |scene| {
+            match detail {
+                Detail::Figures => figures::figure(scene, unit.kind, colour, thrust),
+                _ => figures::token(scene, unit.kind, colour),
+            }
         });
     }
 

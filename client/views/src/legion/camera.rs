@@ -2,12 +2,10 @@
 
 use tickwire_ui::{Point, Rect, Transform};
 
-/// In pixels to the cell. A soldier is about a cell wide.
-const MAX_SCALE: f32 = 96.0;
+/// In pixels to the cell. A soldier is about half a cell wide.
+const MAX_SCALE: f32 = 128.0;
 /// A zoom closes about two thirds of the way to its mark in this time.
 const LAG_S: f32 = 0.07;
-/// The map's edge can come this far into the area, which brings a corner out from under a panel.
-const OVERSHOOT_PX: f32 = 130.0;
 
 pub struct Camera {
     /// The map, in cells.
@@ -30,12 +28,16 @@ impl Camera {
 
     /// Moves on by a frame.
     pub fn advance(&mut self, area: Rect, elapsed_s: f32) {
-        let is_whole = self.wanted_scale <= self.min_scale();
+        let is_whole = self.shows_all();
         if std::mem::replace(&mut self.area, area) != area && is_whole {
             *self = Self::new(self.world, area);
         }
         let closing = 1.0 - (-elapsed_s / LAG_S).exp();
         self.rescale(self.scale * (self.wanted_scale / self.scale).powf(closing));
+    }
+
+    pub fn shows_all(&self) -> bool {
+        self.wanted_scale <= self.min_scale()
     }
 
     /// Pixels to the cell.
@@ -107,10 +109,9 @@ impl Camera {
         let least = self.min_scale();
         self.scale = self.scale.clamp(least, MAX_SCALE);
         self.wanted_scale = self.wanted_scale.clamp(least, MAX_SCALE);
-        // The overshoot ends as the whole map comes into sight, which centres it.
-        let overshoot_px = OVERSHOOT_PX * (self.scale / least - 1.0).min(1.0);
-        let slack = self.world.size() - (self.area.size() - [2.0 * overshoot_px; 2]) / self.scale;
-        let range = Rect::around(self.world.centre(), (slack.x.max(0.0), slack.y.max(0.0)));
+        // The whole map is centred. From nearer, any corner can be brought out from under the panels.
+        let freedom = (1.2 * (1.0 - least / self.scale)).min(1.0);
+        let range = Rect::around(self.world.centre(), self.world.size() * freedom);
         self.centre = super::nearest(range, self.centre);
     }
 }

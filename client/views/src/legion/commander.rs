@@ -71,7 +71,7 @@ impl Commander {
         self.push = held.fold(Point::ZERO, |sum, &(_, way)| sum + way);
 
         let drag_from = |at| match controls.sight.seat {
-            _ if self.layout.minimap.contains(at) => Drag::Look,
+            _ if self.layout.is_on_minimap(at) => Drag::Look,
             Some(_) => Drag::Box,
             None => Drag::Pan,
         };
@@ -179,7 +179,7 @@ impl Commander {
     fn order(&mut self, at: Point, controls: &mut Controls<Legion>) {
         let (game, own) = (game(controls), side(controls));
         let Some(units) = self.selection.id_set(game) else { return };
-        let to_screen = match self.layout.minimap.contains(at) {
+        let to_screen = match self.layout.is_on_minimap(at) {
             true => self.layout.to_minimap,
             false => self.camera.to_screen(),
         };

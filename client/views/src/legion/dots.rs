@@ -9,8 +9,8 @@ const MAX_DOTS: usize = 9_000;
 const MIN_SIDE_PX: f32 = 2.0;
 /// A soldier's width, in cells.
 const SOLDIER: f32 = 0.7;
-/// A side has a shade for each kind, and then one for selected units.
-const SHADES: usize = Kind::ALL.len() + 1;
+/// A side has a shade for each kind.
+const SHADES: usize = Kind::ALL.len();
 
 #[derive(Default)]
 pub struct Dots {
@@ -18,6 +18,9 @@ pub struct Dots {
     places: Vec<Vec<Point>>,
     /// Where blows have just been struck.
     blows: Vec<Point>,
+    /// A larger white dot lies under each of these, which outlines the selection.
+    selected: Vec<Point>,
+    rim: f32,
     /// For each square of the grid, whether it has a dot.
     is_taken: Vec<bool>,
     columns: usize,
@@ -36,7 +39,7 @@ impl Dots {
         // A step nearly halves the dots, so the gap between these limits keeps it from flickering.
         if self.count > MAX_DOTS {
             self.coarseness += 1;
-        } else if self.count < MAX_DOTS * 2 / 5 || units <= MAX_DOTS {
+        } else if self.count < MAX_DOTS * 2 / 5 || units <= MAX_DOTS / 2 {
             self.coarseness = (self.coarseness - 1).max(0);
         }
         self.pitch = (MIN_SIDE_PX / scale).max(SOLDIER / 2.0) * 1.4_f32.powi(self.coarseness);
@@ -51,6 +54,8 @@ impl Dots {
         self.places.resize_with(Side::COUNT * SHADES, Vec::new);
         self.places.iter_mut().for_each(Vec::clear);
         self.blows.clear();
+        self.selected.clear();
+        self.rim = 1.0 / scale;
         (self.columns, self.count) = (columns, 0);
     }
 
@@ -60,19 +65,20 @@ impl Dots {
         if self.is_taken.get_mut(index).is_none_or(|is_taken| std::mem::replace(is_taken, true)) {
             return;
         }
-        self.count += 1;
+        self.count += 1 + usize::from(is_selected);
+        self.selected.extend(is_selected.then_some(at));
         if unit.ticks_since_blow().is_some_and(|ticks| ticks < 3) {
             return self.blows.push(at);
         }
-        let shade = if is_selected { SHADES - 1 } else { unit.kind as usize };
-        self.places[unit.side.index() * SHADES + shade].push(at);
+        self.places[unit.side.index() * SHADES + unit.kind as usize].push(at);
     }
 
     pub fn draw(&self, scene: &mut Scene) {
+        scene.dots(self.selected.iter().copied(), self.side + 2.0 * self.rim, Colour::WHITE);
         for (side, shades) in (0..).map(Side).zip(self.places.chunks(SHADES)) {
             let colour = palette::of(side);
-            let [light, selected] = [0.22, 0.65].map(|share| colour.mix(Colour::WHITE, share));
-            let colours = [colour, light, colour.mix(Colour::BLACK, 0.2), selected];
+            let colours =
+                [colour, colour.mix(Colour::WHITE, 0.25), colour.mix(Colour::BLACK, 0.22)];
             for (places, colour) in shades.iter().zip(colours).filter(|it| !it.0.is_empty()) {
                 scene.dots(places.iter().copied(), self.side, colour);
             }

@@ -1,15 +1,15 @@
-//! Soldiers as they are seen from above. Each faces right, in a space whose unit is a cell.
+//! Soldiers as they are seen from above. Each faces right, and is about 1 long.
 
 use tickwire_games::legion::Kind;
 use tickwire_ui::{Colour, Point, Rect, Scene};
 
-use super::palette::INK;
+use super::palette::{HALO, INK};
 
 const STEEL: Colour = Colour::hex(0xdfe4ea);
 const WOOD: Colour = Colour::hex(0xe0bd7c);
-const HORSE: Colour = Colour::hex(0x5a3822);
+const HORSE: Colour = Colour::hex(0x74482a);
 
-/// Corners in hundredths of a cell.
+/// Corners in hundredths.
 type Outline = &'static [(i8, i8)];
 
 const SHOULDERS: Outline =
@@ -33,8 +33,11 @@ const MOUNT: Outline = &[
     (-40, 20),
     (-50, 7),
 ];
-const CAPARISON: Outline = &[(-36, -24), (4, -31), (24, -20), (24, 20), (4, 31), (-36, 24)];
+const CAPARISON: Outline = &[(-26, -23), (2, -30), (18, -20), (18, 20), (2, 30), (-26, 23)];
 const SABRE: Outline = &[(6, 24), (44, 26), (70, 20), (46, 34), (6, 32)];
+
+const OCTAGON: Outline =
+    &[(70, 29), (29, 70), (-29, 70), (-70, 29), (-70, -29), (-29, -70), (29, -70), (70, -29)];
 
 /// One shape for each of [`Kind::ALL`]: a block with a spike, an arrowhead, and a long body.
 const TOKENS: [Outline; 3] = [
@@ -50,7 +53,7 @@ fn shape(scene: &mut Scene, outline: Outline, forward: f32, size: f32, colour: C
 }
 
 /// The whole soldier. `thrust` is how far into a blow it is, from 0 to 1.
-pub fn figure(scene: &mut Scene, kind: Kind, colour: Colour, is_selected: bool, thrust: f32) {
+pub fn figure(scene: &mut Scene, kind: Kind, colour: Colour, thrust: f32) {
     let body = match kind {
         Kind::Spearman => SHOULDERS,
         Kind::Archer => CLOAK,
@@ -59,8 +62,7 @@ pub fn figure(scene: &mut Scene, kind: Kind, colour: Colour, is_selected: bool, 
     if kind == Kind::Rider {
         shape(scene, MOUNT, 0.0, 1.0, HORSE);
     }
-    let (rim, size) = if is_selected { (Colour::WHITE, 1.36) } else { (INK, 1.2) };
-    shape(scene, body, 0.0, size, rim);
+    shape(scene, body, 0.0, 1.2, INK);
     shape(scene, body, 0.0, 1.0, colour);
     match kind {
         Kind::Spearman => {
@@ -76,12 +78,17 @@ pub fn figure(scene: &mut Scene, kind: Kind, colour: Colour, is_selected: bool, 
 
 /// A soldier as one shape, for the middle distance.
 pub fn token(scene: &mut Scene, kind: Kind, colour: Colour) {
-    shape(scene, TOKENS[kind as usize], 0.0, 1.15, colour);
+    shape(scene, TOKENS[kind as usize], 0.0, 1.2, colour);
 }
 
-/// A bar over a wounded soldier at `at`, who has `share` of its health.
+/// The bright ground under a selected soldier.
+pub fn halo(scene: &mut Scene) {
+    shape(scene, OCTAGON, 0.0, 1.0, HALO);
+}
+
+/// A bar, in cells, over a wounded soldier at `at`, who has `share` of its health.
 pub fn health(scene: &mut Scene, at: Point, share: f32) {
-    let bar = Rect::around(at - (0.0, 0.55), (0.6, 0.08));
+    let bar = Rect::around(at - (0.0, 0.36), (0.42, 0.06));
     scene.rect(bar, INK);
     scene.rect(Rect { width: bar.width * share, ..bar }, Colour::hsl(120.0 * share, 0.8, 0.55));
 }

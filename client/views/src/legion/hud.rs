@@ -3,12 +3,14 @@
 use tickwire_games::legion::{Kind, Legion};
 use tickwire_ui::{Colour, Frame, Point, Rect, Scene, Transform, theme};
 
-use super::{figures, overlaps};
+use super::{camera::Camera, figures};
 
 const BAR: Point = Point::new(252.0, 84.0);
 const GAP: f32 = 6.0;
 const LINE_HEIGHT: f32 = 28.0;
 const LINE_TEXT: f32 = 14.0;
+/// Beside the bar, a narrower line would be too small to read.
+const MIN_LINE_WIDTH: f32 = 270.0;
 /// In a narrower area, the shell's invitation to join reaches the lower corners.
 const BANNER_CLEARANCE: f32 = 640.0;
 
@@ -28,7 +30,8 @@ const TOOLS: [(Tool, &str); 3] =
 pub struct Layout {
     /// The map, in cells.
     pub world: Rect,
-    pub minimap: Rect,
+    /// Somebody who watches the whole map has no use for it.
+    pub minimap: Option<Rect>,
     pub to_minimap: Transform,
     /// Only a player sees it.
     pub bar: Rect,
@@ -36,7 +39,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(frame: &Frame<Legion>, world: Rect) -> Self {
+    pub fn new(frame: &Frame<Legion>, world: Rect, camera: &Camera) -> Self {
         let area = frame.area;
         let side = (area.width.min(area.height) * 0.3).clamp(24.0, 200.0).round();
         let size =
@@ -48,11 +51,16 @@ impl Layout {
             area.bottom() - size.y
         };
         let minimap = Rect::new(area.x, y, size.x, size.y);
-        let fit = ((area.width - size.x - GAP) / BAR.x).min(area.height * 0.3 / BAR.y);
+        let fit = ((area.width - size.x - GAP) / BAR.x).min(area.height * 0.25 / BAR.y);
         let size = BAR * fit.clamp(0.1, 1.0);
-        let bar = Rect::new(area.right() - size.x, area.bottom() - size.y, size.x, size.y);
+        let bar = Rect::new(minimap.right() + GAP, area.bottom() - size.y, size.x, size.y);
         let to_minimap = Transform::fit(world.size(), minimap.inset(GAP));
+        let minimap = (frame.sight.seat.is_some() || !camera.shows_all()).then_some(minimap);
         Self { world, minimap, to_minimap, bar, area }
+    }
+
+    pub fn is_on_minimap(&self, at: Point) -> bool {
+        self.minimap.is_some_and(|minimap| minimap.contains(at))
     }
 
     /// Each button with the part of the bar that presses it, which is its whole column.
@@ -72,7 +80,7 @@ impl Layout {
                 let (colour, ink) =
                     if count > 0 { (colour, theme::TEXT) } else { (theme::FAINT, theme::FAINT) };
                 let icon = Transform::at((x + 14.0, 22.0)).scaled(18.0).rotated(-0.9);
-                scene.transformed(icon, |scene| figures::figure(scene, kind, colour, false, 0.0));
+                scene.transformed(icon, |scene| figures::figure(scene, kind, colour, 0.0));
                 scene.text(count, (x + 31.0, 15.0), 13.0, ink).bold();
                 scene.text(
                     ["spears", "archers", "riders"][index],
@@ -85,17 +93,15 @@ impl Layout {
         });
     }
 
-    /// Where a line of `words` goes: at the foot, or above the panels if they are in its way.
+    /// Where a line of `words` goes: beside the panels, or else above them.
     pub fn line(&self, words: &str) -> Rect {
-        let width = (theme::text_width(words, LINE_TEXT) + 28.0).min(self.area.width);
-        let at = (self.area.centre().x, self.area.bottom() - LINE_HEIGHT / 2.0);
-        let mut line = Rect::around(at, (width, LINE_HEIGHT));
-        for panel in [self.bar, self.minimap] {
-            if overlaps(line, Rect { y: line.y, ..panel }.inset(-GAP)) {
-                line.y = line.y.min(panel.y - GAP - LINE_HEIGHT);
-            }
-        }
-        line
+        let Self { area, bar, minimap, .. } = *self;
+        let (x, bottom) = match area.right() - bar.right() >= MIN_LINE_WIDTH {
+            true => (bar.right() + GAP, area.bottom()),
+            false => (area.x, minimap.unwrap_or(bar).y.min(bar.y) - GAP),
+        };
+        let width = (theme::text_width(words, LINE_TEXT) + 28.0).min(area.right() - x);
+        Rect::new(x, bottom - LINE_HEIGHT, width, LINE_HEIGHT)
     }
 
     pub fn draw_line(&self, scene: &mut Scene, words: &str, ink: Colour) {

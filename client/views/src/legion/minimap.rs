@@ -28,6 +28,7 @@ impl Minimap {
         now: Between<Legion>,
         seen: Rect,
     ) {
+        let Some(panel) = layout.minimap else { return };
         let (scale, units) = (layout.to_minimap.scale(), now.after.units());
         if self.tick.is_none_or(|tick| tick.abs_diff(now.tick) >= REFRESH_TICKS) {
             self.tick = Some(now.tick);
@@ -36,14 +37,18 @@ impl Minimap {
             let sample = units.iter().filter(|unit| unit.id & mask == 0);
             sample.for_each(|unit| self.dots.add(place(unit.at), unit, false));
         }
-        theme::panel(scene, layout.minimap);
+        theme::panel(scene, panel);
         scene.transformed(layout.to_minimap, |scene| {
             land.draw_minimap(scene);
             self.dots.draw(scene);
-            let towns = now.after.towns();
-            scene.dots(towns.iter().map(|town| place(town.at)), 6.0 / scale, palette::INK);
+            let (towns, side_px) = (now.after.towns(), (panel.width / 45.0).round().max(2.0));
+            scene.dots(
+                towns.iter().map(|town| place(town.at)),
+                (side_px + 2.0) / scale,
+                palette::INK,
+            );
             for town in towns {
-                scene.dots([place(town.at)], 4.0 / scale, palette::of(town.side));
+                scene.dots([place(town.at)], side_px / scale, palette::of(town.side));
             }
             let corners = [Point::new(seen.x, seen.y), Point::new(seen.right(), seen.bottom())];
             let seen = contours::bounds(&corners.map(|corner| nearest(land.bounds, corner)));

@@ -68,7 +68,8 @@ impl Field {
     fn new(frame: &Frame<Legion>) -> Self {
         let land = Land::new(frame.sight.assets.terrain());
         let camera = Camera::new(land.bounds, frame.area);
-        let commander = Commander::new(camera, Layout::new(frame, land.bounds));
+        let layout = Layout::new(frame, land.bounds, &camera);
+        let commander = Commander::new(camera, layout);
         let sites = sites(frame.sight).collect();
         let (armies, minimap, advice, shown_side) = Default::default();
         Self { land, sites, commander, armies, minimap, advice, shown_side }
@@ -98,7 +99,7 @@ impl Field {
     }
 
     fn draw(&mut self, mut frame: Frame<Legion>) {
-        self.commander.layout = Layout::new(&frame, self.land.bounds);
+        self.commander.layout = Layout::new(&frame, self.land.bounds, &self.commander.camera);
         self.commander.advance(frame.area, frame.elapsed_s);
         self.follow_player(&frame);
         let Commander { camera, layout, selection, gestures, marks, .. } = &mut self.commander;
@@ -117,8 +118,7 @@ impl Field {
         });
 
         let mut labels = Labels::default();
-        let panels =
-            [Some(layout.minimap), side.map(|_| layout.bar), advice.map(|it| layout.line(it.0))];
+        let panels = [layout.minimap, side.map(|_| layout.bar), advice.map(|it| layout.line(it.0))];
         panels.into_iter().flatten().for_each(|panel| _ = labels.claim(panel, 1.0));
         towns::draw_keeps(scene, sight, camera, (area, labels));
         if let Some(leader) = selection.leader(now.after) {

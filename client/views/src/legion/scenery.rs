@@ -67,6 +67,6 @@ fn tuft(scene: &mut Scene, at: Point) {
 
 fn tree(scene: &mut Scene, at: Point, size: f32) {
     let place = |corner: (f32, f32)| at + Point::from(corner) * size;
-    scene.polygon([(0.0, -1.3), (0.7, 0.5), (-0.7, 0.5)].map(place), Colour::hex(0x1f3824));
-    scene.polygon([(0.0, -1.3), (0.0, 0.5), (-0.7, 0.5)].map(place), Colour::hex(0x3b6339));
+    scene.polygon([(0.0, -1.3), (0.7, 0.5), (-0.7, 0.5)].map(place), Colour::hex(0x2b5233));
+    scene.polygon([(0.0, -1.3), (0.0, 0.5), (-0.7, 0.5)].map(place), Colour::hex(0x487a45));
 }
