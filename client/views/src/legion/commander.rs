@@ -93,8 +93,9 @@ impl Commander {
             Gesture::Pan(moved) => self.camera.pan(-moved),
             Gesture::Look(at) => self.camera.look_at(self.layout.to_minimap.undo(at)),
             Gesture::Pinch { middle, moved, factor } => {
+                // Zooming comes first, since the whole map has no room to pan.
+                self.camera.pinch(factor, middle - moved);
                 self.camera.pan(-moved);
-                self.camera.pinch(factor, middle);
             }
             Gesture::Box(rect) => {
                 let rect = self.camera.under(rect).inset(-0.3);

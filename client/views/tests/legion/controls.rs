@@ -111,6 +111,9 @@ fn a_finger_deselects_drags_a_box_and_taps_an_order() {
 #[test]
 fn two_fingers_zoom_and_pan_and_give_no_order() {
     let mut live = Live::new(PHONE, SMALL);
+    // From nearer, the map's edge does not stop the camera.
+    live.press(Key::Z);
+    live.film(60);
     let (before, middle) = (live.to_screen(), Point::new(200.0, 400.0));
     let spans = [(1, -40.0, -80.0), (2, 40.0, 80.0)];
     for (finger, x, _) in spans {
