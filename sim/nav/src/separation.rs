@@ -3,17 +3,29 @@
 use std::ops::Range;
 
 use crate::buckets::{Buckets, Entry};
-use crate::cast::index;
+use crate::cast::{count, index};
 use crate::point::CELL_BITS;
 use crate::slide::MAX_MOTION;
 use crate::{Point, Stance};
 
 /// How many agents one agent looks at, for each cell in its reach. It keeps a heap linear.
 const CANDIDATES_PER_CELL: usize = 6;
+/// More than the candidates of one row, for the largest agent.
+const BATCH: usize = 512;
 /// Shares and fractions are in 256ths.
 const WHOLE: i32 = 256;
 /// The part of its speed that an agent keeps in the tightest jam, so that no jam lasts for good.
-const MIN_SPEED: i32 = WHOLE / 8;
+const MIN_SPEED: i32 = WHOLE / 16;
+
+/// `reach / distance - 1` in 256ths, by `distance² / reach²` in 512ths. It saves a square root.
+const STRETCH: [i32; 512] = {
+    let (mut table, mut ratio) = ([0; _], 0);
+    while ratio < 512 {
+        table[index(ratio)] = (WHOLE * WHOLE * 1_024 / (2 * ratio + 1)).isqrt() - WHOLE;
+        ratio += 1;
+    }
+    table
+};
 
 /// What an agent's neighbours do to it.
 #[derive(Clone, Copy, Default)]
@@ -35,27 +47,29 @@ impl Contact {
         if self.blocked == [0; 4] || velocity == Point::ZERO {
             return velocity + push;
         }
+        let per_depth = 3 * WHOLE * WHOLE / radius;
         let loss = |part: i32, axis: usize| {
-            let depth = i32::from(self.blocked[2 * axis + usize::from(part > 0)]);
-            part * (depth * 2 * WHOLE / radius).min(WHOLE - MIN_SPEED) / WHOLE
+            let depth = i32::from(self.blocked[2 * axis + usize::from(part > 0)]).min(radius);
+            part * (depth * per_depth / WHOLE).min(WHOLE - MIN_SPEED) / WHOLE
         };
+        let slowed = |it: Point| Point::new(it.x - loss(it.x, 0), it.y - loss(it.y, 1));
         let velocity = velocity.limited(MAX_MOTION);
-        let lost = Point::new(loss(velocity.x, 0), loss(velocity.y, 1));
-        // Everybody swerves to the same hand, so two who meet head-on pass each other.
-        velocity - lost + Point::new(-lost.y / 4, lost.x / 4) + push
+        let ahead = slowed(velocity);
+        // Everybody swerves to the same side where there is room, so opposite streams form lanes.
+        let swerve = slowed(Point::new((ahead.y - velocity.y) / 2, (velocity.x - ahead.x) / 2));
+        ahead + swerve + push
     }
 
     /// Records an overlap, given as the displacement that would end it.
     #[inline]
-    fn add(&mut self, escape: Point, share: i32, other: Stance) {
+    fn add(&mut self, Point { x, y }: Point, share: i32, other: Stance) {
         // Half of each overlap is resolved in a tick. More would make a packed crowd tremble.
-        self.push = self.push + Point::new(escape.x * share / 32, escape.y * share / 32);
-        if other != Stance::Idle {
-            let depths = [escape.x, -escape.x, escape.y, -escape.y];
-            for (blocked, depth) in self.blocked.iter_mut().zip(depths) {
-                *blocked = (*blocked).max(depth.try_into().unwrap_or(0));
-            }
-        }
+        self.push = self.push + Point::new(x * share / 32, y * share / 32);
+        let blocks = i32::from(other != Stance::Idle);
+        #[expect(clippy::cast_possible_truncation, reason = "an overlap is less than 16 cells")]
+        let (x, y) = ((x * blocks) as i16, (y * blocks) as i16);
+        let [left, right, above, below] = self.blocked;
+        self.blocked = [left.max(x), right.max(-x), above.max(y), below.max(-y)];
     }
 }
 
@@ -67,36 +81,63 @@ pub(crate) fn find_contacts(buckets: &Buckets, contacts: &mut Vec<Contact>) {
     let entries = &buckets.entries[..];
     contacts.clear();
     contacts.resize(entries.len(), Contact::default());
+    let mut pairs = Pairs { entries, contacts, ranks: [[0; 2]; _], length: 0 };
     let least_radius = entries.iter().map(|entry| entry.radius).min().unwrap_or(0);
     for (rank, entry) in entries.iter().enumerate() {
         let [columns, [top, bottom]] = buckets.cells_around(entry.at, 2 * i32::from(entry.radius));
         let row = entry.at.y >> CELL_BITS;
         let most = CANDIDATES_PER_CELL * index(columns[1] - columns[0] + 2);
-        let mut visit = |ranks: Range<usize>, includes_equals: bool| {
-            let largest = entry.radius - i16::from(!includes_equals);
-            for (other_rank, other) in ranks.clone().zip(&entries[ranks]) {
-                let (offset, reach) =
-                    (offset(entry, other), i64::from(entry.radius + other.radius));
-                let squared = i64::from(offset.x).pow(2) + i64::from(offset.y).pow(2);
-                if (squared < reach * reach) & (other.radius <= largest) {
-                    let (escape, share) = (escape(entry, other), share(entry, other));
-                    contacts[rank].add(escape, share, other.stance);
-                    let opposite = Point::new(-escape.x, -escape.y);
-                    contacts[other_rank].add(opposite, WHOLE - share, entry.stance);
-                }
-            }
-        };
         let own = buckets.span(columns, row);
-        visit(rank + 1..own.end.min(rank + 1 + most), true);
-        for y in row + 1..=bottom {
-            visit(sample(buckets.span(columns, y), most, rank), true);
+        pairs.collect(rank, rank + 1..own.end.min(rank + 1 + most), entry.radius);
+        for y in row + 1..bottom + 1 {
+            pairs.collect(rank, sample(buckets.span(columns, y), most, rank), entry.radius);
         }
         if entry.radius > least_radius {
-            visit(own.start.max(rank.saturating_sub(most))..rank, false);
+            pairs.collect(rank, own.start.max(rank.saturating_sub(most))..rank, entry.radius - 1);
             for y in top..row {
-                visit(sample(buckets.span(columns, y), most, rank), false);
+                pairs.collect(rank, sample(buckets.span(columns, y), most, rank), entry.radius - 1);
             }
         }
+    }
+    pairs.resolve();
+}
+
+/// A batch of overlapping pairs. Whether two agents overlap is hard for a processor to predict, so
+/// pairs are collected without a branch and resolved together.
+struct Pairs<'a> {
+    entries: &'a [Entry],
+    contacts: &'a mut [Contact],
+    ranks: [[u32; 2]; BATCH],
+    length: usize,
+}
+
+impl Pairs<'_> {
+    /// Adds those of `others` that overlap an agent and have at most `max_radius`.
+    #[inline(always)]
+    fn collect(&mut self, rank: usize, others: Range<usize>, max_radius: i16) {
+        if self.length + others.len() > BATCH {
+            self.resolve();
+        }
+        let (entry, mut length) = (self.entries[rank], self.length);
+        for (other_rank, other) in others.clone().zip(&self.entries[others]) {
+            let (Point { x, y }, reach) = (offset(&entry, other), entry.radius + other.radius);
+            let overlaps = i64::from(x).pow(2) + i64::from(y).pow(2) < i64::from(reach).pow(2);
+            self.ranks[length] = [count(rank), count(other_rank)];
+            length += usize::from(overlaps & (other.radius <= max_radius));
+        }
+        self.length = length;
+    }
+
+    fn resolve(&mut self) {
+        for ranks in &self.ranks[..self.length] {
+            let [rank, other_rank] = ranks.map(|rank| rank as usize);
+            let (entry, other) = (&self.entries[rank], &self.entries[other_rank]);
+            let (escape, share) = (escape(entry, other), share(entry, other));
+            self.contacts[rank].add(escape, share, other.stance);
+            let opposite = Point::new(-escape.x, -escape.y);
+            self.contacts[other_rank].add(opposite, WHOLE - share, entry.stance);
+        }
+        self.length = 0;
     }
 }
 
@@ -125,9 +166,11 @@ fn escape(entry: &Entry, other: &Entry) -> Point {
         let [x, y, ..] = hash.to_be_bytes().map(|byte| i32::from(byte.cast_signed()) | 1);
         return Point::new(x * reach / 128, y * reach / 128);
     }
-    let distance = (offset.x * offset.x + offset.y * offset.y).isqrt();
-    let scale = (reach - distance) * WHOLE / distance;
-    Point::new(offset.x * scale / WHOLE, offset.y * scale / WHOLE)
+    let squared = (offset.x * offset.x + offset.y * offset.y).cast_unsigned();
+    let scale = STRETCH[(squared * 512 / (reach * reach).cast_unsigned()) as usize];
+    let (x, y) = (offset.x * scale / WHOLE, offset.y * scale / WHOLE);
+    // A slant makes the weaker agent step aside, where a straight push would drive it along.
+    if entry.stance == other.stance { Point::new(x, y) } else { Point::new(x + y / 8, y - x / 8) }
 }
 
 /// The part of an overlap for which `entry` gives way.

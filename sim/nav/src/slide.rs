@@ -9,8 +9,6 @@ pub(crate) const MAX_MOTION: i32 = 8 * CELL;
 const MAX_STEP: i32 = CELL / 2;
 /// Less than half a cell, so that there is room to move in the narrowest passage.
 const MAX_MARGIN: i32 = CELL * 7 / 16;
-/// How far a unit that overlaps a wall is moved out in one step.
-const RECOVERY: i32 = CELL / 16;
 
 impl Grid {
     /// Where a round unit ends up that tries to move by `motion`, at most 8 cells along each axis.
@@ -41,21 +39,22 @@ impl Grid {
 /// Moves along one axis and then the other, so that no corner is cut.
 #[inline]
 fn step(layer: &Layer, mut at: Point, motion: Point, margin: i32) -> Point {
+    // A unit that has come round a corner can overlap the wall. It is eased out as it moves, and
+    // not as it stands, or a resting crowd would keep pushing it back.
+    let easing = (motion.x.abs() + motion.y.abs()) / 4;
+    let along_axis = |from: i32, motion: i32, open_before: u8, open_after: u8| {
+        let (edge, mut to) = (from & -CELL, from + motion);
+        if open_before == 0 {
+            to = to.max((edge + margin).min(from + easing));
+        }
+        if open_after == 0 {
+            to = to.min((edge + CELL - margin).max(from - easing));
+        }
+        to
+    };
     let flags = layer.flags[layer.slot(at.cell())];
-    at.x = along_axis(at.x, motion.x, margin, [flags & LEFT, flags & RIGHT]);
+    at.x = along_axis(at.x, motion.x, flags & LEFT, flags & RIGHT);
     let flags = layer.flags[layer.slot(at.cell())];
-    at.y = along_axis(at.y, motion.y, margin, [flags & UP, flags & DOWN]);
+    at.y = along_axis(at.y, motion.y, flags & UP, flags & DOWN);
     at
-}
-
-#[inline]
-fn along_axis(from: i32, motion: i32, margin: i32, [open_before, open_after]: [u8; 2]) -> i32 {
-    let (edge, mut to) = (from & -CELL, from + motion);
-    if open_before == 0 {
-        to = to.max((edge + margin).min(from + RECOVERY));
-    }
-    if open_after == 0 {
-        to = to.min((edge + CELL - margin).max(from - RECOVERY));
-    }
-    to
 }
