@@ -1,7 +1,7 @@
 //! Pathfinding and crowds on a grid, with the same results on every platform.
 //!
 //! A [`Grid`] says which cells are open. A [`Flow`] leads a group to a goal, and a [`Crowd`] keeps
-//! its units apart and out of walls.
+//! its units apart and out of walls. A [`Pathfinder`] finds the shortest path for one unit.
 //!
 //! ```
 //! use tickwire_nav::{Agent, Cell, Crowd, FlowCache, Grid, Point, Size, Stance};
@@ -51,18 +51,25 @@ mod crowd;
 mod field;
 mod flow;
 mod grid;
+mod jump;
 mod layer;
 mod map_file;
+mod path;
 mod point;
 mod regions;
+mod search;
 mod separation;
 mod size;
 mod slide;
+#[cfg(test)]
+mod tests;
 
 pub use cache::FlowCache;
 pub use crowd::{Agent, Crowd, Stance, Teams};
 pub use flow::{Flow, Heading};
 pub use grid::Grid;
 pub use layer::Layer;
+pub use path::Path;
 pub use point::{CELL, Cell, Point};
+pub use search::{NoPath, Pathfinder};
 pub use size::Size;
