@@ -5,6 +5,7 @@ mod chart;
 mod child;
 mod duel;
 mod fanout;
+mod nav;
 mod physics;
 mod replay;
 
@@ -13,13 +14,14 @@ use std::process::ExitCode;
 
 type Report = fn(&Path);
 
-const SUBJECTS: [(&str, Report); 6] = [
+const SUBJECTS: [(&str, Report); 7] = [
     ("bandwidth", bandwidth::report),
     ("duel", duel::report),
     ("fanout", fanout::report),
     ("capacity", fanout::capacity::report),
     ("replay", replay::report),
     ("physics", physics::report),
+    ("nav", nav::report),
 ];
 
 fn main() -> ExitCode {
@@ -30,6 +32,12 @@ fn main() -> ExitCode {
         // These are the benchmark's own children.
         ["--serve", ref server @ ..] => fanout::serve(server),
         ["--seek", log] => replay::print_seeks(Path::new(log)),
+        [_, "nav", folder] if !is_subject(&folder) => {
+            if let Err(error) = nav::report_folder(Path::new(folder)) {
+                eprintln!("error: {error}");
+                return ExitCode::FAILURE;
+            }
+        }
         [work, ref wanted @ ..] if wanted.iter().all(is_subject) => {
             for (name, report) in SUBJECTS {
                 if wanted.is_empty() || wanted.contains(&name) {
