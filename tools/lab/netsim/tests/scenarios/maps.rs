@@ -65,9 +65,11 @@ fn its_creator_supplies_it_and_only_those_who_lack_it_are_sent_it() {
     let mut is_sent_map = |transport, adjust: &dyn Fn(&mut Options)| {
         let index = world.add(adjust);
         (world[index].transport, world[index].path.impairment) = (transport, link(60, 10, 5.0));
+        world[index].transcript = Some(Vec::new());
         world[index].play::<Counter>();
         until_seated(&mut world, index);
-        world[index].client.stats().bytes_in > MAP_BYTES as u64 / 2
+        let said = world[index].transcript.iter().flatten();
+        said.map(|(.., message)| message.len()).sum::<usize>() > MAP_BYTES / 2
     };
     let cached = |options: &mut Options| {
         (options.header.content, options.map_cache) = (None, Some(cache.clone() as _));
