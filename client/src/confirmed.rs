@@ -223,12 +223,16 @@ impl Confirmed {
     /// The state of a recent check or sync, if it had this hash. Ask again while it is being zipped.
     pub fn poll_snapshot(&mut self, tick: Tick, hash: StateHash) -> Poll<Option<Snapshot>> {
         self.finish_hashing(tick);
-        match self.trail.state_at(tick).filter(|_| self.trail.hash_at(tick) == Some(hash)) {
-            Some(state) => {
-                self.zipper.poll(hash, state).map_or(Poll::Pending, |it| Some(it).into())
-            }
-            None => Poll::Ready(None),
+        if self.trail.hash_at(tick) != Some(hash) {
+            return Poll::Ready(None);
         }
+        // A job keeps its state, which the trail may forget meanwhile.
+        if let (Poll::Ready(None), Some(state)) =
+            (self.zipper.poll(hash), self.trail.state_at(tick))
+        {
+            self.zipper.begin(hash, state);
+        }
+        self.zipper.poll(hash)
     }
 
     /// The same with its players, for a sync.

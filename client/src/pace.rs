@@ -54,7 +54,7 @@ impl Pace {
         self.last_worked - self.began >= LOAD_EVERY
     }
 
-    /// The room has slowed, so the client gets another chance to keep up.
+    /// The room has changed its speed, so the client gets another chance to keep up.
     pub fn judge_anew(&mut self) {
         (self.began, self.ticks) = (self.last_worked, 0);
     }
@@ -73,7 +73,7 @@ pub struct Load {
     since: Time,
     ticks: u64,
     spent: Duration,
-    claimed_percent: u8,
+    pub claimed_percent: u8,
 }
 
 impl Load {

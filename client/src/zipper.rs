@@ -1,6 +1,7 @@
 //! The snapshots that are wanted of a client, zipped over several frames.
 
 use std::collections::VecDeque;
+use std::task::Poll;
 
 use tickwire_sim::dynamic::Zipping;
 use tickwire_sim::{Snapshot, StateBytes, StateHash};
@@ -18,18 +19,21 @@ enum Job {
 }
 
 impl Zipper {
-    /// The snapshot with this hash, if it is ready. A small state's is at once.
-    pub fn poll(&mut self, hash: StateHash, state: &StateBytes) -> Option<Snapshot> {
-        if self.0.iter().all(|(own, _)| *own != hash) {
-            let mut job = Job::Running(Box::new(Zipping::new(state.clone())));
-            job.advance(1);
-            self.0.drain(..(self.0.len() + 1).saturating_sub(MAX_JOBS));
-            self.0.push_back((hash, job));
+    /// Begins a job. A small state's is done at once.
+    pub fn begin(&mut self, hash: StateHash, state: &StateBytes) {
+        let mut job = Job::Running(Box::new(Zipping::new(state.clone())));
+        job.advance(1);
+        self.0.drain(..(self.0.len() + 1).saturating_sub(MAX_JOBS));
+        self.0.push_back((hash, job));
+    }
+
+    /// The snapshot with this hash, or `None` if there is no such job.
+    pub fn poll(&self, hash: StateHash) -> Poll<Option<Snapshot>> {
+        match self.0.iter().find(|(own, _)| *own == hash) {
+            Some((_, Job::Running(_))) => Poll::Pending,
+            Some((_, Job::Done(snapshot))) => Poll::Ready(Some(snapshot.clone())),
+            None => Poll::Ready(None),
         }
-        self.0.iter().find_map(|(own, job)| match job {
-            Job::Done(snapshot) if *own == hash => Some(snapshot.clone()),
-            _ => None,
-        })
     }
 
     /// Works on the oldest job that is not done.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 /// A `Vec` for thousands of entities, which saves and loads several times as fast.
 ///
 /// A snapshot holds its rows packed, without the names of their fields. `state` and `diff` still
-/// show those. A row is any `Copy` type with derived serde that uses no `flatten`, `untagged` or
+/// show those. A row is any `Copy` type with derived serde that uses no `flatten`, `tag`, `untagged` or
 /// `skip_serializing_if`.
 ///
 /// ```
@@ -124,7 +124,7 @@ impl<'de, T: DeserializeOwned> Visitor<'de> for Rows<T> {
         if count > bytes.len() {
             return Err(E::custom("a table has more rows than bytes"));
         }
-        let mut rows = Vec::with_capacity(count);
+        let mut rows = Vec::with_capacity(count.min(8 * bytes.len() / size_of::<T>().max(1)));
         for _ in 0..count {
             rows.push(T::deserialize(&mut reader).map_err(damaged)?);
         }

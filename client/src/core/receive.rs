@@ -136,7 +136,7 @@ impl Core {
         let rate = f64::from(room.header.rate) * f64::from(percent) / 100.0;
         room.clock.change_rate(rate, self.inbox.head());
         let old = std::mem::replace(&mut room.speed_percent, percent);
-        room.pace.iter_mut().filter(|_| percent < old).for_each(|pace| pace.judge_anew());
+        room.pace.iter_mut().filter(|_| percent != old).for_each(|pace| pace.judge_anew());
         if (old == 100) != (percent == 100) {
             self.notify(Notice::Speed(percent));
         }

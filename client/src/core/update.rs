@@ -42,7 +42,7 @@ impl Core {
         let now = clock();
         let elapsed = now - std::mem::replace(&mut self.updated, now);
         self.tend_link(now);
-        self.work_on_states((elapsed.as_micros() / SLICE_EVERY.as_micros()).max(1) as usize);
+        self.work_on_states(elapsed.div_duration_f32(SLICE_EVERY).round().max(1.0) as usize);
         if let Some(room) = &mut self.room {
             room.clock.update(now);
         }
@@ -192,7 +192,10 @@ impl Core {
 
     /// Tells the relay if the client cannot keep up, which may slow the room.
     fn claim_speed(&mut self, ran: u64, started: Time, now: Time) {
-        let Some(room) = self.room.as_mut().filter(|room| room.told_caught_up) else { return };
+        let has_seat = self.couch.has_seat();
+        let Some(room) = self.room.as_mut().filter(|room| room.told_caught_up || has_seat) else {
+            return;
+        };
         room.load.add(ran, now - started);
         let is_behind = room.pace.as_ref().is_some_and(Pace::is_lasting);
         if let Some(percent) = room.load.poll_speed(&room.header, is_behind, now) {

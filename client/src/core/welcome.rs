@@ -45,10 +45,13 @@ impl Core {
         self.relays.welcomed();
         self.stats.reconnects += u64::from(reconnected);
         let mut room = Room::new(welcome, now);
-        // The relay remembers these for as long as the link lasts.
-        if let Some(old) = self.room.as_mut().filter(|_| same_link) {
+        if let Some(old) = &mut self.room {
             std::mem::swap(&mut room.load, &mut old.load);
-            room.upload = old.upload;
+            room.upload = old.upload.filter(|_| same_link);
+        }
+        // The relay knows nothing of a new link, and would take the client for a quick one.
+        if room.load.is_heavy() {
+            self.transmit(&ToRelay::Speed(room.load.claimed_percent));
         }
         match self.room.take().map(|old| (old.lineage.shared_until(&room.lineage), old)) {
             Some((Some(shared_until), old)) => {

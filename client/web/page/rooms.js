@@ -15,9 +15,9 @@ export const fetchRooms = async (host) => JSON.parse(host.listRooms((await fetch
 export const fetchRoom = (name) => fetchText(`rooms/${encodeURIComponent(name)}`);
 
 // The game is part of a link, so that the link opens the room again once it has closed.
-export function linkTo({ room, game, key, carrier }) {
+export function linkTo({ room, game, key, carrier }, options = {}) {
   const link = new URL(location.href);
-  link.hash = new URLSearchParams({ room, game, ...(key && { key }), ...(carrier && { carrier }) });
+  link.hash = new URLSearchParams({ ...options, room, game, ...(key && { key }), ...(carrier && { carrier }) });
   return link.href;
 }
 

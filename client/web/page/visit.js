@@ -41,7 +41,9 @@ export class Visit {
   // If it throws, what was shown goes on.
   go(room, password) {
     this.#enter(room, password);
-    const link = linkTo({ ...room, key: readLink().key, carrier: readLink().carrier });
+    // The program's own options stay in the link, for a reload.
+    const { room: _room, game: _game, key, carrier, ...options } = readLink();
+    const link = linkTo({ ...room, key, carrier }, options);
     if (link !== location.href) history.pushState(null, "", link);
   }
 

@@ -164,9 +164,6 @@ impl Line {
             let header: Header = contents(text)?;
             header.validate().map_err(LineError::Malformed)?;
             Self::Header(header)
-        } else if kind.content {
-            let keys: ContentKeys = contents(text)?;
-            Self::Content(keys.try_into().map_err(LineError::Malformed)?)
         } else if kind.check {
             let CheckKeys { check, hash } = contents(text)?;
             Self::Check(check, hash)
@@ -178,6 +175,9 @@ impl Line {
             Self::Dispute(dispute, between)
         } else if kind.quiet {
             Self::Quiet(contents::<QuietKeys>(text)?.quiet)
+        } else if kind.content && kind.data {
+            let keys: ContentKeys = contents(text)?;
+            Self::Content(keys.try_into().map_err(LineError::Malformed)?)
         } else {
             return serde_json::from_str(text).map(|OtherKind| None).map_err(malformed);
         };

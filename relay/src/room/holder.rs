@@ -137,9 +137,9 @@ impl Holder {
         is_last.then(|| Plain::from_bytes(&std::mem::take(&mut self.pieces))).transpose()
     }
 
-    /// Its first command, if that is large and the allowance covers it.
-    pub fn large_command(&self) -> Option<&Plain> {
-        let (_, command) = self.commands.first()?;
+    /// Its first command, if that is large, is due by `tick` and the allowance covers it.
+    pub fn large_command(&self, tick: Tick) -> Option<&Plain> {
+        let (_, command) = self.commands.first().filter(|(wanted, _)| *wanted <= tick)?;
         (is_large(command) && cost(command) <= self.allowance_bytes).then_some(command)
     }
 

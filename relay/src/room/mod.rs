@@ -44,7 +44,7 @@ pub use saving::{Excerpt, Metadata};
 use seats::{News, Seats, locals};
 use snapshots::{Base, Snapshots};
 #[cfg(feature = "store")]
-pub use stored::SNAPSHOT_START;
+pub use stored::{CONTENT_START, SNAPSHOT_START};
 
 pub use stored::Stored;
 pub use tail::Tail;

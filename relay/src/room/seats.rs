@@ -164,16 +164,16 @@ impl Seats {
 
     /// Has the next tick carry a piece of a few large commands, or lets it run them. Those with
     /// least to go come first, so a huge one never holds up a smaller.
-    pub fn send_large_commands(&mut self, header: &Header, codec: &mut TickCodec) {
+    pub fn send_large_commands(&mut self, header: &Header, tick: Tick, codec: &mut TickCodec) {
         let piece_bytes = PIECE_BYTES_PER_SECOND / usize::from(header.rate);
         let mut senders = Vec::from_iter(self.holders.values_mut().filter_map(|holder| {
             holder.may_run_large = false;
-            Some((codec.bytes_to_send(holder.seat, holder.large_command()?), holder))
+            Some((codec.bytes_to_send(holder.seat, holder.large_command(tick)?), holder))
         }));
         senders.sort_by_key(|(left, _)| *left);
         for (left, holder) in senders.into_iter().take(LARGE_COMMANDS_AT_ONCE) {
             holder.may_run_large = left <= piece_bytes;
-            if let Some(command) = holder.large_command().filter(|_| left > piece_bytes) {
+            if let Some(command) = holder.large_command(tick).filter(|_| left > piece_bytes) {
                 codec.send_ahead(holder.seat, command, piece_bytes);
             }
         }

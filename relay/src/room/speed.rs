@@ -51,7 +51,8 @@ impl Room {
         }
         let seated = self.seated_connections();
         let present = seated.iter().filter_map(|id| self.members.get(id));
-        let present = present.filter(|member| !member.is_silent(now));
+        // One that has just connected again says what it can keep up with before its first ping.
+        let present = present.filter(|member| member.ping.is_some() && !member.is_silent(now));
         let mut speeds = Vec::from_iter(present.map(|member| member.speed_percent));
         speeds.sort_unstable();
         speeds.get(speeds.len() / 2).copied().unwrap_or(100)

@@ -11,7 +11,7 @@ use crate::limits::LEAVES_REREAD_TIME;
 /// How a relay starts a snapshot's line.
 pub const SNAPSHOT_START: &str = r#"{"snapshot":"#;
 /// How it starts a map's.
-const CONTENT_START: &str = r#"{"content":"#;
+pub const CONTENT_START: &str = r#"{"content":"#;
 
 /// A line's text, or `None` if it is known to be damaged or missing.
 type Text<'a> = Option<&'a str>;
@@ -47,8 +47,10 @@ impl Stored {
         if let (2, Ok(Line::Content(map))) = (first, parse(lines, first - 1)) {
             header.find_map(Some(&map).filter(|map| map.open().is_ok()));
         }
+        let has_lost_map = first == 2 && header.missing_map().is_some();
         let mut damage = match lines.iter().position(Option::is_none) {
             _ if lines.is_empty() => Some(Invalid::new("it is empty")),
+            None if has_lost_map => Some(at_line(1, "the map is altered")),
             index => index.and_then(|index| parse(lines, index).err()),
         };
         let snapshots = (0..lines.len()).rev().filter(|index| is_snapshot(lines[*index]));

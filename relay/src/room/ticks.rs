@@ -71,7 +71,7 @@ impl Room {
         let tick = self.stream.tick + 1;
         let limits = self.terms.limits.for_room(&self.header);
         if limits.command_bytes > SMALL_COMMAND_BYTES {
-            self.stream.seats.send_large_commands(&self.header, &mut self.stream.codec);
+            self.stream.seats.send_large_commands(&self.header, tick, &mut self.stream.codec);
         }
         let (events, news) =
             self.stream.seats.close_tick(&self.header, &self.stream.roster, tick, &limits, now);

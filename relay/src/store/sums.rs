@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::backend::Contents;
-use crate::room::SNAPSHOT_START;
+use crate::room::{CONTENT_START, SNAPSHOT_START};
 
 /// The offset, length and CRC-32 of some whole lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,11 +26,11 @@ pub fn crc(bytes: &[u8]) -> u32 {
 }
 
 /// The sums of `text`, which stands at `offset`. A snapshot has its own, so that damage next to it
-/// does not cost it.
+/// does not cost it. So has a map, so that damage to it costs nothing else.
 pub fn of(text: &[u8], offset: u64) -> Vec<Sum> {
     let (mut cuts, mut at) = (vec![0, text.len()], 0);
     for line in text.split_inclusive(|byte| *byte == b'\n') {
-        if line.starts_with(SNAPSHOT_START.as_bytes()) {
+        if [SNAPSHOT_START, CONTENT_START].iter().any(|start| line.starts_with(start.as_bytes())) {
             cuts.extend([at, at + line.len()]);
         }
         at += line.len();
@@ -78,7 +78,13 @@ pub fn sound_lines(Contents { bytes, sums, is_cut }: &Contents) -> Vec<Option<&s
     for sum in sums {
         let range = sum.range();
         let covered = bytes.get(range.clone()).filter(|covered| crc(covered) == sum.2);
-        if let Some(covered) = covered.filter(|_| range.start >= reached) {
+        // A damaged map is known to be one whole line, so it leaves no hole among the others.
+        let is_map =
+            bytes.get(range.clone()).is_some_and(|it| it.starts_with(CONTENT_START.as_bytes()));
+        if covered.is_none() && is_map && range.start == reached {
+            lines.push(Some(CONTENT_START));
+            reached = range.end;
+        } else if let Some(covered) = covered.filter(|_| range.start >= reached) {
             lines.extend(unproven_lines(&bytes[..range.start], reached, sums));
             lines.extend(whole_lines(covered));
             reached = range.end;

@@ -79,6 +79,15 @@ impl Zipping {
         }
         is_last.then(|| {
             self.encoder.try_finish().expect(IN_MEMORY);
+            // Some of flate2's backends make random bytes larger, which a relay would refuse.
+            let state = self.rest.state.as_bytes();
+            if self.encoder.get_ref().len() > state.len() + state.len() / 512 + 128 {
+                self.encoder = GzEncoder::new(Vec::new(), Compression::none());
+                self.encoder
+                    .write_all(state)
+                    .and_then(|()| self.encoder.try_finish())
+                    .expect(IN_MEMORY);
+            }
             self.encoder.get_ref().clone().into()
         })
     }

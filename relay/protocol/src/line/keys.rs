@@ -26,6 +26,8 @@ pub struct Kind {
     #[serde(deserialize_with = "present")]
     pub content: bool,
     #[serde(deserialize_with = "present")]
+    pub data: bool,
+    #[serde(deserialize_with = "present")]
     pub snapshot: bool,
     #[serde(deserialize_with = "present")]
     pub dispute: bool,

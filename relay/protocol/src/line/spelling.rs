@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 type Names = &'static [&'static str];
 
 /// The keys that give a line its kind.
-const KINDS: Names = &["tickwire", "tick", "check", "snapshot", "dispute", "quiet", "content"];
+const KINDS: Names = &["tickwire", "tick", "check", "snapshot", "dispute", "quiet"];
 /// The keys that a person may well type before a line's kind.
 const CONTENTS: Names = &["events", "sync", "hash"];
 /// No key that is longer than this resembles a known one.

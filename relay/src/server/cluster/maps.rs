@@ -45,13 +45,14 @@ impl Nats {
         Ok(())
     }
 
-    /// Each map, with its size in whole chunks.
+    /// Each map, with its size to within half a chunk.
     pub async fn stored_maps(&self) -> Result<BTreeMap<StateHash, u64>> {
         let mut subjects = self.rooms.info_with_subjects(subject("*", "*")).await?;
         let mut maps = BTreeMap::new();
         while let Some((subject, _)) = subjects.try_next().await? {
             if let Some(hash) = subject.rsplit('.').nth(1).and_then(|hash| hash.parse().ok()) {
-                maps.entry(hash).and_modify(|size| *size += MAX_PAYLOAD_BYTES as u64).or_insert(0);
+                let chunk = MAX_PAYLOAD_BYTES as u64;
+                maps.entry(hash).and_modify(|size| *size += chunk).or_insert(chunk / 2);
             }
         }
         Ok(maps)

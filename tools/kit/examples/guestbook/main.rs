@@ -84,6 +84,7 @@ impl View<Guestbook> for Page {
             }
             (Some(draft), Some(Key::Backspace), _) => _ = draft.pop(),
             (Some(_), Some(Key::Enter), _) => controls.send(self.draft.take().unwrap_or_default()),
+            (Some(_), Some(Key::Escape), _) => self.draft = None,
             (None, Some(Key::Enter), _) => self.draft = Some(String::new()),
             (None, Some(Key::A), _) => controls.change_room("annex".parse().unwrap(), None),
             (None, Some(Key::X), _) => controls.act(Action::Leave),

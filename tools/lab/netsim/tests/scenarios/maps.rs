@@ -147,11 +147,12 @@ fn a_stored_room_keeps_it_through_a_restart_damage_to_one_copy_and_a_reset() {
 
 #[test]
 fn with_every_copy_lost_the_room_says_so_and_takes_it_from_whoever_has_it() {
-    let (mut world, _) = stored();
+    let (mut world, played) = stored();
+    // A finished log is zipped, so the flipped bit costs all the rest of that one.
     damage_maps(&world, |_| true);
     world.start_relay();
     assert!(visit(&mut world, ms(100), without_map).unwrap_err().contains("join with --map"));
-    visit(&mut world, secs(1), |_| ()).unwrap();
+    assert!(*visit(&mut world, secs(1), |_| ()).unwrap().start() > played);
     world.reboot(Stop::Orderly);
     visit(&mut world, ms(100), without_map).unwrap();
 }

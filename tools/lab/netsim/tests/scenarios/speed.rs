@@ -54,6 +54,17 @@ fn a_heavy_battle_slows_the_room_for_all_and_it_recovers() {
 }
 
 #[test]
+fn a_slowed_room_stays_slow_when_one_of_two_players_connects_again() {
+    let mut world = probe_match(2, &json!({}));
+    set_step_cost(&mut world, 0..2, ms(50));
+    world.run(secs(5));
+    world[1].path.down_until = world.now() + secs(3);
+    world.run(secs(25));
+    assert_eq!(world[1].client.stats().reconnects, 1);
+    assert!(is_live(&world[0]) && is_live(&world[1]) && speed_notices(&world, 0) == [false]);
+}
+
+#[test]
 fn half_of_the_connections_are_not_enough_however_many_seats_they_have() {
     let mut world = probe_match(2, &json!({}));
     (1..4).for_each(|local| world[1].play_as::<Counter>(local));
