@@ -50,6 +50,15 @@ impl Bitmap {
         &self.words[index(y + 1) * self.words_per_row..][..self.words_per_row]
     }
 
+    /// A row inside the border, between the rows above and below it.
+    #[inline]
+    pub(crate) fn rows_around(&self, y: i32) -> [&[u64]; 3] {
+        let (above, rest) =
+            self.words[index(y) * self.words_per_row..].split_at(self.words_per_row);
+        let (row, rest) = rest.split_at(self.words_per_row);
+        [above, row, &rest[..self.words_per_row]]
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&self.words[..])
     }

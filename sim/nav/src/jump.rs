@@ -8,9 +8,9 @@ use crate::cast::{count, index};
 
 /// The first jump point after column `x` of row `y`, in the direction `step`, which is 1 or -1.
 /// The column `goal` counts as a jump point. There is none if a wall comes first.
-#[inline]
+#[inline(always)]
 pub(crate) fn scan(open: &Bitmap, x: i32, y: i32, step: i32, goal: Option<i32>) -> Option<i32> {
-    let rows = [open.row(y - 1), open.row(y), open.row(y + 1)];
+    let rows = open.rows_around(y);
     let first = index(x + 1 + step);
     let bit = if step > 0 { stop_forwards(rows, first) } else { stop_backwards(rows, first) };
     let stop = count(bit).cast_signed() - 1;
@@ -20,7 +20,7 @@ pub(crate) fn scan(open: &Bitmap, x: i32, y: i32, step: i32, goal: Option<i32>) 
 }
 
 /// The lowest bit from `first` on that is a wall or a jump point. The border guarantees one.
-#[inline]
+#[inline(always)]
 fn stop_forwards([above, row, below]: [&[u64]; 3], first: usize) -> usize {
     let (mut at, mut wanted) = (first / 64, u64::MAX << (first % 64));
     loop {
@@ -37,7 +37,7 @@ fn stop_forwards([above, row, below]: [&[u64]; 3], first: usize) -> usize {
 }
 
 /// The highest such bit up to `first`.
-#[inline]
+#[inline(always)]
 fn stop_backwards([above, row, below]: [&[u64]; 3], first: usize) -> usize {
     let (mut at, mut wanted) = (first / 64, u64::MAX >> (63 - first % 64));
     loop {

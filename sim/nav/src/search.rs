@@ -175,10 +175,10 @@ impl Expansion<'_> {
 
     /// Walks a diagonal, and scans along both axes from each cell. Those cells are never queued.
     fn diagonal(&mut self, [x, y]: [i32; 2]) {
-        let sides = if x > 0 { RIGHT } else { LEFT } | if y > 0 { DOWN } else { UP };
+        let (across, along) = (if x > 0 { RIGHT } else { LEFT }, if y > 0 { DOWN } else { UP });
         let mut cell = self.from.cell;
         let mut flags = self.layer.flags[self.layer.slot(cell)];
-        while flags & sides == sides {
+        while flags & across != 0 && flags & along != 0 {
             cell = Cell::new(cell.x + x, cell.y + y);
             flags = self.layer.flags[self.layer.slot(cell)];
             if flags & OPEN == 0 {
@@ -187,8 +187,12 @@ impl Expansion<'_> {
             if cell == self.goal {
                 return self.reach(cell, [x, 0]);
             }
-            self.straight(cell, [x, 0]);
-            self.straight(cell, [0, y]);
+            if flags & across != 0 {
+                self.straight(cell, [x, 0]);
+            }
+            if flags & along != 0 {
+                self.straight(cell, [0, y]);
+            }
         }
     }
 
@@ -206,6 +210,7 @@ impl Expansion<'_> {
         }
     }
 
+    #[inline]
     fn reach(&mut self, cell: Cell, arrival: [i32; 2]) {
         let cost = self.from.cost + octile_cost(self.from.cell, cell);
         let node = Node { cell, cost, parent: self.parent, arrival, is_expanded: false };
