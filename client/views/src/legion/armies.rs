@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use tickwire_games::legion::{Action, Kind, Legion, Unit};
-use tickwire_ui::{Between, Point, Rect, Scene, Transform};
+use tickwire_ui::{Between, Colour, Point, Rect, Scene, Transform};
 
 use super::{dots::Dots, figures, palette, place, selection::Selection};
 
@@ -66,7 +66,7 @@ impl Armies {
             soldiers.iter().for_each(|it| self.dots.add(it.at, it.unit, it.is_selected));
             self.dots.draw(scene);
         } else {
-            self.draw_halos(scene, &soldiers);
+            self.draw_halos(scene, &soldiers, scale);
             soldiers.iter().for_each(|it| it.draw(scene, self.detail, now));
         }
         if self.detail == Detail::Figures && scale >= HEALTH_SCALE {
@@ -87,10 +87,12 @@ impl Armies {
         }
     }
 
-    fn draw_halos(&self, scene: &mut Scene, soldiers: &[Soldier]) {
+    fn draw_halos(&self, scene: &mut Scene, soldiers: &[Soldier], scale: f32) {
         let places = soldiers.iter().filter(|it| it.is_selected).map(|it| it.at);
         if self.detail == Detail::Tokens {
-            return scene.dots(places, 1.5 * FIGURE_SIZE, palette::HALO);
+            // A token has no rim of its own, so it needs dark ground inside the bright outline.
+            scene.dots(places.clone(), 1.8 * FIGURE_SIZE + 2.0 / scale, Colour::WHITE);
+            return scene.dots(places, 1.8 * FIGURE_SIZE, palette::SHADE);
         }
         places
             .for_each(|at| scene.transformed(Transform::at(at).scaled(FIGURE_SIZE), figures::halo));

@@ -68,7 +68,10 @@ impl Camera {
     pub fn frame(&mut self, place: Point, span: f32) {
         self.scale = self.area.width.min(self.area.height) / span;
         self.wanted_scale = self.scale;
-        self.look_at(place);
+        // The map fills the picture where it can. Only its foot may rise, clear of the panels.
+        let Point { x: width, y: height } = self.world.size() - self.area.size() / self.scale;
+        let range = Rect::around(self.world.centre(), (width.max(0.0), height.max(0.0)));
+        self.look_at(super::nearest(Rect { height: self.world.height, ..range }, place));
     }
 
     pub fn pan(&mut self, by_px: Point) {

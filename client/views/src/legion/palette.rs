@@ -7,6 +7,7 @@ pub const INK: Colour = Colour::hex(0x161a14);
 pub const BLOW: Colour = Colour::hex(0xfff3c4);
 /// Lies under selected units.
 pub const HALO: Colour = Colour::hex(0x9bc98a);
+pub const SHADE: Colour = Colour::hex(0x35502f);
 const MOVE: Colour = Colour::hex(0xb6ffcf);
 const ATTACK: Colour = Colour::hex(0xff6a55);
 

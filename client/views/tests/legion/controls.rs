@@ -1,7 +1,7 @@
 //! What the mouse, the keys and fingers send.
 
 use tickwire_games::legion::{CELL, Command, Town, Unit};
-use tickwire_ui::{Button, Input, Key, Point};
+use tickwire_ui::{Button, Device, Input, Key, Point};
 
 use crate::live::{DESK, Live, OWN, PHONE, SMALL};
 
@@ -113,6 +113,7 @@ fn two_fingers_zoom_and_pan_and_give_no_order() {
     let mut live = Live::new(PHONE, SMALL);
     // From nearer, the map's edge does not stop the camera.
     live.press(Key::Z);
+    live.input(Input::Using { device: Device::Touch });
     live.film(60);
     let (before, middle) = (live.to_screen(), Point::new(200.0, 400.0));
     let spans = [(1, -40.0, -80.0), (2, 40.0, 80.0)];
