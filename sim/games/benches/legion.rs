@@ -20,15 +20,18 @@ use tickwire_sim::{
 
 const BUDGET: Duration = Duration::from_millis(20);
 const MAX_GROWTH: u32 = 13;
-/// The time in which the armies meet.
-const WARM_UP_TICKS: Tick = 200;
+/// The time in which every side gets its orders.
+const WARM_UP_TICKS: Tick = 60;
 const TIMED_TICKS: Tick = 200;
 const REPLAYS: usize = 3;
 
 fn main() -> ExitCode {
     let [few, _, many, _] = [5_000, 10_000, 50_000, 100_000].map(battle);
     println!("ten times the units cost {:.1} times as much", many.div_duration_f64(few));
-    bot_match();
+    // `-- steps` leaves out the part that takes longest.
+    if !std::env::args().any(|argument| argument == "steps") {
+        bot_match();
+    }
     if many < BUDGET && many <= few * MAX_GROWTH {
         return ExitCode::SUCCESS;
     }
@@ -69,7 +72,7 @@ impl Room {
         tick
     }
 
-    /// Replaces the units with a full world of them, in equal armies around the towns.
+    /// Replaces the units with a full world of them, as two armies that face each other at each town.
     fn fill(&mut self) {
         let (game, world) = (self.simulation.game(), self.simulation.assets());
         let towns = Vec::from_iter(game.towns().iter().map(|town| town.at));
@@ -84,8 +87,9 @@ impl Room {
         let units = places.iter().zip(0..).map(|(&((_, town), at), id)| {
             // Companies of each kind follow each other, as if a town had raised them.
             let kind = Kind::ALL[(id / world.units_per_town().div_ceil(12) % 3) as usize];
+            let side = (town + u8::from(at.y > towns[usize::from(town)].y)) % Legion::SEATS;
             let mut unit = Unit::default();
-            (unit.id, unit.at, unit.side) = (id, at, Side(town % Legion::SEATS));
+            (unit.id, unit.at, unit.side) = (id, at, Side(side));
             (unit.kind, unit.health) = (kind, kind.spec().health);
             unit
         });

@@ -14,9 +14,9 @@ pub struct LegionBot {
     next_thought: Option<Tick>,
 }
 
-/// Idle units of some districts, and where they are to go.
+/// Units of some districts, and where they are to go.
 struct Plan {
-    /// For each district, how many of its idle units go.
+    /// For each district, how many of its own units go.
     levy: Vec<u32>,
     to: Point,
 }
@@ -39,12 +39,14 @@ impl Bot<Legion> for LegionBot {
         }
         let campaign = campaign(&survey.districts, share);
         for Plan { mut levy, to } in local.into_iter().chain(campaign) {
-            // The oldest go, so the newest company stays as a guard and the ids form long runs.
+            // Busy units go with the idle ones, and the newest company stays as a guard. That
+            // keeps the ids in long runs, and so the command small.
             let units = game.id_set(|unit| {
-                unit.side == side && Survey::is_idle(unit) && {
-                    let left = &mut levy[survey.district_of(unit.at)];
-                    left.checked_sub(1).map(|fewer| *left = fewer).is_some()
-                }
+                unit.side == side
+                    && survey.station(game, unit).is_some_and(|district| {
+                        let left = &mut levy[district];
+                        left.checked_sub(1).map(|fewer| *left = fewer).is_some()
+                    })
             });
             think.send(Command::Attack { units, to, queue: false });
         }
@@ -55,12 +57,12 @@ impl Bot<Legion> for LegionBot {
 fn local_fight(districts: &[District], share: u32) -> Option<Plan> {
     let has_work = |it: &District| {
         let can_win = it.own >= it.enemies / 2;
-        it.idle > 0 && if it.is_held { it.is_threatened(share) } else { can_win }
+        it.idle > it.own / 6 && if it.is_held { it.is_threatened(share) } else { can_win }
     };
     let busy = districts.iter().enumerate().filter(|(_, it)| has_work(it));
     let (index, district) = busy.max_by_key(|(_, it)| it.idle)?;
     let mut levy = vec![0; districts.len()];
-    levy[index] = district.idle;
+    levy[index] = district.own;
     let is_town_safe = district.is_held && !district.is_being_taken;
     Some(Plan { levy, to: if is_town_safe { district.enemy_front } else { district.town } })
 }
@@ -68,9 +70,10 @@ fn local_fight(districts: &[District], share: u32) -> Option<Plan> {
 /// Sends what quiet districts can spare to relieve a town, to feed a battle, or to take a town.
 fn campaign(districts: &[District], share: u32) -> Option<Plan> {
     let spare = |it: &District| match (it.is_held, it.is_threatened(share)) {
+        _ if it.idle <= it.own / 2 => 0,
         (true, true) => 0,
-        (true, false) => it.idle.saturating_sub(share / 12),
-        (false, _) => it.idle,
+        (true, false) => it.own.saturating_sub(share / 12),
+        (false, _) => it.own,
     };
     let levy = Vec::from_iter(districts.iter().map(spare));
     let force: u32 = levy.iter().sum();

@@ -79,7 +79,7 @@ impl Barrier {
         let crossings =
             places.filter(|&(_, sixth)| sixth == 3 || strip >= 100).map(|(it, sixth)| {
                 let middle = it * strip + strip * sixth / 6 + rng.between(-strip / 16, strip / 16);
-                (middle - 2, middle + rng.between(2, 6))
+                (middle - 2 - size / 170, middle + rng.between(2, 4 + size / 100))
             });
         Self { course: course.collect(), crossings: crossings.collect() }
     }

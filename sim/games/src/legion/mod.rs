@@ -19,6 +19,7 @@ mod validation;
 mod world;
 
 use std::cmp::Reverse;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use tickwire_sim::{Game, IdSet, Invalid, Rng, Seat, Step, Table};
@@ -235,23 +236,28 @@ impl Legion {
 
     /// A set for a command, with the units for which `is_chosen` is true.
     ///
-    /// It also takes in the ids of the dead between two chosen units. A command ignores those, and
-    /// a run of ids is much smaller to send than its scattered survivors.
+    /// It also takes in the ids that lie between two chosen units and are dead or another side's.
+    /// A command ignores those, and one run of ids is much smaller to send than many.
     pub fn id_set(&self, mut is_chosen: impl FnMut(&Unit) -> bool) -> IdSet {
         // Together with 100,000 living units, this stays within what a set can hold.
-        let mut spare_ids: u32 = 1 << 18;
-        let (mut ids, mut run_end) = (Vec::new(), None);
+        let mut spare_ids: u32 = 1 << 19;
+        let (mut runs, mut open_side) = (Vec::<RangeInclusive<u32>>::new(), None);
         for unit in self.units() {
             if !is_chosen(unit) {
-                run_end = None;
+                open_side = open_side.filter(|&side| side != unit.side);
                 continue;
             }
-            let first = run_end.filter(|end| unit.id - end <= spare_ids.min(64)).unwrap_or(unit.id);
-            spare_ids -= unit.id - first;
-            ids.extend(first..=unit.id);
-            run_end = Some(unit.id + 1);
+            let mut first = unit.id;
+            if let Some(run) = runs.last().filter(|_| open_side == Some(unit.side))
+                && let Some(left) = spare_ids.checked_sub(unit.id - run.end() - 1)
+            {
+                (first, spare_ids) = (*run.start(), left);
+                runs.pop();
+            }
+            runs.push(first..=unit.id);
+            open_side = Some(unit.side);
         }
-        ids.into_iter().collect()
+        runs.into_iter().flatten().collect()
     }
 
     fn town_counts(&self) -> [u32; Side::COUNT] {

@@ -55,12 +55,17 @@ impl Survey {
         survey
     }
 
-    pub fn district_of(&self, at: Point) -> usize {
-        self.blocks[(at.y / BLOCK * self.columns + at.x / BLOCK).cast_unsigned() as usize]
+    /// The district that a unit is in, unless it is on its way to another.
+    pub fn station(&self, game: &Legion, unit: &Unit) -> Option<usize> {
+        Some(self.district_of(unit.at)).filter(|&here| self.destination(game, unit) == here)
     }
 
-    pub fn is_idle(unit: &Unit) -> bool {
-        unit.action == Action::Idle && unit.slot().is_none()
+    fn destination(&self, game: &Legion, unit: &Unit) -> usize {
+        self.district_of(game.route(unit).last().map_or(unit.at, |leg| leg.to))
+    }
+
+    fn district_of(&self, at: Point) -> usize {
+        self.blocks[(at.y / BLOCK * self.columns + at.x / BLOCK).cast_unsigned() as usize]
     }
 
     fn count(&mut self, game: &Legion, side: Side, unit: &Unit) {
@@ -74,11 +79,11 @@ impl Survey {
             district.enemies += 1;
             return;
         }
-        let goal = game.route(unit).last().map_or(here, |leg| self.district_of(leg.to));
+        let goal = self.destination(game, unit);
         let district = &mut self.districts[goal];
         if goal == here {
             district.own += 1;
-            district.idle += u32::from(Self::is_idle(unit));
+            district.idle += u32::from(unit.action == Action::Idle);
         } else {
             district.coming += 1;
         }
