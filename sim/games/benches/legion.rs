@@ -20,19 +20,29 @@ use tickwire_sim::{
 
 const BUDGET: Duration = Duration::from_millis(20);
 const MAX_GROWTH: u32 = 13;
-/// The time in which every side gets its orders.
-const WARM_UP_TICKS: Tick = 60;
 const TIMED_TICKS: Tick = 200;
 const REPLAYS: usize = 3;
 
+/// How a battle begins.
+#[derive(Clone, Copy, PartialEq)]
+enum Scene {
+    /// Each town's army marches on an enemy's town. Recruits keep the world full.
+    Campaign,
+    /// Two armies stand face to face at each town. Units die faster than towns raise them.
+    Melee,
+}
+
 fn main() -> ExitCode {
-    let [few, _, many, _] = [5_000, 10_000, 50_000, 100_000].map(battle);
+    println!("armies on campaign");
+    let [few, _, many, _] = [5_000, 10_000, 50_000, 100_000].map(|it| battle(it, Scene::Campaign));
     println!("ten times the units cost {:.1} times as much", many.div_duration_f64(few));
+    println!("a melee at every town");
+    let melee = battle(50_000, Scene::Melee);
     // `-- steps` leaves out the part that takes longest.
     if !std::env::args().any(|argument| argument == "steps") {
         bot_match();
     }
-    if many < BUDGET && many <= few * MAX_GROWTH {
+    if many.max(melee) < BUDGET && many <= few * MAX_GROWTH {
         return ExitCode::SUCCESS;
     }
     eprintln!("50,000 units must take under {BUDGET:?}, and at most {MAX_GROWTH} times 5,000");
@@ -72,8 +82,8 @@ impl Room {
         tick
     }
 
-    /// Replaces the units with a full world of them, as two armies that face each other at each town.
-    fn fill(&mut self) {
+    /// Replaces the units with a full world of them, around the towns.
+    fn fill(&mut self, scene: Scene) {
         let (game, world) = (self.simulation.game(), self.simulation.assets());
         let towns = Vec::from_iter(game.towns().iter().map(|town| town.at));
         let nearest = |at: Point| towns.iter().map(|it| it.distance_squared(at)).zip(0..).min();
@@ -87,7 +97,8 @@ impl Room {
         let units = places.iter().zip(0..).map(|(&((_, town), at), id)| {
             // Companies of each kind follow each other, as if a town had raised them.
             let kind = Kind::ALL[(id / world.units_per_town().div_ceil(12) % 3) as usize];
-            let side = (town + u8::from(at.y > towns[usize::from(town)].y)) % Legion::SEATS;
+            let is_rival = scene == Scene::Melee && at.y > towns[usize::from(town)].y;
+            let side = (town + u8::from(is_rival)) % Legion::SEATS;
             let mut unit = Unit::default();
             (unit.id, unit.at, unit.side) = (id, at, Side(side));
             (unit.kind, unit.health) = (kind, kind.spec().health);
@@ -122,10 +133,12 @@ fn start(units: u32) -> Simulation<Legion> {
 }
 
 /// Prints what a battle of so many units costs, and gives its median step.
-fn battle(units: u32) -> Duration {
+fn battle(units: u32, scene: Scene) -> Duration {
     let mut room = Room::new(units, Legion::SEATS);
-    room.fill();
-    (0..WARM_UP_TICKS).for_each(|_| drop(room.step(room.rouse())));
+    room.fill(scene);
+    // The time in which the armies meet.
+    let warm_up_ticks = if scene == Scene::Campaign { 200 } else { 20 };
+    (0..warm_up_ticks).for_each(|_| drop(room.step(room.rouse())));
     let (first, mut census) = (room.simulation.clone(), Census::default());
     let ticks = Vec::from_iter((0..TIMED_TICKS).map(|_| {
         census.add(room.simulation.game());

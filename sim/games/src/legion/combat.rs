@@ -9,6 +9,8 @@ use super::{Action, CELL, Effect, Facing, Legion, Terrain, Unit};
 pub const SIGHT: i32 = 8 * CELL;
 /// A unit that is not in a fight looks around once in this many ticks.
 const LOOK_TICKS: u32 = 5;
+/// One that is held up in a crowd looks less often, since little changes around it.
+const REAR_LOOK_TICKS: u32 = 3 * LOOK_TICKS;
 /// Each effect is an allocation for the view, and a large battle has hundreds of deaths a tick.
 const MAX_DEATH_EFFECTS: usize = 16;
 
@@ -16,11 +18,15 @@ impl Legion {
     /// Every unit that is ready strikes the nearest enemy, or charges it. A unit that is killed in
     /// this tick still strikes, so the order of the units favours no side.
     pub(super) fn fight(&mut self, crowd: &Crowd, step: &Step<Self>) {
-        let phase = u32::try_from(step.tick() % u64::from(LOOK_TICKS)).unwrap_or(0);
+        let phase = u32::try_from(step.tick() % u64::from(REAR_LOOK_TICKS)).unwrap_or(0);
         for index in 0..self.units.len() {
             let unit = &mut self.units[index];
             unit.reload = unit.reload.saturating_sub(1);
-            let is_due = unit.action == Action::Fight || unit.id % LOOK_TICKS == phase;
+            let is_due = match unit.action {
+                Action::Fight => true,
+                _ if unit.is_held_up() => unit.id % REAR_LOOK_TICKS == phase,
+                _ => unit.id % LOOK_TICKS == phase % LOOK_TICKS,
+            };
             match self.orders.route(unit).first() {
                 Some(leg) if !leg.attack => unit.action = Action::March,
                 _ if unit.reload > 0 || !is_due => {}
@@ -55,6 +61,7 @@ impl Legion {
         }
         (unit.action, unit.facing, unit.reload) =
             (Action::Fight, Facing::of(way), spec.reload_ticks);
+        unit.stall = 0;
         let (prey, victim) = (unit.kind.prey(), &mut self.units[victim]);
         let damage = if victim.kind == prey { spec.prey_damage } else { spec.damage };
         victim.health = victim.health.saturating_sub(damage);

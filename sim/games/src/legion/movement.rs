@@ -14,6 +14,10 @@ impl Unit {
     /// The radius of the circle that other units keep out of.
     pub const RADIUS: i32 = CELL * 3 / 8;
 
+    pub(super) fn is_held_up(&self) -> bool {
+        self.stall >= STALL_TICKS / 4 && matches!(self.action, Action::March | Action::Charge)
+    }
+
     pub(super) fn agent(&self) -> Agent {
         let stance = match self.action {
             Action::Idle => Stance::Idle,
