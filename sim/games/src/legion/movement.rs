@@ -77,7 +77,7 @@ fn follow(unit: &Unit, order: &Order, flow: Option<&Flow>) -> Option<Point> {
     let everybody = leg.arrived.saturating_add(leg.marching);
     let room = if unit.stall >= STALL_TICKS {
         // Enemies, or another army, can stand where the units would have.
-        everybody.saturating_mul(2).saturating_add(32)
+        everybody.saturating_add(everybody / 2 + 32)
     } else if usize::from(unit.leg) + 1 < order.legs.len() {
         // An army passes a waypoint on a wide front.
         everybody / 2

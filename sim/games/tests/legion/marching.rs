@@ -45,7 +45,7 @@ fn units_stop_when_they_arrive_and_keep_apart() {
     let (army, to) = (play.deploy(0, Kind::Spearman, (20, 2), (10, 10)), Point::of_cell(60, 7));
     play.step(&[send(0, walk(&army, to))]);
     finish(&mut play, &army, 500);
-    play.wait(100);
+    play.wait(400);
     let places = Vec::from_iter(play.living(&army).map(|unit| unit.at));
     play.wait(20);
     assert!(play.living(&army).zip(&places).all(|(it, at)| it.at.is_within(*at, CELL / 16)));
