@@ -7,7 +7,7 @@ use std::time::Duration;
 use tickwire_client::{Address, Connection, Options, Status};
 use tickwire_protocol::{Header, Label, Password, RelayKey, Time};
 use tickwire_replay::{Entry, Games};
-use tickwire_sim::{Invalid, Name, Plain};
+use tickwire_sim::{Invalid, Name};
 use tickwire_ui::{
     Action, Device, Image, Input, Key, Lobby, Mixer, Part, ReplayScreen, Request, Scene, Screen,
     Shell, Switches, theme,
