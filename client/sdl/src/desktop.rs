@@ -138,6 +138,8 @@ impl Desktop {
                     Event::Window { win_event, .. } => hidden = hides(win_event).unwrap_or(hidden),
                     _ => {}
                 }
+                // It goes before its key, so that a letter which opens a field is not typed into it.
+                wanted.inputs.extend(typing::early_input(&event).filter(|_| !drawn.wants_text));
                 wanted.inputs.extend(events::inputs(&event, canvas.window().size().into()));
                 if drawn.wants_text {
                     wanted.inputs.extend(typing::inputs(&self.video, &event));

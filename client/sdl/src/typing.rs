@@ -29,6 +29,25 @@ pub fn inputs(video: &VideoSubsystem, event: &Event) -> Vec<Input> {
     text.chars().take(MAX_PASTED_CHARS).map(|character| Input::Text { character }).collect()
 }
 
+/// What a key would type, while text is off. A quick typist's first letters come in the same frame
+/// as the key that opens a field, before text can be turned on.
+pub fn early_input(event: &Event) -> Option<Input> {
+    let Event::KeyDown { keycode, keymod, .. } = *event else { return None };
+    let shift = Mod::LSHIFTMOD | Mod::RSHIFTMOD;
+    let is_plain = (keymod - shift - Mod::NUMMOD - Mod::CAPSMOD).is_empty();
+    let character = char::from_u32(keycode?.into_i32().try_into().ok()?);
+    let character = character.filter(|character| is_plain && !character.is_control())?;
+    // Only the system knows what Shift makes of a key that is no letter.
+    let character = match (character.is_alphabetic(), keymod.intersects(shift)) {
+        (false, true) => return None,
+        (true, is_shifted) if is_shifted != keymod.contains(Mod::CAPSMOD) => {
+            character.to_uppercase().next()?
+        }
+        _ => character,
+    };
+    Some(Input::Text { character })
+}
+
 fn is_paste(event: &Event) -> bool {
     let Event::KeyDown { keycode, scancode, keymod, .. } = *event else { return false };
     // A layout with no Latin letters pastes with the key in V's place.

@@ -64,8 +64,11 @@ impl Printer {
         tree: |state| rmp_serde::from_read(state.save()?.as_bytes()).map_err(Invalid::new),
     };
 
-    /// Uses the human-readable serde form of `G`.
+    /// Uses the human-readable serde form of `G`. A page prints no state, and is spared that code.
     pub fn of<G: Game>() -> Self {
+        if cfg!(target_family = "wasm") {
+            return Self::SAVED;
+        }
         let tree = |state: &DynSimulation| {
             let game = state.typed::<G>().expect("a printer is registered with its game").game();
             Serializer::new().human_readable().serialize(game).map_err(Invalid::new)

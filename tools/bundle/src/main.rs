@@ -10,6 +10,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use brotli::enc::BrotliEncoderParams;
 use flate2::{Compression, write::GzEncoder};
 use serde_json::Value;
 use wasm_bindgen_cli_support::Bindgen;
@@ -45,10 +46,12 @@ fn main() -> Result<()> {
         let is_new = files.insert(name.clone(), contents).is_none();
         ensure!(is_new, "two of the page's files are named {}", name.display());
     }
-    let is_packed = |name: &OsString| Path::new(name).extension().is_some_and(|it| it == "png" || it == "ogg");
-    for (mut name, contents) in files.clone().into_iter().filter(|(name, _)| !is_packed(name)) {
-        name.push(".gz");
-        files.insert(name, gzip(&contents)?);
+    let is_packed =
+        |name: &OsString| Path::new(name).extension().is_some_and(|it| it == "png" || it == "ogg");
+    let is_quick = wasm_path.iter().any(|folder| folder == "web-quick");
+    for (name, contents) in files.clone().into_iter().filter(|(name, _)| !is_packed(name)) {
+        let with = |ending| Path::new(&name).with_added_extension(ending).into_os_string();
+        files.extend([(with("gz"), gzip(&contents)?), (with("br"), brotli(&contents, is_quick)?)]);
     }
     for folder in &folders {
         install(&files, &stamp, folder).with_context(|| folder.display().to_string())?;
@@ -86,8 +89,12 @@ fn add_assets(wasm: &Path, files: &mut Files) -> Result<()> {
         }
         let contents = fs::read(&path).with_context(|| path.clone())?;
         let name = name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "_");
-        let other = files.insert(format!("asset-{}-{name}", contents.len()).into(), contents.clone());
-        ensure!(other.is_none_or(|other| other == contents), "another asset has the name and the size of {path}: rename one");
+        let other =
+            files.insert(format!("asset-{}-{name}", contents.len()).into(), contents.clone());
+        ensure!(
+            other.is_none_or(|other| other == contents),
+            "another asset has the name and the size of {path}: rename one"
+        );
     }
     Ok(())
 }
@@ -135,6 +142,13 @@ fn gzip(contents: &[u8]) -> io::Result<Vec<u8>> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
     encoder.write_all(contents)?;
     encoder.finish()
+}
+
+/// It is a quarter smaller than gzip, but browsers take it only over HTTPS or from their own machine.
+fn brotli(mut contents: &[u8], is_quick: bool) -> io::Result<Vec<u8>> {
+    let quality = if is_quick { 4 } else { 11 };
+    let (params, mut out) = (BrotliEncoderParams { quality, ..Default::default() }, Vec::new());
+    brotli::BrotliCompress(&mut contents, &mut out, &params).map(|_| out)
 }
 
 /// A relay may be serving the folder, so each file appears whole, and the page after the rest.

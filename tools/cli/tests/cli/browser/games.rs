@@ -109,7 +109,7 @@ fn the_download_is_small_and_all_from_the_relay() {
     let files = std::fs::read_dir(page_folder()).unwrap().map(Result::unwrap);
     // Duel's art and sounds are fetched only by those who play it.
     let files = files.filter(|file| !file.file_name().to_str().unwrap().starts_with("asset-"));
-    let zipped = files.filter(|file| file.path().extension().is_some_and(|ending| ending == "gz"));
+    let zipped = files.filter(|file| file.path().extension().is_some_and(|ending| ending == "br"));
     let stored_bytes: u64 = zipped.map(|file| file.metadata().unwrap().len()).sum();
     println!("{fetched_bytes} bytes were fetched, headers included; the folder has {stored_bytes}");
     // The fetches have headers on top, and lack only the worker's few bytes.
