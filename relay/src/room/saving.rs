@@ -57,6 +57,7 @@ impl Metadata {
     }
 
     /// The same, with the claims of former ids that `other` knows.
+    #[cfg(feature = "store")]
     pub(crate) fn with_claims_of(self, other: Option<Self>) -> Self {
         Self { former_ids: other.map(|other| other.former_ids).unwrap_or_default(), ..self }
     }

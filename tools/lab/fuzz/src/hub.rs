@@ -169,7 +169,12 @@ fn slow_on_a_map() -> Vec<u8> {
         }
     }
     for ((who, percent), step) in [(0, 50), (1, 30), (0, 100)].into_iter().zip(1..) {
-        script.push(Time::from_micros(step * 400_000), MESSAGE, who, &ToRelay::Speed(percent).encode());
+        script.push(
+            Time::from_micros(step * 400_000),
+            MESSAGE,
+            who,
+            &ToRelay::Speed(percent).encode(),
+        );
     }
     script.bytes
 }
