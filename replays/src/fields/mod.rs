@@ -59,15 +59,13 @@ pub struct Printer {
 
 impl Printer {
     /// For a game with no types, whose states show as they are saved.
-    pub const SAVED: Self = Self {
-        compare: |sides| Fields::of_message_pack("", sides),
-        tree: |state| rmp_serde::from_read(state.save()?.as_bytes()).map_err(Invalid::new),
-    };
+    pub const SAVED: Self =
+        Self { compare: |sides| Fields::of_message_pack("", sides), tree: saved_tree };
 
-    /// Uses the human-readable serde form of `G`. A page prints no state, and is spared that code.
+    /// Uses the human-readable serde form of `G`. A page compares no fields, and is spared that code.
     pub fn of<G: Game>() -> Self {
         if cfg!(target_family = "wasm") {
-            return Self::SAVED;
+            return Self { compare: |_| Fields::default(), tree: saved_tree };
         }
         let tree = |state: &DynSimulation| {
             let game = state.typed::<G>().expect("a printer is registered with its game").game();
@@ -75,6 +73,10 @@ impl Printer {
         };
         Self { compare: Fields::of_states::<G>, tree }
     }
+}
+
+fn saved_tree(state: &DynSimulation) -> Result<Value<'static>, Invalid> {
+    rmp_serde::from_read(state.save()?.as_bytes()).map_err(Invalid::new)
 }
 
 impl Fields {

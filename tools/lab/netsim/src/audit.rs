@@ -63,15 +63,27 @@ impl<G: Game> World<G> {
             }
             self.run_until(Duration::from_secs(1), |world| !world.peers.iter().any(lagging))
                 .is_some()
+                && self.has_run_last_commands()
         });
         if !converged {
-            let index = self.peers.iter().position(lagging).expect("somebody is lagging");
+            let index = self.peers.iter().position(lagging).unwrap_or(0);
             let (status, tick) = (self[index].client.status(), self[index].tick());
             return Err(format!(
                 "peer {index} did not converge: {status:?} at tick {tick} of {target}"
             ));
         }
         self.audit()
+    }
+
+    /// A command counts as done once its tick has arrived, but the game may yet crash in that tick.
+    /// If so, this lets the room find that out, and returns false.
+    fn has_run_last_commands(&mut self) -> bool {
+        let crashes = |world: &Self| world.peers.iter().map(|it| it.crashes.len()).sum::<usize>();
+        let (before, last) = (crashes(self), self.logged_tick());
+        let has_run = |peer: &Peer<G>| !peer.is_alive() || peer.tick() >= last;
+        let is_over = |world: &Self| crashes(world) > before || world.peers.iter().all(has_run);
+        self.run_until(Duration::from_secs(1), is_over);
+        crashes(self) == before
     }
 
     fn audit(&self) -> Result<(), String> {
