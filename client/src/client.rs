@@ -119,7 +119,8 @@ impl<G: ?Sized> Client<G> {
 }
 
 impl<G: ?Sized> Client<G> {
-    /// Asks for a seat as soon as the client has caught up, and again whenever the seat is lost.
+    /// Asks for a seat as soon as the client has caught up, and again whenever the seat is lost. If
+    /// catching up would take over a second, it asks at once.
     /// The answer is [`Notice::Seated`], [`Notice::RoomFull`], [`Notice::Locked`] or
     /// [`Notice::Kicked`].
     #[doc(alias = "add_player")]

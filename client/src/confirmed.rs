@@ -130,8 +130,10 @@ impl Confirmed {
             let bytes = stepped.synced.take().map_or_else(|| self.state.save(), Ok)?;
             self.finish_hashing(tick);
             self.trail.push_state(tick, &bytes, reported);
+            // A large state has cost this frame enough.
+            let is_small = bytes.as_bytes().len() <= Hashing::SLICE_BYTES;
             self.hashing = Some((tick, reported, Hashing::new(bytes)));
-            self.hash(1);
+            self.hash(is_small.into());
         }
         Ok(Outcome::Ran(stepped))
     }
@@ -264,9 +266,7 @@ impl Confirmed {
             platform: platform(),
         };
         let mut desync = Desync::new(log, account, own_state.compress());
-        let healed =
-            self.trail.state_at(tick).filter(|_| self.trail.hash_at(tick) == Some(room_hash));
-        desync.room_state = healed.map(|state| state.compress());
+        desync.room_state = self.trail.state_with(tick, room_hash).map(|state| state.compress());
         Some(desync)
     }
 

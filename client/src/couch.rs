@@ -4,7 +4,7 @@ use tickwire_protocol::Time;
 use tickwire_protocol::wire::{Codebook, ToRelay};
 use tickwire_sim::{PlayerId, Seat};
 
-use crate::outbox::Outbox;
+use crate::outbox::{Outbox, Wish};
 
 const COUNT: usize = PlayerId::MAX_LOCAL as usize;
 
@@ -35,6 +35,10 @@ impl Couch {
         self.outboxes.iter().any(|outbox| outbox.held().is_some())
     }
 
+    pub fn wants_seat(&self) -> bool {
+        self.outboxes.iter().any(|outbox| matches!(outbox.wish, Wish::Sit(..)))
+    }
+
     /// Whether all that was accepted has run.
     pub fn is_empty(&self) -> bool {
         self.outboxes.iter().all(Outbox::is_empty)
@@ -50,11 +54,11 @@ impl Couch {
     }
 
     /// All that there is to tell the relay. A goodbye comes after the rest.
-    pub fn take_messages(&mut self, caught_up: bool, is_quitting: bool, now: Time) -> Vec<ToRelay> {
+    pub fn take_messages(&mut self, may_sit: bool, is_quitting: bool, now: Time) -> Vec<ToRelay> {
         let (link, mut messages) = (&mut self.link, Vec::new());
         for (outbox, local) in self.outboxes.iter_mut().zip(0..) {
             while let Some(message) =
-                outbox.poll_message(&mut link.codebook, caught_up, is_quitting, now)
+                outbox.poll_message(&mut link.codebook, may_sit, is_quitting, now)
             {
                 if std::mem::replace(&mut link.speaker, local) != local {
                     messages.push(ToRelay::Local(local));

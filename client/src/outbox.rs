@@ -325,11 +325,11 @@ impl Outbox {
         self.link.unsent.is_some_and(|unsent| self.pending.iter().all(|it| it.number < unsent))
     }
 
-    /// The next thing to tell the relay. A seat is asked for only once the player can see the game.
+    /// The next thing to tell the relay.
     pub fn poll_message(
         &mut self,
         codebook: &mut Codebook,
-        caught_up: bool,
+        may_sit: bool,
         is_quitting: bool,
         now: Time,
     ) -> Option<ToRelay> {
@@ -357,7 +357,7 @@ impl Outbox {
         }
         let request = match (&self.wish, self.held) {
             _ if self.link.asked || is_quitting => return None,
-            (Wish::Sit(name, data), None) if caught_up => ToRelay::Sit(
+            (Wish::Sit(name, data), None) if may_sit => ToRelay::Sit(
                 name.clone(),
                 data.as_ref().map(|data| data.as_bytes().to_vec().into()),
             ),

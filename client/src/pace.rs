@@ -12,6 +12,8 @@ const JUDGED_AFTER: Duration = Duration::from_secs(8);
 const MAX_PAUSE: Duration = Duration::from_secs(1);
 /// How long a client works at a backlog before it asks for a snapshot, and between askings.
 const SKIP_AFTER: Duration = Duration::from_millis(2500);
+/// About how long a fresh snapshot of a large state takes to be made, uploaded and downloaded.
+const SNAPSHOT_TIME: Duration = Duration::from_secs(1);
 /// How often a client works out the speed that it can keep up with.
 const LOAD_EVERY: Duration = Duration::from_millis(500);
 /// The share of its time that a client means to spend on ticks. The rest is for drawing, and for
@@ -47,6 +49,14 @@ impl Pace {
         let needed = header.ticks_in(spent);
         let is_losing = self.ticks * 100 < needed * u64::from(speed_percent);
         (spent >= JUDGED_AFTER && is_losing).then(|| (self.ticks * 100 / needed) as u32)
+    }
+
+    /// Whether the client is gaining on its room, but so slowly that a newer snapshot would take it
+    /// through `left` ticks sooner.
+    pub fn gains_slowly(&self, header: &Header, left: u64) -> bool {
+        let spent = self.last_worked - self.began;
+        let gained = self.ticks.saturating_sub(header.ticks_in(spent));
+        gained > 0 && spent.mul_f64(left as f64 / gained as f64) > SNAPSHOT_TIME
     }
 
     /// Whether it has lasted for longer than one slow frame.

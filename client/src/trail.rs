@@ -87,6 +87,11 @@ impl Trail {
         find(&self.states, tick)
     }
 
+    /// The state of `tick`, if it had this hash.
+    pub fn state_with(&self, tick: Tick, hash: StateHash) -> Option<&StateBytes> {
+        self.state_at(tick).filter(|_| self.hash_at(tick) == Some(hash))
+    }
+
     /// The hashes after one tick and before another.
     pub fn trace(&self, after: Tick, before: Tick) -> BTreeMap<Tick, StateHash> {
         self.hashes.iter().copied().filter(|(tick, _)| after < *tick && *tick < before).collect()

@@ -120,7 +120,7 @@ impl Games {
         let Entry { game, printer, .. } = self.find(header, number)?;
         let mut header = header.clone();
         header.content = header.content.or_else(|| self.map.clone());
-        header.find_map(self.map.as_ref());
+        header.fill_map(self.map.as_ref());
         if let Some((own, given)) = header.missing_map().zip(self.map.as_ref().map(Content::hash)) {
             return Err(Error::line(
                 number,

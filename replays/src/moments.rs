@@ -102,7 +102,7 @@ impl<R: BufRead> Moments<R> {
             }
             other => self.unread = other,
         }
-        opening.header.find_map(self.lines.map.as_ref());
+        opening.header.fill_map(self.lines.map.as_ref());
         (self.latest_tick, self.open_from) = (self.first_tick, self.first_tick);
         self.max_delay_ticks = MAX_DELAY_S * u64::from(opening.header.rate);
         self.held.insert(self.first_tick, Moment::default());

@@ -87,8 +87,26 @@ impl<T: Copy + Serialize> Serialize for Table<T> {
         if serializer.is_human_readable() {
             return self.0.serialize(serializer);
         }
-        let room = Vec::with_capacity(size_of_val(self.as_slice()) + 8);
-        serializer.serialize_bytes(&postcard::to_extend(&self.0, room).map_err(ser::Error::custom)?)
+        let bytes = Pushed(Vec::with_capacity(size_of_val(self.as_slice()) + 8));
+        let bytes = postcard::serialize_with_flavor(&self.0, bytes).map_err(ser::Error::custom)?;
+        serializer.serialize_bytes(&bytes)
+    }
+}
+
+/// Takes its bytes one at a time. A number has so few that a call to copy them costs more.
+struct Pushed(Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Pushed {
+    type Output = Vec<u8>;
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.0)
     }
 }
 

@@ -74,7 +74,7 @@ impl Mirror {
             ToClient::Welcome(welcome) => {
                 let Welcome { mut header, lineage, resumed, .. } = *welcome;
                 header.validate()?;
-                self.maps.iter().for_each(|map| header.find_map(map.as_ref()));
+                self.maps.iter().for_each(|map| header.fill_map(map.as_ref()));
                 self.is_current &= resumed;
                 if let Some(tail) = self.tail.as_mut().filter(|_| self.is_current) {
                     tail.follow(header.clone(), lineage.clone());
@@ -92,7 +92,7 @@ impl Mirror {
                 {
                     // If it is not that map, the client gives up.
                     self.maps[1] = Some(Content::claimed(hash, gzipped));
-                    header.find_map(self.maps[1].as_ref());
+                    header.fill_map(self.maps[1].as_ref());
                 }
             }
             ToClient::Part(part) => {

@@ -69,10 +69,10 @@ impl Core {
         let Some(mut header) = self.header().cloned() else { return Ok(()) };
         let Some(hash) = header.missing_map() else { return Ok(()) };
         let map = Content::claimed(hash, gzipped);
-        header.find_map(Some(&map));
+        header.fill_map(Some(&map));
         self.adopt(&header)?;
         self.options.map_cache.iter().for_each(|cache| cache.put(&map));
-        self.room.iter_mut().for_each(|room| room.header.find_map(Some(&map)));
+        self.room.iter_mut().for_each(|room| room.header.fill_map(Some(&map)));
         self.load();
         Ok(())
     }

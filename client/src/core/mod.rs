@@ -356,7 +356,8 @@ impl Core {
     fn flush_outbox(&mut self) {
         let Some(room) = self.room.as_mut().filter(|_| self.session.is_up()) else { return };
         let now = self.updated;
-        let mut messages = self.couch.take_messages(room.told_caught_up, self.quitting, now);
+        let may_sit = room.told_caught_up || room.sits_early;
+        let mut messages = self.couch.take_messages(may_sit, self.quitting, now);
         // A lost command has to be repeated within the slack, which is too short to learn of the loss.
         if messages.iter().any(|message| matches!(message, ToRelay::Command { .. })) {
             room.nudges = Some((now + NUDGE_EVERY, now + room.slack() + NUDGE_EVERY));

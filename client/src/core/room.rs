@@ -19,6 +19,8 @@ pub struct Room {
     pub phase: Phase,
     /// Whether the relay has been told, in this round, that the client is caught up.
     pub told_caught_up: bool,
+    /// Whether it asks for its seats before it has caught up.
+    pub sits_early: bool,
     pub next_ping: Time,
     pub last_tick_arrived: Time,
     /// When the latest command is next repeated, and until when, in a room with slack.
@@ -61,6 +63,7 @@ impl Room {
             round: 0,
             phase: Phase::Loading(None),
             told_caught_up: false,
+            sits_early: false,
             next_ping: now,
             last_tick_arrived: now,
             nudges: None,

@@ -217,9 +217,15 @@ impl Core {
         room.pace = (left > 0).then(|| Pace::strained(room.pace.take(), ran, started, now));
 
         let round = room.round;
+        let is_newcomer = !room.told_caught_up && !room.sits_early && self.couch.wants_seat();
         if let Some(pace) = &mut room.pace {
             if let Some(percent) = pace.too_slow(&room.header, room.speed_percent) {
                 self.fail(Failure::TooSlow { percent });
+            } else if is_newcomer && pace.gains_slowly(&room.header, left) {
+                // Its join causes a sync, whose snapshot it is then sent.
+                room.sits_early = true;
+                self.transmit(&ToRelay::Skip(tick + left / 2));
+                self.claim_former_seat();
             } else if left > room.header.ticks_in(FAR_BEHIND) && pace.take_skip() {
                 self.transmit(&ToRelay::Skip(tick + left / 2));
             }
@@ -227,10 +233,12 @@ impl Core {
             && !std::mem::replace(&mut room.told_caught_up, true)
         {
             self.transmit(&ToRelay::CaughtUp { round });
-            self.claim_former_id(|core, id| {
-                core.inbox.roster().players().iter().any(|it| it.id == id)
-            });
+            self.claim_former_seat();
         }
+    }
+
+    fn claim_former_seat(&mut self) {
+        self.claim_former_id(|core, id| core.inbox.roster().players().iter().any(|it| it.id == id));
     }
 
     fn predict(&mut self) -> Result<(), Invalid> {

@@ -18,7 +18,7 @@ impl Core {
         mut welcome: Welcome,
         now: Time,
     ) -> Result<(), Failure> {
-        self.find_map(&mut welcome.header);
+        self.fill_map(&mut welcome.header);
         let Welcome { ref header, head, resumed, limits, .. } = welcome;
         header.validate().map_err(Failure::Protocol)?;
         let wish = &self.options.header;
@@ -97,13 +97,13 @@ impl Core {
     }
 
     /// Gives `header` the data of its map, if the client has that anywhere.
-    fn find_map(&self, header: &mut Header) {
-        header.find_map(self.origin_header.content.as_ref());
-        header.find_map(self.options.header.content.as_ref());
+    fn fill_map(&self, header: &mut Header) {
+        header.fill_map(self.origin_header.content.as_ref());
+        header.fill_map(self.options.header.content.as_ref());
         // A peer may have to hand the map on, and keeps it only if it sees it arrive.
         let cache = self.options.map_cache.as_ref().filter(|_| self.relay_key().is_some());
         let cached = cache.zip(header.missing_map()).and_then(|(cache, hash)| cache.get(hash));
-        header.find_map(cached.as_ref().filter(|map| map.open().is_ok()));
+        header.fill_map(cached.as_ref().filter(|map| map.is_sound()));
     }
 
     /// Somebody has resumed the room, and has its ticks up to `shared_until` as this client does.

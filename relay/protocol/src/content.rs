@@ -49,6 +49,11 @@ impl Content {
         self.gzipped.as_ref()
     }
 
+    /// Whether its data is here, and is what its hash says.
+    pub fn is_sound(&self) -> bool {
+        self.open().is_ok()
+    }
+
     /// Unzips it, and checks its size and its hash.
     pub fn open(&self) -> Result<StateBytes, Invalid> {
         let hash = self.hash;

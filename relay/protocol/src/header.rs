@@ -168,7 +168,7 @@ impl Header {
     }
 
     /// Takes the data of the room's map from `other`, if that has it.
-    pub fn find_map(&mut self, other: Option<&Content>) {
+    pub fn fill_map(&mut self, other: Option<&Content>) {
         if other.is_some_and(|other| Some(other.hash()) == self.missing_map()) {
             self.content = other.cloned();
         }

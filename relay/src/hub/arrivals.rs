@@ -130,7 +130,7 @@ impl Hub {
     fn lost_map(&mut self, wish: &Header, now: Time) -> Result<Option<StateHash>, Rejection> {
         let missing = |hub: &Self| hub.rooms.get(&wish.room)?.room.header().missing_map();
         if let Some(room) = missing(self).and(self.rooms.id(&wish.room)) {
-            self.drive(room, now, |room| room.find_map(wish.content.as_ref()));
+            self.drive(room, now, |room| room.fill_map(wish.content.as_ref()));
         }
         match missing(self) {
             Some(hash) if wish.missing_map() != Some(hash) => Err(Cause::Invalid.because(

@@ -28,7 +28,10 @@ pub struct Holder {
     pub ran: u64,
     orders: VecDeque<QueuedOrder>,
     pub next_order: u64,
+    /// It starts full: the first tick brings it down to the room's most.
     allowance_bytes: usize,
+    /// What its small commands have cost in this tick.
+    spent_bytes: usize,
     /// For how many ticks in a row the allowance has held a command back.
     pub throttled_ticks: u32,
     /// When the link was lost, or will count as lost unless the player comes.
@@ -61,6 +64,7 @@ impl Holder {
             orders: VecDeque::new(),
             next_order: 0,
             allowance_bytes: usize::MAX,
+            spent_bytes: 0,
             throttled_ticks: 0,
             absent_since: None,
             passed: 0,
@@ -190,6 +194,7 @@ impl Holder {
     pub fn earn(&mut self, bytes: usize, limits: &RoomLimits) {
         let most = SEAT_BURST_BYTES.max(2 * limits.command_bytes);
         self.allowance_bytes = self.allowance_bytes.saturating_add(bytes).min(most);
+        self.spent_bytes = 0;
     }
 
     /// Runs the commands that are due and that the allowance covers, up to the next order.
@@ -197,26 +202,21 @@ impl Holder {
         let throttled_ticks = std::mem::take(&mut self.throttled_ticks);
         let before_order =
             self.orders.front().map_or(u64::MAX, |it| it.after.saturating_sub(self.ran));
-        let earlier = events.iter().rev().take_while(|event| event.seat() == self.seat);
-        let spent = earlier.filter_map(|event| match event {
-            Event::Do { command, .. } if !is_large(command) => Some(cost(command)),
-            _ => None,
-        });
-        let (mut count, mut small_bytes) = (0, spent.sum::<usize>());
+        let mut count = 0;
         for (wanted, command) in &self.commands {
             if *wanted > tick || count as u64 == before_order {
                 break;
             }
-            small_bytes += if is_large(command) { 0 } else { cost(command) };
+            let spent = self.spent_bytes + if is_large(command) { 0 } else { cost(command) };
             let left = self.allowance_bytes.checked_sub(cost(command));
-            let Some(left) = left.filter(|_| small_bytes <= SEAT_BURST_BYTES) else {
+            let Some(left) = left.filter(|_| spent <= SEAT_BURST_BYTES) else {
                 self.throttled_ticks = throttled_ticks.saturating_add(1);
                 break;
             };
             if is_large(command) && !std::mem::take(&mut self.may_run_large) {
                 break;
             }
-            (self.allowance_bytes, count) = (left, count + 1);
+            (self.allowance_bytes, self.spent_bytes, count) = (left, spent, count + 1);
         }
         if count == 0 {
             return;

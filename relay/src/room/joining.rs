@@ -197,7 +197,7 @@ impl Room {
         }
         member.round += 1;
         member.started_round = member.round;
-        (member.passed, member.probed) = (0, None);
+        (member.passed, member.probed, member.wants_newer_base) = (0, None, false);
         member.progress = Progress::CatchingUp;
         member.base = Some((base.serial, base.tick()));
         member.answers_after = self.stream.tick;

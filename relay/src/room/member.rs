@@ -27,6 +27,8 @@ pub struct Member {
     /// The local player whose messages these are.
     pub local: u8,
     pub progress: Progress,
+    /// Whether it would rather have the next snapshot than go on catching up.
+    pub wants_newer_base: bool,
     /// Rises whenever the client is made to start or simulate again.
     pub round: u32,
     /// The round in which it was last made to start.
@@ -47,7 +49,7 @@ pub struct Member {
     pub next_lateness: Time,
     /// The share of the room's rate that it says it can keep up with.
     pub speed_percent: u8,
-    pub has_asked_for_content: bool,
+    pub has_asked_for_map: bool,
     failures: VecDeque<Time>,
     next_request: Time,
 }
@@ -80,6 +82,7 @@ impl Member {
             codebook: Codebook::default(),
             local: 0,
             progress: Progress::CatchingUp,
+            wants_newer_base: false,
             round: 0,
             started_round: 0,
             base: None,
@@ -91,7 +94,7 @@ impl Member {
             stalled_upload: false,
             next_lateness: now,
             speed_percent: 100,
-            has_asked_for_content: false,
+            has_asked_for_map: false,
             failures: VecDeque::new(),
             next_request: now,
         }
@@ -114,6 +117,11 @@ impl Member {
 
     pub fn has_state(&self) -> bool {
         !matches!(self.progress, Progress::Stuck | Progress::Crashed(_))
+    }
+
+    pub fn awaits_snapshot(&self) -> bool {
+        self.progress == Progress::Stuck
+            || (self.progress == Progress::CatchingUp && self.wants_newer_base)
     }
 
     pub fn crashed_at(&self) -> Option<Tick> {

@@ -52,7 +52,7 @@ impl Room {
                 }
             }
             ToRelay::Speed(percent) => self.handle_speed(id, percent, now),
-            ToRelay::WantContent => self.send_content(id)?,
+            ToRelay::WantContent => self.send_map(id)?,
             ToRelay::Report { round, tick, hash } if round == member.round => {
                 self.handle_report(id, tick, hash, now);
             }
@@ -77,6 +77,7 @@ impl Room {
                 if self.stream.snapshots.latest().tick() > tick {
                     self.start(id, StartFrom::Latest);
                 } else {
+                    member.wants_newer_base = true;
                     self.stream.sync_wanted |= self.is_seated(id) || self.terms.referee == Some(id);
                 }
             }

@@ -3,13 +3,13 @@
 mod audience;
 mod checks;
 mod clock;
-mod content;
 mod crashes;
 mod former_ids;
 mod history;
 mod holder;
 mod joining;
 mod leavers;
+mod map;
 mod member;
 mod messages;
 mod outbox;
@@ -70,7 +70,7 @@ pub struct Room {
     /// It is `None` while every client keeps up.
     next_speed_review: Option<Time>,
     /// The messages that carry its map, once somebody has asked for it.
-    content_parts: Vec<Bytes>,
+    map_parts: Vec<Bytes>,
     spectators_syncs: Allowance,
     /// Of former ids.
     claims: Allowance,
@@ -170,7 +170,7 @@ impl Room {
             next_referee_call,
             next_recovery,
             next_speed_review: None,
-            content_parts: Vec::new(),
+            map_parts: Vec::new(),
             spectators_syncs,
             claims,
             outputs,
@@ -285,7 +285,7 @@ impl Room {
         let Stream { snapshots, history, seats, .. } = &self.stream;
         let has_large_commands = self.header.command_bytes > SMALL_COMMAND_BYTES;
         let queued_bytes = if has_large_commands { seats.held_bytes() } else { 0 };
-        snapshots.held_bytes() + history.held_bytes() + self.content_bytes() + queued_bytes
+        snapshots.held_bytes() + history.held_bytes() + self.map_bytes() + queued_bytes
     }
 
     /// What has arrived of each upload.

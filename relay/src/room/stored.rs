@@ -45,7 +45,7 @@ impl Stored {
         };
         let first = opening_lines(lines);
         if let (2, Ok(Line::Content(map))) = (first, parse(lines, first - 1)) {
-            header.find_map(Some(&map).filter(|map| map.open().is_ok()));
+            header.fill_map(Some(&map).filter(|map| map.is_sound()));
         }
         let has_lost_map = first == 2 && header.missing_map().is_some();
         let mut damage = match lines.iter().position(Option::is_none) {

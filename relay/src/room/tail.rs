@@ -49,14 +49,14 @@ impl Tail {
         // The ticks since the snapshot must come out as they did, so the game keeps its rate.
         self.header.change_rate(rate);
         self.header.command_bytes = options.command_bytes;
-        self.find_map(options.content.as_ref());
+        self.fill_map(options.content.as_ref());
         (self.header.slack_ms, self.header.check_every, self.header.grace_ms) =
             (slack_ms, check_every, grace_ms);
     }
 
-    /// See [`Header::find_map`].
-    pub fn find_map(&mut self, map: Option<&Content>) {
-        self.header.find_map(map);
+    /// See [`Header::fill_map`].
+    pub fn fill_map(&mut self, map: Option<&Content>) {
+        self.header.fill_map(map);
     }
 
     pub(super) fn lineage(&self) -> &Lineage {
@@ -79,7 +79,7 @@ impl Tail {
 
     /// The messages that follow are from a room that has resumed this stream.
     pub fn follow(&mut self, mut header: Header, lineage: Lineage) {
-        header.find_map(self.header.content.as_ref());
+        header.fill_map(self.header.content.as_ref());
         (self.header, self.lineage) = (header, lineage);
     }
 

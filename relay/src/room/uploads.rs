@@ -6,7 +6,7 @@ use tickwire_sim::{Invalid, PlayerId, Snapshot, StateHash, Tick};
 
 use super::Room;
 use super::joining::StartFrom;
-use super::member::{Member, Progress};
+use super::member::Member;
 use crate::limits::{EVIDENCE_TIME, MAX_EVIDENCE, UPLOAD_PATIENCE};
 use crate::unzip::Intake;
 use crate::{Output, Unzip, Verdict};
@@ -144,7 +144,7 @@ impl Room {
         self.hand_on_evidence(tick, hash, &snapshot);
         if let Some(checkpoint) = self.stream.snapshots.receive(tick, hash, snapshot, id) {
             self.write(Line::Snapshot(checkpoint));
-            for id in self.members_where(|member| member.progress == Progress::Stuck) {
+            for id in self.members_where(Member::awaits_snapshot) {
                 self.start(id, StartFrom::Latest);
             }
             self.tend_repairs(now);

@@ -46,7 +46,7 @@ pub async fn recover(
     if !recovery.damage.is_empty() || recovery.tick() == Some(0) {
         recovery.try_earlier_log(backend, it, current.metadata.tick).await?;
     }
-    recovery.find_map(backend, it).await?;
+    recovery.fill_map(backend, it).await?;
     let saved_tick = it.saves.last().map(|save| save.tick);
     let is_saved = saved_tick == recovery.tick() && recovery.damage.is_empty();
     recovery.best.iter_mut().for_each(|best| best.is_saved = is_saved);
@@ -97,10 +97,10 @@ impl Recovery {
     }
 
     /// Any copy of the map will do, since its hash proves it. With none, a client has to bring it.
-    async fn find_map<B: Backend>(&mut self, backend: &mut B, it: &Match) -> Result<()> {
+    async fn fill_map<B: Backend>(&mut self, backend: &mut B, it: &Match) -> Result<()> {
         let Some(header) = &mut self.header else { return Ok(()) };
         if let Some(hash) = header.missing_map() {
-            header.find_map(backend.read_map(hash).await?.as_ref());
+            header.fill_map(backend.read_map(hash).await?.as_ref());
         }
         for piece in it.pieces().filter(|_| B::PIECES_HOLD_MAPS) {
             if header.missing_map().is_none() {
@@ -109,10 +109,10 @@ impl Recovery {
             let bytes = backend.read(&piece).await?.unwrap_or_default().bytes;
             let text = bytes.split(|byte| *byte == b'\n').nth(1).map(String::from_utf8_lossy);
             if let Some(Ok(Some(Line::Content(map)))) = text.as_deref().map(Line::parse) {
-                header.find_map(Some(&map).filter(|map| map.open().is_ok()));
+                header.fill_map(Some(&map).filter(|map| map.is_sound()));
             }
         }
-        self.best.iter_mut().for_each(|best| best.tail.find_map(header.content.as_ref()));
+        self.best.iter_mut().for_each(|best| best.tail.fill_map(header.content.as_ref()));
         Ok(())
     }
 
@@ -125,7 +125,7 @@ impl Recovery {
             Ok((stored, damage)) => {
                 self.damage.extend(damage.map(|why| (piece, why)));
                 let own = stored.tail.header();
-                self.header.get_or_insert_with(|| own.clone()).find_map(own.content.as_ref());
+                self.header.get_or_insert_with(|| own.clone()).fill_map(own.content.as_ref());
                 let reach = |it: &Stored| (it.metadata.tick, it.tail.base_tick());
                 if self.best.as_ref().map(reach) < Some(reach(&stored)) {
                     self.best = Some(stored);

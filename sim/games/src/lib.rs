@@ -12,6 +12,7 @@ pub mod duel;
 pub mod legion;
 pub mod pirates;
 pub mod sandbox;
+mod settings;
 pub mod ships;
 pub mod snake;
 pub mod space;

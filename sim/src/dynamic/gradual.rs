@@ -10,7 +10,6 @@ use sha2::{Digest, Sha256};
 
 use crate::{Snapshot, StateBytes, StateHash};
 
-const HASHED_SLICE_BYTES: usize = 256 << 10;
 /// A larger state is zipped quickly rather than tightly.
 const MAX_TIGHT_BYTES: usize = 256 << 10;
 const TIGHT_SLICE_BYTES: usize = 32 << 10;
@@ -45,9 +44,12 @@ impl Rest {
 }
 
 impl Hashing {
+    /// The size of a slice.
+    pub const SLICE_BYTES: usize = 256 << 10;
+
     /// It has done nothing yet.
     pub fn new(state: StateBytes) -> Self {
-        let rest = Rest { state, done_bytes: 0, slice_bytes: HASHED_SLICE_BYTES };
+        let rest = Rest { state, done_bytes: 0, slice_bytes: Self::SLICE_BYTES };
         Self { rest, digest: Sha256::new() }
     }
 
@@ -70,7 +72,7 @@ impl Zipping {
         Self { rest, encoder: GzEncoder::new(Vec::new(), level) }
     }
 
-    /// Does up to this many slices, and gives the snapshot once it has done all.
+    /// Does up to this many slices, and gives the snapshot on doing the last.
     pub fn advance(&mut self, slices: usize) -> Option<Snapshot> {
         const IN_MEMORY: &str = "writing to memory cannot fail";
         let (bytes, is_last) = self.rest.take(slices);
@@ -88,7 +90,7 @@ impl Zipping {
                     .and_then(|()| self.encoder.try_finish())
                     .expect(IN_MEMORY);
             }
-            self.encoder.get_ref().clone().into()
+            std::mem::take(self.encoder.get_mut()).into()
         })
     }
 }
@@ -101,13 +103,14 @@ mod tests {
     #[test]
     fn slices_give_what_one_go_does() {
         let mut rng = Rng::new(1);
-        for length in [0, 1, TIGHT_SLICE_BYTES, TIGHT_SLICE_BYTES + 1, 3 * HASHED_SLICE_BYTES + 5] {
+        for length in [0, 1, TIGHT_SLICE_BYTES, TIGHT_SLICE_BYTES + 1, 3 * Hashing::SLICE_BYTES + 5]
+        {
             let bytes = Vec::from_iter((0..length).map(|_| rng.next_u32().to_le_bytes()[0]));
             let state = StateBytes::try_from(bytes).unwrap();
             let (mut hashing, mut zipping) =
                 (Hashing::new(state.clone()), Zipping::new(state.clone()));
             let (calls, hash) = (1..).find_map(|calls| Some((calls, hashing.advance(1)?))).unwrap();
-            assert_eq!((calls, hash), (length.div_ceil(HASHED_SLICE_BYTES).max(1), state.hash()));
+            assert_eq!((calls, hash), (length.div_ceil(Hashing::SLICE_BYTES).max(1), state.hash()));
             let snapshot = std::iter::repeat_with(|| zipping.advance(1)).flatten().next().unwrap();
             assert_eq!(snapshot.open(hash), Ok(state));
         }

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::{cell::RefCell, env, fs, io, time::Duration};
 
 use serde::Serialize;
+use tickwire_protocol::Content;
 use tickwire_sim::dynamic::{DynGame, DynSimulation};
 use tickwire_sim::{Bot, Game, Invalid, Plain, Rng, Seat, Tick};
 
 use crate::job::{Recipe, Task};
 use crate::lab::Lab;
 use crate::limits::{DEFAULT_MATCHES, DEFAULT_PATIENCE, DEFAULT_TICKS, MAX_TICKS};
+use crate::on_map::{self, OnMap};
 use crate::script::Case;
 use crate::subject::{Brain, Command, Subject, brain};
 use crate::{Error, Finding, Findings, child, compare, failure};
@@ -37,6 +39,7 @@ pub struct Check<G: ?Sized = dyn DynGame> {
 struct Plan {
     subject: Subject,
     settings: Result<Plain, Invalid>,
+    map: Option<Content>,
     seed: u64,
     matches: u32,
     ticks: Tick,
@@ -109,6 +112,11 @@ impl<G: ?Sized> Check<G> {
         Self::with(Plan { settings: Plain::encode(&settings), ..self.plan })
     }
 
+    /// Plays every match on this map.
+    pub fn map(self, map: Content) -> Self {
+        Self::with(Plan { map: Some(map), ..self.plan })
+    }
+
     /// The seed of the first match. Each further match takes the next.
     pub fn seed(self, seed: u64) -> Self {
         Self::with(Plan { seed, ..self.plan })
@@ -159,6 +167,7 @@ impl Plan {
         Self {
             subject,
             settings: Ok(Plain::default()),
+            map: None,
             seed: 1,
             matches: DEFAULT_MATCHES,
             ticks: DEFAULT_TICKS,
@@ -171,12 +180,18 @@ impl Plan {
         &self.subject.game.describe().name
     }
 
+    fn subject_on_map(&self) -> Subject {
+        let Subject { game, .. } = self.subject.clone();
+        let on_map = self.map.clone().map(|map| Arc::new(OnMap(game.clone(), map)) as _);
+        Subject { game: on_map.unwrap_or(game), ..self.subject.clone() }
+    }
+
     fn run(&self) -> Result<Findings, Error> {
         let earlier = RESULTS.with_borrow(Vec::clone);
         let result = match child::job() {
             Some(job) => match job.earlier.get(earlier.len()) {
                 Some(result) => result.clone(),
-                None => child::serve(job, &self.subject),
+                None => child::serve(job, &self.subject_on_map()),
             },
             None => self.supervise(earlier),
         };
@@ -221,6 +236,8 @@ impl Plan {
         let folder = self.logs.clone().map_or_else(default_folder, Ok);
         let folder = folder.map_err(|error| failed(&env::temp_dir(), error))?;
         let path = folder.join(name);
+        let with_map = self.map.as_ref().and_then(|map| on_map::add_to_log(text, map));
+        let text = with_map.as_deref().unwrap_or(text);
         let written = fs::create_dir_all(&folder).and_then(|()| fs::write(&path, text));
         written.map_err(|error| failed(&path, error)).map(|()| path)
     }

@@ -22,6 +22,7 @@ mod finding;
 mod job;
 mod lab;
 mod limits;
+mod on_map;
 mod random;
 mod script;
 mod subject;

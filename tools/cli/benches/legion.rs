@@ -1,5 +1,5 @@
 //! A full room of Legion on a real relay over loopback: 15 bots on one connection, and newcomers.
-//! It takes about a minute.
+//! It takes under two minutes.
 
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/cli/support/mod.rs"]
@@ -7,9 +7,11 @@ mod support;
 
 use support::{Relay, User, number};
 
-const ROOM: &str = "legion --seed 1 --set units=100000";
+const ROOM: &str = "legion --seed 1 --set units=50000";
 const RATE: u64 = 20;
-const JOINS: usize = 5;
+/// Before each newcomer. The longest leaves the room's snapshot nearly as old as it gets.
+const PAUSES_S: [u64; 3] = [2, 10, 24];
+const JOINS: usize = PAUSES_S.len();
 
 fn main() {
     let user = User::new();
@@ -17,9 +19,10 @@ fn main() {
     let bots = relay.bots(&format!("{ROOM} --local 15"));
     relay.await_players("legion", 15);
     let log = relay.log("legion");
-    log.play_on(20 * RATE);
-    let mut newcomers = Vec::from_iter((0..JOINS).map(|_| {
-        log.play_on(3 * RATE);
+    // By then the towns have filled the world.
+    log.play_on(40 * RATE);
+    let mut newcomers = Vec::from_iter(PAUSES_S.map(|pause| {
+        log.play_on(pause * RATE);
         relay.bots(&format!("{ROOM} --seconds 5")).wait().success().json()["bots"][0].clone()
     }));
     let host = Relay::dismiss(bots).remove(0);

@@ -1,7 +1,7 @@
 //! Maps on disk: the one that `--map` names, and those that rooms have sent.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -10,7 +10,7 @@ use clap::Args;
 use tickwire_client::MapCache;
 use tickwire_protocol::Content;
 use tickwire_replay::Games;
-use tickwire_sim::StateHash;
+use tickwire_sim::{Snapshot, StateHash};
 
 /// Beyond this many, the maps that were used longest ago go.
 const KEPT_MAPS: usize = 32;
@@ -64,7 +64,9 @@ impl MapCache for MapFolder {
     fn get(&self, hash: StateHash) -> Option<Content> {
         let file = File::options().read(true).write(true).open(self.path(hash)).ok()?;
         let _ = file.set_modified(SystemTime::now());
-        Content::read(file).ok()
+        let mut gzipped = Vec::new();
+        file.take(Snapshot::MAX_BYTES as u64).read_to_end(&mut gzipped).ok()?;
+        Some(Content::claimed(hash, gzipped.into()))
     }
 
     fn put(&self, map: &Content) {

@@ -37,7 +37,7 @@ impl Nats {
             let Some((_, payload)) = self.get(&subject(hash, chunk)).await? else { break };
             gzipped.extend(payload);
         }
-        Ok(Some(Content::claimed(hash, gzipped.into())).filter(|map| map.open().is_ok()))
+        Ok(Some(Content::claimed(hash, gzipped.into())).filter(Content::is_sound))
     }
 
     pub async fn remove_map(&self, hash: StateHash) -> Result<()> {

@@ -54,7 +54,7 @@ impl<B: Backend> Keeper<B> {
                 if header.missing_map().is_some()
                     && let Some(stored) = self.read_current(!match_id, now).await?
                 {
-                    header.find_map(stored.tail.header().content.as_ref());
+                    header.fill_map(stored.tail.header().content.as_ref());
                 }
                 self.start_afresh(header, match_id, now).await?;
                 return Ok(Answer::Changed(self.draft()?.claims()));

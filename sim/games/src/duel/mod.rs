@@ -16,6 +16,7 @@ use tickwire_physics::World;
 use tickwire_sim::geometry::Vec2;
 use tickwire_sim::{Buttons, Game, Inputs, Invalid, Seat, Step, Tick};
 
+use crate::settings::within;
 pub use bot::DuelBot;
 pub use brain::Strength;
 pub use combat::Shot;
@@ -182,13 +183,6 @@ impl Game for Duel {
             && self.world.ropes().count() + self.world.welds().count() == 0;
         is_sound.then_some(()).ok_or_else(|| Invalid::new("no fight could have come to this state"))
     }
-}
-
-fn within<T: TryFrom<i64>>(name: &str, value: i64, least: i64, most: i64) -> Result<T, Invalid> {
-    let found = T::try_from(value).ok().filter(|_| (least..=most).contains(&value));
-    found.ok_or_else(|| {
-        Invalid::new(format_args!("{name} must be from {least} to {most}, not {value}"))
-    })
 }
 
 impl Duel {

@@ -24,6 +24,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use tickwire_sim::{Game, IdSet, Invalid, Rng, Seat, Step, Table};
 
+use crate::settings::within;
 use orders::Orders;
 use players::Player;
 use routes::Routes;
@@ -172,13 +173,6 @@ impl Game for Legion {
     fn validate(&self, world: &World) -> Result<(), Invalid> {
         self.check(world)
     }
-}
-
-fn within<T: TryFrom<i64>>(name: &str, value: i64, least: i64, most: i64) -> Result<T, Invalid> {
-    let found = T::try_from(value).ok().filter(|_| (least..=most).contains(&value));
-    found.ok_or_else(|| {
-        Invalid::new(format_args!("{name} must be from {least} to {most}, not {value}"))
-    })
 }
 
 impl Legion {

@@ -10,8 +10,8 @@ use crate::{Fault, Finding, job::Note, subject::Command};
 
 const FLOAT_CAUSE: &str = "floats can round differently on another platform or in another build. \
     Use integers or fixed point.";
-const COMMAND_CAUSE: &str = "a command must be at most 1 KiB of integers up to 64 bits, strings, \
-    booleans, lists and maps with string keys, and must deserialize as it serializes.";
+const COMMAND_CAUSE: &str = "a command must be within MAX_COMMAND_BYTES, hold only integers up to \
+    64 bits, strings, booleans, lists and maps with string keys, and deserialize as it serializes.";
 
 pub struct Inspector<'a> {
     pad: &'a Pad,

@@ -100,3 +100,12 @@ fn nats_stores_a_map_once_and_another_relay_goes_on_with_it() {
     assert!(number(&account["bots"][0]["last_tick"]) > played);
     wait_until("its log to hold the map", || maps_in(&second.log("den")) == 1);
 }
+
+#[test]
+fn check_plays_on_the_map_that_it_is_given() {
+    let user = user_with_map();
+    let check = "check legion --matches 1 --ticks 20 --set units=20000";
+    user.run(check).success();
+    user.run(&format!("{check} --map wall.map")).refuses(&["the map has room for"]);
+    user.run("check legion --matches 1 --ticks 20 --set units=200 --map wall.map").success();
+}

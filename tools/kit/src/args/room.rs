@@ -148,7 +148,7 @@ impl RoomArgs {
         let entry = games.get(saved.game.as_str(), saved.rules).context("its game is unknown")?;
         // The game fills in what a scenario typed by hand leaves out.
         let mut header = Header::for_dyn_game(&**entry.game(), &saved.settings, saved.seed)?;
-        saved.find_map(given.as_ref());
+        saved.fill_map(given.as_ref());
         if let Some(map) = saved.content.or(given) {
             header.set_map(&**entry.game(), map)?;
         }

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use tickwire_check::Check;
 use tickwire_replay::Games;
 use tickwire_sim::{Plain, Tick};
 
 use crate::args::{given_settings, setting};
 use crate::console::{Outcome, print};
 use crate::files::data_folder;
-use crate::registry;
+use crate::{maps, registry};
 
 #[derive(Args)]
 pub struct CheckGame {
@@ -19,6 +20,9 @@ pub struct CheckGame {
     /// One of the game's settings, such as width=80; repeat it for more
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
     set: Vec<(String, Plain)>,
+    /// The map to play on
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
     /// The seed of the first match; each further one takes the next
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -38,6 +42,8 @@ impl CheckGame {
         let entry = registry::find(games, self.game.as_deref())?;
         let check = registry::check(entry).settings(given_settings(entry, &self.set)?);
         let check = check.seed(self.seed).matches(self.matches).ticks(self.ticks);
+        let map = self.map.as_deref().map(maps::read).transpose()?;
+        let check = map.into_iter().fold(check, Check::map);
         let findings = self
             .logs
             .or_else(|| data_folder("checks"))

@@ -119,6 +119,8 @@ where
         let rival = world.add(|options| {
             (options.smooth, options.predict, options.record) = (false, false, false);
         });
+        // The relay asks the nearest client for snapshots.
+        world[rival].path.impairment.lag = 2 * ROUND_TRIP;
         world[rival].play::<General>();
         world.run(span - Duration::from_secs(1));
     }

@@ -66,7 +66,7 @@ impl<G: Game> World<G> {
                 && self.has_run_last_commands()
         });
         if !converged {
-            let index = self.peers.iter().position(lagging).unwrap_or(0);
+            let index = self.peers.iter().position(lagging).ok_or("the game keeps crashing")?;
             let (status, tick) = (self[index].client.status(), self[index].tick());
             return Err(format!(
                 "peer {index} did not converge: {status:?} at tick {tick} of {target}"

@@ -7,7 +7,9 @@ use tickwire_client::{Failure, Notice, Status};
 use tickwire_netsim::World;
 use tickwire_netsim::probe::{Counter, Probe};
 
-use crate::support::{header, is_live, link, longest_gap, ms, probe_match, secs, until_seated};
+use crate::support::{
+    header, is_live, link, longest_gap, ms, probe_match, secs, snapshots, until_live, until_seated,
+};
 
 fn set_step_cost(world: &mut World<Probe>, machines: std::ops::Range<usize>, cost: Duration) {
     machines.for_each(|index| world[index].step_cost = cost);
@@ -100,4 +102,19 @@ fn it_does_not_slow_while_a_referee_keeps_up() {
     world[referee].step_cost = ms(50);
     world.run(secs(3));
     assert!(world[referee].client.speed_percent() < 100);
+}
+
+#[test]
+fn a_newcomer_to_a_heavy_game_is_sent_a_fresh_snapshot_and_a_spectator_causes_none() {
+    let mut world = probe_match(2, &json!({}));
+    world.run(secs(20));
+    let (syncs, watcher) = (snapshots(&world.log).len(), world.add(|_| ()));
+    world[watcher].step_cost = ms(8);
+    assert!(until_live(&mut world, watcher) > secs(5));
+    assert_eq!(snapshots(&world.log).len(), syncs);
+
+    let player = world.add_player::<Counter>();
+    world[player].step_cost = ms(8);
+    assert!(until_seated(&mut world, player) < secs(1));
+    world.heal_and_audit().unwrap();
 }
