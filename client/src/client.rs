@@ -7,9 +7,11 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use tickwire_protocol::wire::Lateness;
-use tickwire_protocol::{Crash, Desync, Header, Line, RelayKey, Time};
+use tickwire_protocol::{Chat, Crash, Desync, Header, Line, RelayKey, Time};
 use tickwire_sim::dynamic::{self, DynEffect, DynGame};
-use tickwire_sim::{Game, Invalid, Name, Order, Plain, Seat, Simulation, StateHash, Tick};
+use tickwire_sim::{
+    Game, Invalid, Name, Order, Plain, PlayerId, Seat, Simulation, StateHash, Tick,
+};
 
 use crate::core::Core;
 use crate::outbox::Wish;
@@ -251,6 +253,36 @@ impl<G: ?Sized> Client<G> {
     /// Each connected player's delay and backlog, while they are watched.
     pub fn lateness(&self) -> &[Lateness] {
         self.core.lateness()
+    }
+}
+
+/// # Chat
+///
+/// It travels beside the stream, so it works in a pause and for spectators, and is in no log.
+impl<G: ?Sized> Client<G> {
+    /// Whether both the [game](Game::CHAT) and the relay have chat.
+    pub fn has_chat(&self) -> bool {
+        self.core.has_chat()
+    }
+
+    /// Says a line to the room, which comes back like any other. `name` counts only for a spectator.
+    pub fn say(&mut self, name: &Name, text: &str) -> Result<(), Refusal> {
+        self.core.say(name, text)
+    }
+
+    /// The next line that somebody has said.
+    pub fn poll_chat(&mut self) -> Option<Chat> {
+        self.core.chat.lines.pop_front()
+    }
+
+    /// Stops or starts hearing a player, and those who share their connection. They are not told.
+    pub fn mute(&mut self, player: PlayerId, is_muted: bool) {
+        self.core.chat.mute(player, is_muted);
+    }
+
+    /// Whether a player is [muted](Self::mute).
+    pub fn is_muted(&self, player: PlayerId) -> bool {
+        self.core.chat.is_muted(player)
     }
 }
 

@@ -5,9 +5,10 @@ use std::env::consts::{ARCH, OS};
 use std::task::Poll;
 use std::time::Duration;
 
+use tickwire_protocol::wire::limits::MAX_OUTCOME_BYTES;
 use tickwire_protocol::{Account, Checkpoint, Crash, Desync, Header, Line, Panic, unwind};
 use tickwire_sim::dynamic::{DynSimulation, DynStepped, Hashing};
-use tickwire_sim::{Invalid, Roster, Snapshot, StateHash, Tick, TickEvents};
+use tickwire_sim::{Invalid, Plain, Roster, Snapshot, StateHash, Tick, TickEvents};
 
 use crate::inbox;
 use crate::trail::Trail;
@@ -57,8 +58,9 @@ pub enum Verdict {
 }
 
 /// What has come of a tick.
-pub enum Outcome {
-    Ran(DynStepped),
+pub enum Advanced {
+    /// With the game's outcome, if the tick has brought a new one.
+    Ran(DynStepped, Option<Plain>),
     /// The state is then an earlier one, which is only good for drawing.
     Crashed(Box<Crash>),
 }
@@ -99,11 +101,19 @@ impl Confirmed {
         header: &Header,
         events: TickEvents,
         keep_before: bool,
-    ) -> Result<Outcome, Invalid> {
+    ) -> Result<Advanced, Invalid> {
         self.before = keep_before.then(|| self.state.clone());
         let tick = self.state.tick() + 1;
-        let mut stepped = match unwind::catch(|| self.state.advance(&events)) {
-            Ok(stepped) => stepped?,
+        let run = || {
+            let before = self.state.outcome();
+            let stepped = self.state.advance(&events)?;
+            Ok::<_, Invalid>((
+                stepped,
+                self.state.outcome().filter(|it| Some(it) != before.as_ref()),
+            ))
+        };
+        let (mut stepped, outcome) = match unwind::catch(run) {
+            Ok(ran) => ran?,
             Err(message) => {
                 let earlier = self.before.take().unwrap_or_else(|| self.agreed.clone());
                 unwind::discard(std::mem::replace(&mut self.state, earlier));
@@ -111,9 +121,14 @@ impl Confirmed {
                 log.push(Line::Tick(tick, events));
                 let message = message.to_string();
                 let panic = Panic { tick, message, build: build(), platform: platform() };
-                return Ok(Outcome::Crashed(Box::new(Crash::new(log, panic))));
+                return Ok(Advanced::Crashed(Box::new(Crash::new(log, panic))));
             }
         };
+        if outcome.as_ref().is_some_and(|outcome| outcome.as_bytes().len() > MAX_OUTCOME_BYTES) {
+            return Err(Invalid::new(format_args!(
+                "its outcome has over {MAX_OUTCOME_BYTES} bytes"
+            )));
+        }
         let reported = events.sync || header.is_check(tick);
         if events.sync {
             let (roster, state) = (self.state.roster().clone(), Some(self.state.clone()));
@@ -135,7 +150,7 @@ impl Confirmed {
             self.hashing = Some((tick, reported, Hashing::new(bytes)));
             self.hash(is_small.into());
         }
-        Ok(Outcome::Ran(stepped))
+        Ok(Advanced::Ran(stepped, outcome))
     }
 
     /// Does some of the hashing and zipping that is spread over frames.

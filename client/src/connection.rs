@@ -30,7 +30,10 @@ impl<G: Game> Connection<G> {
 
     /// Starts connecting. It fails only if the game refuses the settings; what comes of the
     /// connection shows in [`Client::status`].
-    pub fn with_options(address: Address, options: Options) -> Result<Self, Invalid> {
+    pub fn with_options(address: Address, mut options: Options) -> Result<Self, Invalid> {
+        if let Some(ticket) = address.ticket().filter(|_| options.ticket.is_none()) {
+            options.set_ticket(ticket.clone());
+        }
         Ok(Self::new(Client::new(options, now())?, Sockets::new(address)))
     }
 }

@@ -35,8 +35,8 @@ impl Couch {
         self.outboxes.iter().any(|outbox| outbox.held().is_some())
     }
 
-    pub fn wants_seat(&self) -> bool {
-        self.outboxes.iter().any(|outbox| matches!(outbox.wish, Wish::Sit(..)))
+    pub fn wanted_seats(&self) -> u8 {
+        self.outboxes.iter().filter(|outbox| matches!(outbox.wish, Wish::Sit(..))).count() as u8
     }
 
     /// Whether all that was accepted has run.

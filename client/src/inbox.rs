@@ -24,6 +24,7 @@ pub enum Item {
     Tick(TickEvents),
     Settled(Tick, StateHash),
     Dispute(Tick, Vec<Seat>),
+    Result(Tick, Plain),
 }
 
 impl Item {
@@ -32,6 +33,7 @@ impl Item {
             Self::Tick(tick) => weight(tick),
             Self::Settled(..) => size_of::<Self>(),
             Self::Dispute(_, seats) => size_of::<Self>() + seats.len(),
+            Self::Result(_, outcome) => size_of::<Self>() + outcome.as_bytes().len(),
         }
     }
 }

@@ -53,7 +53,8 @@ pub use stats::{Stats, Traffic};
 pub use status::{Failure, Notice, Refusal, Status};
 pub use tickwire_protocol::wire::{Lane, Lateness};
 pub use tickwire_protocol::{
-    Checkpoint, Content, Crash, Desync, Header, Impairment, Line, Password, RelayKey, Time,
+    Chat, ChatText, Checkpoint, Claims, Content, Crash, Desync, Header, Impairment, Line, MadeBy,
+    Password, RelayKey, Speaker, Ticket, Time,
 };
 #[doc(no_inline)]
 pub use tickwire_sim as sim;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tickwire_protocol::wire::Identity;
-use tickwire_protocol::{Checkpoint, Content, Header, Password, RelayKey};
+use tickwire_protocol::{Checkpoint, Content, Header, Password, RelayKey, Ticket};
 use tickwire_sim::{PlayerId, StateHash, Tick};
 
 /// Which room to enter, as whom, and how to show it.
@@ -16,6 +16,11 @@ use tickwire_sim::{PlayerId, StateHash, Tick};
 pub struct Options {
     /// The room, as it will be created if it is not open yet.
     pub header: Header,
+    /// Quick play: the relay chooses a public room of the game with a free seat, or else opens one from
+    /// `header`. It keeps a seat for each player who has asked to sit before the first update.
+    pub quick: bool,
+    /// A studio's word that this player may enter. [`set_ticket`](Self::set_ticket) also takes its room.
+    pub ticket: Option<Ticket>,
     /// A saved game to create the room from, if it is not open yet.
     pub from: Option<Checkpoint>,
     /// The room's password. A room that is created with one admits nobody without it.
@@ -43,6 +48,9 @@ pub struct Options {
     pub map_cache: Option<Arc<dyn MapCache>>,
     /// Damages the state once, at this tick, to exercise repair.
     pub corrupt_at: Option<Tick>,
+    /// Has a relay that trusts `secret` as its referee's choose a room which needs one. The client
+    /// is connecting until there is such a room.
+    pub is_referee_on_call: bool,
 }
 
 /// Somewhere to keep maps. It may forget any, and the client checks what it gives.
@@ -58,6 +66,8 @@ impl Options {
     pub fn new(header: Header, secret: [u8; 16]) -> Self {
         Self {
             header,
+            quick: false,
+            ticket: None,
             from: None,
             password: None,
             secret,
@@ -70,11 +80,20 @@ impl Options {
             record: false,
             map_cache: None,
             corrupt_at: None,
+            is_referee_on_call: false,
         }
+    }
+
+    /// Enters with `ticket`, and wishes for its room with its settings.
+    pub fn set_ticket(&mut self, ticket: Ticket) {
+        self.header.room = ticket.claims().room.clone();
+        ticket.claims().shape(&mut self.header);
+        self.ticket = Some(ticket);
     }
 
     /// The id that a game sees in this player's `Join`, unless they get back a former one.
     pub fn player_id(&self) -> PlayerId {
-        Identity::new(&self.secret).id()
+        let account = self.ticket.as_ref().map(|ticket| ticket.claims().account.player_id());
+        account.unwrap_or_else(|| Identity::new(&self.secret).id())
     }
 }

@@ -249,11 +249,16 @@ impl Outbox {
                 self.confirm_below(ran, None);
                 (None, ran)
             }
-            Seating::Full | Seating::Locked | Seating::Kicked | Seating::Unknown => {
+            Seating::Full
+            | Seating::Locked
+            | Seating::Kicked
+            | Seating::Unticketed
+            | Seating::Unknown => {
                 self.wish = Wish::AsIs;
                 notices.push(match seating {
                     Seating::Locked => Notice::Locked,
                     Seating::Kicked => Notice::Kicked,
+                    Seating::Unticketed => Notice::Unticketed,
                     _ => Notice::RoomFull,
                 });
                 (None, self.next_number)

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::task::Poll;
 
 use tickwire_protocol::{Checkpoint, Content, Header, Line};
-use tickwire_sim::{Seat, StateHash, Tick, TickEvents};
+use tickwire_sim::{Plain, Seat, StateHash, Tick, TickEvents};
 
 use crate::confirmed::Confirmed;
 
@@ -23,6 +23,7 @@ struct Part {
     /// The last tick that a line has named.
     written: Tick,
     settled: Tick,
+    result: Tick,
     /// A settled sync whose snapshot is being zipped.
     sync: Option<(Tick, StateHash)>,
 }
@@ -45,7 +46,7 @@ impl Recording {
     pub fn start(&mut self, header: &Header, from: Option<Checkpoint>) {
         let tick = from.as_ref().map_or(0, |checkpoint| checkpoint.tick);
         if self.part.as_ref().is_none_or(|part| tick > part.tick) {
-            self.part = Some(Part { tick, written: tick, settled: tick, sync: None });
+            self.part = Some(Part { tick, written: tick, settled: tick, result: tick, sync: None });
             let is_new = std::mem::replace(&mut self.map, header.content.clone()) != header.content;
             self.lines.extend(Line::opening(header).into_iter().take(1 + usize::from(is_new)));
             self.lines.extend(from.map(Line::Snapshot));
@@ -84,6 +85,13 @@ impl Recording {
         {
             part.sync = None;
             self.lines.extend(own.map(Line::Snapshot));
+        }
+    }
+
+    pub fn result(&mut self, tick: Tick, outcome: &Plain) {
+        if let Some(part) = self.part.as_mut().filter(|part| tick > part.result) {
+            part.result = tick;
+            self.lines.push_back(Line::Result(tick, outcome.clone()));
         }
     }
 

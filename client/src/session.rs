@@ -96,6 +96,11 @@ impl Session {
         self.down_since = Some(now + RECONNECT_TIME);
     }
 
+    /// The relay has answered, so the time for a first connection starts again.
+    pub fn keep_trying(&mut self, now: Time) {
+        self.down_since = Some(now);
+    }
+
     /// The lost link did its job, so the next dial need not wait as after a failure.
     pub fn hurry(&mut self, now: Time) {
         if let State::None { dial_at } = &mut self.state {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::net::SocketAddr;
 
-use tickwire_sim::{Invalid, Name, Seat, Tick};
+use tickwire_sim::{Invalid, Name, Plain, Seat, Tick};
 
 /// How the client stands with its room.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,7 +91,7 @@ pub enum Failure {
     },
 }
 
-/// Why a command or an order was not sent.
+/// Why a command, an order or a line of chat was not sent.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Refusal {
@@ -113,6 +113,15 @@ pub enum Refusal {
     /// allows.
     #[error("the command was not sent, as it is no plain value: {0}")]
     NotPlain(Invalid),
+    /// The game or the relay has no chat, or the client is not connected.
+    #[error("there is no chat here just now")]
+    NoChat,
+    /// The line of chat is empty or too long.
+    #[error("{0}")]
+    NotChat(Invalid),
+    /// After five lines at once, a client can say one a second.
+    #[error("wait a second before you say more")]
+    TooChatty,
 }
 
 /// Something that happened, which its `Display` puts in words for the player.
@@ -128,6 +137,10 @@ pub enum Notice {
     Locked,
     /// The owner has turned the player out of their seat.
     Kicked,
+    /// The player asked for a seat, and their ticket has none for them.
+    Unticketed,
+    /// The room has settled on this [outcome](tickwire_sim::Game::outcome) of this tick.
+    Result(Tick, Plain),
     /// This many of the last commands will never run: the seat was lost, or the room has gone back
     /// after a crash.
     CommandsRefused(usize),
@@ -185,7 +198,9 @@ impl fmt::Display for Notice {
             Self::Seated(seat) => write!(f, "joined in seat {seat}"),
             Self::RoomFull => f.write_str("the room is full: you can watch"),
             Self::Locked => f.write_str("the seats are locked: you can watch"),
-            Self::Kicked => f.write_str("the room's owner has turned you out: you can watch"),
+            Self::Kicked => f.write_str("you have been turned out of your seat: you can watch"),
+            Self::Unticketed => f.write_str("your ticket has no seat for that: you can watch"),
+            Self::Result(tick, outcome) => write!(f, "the result of tick {tick} is {outcome:?}"),
             Self::CommandsRefused(1) => f.write_str("the last command did not run"),
             Self::CommandsRefused(count) => write!(f, "the last {count} commands did not run"),
             Self::Throttled => f.write_str("commands come faster than the room takes them, and lag"),

@@ -2,6 +2,7 @@
 
 mod address;
 mod allowance;
+mod bans;
 mod hub;
 mod limits;
 mod output;
@@ -18,14 +19,18 @@ mod unzip;
 
 pub use limits::Limits;
 #[cfg(feature = "server")]
-pub use server::{Admin, CertificateFiles, Config, Error, Inspector, PageUrl, Referee, Relay};
+pub use server::{
+    Admin, CertificateFiles, Config, Error, Inspector, PageUrl, Referee, Relay, Webhook,
+};
 
 // For drivers within Tickwire, such as its network simulator. They follow the wire protocol.
 #[doc(hidden)]
 pub use {
-    hub::{AuthJob, AuthResult, Change, Declined, Hub, Setup, Standing, Store},
+    hub::{
+        AuthJob, AuthResult, Change, Declined, Hub, Setup, Standing, Store, TicketCheck, Vacancy,
+    },
     output::{Cause, ConnectionId, Count, Output, Rejection},
-    room::{Excerpt, Metadata, Room, Stored, Tail, Terms},
+    room::{Excerpt, MatchResult, Metadata, Room, Stored, Tail, Terms, Vouched},
     udp::{Event as UdpEvent, Listener},
     unzip::{Unzip, Verdict},
 };

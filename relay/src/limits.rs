@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tickwire_protocol::Header;
 use tickwire_protocol::wire::RoomLimits;
-use tickwire_protocol::wire::limits::MAX_COMMAND_BYTES;
+use tickwire_protocol::wire::limits::{CHAT_BURST, CHAT_EVERY, MAX_COMMAND_BYTES};
 use tickwire_sim::{Invalid, Plain, StateBytes};
 
 use crate::allowance::Rate;
@@ -56,6 +56,8 @@ pub struct Limits {
     pub keep_time: Duration,
     /// What clients can make the relay hold in memory: rooms, uploads and queues together.
     pub memory_bytes: usize,
+    /// Whether clients can chat.
+    pub chat: bool,
 }
 
 impl Default for Limits {
@@ -79,6 +81,7 @@ impl Default for Limits {
             log_folder_bytes: 10 << 30,
             keep_time: Duration::MAX,
             memory_bytes: 1 << 30,
+            chat: true,
         }
     }
 }
@@ -113,12 +116,12 @@ impl Limits {
 
     /// Those that the clients of a room are told.
     pub(crate) fn for_room(&self, header: &Header) -> RoomLimits {
-        let Self { command_depth, snapshot_bytes, .. } = *self;
+        let Self { command_depth, snapshot_bytes, chat, .. } = *self;
         let command_bytes = self.command_bytes.min(header.command_bytes);
         let per_second =
             self.command_bytes_per_second * command_bytes.div_ceil(USUAL_COMMAND_BYTES);
         let command_bytes_per_tick = per_second / usize::from(header.rate.min(USUAL_RATE));
-        RoomLimits { command_bytes, command_depth, command_bytes_per_tick, snapshot_bytes }
+        RoomLimits { command_bytes, command_depth, command_bytes_per_tick, snapshot_bytes, chat }
     }
 
     /// The share of [`memory_bytes`](Self::memory_bytes) for each use. Neither can crowd out another.
@@ -294,3 +297,39 @@ pub const EVIDENCE_TIME: Duration = Duration::from_secs(8);
 pub const REFEREE_PATIENCE: Duration = Duration::from_secs(20);
 /// The shortest between two calls for a room's referee.
 pub const REFEREE_CALL_EVERY: Duration = Duration::from_secs(2);
+
+/// How long a result waits for a voter who is away, which is longer than a takeover takes.
+pub const RESULT_TIME: Duration = Duration::from_secs(10);
+/// How far back a result can be claimed: longer than a client keeps dialling.
+pub const CLAIM_TIME: Duration = Duration::from_secs(120);
+/// The results that one client is the first to claim.
+pub const CLAIM_RATE: Rate = Rate { count: 8, per: Duration::from_secs(16) };
+/// Players who have left whom a result lists. With more, it is never unanimous.
+pub const REMEMBERED_DEPARTURES: usize = 64;
+/// A room's results that the webhook has yet to take. Beyond this the oldest are given up.
+#[cfg(feature = "store")]
+pub const MAX_UNPOSTED_BYTES: usize = 256 << 10;
+/// How long a room that quick play or a ticket has made is kept.
+#[cfg(feature = "store")]
+pub const SITTING_KEEP_TIME: Duration = Duration::from_hours(24);
+
+/// One client's chat. It is a line more than a client allows itself, for those that bunch on the way.
+pub const CHAT_RATE: Rate =
+    Rate { count: CHAT_BURST + 1, per: CHAT_EVERY.saturating_mul(CHAT_BURST + 1) };
+/// The chat of a room's players together.
+pub const PLAYERS_CHAT_RATE: Rate = Rate { count: 40, per: Duration::from_secs(4) };
+/// That of its spectators.
+pub const SPECTATORS_CHAT_RATE: Rate = Rate { count: 20, per: Duration::from_secs(4) };
+/// The shortest between two snapshots that are held back for delayed spectators.
+pub const DELAYED_SNAPSHOT_EVERY: Duration = Duration::from_secs(10);
+
+/// How long quick play keeps a seat for a client that is catching up.
+pub const RESERVATION_TIME: Duration = Duration::from_secs(20);
+/// A relay that has not been heard of for this long is sent no clients.
+pub const NEIGHBOUR_SILENCE: Duration = Duration::from_secs(1);
+/// Quick play opens its rooms on one relay, until that has about this many more than another.
+pub const QUICK_ROOMS_AT_ONCE: usize = 64;
+/// The games whose free seats a relay tells the others of.
+pub const MAX_VACANCIES: usize = 64;
+/// The rooms that a draining relay hands on each time that it hears from another.
+pub const HANDOVERS_AT_ONCE: usize = 64;

@@ -6,7 +6,7 @@ use tickwire_protocol::{Header, Label, Line, Time};
 use tickwire_sim::Invalid;
 
 use crate::store::Question;
-use crate::{AuthJob, Declined, Excerpt, Metadata, Unzip};
+use crate::{AuthJob, Declined, Excerpt, MatchResult, Metadata, Unzip};
 
 /// Names a connection. The driver chooses it, below 2^63, and never uses one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,6 +46,10 @@ pub enum Output {
     Close(ConnectionId),
     /// A room's stream has another line.
     Line(Label, Line),
+    /// A room that delays its spectators lets its readers have this line now, and no other.
+    DelayedLine(Label, Line),
+    /// A room has settled a result, after the lines so far.
+    Result(Box<MatchResult>),
     /// Ask the store about a room, and answer with [`Hub::handle_answer`](crate::Hub::handle_answer).
     Ask(Label, Box<Question>),
     /// Tell the store that this room holds its name from now on.
@@ -82,6 +86,8 @@ pub enum Count {
         /// Whether the room has stopped, rather than gone back.
         has_stopped: bool,
     },
+    /// A line of chat was passed on.
+    Chat,
     /// A room with clients had to leave memory, for lack of it.
     RoomShed,
     /// A client was refused or dropped.
@@ -99,6 +105,10 @@ pub enum Cause {
     Spectators,
     /// It lacks the password.
     Password,
+    /// It lacks a ticket, or its own is no good.
+    Ticket,
+    /// The operator has banned it.
+    Banned,
     /// It broke the protocol or a limit of size, or plays something else.
     Invalid,
     /// It stopped speaking or reading.
@@ -109,11 +119,13 @@ pub enum Cause {
 
 impl Cause {
     /// Each of them.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::Rate,
         Self::Rooms,
         Self::Spectators,
         Self::Password,
+        Self::Ticket,
+        Self::Banned,
         Self::Invalid,
         Self::Stalled,
         Self::Busy,
@@ -126,6 +138,8 @@ impl Cause {
             Self::Rooms => "rooms",
             Self::Spectators => "spectators",
             Self::Password => "password",
+            Self::Ticket => "ticket",
+            Self::Banned => "banned",
             Self::Invalid => "invalid",
             Self::Stalled => "stalled",
             Self::Busy => "busy",
@@ -157,7 +171,7 @@ impl Rejection {
         match self.0 {
             Cause::Password => ToClient::WrongPassword,
             Cause::Rate | Cause::Stalled | Cause::Busy => ToClient::Closing(self.1.to_string()),
-            Cause::Rooms | Cause::Spectators | Cause::Invalid => {
+            Cause::Rooms | Cause::Spectators | Cause::Ticket | Cause::Banned | Cause::Invalid => {
                 ToClient::Refused(self.1.to_string())
             }
         }

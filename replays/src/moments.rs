@@ -6,7 +6,7 @@
 use std::{collections::BTreeMap, io::BufRead};
 
 use tickwire_protocol::{Checkpoint, Header, Line};
-use tickwire_sim::{StateHash, Tick, TickEvents};
+use tickwire_sim::{Plain, StateHash, Tick, TickEvents};
 
 use crate::limits::{MAX_DELAY_S, MAX_GAP_TICKS, MAX_HELD_BYTES};
 use crate::lines::{Entry, Lines, Place};
@@ -31,6 +31,7 @@ pub struct Moment {
     pub end: Option<Place>,
     pub checks: Vec<(StateHash, Place)>,
     pub snapshots: Vec<(Checkpoint, Place)>,
+    pub results: Vec<(Plain, Place)>,
     pub text_bytes: u64,
 }
 
@@ -151,6 +152,9 @@ impl<R: BufRead> Moments<R> {
             }
             Line::Snapshot(checkpoint) if checkpoint.tick >= self.first_tick => {
                 self.hold(checkpoint.tick, start, end)?.snapshots.push((checkpoint, start));
+            }
+            Line::Result(tick, outcome) if tick > self.first_tick => {
+                self.hold(tick, start, end)?.results.push((outcome, start));
             }
             Line::Dispute(..) => self.disputes += 1,
             _ => {}

@@ -14,6 +14,8 @@ pub struct Report {
     pub last_tick: Tick,
     /// How many recorded hashes were compared with the re-simulation, those of snapshots included.
     pub checks: u64,
+    /// How many recorded results were compared with it.
+    pub results: u64,
     /// The hash of the last state. There is none only if the last part's opening snapshot is bad,
     /// which is a mismatch.
     pub hash: Option<StateHash>,
@@ -29,13 +31,13 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether every recorded hash and snapshot agrees with the re-simulation.
+    /// Whether every recorded hash, snapshot and result agrees with the re-simulation.
     pub fn ok(&self) -> bool {
         self.mismatch.is_none()
     }
 }
 
-/// A check or a snapshot that disagrees with the re-simulation. It prints as a sentence.
+/// A check, a snapshot or a result that disagrees with the re-simulation. It prints as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mismatch {
@@ -47,7 +49,7 @@ pub struct Mismatch {
     pub recorded: StateHash,
     /// The hash of the re-simulation. There is none for the snapshot that opens a part.
     pub simulated: Option<StateHash>,
-    /// What is wrong with a snapshot, if it is not that the hashes differ.
+    /// What is wrong with a result, or with a snapshot if it is not that the hashes differ.
     pub flaw: Option<Invalid>,
     /// Whether the log was recorded with other assets than the game has here.
     pub other_assets: bool,

@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use serde_content::Value;
 use tickwire_protocol::{Checkpoint, Header, unwind};
 use tickwire_sim::dynamic::{DynEffect, DynSimulation};
-use tickwire_sim::{Invalid, Roster, StateBytes, StateHash, Tick, TickEvents};
+use tickwire_sim::{Invalid, Plain, Roster, StateBytes, StateHash, Tick, TickEvents};
 
 use crate::Error;
 use crate::fields::{Fields, Printer};
@@ -89,6 +89,12 @@ impl Run {
             None => self.save()?.hash(),
         };
         Ok(*self.hash.insert(hash))
+    }
+
+    pub fn outcome(&self) -> Result<Option<Plain>, Error> {
+        let tick = self.tick();
+        unwind::catch(|| self.simulation.outcome())
+            .map_err(|message| Error::Crash { tick, message })
     }
 
     pub fn save(&self) -> Result<StateBytes, Error> {

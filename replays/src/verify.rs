@@ -3,12 +3,12 @@
 use std::io::{BufRead, Read};
 
 use tickwire_protocol::Header;
-use tickwire_sim::{Invalid, Name, Roster, Seat, TickEvents};
+use tickwire_sim::{Invalid, Name, Plain, Roster, Seat, StateHash, TickEvents};
 
 use crate::moments::{Moment, Moments, Opening};
 use crate::{Error, Games, Mismatch, Report, run::Run, text};
 
-/// Re-simulates a log and compares every hash and snapshot in it.
+/// Re-simulates a log and compares every hash, snapshot and result in it.
 ///
 /// It reads on to the end after a mismatch. To show progress, count the bytes that `log` hands out.
 pub fn verify(games: &Games, log: impl Read) -> Result<Report, Error> {
@@ -109,13 +109,44 @@ fn play_part(
             run.advance(&TickEvents::default())?;
             watcher.tick(run)?;
         }
+        let outcome_before = (!moment.results.is_empty()).then(|| run.outcome()).transpose()?;
         if run.tick() < tick {
             report.skipped_events += run.advance(&moment.events)? as u64;
+        }
+        if let Some(before) = outcome_before {
+            compare_results(run, before, &moment, report)?;
         }
         if !moment.checks.is_empty() || !moment.snapshots.is_empty() {
             compare(run, &moment, report, watcher)?;
         }
         watcher.tick(run)?;
+    }
+    Ok(())
+}
+
+/// A result stands at the tick that has brought its outcome, so that differs from the one `before`.
+fn compare_results(
+    run: &mut Run,
+    before: Option<Plain>,
+    moment: &Moment,
+    report: &mut Report,
+) -> Result<(), Error> {
+    let own = run.outcome()?.filter(|own| Some(own) != before.as_ref());
+    for (recorded, place) in &moment.results {
+        report.results += 1;
+        if own.as_ref() != Some(recorded) {
+            let gives = own.as_ref().map_or("none".into(), |own| format!("{own:?}"));
+            report.mismatch.get_or_insert(Mismatch {
+                tick: run.tick(),
+                line: place.number,
+                recorded: StateHash::of(recorded.as_bytes()),
+                simulated: own.as_ref().map(|own| StateHash::of(own.as_bytes())),
+                flaw: Some(Invalid::new(format_args!(
+                    "the log has the result {recorded:?}, and the re-simulation gives {gives}"
+                ))),
+                other_assets: false,
+            });
+        }
     }
     Ok(())
 }

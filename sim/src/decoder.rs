@@ -68,7 +68,7 @@ impl<G: Game> Decoder<G> {
             Event::Leave { seat, reason } => Event::Leave { seat, reason },
             Event::Lock { seat, locked } => Event::Lock { seat, locked },
             Event::Pause { seat, paused } => Event::Pause { seat, paused },
-            Event::Data { .. } => return,
+            Event::Data { .. } | Event::Account { .. } => return,
         };
         self.insert(event, None);
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Name, Plain, PlayerId};
+use crate::{AccountId, Name, Plain, PlayerId};
 
 /// A count of steps. Tick 0 is the state that `Game::new` returns; tick N follows step N.
 #[doc(alias = "Frame")]
@@ -89,6 +89,14 @@ pub enum Event<C> {
         /// What they bring.
         data: Plain,
     },
+    /// Follows the `Join` of a player who has come with a ticket. `step` does not get this event, and
+    /// reads [`Player::account`](crate::Player::account) instead.
+    Account {
+        /// Who has just joined.
+        seat: Seat,
+        /// Their account.
+        account: AccountId,
+    },
 }
 
 impl<C> Event<C> {
@@ -102,8 +110,14 @@ impl<C> Event<C> {
             | Self::Do { seat, .. }
             | Self::Lock { seat, .. }
             | Self::Pause { seat, .. }
-            | Self::Data { seat, .. } => *seat,
+            | Self::Data { seat, .. }
+            | Self::Account { seat, .. } => *seat,
         }
+    }
+
+    /// Whether it only adds to the `Join` before it.
+    pub fn is_part_of_join(&self) -> bool {
+        matches!(self, Self::Data { .. } | Self::Account { .. })
     }
 }
 
@@ -116,7 +130,7 @@ pub enum LeaveReason {
     Quit,
     /// The player was away for longer than the grace time.
     Timeout,
-    /// The room's owner turned the player out of the seat.
+    /// The room's owner or the relay's operator turned the player out of the seat.
     Kicked,
     /// A reason that this version does not know.
     #[serde(other)]
@@ -147,6 +161,6 @@ pub struct TickEvents {
 impl TickEvents {
     /// How many of the events are for a game to see.
     pub(crate) fn offered(&self) -> usize {
-        self.events.iter().filter(|event| !matches!(event, Event::Data { .. })).count()
+        self.events.iter().filter(|event| !event.is_part_of_join()).count()
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Event, Player, Seat, Tick};
+use crate::{Event, Plain, Player, Seat, Tick};
 
 /// The whole state of a match, and the rules that advance it.
 ///
@@ -69,6 +69,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     const HAS_OWNER: bool = false;
     /// The most bytes of MessagePack in one command, up to 64 KiB. A seat's allowance grows with it.
     const MAX_COMMAND_BYTES: usize = 1 << 10;
+    /// Whether players and spectators can chat. A relay's operator can turn that off too.
+    const CHAT: bool = true;
 
     /// What a room is created with: a struct of plain values, or `()`.
     #[doc(alias = "RuntimeConfig")]
@@ -98,6 +100,14 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
 
     /// Advances the state by one tick.
     fn step(&mut self, step: &mut Step<Self>);
+
+    /// How the match has ended, once it has: a plain value of up to 4 KiB, such as `{"winner":0}`.
+    ///
+    /// Each tick in which this becomes `Some`, or another value, has a *result*. The room votes on
+    /// that, logs it and tells the studio's backend. Go back to `None` for a rematch.
+    fn outcome(&self) -> Option<Plain> {
+        None
+    }
 
     /// Refuses a state that would make a step or a view panic.
     ///

@@ -11,6 +11,7 @@
     clippy::cast_sign_loss
 )]
 
+mod account;
 mod bot;
 mod buttons;
 mod decoder;
@@ -29,6 +30,7 @@ mod simulation;
 mod snapshot;
 mod table;
 
+pub use account::AccountId;
 pub use bot::{Autopilot, Bot, Think};
 pub use buttons::{Buttons, Inputs};
 pub use digest::{PlayerId, StateHash};

@@ -28,11 +28,12 @@ impl Name {
         let numbered = format!("{stem} {}", u16::from(local) + 1).parse().ok();
         numbered.filter(|_| local > 0).unwrap_or_else(|| self.clone())
     }
-}
 
-// Listed by number, so that what a snapshot may hold never depends on Unicode's version.
-fn is_forbidden(character: char) -> bool {
-    matches!(character, '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    /// False for a character that controls a terminal, or the direction of the text around it.
+    pub fn can_hold(character: char) -> bool {
+        // Listed by number, so that what a snapshot may hold never depends on Unicode's version.
+        !matches!(character, '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    }
 }
 
 impl FromStr for Name {
@@ -46,7 +47,7 @@ impl FromStr for Name {
                 Self::MAX_CHARS
             )));
         }
-        if text.chars().any(is_forbidden) {
+        if !text.chars().all(Self::can_hold) {
             return Err(Invalid::new("a name cannot hold control characters"));
         }
         if text.chars().all(|character| character == ' ') {

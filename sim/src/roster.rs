@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Event, Invalid, Name, Plain, PlayerId, Seat};
+use crate::{AccountId, Event, Invalid, Name, Plain, PlayerId, Seat};
 
 /// A seated player.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,9 @@ pub struct Player {
     /// The value that they have brought to their `Join`, such as a team or a deck.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "some")]
     pub data: Option<Plain>,
+    /// Their account, if they have come with a ticket. The relay has checked it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub account: Option<AccountId>,
 }
 
 /// Reads nil as a value, where serde would take it for an absent one.
@@ -31,7 +34,7 @@ fn some<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Plain>, D::E
 impl Player {
     /// A player who has just joined.
     pub fn new(seat: Seat, name: Name, id: PlayerId) -> Self {
-        Self { seat, name, id, away: false, commands: 0, data: None }
+        Self { seat, name, id, away: false, commands: 0, data: None, account: None }
     }
 
     /// Their [`data`](Self::data), if it is a `T`. As with a command, any value can arrive.
@@ -93,7 +96,7 @@ impl Roster {
     ) -> impl Iterator<Item = &'a Event<C>> {
         let applied =
             events.iter().filter(move |event| event.seat().0 < seats && self.apply(event));
-        applied.filter(|event| !matches!(event, Event::Data { .. }))
+        applied.filter(|event| !event.is_part_of_join())
     }
 
     /// Fails if a player has a seat that `game` lacks.
@@ -120,6 +123,9 @@ impl Roster {
             (Event::Pause { paused, .. }, Some(_)) => self.paused = *paused,
             (Event::Data { data, .. }, Some(index)) => {
                 self.players[index].data = Some(data.clone())
+            }
+            (Event::Account { account, .. }, Some(index)) => {
+                self.players[index].account = Some(account.clone())
             }
         }
         true

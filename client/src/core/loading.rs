@@ -35,7 +35,10 @@ impl Core {
                 Item::Dispute(tick, seats) if tick <= self.tick() => {
                     self.report_dispute(tick, seats)
                 }
-                Item::Dispute(..) | Item::Tick(_) => {}
+                Item::Result(tick, outcome) if tick <= self.tick() => {
+                    self.report_result(tick, outcome)
+                }
+                Item::Dispute(..) | Item::Result(..) | Item::Tick(_) => {}
             }
         }
         self.inbox = Inbox::after(start.tick, start.roster.clone());
@@ -117,6 +120,7 @@ impl Core {
         if let Some(checkpoint) = checkpoint.filter(|_| room.header.is_check(tick)) {
             crate::uncollected::push(&mut self.hashes, (tick, checkpoint.hash));
         }
+        self.results.start_from(tick);
         self.history = History::new(self.game.describe().history_ticks);
         if self.confirmed.replace(Confirmed::new(state)).is_none() && room.furthest == 0 {
             self.stats.first_tick = tick;

@@ -1,9 +1,11 @@
 //! The client's logic, which knows no game's type. `receive` takes the relay's messages and `update` runs ticks.
 
+mod chat;
 mod checks;
 mod loading;
 mod opening;
 mod receive;
+mod results;
 mod room;
 mod update;
 mod welcome;
@@ -79,6 +81,8 @@ pub struct Core {
     pub hashes: VecDeque<(Tick, StateHash)>,
     /// The latest sync that the room has settled, until its state is collected.
     settled_sync: Option<(Tick, StateHash)>,
+    results: results::Results,
+    pub chat: chat::Chatter,
     pub effects: Effects,
     /// A report, and until when it waits for the room's state.
     desync: Option<(Desync, Time)>,
@@ -106,6 +110,10 @@ impl Core {
         header.validate()?;
         if (header.game.as_str(), header.rules) != (own.name.as_str(), own.rules) {
             return Err(Invalid::new(format_args!("the header is not one of {}", own.name)));
+        }
+        let has_secrets = options.ticket.is_some() || options.password.is_some();
+        if options.quick && (has_secrets || options.from.is_some()) {
+            return Err(Invalid::new("quick play takes no password, ticket or saved game"));
         }
         let saved_players = options.from.iter().flat_map(|from| from.roster.players());
         let data = saved_players.filter_map(|player| player.data.as_ref());
@@ -148,6 +156,8 @@ impl Core {
             notices: VecDeque::new(),
             hashes: VecDeque::new(),
             settled_sync: None,
+            results: results::Results::default(),
+            chat: chat::Chatter::default(),
             effects: Effects::default(),
             desync: None,
             crash: None,
@@ -356,7 +366,8 @@ impl Core {
     fn flush_outbox(&mut self) {
         let Some(room) = self.room.as_mut().filter(|_| self.session.is_up()) else { return };
         let now = self.updated;
-        let may_sit = room.told_caught_up || room.sits_early;
+        // What a delayed client could catch up with is not the present anyway.
+        let may_sit = room.told_caught_up || room.sits_early || room.header.spectator_delay_ms > 0;
         let mut messages = self.couch.take_messages(may_sit, self.quitting, now);
         // A lost command has to be repeated within the slack, which is too short to learn of the loss.
         if messages.iter().any(|message| matches!(message, ToRelay::Command { .. })) {

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use tickwire_protocol::wire::limits::MAX_SALTS;
-use tickwire_protocol::wire::{Binding, Hello, Initiator, Lane, Records, Salt, ToRelay};
+use tickwire_protocol::wire::{Binding, Hello, Initiator, Lane, Records, Salt, Seek, ToRelay};
 use tickwire_protocol::{RelayKey, Time};
 use tickwire_sim::{Invalid, PlayerId};
 
@@ -75,8 +75,9 @@ impl Core {
 
     /// Says hello, if the other end is the relay that was asked for.
     fn trust(&mut self, binding: Binding, records: Option<Records>) -> Result<(), Failure> {
-        if self.options.relay_key.iter().chain(&self.carriers_key).any(|key| *key != binding.relay)
-        {
+        let tickets_key = self.options.ticket.as_ref().and_then(|it| it.claims().relay_key);
+        let keys = [self.options.relay_key, self.carriers_key, tickets_key];
+        if keys.into_iter().flatten().any(|key| key != binding.relay) {
             return Err(Failure::WrongRelay);
         }
         self.link = Link::Open(binding, records.map(Box::new));
@@ -101,12 +102,19 @@ impl Core {
             saved: saved.map(|from| (from.tick, from.hash, from.roster.clone())),
             unfit: self.unfit,
             former_secret: self.claims_former_id.then(|| self.former_secret()),
+            ticket: self.options.ticket.clone(),
+            seek: self.seek().filter(|_| self.room.is_none()),
         };
         let key = self.options.password.as_ref().map(|own| own.key(&hello.header.room, salt));
         self.identity.passwords.extend(key);
         self.transmits
             .push_back(Transmit::Message(Lane::Live, self.identity.sign(hello, &binding)));
         Ok(())
+    }
+
+    fn seek(&self) -> Option<Seek> {
+        let quick = self.options.quick.then(|| Seek::Seats(self.couch.wanted_seats().max(1)));
+        quick.or(self.options.is_referee_on_call.then_some(Seek::Unrefereed))
     }
 
     fn former_secret(&self) -> [u8; 16] {
@@ -121,7 +129,8 @@ impl Core {
         let former = PlayerId::of(&self.former_secret());
         let is_new =
             self.room.as_ref().is_some_and(|room| room.player != former) && !self.couch.has_seat();
-        if is_new && !self.claims_former_id && knows(self, former) {
+        if is_new && self.options.ticket.is_none() && !self.claims_former_id && knows(self, former)
+        {
             self.claims_former_id = true;
             // The relay answers by closing the link, and the next hello makes the claim.
             self.transmit(&ToRelay::Goodbye);

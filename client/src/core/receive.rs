@@ -49,7 +49,12 @@ impl Core {
         match (message, self.room.as_mut().filter(|_| self.session.is_up())) {
             (ToClient::Refused(_), _) if self.quitting => self.give_up_goodbye(),
             (ToClient::Refused(why), _) => return Err(Failure::Refused(Invalid::new(why))),
-            (ToClient::Closing(why), _) => self.handle_lost(why, now),
+            (ToClient::Closing(why), _) => {
+                self.handle_lost(why, now);
+                if self.options.is_referee_on_call && self.room.is_none() {
+                    self.session.keep_trying(now);
+                }
+            }
             (ToClient::Handshake(answer), _) => self.end_handshake(&answer, now)?,
             (ToClient::Unknown, _) => {}
             // Anybody on the path could have said the rest.
@@ -70,6 +75,7 @@ impl Core {
             (ToClient::Relays(others), _) => self.relays.learn(others),
             (ToClient::Welcome(welcome), _) => self.handle_welcome(*welcome, now)?,
             (ToClient::Part(part), _) => self.handle_part(&part)?,
+            (ToClient::Chat(line), _) => self.hear(line),
             (ToClient::Upload(_, hash), None) => self.upload_to_create(hash, now)?,
             (_, None) => return Err(broken("it spoke before its welcome")),
             (ToClient::Tick(bytes), Some(room)) => {
@@ -90,6 +96,11 @@ impl Core {
             (ToClient::Lateness(lateness), Some(room)) => room.lateness = lateness,
             (ToClient::Settled(tick, hash), _) => self.inbox.push(Item::Settled(tick, hash)),
             (ToClient::Dispute(tick, seats), _) => self.inbox.push(Item::Dispute(tick, seats)),
+            (ToClient::Result(tick, outcome), _) => {
+                let outcome = Plain::from_bytes(&outcome).map_err(Failure::Protocol)?;
+                self.inbox.push(Item::Result(tick, outcome));
+            }
+            (ToClient::AskOutcome(tick), _) => self.results.ask(tick),
             (ToClient::Start(start), _) => self.handle_start(start)?,
             (ToClient::Redo { round }, _) => self.handle_redo(round),
             (ToClient::Upload(tick, hash), _) => self.upload(tick, hash)?,
@@ -148,6 +159,7 @@ impl Core {
         room.round = round;
         if !matches!(room.phase, Phase::Loading(_)) {
             self.inbox.requeue(confirmed.rewind());
+            self.results.forget_after(confirmed.state().tick());
             self.prediction = None;
         }
     }

@@ -11,7 +11,7 @@ use super::loading::Download;
 use super::opening::Link;
 use super::{Core, HORIZON, Phase, Transmit};
 use crate::clock::Moment;
-use crate::confirmed::Outcome;
+use crate::confirmed::Advanced;
 use crate::damage::damage;
 use crate::inbox::Item;
 use crate::pace::Pace;
@@ -121,6 +121,10 @@ impl Core {
                 }
                 Some(Item::Settled(tick, hash)) => self.settle(tick, hash),
                 Some(Item::Dispute(tick, seats)) => self.report_dispute(tick, seats),
+                Some(Item::Result(tick, outcome)) if tick <= self.tick() => {
+                    self.report_result(tick, outcome)
+                }
+                Some(Item::Result(..)) => {}
                 None => break,
             }
             now = clock();
@@ -132,6 +136,7 @@ impl Core {
         self.claim_speed(self.tick() - first, started, now);
         self.stats.backlog_ticks = self.inbox.head() - self.tick();
         self.judge_progress(self.tick() - first, due.saturating_sub(self.tick()), started, now);
+        self.answer_for_outcomes();
         let tick = self.tick();
         if let Some(probe) =
             self.room.as_mut().and_then(|room| room.probe.take_if(|at| tick >= *at))
@@ -155,10 +160,10 @@ impl Core {
         if let Some((prediction, _)) = &mut self.prediction {
             prediction.confirm(tick, &events);
         }
-        let stepped =
+        let (stepped, outcome) =
             match confirmed.advance(&room.header, events, self.options.smooth && tick == due)? {
-                Outcome::Ran(stepped) => stepped,
-                Outcome::Crashed(crash) => return Ok(Some(*crash)),
+                Advanced::Ran(stepped, outcome) => (stepped, outcome),
+                Advanced::Crashed(crash) => return Ok(Some(*crash)),
             };
         // A newcomer is spared the noise of the past, but one who was there misses nothing.
         if tick > room.furthest && (matches!(room.phase, Phase::Live) || self.couch.has_seat()) {
@@ -171,6 +176,7 @@ impl Core {
         }
         room.furthest = room.furthest.max(tick);
         self.report_hashes();
+        outcome.into_iter().for_each(|outcome| self.claim_outcome(tick, outcome));
         Ok(None)
     }
 
@@ -217,7 +223,7 @@ impl Core {
         room.pace = (left > 0).then(|| Pace::strained(room.pace.take(), ran, started, now));
 
         let round = room.round;
-        let is_newcomer = !room.told_caught_up && !room.sits_early && self.couch.wants_seat();
+        let is_newcomer = !room.told_caught_up && !room.sits_early && self.couch.wanted_seats() > 0;
         if let Some(pace) = &mut room.pace {
             if let Some(percent) = pace.too_slow(&room.header, room.speed_percent) {
                 self.fail(Failure::TooSlow { percent });

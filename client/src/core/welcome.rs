@@ -25,6 +25,12 @@ impl Core {
         if (&header.game, header.rules) != (&wish.game, wish.rules) || head > Line::MAX_TICK {
             return Err(broken("it welcomed the client to another game"));
         }
+        let account = self.options.ticket.as_ref().map(|it| it.claims().account.player_id());
+        if account.is_some_and(|account| account != welcome.player) {
+            return Err(Failure::Refused(Invalid::new(
+                "it takes no tickets, so anybody could enter",
+            )));
+        }
         let lacks_map = header.missing_map().is_some();
         match if lacks_map { Ok(()) } else { self.adopt(header) } {
             Ok(()) => {}
@@ -36,7 +42,8 @@ impl Core {
             }
             Err(failure) => return Err(failure),
         }
-        self.options.from = None;
+        (self.options.from, self.options.header.room) = (None, header.room.clone());
+        self.chat.is_allowed = limits.chat;
         self.couch.outboxes.iter_mut().for_each(|outbox| outbox.limits = Some(limits));
         self.inbox.forget_early();
 
@@ -60,6 +67,9 @@ impl Core {
                 if resumed && !lacks_map && !matches!(old.phase, Phase::Loading(_)) {
                     room.phase = Phase::CatchingUp { from: self.tick(), to: head };
                 }
+                if same_link {
+                    room.clock.inherit_pings(old.clock);
+                }
                 if old.lineage != room.lineage {
                     let is_after_crash = room.lineage.crash_epoch > old.lineage.crash_epoch;
                     for outbox in &mut self.couch.outboxes {
@@ -81,6 +91,7 @@ impl Core {
                 }
                 (self.confirmed, self.prediction) = (None, None);
                 self.hashes.clear();
+                self.results = Default::default();
                 self.recording.iter_mut().for_each(|recording| recording.end_part());
             }
             None => {
@@ -90,6 +101,7 @@ impl Core {
             }
         }
         self.room = Some(room);
+        self.repeat_outcomes();
         if lacks_map {
             self.transmit(&ToRelay::WantContent);
         }
@@ -108,6 +120,7 @@ impl Core {
 
     /// Somebody has resumed the room, and has its ticks up to `shared_until` as this client does.
     fn change_branch(&mut self, furthest: Tick, shared_until: Tick) {
+        self.results.change_branch(shared_until);
         if furthest > shared_until {
             self.notify(Notice::Rewound(shared_until));
             self.hashes.retain(|(tick, _)| *tick <= shared_until);
@@ -150,6 +163,12 @@ fn differences(options: &Options, room: &Header) -> Option<String> {
         .collect();
     if wish.content.is_some() && wish.content != room.content {
         theirs.push(if room.content.is_some() { "another map" } else { "no map" }.into());
+    }
+    if wish.unlisted && !room.unlisted {
+        theirs.push("a place in the list of rooms".into());
+    }
+    if wish.spectator_delay_ms > room.spectator_delay_ms {
+        theirs.push(format!("a delay of {} ms for spectators", room.spectator_delay_ms));
     }
     if wish.rate != room.rate {
         theirs.push(format!("rate {}", room.rate));

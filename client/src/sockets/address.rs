@@ -3,7 +3,7 @@
 use std::net::{Ipv6Addr, SocketAddr};
 use std::{fmt, str::FromStr};
 
-use tickwire_protocol::{Label, RelayKey};
+use tickwire_protocol::{Label, RelayKey, Ticket};
 use tickwire_sim::Invalid;
 
 /// `HOST` or `HOST:PORT`, where the host is a name or an IP address. UDP is tried first and then
@@ -18,7 +18,8 @@ use tickwire_sim::Invalid;
 /// | `https://` | WebTransport, found through the page at that port; for a room's link, then `wss://` | 443 |
 ///
 /// The last two need the `webtransport` feature. All but the first can have a path. Any can end in
-/// `#room=NAME&game=NAME&key=KEY`, as a room's link does. With a key, no other relay is accepted.
+/// `#room=NAME&game=NAME&key=KEY`, as a room's link does. With a key, no other relay is accepted. A link can
+/// also have `ticket=JWT`, which an address never prints.
 ///
 /// A browser needs no feature. It tries WebTransport in the place of UDP, and then WebSocket.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +31,7 @@ pub struct Address {
     path: String,
     room: Option<Label>,
     game: Option<Label>,
+    ticket: Option<Ticket>,
     pub(super) key: Option<RelayKey>,
     pub(super) is_datagrams_only: bool,
 }
@@ -70,6 +72,11 @@ impl Address {
     /// The room's game, if this is a link that names it.
     pub fn game(&self) -> Option<&Label> {
         self.game.as_ref()
+    }
+
+    /// The ticket, if this is a link that has one.
+    pub fn ticket(&self) -> Option<&Ticket> {
+        self.ticket.as_ref()
     }
 
     /// The same, for no relay but the one with `key`.
@@ -124,8 +131,8 @@ impl Address {
 impl From<SocketAddr> for Address {
     fn from(address: SocketAddr) -> Self {
         let (host, port) = (address.ip().to_string(), address.port());
-        let (path, room, game, key, is_datagrams_only) = Default::default();
-        Self { scheme: Scheme::Any, host, port, path, room, game, key, is_datagrams_only }
+        let (path, room, game, ticket, key, is_datagrams_only) = Default::default();
+        Self { scheme: Scheme::Any, host, port, path, room, game, ticket, key, is_datagrams_only }
     }
 }
 
@@ -137,7 +144,9 @@ impl FromStr for Address {
         let known = supported_schemes().find(|(_, name, _)| *name == written);
         let &(scheme, _, default_port) = known.ok_or_else(|| unknown_scheme(written))?;
         let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
-        let label = |name| fragment.split('&').find_map(|it| it.strip_prefix(name)).map(str::parse);
+        let value = |name| fragment.split('&').find_map(|it| it.strip_prefix(name));
+        let label = |name| value(name).map(str::parse::<Label>);
+        let ticket = value("ticket=").map(str::parse::<Ticket>).transpose()?;
         let key = RelayKey::in_link(text)?;
         // Chat programs add queries to the links that pass through them.
         let rest = rest.split_once('?').map_or(rest, |(rest, _)| rest);
@@ -156,9 +165,12 @@ impl FromStr for Address {
         }
         let (host, port) = host_and_port(authority, default_port)?;
         let (room, game) = (label("room=").transpose()?, label("game=").transpose()?);
+        let claims = ticket.as_ref().map(Ticket::claims);
+        let room = room.or(claims.map(|claims| claims.room.clone()));
+        let game = game.or(claims.map(|claims| claims.game.clone()));
         let (host, path, is_datagrams_only) =
             (host.to_owned(), path.to_owned(), scheme == Scheme::Udp);
-        Ok(Self { scheme, host, port, path, room, game, key, is_datagrams_only })
+        Ok(Self { scheme, host, port, path, room, game, ticket, key, is_datagrams_only })
     }
 }
 

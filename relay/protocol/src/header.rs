@@ -100,6 +100,29 @@ pub struct Header {
     /// The room's map: see [`set_map`](Self::set_map).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub content: Option<Content>,
+    /// Whether the room is in no list, and gets no quick players.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unlisted: bool,
+    /// How much later whoever has no seat gets the stream. Peers cannot enforce it, and have none.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub spectator_delay_ms: u32,
+    /// The relay sets this for a room that is for one sitting, which it keeps for a day.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made_by: Option<MadeBy>,
+}
+
+/// See [`Header::made_by`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum MadeBy {
+    /// Quick play.
+    Quick,
+    /// A ticket. The room never admits anybody without one.
+    Ticket,
+    /// Something of a later release.
+    #[serde(other)]
+    Other,
 }
 
 fn small_command_bytes() -> usize {
@@ -110,8 +133,8 @@ fn is_small(bytes: &usize) -> bool {
     *bytes == SMALL_COMMAND_BYTES
 }
 
-fn is_zero(number: &u8) -> bool {
-    *number == 0
+fn is_zero<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Header {
@@ -123,6 +146,8 @@ impl Header {
     pub const MAX_GRACE_MS: u32 = 600_000;
     /// The most slack. A modified client could look that far ahead at its rivals' commands.
     pub const MAX_SLACK_MS: u8 = 100;
+    /// The longest delay for spectators: ten minutes.
+    pub const MAX_SPECTATOR_DELAY_MS: u32 = 600_000;
 
     /// A room of `G` with the game's defaults, but for the keys in `settings`. It fails if the
     /// game refuses those.
@@ -150,6 +175,9 @@ impl Header {
             first_rate: None,
             command_bytes: own.max_command_bytes,
             content: None,
+            unlisted: false,
+            spectator_delay_ms: 0,
+            made_by: None,
         };
         header.validate().map(|()| header)
     }
@@ -191,6 +219,7 @@ impl Header {
         within("the settings' bytes", settings_bytes, 1, size(MAX_SETTINGS_BYTES))?;
         within("seats", self.seats.into(), 1, u8::MAX.into())?;
         within("check_every", self.check_every, 1, Self::MAX_CHECK_EVERY)?;
+        within("spectator_delay_ms", self.spectator_delay_ms, 0, Self::MAX_SPECTATOR_DELAY_MS)?;
         within("grace_ms", self.grace_ms, 0, Self::MAX_GRACE_MS)
     }
 

@@ -1,5 +1,6 @@
 //! What Tickwire's relay, clients and logs say to each other. Nothing here does I/O.
 
+mod chat;
 mod content;
 mod crash;
 mod desync;
@@ -8,18 +9,21 @@ mod impairment;
 mod line;
 mod password;
 mod relay_key;
+mod ticket;
 mod time;
 #[doc(hidden)]
 pub mod unwind;
 #[doc(hidden)]
 pub mod wire;
 
+pub use chat::{Chat, ChatText, Speaker};
 pub use content::Content;
 pub use crash::{Crash, Panic};
 pub use desync::{Account, Desync};
-pub use header::{Header, Label};
+pub use header::{Header, Label, MadeBy};
 pub use impairment::{DelayLine, Impairment};
 pub use line::{Checkpoint, Line, LineError};
 pub use password::Password;
 pub use relay_key::{RelayKey, RelaySecret};
+pub use ticket::{Claims, Ticket};
 pub use time::Time;

@@ -7,12 +7,12 @@ use std::fmt;
 
 use serde::Deserialize;
 use tickwire_sim::dynamic::DynSimulation;
-use tickwire_sim::{Invalid, Roster, Seat, Snapshot, StateHash, Tick, TickEvents};
+use tickwire_sim::{Invalid, Plain, Roster, Seat, Snapshot, StateHash, Tick, TickEvents};
 
 use crate::{Content, Header};
 use keys::{
-    AnyTickKeys, CheckKeys, ContentKeys, DisputeKeys, HeaderKeys, Kind, QuietKeys, SnapshotKeys,
-    TickKeys,
+    AnyTickKeys, CheckKeys, ContentKeys, DisputeKeys, HeaderKeys, Kind, QuietKeys, ResultKeys,
+    SnapshotKeys, TickKeys,
 };
 use spelling::{OtherKind, Spelled};
 
@@ -56,6 +56,8 @@ pub enum Line {
     Check(Tick, StateHash),
     /// A check at this tick was tied between these seats, and went to the longest seated.
     Dispute(Tick, Vec<Seat>),
+    /// The [outcome](tickwire_sim::Game::outcome) that the room settled on for an earlier tick.
+    Result(Tick, Plain),
     /// The room has reached this tick, and those since the last tick line were empty.
     Quiet(Tick),
 }
@@ -127,6 +129,9 @@ impl Line {
             Self::Dispute(tick, seats) => {
                 write(to, &DisputeKeys { dispute: *tick, between: seats.clone() })
             }
+            Self::Result(tick, outcome) => {
+                write(to, &ResultKeys { result: *tick, outcome: outcome.clone() })
+            }
             &Self::Quiet(quiet) => write(to, &QuietKeys { quiet }),
         };
         written.expect("every line fits JSON");
@@ -173,6 +178,9 @@ impl Line {
         } else if kind.dispute {
             let DisputeKeys { dispute, between } = contents(text)?;
             Self::Dispute(dispute, between)
+        } else if kind.result {
+            let ResultKeys { result, outcome } = contents(text)?;
+            Self::Result(result, outcome)
         } else if kind.quiet {
             Self::Quiet(contents::<QuietKeys>(text)?.quiet)
         } else if kind.content && kind.data {

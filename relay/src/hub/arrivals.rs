@@ -1,6 +1,6 @@
 //! From a hello to a room.
 
-use tickwire_protocol::wire::{Binding, ToClient, Visitor};
+use tickwire_protocol::wire::{Binding, Seek, ToClient, Visitor};
 use tickwire_protocol::{Checkpoint, Header, Time};
 use tickwire_sim::StateHash;
 
@@ -25,6 +25,9 @@ pub struct Arrival {
 
 impl Hub {
     pub(super) fn greet(&mut self, arrival: Arrival, now: Time) -> Result<(), Rejection> {
+        self.check_ticket(&arrival.visitor)?;
+        self.check_bans(&arrival)?;
+        let Some(arrival) = self.seek(arrival, now)? else { return Ok(()) };
         let label = &arrival.visitor.hello.header.room;
         if !self.rooms.contains(label)
             && !self.lookups.contains_key(label)
@@ -67,6 +70,10 @@ impl Hub {
         now: Time,
     ) -> Result<(), Rejection> {
         let label = arrival.visitor.hello.header.room.clone();
+        self.check_expiry(&arrival.visitor)?;
+        if self.has_lost_quick_seats(&arrival.visitor.hello, now) {
+            return self.greet(arrival, now);
+        }
         match self.admission(&arrival, aside, now) {
             Err(Unadmitted::Rejected(rejection)) => return Err(rejection),
             Err(Unadmitted::NeedsSalt(salt)) => {
@@ -104,7 +111,7 @@ impl Hub {
                 }
                 let seal = seal.or(arrival.visitor.seals.first().copied());
                 self.create(
-                    arrival.visitor.hello.header.clone(),
+                    self.header_for(&arrival.visitor),
                     arrival.from.take(),
                     seal,
                     aside,
@@ -112,16 +119,23 @@ impl Hub {
                 )?;
             }
         }
-        let Arrival { connection, visitor, .. } = arrival;
+        let Arrival { connection, visitor, source, .. } = arrival;
         let room = self.rooms.id(&label).expect("it was open, or has been created");
         self.rooms.expect_client(room, now);
+        if self.is_referee(&visitor) {
+            self.rooms[room].room.appoint(visitor.id);
+        }
         if let Some(id) =
             self.drive(room, now, |room| room.handle_hello(connection, &visitor, now))?
         {
-            if !self.relays.is_empty() {
-                self.route(Output::message(connection, &self.relays_for(room)), now);
+            if let Some(Seek::Seats(count)) = visitor.hello.seek {
+                self.rooms[room].room.reserve(id, count, now);
             }
-            self.connections.insert(connection, Connection::In(room, id));
+            if !self.neighbours.pages.is_empty() {
+                let relays = self.relays_from(self.rooms[room].room.lineage().room_id);
+                self.route(Output::message(connection, &relays), now);
+            }
+            self.connections.insert(connection, Connection::In(room, id, source));
         }
         Ok(())
     }

@@ -1,13 +1,15 @@
 //! From a new connection to a hello whose proofs hold. The cryptography of that takes long enough
 //! to make ticks late in a crowd, so a driver can do it on another thread.
 
+use std::sync::Arc;
+
 use tickwire_protocol::Time;
 use tickwire_protocol::wire::{Binding, Cipher, Records, Responder, ToClient, Visitor};
 use tickwire_sim::Invalid;
 
 use super::arrivals::Arrival;
 use super::rate_limiter::Action;
-use super::{Connection, Hub};
+use super::{Connection, Hub, TicketCheck};
 use crate::places::Source;
 use crate::{Cause, ConnectionId, Output, Rejection};
 
@@ -23,13 +25,18 @@ pub struct Newcomer {
 }
 
 /// Cryptography to do for one connection.
-#[derive(Debug)]
 pub struct AuthJob(ConnectionId, Task);
 
-#[derive(Debug)]
+/// A hello can hold a ticket, so its bytes are left out.
+impl std::fmt::Debug for AuthJob {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("AuthJob").field(&self.0).finish_non_exhaustive()
+    }
+}
+
 enum Task {
     Handshake(Responder, Vec<u8>),
-    Hello(Binding, Vec<u8>),
+    Hello(Binding, Vec<u8>, Option<Arc<dyn TicketCheck>>),
 }
 
 /// What has come of an [`AuthJob`].
@@ -46,17 +53,29 @@ impl AuthJob {
         let proven = match self.1 {
             Task::Handshake(responder, request) => (responder.answer(&request))
                 .map(|(answer, cipher)| Proven::Link(answer, cipher))
-                .ok_or_else(|| Invalid::new("the handshake was malformed")),
-            Task::Hello(binding, hello) => Visitor::verify(&hello, &binding)
+                .ok_or_else(|| Invalid::new("the handshake was malformed").into()),
+            Task::Hello(binding, hello, tickets) => verify(&hello, &binding, tickets.as_deref())
                 .map(|visitor| Proven::Visitor(binding, Box::new(visitor))),
         };
-        AuthResult(self.0, proven.map_err(Rejection::from))
+        AuthResult(self.0, proven)
     }
 
     /// Skips it, so that the client is told to try again.
     pub fn skip(self) -> AuthResult {
         AuthResult(self.0, Err(Cause::Busy.because("the relay is busy with other handshakes")))
     }
+}
+
+fn verify(
+    hello: &[u8],
+    binding: &Binding,
+    tickets: Option<&dyn TicketCheck>,
+) -> Result<Visitor, Rejection> {
+    let mut visitor = Visitor::verify(hello, binding)?;
+    let checked =
+        tickets.zip(visitor.hello.ticket.as_ref()).map(|(tickets, own)| tickets.check(own));
+    visitor.validity = checked.transpose().map_err(|why| Cause::Ticket.because(why))?;
+    Ok(visitor)
 }
 
 impl Hub {
@@ -90,7 +109,8 @@ impl Hub {
             return self.answer_request(connection, newcomer, Records::request(message)?, now);
         };
         self.rate_limiter.allow(Action::Hello, newcomer.source, now)?;
-        self.start_job(connection, newcomer, Task::Hello(binding, message.into()), now);
+        let task = Task::Hello(binding, message.into(), self.tickets.clone());
+        self.start_job(connection, newcomer, task, now);
         Ok(())
     }
 

@@ -46,7 +46,7 @@ impl Hub {
         {
             // One who has been let in before is no guesser, whoever shares their address.
             let id = room.id_of(visitor);
-            let is_referee = self.referee.as_ref().is_some_and(|(referee, _)| *referee == id);
+            let is_referee = self.is_referee(visitor);
             let is_known = is_referee || (room.knows(id) && visitor.opens(room.seal()));
             if let Some(seal) = room.seal().filter(|_| !is_known) {
                 self.check_password(seal, arrival, now)?;
@@ -159,5 +159,5 @@ fn suits(room: &Room, visitor: &Visitor) -> bool {
         && hello.saved.is_none()
         && visitor.opens(room.seal())
         && own.admits(visitor, room.seal().is_some()).is_ok()
-        && (is_returning || room.has_snapshot() || own.is_like(&wish))
+        && (is_returning || hello.seek.is_some() || room.has_snapshot() || own.is_like(&wish))
 }

@@ -6,21 +6,25 @@ mod changes;
 mod claims;
 mod founders;
 mod memory;
+mod moderation;
+mod neighbours;
 mod opening;
 pub mod rate_limiter;
 mod rooms;
+mod seeking;
 mod standing;
 #[cfg(feature = "server")]
 pub mod survey;
+mod tickets;
 mod timetable;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use smallvec::SmallVec;
-use tickwire_protocol::wire::limits::MAX_RELAYS;
-use tickwire_protocol::wire::{Binding, Entropy, Identity, Lane, ToClient};
+use tickwire_protocol::wire::{Binding, Entropy, Identity, Lane, ToClient, Visitor};
 use tickwire_protocol::{Label, RelayKey, RelaySecret, Time};
 use tickwire_sim::{PlayerId, Rng};
 
@@ -35,10 +39,14 @@ use auth::Newcomer;
 pub use auth::{AuthJob, AuthResult};
 pub use changes::{Change, Declined};
 use founders::Founders;
+use moderation::Bans;
+use neighbours::Neighbours;
 use opening::Lookup;
 use rate_limiter::RateLimiter;
 use rooms::{RoomId, Rooms};
+pub use seeking::Vacancy;
 pub use standing::Standing;
+pub use tickets::TicketCheck;
 
 /// How many rooms close their ticks before the driver takes their datagrams.
 const ROOMS_AT_ONCE: usize = 4;
@@ -60,8 +68,10 @@ pub struct Hub {
     wait_deadlines: VecDeque<(Time, ConnectionId)>,
     /// When each newcomer has to have taken its next step.
     newcomer_deadlines: VecDeque<(Time, ConnectionId)>,
-    /// The pages of the cluster's other relays.
-    relays: Vec<String>,
+    neighbours: Neighbours,
+    is_draining: bool,
+    tickets: Option<Arc<dyn TicketCheck>>,
+    bans: Bans,
     outputs: VecDeque<Output>,
     /// Scratch buffer shared by all rooms, so that a tick allocates nothing.
     room_outputs: Outbox,
@@ -105,7 +115,7 @@ enum Connection {
     Waiting(Box<Arrival>),
     /// It is uploading a saved game.
     Founding,
-    In(RoomId, PlayerId),
+    In(RoomId, PlayerId, Source),
 }
 
 impl Hub {
@@ -129,7 +139,10 @@ impl Hub {
             lookups,
             wait_deadlines,
             newcomer_deadlines: VecDeque::new(),
-            relays: Vec::new(),
+            neighbours: Neighbours::default(),
+            is_draining: false,
+            tickets: None,
+            bans: Bans::default(),
             outputs: VecDeque::new(),
             room_outputs: Outbox::default(),
             founders: Founders::default(),
@@ -150,8 +163,14 @@ impl Hub {
     }
 
     /// In rooms of these games that open from now on, the holder of `secret` outvotes everybody.
+    /// So it does in any other room that it comes to.
     pub fn trust(&mut self, secret: [u8; 16], games: Vec<(Label, u32)>) {
         self.referee = Some((Identity::new(&secret).id(), games));
+    }
+
+    fn is_referee(&self, visitor: &Visitor) -> bool {
+        self.referee.as_ref().is_some_and(|(id, _)| *id == visitor.id)
+            && visitor.hello.ticket.is_none()
     }
 
     /// Each of these games can have its default room even if another game's has a password.
@@ -173,7 +192,7 @@ impl Hub {
     /// Takes a message, which its driver has decrypted if [`Output::Encrypt`] has asked for that.
     pub fn handle_message(&mut self, connection: ConnectionId, bytes: &[u8], now: Time) {
         let taken = match self.connections.get(&connection) {
-            Some(&Connection::In(room, id)) => {
+            Some(&Connection::In(room, id, _)) => {
                 return self.drive(room, now, |room| {
                     // A command that arrives after its tick was due must not slip into that tick.
                     room.handle_timeout(now);
@@ -231,7 +250,7 @@ impl Hub {
 
     /// A connection's link is lost.
     pub fn handle_disconnect(&mut self, connection: ConnectionId, now: Time) {
-        if let Some(Connection::In(room, id)) = self.forget(connection) {
+        if let Some(Connection::In(room, id, _)) = self.forget(connection) {
             self.drive(room, now, |room| room.handle_disconnect(id, now));
         }
     }
@@ -240,7 +259,7 @@ impl Hub {
     pub fn handle_verdict(&mut self, verdict: Verdict, now: Time) {
         let connection = verdict.0.from;
         match self.connections.get(&connection) {
-            Some(&Connection::In(room, id)) => {
+            Some(&Connection::In(room, id, _)) => {
                 self.drive(room, now, |room| room.handle_verdict(id, verdict, now));
             }
             Some(Connection::Founding) => {
@@ -249,23 +268,6 @@ impl Hub {
             }
             _ => {}
         }
-    }
-
-    /// Tells every client of the cluster's other relays, by the URLs of their pages.
-    pub fn handle_relays(&mut self, relays: Vec<String>, now: Time) {
-        self.relays = relays;
-        for room in Vec::from_iter(self.rooms.ids()) {
-            let relays = self.relays_for(room);
-            self.drive(room, now, |room| room.announce(&relays));
-        }
-    }
-
-    /// The order depends on the room, so that a dead relay's rooms spread over the others.
-    fn relays_for(&self, room: RoomId) -> ToClient {
-        let (count, id) = (self.relays.len(), self.rooms[room].room.lineage().room_id);
-        let first = id.checked_rem(count as u64).unwrap_or(0) as usize;
-        let relays = self.relays.iter().cycle().skip(first).take(count.min(MAX_RELAYS));
-        ToClient::Relays(relays.cloned().collect())
     }
 
     /// Closes the ticks that are due.

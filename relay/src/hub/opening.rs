@@ -148,6 +148,7 @@ impl Hub {
             seal,
             defers_unzipping: self.setup.has_workers,
             is_stored: self.setup.store.is_some(),
+            can_delay: true,
         }
     }
 
@@ -166,17 +167,21 @@ impl Hub {
     }
 
     pub(super) fn has_space(&self, label: &Label) -> bool {
-        self.spare_rooms() > 0 || self.is_standing(label) || self.rooms.contains(label)
+        let is_standing = self.is_standing(label) && !self.is_draining;
+        self.spare_rooms() > 0 || is_standing || self.rooms.contains(label)
     }
 
     /// How many more rooms it could open.
     pub fn spare_rooms(&self) -> usize {
-        self.setup.limits.rooms.saturating_sub(self.rooms.count() - self.rooms.idle_count())
+        let most = if self.is_draining { 0 } else { self.setup.limits.rooms };
+        most.saturating_sub(self.rooms.count() - self.rooms.idle_count())
     }
 
     fn make_space(&mut self, label: &Label, now: Time) -> Result<(), Rejection> {
         let most = self.setup.limits.rooms;
-        if !self.has_space(label) {
+        if self.is_draining && !self.has_space(label) {
+            return Err(Cause::Rooms.because("it is being taken out of service, and opens no room"));
+        } else if !self.has_space(label) {
             return Err(Cause::Rooms
                 .because(format_args!("the relay already has its limit of {most} rooms")));
         }

@@ -1,6 +1,5 @@
 //! What a hub shows of its rooms to those who are not in them.
 
-use std::cmp::Reverse;
 use std::net::IpAddr;
 
 use tickwire_protocol::wire::{Lateness, Salt, Seal};
@@ -21,6 +20,7 @@ pub struct Summary {
     pub has_password: bool,
     /// False if the next client can have the name for something else.
     pub is_held: bool,
+    pub is_locked: bool,
     pub played_ms: u64,
     pub tick: u64,
     pub spectators: usize,
@@ -76,7 +76,9 @@ impl Hub {
         let entries = self.rooms.ids().map(|id| &self.rooms[id]);
         let entry = match &reader.room {
             Some(label) => self.rooms.get(label),
-            None => entries.max_by_key(|entry| (entry.room.seal().is_none(), rank(entry, now))),
+            None => entries
+                .filter(|it| !it.room.header().unlisted)
+                .max_by_key(|entry| (entry.room.seal().is_none(), rank(entry, now))),
         };
         let room = &entry.ok_or(Withheld::NoSuchRoom)?.room;
         if let Some(seal) = room.seal() {
@@ -92,16 +94,12 @@ impl Hub {
                 .seal
                 .ok_or_else(|| Withheld::Unstretched(room.header().room.clone(), seal.salt()))?;
         }
-        Ok(room.excerpt())
+        Ok(room.public_excerpt())
     }
 
-    /// The `most` busiest rooms, busiest first, and the standing one in any case.
-    pub fn summaries(&self, most: usize, now: Time) -> Vec<Summary> {
-        let mut entries = Vec::from_iter(self.rooms.ids().map(|id| &self.rooms[id]));
-        entries.sort_by_key(|entry| Reverse(rank(entry, now)));
-        let listed =
-            entries.iter().enumerate().filter(|(at, entry)| *at < most || entry.is_standing);
-        let listed = listed.map(|(_, entry)| summary(entry, now));
+    /// The rooms in memory, and the standing one in any case.
+    pub fn summaries(&self, now: Time) -> Vec<Summary> {
+        let listed = self.rooms.ids().map(|id| summary(&self.rooms[id], now));
         // In a cluster another relay may be running it, and the page still opens on it.
         let elsewhere = self.standing.iter().filter(|own| !self.rooms.contains(&own.header.room));
         Vec::from_iter(listed.chain(elsewhere.map(|own| Summary {
@@ -110,6 +108,7 @@ impl Hub {
             is_in_memory: false,
             has_password: own.seal.is_some(),
             is_held: true,
+            is_locked: false,
             played_ms: 0,
             tick: 0,
             spectators: 0,
@@ -146,6 +145,7 @@ fn summary(entry: &Entry, now: Time) -> Summary {
         is_in_memory: true,
         has_password: room.seal().is_some(),
         is_held: room.is_held() || !entry.is_empty(now) || entry.is_standing,
+        is_locked: room.roster().locked,
         played_ms: room.played_ms(),
         tick: room.tick(),
         spectators: room.spectators(),

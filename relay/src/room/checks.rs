@@ -107,6 +107,7 @@ impl Room {
         let Some(mut vote) = self.stream.votes.pop_front() else { return };
         let tick = vote.tick;
         self.stream.settled.push_back((tick, hash));
+        self.delay.iter_mut().for_each(|delay| delay.settled.push_back((tick, hash)));
         // A sync past the ticks that were changed shows that dropping their commands has helped.
         self.stream.last_resort.take_if(|it| vote.sync.is_some() && it.is_outlived_at(tick));
         self.broadcast(&ToClient::Settled(tick, hash));
@@ -174,7 +175,8 @@ impl Room {
         if !self.audience.may_need_repair {
             return;
         }
-        self.audience.may_need_repair = !self.members.values().all(Member::is_sound);
+        self.audience.may_need_repair =
+            !self.members.values().all(|it| it.is_sound() || it.is_delayed());
         let latest = self.stream.snapshots.latest().tick();
         let due = |member: &Member| matches!(member.progress, Progress::Wrong { tick, patience_ends } if latest >= tick || now >= patience_ends);
         for id in self.members_where(due) {

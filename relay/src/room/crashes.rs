@@ -96,6 +96,11 @@ impl Room {
         }
     }
 
+    /// Whether the game crashes here whatever its players do.
+    pub(super) fn has_stopped(&self) -> bool {
+        matches!(self.stream.last_resort, Some(LastResort::Failed(_)))
+    }
+
     /// The referee alone, or else those who are seated, present or not, or else the spectators.
     fn crash_voters(&self) -> Vec<PlayerId> {
         let referee = self.terms.referee.filter(|id| self.members.contains_key(id));
@@ -141,10 +146,12 @@ impl Room {
             Some(LastResort::Tried(tail)) if tail.base_tick() == base => (Some(*tail), false),
             last => (None, matches!(last, Some(LastResort::Failed(at)) if at == base)),
         };
+        // A result may have been posted, so the ticks that led to it stay as they are.
+        let floor = base.max(self.stream.ledger.last_tick());
         // The fatal tick's own commands are the likeliest cause. Failing those, it is an earlier one.
-        let is_earlier = !has_commands(tick - 1);
-        let sound = if is_earlier { base } else { tick - 1 };
-        let has_stopped = is_earlier && (is_hopeless || !has_commands(base));
+        let is_earlier = tick <= floor || !has_commands(tick - 1);
+        let sound = if is_earlier { floor } else { tick - 1 };
+        let has_stopped = is_earlier && (is_hopeless || !has_commands(floor));
         self.outputs.push_back(Output::Count(Count::Crash { has_stopped }));
         (self.stream.trial, self.next_recovery) = (None, now + RECOVERY_AT_MOST_EVERY);
         if has_stopped {
@@ -172,6 +179,7 @@ impl Room {
         let mut tail =
             Tail::new(self.header.clone(), self.lineage.clone(), base.checkpoint.clone());
         tail.leavers = self.stream.seats.leavers().clone();
+        tail.ledger = self.stream.ledger.clone();
         let (mut reader, mut writer) = (TickCodec::default(), TickCodec::default());
         for bytes in self.stream.history.after(base.tick()) {
             let message = match ToClient::decode(&bytes)? {

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use bytes::{Buf, Bytes};
 use tickwire_protocol::wire::{TickCodec, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Line};
-use tickwire_sim::Tick;
+use tickwire_sim::{Plain, Tick};
 
 /// What a message takes besides its bytes, in the queue to a client who is catching up.
 const ENTRY_BYTES: usize = 64;
@@ -131,6 +131,11 @@ impl History {
                     lines.push(Line::Check(at, hash));
                 }
                 ToClient::Dispute(at, seats) if at > from => lines.push(Line::Dispute(at, seats)),
+                ToClient::Result(at, outcome) if at > from => {
+                    lines.extend(
+                        Plain::from_bytes(&outcome).map(|outcome| Line::Result(at, outcome)),
+                    );
+                }
                 _ => {}
             }
         }

@@ -1,11 +1,11 @@
 //! Clients arriving, being given a state to start from, and going.
 
 use tickwire_protocol::wire::{Lane, Lineage, Position, Start, ToClient, Visitor, Welcome};
-use tickwire_protocol::{Header, Line, Time};
-use tickwire_sim::PlayerId;
+use tickwire_protocol::{Header, Line, MadeBy, Time};
+use tickwire_sim::{PlayerId, Tick};
 
 use super::member::{Member, Progress};
-use super::{Base, Room, Stream, locals};
+use super::{Base, Delay, History, Outbox, Room, Stream, Tail, locals};
 use crate::limits::{KEPT_CLAIM_RATE, REFEREE_CALL_EVERY, SILENCE_UNTIL_AWAY};
 use crate::store::Origin;
 use crate::{Cause, ConnectionId, Output, Rejection};
@@ -29,7 +29,7 @@ impl Room {
     ) -> Result<Option<PlayerId>, Rejection> {
         let hello = &visitor.hello;
         self.check_hello(visitor)?;
-        if let Some(secret) = &hello.former_secret
+        if let Some(secret) = hello.former_secret.as_ref().filter(|_| hello.ticket.is_none())
             && self.former_ids.claim(visitor.id, secret, &self.stream.roster)
             // Anybody can make up claims. One that is not kept at once goes with the next save.
             && self.claims.spend(KEPT_CLAIM_RATE, now)
@@ -37,10 +37,11 @@ impl Room {
             self.keep();
         }
         let id = self.id_of(visitor);
+        let is_later = |(key, dial)| key == visitor.id && dial > hello.dial;
         if self
             .members
             .get(&id)
-            .is_some_and(|later| later.dial > hello.dial && !later.is_silent(now))
+            .is_some_and(|it| it.dial.is_some_and(is_later) && !it.is_silent(now))
         {
             let words = ToClient::Closing("the same player is already connected".into());
             self.outputs.extend(Output::farewell(connection, &words));
@@ -59,7 +60,7 @@ impl Room {
         if self.arrivals == 0 {
             self.wake(now);
         }
-        member.dial = hello.dial;
+        (member.dial, member.ticket) = (Some((visitor.id, hello.dial)), hello.ticket.clone());
         self.arrivals += 1;
         self.members.insert(id, member);
         self.audience.add(connection);
@@ -78,7 +79,12 @@ impl Room {
         let id = self.id_of(visitor);
         let Header { room, seats, .. } = &self.header;
         let most = usize::from(*seats) + self.terms.limits.spectators;
-        Err(if !visitor.opens(self.terms.seal) && self.terms.referee != Some(id) {
+        let (is_referee, has_ticket) = (self.terms.referee == Some(id), visitor.claims().is_some());
+        Err(if visitor.hello.ticket.is_some() && !has_ticket {
+            Cause::Ticket.because("it takes no tickets, so anybody could enter: leave yours out")
+        } else if self.header.made_by == Some(MadeBy::Ticket) && !has_ticket && !is_referee {
+            Cause::Ticket.because(format_args!("room {room} was made by a ticket, and needs one"))
+        } else if !visitor.opens(self.terms.seal) && !is_referee {
             Cause::Password.because(format_args!("it lacks the password of room {room}"))
         } else if let Err(other) =
             Origin::of(&self.header).admits(visitor, self.terms.seal.is_some())
@@ -138,6 +144,21 @@ impl Room {
         }
     }
 
+    /// Trusts `id` from now on, if the room had no referee.
+    pub(crate) fn appoint(&mut self, id: PlayerId) {
+        self.terms.referee = Some(id);
+    }
+
+    /// Whether to send it a referee who is on call. One that fails in it is not sent back at once.
+    pub(crate) fn take_referee_call(&mut self, referee: PlayerId, now: Time) -> bool {
+        let needs_one = !self.members.is_empty() && !self.members.contains_key(&referee);
+        let is_due = needs_one && now >= self.next_referee_offer;
+        if is_due {
+            self.next_referee_offer = now + REFEREE_CALL_EVERY;
+        }
+        is_due
+    }
+
     pub(super) fn has_sound_referee(&self) -> bool {
         self.terms.referee.and_then(|id| self.members.get(&id)).is_some_and(Member::is_sound)
     }
@@ -166,62 +187,71 @@ impl Room {
         self.handle_disconnect(id, now);
     }
 
-    fn welcome(&mut self, id: PlayerId, resume: Option<Position>) {
-        let head = self.stream.tick;
-        let resume = resume.filter(|at| {
-            self.lineage.holds(at) && (self.stream.history.floor()..=head).contains(&at.tick)
+    /// Tells `id` of the room as it may see that, and gives it a state unless it can `resume`.
+    pub(super) fn welcome(&mut self, id: PlayerId, resume: Option<Position>) {
+        let is_delayed = self.deserves_delay(id);
+        let Some(member) = self.members.get_mut(&id) else { return };
+        if is_delayed != member.is_delayed() {
+            member.progress = if is_delayed { Progress::Delayed } else { Progress::CatchingUp };
+        }
+        let (mut header, mut lineage) = (self.header.clone(), self.lineage.clone());
+        let (head, speed, history) = match self.delay.as_ref().filter(|_| is_delayed) {
+            None => (self.stream.tick, self.speed_percent(), Some(&self.stream.history)),
+            Some(Delay { shown: None, .. }) => (0, 100, None),
+            Some(Delay { shown: Some((tail, _)), speed_percent, .. }) => {
+                (header, lineage) = (tail.header().clone(), tail.lineage().clone());
+                (tail.position().tick, *speed_percent, Some(tail.history()))
+            }
+        };
+        let missed = resume.zip(history).and_then(|(at, history)| {
+            let is_held = lineage.holds(&at) && (history.floor()..=head).contains(&at.tick);
+            is_held.then(|| Vec::from_iter(history.after(at.tick)))
         });
-        let (header, lineage) = (self.header.clone(), self.lineage.clone());
-        let (resumed, limits) = (resume.is_some(), self.terms.limits.for_room(&header));
+        let (resumed, limits) = (missed.is_some(), self.terms.limits.for_room(&header));
         let welcome = Welcome { header, lineage, head, resumed, player: id, limits };
         self.send(id, &ToClient::Welcome(Box::new(welcome)));
-        if self.speed_percent() < 100 {
-            self.send(id, &ToClient::Speed(self.speed_percent()));
+        if speed < 100 {
+            self.send(id, &ToClient::Speed(speed));
         }
         for (player, local) in locals(id).zip(0..) {
             self.send(id, &ToClient::Seating(local, self.stream.seats.seating(player)));
         }
-        match resume {
-            Some(at) => self.send_history(id, at.tick),
+        let to = self.members[&id].connection;
+        match missed {
+            Some(missed) => {
+                self.outputs.extend(missed.into_iter().map(|it| Output::Send(to, Lane::Live, it)))
+            }
+            None if is_delayed => self.start_delayed(id, false),
             None => self.start(id, StartFrom::Latest),
         }
     }
 
     /// Sends a state and the ticks since. Nobody else is involved, and nobody waits.
     pub(super) fn start(&mut self, id: PlayerId, from: StartFrom) {
-        let Some(member) = self.members.get_mut(&id) else { return };
-        let snapshots = &self.stream.snapshots;
+        let Some(member) = self.members.get_mut(&id).filter(|it| !it.is_delayed()) else { return };
+        let Stream { snapshots, history, tick, votes, .. } = &mut self.stream;
         let base = if from == StartFrom::Oldest { snapshots.oldest() } else { snapshots.latest() };
         if !member.is_sound() {
-            self.stream.votes.iter_mut().for_each(|vote| vote.exclude(id));
+            votes.iter_mut().for_each(|vote| vote.exclude(id));
         }
-        member.round += 1;
-        member.started_round = member.round;
-        (member.passed, member.probed, member.wants_newer_base) = (0, None, false);
         member.progress = Progress::CatchingUp;
-        member.base = Some((base.serial, base.tick()));
-        member.answers_after = self.stream.tick;
-
-        let checkpoint = base.checkpoint.as_ref();
-        let start = Start {
-            round: member.round,
-            tick: base.tick(),
-            snapshot: checkpoint.map(|checkpoint| (base.serial, checkpoint.hash)),
-            roster: checkpoint.map(|checkpoint| checkpoint.roster.clone()).unwrap_or_default(),
-            head: self.stream.tick,
-            repair: from == StartFrom::LatestAsRepair,
-        };
-        let (to, tick) = (member.connection, base.tick());
-        self.outputs.push_back(Output::message(to, &ToClient::Start(start)));
-        self.outputs
-            .extend(base.parts.iter().map(|part| Output::Send(to, Lane::Bulk, part.clone())));
-        self.send_history(id, tick);
+        send_start(
+            member,
+            (base, history, *tick),
+            from == StartFrom::LatestAsRepair,
+            &mut self.outputs,
+        );
     }
 
-    fn send_history(&mut self, id: PlayerId, after: u64) {
-        let to = self.members[&id].connection;
-        let messages = self.stream.history.after(after);
-        self.outputs.extend(messages.map(|message| Output::Send(to, Lane::Live, message)));
+    /// The same from the stream as spectators have it, once they have any.
+    pub(super) fn start_delayed(&mut self, id: PlayerId, is_repair: bool) {
+        if let Some(Delay { shown: Some((tail, base)), .. }) = &self.delay
+            && let Some(member) = self.members.get_mut(&id)
+        {
+            member.progress = Progress::Delayed;
+            let stream = (base, tail.history(), tail.position().tick);
+            send_start(member, stream, is_repair, &mut self.outputs);
+        }
     }
 
     /// The snapshot that `id` was sent does not load, or so it says.
@@ -246,7 +276,7 @@ impl Room {
     pub(super) fn is_unjoinable(&self) -> bool {
         let stuck =
             self.members.values().filter(|member| member.progress == Progress::Stuck).count();
-        let playing = self.members.len() - stuck;
+        let playing = self.members.values().filter(|it| !it.is_delayed()).count() - stuck;
         let doubtful = self.stream.snapshots.latest().only_loaded_by.is_some();
         !self.has_sound_referee() && stuck > playing && (doubtful || playing == 0)
     }
@@ -260,9 +290,32 @@ impl Room {
         self.lineage = Lineage::new(self.lineage.room_id.wrapping_add(1), self.header.epoch);
         self.stream = Stream::new(Base::new(self.stream.snapshots.latest().serial + 1, None));
         self.clock = Some(self.new_clock(now));
-        self.write(Line::Header(self.header.clone()));
-        for id in Vec::from_iter(self.members.keys().copied()) {
+        self.record(Line::Header(self.header.clone()));
+        self.delay_branch(&Tail::new(self.header.clone(), self.lineage.clone(), None));
+        // Those who were delayed go on with the old match until they reach its end.
+        for id in self.members_where(|member| !member.is_delayed()) {
             self.welcome(id, None);
         }
     }
+}
+
+fn send_start(
+    member: &mut Member,
+    (base, history, head): (&Base, &History, Tick),
+    repair: bool,
+    outputs: &mut Outbox,
+) {
+    member.round += 1;
+    member.started_round = member.round;
+    (member.passed, member.probed, member.wants_newer_base) = (0, None, false);
+    member.base = Some((base.serial, base.tick()));
+    member.answers_after = head;
+
+    let (to, tick, checkpoint) = (member.connection, base.tick(), base.checkpoint.as_ref());
+    let snapshot = checkpoint.map(|checkpoint| (base.serial, checkpoint.hash));
+    let roster = checkpoint.map(|checkpoint| checkpoint.roster.clone()).unwrap_or_default();
+    let start = Start { round: member.round, tick, snapshot, roster, head, repair };
+    outputs.push_back(Output::message(to, &ToClient::Start(start)));
+    outputs.extend(base.parts.iter().map(|part| Output::Send(to, Lane::Bulk, part.clone())));
+    outputs.extend(history.after(tick).map(|message| Output::Send(to, Lane::Live, message)));
 }

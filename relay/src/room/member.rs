@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use tickwire_protocol::Time;
 use tickwire_protocol::wire::{Codebook, Ping};
-use tickwire_sim::Tick;
+use tickwire_protocol::{Ticket, Time};
+use tickwire_sim::{Name, PlayerId, Tick};
 
 use super::audience::OpenPings;
 use super::uploads::Upload;
@@ -17,8 +17,15 @@ pub struct Member {
     pub connection: ConnectionId,
     /// Rises in order of arrival.
     pub arrival: u64,
-    /// That of its hello.
-    pub dial: u32,
+    /// The id of its hello's key, which tells an account's devices apart, and that hello's dial.
+    pub dial: Option<(PlayerId, u32)>,
+    /// One that the relay has checked.
+    pub ticket: Option<Ticket>,
+    /// The name under which it last chatted.
+    pub chat_name: Option<Name>,
+    pub chat: Allowance,
+    /// Of results.
+    pub claims: Allowance,
     pub heard: Time,
     pub messages: Allowance,
     pub ping: Option<Ping>,
@@ -67,6 +74,10 @@ pub enum Progress {
     Stuck,
     /// The game crashed in this tick. It waits for a later snapshot, or for the room to go back.
     Crashed(Tick),
+    /// It is sent the stream late, and has no part in checks, uploads or crashes.
+    Delayed,
+    /// The same, and it waits for the next snapshot to be let out.
+    DelayedAndWrong,
 }
 
 impl Member {
@@ -74,7 +85,11 @@ impl Member {
         Self {
             connection,
             arrival,
-            dial: 0,
+            dial: None,
+            ticket: None,
+            chat_name: None,
+            chat: Allowance::default(),
+            claims: Allowance::default(),
             heard: now,
             messages: Allowance::default(),
             ping: None,
@@ -102,8 +117,17 @@ impl Member {
 
     /// The same client on a new connection, which does not clear its record.
     pub fn reconnected(self, connection: ConnectionId, now: Time) -> Self {
-        let Self { arrival, failures, next_request, stalled_upload, .. } = self;
-        Self { failures, next_request, stalled_upload, ..Self::new(connection, arrival, now) }
+        let Self { arrival, failures, next_request, stalled_upload, chat, claims, .. } = self;
+        let new = Self::new(connection, arrival, now);
+        Self { failures, next_request, stalled_upload, chat, claims, ..new }
+    }
+
+    pub fn tickets_name(&self) -> Option<Name> {
+        self.ticket.as_ref()?.claims().name.clone()
+    }
+
+    pub fn is_delayed(&self) -> bool {
+        matches!(self.progress, Progress::Delayed | Progress::DelayedAndWrong)
     }
 
     pub fn is_silent(&self, now: Time) -> bool {
@@ -116,7 +140,7 @@ impl Member {
     }
 
     pub fn has_state(&self) -> bool {
-        !matches!(self.progress, Progress::Stuck | Progress::Crashed(_))
+        !matches!(self.progress, Progress::Stuck | Progress::Crashed(_)) && !self.is_delayed()
     }
 
     pub fn awaits_snapshot(&self) -> bool {

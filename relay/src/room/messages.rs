@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use tickwire_protocol::Time;
-use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, PING_INTERVAL, SMALL_COMMAND_BYTES};
+use tickwire_protocol::wire::limits::{MAX_COMMAND_LEAD, PING_INTERVAL};
 use tickwire_protocol::wire::{Directive, Lateness, Ping, RoomLimits, ToClient, ToRelay};
 use tickwire_sim::{Invalid, Plain, PlayerId, Tick};
 
@@ -53,6 +53,23 @@ impl Room {
             }
             ToRelay::Speed(percent) => self.handle_speed(id, percent, now),
             ToRelay::WantContent => self.send_map(id)?,
+            ToRelay::Outcome(tick, outcome) => {
+                self.handle_outcome(id, tick, outcome.as_deref(), now)?
+            }
+            ToRelay::Chat(name, text) => self.handle_chat(id, name, text, now),
+            ToRelay::Report { round, tick, hash }
+                if round == member.round && member.is_delayed() =>
+            {
+                self.judge_delayed(id, tick, hash);
+            }
+            ToRelay::Unloadable { round } | ToRelay::Crashed { round, .. }
+                if member.is_delayed() =>
+            {
+                if round == member.round {
+                    member.progress = Progress::DelayedAndWrong;
+                }
+            }
+            ToRelay::Skip(_) if member.is_delayed() => member.progress = Progress::DelayedAndWrong,
             ToRelay::Report { round, tick, hash } if round == member.round => {
                 self.handle_report(id, tick, hash, now);
             }
@@ -83,13 +100,7 @@ impl Room {
             }
             ToRelay::Local(local @ ..PlayerId::MAX_LOCAL) => member.local = local,
             ToRelay::Local(_) => return Err(Invalid::new("a connection has too many players")),
-            ToRelay::Sit(name, data) => {
-                let data = data.as_deref().map(Plain::from_bytes).transpose()?;
-                let mut limits = self.terms.limits.for_room(&self.header);
-                limits.command_bytes = limits.command_bytes.min(SMALL_COMMAND_BYTES);
-                data.iter().try_for_each(|data| check_command(data, &limits))?;
-                self.stream.seats.sit(player, name, data);
-            }
+            ToRelay::Sit(name, data) => self.handle_sit(id, name, data.as_deref())?,
             ToRelay::Stand => self.stream.seats.stand(player),
             // A sync makes every client reload, which no spectator may ask of the players.
             ToRelay::Sync => {
@@ -187,7 +198,7 @@ impl Room {
         let phase = clock.phase(&self.header, now);
         self.audience.note_ping(member.connection, &mut member.open_pings, phase)?;
         member.ping = Some(ping);
-        if ping.wants_lateness && now >= member.next_lateness {
+        if ping.wants_lateness && !member.is_delayed() && now >= member.next_lateness {
             member.next_lateness = now + LATENESS_AT_MOST_EVERY;
             self.send(id, &ToClient::Lateness(self.lateness(now)));
         }
@@ -215,7 +226,7 @@ impl Room {
     }
 }
 
-fn check_command(command: &Plain, limits: &RoomLimits) -> Result<(), Invalid> {
+pub(super) fn check_command(command: &Plain, limits: &RoomLimits) -> Result<(), Invalid> {
     let RoomLimits { command_bytes, command_depth, .. } = *limits;
     // Decoding has held it to the greatest depth already.
     if command.as_bytes().len() > command_bytes

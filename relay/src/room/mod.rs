@@ -1,18 +1,25 @@
 //! One room: it orders commands into ticks, and keeps its clients on one state.
 
 mod audience;
+mod ballot;
+mod chat;
 mod checks;
 mod clock;
 mod crashes;
+mod delay;
 mod former_ids;
 mod history;
 mod holder;
 mod joining;
 mod leavers;
+mod ledger;
 mod map;
 mod member;
 mod messages;
+mod moderation;
 mod outbox;
+mod requests;
+mod results;
 mod saving;
 mod seats;
 mod snapshots;
@@ -34,11 +41,16 @@ use tickwire_sim::{PlayerId, Roster, StateHash, Tick};
 use crate::allowance::Allowance;
 use crate::{ConnectionId, Limits, Output};
 use audience::Audience;
+use ballot::Ballot;
+pub use ballot::Vouched;
 use clock::Clock;
+use delay::{Delay, Held};
 use former_ids::FormerIds;
 use history::History;
+use ledger::Ledger;
 use member::Member;
 pub use outbox::{Item, Outbox};
+pub use results::MatchResult;
 use saving::Played;
 pub use saving::{Excerpt, Metadata};
 use seats::{News, Seats, locals};
@@ -66,6 +78,7 @@ pub struct Room {
     is_held: bool,
     terms: Terms,
     next_referee_call: Time,
+    next_referee_offer: Time,
     next_recovery: Time,
     /// It is `None` while every client keeps up.
     next_speed_review: Option<Time>,
@@ -74,6 +87,9 @@ pub struct Room {
     spectators_syncs: Allowance,
     /// Of former ids.
     claims: Allowance,
+    players_chat: Allowance,
+    spectators_chat: Allowance,
+    delay: Option<Delay>,
     outputs: Outbox,
 }
 
@@ -90,6 +106,8 @@ pub struct Terms {
     pub defers_unzipping: bool,
     /// Whether it carries out [`Output::Keep`] and [`Output::Save`].
     pub is_stored: bool,
+    /// Whether it can delay spectators. A peer cannot, since any other may have to go on with the room.
+    pub can_delay: bool,
 }
 
 /// Everything that belongs to one epoch.
@@ -105,6 +123,8 @@ struct Stream {
     votes: VecDeque<Vote>,
     /// The recent results, to judge reports that come late.
     settled: VecDeque<(Tick, StateHash)>,
+    ledger: Ledger,
+    ballots: BTreeMap<Tick, Ballot>,
     evidence: Vec<uploads::Evidence>,
     /// There is one while a client has crashed.
     trial: Option<crashes::Trial>,
@@ -130,6 +150,8 @@ impl Stream {
             snapshots: Snapshots::new(base),
             votes: VecDeque::new(),
             settled: VecDeque::new(),
+            ledger: Ledger::default(),
+            ballots: BTreeMap::new(),
             evidence: Vec::new(),
             trial: None,
             last_resort: None,
@@ -146,19 +168,18 @@ impl Room {
     /// An empty room at tick 0, or at a saved state. `id` sets it apart from every other room
     /// that ever had its name.
     pub fn new(header: Header, id: u64, from: Option<Checkpoint>, terms: Terms) -> Self {
-        let roster = from.as_ref().map(|checkpoint| checkpoint.roster.clone()).unwrap_or_default();
-        let stream = Stream { roster, ..Stream::new(Base::new(0, from)) };
         let lineage = Lineage::new(id, header.epoch);
-        Self::around(header, lineage, stream, terms)
+        Self::around(header.clone(), lineage.clone(), Tail::new(header, lineage, from), terms)
     }
 
-    fn around(header: Header, lineage: Lineage, stream: Stream, terms: Terms) -> Self {
+    fn around(header: Header, lineage: Lineage, tail: Tail, terms: Terms) -> Self {
         let (members, outputs, next_referee_call, next_recovery, spectators_syncs, claims) =
             Default::default();
-        Self {
+        let delay = (terms.can_delay && header.spectator_delay_ms > 0).then(Delay::new);
+        let mut room = Self {
             header,
             lineage,
-            stream,
+            stream: Stream::new(Base::new(0, None)),
             clock: None,
             origin: None,
             members,
@@ -168,13 +189,20 @@ impl Room {
             is_held: false,
             terms,
             next_referee_call,
+            next_referee_offer: Time::ZERO,
             next_recovery,
             next_speed_review: None,
             map_parts: Vec::new(),
             spectators_syncs,
             claims,
+            players_chat: Allowance::default(),
+            spectators_chat: Allowance::default(),
+            delay,
             outputs,
-        }
+        };
+        room.delay_branch(&tail);
+        room.stream = tail.into_stream();
+        room
     }
 
     /// The room's name, game and options.
@@ -213,7 +241,8 @@ impl Room {
 
     /// Who `visitor` is in this room.
     pub fn id_of(&self, visitor: &Visitor) -> PlayerId {
-        self.former_ids.id_of(visitor.id)
+        let account = visitor.claims().map(|claims| claims.account.player_id());
+        account.unwrap_or_else(|| self.former_ids.id_of(visitor.id))
     }
 
     /// Whether `id` has a seat or a connection, or is the referee.
@@ -266,7 +295,14 @@ impl Room {
     pub fn poll_timeout(&self) -> Option<Time> {
         match &self.clock {
             Some(clock) => Some(clock.next_beat()),
-            None => self.stream.seats.next_change(&self.header),
+            None => {
+                let ballot = self.stream.ballots.values().next().map(|ballot| ballot.deadline);
+                let delay = self.delay.as_ref().and_then(Delay::next_due);
+                [self.stream.seats.next_change(&self.header), ballot, delay]
+                    .into_iter()
+                    .flatten()
+                    .min()
+            }
         }
     }
 
@@ -280,12 +316,13 @@ impl Room {
         self.stream.snapshots.latest().checkpoint.is_some()
     }
 
-    /// The memory that its snapshots, its history, its map and any large commands take.
+    /// The memory that its snapshots, its history, its map, its delay and any large commands take.
     pub(crate) fn held_bytes(&self) -> usize {
         let Stream { snapshots, history, seats, .. } = &self.stream;
         let has_large_commands = self.header.command_bytes > SMALL_COMMAND_BYTES;
         let queued_bytes = if has_large_commands { seats.held_bytes() } else { 0 };
-        snapshots.held_bytes() + history.held_bytes() + self.map_bytes() + queued_bytes
+        let others = self.map_bytes() + self.delay.as_ref().map_or(0, Delay::held_bytes);
+        snapshots.held_bytes() + history.held_bytes() + queued_bytes + others
     }
 
     /// What has arrived of each upload.
@@ -316,7 +353,16 @@ impl Room {
     fn broadcast(&mut self, message: &ToClient) {
         let bytes = message.encode();
         self.stream.history.push(self.stream.tick, &bytes);
-        self.outputs.broadcast(self.audience.connections(), bytes);
+        self.send_to_all(bytes);
+    }
+
+    /// Delayed spectators get it when their time comes.
+    fn send_to_all(&mut self, message: Bytes) {
+        if self.delay.is_none() {
+            return self.outputs.broadcast(self.audience.connections(), message);
+        }
+        self.outputs.broadcast(&self.connections_where(false), message.clone());
+        self.hold_back(|| Held::Message(message));
     }
 
     /// Whoever continues the room must know of its empty ticks too.
@@ -327,6 +373,12 @@ impl Room {
     }
 
     fn write(&mut self, line: Line) {
+        self.hold_back(|| Held::Line(line.clone()));
+        self.record(line);
+    }
+
+    /// The same for a line of a branch, which delayed readers get from that.
+    fn record(&mut self, line: Line) {
         self.outputs.push_back(Output::Line(self.header.room.clone(), line));
     }
 }

@@ -8,6 +8,7 @@ use tickwire_sim::{Event, Plain, PlayerId, Tick};
 use super::Room;
 use super::former_ids::FormerIds;
 use super::leavers::Leave;
+use super::ledger::Ledger;
 use crate::Output;
 use crate::limits::{SAVE_AFTER_SITTING, SAVE_EVERY};
 
@@ -24,6 +25,8 @@ pub struct Metadata {
     pub(super) leavers: Vec<Leave>,
     #[serde(default)]
     pub(super) former_ids: FormerIds,
+    #[serde(default)]
+    pub(super) ledger: Ledger,
     /// Whether the room holds its name. In version 1 every room did.
     #[serde(default = "yes")]
     pub is_held: bool,
@@ -50,6 +53,7 @@ impl Metadata {
             kicked,
             leavers,
             former_ids,
+            ledger: Ledger::default(),
             is_held: true,
             tick: Line::MAX_TICK,
             played_ms,
@@ -104,14 +108,18 @@ impl Excerpt {
 
     /// About how much memory the lines take, as they are or as text.
     pub fn held_bytes(&self) -> usize {
-        let own = |line: &Line| match line {
+        self.lines.iter().map(line_bytes).sum()
+    }
+}
+
+pub(super) fn line_bytes(line: &Line) -> usize {
+    size_of::<Line>()
+        + match line {
             Line::Snapshot(checkpoint) => checkpoint.snapshot.as_bytes().len() * 4 / 3,
             Line::Content(map) => map.gzipped().map_or(0, |it| it.as_bytes().len() * 4 / 3),
             Line::Tick(_, tick) => tick.events.iter().map(event_bytes).sum(),
             _ => 0,
-        };
-        self.lines.iter().map(|line| size_of::<Line>() + own(line)).sum()
-    }
+        }
 }
 
 fn event_bytes(event: &Event<Plain>) -> usize {
@@ -156,7 +164,16 @@ impl Room {
         Excerpt { header: self.header.clone(), metadata: self.metadata(), lines }
     }
 
-    fn metadata(&self) -> Metadata {
+    /// The same as far as somebody with no seat may see it.
+    #[cfg(feature = "server")]
+    pub(crate) fn public_excerpt(&self) -> Excerpt {
+        let Some(delay) = &self.delay else { return self.excerpt() };
+        let shown = delay.shown.as_ref().map(|(tail, _)| tail.lines());
+        let lines = shown.unwrap_or_else(|| Line::opening(&self.header));
+        Excerpt { header: self.header.clone(), metadata: self.metadata(), lines }
+    }
+
+    pub(super) fn metadata(&self) -> Metadata {
         let (kicked, leavers) = self.stream.seats.leavers().lists();
         let (lineage, seal, is_held) = (self.lineage.clone(), self.terms.seal, self.is_held);
         Metadata {
@@ -165,6 +182,7 @@ impl Room {
             kicked,
             leavers,
             former_ids: self.former_ids.clone(),
+            ledger: self.stream.ledger.clone(),
             is_held,
             tick: self.tick(),
             played_ms: self.played_ms(),

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use tickwire_protocol::wire::limits::PIECE_BYTES_PER_SECOND;
 use tickwire_protocol::wire::{Directive, RoomLimits, Seating, TickCodec};
 use tickwire_protocol::{Header, Time};
-use tickwire_sim::{Event, LeaveReason, Name, Plain, PlayerId, Roster, Seat, Tick};
+use tickwire_sim::{Event, LeaveReason, Plain, PlayerId, Roster, Seat, Tick};
 
 use super::holder::Holder;
 use super::leavers::Leavers;
+use super::requests::Request;
 use crate::limits::{LARGE_COMMANDS_AT_ONCE, THROTTLED_TIME};
 
 /// The ids of the players that the connection of `id` can have.
@@ -31,7 +32,9 @@ pub enum News {
 pub struct Seats {
     holders: BTreeMap<PlayerId, Holder>,
     /// Players who have asked for a seat, first come first.
-    waiting: Vec<(PlayerId, Name, Option<Plain>)>,
+    waiting: Vec<Request>,
+    /// Those whom quick play has sent here, and until when a seat is kept for each.
+    reserved: Vec<(PlayerId, Time)>,
     leavers: Leavers,
 }
 
@@ -91,37 +94,71 @@ impl Seats {
     }
 
     /// Refuses those who have asked for a seat and cannot have one, and returns what to tell them.
-    pub fn turn_away(&mut self, header: &Header, locked: bool) -> Vec<(PlayerId, Seating)> {
+    pub fn turn_away(
+        &mut self,
+        header: &Header,
+        locked: bool,
+        now: Time,
+    ) -> Vec<(PlayerId, Seating)> {
         let mut refusals = Vec::new();
-        for (id, name, data) in std::mem::take(&mut self.waiting) {
-            let staying = self.holders.values().filter(|holder| holder.leaving.is_none()).count();
+        for request in std::mem::take(&mut self.waiting) {
+            let id = request.id;
+            self.reserved.retain(|(own, until)| *own != id && now < *until);
             let being_kicked = self
                 .holders
                 .get(&id)
                 .is_some_and(|holder| holder.leaving == Some(LeaveReason::Kicked));
             let returning = matches!(self.leavers.last_leave(id), Some((_, LeaveReason::Timeout)));
+            let is_taken = |seat: Seat| {
+                seat.0 >= header.seats || self.staying().any(|holder| holder.seat == seat)
+            };
             if being_kicked || self.leavers.was_kicked(id) {
                 refusals.push((id, Seating::Kicked));
             } else if locked && !returning {
                 refusals.push((id, Seating::Locked));
-            } else if staying + self.waiting.len() >= usize::from(header.seats) {
+            } else if self.spoken_for(now) >= usize::from(header.seats)
+                || request.seat.is_some_and(is_taken)
+            {
                 refusals.push((id, Seating::Full));
             } else {
-                self.waiting.push((id, name, data));
+                self.waiting.push(request);
             }
         }
         refusals
     }
 
-    pub fn sit(&mut self, id: PlayerId, name: Name, data: Option<Plain>) {
-        let staying = self.holders.get(&id).is_some_and(|holder| holder.leaving.is_none());
-        if !staying && self.waiting.iter().all(|(waiting, ..)| *waiting != id) {
-            self.waiting.push((id, name, data));
+    fn staying(&self) -> impl Iterator<Item = &Holder> {
+        self.holders.values().filter(|holder| holder.leaving.is_none())
+    }
+
+    /// How many seats are taken, asked for or reserved.
+    pub fn spoken_for(&self, now: Time) -> usize {
+        let is_unused = |(id, until): &&(PlayerId, Time)| now < *until && !self.has_asked(*id);
+        self.staying().count() + self.waiting.len() + self.reserved.iter().filter(is_unused).count()
+    }
+
+    fn has_asked(&self, id: PlayerId) -> bool {
+        self.holders.get(&id).is_some_and(|holder| holder.leaving.is_none())
+            || self.waiting.iter().any(|request| request.id == id)
+    }
+
+    pub fn reserve(&mut self, id: PlayerId, until: Time) {
+        self.reserved.push((id, until));
+    }
+
+    pub fn sit(&mut self, request: Request) {
+        if !self.has_asked(request.id) {
+            self.waiting.push(request);
         }
     }
 
+    /// Frees a connection's seats, and gives it no other.
+    pub fn kick(&mut self, id: PlayerId) {
+        self.holders_of(id).for_each(|holder| holder.leaving = Some(LeaveReason::Kicked));
+    }
+
     pub fn stand(&mut self, id: PlayerId) {
-        self.waiting.retain(|(waiting, ..)| *waiting != id);
+        self.waiting.retain(|request| request.id != id);
         if let Some(holder) = self.holders.get_mut(&id) {
             holder.leaving.get_or_insert(LeaveReason::Quit);
         }
@@ -244,15 +281,17 @@ impl Seats {
         events: &mut Vec<Event<Plain>>,
         news: &mut Vec<(PlayerId, News)>,
     ) {
-        for (id, name, data) in std::mem::take(&mut self.waiting) {
+        for request in std::mem::take(&mut self.waiting) {
             // Somebody who is leaving has the seat until their last commands have run.
-            let Some(seat) = self.free_seat(header).filter(|_| !self.holders.contains_key(&id))
-            else {
-                self.waiting.push((id, name, data));
+            let seat = self.free_seat(header, request.seat);
+            let Some(seat) = seat.filter(|_| !self.holders.contains_key(&request.id)) else {
+                self.waiting.push(request);
                 continue;
             };
+            let Request { id, name, data, account, .. } = request;
             self.holders.insert(id, Holder::new(seat, tick));
             events.push(Event::Join { seat, name, id });
+            events.extend(account.map(|account| Event::Account { seat, account }));
             events.extend(data.map(|data| Event::Data { seat, data }));
             news.push((id, News::Seating(self.seating(id))));
         }
@@ -260,13 +299,16 @@ impl Seats {
 
     /// Forgets the requests of a connection that has gone.
     pub fn withdraw(&mut self, id: PlayerId) {
-        self.waiting.retain(|(waiting, ..)| id.local_number(*waiting).is_none());
+        self.waiting.retain(|request| id.local_number(request.id).is_none());
+        self.reserved.retain(|(own, _)| id.local_number(*own).is_none());
     }
 
-    fn free_seat(&self, header: &Header) -> Option<Seat> {
+    fn free_seat(&self, header: &Header, wanted: Option<Seat>) -> Option<Seat> {
         let mut taken = [false; 256];
         self.holders.values().for_each(|holder| taken[holder.seat.index()] = true);
-        (0..header.seats).map(Seat).find(|seat| !taken[seat.index()])
+        (0..header.seats)
+            .map(Seat)
+            .find(|seat| !taken[seat.index()] && wanted.is_none_or(|it| it == *seat))
     }
 }
 

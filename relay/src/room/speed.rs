@@ -40,7 +40,7 @@ impl Room {
             tracing::info!(%room, "the room is back at full speed");
         }
         self.clock = Some(Clock::at_speed(&self.header, due, new));
-        self.announce(&ToClient::Speed(new));
+        self.send_to_all(ToClient::Speed(new).encode());
     }
 
     /// The highest that at least half of the seated connections keep up with.

@@ -2,10 +2,10 @@
 
 use tickwire_protocol::wire::{Lineage, TickCodec, ToClient};
 use tickwire_protocol::{Checkpoint, Header, Line};
-use tickwire_sim::{Event, Invalid, LeaveReason, Tick, TickEvents};
+use tickwire_sim::{Event, Invalid, LeaveReason, Roster, Tick, TickEvents};
 
 use super::leavers::Leavers;
-use super::{Excerpt, Metadata, Room, Tail, Terms};
+use super::{Excerpt, Ledger, Metadata, Room, Tail, Terms};
 use crate::limits::LEAVES_REREAD_TIME;
 
 /// How a relay starts a snapshot's line.
@@ -81,7 +81,9 @@ impl Stored {
         let (has_base, mut empty) = (base.is_some(), Tail::new(header, lineage, base));
         empty.leavers = Leavers::from_lists(metadata.kicked.clone(), metadata.leavers.clone());
         note_earlier_leaves(&mut empty, &lines[..start]);
-        let tail = follow(empty.clone(), lines, start).or_else(|(index, why)| {
+        empty.ledger = metadata.ledger.clone();
+        note_earlier_players(&mut empty.ledger, &lines[..start]);
+        let mut tail = follow(empty.clone(), lines, start).or_else(|(index, why)| {
             damage.get_or_insert(why);
             // The line at fault may have been applied in part.
             follow(empty, &lines[..index], start).map_err(|(_, why)| why)
@@ -91,10 +93,18 @@ impl Stored {
         if let Some(why) = damage.as_ref().filter(|_| tick == 0 && !has_base) {
             return Err(why.clone());
         }
+        tail.ledger.cut_after(tick);
+        // A result is in the metadata just before it is in the log.
+        if let Some((at, outcome)) = tail.ledger.last() {
+            let result = ToClient::Result(*at, outcome.as_bytes().to_vec().into());
+            tail.push_unbounded(&result, &result.encode())?;
+        }
         let since_metadata = tail.header().duration_of(tick.saturating_sub(metadata.tick));
         let played_ms = metadata.played_ms.saturating_add(since_metadata.as_millis() as u64);
         let (lineage, (kicked, leavers)) = (tail.lineage().clone(), tail.leavers.lists());
-        let metadata = Metadata { lineage, kicked, leavers, tick, played_ms, ..metadata.clone() };
+        let ledger = tail.ledger.clone();
+        let metadata =
+            Metadata { lineage, kicked, leavers, ledger, tick, played_ms, ..metadata.clone() };
         Ok((Self { tail, metadata, is_saved: false }, damage))
     }
 
@@ -132,6 +142,10 @@ fn follow(mut tail: Tail, lines: &[Text], start: usize) -> Result<Tail, (usize, 
 
 fn take(tail: &mut Tail, codec: &mut TickCodec, line: Line) -> Result<(), Invalid> {
     let reached = tail.position().tick;
+    // The tail keeps no message of a result from before its snapshot.
+    if let Line::Result(tick, outcome) = &line {
+        tail.ledger.settle(*tick, outcome.clone());
+    }
     let mut push = |message: ToClient| tail.push(&message, &message.encode());
     let mut push_ticks = |last: Tick, events: &TickEvents| {
         // The tail's own limit ends a gap that is too long to be true.
@@ -146,6 +160,9 @@ fn take(tail: &mut Tail, codec: &mut TickCodec, line: Line) -> Result<(), Invali
         Line::Quiet(tick) => push_ticks(tick, &TickEvents::default()),
         Line::Check(tick, hash) => push(ToClient::Settled(tick, hash)),
         Line::Dispute(tick, seats) => push(ToClient::Dispute(tick, seats)),
+        Line::Result(tick, outcome) => {
+            push(ToClient::Result(tick, outcome.as_bytes().to_vec().into()))
+        }
         Line::Snapshot(_) => Ok(()),
         _ => Err(Invalid::new("a relay writes no such line here")),
     }
@@ -191,6 +208,27 @@ fn note_earlier_leaves(tail: &mut Tail, lines: &[Text]) {
                 }
                 _ => {}
             }
+        }
+    }
+}
+
+/// Brings the metadata's ledger up to the tail's snapshot.
+fn note_earlier_players(ledger: &mut Ledger, lines: &[Text]) {
+    let (mut roster, opening) = (Roster::default(), opening_lines(lines));
+    for (index, text) in lines.iter().enumerate().skip(opening) {
+        let has_any = |text: &&str| {
+            [r#""join""#, r#""leave""#, r#"{"result":"#].iter().any(|it| text.contains(it))
+        };
+        let matters =
+            |text: &&str| if is_snapshot(Some(text)) { index == opening } else { has_any(text) };
+        match text.filter(matters).map(Line::parse) {
+            Some(Ok(Some(Line::Snapshot(checkpoint)))) => roster = checkpoint.roster,
+            Some(Ok(Some(Line::Tick(tick, closed)))) => {
+                ledger.follow(tick, &closed.events, &roster);
+                closed.events.iter().for_each(|event| _ = roster.apply(event));
+            }
+            Some(Ok(Some(Line::Result(tick, outcome)))) => ledger.settle(tick, outcome),
+            _ => {}
         }
     }
 }

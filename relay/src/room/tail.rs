@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use bytes::Bytes;
 use tickwire_protocol::wire::{Lineage, Position, TickCodec, ToClient};
 use tickwire_protocol::{Checkpoint, Content, Header, Line, Time};
-use tickwire_sim::{Invalid, Roster, Tick};
+use tickwire_sim::{Invalid, Plain, Roster, Tick};
 
 use super::leavers::Leavers;
-use super::{Base, History, Room, Seats, Stream, Terms};
+use super::{Base, History, Ledger, Room, Seats, Stream, Terms};
 use crate::limits::{MAX_HISTORY_BYTES, RESUME_TIME};
 
 /// A state, and every message of the stream since. It is all that continuing a room takes.
@@ -23,9 +23,12 @@ pub struct Tail {
     tick: Tick,
     roster: Roster,
     pub(super) leavers: Leavers,
+    pub(super) ledger: Ledger,
     /// The sync ticks after the base.
     syncs: VecDeque<Tick>,
     settled: Tick,
+    /// The tick of the latest result in `history`, or else that of the first base.
+    result: Tick,
 }
 
 impl Tail {
@@ -35,7 +38,21 @@ impl Tail {
         let roster = base.as_ref().map(|base| base.roster.clone()).unwrap_or_default();
         let (history, (codec, leavers, syncs)) =
             (History::starting_after(tick), Default::default());
-        Self { header, lineage, base, history, codec, tick, roster, leavers, syncs, settled: tick }
+        let (ledger, settled, result) = (Ledger::default(), tick, tick);
+        Self {
+            header,
+            lineage,
+            base,
+            history,
+            codec,
+            tick,
+            roster,
+            leavers,
+            ledger,
+            syncs,
+            settled,
+            result,
+        }
     }
 
     /// The header of the stream's room.
@@ -49,6 +66,8 @@ impl Tail {
         // The ticks since the snapshot must come out as they did, so the game keeps its rate.
         self.header.change_rate(rate);
         self.header.command_bytes = options.command_bytes;
+        (self.header.unlisted, self.header.spectator_delay_ms) =
+            (options.unlisted, options.spectator_delay_ms);
         self.fill_map(options.content.as_ref());
         (self.header.slack_ms, self.header.check_every, self.header.grace_ms) =
             (slack_ms, check_every, grace_ms);
@@ -61,6 +80,18 @@ impl Tail {
 
     pub(super) fn lineage(&self) -> &Lineage {
         &self.lineage
+    }
+
+    pub(super) fn base(&self) -> Option<&Checkpoint> {
+        self.base.as_ref()
+    }
+
+    pub(super) fn history(&self) -> &History {
+        &self.history
+    }
+
+    pub(super) fn held_bytes(&self) -> usize {
+        self.history.held_bytes() + self.base().map_or(0, |base| base.snapshot.as_bytes().len())
     }
 
     pub(super) fn lines(&self) -> Vec<Line> {
@@ -102,6 +133,10 @@ impl Tail {
             ToClient::Tick(bytes) => self.push_tick(bytes)?,
             ToClient::Settled(tick, _) if is_news(tick) => self.settled = *tick,
             ToClient::Dispute(tick, _) if is_news(tick) => {}
+            ToClient::Result(tick, outcome) if (self.result + 1..=self.tick).contains(tick) => {
+                self.ledger.settle(*tick, Plain::from_bytes(outcome)?);
+                self.result = *tick;
+            }
             _ => return Ok(()),
         }
         self.history.push(self.tick, bytes);
@@ -110,6 +145,7 @@ impl Tail {
 
     fn push_tick(&mut self, bytes: &[u8]) -> Result<(), Invalid> {
         let events = self.codec.decode(bytes)?;
+        self.ledger.follow(self.tick + 1, &events.events, &self.roster);
         self.leavers.follow(&mut self.roster, &events)?;
         self.tick += 1;
         self.syncs.extend(events.sync.then_some(self.tick));
@@ -129,12 +165,13 @@ impl Tail {
         self.history.forget_old(tick, resumable, MAX_HISTORY_BYTES);
     }
 
-    fn into_stream(self) -> Stream {
+    pub(super) fn into_stream(self) -> Stream {
         Stream {
             tick: self.tick,
             written: self.tick,
             roster: self.roster,
             seats: Seats::remembering(self.leavers),
+            ledger: self.ledger,
             codec: self.codec,
             history: self.history,
             sync_wanted: !self.syncs.is_empty(),
@@ -156,7 +193,7 @@ impl Room {
         let (mut header, mut lineage) = (tail.header.clone(), tail.lineage.clone());
         lineage.fork(tail.tick, tag);
         header.epoch = lineage.branch.epoch;
-        Self::around(header, lineage, tail.into_stream(), terms)
+        Self::around(header, lineage, tail, terms)
     }
 
     /// Goes on with `tail`, which is the room's own stream only up to `sound`. It has no clients.
@@ -166,6 +203,7 @@ impl Room {
         self.lineage.fork(sound, tail.tick as u32);
         self.header.epoch = self.lineage.branch.epoch;
         self.lineage.crash_epoch = Some(self.header.epoch);
+        self.delay_branch(&tail);
         let played = std::mem::take(&mut self.stream.played);
         self.stream = Stream { played, ..tail.into_stream() };
         self.wake(now);
@@ -173,6 +211,6 @@ impl Room {
         self.doubt_save();
         // The stream's readers have the map already.
         let lines = self.excerpt().lines.into_iter();
-        lines.filter(|line| !matches!(line, Line::Content(_))).for_each(|line| self.write(line));
+        lines.filter(|line| !matches!(line, Line::Content(_))).for_each(|line| self.record(line));
     }
 }

@@ -24,6 +24,7 @@ impl Room {
             self.tend_repairs(now);
             self.tend_referee(now);
             self.tend_crashes(now);
+            self.tend_results(now);
             if self.clock.is_none() {
                 break;
             }
@@ -37,10 +38,15 @@ impl Room {
                 self.outputs.push_back(Output::Count(Count::Tick(due)));
                 self.tend_speed(due, now);
             }
+            self.tend_delay(now);
         }
-        // A room with no client closes only the ticks that its last commands and leaves need.
-        while self.clock.is_none() && self.poll_timeout().is_some_and(|due| now >= due) {
-            self.close_tick(now);
+        if self.clock.is_none() {
+            // A room with no client closes only the ticks that its last commands and leaves need.
+            while self.stream.seats.next_change(&self.header).is_some_and(|due| now >= due) {
+                self.close_tick(now);
+            }
+            self.tend_results(now);
+            self.tend_delay(now);
         }
     }
 
@@ -56,7 +62,7 @@ impl Room {
 
     fn close_tick_unless_paused(&mut self, now: Time) {
         let stream = &mut self.stream;
-        let refusals = stream.seats.turn_away(&self.header, stream.roster.locked);
+        let refusals = stream.seats.turn_away(&self.header, stream.roster.locked, now);
         let change = stream.roster.paused.then(|| stream.seats.next_change(&self.header)).flatten();
         if !stream.roster.paused || stream.seats.is_resuming() {
             self.close_tick(now);
@@ -76,6 +82,7 @@ impl Room {
         let (events, news) =
             self.stream.seats.close_tick(&self.header, &self.stream.roster, tick, &limits, now);
         let (was_played, mut has_join) = (!self.stream.roster.players().is_empty(), false);
+        self.stream.ledger.follow(tick, &events, &self.stream.roster);
         for event in &events {
             let applied = self.stream.roster.apply(event);
             debug_assert!(applied, "the seats and the roster disagree about {event:?}");
@@ -94,6 +101,9 @@ impl Room {
             self.write_quiet();
         }
         news.iter().for_each(|&(id, news)| self.tell(id, news));
+        if self.delay.is_some() {
+            news.iter().for_each(|&(id, _)| self.regroup(id));
+        }
         if !self.members.is_empty() && (events.sync || self.header.is_check(tick)) {
             self.open_poll(events.sync, now);
         }

@@ -72,6 +72,27 @@ pub struct Config {
     pub referee: Option<Referee>,
     /// The names of games. No other game's room keeps one from its default room.
     pub games: Vec<Label>,
+    /// With this file only clients that bring a ticket are admitted. It has a PEM public key for EdDSA or
+    /// ES256, or else a secret for HS256. It needs the `backend` feature.
+    pub ticket_key: Option<PathBuf>,
+    /// Where results are posted. It needs that feature too.
+    pub webhook: Option<Webhook>,
+}
+
+/// Where a studio's backend takes results.
+#[derive(Clone)]
+pub struct Webhook {
+    /// It starts with `http://` or `https://`.
+    pub url: String,
+    /// What signs each post: `whsec_`, and then base64.
+    pub secret: Password,
+}
+
+/// The URL may hold a secret too.
+impl std::fmt::Debug for Webhook {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Webhook").finish_non_exhaustive()
+    }
 }
 
 /// Where the operator's API is served, and what opens it.
@@ -120,11 +141,13 @@ impl Default for Config {
             renewal_period: None,
             referee: None,
             games: Vec::new(),
+            ticket_key: None,
+            webhook: None,
         }
     }
 }
 
-/// A trusted client that the relay's own process runs.
+/// A trusted client, in the relay's own process or elsewhere.
 #[derive(Clone, Debug)]
 pub struct Referee {
     /// The secret with which it joins, which must be random.
@@ -151,6 +174,12 @@ pub enum Error {
     /// The file with the relay's key cannot be read or made.
     #[error("cannot use {} as the relay's key", .0.display())]
     Key(PathBuf, #[source] io::Error),
+    /// [`Config::ticket_key`] cannot be read or used.
+    #[error("cannot use {} as the tickets' key", .0.display())]
+    TicketKey(PathBuf, #[source] io::Error),
+    /// The [`Webhook`]'s URL or secret is wrong.
+    #[error("cannot use the webhook")]
+    Webhook(#[source] Invalid),
     /// [`Config::inspect`] is taken or not this machine's.
     #[error("cannot open the inspect port on {0}")]
     Inspect(SocketAddr, #[source] io::Error),

@@ -1,16 +1,18 @@
 //! What the HTTP ports can ask about rooms, whether those are in memory or stored.
 
-use tickwire_protocol::Label;
+use tickwire_protocol::{Label, Time};
 use tickwire_sim::Invalid;
 use tokio::sync::mpsc::WeakSender;
 use tokio::sync::oneshot;
 
+use super::ban_list::{Ban, BanChange};
 use super::inputs::Input;
+use super::site::Row;
 use super::store::StoreHandle;
 use crate::hub::survey::Summary;
 use crate::store::eviction::Survey;
 use crate::store::record::Record;
-use crate::{Change, Declined};
+use crate::{Change, Declined, Hub};
 
 /// Asks the driver and the store about rooms. A call returns `None` once the relay is stopping.
 #[derive(Clone)]
@@ -29,13 +31,31 @@ impl Directory {
         self.inputs.upgrade()?.send(input).await.ok()
     }
 
-    /// The `most` busiest rooms in memory.
-    pub async fn in_memory(&self, most: usize) -> Option<Vec<Summary>> {
-        self.call(|reply| Input::Summarise(most, reply)).await
+    /// Runs `work` on the rooms' thread.
+    pub async fn with_hub<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Hub, Time) -> T + Send + 'static,
+    ) -> Option<T> {
+        self.call(|reply| Input::Call(Box::new(|hub, now| drop(reply.send(work(hub, now)))))).await
+    }
+
+    pub async fn in_memory(&self) -> Option<Vec<Summary>> {
+        self.with_hub(|hub, now| hub.summaries(now)).await
     }
 
     pub async fn summary(&self, room: &Label) -> Option<Option<Summary>> {
-        self.call(|reply| Input::Describe(room.clone(), reply)).await
+        let room = room.clone();
+        self.with_hub(move |hub, now| hub.summary(&room, now)).await
+    }
+
+    pub async fn others_rooms(&self) -> Option<Vec<Row>> {
+        let Some(store) = &self.store else { return Some(Vec::new()) };
+        store.others_rooms().await
+    }
+
+    pub async fn bans(&self, change: Option<BanChange>) -> Result<Vec<Ban>, Invalid> {
+        let store = self.store.as_ref().ok_or_else(|| Invalid::new("this relay stores nothing"))?;
+        store.bans(change).await.unwrap_or_else(stopping)
     }
 
     pub async fn change(&self, room: &Label, change: Change) -> Option<Result<(), Declined>> {

@@ -1,17 +1,19 @@
 //! What reaches the driver from other tasks and threads.
 
 use bytes::Bytes;
-use tickwire_protocol::Label;
+use tickwire_protocol::{Label, Time};
 use tokio::sync::{mpsc, oneshot};
 
 use super::reader_queue::Subscription;
 use super::websockets::Opened;
 use crate::address::SessionId;
-use crate::hub::survey::{Reader, Summary, Withheld};
-use crate::{Change, Declined};
+use crate::hub::survey::{Reader, Withheld};
+use crate::{Change, Declined, Hub};
 
 /// Sockets wait their turn once this many inputs are queued, so a flood slows only its sender.
 pub const INPUT_QUEUE: usize = 1024;
+
+pub type Call = dyn FnOnce(&mut Hub, Time) + Send;
 
 /// What the sockets' tasks tell the driver.
 #[cfg_attr(not(feature = "webtransport"), expect(dead_code))]
@@ -19,10 +21,8 @@ pub enum Input {
     WebSocket(Box<Opened>),
     Subscribe(Reader, oneshot::Sender<Result<Subscription, Withheld>>),
     Measure(oneshot::Sender<String>),
-    /// The busiest rooms, up to this many.
-    Summarise(usize, oneshot::Sender<Vec<Summary>>),
-    /// One room, if it is in memory.
-    Describe(Label, oneshot::Sender<Option<Summary>>),
+    /// Something that the hub answers at once.
+    Call(Box<Call>),
     Change(Label, Change, oneshot::Sender<Result<(), Declined>>),
     /// A WebTransport session, and the queue of datagrams for its client.
     SessionOpened(SessionId, mpsc::Sender<Bytes>),

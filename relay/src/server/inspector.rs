@@ -126,9 +126,11 @@ impl Stream {
 fn tick_of(line: &Line) -> Option<Tick> {
     match line {
         Line::Snapshot(checkpoint) => Some(checkpoint.tick),
-        Line::Tick(tick, _) | Line::Check(tick, _) | Line::Dispute(tick, _) | Line::Quiet(tick) => {
-            Some(*tick)
-        }
+        Line::Tick(tick, _)
+        | Line::Check(tick, _)
+        | Line::Dispute(tick, _)
+        | Line::Result(tick, _)
+        | Line::Quiet(tick) => Some(*tick),
         _ => None,
     }
 }

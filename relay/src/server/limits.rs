@@ -16,10 +16,10 @@ pub const MAX_WEBSOCKET_BUFFER_BYTES: usize = 2 * MAX_MESSAGE_TO_CLIENT_BYTES;
 pub const MAX_WEB_BYTES: u64 = 64 << 20;
 /// How long one list of rooms answers everybody who asks.
 pub const ROOM_LIST_TIME: Duration = Duration::from_millis(250);
-/// The busiest rooms in that list, which is more than anybody reads.
+/// The rooms on one page of that list.
 pub const MAX_LISTED_ROOMS: usize = 100;
-/// Beyond this size it takes no more rooms but the standing one.
-pub const MAX_ROOM_LIST_BYTES: usize = 256 << 10;
+/// What a relay tells another of its rooms, and one page. It fits a message of NATS.
+pub const MAX_ROOM_LIST_BYTES: usize = 900 << 10;
 /// Refused browsers that are logged: enough to set a proxy up, and too few to fill a disk.
 pub const MAX_ORIGIN_WARNINGS: usize = 16;
 
@@ -51,6 +51,18 @@ pub const STANDING_ROOM_TIME: Duration = Duration::from_secs(10);
 pub const MAX_ADMINS: usize = 16;
 /// Wrong admin tokens from one address in a minute.
 pub const MAX_WRONG_TOKENS: u32 = 60;
+/// Bans. With the longest accounts they still fit a message of NATS.
+pub const MAX_BANS: usize = 2048;
+/// How long the webhook has to answer.
+#[cfg(feature = "backend")]
+pub const POST_TIME: Duration = Duration::from_secs(10);
+/// The first pause before a result is posted again, and the longest. Each is twice the last.
+#[cfg(feature = "backend")]
+pub const RETRY_PAUSES: (Duration, Duration) =
+    (Duration::from_millis(500), Duration::from_secs(30));
+/// Results that wait in memory for the webhook.
+#[cfg(feature = "backend")]
+pub const MAX_UNPOSTED: usize = 1 << 16;
 /// How long the admin port waits for the store.
 pub const ADMIN_ANSWER_TIME: Duration = Duration::from_secs(60);
 /// The longest that one log grows for, however small it is.

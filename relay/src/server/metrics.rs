@@ -20,7 +20,7 @@ use super::news::StoreKind;
 use super::requests::{Request, Response, answer_one, body, text};
 use super::worker::accept;
 use crate::places::Places;
-use crate::{Cause, Hub};
+use crate::{Cause, Hub, Vouched};
 
 const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 const LATENESS_BUCKETS_S: [f64; 9] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5, 1.0];
@@ -46,6 +46,11 @@ pub struct Metrics {
     pub evicted_rooms: By<Counter>,
     pub shed_rooms: Counter,
     pub nats_up: Gauge,
+    pub chat_lines: Counter,
+    pub post_failures: Counter,
+    pub unposted_results: Gauge,
+    results: By<Counter>,
+    draining: Gauge,
     turned_away: By<Counter>,
     crashes: By<Counter>,
     connections: Gauge,
@@ -101,12 +106,26 @@ impl Metrics {
             damage: add(to, "damaged_files", "Logs and saves that were found damaged"),
             evicted_rooms: add(to, "evicted_rooms", "Stored matches that were removed for space"),
             nats_up: add(to, "nats_up", "Whether the relay is in a cluster whose streams work"),
+            chat_lines: add(to, "chat_lines", "Lines of chat passed on"),
+            results: add(to, "results", "Results that rooms have settled"),
+            post_failures: add(
+                to,
+                "webhook_failures",
+                "Times that the webhook has not taken a result",
+            ),
+            unposted_results: add(to, "unposted_results", "Results that wait for the webhook"),
+            draining: add(to, "draining", "Whether the relay is draining"),
             registry,
         };
         // A series that starts at 1 shows no increase.
         Cause::ALL.into_iter().for_each(|cause| _ = metrics.turned_away(cause.name()));
         [false, true].into_iter().for_each(|has_stopped| _ = metrics.crashes(has_stopped));
+        Vouched::ALL.into_iter().for_each(|vouched| _ = metrics.results(vouched));
         metrics
+    }
+
+    pub fn results(&self, vouched: Vouched) -> Counter {
+        self.results.get_or_create_owned(&[("vouched", vouched.name())])
     }
 
     pub fn crashes(&self, has_stopped: bool) -> Counter {
@@ -128,6 +147,7 @@ impl Metrics {
         let (census, (connections, refused)) = (hub.census(now), hub.places().usage());
         let set = |gauge: &Gauge, value: usize| _ = gauge.set(value as i64);
         set(&self.connections, connections);
+        set(&self.draining, hub.is_draining().into());
         set(&self.rooms, census.rooms);
         set(&self.rooms_bytes, hub.rooms_bytes());
         set(&self.players, census.players);

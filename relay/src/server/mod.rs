@@ -2,9 +2,14 @@
 //! WebTransport, the stores, handshakes and unzipping have others, so that none of them can make a tick late.
 
 mod admin;
+#[cfg_attr(not(feature = "backend"), path = "backend/missing.rs")]
+mod backend;
+mod ban_list;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod config;
+#[cfg(any(feature = "backend", feature = "webtransport"))]
+mod crypto;
 mod datagrams;
 mod directory;
 mod driver;
@@ -35,17 +40,17 @@ use std::sync::Arc;
 use futures_util::future::{OptionFuture, join3};
 use tickwire_protocol::{RelayKey, RelaySecret, Time};
 use tokio::net::TcpListener;
-use tokio::sync::mpsc::{self, Sender, UnboundedSender};
+use tokio::sync::mpsc::{self, Sender, UnboundedSender, WeakSender};
 
 use crate::limits::Memory;
 use crate::store::folder::ROOMS;
 use crate::store::keeper::Policy;
 use crate::store::writer::WriterLimits;
 use crate::{AuthJob, Hub, Setup, Standing, Store};
-pub use config::{Admin, CertificateFiles, Config, Error, Referee};
+pub use config::{Admin, CertificateFiles, Config, Error, Referee, Webhook};
 use directory::Directory;
 use driver::{Driver, Helpers};
-use inputs::INPUT_QUEUE;
+use inputs::{INPUT_QUEUE, Input};
 pub use inspector::Inspector;
 use limits::{LOG_FILE_TIME, MAX_WAITING_AUTH_JOBS, MAX_WAITING_UNZIPS};
 use news::{News, StoreKind};
@@ -103,9 +108,9 @@ impl Relay {
             workers: Vec::new(),
         };
 
-        let (helpers, origins) = relay.start_helpers(&config)?;
-        let (hub, key) = (hub(&config, relay.key)?, relay.key());
         let (sender, inputs) = mpsc::channel(INPUT_QUEUE);
+        let (helpers, origins) = relay.start_helpers(&config, sender.downgrade())?;
+        let (hub, key) = (hub(&config, relay.key, relay.listen)?, relay.key());
         let (store, places) = (helpers.stores.keeping_rooms(), hub.places());
         let mut driver = Driver::new(hub, ports.datagrams, helpers)?;
         if config.cluster.is_none() {
@@ -159,7 +164,12 @@ impl Relay {
     }
 
     /// Starts the threads that work for the rooms.
-    fn start_helpers(&mut self, config: &Config) -> Result<(Helpers, Arc<Origins>), Error> {
+    #[cfg_attr(not(feature = "cluster"), expect(unused_variables))]
+    fn start_helpers(
+        &mut self,
+        config: &Config,
+        inputs: WeakSender<Input>,
+    ) -> Result<(Helpers, Arc<Origins>), Error> {
         let (tell, news) = mpsc::unbounded_channel();
         let referee_calls = config.referee.as_ref().map(|referee| referee.calls.clone());
         let unzips = self.start_worker("unzip", MAX_WAITING_UNZIPS, tell.clone(), |unzip| {
@@ -168,8 +178,11 @@ impl Relay {
         let auth_jobs = self.start_worker("auth", MAX_WAITING_AUTH_JOBS, tell.clone(), |job| {
             News::Auth(AuthJob::run(job))
         })?;
-        let (stores, spare_rooms) = Default::default();
-        let mut helpers = Helpers { stores, unzips, auth_jobs, referee_calls, spare_rooms, news };
+        let (stores, spare_rooms, vacancies) = Default::default();
+        let mut helpers =
+            Helpers { stores, unzips, auth_jobs, referee_calls, spare_rooms, vacancies, news };
+        let webhook = config.webhook.as_ref().map(|it| backend::start_webhook(it, tell.clone()));
+        helpers.stores.webhook = webhook.transpose().map_err(Error::Webhook)?;
 
         let limits = &config.limits;
         let backlog_bytes = limits.memory_for(Memory::Unwritten);
@@ -205,9 +218,14 @@ impl Relay {
             Some(_) => {
                 let page = cluster::own_page(config, self.listen).map_err(Error::Cluster)?;
                 let origins = Arc::new(origins.in_cluster(page.clone()));
-                let spare_rooms = helpers.spare_rooms.clone();
-                let member =
-                    cluster::Member { page, origins: origins.clone(), spare_rooms, news: tell };
+                let member = cluster::Member {
+                    page,
+                    origins: origins.clone(),
+                    spare_rooms: helpers.spare_rooms.clone(),
+                    vacancies: helpers.vacancies.clone(),
+                    directory: Directory::new(inputs, None),
+                    news: tell,
+                };
                 let (store, workers, key) = cluster::join(config, policy(true), member, given_key)?;
                 self.key = key;
                 let (log_bytes, log_time) = (cluster::LOG_BYTES, cluster::LOG_TIME);
@@ -306,7 +324,8 @@ fn store_of(config: &Config) -> Option<Store> {
     config.cluster.as_ref().map(|_| Store::Shared).or(own)
 }
 
-fn hub(config: &Config, key: RelaySecret) -> Result<Hub, Error> {
+#[cfg_attr(not(feature = "cluster"), expect(unused_variables))]
+fn hub(config: &Config, key: RelaySecret, listen: SocketAddr) -> Result<Hub, Error> {
     let mut secret = [0; 16];
     let seed = getrandom::fill(&mut secret).and_then(|()| getrandom::u64());
     let setup =
@@ -314,6 +333,15 @@ fn hub(config: &Config, key: RelaySecret) -> Result<Hub, Error> {
     let mut hub = Hub::with(setup, seed.map_err(io::Error::other)?, secret);
     if let Some(referee) = &config.referee {
         hub.trust(referee.secret, referee.games.clone());
+    }
+    if let Some(path) = &config.ticket_key {
+        let key =
+            backend::load_ticket_key(path).map_err(|why| Error::TicketKey(path.clone(), why))?;
+        hub.require_tickets(key);
+    }
+    #[cfg(feature = "cluster")]
+    if config.cluster.is_some() {
+        hub.join_cluster(cluster::own_page(config, listen).map_err(Error::Cluster)?.to_string());
     }
     hub.know_games(config.games.clone());
     hub.places().trust_proxies(&config.trusted_proxies);

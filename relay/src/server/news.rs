@@ -2,10 +2,11 @@
 
 use tickwire_protocol::Label;
 
+use super::ban_list::Ban;
 use crate::store::keeper::Event;
-use crate::{AuthResult, Verdict};
+use crate::{AuthResult, Vacancy, Verdict};
 
-#[cfg_attr(not(feature = "cluster"), expect(dead_code))]
+#[cfg_attr(not(all(feature = "cluster", feature = "backend")), expect(dead_code))]
 pub enum News {
     Store(StoreKind, Label, Event),
     /// These rooms were in memory when the relay last stopped.
@@ -14,7 +15,15 @@ pub enum News {
     NatsFailure,
     /// The pages of the cluster's other relays.
     Relays(Vec<String>),
+    /// Another relay's page, how many more rooms it could open, and its free seats.
+    Neighbour(String, usize, Option<Vec<Vacancy>>),
     NatsUp(bool),
+    Bans(Vec<Ban>),
+    /// The webhook has taken the result with this id.
+    Posted(Label, String),
+    PostFailed,
+    /// How many results wait for it.
+    Unposted(usize),
     Verdict(Verdict),
     Auth(AuthResult),
 }

@@ -6,14 +6,17 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use futures_util::future::OptionFuture;
 use tickwire_protocol::Label;
 use tickwire_sim::Invalid;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::task::{JoinSet, spawn_local};
 
+use super::ban_list::{self, Ban, BanChange};
 use super::limits::MAX_STORE_READERS;
 use super::news::{News, StoreKind};
+use super::site::Row;
 use super::worker::{Stop, Worker};
 use crate::store::backend::{Backend, Fault};
 use crate::store::eviction::{Space, Survey};
@@ -29,6 +32,14 @@ pub trait Storage: 'static {
 
     fn backend(&self, room: Label) -> Self::Backend;
     async fn survey(&self) -> Result<Survey, Invalid>;
+    /// The list of bans and its revision, if there is one.
+    async fn read_bans(&self) -> Result<Option<(u64, Vec<u8>)>, Invalid>;
+    /// Returns false, writing nothing, if the list is no longer that of `revision`.
+    async fn write_bans(&self, bytes: Vec<u8>, revision: u64) -> Result<bool, Invalid>;
+    /// The listed rooms of the other relays that share it.
+    async fn others_rooms(&self) -> Vec<Row> {
+        Vec::new()
+    }
     /// Runs for as long as the relay does.
     async fn upkeep(&self, store: StoreHandle);
     /// The relay is stopping, and its last jobs are under way.
@@ -53,6 +64,8 @@ enum Order {
     ConfirmAll,
     Describe(Label, oneshot::Sender<Result<Option<Record>, Invalid>>),
     Survey(oneshot::Sender<Result<Survey, Invalid>>),
+    Bans(Option<BanChange>, oneshot::Sender<Result<Vec<Ban>, Invalid>>),
+    OthersRooms(oneshot::Sender<Vec<Row>>),
 }
 
 enum Task {
@@ -105,6 +118,20 @@ impl StoreHandle {
         self.call(Order::Survey).await
     }
 
+    /// The bans in force, after any change.
+    pub async fn bans(&self, change: Option<BanChange>) -> Option<Result<Vec<Ban>, Invalid>> {
+        self.call(|reply| Order::Bans(change, reply)).await
+    }
+
+    pub async fn others_rooms(&self) -> Option<Vec<Row>> {
+        self.call(Order::OthersRooms).await
+    }
+
+    /// The webhook has taken the result with this id.
+    pub fn forget_posting(&self, room: Label, id: String) {
+        let _ = self.orders.send(Order::Tidy(room, Chore::Posted(id), oneshot::channel().0));
+    }
+
     /// Settles the rooms that need it, but for those `in_memory`, and returns whether there were any.
     pub async fn settle(&self, survey: &Survey, in_memory: impl Fn(&Label) -> bool) -> bool {
         let mut has_settled = false;
@@ -153,7 +180,11 @@ struct Runner<S> {
 impl<S: Storage> Runner<S> {
     async fn run(mut self, mut orders: UnboundedReceiver<Order>, mut stop: Stop) {
         let (storage, handle) = (self.storage.clone(), self.handle.clone());
-        let mut upkeep = spawn_local(async move { storage.upkeep(handle).await });
+        let news = handle.policy.keeps_rooms.then(|| self.news.clone());
+        let mut upkeep = spawn_local(async move {
+            let bans = OptionFuture::from(news.map(|news| ban_list::watch(&*storage, news)));
+            tokio::join!(bans, storage.upkeep(handle)).1
+        });
         loop {
             tokio::select! {
                 biased;
@@ -204,6 +235,21 @@ impl<S: Storage> Runner<S> {
             Order::Survey(reply) => {
                 let storage = self.storage.clone();
                 spawn_local(async move { reply.send(storage.survey().await) });
+            }
+            Order::Bans(change, reply) => {
+                let (storage, news) = (self.storage.clone(), self.news.clone());
+                spawn_local(async move {
+                    let bans = match change {
+                        Some(change) => ban_list::change(&*storage, change).await,
+                        None => ban_list::read(&*storage).await.map(|(bans, _)| bans),
+                    };
+                    bans.iter().for_each(|bans| drop(news.send(News::Bans(bans.clone()))));
+                    reply.send(bans).is_ok()
+                });
+            }
+            Order::OthersRooms(reply) => {
+                let storage = self.storage.clone();
+                spawn_local(async move { reply.send(storage.others_rooms().await).is_ok() });
             }
         }
     }

@@ -40,7 +40,8 @@ pub struct StoredRoom {
     pub touched: UnixTime,
     /// What the room's record, saves and latest logs take.
     pub bytes: u64,
-    first_touched: UnixTime,
+    /// When each match last changed, and whether it is for one sitting.
+    ages: Vec<(UnixTime, bool)>,
     is_unsettled: bool,
 }
 
@@ -57,8 +58,8 @@ impl StoredRoom {
             played_ms: last.played_ms,
             touched: last.touched,
             bytes,
-            first_touched: record.matches.iter().map(|it| it.touched).min()?,
-            is_unsettled: record.is_unsettled(),
+            ages: record.matches.iter().map(|it| (it.touched, it.is_one_sitting)).collect(),
+            is_unsettled: record.is_unsettled() || !record.unposted.is_empty(),
         })
     }
 }
@@ -145,8 +146,9 @@ impl Survey {
 
     /// The rooms for which [`Chore::Settle`] has something to do.
     pub fn to_settle(&self, policy: &Policy, now: UnixTime) -> Vec<Label> {
-        let is_due =
-            |it: &&StoredRoom| it.is_unsettled || policy.has_expired(it.first_touched, now);
+        let has_expired =
+            |&(touched, is_one_sitting): &_| policy.has_expired(touched, is_one_sitting, now);
+        let is_due = |it: &&StoredRoom| it.is_unsettled || it.ages.iter().any(has_expired);
         self.rooms.iter().filter(is_due).map(|it| it.room.clone()).collect()
     }
 

@@ -15,6 +15,8 @@ pub mod folder;
 #[cfg(feature = "store")]
 pub mod keeper;
 #[cfg(feature = "store")]
+pub mod posting;
+#[cfg(feature = "store")]
 pub mod record;
 #[cfg(feature = "store")]
 mod recovery;

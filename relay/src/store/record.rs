@@ -9,9 +9,10 @@ use tickwire_protocol::{Header, Label};
 use tickwire_sim::{Invalid, Tick};
 
 use super::backend::{Piece, Sum};
+use super::posting::Posting;
 use super::{Claim, Origin};
 use crate::Metadata;
-use crate::limits::{MAX_MATCHES, MAX_SAVES};
+use crate::limits::{MAX_MATCHES, MAX_SAVES, MAX_UNPOSTED_BYTES};
 
 /// Seconds since 1970. Stored times must outlast the process, which the hub's clock does not.
 pub type UnixTime = u64;
@@ -36,6 +37,9 @@ pub struct Record {
     pub last_save: u64,
     /// The name of its latest log, even if no match needs that any more.
     pub last_log: Option<String>,
+    /// The results that the webhook has yet to take, oldest first. They keep the room from expiring.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unposted: Vec<Posting>,
 }
 
 /// See [`Record::current`].
@@ -68,6 +72,9 @@ pub struct Match {
     pub logs: Vec<String>,
     /// Whether the last save is as far as the last log, which is then only a spare copy.
     pub is_saved: bool,
+    /// Whether quick play or a ticket has made it, so that it is kept only for a day.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_one_sitting: bool,
 }
 
 /// The room at one moment, to reopen it from or to go back to.
@@ -141,7 +148,18 @@ impl Match {
 impl Record {
     /// That of a room with no match.
     pub fn new(room: Label) -> Self {
-        Self { room, matches: Vec::new(), current: None, last_save: 0, last_log: None }
+        let (matches, current, last_save, last_log, unposted) = Default::default();
+        Self { room, matches, current, last_save, last_log, unposted }
+    }
+
+    /// Adds a result to post. With too many, the oldest are given up.
+    pub fn add_posting(&mut self, posting: Posting) {
+        self.unposted.retain(|other| other.id != posting.id);
+        self.unposted.push(posting);
+        while self.unposted.iter().map(|it| it.body.len()).sum::<usize>() > MAX_UNPOSTED_BYTES {
+            let id = self.unposted.remove(0).id;
+            tracing::error!(room = %self.room, id, "the room has its limit of results that the webhook has yet to take, so the oldest is no longer stored");
+        }
     }
 
     /// The match that the room plays.
@@ -197,6 +215,7 @@ impl Record {
             Some(Current { header: header.cloned().or(known), metadata: metadata.clone() });
         let current = self.matches.last_mut().expect("there is a current match");
         current.origin = header.map(Origin::of).or(current.origin.take());
+        current.is_one_sitting = header.map_or(current.is_one_sitting, |it| it.made_by.is_some());
         (current.played_ms, current.touched) = (metadata.played_ms, now);
         current
     }
@@ -205,8 +224,20 @@ impl Record {
         self.current = None;
         // Such a match held the name only until somebody with its password came.
         self.matches.iter_mut().for_each(|it| it.has_ended |= it.origin.is_none());
-        let (origin, has_ended, played_ms, saves, logs, is_saved) = Default::default();
-        self.push(Match { id, origin, seal, has_ended, played_ms, touched, saves, logs, is_saved });
+        let (origin, has_ended, played_ms, saves, logs, is_saved, is_one_sitting) =
+            Default::default();
+        self.push(Match {
+            id,
+            origin,
+            seal,
+            has_ended,
+            played_ms,
+            touched,
+            saves,
+            logs,
+            is_saved,
+            is_one_sitting,
+        });
     }
 
     fn push(&mut self, newest: Match) {

@@ -11,8 +11,10 @@ use tickwire_protocol::{Header, Label, Line, Time};
 
 use super::Question;
 use super::keeper::Job;
+use super::posting::Posting;
+use super::record::UnixTime;
 use crate::limits::{BATCH_PAUSE, BATCHES_AT_ONCE, RECORDING_RETRY_TIME};
-use crate::{Excerpt, Metadata};
+use crate::{Excerpt, MatchResult, Metadata};
 
 /// Lines that count towards the store's backlog until they are dropped.
 pub struct Unwritten<T> {
@@ -116,6 +118,13 @@ impl LogWriter {
         } else {
             self.want_log(&room);
         }
+    }
+
+    /// Passes a result on, after the lines that lead up to it.
+    pub fn keep_result(&mut self, result: MatchResult, now: UnixTime) {
+        let (room, posting) = (result.header.room.clone(), Posting::of(&result, now));
+        self.flush(&room);
+        self.jobs.push((room, Job::Result(Box::new((result.header, result.metadata)), posting)));
     }
 
     /// Passes a save on, after the lines that lead up to it.

@@ -42,6 +42,8 @@ pub struct Description {
     pub has_owner: bool,
     /// See [`Game::MAX_COMMAND_BYTES`].
     pub max_command_bytes: usize,
+    /// See [`Game::CHAT`].
+    pub chat: bool,
 }
 
 impl Description {
@@ -59,6 +61,7 @@ impl Description {
             history_ticks: 0,
             has_owner: false,
             max_command_bytes: 1 << 10,
+            chat: true,
         }
     }
 }
@@ -100,6 +103,11 @@ pub trait DynState: Clone + 'static {
     /// may change.
     fn load(&mut self, state: &StateBytes) -> Result<(), Invalid>;
 
+    /// See [`Game::outcome`].
+    fn outcome(&self) -> Option<Plain> {
+        None
+    }
+
     /// The MessagePack of what never changes during a match. By default that is nil.
     fn assets(&self) -> Result<Vec<u8>, Invalid> {
         rmp_serde::to_vec(&()).map_err(Invalid::new)
@@ -140,6 +148,7 @@ pub fn of<G: Game>() -> Arc<dyn DynGame> {
         history_ticks: G::HISTORY_TICKS,
         has_owner: G::HAS_OWNER,
         max_command_bytes: G::MAX_COMMAND_BYTES,
+        chat: G::CHAT,
     };
     Arc::new(Typed::<G>(description, PhantomData))
 }

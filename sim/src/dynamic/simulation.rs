@@ -3,7 +3,9 @@
 use std::any::Any;
 
 use super::{Description, DynEffect, DynState, DynStep};
-use crate::{Game, Invalid, Roster, Seat, Simulation, StateBytes, StateHash, Tick, TickEvents};
+use crate::{
+    Game, Invalid, Plain, Roster, Seat, Simulation, StateBytes, StateHash, Tick, TickEvents,
+};
 
 /// A [`Simulation`] with its type erased, or the same around a [`DynState`].
 pub struct DynSimulation(Box<dyn Erased>);
@@ -26,6 +28,7 @@ trait Erased: Any {
     fn advance(&mut self, tick: &TickEvents) -> Result<DynStepped, Invalid>;
     fn restore(&mut self, tick: Tick, state: &StateBytes, roster: Roster) -> Result<(), Invalid>;
     fn save(&self) -> Result<StateBytes, Invalid>;
+    fn outcome(&self) -> Option<Plain>;
     fn assets(&self) -> Result<Vec<u8>, Invalid>;
 
     fn assets_hash(&self) -> Result<StateHash, Invalid> {
@@ -87,6 +90,11 @@ impl DynSimulation {
         self.0.save()
     }
 
+    /// See [`Game::outcome`].
+    pub fn outcome(&self) -> Option<Plain> {
+        self.0.outcome()
+    }
+
     /// The assets as MessagePack, with their fields named.
     pub fn assets(&self) -> Result<Vec<u8>, Invalid> {
         self.0.assets()
@@ -136,6 +144,10 @@ impl<G: Game> Erased for Simulation<G> {
 
     fn save(&self) -> Result<StateBytes, Invalid> {
         self.save()
+    }
+
+    fn outcome(&self) -> Option<Plain> {
+        self.game().outcome()
     }
 
     fn assets(&self) -> Result<Vec<u8>, Invalid> {
@@ -194,6 +206,10 @@ impl<S: DynState> Erased for Described<S> {
 
     fn save(&self) -> Result<StateBytes, Invalid> {
         self.state.save()
+    }
+
+    fn outcome(&self) -> Option<Plain> {
+        self.state.outcome()
     }
 
     fn assets(&self) -> Result<Vec<u8>, Invalid> {

@@ -80,9 +80,9 @@ pub use program::Args;
 pub use tickwire_check::Check;
 pub use tickwire_protocol::{Content, Header, Label};
 pub use tickwire_sim::{
-    Autopilot, Bot, Buttons, Event, Game, IdSet, Inputs, Invalid, LeaveReason, Name, Order, Plain,
-    Player, PlayerId, Rng, Roster, Seat, Simulation, Snapshot, StateBytes, StateHash, Step,
-    Stepped, Table, Think, Tick, TickEvents, dynamic, geometry,
+    AccountId, Autopilot, Bot, Buttons, Event, Game, IdSet, Inputs, Invalid, LeaveReason, Name,
+    Order, Plain, Player, PlayerId, Rng, Roster, Seat, Simulation, Snapshot, StateBytes, StateHash,
+    Step, Stepped, Table, Think, Tick, TickEvents, dynamic, geometry,
 };
 #[cfg(not(target_family = "wasm"))]
 #[doc(inline)]
@@ -99,6 +99,6 @@ pub use {
 pub mod relay {
     #[doc(inline)]
     pub use tickwire_relay::{
-        Admin, CertificateFiles, Config, Error, Limits, PageUrl, Referee, Relay,
+        Admin, CertificateFiles, Config, Error, Limits, PageUrl, Referee, Relay, Webhook,
     };
 }

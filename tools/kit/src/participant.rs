@@ -10,9 +10,10 @@ use serde::Serialize;
 use tickwire_client::{
     Connection, Failure, Impairment, LocalSeats, Notice, Options, Stats, Status,
 };
+use tickwire_protocol::Label;
 use tickwire_relay::Inspector;
 use tickwire_replay::Entry;
-use tickwire_sim::{Name, PlayerId, Seat, StateHash, Tick};
+use tickwire_sim::{Name, Plain, PlayerId, Seat, StateHash, Tick};
 
 use crate::files::{data_folder, keep_log};
 use crate::maps::MapFolder;
@@ -22,6 +23,7 @@ use crate::wish::Wish;
 
 /// The first few say all that there is to say, and a broken build would write them for ever.
 const MAX_REPORTS: usize = 3;
+const MAX_RESULTS: usize = 256;
 
 /// How to take part.
 pub struct Plan {
@@ -44,6 +46,8 @@ impl Plan {
     pub fn new(target: Target, wish: &Wish, name: Name) -> Result<Self> {
         let mut options = Options::with_random_secret(wish.header.clone())?;
         (options.from, options.password) = (wish.from.clone(), wish.password.clone());
+        (options.quick, options.ticket) = (wish.quick, wish.ticket.clone());
+        let name = wish.ticket.as_ref().and_then(|it| it.claims().name.clone()).unwrap_or(name);
         options.map_cache = data_folder("maps").map(|folder| Arc::new(MapFolder(folder)) as _);
         Ok(Self { seed_matters: wish.seed_matters, ..Self::with_options(target, options, name) })
     }
@@ -68,6 +72,7 @@ impl Plan {
 #[derive(Serialize)]
 pub struct Summary {
     pub name: Name,
+    pub room: Option<Label>,
     /// The last seat held.
     pub seat: Option<Seat>,
     pub first_tick: Tick,
@@ -85,12 +90,20 @@ pub struct Summary {
     pub longest_gap_ms: u128,
     pub bytes_in: u64,
     pub bytes_out: u64,
+    /// The latest that the room has settled.
+    pub results: Vec<Settled>,
     /// The files that it has written about desyncs and crashes.
     pub reports: Vec<String>,
     /// Whether it ended on a state that the room had not agreed with.
     pub out_of_step: bool,
     #[serde(skip)]
     pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Settled {
+    tick: Tick,
+    outcome: Plain,
 }
 
 pub struct Participant {
@@ -101,6 +114,7 @@ pub struct Participant {
     inspector: Option<Inspector>,
     reports_folder: Option<PathBuf>,
     reports: Vec<String>,
+    results: Vec<Settled>,
     checks: Option<BTreeMap<Tick, StateHash>>,
     locals: u8,
     /// The last that each has held.
@@ -125,6 +139,7 @@ impl Participant {
             connection,
             reports_folder: plan.reports,
             reports: Vec::new(),
+            results: Vec::new(),
             name: plan.name,
             recorder: plan.recorder,
             inspector: plan.inspector,
@@ -166,6 +181,11 @@ impl Participant {
         for notice in &notices {
             match notice {
                 Notice::Seated(_) => continue,
+                Notice::Result(tick, outcome) => {
+                    self.results.push(Settled { tick: *tick, outcome: outcome.clone() });
+                    self.results.drain(..self.results.len().saturating_sub(MAX_RESULTS));
+                    continue;
+                }
                 Notice::Desync(_) => self.out_of_step = true,
                 Notice::Repaired => self.out_of_step = false,
                 _ => {}
@@ -248,6 +268,8 @@ impl Participant {
         self.recorder.map(Recorder::finish).transpose()?;
         let summary = |(stats, local): (Stats, u8)| Summary {
             name: self.name.for_local(local),
+            room: self.connection.header().map(|header| header.room.clone()),
+            results: self.results.clone(),
             seat: self.seats[usize::from(local)],
             first_tick: stats.first_tick,
             last_tick: self.furthest.0,

@@ -10,7 +10,9 @@ use tickwire_client::{Address, Failure, Options};
 use tickwire_protocol::{Header, Label};
 use tickwire_relay::{Config, Referee};
 use tickwire_replay::{Entry, Games};
+use tickwire_sim::PlayerId;
 
+use crate::args::token;
 use crate::bots::{Bot, POLL_PAUSE};
 use crate::participant::Plan;
 use crate::target::Target;
@@ -25,15 +27,24 @@ pub struct Referees {
 }
 
 impl Referees {
-    /// Has the relay that `config` starts trust these referees.
-    pub fn appoint(games: &Games, config: &mut Config) -> Result<Self> {
+    /// Has the relay that `config` starts trust whoever has `token`, and referees of its own for `games`.
+    pub fn appoint(
+        games: Option<&Games>,
+        token: Option<&str>,
+        config: &mut Config,
+    ) -> Result<Option<Self>> {
         let mut secret = [0; 16];
-        getrandom::fill(&mut secret).map_err(anyhow::Error::msg)?;
+        match (token, games) {
+            (Some(token), _) => secret = secret_of(token)?,
+            (None, Some(_)) => getrandom::fill(&mut secret).map_err(anyhow::Error::msg)?,
+            (None, None) => return Ok(None),
+        }
         let key = |entry: &Entry| Ok((entry.name().parse()?, entry.describe().rules));
-        let known = games.entries().iter().map(key).collect::<Result<_>>()?;
+        let known =
+            games.iter().flat_map(|games| games.entries()).map(key).collect::<Result<_>>()?;
         let (call, calls) = mpsc::sync_channel(1024);
         config.referee = Some(Referee { secret, games: known, calls: call });
-        Ok(Self { secret, games: games.clone(), calls })
+        Ok(games.map(|games| Self { secret, games: games.clone(), calls }))
     }
 
     /// Answers the relay's calls in a thread, until the relay and its config are gone.
@@ -78,17 +89,24 @@ impl Referees {
     fn connect(&self, relay: &Address, header: Header) -> Result<Bot> {
         let game =
             self.games.get(header.game.as_str(), header.rules).context("its game is unknown")?;
-        let mut plan = Plan::with_options(
-            Target::Relay(relay.clone()),
-            Options::new(header, self.secret),
-            "referee".parse()?,
-        );
-        (plan.options.smooth, plan.locals) = (false, 0);
-        Bot::connect(game, plan)
+        connect(game, relay, Options::new(header, self.secret))
     }
 }
 
-fn stays(referee: &mut Bot) -> Result<bool> {
+/// What a referee with `token` joins with.
+pub fn secret_of(text: &str) -> Result<[u8; 16]> {
+    let token = token("a referee's token", text)?;
+    Ok(PlayerId::of(format!("tickwire referee {}", token.reveal()).as_bytes()).to_bytes())
+}
+
+pub fn connect(game: &Entry, relay: &Address, options: Options) -> Result<Bot> {
+    let mut plan = Plan::with_options(Target::Relay(relay.clone()), options, "referee".parse()?);
+    (plan.options.smooth, plan.locals) = (false, 0);
+    Bot::connect(game, plan)
+}
+
+/// Runs its frame, and says whether its room still needs it.
+pub fn stays(referee: &mut Bot) -> Result<bool> {
     referee.play();
     match referee.participant.failure() {
         None => Ok(true),
@@ -99,6 +117,6 @@ fn stays(referee: &mut Bot) -> Result<bool> {
 }
 
 /// Strangers choose a room's settings and commands. If the game panics, other rooms keep theirs.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!("the game panicked")))
 }

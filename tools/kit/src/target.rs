@@ -25,6 +25,10 @@ impl Target {
         })
     }
 
+    pub fn address(&self) -> Option<&Address> {
+        if let Self::Relay(address) = self { Some(address) } else { None }
+    }
+
     /// The way for another player in this process. Only one can have the port that was given out.
     pub fn for_companion(&self) -> Self {
         match *self {

@@ -1,6 +1,6 @@
 //! A room as the command line asks for it.
 
-use tickwire_protocol::{Checkpoint, Header, Password};
+use tickwire_protocol::{Checkpoint, Header, Password, Ticket};
 use tickwire_relay::Config;
 
 #[derive(Clone)]
@@ -8,6 +8,9 @@ pub struct Wish {
     pub header: Header,
     pub from: Option<Checkpoint>,
     pub password: Option<Password>,
+    /// Whether the relay is to choose the room.
+    pub quick: bool,
+    pub ticket: Option<Ticket>,
     /// Whether the seed was chosen, so that another one deserves a warning.
     pub seed_matters: bool,
 }

@@ -152,7 +152,7 @@ impl PlayScreen {
     /// Shows a notice for some seconds, unless the game itself shows as much.
     pub fn notice(&mut self, notice: &Notice) {
         let colour = match notice {
-            Notice::Seated(_) => return,
+            Notice::Seated(_) | Notice::Result(..) => return,
             Notice::Reconnected | Notice::Repaired | Notice::Speed(100) => theme::ACCENT,
             _ => theme::WARNING,
         };

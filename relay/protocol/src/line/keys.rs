@@ -6,8 +6,8 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::de::{self, IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tickwire_sim::{
-    Event, Invalid, LeaveReason, Name, Plain, Player, PlayerId, Roster, Seat, StateHash, Tick,
-    TickEvents,
+    AccountId, Event, Invalid, LeaveReason, Name, Plain, Player, PlayerId, Roster, Seat, StateHash,
+    Tick, TickEvents,
 };
 
 use super::spelling::Spelled;
@@ -33,6 +33,8 @@ pub struct Kind {
     pub dispute: bool,
     #[serde(deserialize_with = "present")]
     pub quiet: bool,
+    #[serde(deserialize_with = "present")]
+    pub result: bool,
 }
 
 fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
@@ -96,6 +98,14 @@ pub struct DisputeKeys {
 }
 
 #[derive(Serialize, Deserialize)]
+pub struct ResultKeys {
+    #[serde(deserialize_with = "tick")]
+    pub result: Tick,
+    #[serde(deserialize_with = "Plain::deserialize")]
+    pub outcome: Plain,
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct QuietKeys {
     #[serde(deserialize_with = "tick")]
     pub quiet: Tick,
@@ -130,13 +140,14 @@ impl<const SPELLED: bool> From<TickKeys<'_, SPELLED>> for Line {
 }
 
 fn write_events<S: Serializer>(events: &[Event<Plain>], serializer: S) -> Result<S::Ok, S::Error> {
-    // The value that a player brings stands in their join.
-    let groups = events.chunk_by(|_, next| matches!(next, Event::Data { .. }));
-    serializer.collect_seq(groups.map(|group| match group {
-        [join, .., Event::Data { data, .. }] => {
-            EventKeys { data: Some(data.clone()), ..join.into() }
-        }
-        _ => (&group[0]).into(),
+    // A player's account and the value that they bring stand in their join.
+    let groups = events.chunk_by(|_, next| next.is_part_of_join());
+    serializer.collect_seq(groups.map(|group| {
+        group[1..].iter().fold((&group[0]).into(), |keys, part| match part {
+            Event::Data { data, .. } => EventKeys { data: Some(data.clone()), ..keys },
+            Event::Account { account, .. } => EventKeys { account: Some(account.clone()), ..keys },
+            _ => keys,
+        })
     }))
 }
 
@@ -160,8 +171,11 @@ fn read_events<'de, 'a, D: Deserializer<'de>, const SPELLED: bool>(
                     list.next_element()?
                 };
                 let Some(mut keys) = keys else { return Ok(events) };
-                let brought = keys.seat.zip(keys.data.take()).filter(|_| keys.join.is_some());
+                let joined = keys.seat.filter(|_| keys.join.is_some());
+                let (account, brought) =
+                    (joined.zip(keys.account.take()), joined.zip(keys.data.take()));
                 events.extend(keys.into_event().map_err(de::Error::custom)?);
+                events.extend(account.map(|(seat, account)| Event::Account { seat, account }));
                 events.extend(brought.map(|(seat, data)| Event::Data { seat, data }));
             }
         }
@@ -177,6 +191,8 @@ struct EventKeys {
     join: Option<Name>,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<PlayerId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    account: Option<AccountId>,
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "some")]
     data: Option<Plain>,
     #[serde(skip_serializing_if = "Not::not")]
@@ -212,7 +228,7 @@ impl From<&Event<Plain>> for EventKeys {
             Event::Lock { locked, .. } => Self { lock: Some(*locked), ..keys },
             Event::Pause { paused, .. } => Self { pause: Some(*paused), ..keys },
             // Without a join it has no meaning, and readers skip it.
-            Event::Data { .. } => keys,
+            Event::Data { .. } | Event::Account { .. } => keys,
             _ => unreachable!("every event has a form in the stream"),
         }
     }
@@ -310,6 +326,8 @@ struct PlayerKeys {
     away: bool,
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "some")]
     data: Option<Plain>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    account: Option<AccountId>,
 }
 
 fn read_players<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PlayerKeys>, D::Error> {
@@ -326,6 +344,7 @@ impl From<&Player> for PlayerKeys {
             commands,
             away,
             data: player.data.clone(),
+            account: player.account.clone(),
         }
     }
 }
@@ -336,7 +355,7 @@ impl From<PlayerKeys> for Player {
         let mut player = Self::new(keys.seat, keys.name, id);
         player.commands = keys.commands;
         player.away = keys.away;
-        player.data = keys.data;
+        (player.data, player.account) = (keys.data, keys.account);
         player
     }
 }

@@ -8,9 +8,9 @@ use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 type Names = &'static [&'static str];
 
 /// The keys that give a line its kind.
-const KINDS: Names = &["tickwire", "tick", "check", "snapshot", "dispute", "quiet"];
+const KINDS: Names = &["tickwire", "tick", "check", "snapshot", "dispute", "quiet", "result"];
 /// The keys that a person may well type before a line's kind.
-const CONTENTS: Names = &["events", "sync", "hash"];
+const CONTENTS: Names = &["events", "sync", "hash", "outcome"];
 /// No key that is longer than this resembles a known one.
 const MAX_KEY_BYTES: usize = 32;
 

@@ -9,7 +9,7 @@ use tickwire_sim::{Invalid, PlayerId, Roster, StateHash, Tick};
 use super::encoding::{encode, named, take};
 use super::limits::MAX_SALTS;
 use super::{Binding, PasswordKey, Position, Salt, Seal};
-use crate::{Header, Line};
+use crate::{Claims, Header, Line, Ticket};
 
 /// Each signature says what it is for, so that one kind can never stand for the other.
 const AS_PLAYER: &[u8] = b"tickwire player";
@@ -30,12 +30,37 @@ pub struct Hello {
     pub unfit: bool,
     /// Claims the id that is this secret's hash, as ids were in version 1.
     pub former_secret: Option<[u8; 16]>,
+    /// A studio's word that the client may enter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<Ticket>,
+    /// Has the relay choose a room of the header's game, whatever its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seek: Option<Seek>,
+}
+
+/// The kind of room that a client leaves the relay to choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Seek {
+    /// A public one with this many free seats, or else a new one.
+    Seats(u8),
+    /// One that lacks its referee. With none, the relay closes the link.
+    Unrefereed,
+}
+
+/// What has come of checking a ticket whose signature holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Validity {
+    /// It admits its holder.
+    Valid,
+    /// It lets only a seated player back in.
+    Expired,
 }
 
 impl Hello {
     /// The first hello of a client that brings no saved game.
     pub fn new(header: Header) -> Self {
-        Self { header, dial: 1, resume: None, saved: None, unfit: false, former_secret: None }
+        let (resume, saved, unfit, former_secret, ticket, seek) = Default::default();
+        Self { header, dial: 1, resume, saved, unfit, former_secret, ticket, seek }
     }
 
     fn validate(&self) -> Result<(), Invalid> {
@@ -89,6 +114,8 @@ pub struct Visitor {
     pub id: PlayerId,
     /// The seal of each password that it has proved.
     pub seals: Vec<Seal>,
+    /// That of its ticket, once the relay has checked one.
+    pub validity: Option<Validity>,
 }
 
 impl Visitor {
@@ -105,7 +132,13 @@ impl Visitor {
         };
         // A key is longer than a secret of version 1, so no key's id can be claimed with a secret.
         let id = PlayerId::of(&player.verify(AS_PLAYER, binding)?);
-        Ok(Self { hello, id, seals: passwords.into_iter().map(seal).collect::<Result<_, _>>()? })
+        let seals = passwords.into_iter().map(seal).collect::<Result<_, _>>()?;
+        Ok(Self { hello, id, seals, validity: None })
+    }
+
+    /// What its ticket says, if that has been checked.
+    pub fn claims(&self) -> Option<&Claims> {
+        self.validity.and(self.hello.ticket.as_ref()).map(Ticket::claims)
     }
 
     /// Whether it has the password of `seal`, or there is none.

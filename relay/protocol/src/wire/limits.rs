@@ -11,6 +11,12 @@ pub const SMALL_COMMAND_BYTES: usize = 1024;
 pub const PIECE_BYTES_PER_SECOND: usize = 128 << 10;
 /// A room's settings as MessagePack.
 pub const MAX_SETTINGS_BYTES: usize = 16 << 10;
+/// A game's outcome as MessagePack.
+pub const MAX_OUTCOME_BYTES: usize = 4 << 10;
+/// A client can say this many lines of chat at once, and then one in each [`CHAT_EVERY`].
+pub const CHAT_BURST: u32 = 5;
+/// See [`CHAT_BURST`].
+pub const CHAT_EVERY: Duration = Duration::from_secs(1);
 /// The slowest that a room runs for players who cannot keep up.
 pub const MIN_SPEED_PERCENT: u8 = 25;
 /// What the players of a saved game have brought to their joins, in all. A hello holds that.

@@ -10,7 +10,7 @@ use tickwire_sim::{Invalid, Name, PlayerId, Roster, Seat, StateHash, Tick};
 
 use super::encoding::{encode, named, take};
 use super::{Lineage, Part, Salt, TickCodec};
-use crate::Header;
+use crate::{Chat, ChatText, Header};
 
 /// The version of the wire protocol. It can grow without another.
 pub const VERSION: u8 = 2;
@@ -20,7 +20,7 @@ pub const VERSION: u8 = 2;
 pub enum Lane {
     /// Ticks, commands and everything else that is small.
     Live,
-    /// The parts of snapshots and maps.
+    /// The parts of snapshots and maps, and chat on its way to clients.
     Bulk,
 }
 
@@ -109,6 +109,10 @@ pub enum ToRelay {
     Speed(u8),
     /// Asks for the room's map, once on a link. It comes in parts whose id is [`Part::CONTENT`].
     WantContent,
+    /// The MessagePack of the outcome that this tick has brought, or that it has brought none.
+    Outcome(Tick, Option<Bytes>),
+    /// A line of chat. The name counts only from a spectator whose ticket has none.
+    Chat(Name, ChatText),
     /// A message of a later release.
     #[serde(other)]
     Unknown,
@@ -150,7 +154,7 @@ pub enum ToClient {
     Handshake(Bytes),
     /// The room's password has this salt, so the client is to say hello again with that.
     Salt(Salt),
-    /// Answers a hello, and comes again if the room starts afresh.
+    /// Answers a hello, and comes again if the room starts afresh or the client's delay begins or ends.
     Welcome(#[serde(with = "named")] Box<Welcome>),
     /// Ticks follow from this state.
     Start(#[serde(with = "named")] Start),
@@ -207,6 +211,12 @@ pub enum ToClient {
     /// After the latest tick the room runs at this share of its rate, in percent. A welcome resets
     /// that to 100.
     Speed(u8),
+    /// The MessagePack of the outcome that the room has settled on for this tick.
+    Result(Tick, Bytes),
+    /// Somebody says that this tick has a result. Asks for a [`ToRelay::Outcome`] once it has run.
+    AskOutcome(Tick),
+    /// A line of chat. It can overtake the welcome.
+    Chat(Chat),
     /// The next tick, for [`TickCodec`]. Its first byte sets it apart from the other variants.
     #[serde(skip)]
     Tick(Bytes),
@@ -243,6 +253,9 @@ pub struct RoomLimits {
     pub command_bytes_per_tick: usize,
     /// A snapshot's size once it is unzipped.
     pub snapshot_bytes: usize,
+    /// Whether the relay passes chat on.
+    #[serde(default)]
+    pub chat: bool,
 }
 
 /// Where a client begins, or begins again.
@@ -287,6 +300,8 @@ pub enum Seating {
     Locked,
     /// It asked for one and the owner has turned it out.
     Kicked,
+    /// It asked for one and its ticket has none for it.
+    Unticketed,
     /// It has none, for a reason of a later release.
     #[serde(other)]
     Unknown,

@@ -16,7 +16,7 @@ mod tick;
 pub mod udp;
 
 pub use codebook::Codebook;
-pub use hello::{Hello, Identity, Visitor};
+pub use hello::{Hello, Identity, Seek, Validity, Visitor};
 pub use lineage::{Branch, Lineage, Position};
 pub use link::{Link, MAX_PACKET_BYTES, Side};
 pub use message::{

@@ -32,8 +32,10 @@ const DATA: u8 = SPELT_OUT + 7;
 const PIECE: u8 = SPELT_OUT + 8;
 /// A command, less its pieces.
 const REST: u8 = SPELT_OUT + 9;
-/// This and all higher codes are for later releases. A length and that many bytes follow each.
-const FIRST_UNKNOWN: u8 = SPELT_OUT + 10;
+/// A length and that many bytes follow this and each higher code, so that a reader can skip it.
+const ACCOUNT: u8 = SPELT_OUT + 10;
+/// This and all higher codes are for later releases.
+const FIRST_UNKNOWN: u8 = SPELT_OUT + 11;
 
 /// Writes or reads the consecutive ticks of a room, from tick 1 or from after a sync tick.
 #[derive(Clone, Default)]
@@ -126,6 +128,7 @@ impl TickCodec {
                 Event::Lock { locked, .. } => put(&mut out, &(LOCK, locked)),
                 Event::Pause { paused, .. } => put(&mut out, &(PAUSE, paused)),
                 Event::Data { data, .. } => put(&mut out, &(DATA, data.as_bytes())),
+                Event::Account { account, .. } => put(&mut out, &(ACCOUNT, account.as_str())),
                 _ => unreachable!("every event has a form on the wire"),
             }
         }
@@ -167,6 +170,7 @@ impl TickCodec {
                 Some(LOCK) => Event::Lock { seat, locked: take(bytes)? },
                 Some(PAUSE) => Event::Pause { seat, paused: take(bytes)? },
                 Some(DATA) => Event::Data { seat, data: Plain::from_bytes(take(bytes)?)? },
+                Some(ACCOUNT) => Event::Account { seat, account: take::<&str>(bytes)?.parse()? },
                 Some(code @ (PIECE | REST)) => {
                     self.add_piece(seat, take(bytes)?, take(bytes)?)?;
                     if code == PIECE {

@@ -92,7 +92,7 @@ pub async fn all(directory: &Directory) -> Result<Value, Refusal> {
         survey.unreadable.into_iter().map(|(room, _)| Listed::new(room, State::Unreadable));
     let stored = survey.rooms.into_iter().map(Listed::stored).chain(unreadable);
     let mut rooms = BTreeMap::from_iter(stored.map(|listed| (listed.room.clone(), listed)));
-    let summaries = directory.in_memory(usize::MAX).await.ok_or_else(Refusal::stopping)?;
+    let summaries = directory.in_memory().await.ok_or_else(Refusal::stopping)?;
     for summary in summaries.into_iter().filter(|summary| summary.is_in_memory) {
         let listed = Listed::in_memory(rooms.remove(&summary.header.room), summary);
         rooms.insert(listed.room.clone(), listed);

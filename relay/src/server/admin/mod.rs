@@ -1,6 +1,7 @@
 //! The operator's API. `docs/admin.md` lists its requests.
 
 mod listing;
+mod people;
 mod refusal;
 
 use std::convert::Infallible;
@@ -24,6 +25,7 @@ use super::limits::{ADMIN_ANSWER_TIME, HTTP_REUSE_TIME, MAX_ADMINS, MAX_WRONG_TO
 use super::requests::{self, Request, Response, credentials, json_body, with};
 use super::worker::{accept, stretch};
 use crate::hub::rate_limiter::RateLimiter;
+use crate::hub::survey::Census;
 use crate::limits::MAX_REQUEST_BYTES;
 use crate::places::{Place, Places, Source};
 use crate::{Cause, Change, Declined, Limits};
@@ -107,11 +109,33 @@ impl Api {
         })
     }
 
+    /// `POST` starts it and `DELETE` ends it. The answer says what the relay still has.
+    async fn drain(&self, method: Method) -> Result<Value, Refusal> {
+        let drained = self.directory.with_hub(move |hub, now| {
+            if method != Method::GET {
+                tracing::warn!(draining = method == Method::POST, "the operator changes whether the relay drains");
+                hub.drain(method == Method::POST);
+            }
+            let Census { rooms, players, spectators } = hub.census(now);
+            json!({"draining": hub.is_draining(), "open_rooms": rooms, "players": players, "spectators": spectators})
+        });
+        drained.await.ok_or_else(Refusal::stopping)
+    }
+
     async fn route(&self, request: Request) -> Result<Value, Refusal> {
         let (method, path) = (request.method().clone(), request.uri().path().to_owned());
         let no_such = || Refusal::new(StatusCode::NOT_FOUND, "the admin API has no such request");
         let (name, action) = match Vec::from_iter(path.trim_matches('/').split('/'))[..] {
             ["rooms"] if method == Method::GET => return listing::all(&self.directory).await,
+            ["bans"] if [Method::GET, Method::POST, Method::DELETE].contains(&method) => {
+                return people::bans(request, &self.directory).await;
+            }
+            ["say"] if method == Method::POST => {
+                return people::say(None, request, &self.directory).await;
+            }
+            ["drain"] if [Method::GET, Method::POST, Method::DELETE].contains(&method) => {
+                return self.drain(method).await;
+            }
             ["rooms", name] => (name, ""),
             ["rooms", name, action] => (name, action),
             _ => return Err(no_such()),
@@ -119,6 +143,10 @@ impl Api {
         let room: Label = name.parse().map_err(bad_request)?;
         let change = match (method, action) {
             (Method::GET, "") => return listing::one(&room, &self.directory).await,
+            (Method::POST, "kick") => return people::kick(room, request, &self.directory).await,
+            (Method::POST, "say") => {
+                return people::say(Some(room), request, &self.directory).await;
+            }
             (Method::POST, "close") => Change::Close,
             (Method::POST, "reset") => Change::Reset,
             (Method::POST, "restore") => Change::Restore(body::<Restore>(request).await?.save),

@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use async_nats::{Message, Subscriber};
+use async_nats::{Message, Subject, Subscriber};
 use bytes::Bytes;
 use futures_util::StreamExt;
+use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::watch;
@@ -19,15 +20,21 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::nats::{Nats, json};
 use super::streams::{BUCKET, Result, Usage};
+use crate::Vacancy;
+use crate::server::directory::Directory;
 use crate::server::limits::MAX_CLUSTER_RELAYS;
 use crate::server::news::News;
 use crate::server::origins::{Origins, PageUrl};
+use crate::server::site::Row;
 
 const BEAT_PAUSE: Duration = Duration::from_millis(400);
 /// A lease outlasts this many of another relay's beats: 2 to 2.4 s.
 const LEASE_BEATS: usize = 6;
 /// How long a relay has to show that it is alive, before its lease is looked at instead.
 const PING_TIME: Duration = Duration::from_millis(300);
+/// A ping with this payload is answered with the relay's rooms, and within this time.
+const ASK_FOR_ROOMS: &str = "rooms";
+const LIST_TIME: Duration = Duration::from_secs(1);
 /// How often the streams are asked whether they work. The heartbeats go through another.
 const STREAM_CHECK_PAUSE: Duration = Duration::from_secs(1);
 
@@ -36,6 +43,8 @@ pub struct Member {
     pub page: PageUrl,
     pub origins: Arc<Origins>,
     pub spare_rooms: Arc<AtomicUsize>,
+    pub vacancies: Arc<Mutex<Vec<Vacancy>>>,
+    pub directory: Directory,
     pub news: UnboundedSender<News>,
 }
 
@@ -77,6 +86,8 @@ struct Other {
 struct Beat {
     page: String,
     spare_rooms: usize,
+    #[serde(default)]
+    vacancies: Option<Vec<Vacancy>>,
 }
 
 fn key(relay: &str) -> String {
@@ -197,7 +208,8 @@ impl Cluster {
             return Err("the connection is lost".into());
         }
         let spare_rooms = self.member.spare_rooms.load(Ordering::Relaxed);
-        let beat = Beat { page: self.member.page.to_string(), spare_rooms };
+        let vacancies = self.member.vacancies.lock().ok().map(|vacancies| vacancies.clone());
+        let beat = Beat { page: self.member.page.to_string(), spare_rooms, vacancies };
         let revision = self.nats.keys.put(key(&self.id), json(&beat)).await?;
         self.change_others(|state| {
             // A bucket that has been made anew counts from the start.
@@ -214,12 +226,30 @@ impl Cluster {
         loop {
             tokio::select! {
                 Some(ping) = pings.next() => if let Some(reply) = ping.reply {
-                    let _ = self.nats.client.publish(reply, Bytes::new()).await;
+                    tokio::spawn(self.clone().answer(reply, ping.payload == ASK_FOR_ROOMS));
                 },
                 Some(beat) = beats.next() => self.handle_beat(&beat),
                 else => return,
             }
         }
+    }
+
+    async fn answer(self: Arc<Self>, reply: Subject, wants_rooms: bool) {
+        let rooms = if wants_rooms { Row::all_as_json(&self.member.directory).await } else { None };
+        let _ = self.nats.client.publish(reply, rooms.unwrap_or_default().into()).await;
+    }
+
+    /// The listed rooms of the other relays that answer in time.
+    pub async fn ask_for_rooms(&self) -> Vec<Row> {
+        let ask = async |relay: String| {
+            let answer = self.nats.client.request(ping_subject(&relay), ASK_FOR_ROOMS.into());
+            serde_json::from_slice::<Vec<Row>>(
+                &timeout(LIST_TIME, answer).await.ok()?.ok()?.payload,
+            )
+            .ok()
+        };
+        let relays = Vec::from_iter(self.state().others.keys().cloned());
+        join_all(relays.into_iter().map(ask)).await.into_iter().flatten().flatten().collect()
     }
 
     fn handle_beat(&self, message: &Message) {
@@ -235,6 +265,9 @@ impl Cluster {
             let beat = beat.filter(|_| page.is_some() && state.others.len() < MAX_CLUSTER_RELAYS);
             state.others.extend(beat.map(|beat| (relay.to_owned(), Other { beat, missed: 0 })));
         });
+        if let Some(Other { beat, .. }) = self.state().others.get(relay) {
+            self.tell(News::Neighbour(beat.page.clone(), beat.spare_rooms, beat.vacancies.clone()));
+        }
     }
 
     /// `change` only adds relays or only removes them.

@@ -22,6 +22,7 @@ use super::config::{Config, Error};
 use super::limits::SPACE_CHECK_EVERY;
 use super::news::StoreKind;
 use super::origins::PageUrl;
+use super::site::Row;
 use super::store::{Storage, StoreHandle};
 use super::worker::{Worker, until};
 use crate::store::backend::{Backend, Fault, Piece};
@@ -77,6 +78,11 @@ pub fn join(
     Ok((handle, [writer, heartbeat], key))
 }
 
+/// No room has a colon in its name.
+fn bans_subject() -> String {
+    format!("{}.relay:bans", streams::SAVE_PREFIX)
+}
+
 impl Storage for Arc<Cluster> {
     type Backend = RoomSubjects;
     const KIND: StoreKind = StoreKind::Nats;
@@ -116,6 +122,20 @@ impl Storage for Arc<Cluster> {
             survey.used_bytes = survey.used_bytes.saturating_sub(bytes);
         }
         Ok(survey)
+    }
+
+    async fn read_bans(&self) -> Result<Option<(u64, Vec<u8>)>, Invalid> {
+        let stored = self.nats.get(&bans_subject()).await.map_err(Invalid::new)?;
+        Ok(stored.map(|(revision, bytes)| (revision, bytes.into())))
+    }
+
+    async fn write_bans(&self, bytes: Vec<u8>, revision: u64) -> Result<bool, Invalid> {
+        let written = self.nats.put(&bans_subject(), bytes.into(), Some(revision)).await;
+        written.map(|sequence| sequence.is_some()).map_err(Invalid::new)
+    }
+
+    async fn others_rooms(&self) -> Vec<Row> {
+        self.ask_for_rooms().await
     }
 
     async fn upkeep(&self, store: StoreHandle) {

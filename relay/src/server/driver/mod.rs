@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::net::UdpSocket;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::SyncSender;
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
@@ -31,13 +31,15 @@ use super::worker::Stop;
 use crate::address::{Address, SessionId};
 use crate::allowance::Allowance;
 use crate::table::Table;
-use crate::{AuthJob, Count, Declined, Hub, Output, Unzip};
+use crate::{AuthJob, Count, Declined, Hub, Output, Unzip, Vacancy};
 use readers::Readers;
 use stores::Stores;
 use waiting::{Waiting, likely_arrival};
 
 /// After this many batches of datagrams the ticks and the other sockets get their turn.
 const BATCHES_AT_ONCE: usize = 4;
+/// The shortest between two counts of the free seats.
+const VACANCIES_EVERY: Duration = Duration::from_millis(100);
 
 /// The channels to and from the threads that work for the rooms.
 pub struct Helpers {
@@ -47,6 +49,7 @@ pub struct Helpers {
     pub referee_calls: Option<SyncSender<Header>>,
     /// For the cluster to advertise.
     pub spare_rooms: Arc<AtomicUsize>,
+    pub vacancies: Arc<Mutex<Vec<Vacancy>>>,
     pub news: mpsc::UnboundedReceiver<News>,
 }
 
@@ -67,6 +70,7 @@ pub struct Driver {
     /// The line that is being published.
     text: Vec<u8>,
     logged_refusals: Allowance,
+    next_vacancies: Time,
 }
 
 impl Driver {
@@ -85,6 +89,7 @@ impl Driver {
             ticks_due: Vec::new(),
             text: Vec::new(),
             logged_refusals: Allowance::default(),
+            next_vacancies: Time::ZERO,
         })
     }
 
@@ -242,8 +247,7 @@ impl Driver {
             Input::Measure(reply) => {
                 drop(reply.send(self.metrics.text(&self.hub, self.helpers.stores.backlogs(), now)))
             }
-            Input::Summarise(most, reply) => drop(reply.send(self.hub.summaries(most, now))),
-            Input::Describe(room, reply) => drop(reply.send(self.hub.summary(&room, now))),
+            Input::Call(call) => call(&mut self.hub, now),
             Input::Change(room, change, reply) => {
                 tracing::info!(%room, ?change, "the operator asks for a change");
                 match self.hub.handle_change(&room, change, now) {
@@ -275,9 +279,28 @@ impl Driver {
             News::LeftOpen(rooms) => rooms.iter().for_each(|room| self.hub.reopen(room)),
             News::NatsFailure => count(&self.metrics.write_failures, StoreKind::Nats),
             News::Relays(pages) => self.hub.handle_relays(pages, now),
+            News::Neighbour(page, spare_rooms, vacancies) => {
+                self.hub.handle_neighbour(page, spare_rooms, vacancies, now);
+                self.note_vacancies(now);
+            }
+            News::Bans(bans) => self.hub.set_bans(bans.into_iter().map(|ban| ban.who), now),
+            News::Posted(room, id) => {
+                _ = self.helpers.stores.keeping_rooms().map(|it| it.forget_posting(room, id))
+            }
+            News::PostFailed => _ = self.metrics.post_failures.inc(),
+            News::Unposted(count) => _ = self.metrics.unposted_results.set(count as i64),
             News::NatsUp(is_up) => _ = self.metrics.nats_up.set(is_up.into()),
             News::Verdict(verdict) => self.hub.handle_verdict(verdict, now),
             News::Auth(result) => self.hub.handle_auth(result, now),
+        }
+    }
+
+    /// Only other relays need them, so those relays' heartbeats are what brings them up to date.
+    fn note_vacancies(&mut self, now: Time) {
+        if now >= self.next_vacancies {
+            self.next_vacancies = now + VACANCIES_EVERY;
+            let vacancies = self.hub.vacancies(now);
+            *self.helpers.vacancies.lock().expect("nothing panics while holding it") = vacancies;
         }
     }
 
@@ -329,6 +352,13 @@ impl Driver {
             Output::Encrypt(id, records) => self.websockets.encrypt(id, records),
             Output::Close(id) => self.websockets.close(id, now),
             Output::Line(room, line) => self.publish(&room, &line, now),
+            Output::DelayedLine(room, line) => {
+                self.readers.push(&room, true, || line.to_json().into())
+            }
+            Output::Result(result) => {
+                self.metrics.results(result.vouched).inc();
+                self.helpers.stores.post(*result);
+            }
             Output::Ask(room, question) => self.helpers.stores.ask(room, *question),
             Output::Keep(kept) => self.helpers.stores.keep(kept),
             Output::Save(excerpt) => self.helpers.stores.save(excerpt, now),
@@ -367,6 +397,7 @@ impl Driver {
             Count::Tick(due) => self.ticks_due.push(due),
             Count::FailedCheck => _ = self.metrics.failed_checks.inc(),
             Count::Crash { has_stopped } => _ = self.metrics.crashes(has_stopped).inc(),
+            Count::Chat => _ = self.metrics.chat_lines.inc(),
             Count::RoomShed => _ = self.metrics.shed_rooms.inc(),
             Count::TurnedAway(cause, reason) => {
                 self.metrics.turned_away(cause.name()).inc();
@@ -385,7 +416,7 @@ impl Driver {
             let commands = tick.events.iter().filter(|event| matches!(event, Event::Do { .. }));
             self.metrics.commands.inc_by(commands.count() as u64);
         }
-        self.readers.push(room, &self.text);
+        self.readers.push(room, false, || Bytes::copy_from_slice(&self.text));
         self.helpers.stores.write(room, line, &self.text, now);
     }
 }

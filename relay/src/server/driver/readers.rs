@@ -11,10 +11,16 @@ use crate::server::reader_queue::{self, ReaderQueue, Subscription};
 use crate::{Excerpt, Limits};
 
 pub struct Readers {
-    rooms: BTreeMap<Label, Vec<ReaderQueue>>,
+    rooms: BTreeMap<Label, Audience>,
     time_limit: Duration,
     budget_bytes: usize,
     next_memory_check: Time,
+}
+
+#[derive(Default)]
+struct Audience {
+    is_delayed: bool,
+    readers: Vec<ReaderQueue>,
 }
 
 impl Readers {
@@ -25,15 +31,18 @@ impl Readers {
 
     pub fn add(&mut self, so_far: Excerpt) -> Subscription {
         let (queue, lines) = reader_queue::channel(self.time_limit, so_far.held_bytes());
-        self.rooms.entry(so_far.header.room).or_default().push(queue);
+        let audience = self.rooms.entry(so_far.header.room).or_default();
+        audience.is_delayed = so_far.header.spectator_delay_ms > 0;
+        audience.readers.push(queue);
         self.fit_memory();
         Subscription { so_far: so_far.lines, lines }
     }
 
-    pub fn push(&mut self, room: &Label, line: &[u8]) {
-        if let Some(readers) = self.rooms.get_mut(room) {
-            let line = Bytes::copy_from_slice(line);
-            readers.retain(|reader| reader.push(line.clone()));
+    /// The readers of a room with a delay take only its delayed lines.
+    pub fn push(&mut self, room: &Label, is_delayed: bool, line: impl FnOnce() -> Bytes) {
+        if let Some(audience) = self.rooms.get_mut(room).filter(|it| it.is_delayed == is_delayed) {
+            let line = line();
+            audience.readers.retain(|reader| reader.push(line.clone()));
         }
     }
 
@@ -58,7 +67,7 @@ impl Readers {
         let mut fits = |reader: &ReaderQueue| {
             left_bytes.checked_sub(reader.held_bytes()).map(|left| left_bytes = left).is_some()
         };
-        self.rooms.retain(|_, readers| {
+        self.rooms.retain(|_, Audience { readers, .. }| {
             readers.retain(|reader| reader.is_read() && fits(reader));
             !readers.is_empty()
         });

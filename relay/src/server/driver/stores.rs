@@ -1,21 +1,26 @@
 //! The driver's end of the stores: the folder of logs, NATS, or both.
 
+use std::sync::mpsc::Sender;
+
 use tickwire_protocol::{Header, Label, Line, Time};
 
 use crate::allowance::Allowance;
 use crate::server::limits::LOGGED_FAILURES;
 use crate::server::metrics::{Metrics, count};
 use crate::server::news::StoreKind;
-use crate::server::store::StoreHandle;
+use crate::server::store::{StoreHandle, unix_time};
 use crate::store::keeper::Event;
+use crate::store::posting::Posting;
 use crate::store::writer::{LogWriter, WriterLimits};
 use crate::store::{Answer, Question};
-use crate::{Excerpt, Hub, Metadata};
+use crate::{Excerpt, Hub, MatchResult, Metadata};
 
 /// Every store gets the rooms' lines. At most one also keeps the rooms, to reopen them.
 #[derive(Default)]
 pub struct Stores {
     stores: Vec<Store>,
+    /// The thread that posts results, if the relay has a webhook.
+    pub webhook: Option<Sender<(Label, Posting)>>,
     logged_failures: Allowance,
 }
 
@@ -58,6 +63,17 @@ impl Stores {
 
     pub fn save(&mut self, excerpt: Box<Excerpt>, now: Time) {
         self.rooms_writer().save(excerpt.header.room.clone(), excerpt, now);
+    }
+
+    /// A result is posted once it is stored, or at once by a relay that stores no rooms.
+    pub fn post(&mut self, result: MatchResult) {
+        let Some(webhook) = &self.webhook else { return };
+        match self.stores.iter_mut().find(|store| store.keeps_rooms) {
+            Some(store) => store.writer.keep_result(result, unix_time()),
+            None => {
+                drop(webhook.send((result.header.room.clone(), Posting::of(&result, unix_time()))))
+            }
+        }
     }
 
     pub fn write(&mut self, room: &Label, line: &Line, text: &[u8], now: Time) {
@@ -136,6 +152,11 @@ impl Stores {
             }
             Event::LogWanted => store.writer.want_log(&room),
             Event::Taken(by) => hub.handle_taken(room, by, now),
+            Event::Unposted(postings) => {
+                for (webhook, posting) in self.webhook.iter().cycle().zip(postings) {
+                    let _ = webhook.send((room.clone(), posting));
+                }
+            }
             Event::Damaged => count(&metrics.damage, kind),
             Event::Evicted => count(&metrics.evicted_rooms, kind),
         }

@@ -117,6 +117,7 @@ impl Rig {
             unzips: mpsc::channel(1).0,
             auth_jobs: mpsc::channel(1).0,
             referee_calls: None,
+            vacancies: Default::default(),
             spare_rooms: Arc::default(),
             news: mpsc::unbounded_channel().1,
         };

@@ -4,6 +4,7 @@ mod disk;
 mod lock;
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -20,10 +21,13 @@ use super::store::{Storage, StoreHandle, unix_time};
 use super::worker::Worker;
 use crate::Limits;
 use crate::store::eviction::Survey;
-use crate::store::folder::{Folder, ROOMS, Reach, RoomFiles};
+use crate::store::folder::{Folder, ROOMS, Reach, RoomFiles, if_exists};
 use crate::store::keeper::{Job, Policy};
 use disk::SystemDisk;
 use lock::Lock;
+
+/// The file of bans, among the rooms' records.
+const BANS: &str = "bans";
 
 struct Logs {
     folder: Folder<SystemDisk>,
@@ -88,6 +92,24 @@ impl Storage for Logs {
             None => Reach::History,
         };
         self.folder.survey(reach, unix_time()).await.map_err(Invalid::new)
+    }
+
+    async fn read_bans(&self) -> Result<Option<(u64, Vec<u8>)>, Invalid> {
+        let bytes = if_exists(fs::read(self.path.join(ROOMS).join(BANS))).map_err(Invalid::new)?;
+        Ok(bytes.map(|bytes| (0, bytes)))
+    }
+
+    /// Only this thread writes them, and it does not yield between reading and writing.
+    async fn write_bans(&self, bytes: Vec<u8>, _: u64) -> Result<bool, Invalid> {
+        let folder = self.path.join(ROOMS);
+        let write = || {
+            let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
+            draft.write_all(&bytes).and_then(|()| draft.as_file().sync_all())?;
+            draft.persist(folder.join(BANS)).map_err(|failed| failed.error)
+        };
+        write()
+            .map(|_| true)
+            .map_err(|why| Invalid::new(format_args!("the bans cannot be stored: {why}")))
     }
 
     async fn upkeep(&self, store: StoreHandle) {

@@ -1,6 +1,5 @@
 //! What is encrypted: WebTransport, and TLS on the clients' TCP port.
 
-mod crypto;
 mod operators;
 mod own;
 pub mod webtransport;
@@ -13,8 +12,8 @@ use rustls::server::ResolvesServerCert;
 use tokio_rustls::TlsAcceptor;
 
 use super::config::{Config, Error};
+use super::crypto::provider;
 use crate::server::limits::CERTIFICATE_RENEWAL_TIME;
-use crypto::provider;
 use operators::OperatorsCertificate;
 use own::OwnCertificates;
 

@@ -11,8 +11,8 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
-use super::crypto::provider;
 use crate::server::config::{CertificateFiles, Error};
+use crate::server::crypto::provider;
 use crate::server::limits::{CERTIFICATE_CHECK_TIME, MAX_PEM_BYTES};
 
 #[derive(Debug)]

@@ -10,7 +10,7 @@ use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use sha2::{Digest, Sha256};
 
-use super::crypto::provider;
+use crate::server::crypto::provider;
 use crate::server::limits::{CERTIFICATE_BACKDATING, CERTIFICATE_LIFE};
 
 /// The one in use and the next. Both hashes are published, so a client that fetched them just

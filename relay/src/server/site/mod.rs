@@ -2,6 +2,7 @@
 
 pub mod connection;
 mod files;
+mod list;
 mod rooms;
 mod websocket;
 
@@ -18,7 +19,9 @@ use super::requests::{Request, Response, body, header_text, json_body, text, wit
 use super::secure::Secure;
 use crate::Limits;
 use files::Files;
-use rooms::{Rooms, stopping};
+use list::List;
+pub use list::Row;
+use rooms::stopping;
 
 const ONE_ROOM: &str = "/rooms/";
 const NO_CLIENT_PAGE: &str = include_str!("no_client.html");
@@ -30,7 +33,7 @@ pub struct Site {
     origins: Arc<Origins>,
     limits: Limits,
     files: Option<Arc<Files>>,
-    rooms: Rooms,
+    list: List,
     #[cfg(feature = "webtransport")]
     secure: Option<Secure>,
 }
@@ -47,7 +50,7 @@ impl Site {
             origins,
             limits,
             files: web.map(|folder| Arc::new(Files::new(folder))),
-            rooms: Rooms::default(),
+            list: List::default(),
             #[cfg(feature = "webtransport")]
             secure: None,
         }
@@ -64,12 +67,14 @@ impl Site {
             return with(refusal, header::ALLOW, "GET, HEAD");
         }
         let is_upgrade = websocket::is_asked_for(request);
-        if !is_upgrade && request.uri().path() == "/healthz" {
-            return self
-                .rooms
-                .list(&self.directory)
-                .await
-                .map_or_else(stopping, |_| text(StatusCode::OK, "ok"));
+        if let (false, path @ ("/healthz" | "/readyz")) = (is_upgrade, request.uri().path()) {
+            return match self.directory.with_hub(|hub, _| hub.is_draining()).await {
+                Some(true) if path == "/readyz" => {
+                    text(StatusCode::SERVICE_UNAVAILABLE, "The relay is draining.")
+                }
+                Some(_) => text(StatusCode::OK, "ok"),
+                None => stopping(),
+            };
         }
         let Some(host) = Host::parse(header_text(request, header::HOST)) else {
             return text(StatusCode::BAD_REQUEST, "The request names no host.");
@@ -84,7 +89,9 @@ impl Site {
         }
         let response = match request.uri().path() {
             _ if is_upgrade => return websocket::accept(request),
-            "/rooms" => self.rooms.list(&self.directory).await.map_or_else(stopping, json_body),
+            "/rooms" => {
+                self.list.answer(request.uri().query().unwrap_or(""), &self.directory).await
+            }
             "/transport" => json_body(self.transport().to_string().into()),
             path if path.starts_with(ONE_ROOM) => {
                 rooms::one(&path[ONE_ROOM.len()..], &self.directory).await

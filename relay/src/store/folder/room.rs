@@ -159,6 +159,13 @@ impl<D: Disk> Backend for RoomFiles<D> {
             self.write_private(&draft, &record.encode())?;
             let mut paths = std::mem::take(&mut self.new_files);
             paths.push(self.folder.0.path.clone());
+            // A power cut must not take the ticks of a result that has been posted.
+            if !record.unposted.is_empty() {
+                let grown = self.folder.0.unsynced.borrow();
+                paths.extend(
+                    grown.iter().filter(|(_, room)| **room == self.room).map(|it| it.0.clone()),
+                );
+            }
             self.sync(paths, rooms).await?;
             self.with(&file, |disk, path| disk.rename(&names::draft(path), path))?;
         }

@@ -3,6 +3,7 @@
 
 use super::{Event, Keeper, Policy};
 use crate::Metadata;
+use crate::limits::SITTING_KEEP_TIME;
 use crate::store::backend::{Backend, Fault, Piece, Result};
 use crate::store::record::{Current, Match, Record, UnixTime};
 use crate::store::recovery::recover;
@@ -13,6 +14,8 @@ pub enum Chore {
     /// Remove what has expired, and save a match that a crash or an earlier release left in a log.
     /// The number is a random id, in case another match has to take its place.
     Settle(u64),
+    /// Forget the result with this id, which the webhook has taken.
+    Posted(String),
     /// Remove a log or a save, unless it is a match's latest state.
     Remove(Piece),
     /// Remove the match with this id, unless it has been played for longer than this.
@@ -26,16 +29,22 @@ pub enum Chore {
 
 impl Policy {
     /// Whether a match that last changed at `touched` has outlived the time to keep it.
-    pub fn has_expired(&self, touched: UnixTime, now: UnixTime) -> bool {
-        now.saturating_sub(touched) > self.keep_time.as_secs()
+    pub fn has_expired(&self, touched: UnixTime, is_one_sitting: bool, now: UnixTime) -> bool {
+        let time =
+            if is_one_sitting { SITTING_KEEP_TIME.min(self.keep_time) } else { self.keep_time };
+        now.saturating_sub(touched) > time.as_secs()
     }
 
     /// Removes the matches that have, but for the standing room's.
     pub fn expire(&self, record: &mut Record, now: UnixTime) {
+        if !record.unposted.is_empty() {
+            return;
+        }
         let is_standing = self.standing_room.as_ref() == Some(&record.room);
         // Nobody knows how recent a log's last line is until it has been read and saved.
         record.remove_matches(|it, is_current| {
-            self.has_expired(it.touched, now) && !(is_current && (is_standing || !it.is_saved))
+            self.has_expired(it.touched, it.is_one_sitting, now)
+                && !(is_current && (is_standing || !it.is_saved))
         });
     }
 }
@@ -63,8 +72,14 @@ impl<B: Backend> Keeper<B> {
         match chore {
             Chore::Remove(piece) => self.remove(piece).await,
             _ if !self.policy.keeps_rooms => Ok(false),
+            Chore::Posted(id) => {
+                let mut record = self.draft()?;
+                record.unposted.retain(|posting| posting.id != id);
+                self.commit(record).await.map(|()| true)
+            }
             Chore::Settle(_) if self.is_open => Ok(false),
             Chore::Settle(match_id) => {
+                self.report_unposted();
                 self.settle(match_id, now).await?;
                 self.finish_logs();
                 Ok(true)
@@ -127,6 +142,7 @@ impl<B: Backend> Keeper<B> {
         let is_current = record.current_match().is_some_and(|current| current.id == id);
         let is_standing = self.policy.standing_room.as_ref() == Some(&self.room);
         if it.played_ms > played_ms
+            || !record.unposted.is_empty()
             || (is_current && (is_standing || (self.is_open && !it.is_saved)))
         {
             return Ok(true);

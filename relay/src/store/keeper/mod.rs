@@ -9,6 +9,7 @@ use tickwire_protocol::{Header, Label};
 use tickwire_sim::Invalid;
 
 use super::backend::{Backend, Fault, Piece, Result};
+use super::posting::Posting;
 use super::record::{Record, Save, UnixTime};
 use super::writer::Unwritten;
 use super::{Answer, Question, sums};
@@ -25,6 +26,8 @@ pub enum Job {
     Append(Unwritten<Vec<u8>>),
     /// Somebody has sat down for the first time, so the room holds its name from now on.
     Keep(Box<(Header, Metadata)>),
+    /// Store a result, after the lines so far, until the webhook has taken it.
+    Result(Box<(Header, Metadata)>, Posting),
     /// Write a save.
     Save(Unwritten<Box<Excerpt>>),
     /// Make sure that the store still has the room as it was written.
@@ -47,6 +50,8 @@ pub enum Event {
     Taken(Option<String>),
     /// Something that was stored has been found damaged.
     Damaged,
+    /// These results are stored, and the webhook has yet to take them.
+    Unposted(Vec<Posting>),
     /// A match has been removed to make space.
     Evicted,
 }
@@ -78,6 +83,8 @@ pub struct Keeper<B> {
     damaged_logs: Vec<String>,
     /// Logs from which nothing can be had, and which must not count as the one before the next.
     useless_logs: Vec<String>,
+    /// Results that wait for the next write of the record, as the last has failed.
+    unstored: Vec<Posting>,
     events: Vec<Event>,
 }
 
@@ -103,6 +110,7 @@ impl<B: Backend> Keeper<B> {
             lacks_log,
             damaged_logs,
             useless_logs,
+            unstored: Vec::new(),
             events,
         }
     }
@@ -122,11 +130,13 @@ impl<B: Backend> Keeper<B> {
         let done = match job {
             Job::Ask(question) => {
                 let answer = self.answer(question, now).await;
+                self.report_unposted();
                 return self.events.push(Event::Answer(answer));
             }
             Job::Begin(excerpt) => self.begin(&excerpt, now).await,
             Job::Append(text) => self.append(&text).await,
             Job::Keep(kept) => self.keep(&kept.0, &kept.1, now).await,
+            Job::Result(kept, posting) => self.keep_result(&kept.0, &kept.1, posting, now).await,
             Job::Save(excerpt) => self.save(&excerpt, now).await,
             Job::Confirm => self.confirm().await,
             Job::Close => return self.close().await,
@@ -166,7 +176,40 @@ impl<B: Backend> Keeper<B> {
         let has_moved = record.current.as_ref().is_none_or(|current| current.metadata != *metadata);
         record.update(Some(header), metadata, now).is_saved &= !has_moved;
         self.note_log(&mut record);
-        self.commit(record).await
+        self.unstored.iter().for_each(|posting| record.add_posting(posting.clone()));
+        self.commit(record).await?;
+        if !self.unstored.is_empty() {
+            self.events.push(Event::Unposted(std::mem::take(&mut self.unstored)));
+        }
+        Ok(())
+    }
+
+    /// With no log open the store lacks the result's ticks, so it waits for the next to begin.
+    async fn keep_result(
+        &mut self,
+        header: &Header,
+        metadata: &Metadata,
+        posting: Posting,
+        now: UnixTime,
+    ) -> Result<()> {
+        let mut waiting = Record {
+            unposted: std::mem::take(&mut self.unstored),
+            ..Record::new(self.room.clone())
+        };
+        waiting.add_posting(posting);
+        self.unstored = waiting.unposted;
+        match self.log {
+            Some(_) => self.keep(header, metadata, now).await,
+            None => {
+                self.events.push(Event::LogWanted);
+                Ok(())
+            }
+        }
+    }
+
+    fn report_unposted(&mut self) {
+        let unposted = self.record.iter().map(|it| it.unposted.clone()).find(|it| !it.is_empty());
+        self.events.extend(unposted.map(Event::Unposted));
     }
 
     async fn write_map(&mut self, header: &Header) -> Result<()> {

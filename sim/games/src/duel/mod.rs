@@ -14,7 +14,7 @@ pub mod stage;
 use serde::{Deserialize, Serialize};
 use tickwire_physics::World;
 use tickwire_sim::geometry::Vec2;
-use tickwire_sim::{Buttons, Game, Inputs, Invalid, Seat, Step, Tick};
+use tickwire_sim::{Buttons, Game, Inputs, Invalid, Plain, Seat, Step, Tick};
 
 use crate::settings::within;
 pub use bot::DuelBot;
@@ -168,6 +168,10 @@ impl Game for Duel {
 
     fn step(&mut self, step: &mut Step<Self>) {
         self.advance(step);
+    }
+
+    fn outcome(&self) -> Option<Plain> {
+        Plain::encode(&self.outcome?).ok()
     }
 
     fn validate(&self, terms: &Terms) -> Result<(), Invalid> {

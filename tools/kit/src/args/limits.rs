@@ -64,6 +64,9 @@ pub struct LimitArgs {
     /// What clients can make the relay hold in memory
     #[arg(long, value_name = "SIZE", default_value = "1GiB", value_parser = size::<usize>)]
     max_memory: usize,
+    /// Pass no chat on
+    #[arg(long, value_parser = clap::builder::BoolishValueParser::new())]
+    no_chat: bool,
 }
 
 impl LimitArgs {
@@ -87,6 +90,7 @@ impl LimitArgs {
         limits.log_file_bytes = self.max_log_size;
         limits.log_folder_bytes = self.max_disk;
         limits.memory_bytes = self.max_memory;
+        limits.chat = !self.no_chat;
         limits
     }
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use tickwire_client::Address;
 use tickwire_lan::Config;
 
-use super::values::socket_address;
+use super::values::{AddressParser, socket_address};
 use crate::console::tell;
 use crate::target::{Target, everywhere, loopback};
 
@@ -16,7 +16,7 @@ use crate::target::{Target, everywhere, loopback};
 #[command(next_help_heading = "Where")]
 pub struct WhereArgs {
     /// The relay to play on, or a room's link
-    #[arg(long, value_name = "HOST[:PORT]", group = "where")]
+    #[arg(long, value_name = "HOST[:PORT]", value_parser = AddressParser, group = "where")]
     pub connect: Option<Address>,
     /// No server: find the others on the local network, by broadcast
     #[arg(long, group = "where")]

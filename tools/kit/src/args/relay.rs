@@ -9,10 +9,11 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use tickwire_client::Address;
 use tickwire_protocol::RelaySecret;
-use tickwire_relay::{Admin, CertificateFiles, Config, PageUrl};
+use tickwire_relay::{CertificateFiles, Config, PageUrl};
 
 use super::limits::LimitArgs;
-use super::values::{admin_token, socket_address};
+use super::service::ServiceArgs;
+use super::values::socket_address;
 use crate::files::data_folder;
 use crate::wish::Wish;
 
@@ -77,21 +78,9 @@ pub struct RelayArgs {
     #[arg(skip)]
     pub reopens: bool,
     #[arg(skip)]
-    pub admin: AdminArgs,
+    pub service: ServiceArgs,
     #[command(flatten)]
     limits: LimitArgs,
-}
-
-/// Only `relay` has these, since the relay inside `play` stores no rooms.
-#[derive(Args, Clone, Default, PartialEq)]
-#[command(next_help_heading = "Admin")]
-pub struct AdminArgs {
-    /// Where to serve the API that `admin` drives [default: nowhere]
-    #[arg(long, value_name = "ADDR", value_parser = socket_address, requires = "admin_token")]
-    admin: Option<SocketAddr>,
-    /// What each of its requests has to bring
-    #[arg(long, value_name = "T", hide_env_values = true)]
-    admin_token: Option<String>,
 }
 
 /// Where the stream can be read unless told otherwise.
@@ -129,9 +118,7 @@ impl RelayArgs {
         config.key_file = self.relay_key.clone();
         config.cluster_ca = self.cluster_ca.clone();
         config.trusted_proxies = self.trusted_proxy.clone();
-        if let AdminArgs { admin: Some(listen), admin_token: Some(token) } = &self.admin {
-            config.admin = Some(Admin { listen: *listen, token: admin_token(token)? });
-        }
+        self.service.apply(&mut config)?;
         standing_room.stand_in(&mut config);
         Ok(config)
     }

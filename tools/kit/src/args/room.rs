@@ -7,11 +7,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use clap::builder::BoolishValueParser;
 use tickwire_client::Address;
-use tickwire_protocol::{Checkpoint, Header, Label};
+use tickwire_protocol::{Checkpoint, Header, Label, Ticket};
 use tickwire_replay::{Entry, Games};
 use tickwire_sim::{Plain, Tick};
 
+use super::time;
 use crate::files::open_log;
 use crate::wish::Wish;
 use crate::{maps, registry};
@@ -54,6 +56,12 @@ pub struct RoomArgs {
     /// How long a player who has lost their link keeps the seat [default: the game's]
     #[arg(long, value_name = "MS", help_heading = "Room")]
     grace: Option<u32>,
+    /// Keep the room out of lists and quick play; its name or link still works
+    #[arg(long, value_parser = BoolishValueParser::new(), help_heading = "Room")]
+    unlisted: bool,
+    /// How much later whoever has no seat gets the stream, up to 10min
+    #[arg(long, value_name = "TIME", value_parser = time, help_heading = "Room")]
+    spectator_delay: Option<Duration>,
     /// Start the room from the end of this log, which is a saved game
     #[arg(long, value_name = "FILE", conflicts_with_all = ["set", "seed"], help_heading = "Room")]
     from: Option<PathBuf>,
@@ -74,6 +82,13 @@ impl RoomArgs {
     /// The password is kept for the matches that are chosen on the menu's first page, which has no field for one.
     pub fn only_password(&self) -> Self {
         Self { password: self.password.clone(), ..Self::default() }
+    }
+
+    /// What these leave unsaid, a ticket may say.
+    pub fn by_ticket(&self, ticket: Option<&Ticket>) -> Self {
+        let Some(claims) = ticket.map(Ticket::claims) else { return self.clone() };
+        let room = self.room.clone().unwrap_or_else(|| claims.room.clone());
+        self.clone().or_of(claims.game.as_str()).in_room(room)
     }
 
     /// What these leave unsaid, a room's link may say. If it names no game, its room's name may.
@@ -124,13 +139,14 @@ impl RoomArgs {
             rate => header.rate = rate.unwrap_or(header.rate),
         }
         header.grace_ms = self.grace.unwrap_or(header.grace_ms);
+        header.unlisted = self.unlisted;
+        let delay_ms = self.spectator_delay.unwrap_or_default().as_millis();
+        header.spectator_delay_ms = delay_ms.try_into().unwrap_or(u32::MAX);
         header.validate()?;
         // It is read here, since clap would print one that it refuses.
         let password = self.password.as_deref().map(str::parse).transpose()?;
-        Ok((
-            entry,
-            Wish { header, password, seed_matters: self.seed.is_some() || from.is_some(), from },
-        ))
+        let seed_matters = self.seed.is_some() || from.is_some();
+        Ok((entry, Wish { header, password, seed_matters, from, quick: false, ticket: None }))
     }
 
     fn saved<'a>(

@@ -1,8 +1,14 @@
 //! Reading the values of options.
 
+use std::ffi::OsStr;
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use clap::builder::TypedValueParser;
+use clap::error::ErrorKind;
+use clap::{Arg, Command};
+use tickwire_client::Address;
 use tickwire_protocol::Password;
 
 pub fn socket_address(text: &str) -> Result<SocketAddr> {
@@ -11,10 +17,35 @@ pub fn socket_address(text: &str) -> Result<SocketAddr> {
     address.context("expected HOST:PORT, such as 127.0.0.1:12346")
 }
 
-/// It is read here, since clap would print one that it refuses.
-pub fn admin_token(text: &str) -> Result<Password> {
+/// Secrets are read here, since clap would print one that it refuses.
+pub fn token(what: &str, text: &str) -> Result<Password> {
     let token = text.parse().ok().filter(|_| text.trim() == text);
-    token.context(
-        "an admin token has 1 to 128 characters, no control characters, and no space at its ends",
-    )
+    token.with_context(|| {
+        format!("{what} has 1 to 128 characters, no control characters, and no space at its ends")
+    })
+}
+
+pub fn time(text: &str) -> Result<Duration> {
+    let zero = (text == "0").then_some(Duration::ZERO);
+    zero.or(humantime::parse_duration(text).ok()).context("expected a time, such as 30s or 2min")
+}
+
+/// Reads an address, and leaves it out of an error, since a link can hold a ticket.
+#[derive(Clone)]
+pub struct AddressParser;
+
+impl TypedValueParser for AddressParser {
+    type Value = Address;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        _: Option<&Arg>,
+        text: &OsStr,
+    ) -> Result<Address, clap::Error> {
+        text.to_string_lossy().parse().map_err(|why| {
+            let words = format!("invalid value for '--connect <HOST[:PORT]>': {why}");
+            command.clone().error(ErrorKind::ValueValidation, words)
+        })
+    }
 }

@@ -10,7 +10,7 @@ use tickwire_replay::Games;
 use tickwire_sim::Tick;
 
 use super::relay;
-use crate::args::{ClientArgs, RoomArgs, WhereArgs, socket_address};
+use crate::args::{ClientArgs, EntryArgs, RoomArgs, WhereArgs, socket_address};
 use crate::console::{Outcome, print, tell};
 use crate::invitation::invite_peers;
 use crate::participant::Summary;
@@ -45,6 +45,8 @@ pub struct Bots {
     #[command(flatten)]
     room: RoomArgs,
     #[command(flatten)]
+    entry: EntryArgs,
+    #[command(flatten)]
     client: ClientArgs,
 }
 
@@ -55,11 +57,13 @@ fn seconds(text: &str) -> Result<Duration> {
 
 impl Bots {
     pub fn run(self, games: &Games) -> Result<Outcome> {
-        let address = self.place.connect.as_ref();
-        let room = self.room.at(address, games).with_game_of(address, games);
-        let (entry, wish) = room.resolve(games)?;
-        let target =
-            self.place.target()?.context("say where to play, with --connect, --lan or --peer")?;
+        let target = self.place.target()?;
+        let (entry, wish) = self.entry.resolve(&self.room, target.as_ref(), games)?;
+        let target = target.context("say where to play, with --connect, --lan or --peer")?;
+        ensure!(
+            wish.ticket.is_none() || self.count == 1,
+            "a ticket is one player's, so --count must be 1"
+        );
         invite_peers(&target).into_iter().for_each(tell);
         let mut plans = Vec::new();
         for number in 1..=self.count {

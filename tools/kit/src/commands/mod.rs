@@ -7,6 +7,7 @@ mod demo;
 mod diff;
 mod play;
 mod progress;
+mod referee;
 mod relay;
 mod replay;
 mod state;
@@ -43,8 +44,10 @@ enum Command {
         after_help = "Each option can come from the environment: TICKWIRE_MAX_ROOMS is --max-rooms, and TICKWIRE_GAME is GAME."
     )]
     Relay(Box<relay::Serve>),
-    /// List, close, reset, restore and guard the rooms of a running relay
-    Admin(admin::Admin),
+    /// Operate a running relay: its rooms, its players and its draining
+    Admin(Box<admin::Admin>),
+    /// Be the trusted client in each room of this program's games, on another's relay
+    Referee(Box<referee::Referee>),
     /// Run headless players
     Bots(Box<bots::Bots>),
     /// Show a log in a window
@@ -139,6 +142,7 @@ fn dispatch(command: Option<Command>, games: &Games, program: &Program) -> Resul
         Some(Command::Demo(demo)) => demo.run(games),
         Some(Command::Relay(serve)) => serve.run(games),
         Some(Command::Admin(admin)) => admin.run(),
+        Some(Command::Referee(referee)) => referee.run(games),
         Some(Command::Bots(bots)) => bots.run(games),
         Some(Command::Replay(replay)) => replay.run(games, program),
         Some(Command::Verify(verify)) => verify.run(games),

@@ -10,7 +10,7 @@ use tickwire_client::Address;
 use tickwire_relay::{Config, Error, Inspector, Relay};
 use tickwire_replay::Games;
 
-use crate::args::{AdminArgs, DEFAULT_INSPECT, RelayArgs, RoomArgs};
+use crate::args::{DEFAULT_INSPECT, RelayArgs, RoomArgs, ServiceArgs};
 use crate::console::Format;
 use crate::console::{Outcome, tell};
 use crate::interrupt;
@@ -32,14 +32,14 @@ pub struct Serve {
     #[command(flatten)]
     relay: RelayArgs,
     #[command(flatten)]
-    admin: AdminArgs,
+    service: ServiceArgs,
 }
 
 impl Serve {
     pub fn run(mut self, games: &Games) -> Result<Outcome> {
         let (_, wish) = self.standing_room.resolve(games)?;
         interrupt::catch()?;
-        (self.relay.reopens, self.relay.admin) = (true, self.admin);
+        (self.relay.reopens, self.relay.service) = (true, self.service);
         let relay = start(games, &self.relay, &wish, false)?;
         while !interrupt::requested() {
             ensure!(relay.is_running(), "the relay has stopped");
@@ -62,7 +62,8 @@ pub fn start(
     let mut config = args.config(standing_room)?;
     config.games = games.entries().iter().filter_map(|entry| entry.name().parse().ok()).collect();
     allow_descriptors(&mut config)?;
-    let referees = args.referee.then(|| Referees::appoint(games, &mut config)).transpose()?;
+    let (own_games, token) = (args.referee.then_some(games), args.service.referee_token.as_deref());
+    let referees = Referees::appoint(own_games, token, &mut config)?;
     let relay = loop {
         let error = match Relay::start(config.clone()) {
             Ok(relay) => break relay,

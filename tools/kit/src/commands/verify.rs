@@ -31,11 +31,17 @@ struct Verdict<'a> {
     first_tick: Tick,
     last_tick: Tick,
     checks: u64,
+    #[serde(skip_serializing_if = "is_zero")]
+    results: u64,
     hash: Option<StateHash>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bad_tick: Option<Tick>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     cut: bool,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Verify {
@@ -71,7 +77,7 @@ impl Verify {
             tell(format_args!("{file}: it records no hashes, so there was nothing to compare"));
         }
         if self.json {
-            let &Report { first_tick, last_tick, checks, hash, cut, .. } = &report;
+            let &Report { first_tick, last_tick, checks, results, hash, cut, .. } = &report;
             let bad_tick = report.mismatch.as_ref().map(|mismatch| mismatch.tick);
             let ok = report.ok();
             print(serde_json::to_string(&Verdict {
@@ -80,6 +86,7 @@ impl Verify {
                 first_tick,
                 last_tick,
                 checks,
+                results,
                 hash,
                 bad_tick,
                 cut,
@@ -92,8 +99,13 @@ impl Verify {
 }
 
 pub fn verdict(report: &Report) -> String {
-    let Report { first_tick, last_tick, checks, .. } = report;
+    let Report { first_tick, last_tick, checks, results, .. } = report;
     match &report.mismatch {
+        None if *results > 0 => {
+            format!(
+                "ok: ticks {first_tick} to {last_tick}, {checks} hashes and {results} results agree"
+            )
+        }
         None => format!("ok: ticks {first_tick} to {last_tick}, {checks} hashes agree"),
         Some(mismatch) => format!("FAILED at {mismatch}"),
     }

@@ -159,9 +159,11 @@ impl<G: Game> World<G> {
 /// snapshot, and replaces what had followed that.
 fn surviving(log: &[Line]) -> Vec<Line> {
     let tick = |line: &Line| match line {
-        Line::Tick(tick, _) | Line::Check(tick, _) | Line::Dispute(tick, _) | Line::Quiet(tick) => {
-            *tick
-        }
+        Line::Tick(tick, _)
+        | Line::Check(tick, _)
+        | Line::Dispute(tick, _)
+        | Line::Result(tick, _)
+        | Line::Quiet(tick) => *tick,
         Line::Snapshot(checkpoint) => checkpoint.tick,
         _ => 0,
     };

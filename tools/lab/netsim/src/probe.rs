@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use serde::{Deserialize, Serialize};
-use tickwire_sim::{Bot, Event, Game, Invalid, PlayerId, Rng, Seat, Step, Think, Tick};
+use tickwire_sim::{Bot, Event, Game, Invalid, Plain, PlayerId, Rng, Seat, Step, Think, Tick};
 
 thread_local! {
     static STEPS: Cell<u64> = const { Cell::new(0) };
@@ -40,6 +40,7 @@ pub struct Probe {
     pub ledger: Option<Vec<(PlayerId, Seat, Vec<u32>)>>,
     /// The tick in which it crashes.
     fuse: Option<Tick>,
+    outcome: Option<u8>,
     /// Folds in everything that has happened.
     pub digest: u64,
 }
@@ -52,7 +53,7 @@ pub struct Settings {
     ledger: bool,
 }
 
-/// The commands: one with a short code, one that is spelt out, and one that is fatal.
+/// The commands: one with a short code, one that is spelt out, one that is fatal, and one that ends a match.
 #[derive(Serialize, Deserialize)]
 pub enum Command {
     /// Sets the seat's last number, and emits it.
@@ -61,6 +62,8 @@ pub enum Command {
     Say(String),
     /// Makes the game crash this many ticks later.
     Crash(Tick),
+    /// Sets the outcome, or clears it for a rematch.
+    End(Option<u8>),
 }
 
 /// A number has run.
@@ -101,6 +104,7 @@ impl Game for Probe {
                 forgotten: 0,
                 ledger: settings.ledger.then(Vec::new),
                 fuse: None,
+                outcome: None,
                 digest: seed,
             },
             (),
@@ -136,6 +140,7 @@ impl Game for Probe {
                 Event::Do { command: Command::Crash(ticks), .. } => {
                     self.fuse = Some(step.tick() + ticks)
                 }
+                Event::Do { command: Command::End(outcome), .. } => self.outcome = *outcome,
                 Event::Join { seat, id, .. } => {
                     self.ledger.iter_mut().for_each(|ledger| ledger.push((*id, *seat, Vec::new())));
                     self.fold(1);
@@ -147,6 +152,10 @@ impl Game for Probe {
         if [self.fuse, CRASH_AT.get()].contains(&Some(step.tick())) {
             crash();
         }
+    }
+
+    fn outcome(&self) -> Option<Plain> {
+        Plain::encode(&self.outcome?).ok()
     }
 
     fn validate(&self, (): &()) -> Result<(), Invalid> {

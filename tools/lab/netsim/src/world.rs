@@ -9,6 +9,7 @@ use tickwire_client::Options;
 use tickwire_protocol::wire::{Binding, Hello, Identity, Records, Seal};
 use tickwire_protocol::{Checkpoint, Header, Label, Line, Password, RelaySecret, Time};
 use tickwire_relay::store::Answer;
+use tickwire_relay::store::posting::Posting;
 use tickwire_relay::{ConnectionId, Count, Declined, Hub, Output, Setup, Standing, Stored};
 use tickwire_sim::{Bot, Game, Order, Rng, Tick};
 
@@ -39,6 +40,10 @@ pub struct World<G: Game> {
     pub header: Header,
     /// The relay's log.
     pub log: Vec<Line>,
+    /// What the readers of a room with a delay have been given.
+    pub delayed_log: Vec<Line>,
+    /// The results that a relay with no store has settled.
+    pub postings: Vec<Posting>,
     /// The real relay.
     pub hub: Hub,
     /// Where it stores its rooms, if anywhere.
@@ -91,6 +96,8 @@ impl<G: Game> World<G> {
         Self {
             header,
             log,
+            delayed_log: Vec::new(),
+            postings: Vec::new(),
             hub,
             store: None,
             changes: Vec::new(),
@@ -307,6 +314,8 @@ impl<G: Game> World<G> {
                 self.send(Cargo::Closed(id));
             }
             Some(Output::Line(_, line)) => self.log.push(line),
+            Some(Output::DelayedLine(_, line)) => self.delayed_log.push(line),
+            Some(Output::Result(result)) => self.postings.push(Posting::of(&result, 0)),
             Some(Output::RefereeWanted(_)) => self.referee_calls += 1,
             Some(Output::Changed(_, outcome)) => self.changes.push(outcome),
             Some(Output::RoomClosed(_) | Output::ReadersDismissed(_)) if self.store.is_none() => {

@@ -106,7 +106,8 @@ impl LocalMatch {
         (room, password): (Label, Option<Password>),
         adjust: impl FnOnce(&mut Plan),
     ) -> Result<Result<Vec<Summary>>> {
-        let mut wish = Wish { from: None, password, ..self.wish.clone() };
+        let mut wish =
+            Wish { from: None, password, quick: false, ticket: None, ..self.wish.clone() };
         wish.header.room = room;
         if !wish.seed_matters {
             wish.header.seed = getrandom::u32().map_err(anyhow::Error::msg)?.into();

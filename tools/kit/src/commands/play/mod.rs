@@ -16,7 +16,7 @@ use tickwire_ui::{Choice, Menu};
 
 use self::{local_match::LocalMatch, session::Session};
 use super::relay;
-use crate::args::{ClientArgs, RelayArgs, RoomArgs, WhereArgs};
+use crate::args::{ClientArgs, EntryArgs, RelayArgs, RoomArgs, WhereArgs};
 use crate::console::{Outcome, print, tell};
 use crate::interrupt;
 use crate::invitation::{invitation, invite_peers};
@@ -54,6 +54,8 @@ pub struct Play {
     #[command(flatten)]
     room: RoomArgs,
     #[command(flatten)]
+    entry: EntryArgs,
+    #[command(flatten)]
     client: ClientArgs,
     #[command(flatten)]
     relay: RelayArgs,
@@ -70,11 +72,15 @@ impl Play {
         program: &Program,
         display: impl FnOnce() -> Result<Display>,
     ) -> Result<Outcome> {
-        let address = self.place.connect.as_ref();
-        let room = self.room.at(address, games).with_game_of(address, games);
-        let (entry, wish) = room.resolve(games)?;
+        let (address, target) = (self.place.connect.as_ref(), self.place.target()?);
+        let (entry, wish) = self.entry.resolve(&self.room, target.as_ref(), games)?;
+        ensure!(
+            wish.ticket.is_none() || self.bots == 0,
+            "a ticket is one player's, so it brings no bots"
+        );
+        let sits_at_once = self.client.local.is_some() || wish.quick || wish.ticket.is_some();
         ensure!(registry::viewer(entry).is_some(), "{} has no view to play in", entry.name());
-        let venue = match self.place.target()? {
+        let venue = match target {
             Some(Target::Relay(_)) if self.relay != RelayArgs::default() => {
                 bail!("--connect cannot be used with the options of a relay of your own")
             }
@@ -94,7 +100,7 @@ impl Play {
             address.iter().for_each(|address| menu.suggest(address.to_string()));
             let mut current =
                 self.start(games, (entry, wish), venue, menu.name(), self.bots, true)?;
-            if self.client.local.is_some() {
+            if sits_at_once {
                 current.join();
             }
             let switches = RefCell::default();
@@ -176,7 +182,9 @@ impl Play {
     ) -> Result<LocalMatch> {
         let (target, relay, invitation) = match venue {
             Venue::At(target) => {
-                if let Target::Relay(address) = &target {
+                if let Some(address) =
+                    target.address().filter(|_| !wish.quick && wish.ticket.is_none())
+                {
                     // Finding the link can mean asking the relay, and the window does not wait.
                     let (relay, room) = (address.clone(), wish.header.clone());
                     std::thread::spawn(move || {

@@ -13,6 +13,7 @@ use std::time::Duration;
 use tickwire_protocol::{Label, Line, Time};
 use tickwire_relay::store::folder::{Folder, Reach, RoomFiles};
 use tickwire_relay::store::keeper::{Chore, Event, Job, Keeper, Policy};
+use tickwire_relay::store::posting::Posting;
 use tickwire_relay::store::record::{Record, UnixTime};
 use tickwire_relay::store::writer::{LogWriter, WriterLimits};
 use tickwire_relay::{Hub, Limits, Output, Standing};
@@ -50,6 +51,8 @@ pub struct Store {
     pub damaged: usize,
     /// The rooms of which a match has been evicted.
     pub evicted: Vec<Label>,
+    /// Each time that a keeper has handed a result to the webhook, which never takes one.
+    pub postings: Vec<Posting>,
     /// The disk is slow, and jobs wait until then.
     pub(crate) busy_until: Time,
     pub(crate) oracle: Option<Oracle>,
@@ -108,9 +111,21 @@ impl Store {
     /// An empty one, with no standing room.
     pub fn new(seed: u64, limits: Limits) -> Self {
         let disk = Disk::new(seed);
-        let (standing, days_passed, damaged, evicted, busy_until, oracle) = Default::default();
+        let (standing, days_passed, damaged, evicted, postings, busy_until, oracle) =
+            Default::default();
         let run = Run::new(&disk, &limits, None);
-        Self { disk, limits, standing, days_passed, damaged, evicted, busy_until, oracle, run }
+        Self {
+            disk,
+            limits,
+            standing,
+            days_passed,
+            damaged,
+            evicted,
+            postings,
+            busy_until,
+            oracle,
+            run,
+        }
     }
 
     /// A room's record, as it is on the disk.
@@ -144,11 +159,13 @@ impl Store {
 
     /// Takes what is for the store, and returns what is for the world too.
     pub(crate) fn take(&mut self, output: Output, now: Time) -> Option<Output> {
+        let time = self.unix_time(now);
         let writer = &mut self.run.writer;
         match output {
             Output::Ask(room, question) => writer.ask(room, *question),
             Output::Keep(kept) => writer.keep(kept.0.room.clone(), kept),
             Output::Save(excerpt) => writer.save(excerpt.header.room.clone(), excerpt, now),
+            Output::Result(result) => writer.keep_result(*result, time),
             Output::RoomClosed(room) => writer.close(room),
             Output::Line(ref room, ref line) => {
                 writer.write(room, line, line.to_json().as_bytes(), now);
@@ -241,6 +258,7 @@ impl Store {
             }
             Event::Gap(_) => self.run.writer.handle_gap(room, now),
             Event::LogWanted => self.run.writer.want_log(&room),
+            Event::Unposted(postings) => self.postings.extend(postings),
             Event::Damaged => self.damaged += 1,
             Event::Evicted => self.evicted.push(room),
             Event::Begun | Event::Taken(_) => {}

@@ -1,9 +1,11 @@
 //! The engine's promises, each as a scene on the simulated network.
 
+mod chat;
 mod couch;
 mod crashes;
 mod damage;
 mod datagrams;
+mod delay;
 mod effects;
 mod growth;
 mod joining;
@@ -14,8 +16,10 @@ mod maps;
 mod ordering;
 mod owner;
 mod peers;
+mod quick;
 mod repair;
 mod restarts;
+mod results;
 mod seats;
 mod secrecy;
 mod seeds;
@@ -24,4 +28,5 @@ mod splits;
 mod stored;
 mod succession;
 mod support;
+mod tickets;
 mod transfers;

@@ -62,6 +62,14 @@ pub fn visit<G: Game>(
     Ok(first..=last)
 }
 
+/// Why peer `index` gives up within the next seconds.
+#[track_caller]
+pub fn failure<G: Game>(world: &mut World<G>, index: usize) -> String {
+    world.run_until(secs(10), |world| world[index].client.status().has_ended());
+    let Status::Failed(why) = world[index].client.status() else { panic!("it has not failed") };
+    why.to_string()
+}
+
 pub fn with_password(text: &str) -> impl Fn(&mut Options) {
     |options| options.password = text.parse().ok()
 }

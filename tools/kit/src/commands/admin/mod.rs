@@ -1,17 +1,17 @@
 //! `admin`: drives a relay's admin API.
 
-use std::net::{SocketAddr, TcpStream};
+mod answers;
+
+use std::net::{IpAddr, SocketAddr, TcpStream};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use bytesize::ByteSize;
 use clap::{Args, Subcommand};
-use serde::Deserialize;
 use serde_json::{Value, json};
 use tickwire_protocol::Label;
-use tickwire_sim::{Invalid, Name, Tick};
+use tickwire_sim::{AccountId, Invalid, PlayerId};
 
-use crate::args::{admin_token, socket_address};
+use crate::args::{socket_address, time, token};
 use crate::console::{Outcome, print};
 
 const CONNECT_TIME: Duration = Duration::from_secs(5);
@@ -69,32 +69,73 @@ enum Action {
         #[arg(long)]
         remove: bool,
     },
+    /// Turn somebody out of a room; they get no seat in it again
+    Kick {
+        room: Label,
+        /// Their name or their account
+        name: String,
+        /// Which of the players with that name
+        #[arg(long, value_name = "N")]
+        seat: Option<u8>,
+    },
+    /// Keep somebody off the relay and its cluster; with no argument, list the bans
+    Ban(Ban),
+    /// Say a line to everybody in a room, or with no room on the relay
+    Say {
+        /// [ROOM] TEXT
+        #[arg(value_name = "ARG", required = true, num_args = 1..=2)]
+        words: Vec<String>,
+    },
+    /// Open no more rooms, fail /readyz, and in a cluster hand the open ones on
+    Drain {
+        /// Go back into service
+        #[arg(long)]
+        cancel: bool,
+    },
 }
 
-/// Names and labels are checked as they are read, so that none can control the terminal.
-#[derive(Deserialize)]
-struct Room {
-    room: Label,
-    state: Label,
-    game: Option<Label>,
-    has_password: Option<bool>,
-    tick: Option<Tick>,
-    players: Vec<Name>,
-    played_s: u64,
-    stored_bytes: Option<u64>,
-    #[serde(default)]
-    saves: Vec<Save>,
+#[derive(Args)]
+struct Ban {
+    /// The room that they are in
+    #[arg(requires = "name", group = "who", conflicts_with = "remove")]
+    room: Option<Label>,
+    /// Their name or their account
+    name: Option<String>,
+    /// Which of the players with that name
+    #[arg(long, value_name = "N", requires = "room")]
+    seat: Option<u8>,
+    /// Ban their address too, since a player with no account can come back as another
+    #[arg(long, requires = "room")]
+    with_address: bool,
+    /// An account, wherever it is
+    #[arg(long, value_name = "SUB", group = "who")]
+    account: Option<AccountId>,
+    /// A player's id, as logs and the list of bans show it
+    #[arg(long, value_name = "ID", group = "who")]
+    player: Option<PlayerId>,
+    /// An IPv4 address, or the /64 of an IPv6 one
+    #[arg(long, value_name = "IP", group = "who")]
+    address: Option<IpAddr>,
+    /// How long, such as 2h or 30d [default: until it is removed]
+    #[arg(long = "for", value_name = "TIME", value_parser = time, requires = "who")]
+    time: Option<Duration>,
+    /// Lift the ban instead
+    #[arg(long, requires = "who", conflicts_with = "time")]
+    remove: bool,
 }
 
-#[derive(Deserialize)]
-struct Save {
-    save: u64,
-    at: String,
-    tick: Tick,
-    played_s: u64,
-    r#match: String,
-    game: Option<Label>,
-    rules: Option<u32>,
+impl Ban {
+    fn request(&self) -> (&'static str, String, Option<Value>) {
+        let Self { room, name, seat, with_address, account, player, address, time, remove } = self;
+        if room.is_none() && account.is_none() && player.is_none() && address.is_none() {
+            return ("GET", "bans".into(), None);
+        }
+        let body = json!({
+            "room": room, "name": name, "seat": seat, "with_address": with_address, "account": account,
+            "player": player, "address": address, "seconds": time.map(|time| time.as_secs()),
+        });
+        (if *remove { "DELETE" } else { "POST" }, "bans".into(), Some(body))
+    }
 }
 
 impl Admin {
@@ -115,26 +156,37 @@ impl Admin {
                 let new = new.context("give the room's new password, or --remove")?;
                 ("PUT", format!("rooms/{room}/password"), Some(json!({"password": new})))
             }
+            Action::Kick { room, name, seat } => {
+                ("POST", format!("rooms/{room}/kick"), Some(json!({"name": name, "seat": seat})))
+            }
+            Action::Ban(ban) => ban.request(),
+            Action::Say { words } => {
+                let path = match &words[..] {
+                    [room, _] => format!("rooms/{}/say", room.parse::<Label>()?),
+                    _ => "say".into(),
+                };
+                ("POST", path, Some(json!({"text": words.last()})))
+            }
+            Action::Drain { cancel } => {
+                (if *cancel { "DELETE" } else { "POST" }, "drain".into(), None)
+            }
         };
-        let mut answer =
+        let answer =
             self.ask(method, &path, &body.map(|body| body.to_string()).unwrap_or_default())?;
         if self.json {
             print(answer)?;
-        } else if let Some(rooms) = answer.get_mut("rooms") {
-            print_rooms(&Vec::deserialize(rooms.take())?)?;
         } else {
-            let room = Room::deserialize(answer)?;
-            print_rooms(std::slice::from_ref(&room))?;
-            print_saves(&room.saves)?;
+            answers::print_answer(&answer)?;
         }
         Ok(Outcome::Success)
     }
 
     fn ask(&self, method: &str, path: &str, body: &str) -> Result<Value> {
         let at = self.at.context("say where the relay's admin port is, with --at")?;
-        let token =
+        let given =
             self.admin_token.as_ref().context("give the relay's token, with --admin-token")?;
-        admin_token(token)?;
+        let token = token("an admin token", given)?;
+        let token = token.reveal();
         let request = format!(
             "{method} /{path} HTTP/1.0\r\nHost: {at}\r\nAuthorization: Bearer {token}\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()
@@ -149,64 +201,10 @@ impl Admin {
         let answer: Value = serde_json::from_slice(&body).unwrap_or_default();
         match answer["error"].as_str() {
             Some(why) => bail!(Invalid::new(why)),
-            // The clients' port has a `/rooms` too.
-            None if status != 200 || !(answer["state"].is_string() || is_admin_list(&answer)) => {
+            None if status != 200 || !answers::is_admins(&answer) => {
                 bail!("{at} is no relay's admin port: that is the address given as --admin")
             }
             None => Ok(answer),
         }
     }
-}
-
-fn is_admin_list(answer: &Value) -> bool {
-    answer["rooms"]
-        .as_array()
-        .is_some_and(|rooms| rooms.iter().all(|room| room["state"].is_string()))
-}
-
-fn print_rooms(rooms: &[Room]) -> Result<()> {
-    let row = |it: &Room| {
-        let password = it.has_password.map(|has| if has { "yes" } else { "no" });
-        let players = Vec::from_iter(it.players.iter().map(Name::as_str)).join(", ");
-        let (played, size) = (duration(it.played_s), cell(it.stored_bytes.map(ByteSize)));
-        let (room, state) = (it.room.to_string(), it.state.to_string());
-        [room, state, cell(it.game.as_ref()), cell(password), cell(it.tick), played, size, players]
-    };
-    let head = ["ROOM", "STATE", "GAME", "PASSWORD", "TICK", "PLAYED", "STORED", "PLAYERS"];
-    print_table(head, rooms.iter().map(row))
-}
-
-fn print_saves(saves: &[Save]) -> Result<()> {
-    if saves.is_empty() {
-        return Ok(());
-    }
-    let row = |it: &Save| {
-        let [at, state] = [&it.at, &it.r#match].map(|text| Invalid::new(text).to_string());
-        let (game, rules) = (cell(it.game.as_ref()), cell(it.rules));
-        [it.save.to_string(), at, state, game, rules, it.tick.to_string(), duration(it.played_s)]
-    };
-    print("")?;
-    print_table(["SAVE", "AT", "MATCH", "GAME", "RULES", "TICK", "PLAYED"], saves.iter().map(row))
-}
-
-fn cell(value: Option<impl ToString>) -> String {
-    value.map_or_else(|| "-".into(), |value| value.to_string())
-}
-
-fn duration(seconds: u64) -> String {
-    format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
-}
-
-fn print_table<const N: usize>(
-    head: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-) -> Result<()> {
-    let rows = Vec::from_iter(std::iter::once(head.map(String::from)).chain(rows));
-    let widths: [_; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].len()).max().unwrap_or(0));
-    for row in rows {
-        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}"));
-        print(Vec::from_iter(cells).join("  ").trim_end())?;
-    }
-    Ok(())
 }
