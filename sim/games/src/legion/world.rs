@@ -104,8 +104,8 @@ fn clearings(terrain: &Terrain, open: &[(i32, i32)], clearance: i32) -> Vec<Poin
         let is_open = |(dx, dy), far| terrain.ground(x + dx * far, y + dy * far).is_open();
         (1..=clearance).all(|far| DIRECTIONS.into_iter().all(|way| is_open(way, far)))
     };
-    // Every other cell is enough to choose from.
-    let sample = open.iter().filter(|(x, y)| x % 2 == 0 && y % 2 == 0);
+    // Every other cell is enough to choose from, but a maze can have walls on all of those.
+    let sample = open.iter().filter(|(x, y)| clearance == 0 || (x % 2 == 0 && y % 2 == 0));
     sample.filter(is_clear).map(|&(x, y)| Point::of_cell(x, y)).collect()
 }
 

@@ -86,6 +86,13 @@ fn a_map_of_narrow_corridors_has_towns_too() {
 }
 
 #[test]
+fn a_maze_whose_corridors_are_one_cell_wide_has_towns_too() {
+    let cell = |x, y| if x % 2 == 1 || y % 2 == 1 { '.' } else { '@' };
+    let (game, world) = load(&map(121, 121, cell), 1_000).unwrap();
+    assert_eq!((game.towns().len(), game.validate(&world)), (20, Ok(())));
+}
+
+#[test]
 fn a_map_without_room_is_refused_with_the_reason() {
     let refusal = |map: &[u8], units| load(map, units).unwrap_err();
     assert!(refusal(&map(20, 20, |_, _| '.'), 200).contains("no room for 20 towns"));
