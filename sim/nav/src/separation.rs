@@ -55,8 +55,12 @@ impl Contact {
         let slowed = |it: Point| Point::new(it.x - loss(it.x, 0), it.y - loss(it.y, 1));
         let velocity = velocity.limited(MAX_MOTION);
         let ahead = slowed(velocity);
-        // Everybody swerves to the same side where there is room, so opposite streams form lanes.
-        let swerve = slowed(Point::new((ahead.y - velocity.y) / 2, (velocity.x - ahead.x) / 2));
+        // An agent swerves to the side with more room, or a queue would press itself against a wall
+        // on one side. The right wins a tie, so opposite streams form lanes.
+        let (x, y) = ((ahead.y - velocity.y) / 2, (velocity.x - ahead.x) / 2);
+        let (right, left) = (slowed(Point::new(x, y)), slowed(Point::new(-x, -y)));
+        let length = |it: Point| it.x.abs() + it.y.abs();
+        let swerve = if length(left) > length(right) { left } else { right };
         ahead + swerve + push
     }
 

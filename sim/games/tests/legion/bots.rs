@@ -57,7 +57,7 @@ fn bots_take_neutral_towns_and_then_those_of_each_other() {
             }
         }
     }
-    assert!(expansions >= 6 && conquests >= 2, "{expansions} and {conquests}");
+    assert!(expansions >= 8 && conquests >= 2, "{expansions} and {conquests}");
     assert!(commands <= 6 * 2 * 3_000 / 80);
 }
 

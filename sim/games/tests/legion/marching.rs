@@ -23,9 +23,20 @@ fn a_thousand_units_sent_through_a_pass_three_cells_wide_all_arrive() {
     let army = IdSet::from_iter(blocks.iter().flat_map(IdSet::iter));
     let to = Point::of_cell(95, 32);
     play.step(&[send(0, walk(&army, to))]);
-    finish(&mut play, &army, 3_000);
+    finish(&mut play, &army, 2_000);
     // They fill a disc of about 18 cells, which bulges on the side that they came from.
-    assert_eq!(play.living(&army).filter(|it| it.at.is_within(to, 25 * CELL)).count(), 1_000);
+    assert_eq!(play.living(&army).filter(|it| it.at.is_within(to, 22 * CELL)).count(), 1_000);
+}
+
+#[test]
+fn an_army_rounds_a_wall_about_as_quickly_to_the_right_as_to_the_left() {
+    let cell = |x, y| if (58..62).contains(&x) && y >= 24 { '@' } else { '.' };
+    for (from, to) in [(38, 90), (62, 29)] {
+        let mut play = Match::alone(&map(120, 64, cell), 400);
+        let army = play.deploy(0, Kind::Spearman, (from, 40), (20, 20));
+        play.step(&[send(0, walk(&army, Point::of_cell(to, 50)))]);
+        finish(&mut play, &army, 1_450);
+    }
 }
 
 #[test]
@@ -46,7 +57,7 @@ fn units_stop_when_they_arrive_and_keep_apart() {
     let (army, to) = (play.deploy(0, Kind::Spearman, (20, 2), (10, 10)), Point::of_cell(60, 7));
     play.step(&[send(0, walk(&army, to))]);
     finish(&mut play, &army, 500);
-    play.wait(400);
+    play.wait(160);
     let places = Vec::from_iter(play.living(&army).map(|unit| unit.at));
     play.wait(20);
     assert!(play.living(&army).zip(&places).all(|(it, at)| it.at.is_within(*at, CELL / 16)));
