@@ -11,10 +11,11 @@ use crate::support::{Stream, User, list, number, repository};
 
 /// Each match with its first tick, last tick, hashes compared and last hash. These never change:
 /// rules that would play them differently are new rules, which go beside the old.
-const RECORDED: [(&str, u64, u64, u64, &str); 8] = [
+const RECORDED: [(&str, u64, u64, u64, &str); 9] = [
     ("duel.jsonl.gz", 0, 2687, 47, "a991f3873f8ebc1939a58333d5fedc4c"),
     ("full-room.jsonl.gz", 0, 331, 35, "46c4eb101e73b1a6d116f9f9667cff99"),
     ("late-joins.jsonl", 0, 191, 22, "ba26987c2d502fec3c57fb842ce461a6"),
+    ("legion.jsonl.gz", 0, 471, 25, "b34368225ad812e099f8de748ae21f85"),
     ("pirates.jsonl.gz", 0, 720, 26, "7a80dfffd3feca6333494c8590082f1a"),
     ("sandbox.jsonl.gz", 0, 900, 32, "45d7eb70e3c9c5ef52ed72ec2bb7a587"),
     ("smallest-field.jsonl", 0, 151, 17, "51e6da0b6d54bf860ec3c094cd1beb6a"),
