@@ -36,6 +36,7 @@ need_rust() {
 is_present() {
     case $1 in
         sdl2) pkg-config --exists sdl2 2>/dev/null ;;
+        python3) python3 -c 'import ensurepip' 2>/dev/null ;;
         chromium) have chromium || have chromium-browser || have google-chrome ;;
         ip | nft | nats-server) (PATH=$PATH:/usr/sbin:/sbin && have "$1") ;;
         *) have "$1" ;;
@@ -60,6 +61,9 @@ packages_for() {
         apt-get:setxkbmap) echo x11-xkb-utils ;;
         pacman:setxkbmap) echo xorg-setxkbmap ;;
         dnf:ip) echo iproute ;;
+        apt-get:python3) echo python3-venv ;;
+        pacman:python3 | brew:python3) echo python ;;
+        *:promtool) echo prometheus ;;
         *:node) echo nodejs ;;
         *:ip) echo iproute2 ;;
         *:nft) echo nftables ;;
@@ -121,4 +125,13 @@ need_build_tools() {
         LIBRARY_PATH=${LIBRARY_PATH:+$LIBRARY_PATH:}$(pkg-config --variable=libdir sdl2)
         export LIBRARY_PATH
     fi
+}
+
+# Sets $python to a Python of the checkout's own, which has what `pip install "$@"` installs.
+need_python() {
+    need python3
+    python=$root/target/tools/python/bin/python
+    "$python" -m pip --version >/dev/null 2>&1 || python3 -m venv --clear "$root/target/tools/python"
+    "$python" -m pip install --quiet --disable-pip-version-check "$@" </dev/null >&2 ||
+        fail "pip could not install $*"
 }

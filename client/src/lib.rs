@@ -53,8 +53,9 @@ pub use stats::{Stats, Traffic};
 pub use status::{Failure, Notice, Refusal, Status};
 pub use tickwire_protocol::wire::{Lane, Lateness};
 pub use tickwire_protocol::{
-    Chat, ChatText, Checkpoint, Claims, Content, Crash, Desync, Header, Impairment, Line, MadeBy,
-    Password, RelayKey, Speaker, Ticket, Time,
+    Chat, ChatText, Checkpoint, Claims, Content, Crash, Desync, Header, Impairment, Line,
+    ListedPlayer, ListedRoom, MadeBy, Password, RelayKey, RoomFilter, RoomList, Speaker, Ticket,
+    Time,
 };
 #[doc(no_inline)]
 pub use tickwire_sim as sim;

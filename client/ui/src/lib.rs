@@ -61,7 +61,7 @@ pub use view::{Frame, View};
 pub use {
     lobby::{Destination, Lobby},
     media::{Media, MediaKind, Samples},
-    menu::{Choice, Menu, NearbyGame},
+    menu::{Choice, Menu, NearbyGame, Setup},
     mixer::Mixer,
     play::PlayScreen,
     replay::ReplayScreen,

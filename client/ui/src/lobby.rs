@@ -2,43 +2,13 @@
 //!
 //! The hosts fetch `/rooms` and `/rooms/NAME`, and pass the answers in as they are.
 
-use std::cmp::Reverse;
-
 use serde::{Deserialize, Serialize};
-use tickwire_protocol::Label;
-use tickwire_sim::{Invalid, Name};
+use tickwire_protocol::{Label, ListedRoom, RoomList};
+use tickwire_sim::Invalid;
 
-/// The rooms that a relay has listed, the standing one first and then the fullest.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-pub struct Lobby {
-    rooms: Vec<Listed>,
-}
-
-/// A room in a [`Lobby`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Listed {
-    /// Its name.
-    pub room: Label,
-    /// Its game's.
-    pub game: Label,
-    /// The version of that game's rules.
-    pub rules: u32,
-    /// How many can play at once.
-    pub seats: u8,
-    /// Whether it is the one that the relay always has.
-    pub standing: bool,
-    /// Whether a client needs a password.
-    pub has_password: bool,
-    /// Those who are seated.
-    pub players: Vec<Seated>,
-}
-
-/// A player in a [`Listed`] room.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Seated {
-    /// A room with a password shows none.
-    pub name: Option<Name>,
-}
+/// A page of a relay's rooms, with the standing one first.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lobby(pub RoomList);
 
 /// A room to enter, which is created if need be.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -57,35 +27,26 @@ struct Stored {
     game: Option<Label>,
 }
 
-impl Listed {
-    /// The way into it.
-    pub fn destination(&self) -> Destination {
-        Destination {
-            room: self.room.clone(),
-            game: self.game.to_string(),
-            rules: Some(self.rules),
+impl From<&ListedRoom> for Destination {
+    fn from(listed: &ListedRoom) -> Self {
+        Self { room: listed.room.clone(), game: listed.game.to_string(), rules: Some(listed.rules) }
+    }
+}
+
+impl From<RoomList> for Lobby {
+    fn from(mut list: RoomList) -> Self {
+        if let Some(place) = list.rooms.iter().position(|listed| listed.standing) {
+            list.rooms[..=place].rotate_right(1);
         }
+        Self(list)
     }
 }
 
 impl Lobby {
     /// Reads the answer to `/rooms`.
     pub fn parse(answer: &[u8]) -> Result<Self, Invalid> {
-        let mut lobby: Self = serde_json::from_slice(answer)
-            .map_err(|_| Invalid::new("what answers there has no list of rooms"))?;
-        lobby.rooms.sort_by_key(|it| Reverse((it.standing, it.players.len())));
-        Ok(lobby)
-    }
-
-    /// The same with only the rooms that `is_kept` accepts.
-    pub fn only(mut self, is_kept: impl FnMut(&Listed) -> bool) -> Self {
-        self.rooms.retain(is_kept);
-        self
-    }
-
-    /// The rooms.
-    pub fn rooms(&self) -> &[Listed] {
-        &self.rooms
+        let list = serde_json::from_slice::<RoomList>(answer);
+        list.map(Self::from).map_err(|_| Invalid::new("what answers there has no list of rooms"))
     }
 
     /// Where a link leads, which may name a room, a game, both or neither. `stored` is the answer
@@ -97,13 +58,13 @@ impl Lobby {
         games: &[&str],
     ) -> Result<Destination, Invalid> {
         // An empty room of another game gives way to the one whose name it has.
-        let gives_way = |it: &Listed| {
+        let gives_way = |it: &ListedRoom| {
             room == game && game != Some(it.game.as_str()) && it.players.is_empty() && !it.standing
         };
         let is_meant =
-            |it: &&Listed| room.is_none_or(|room| it.room.as_str() == room && !gives_way(it));
-        if let Some(listed) = self.rooms.iter().find(is_meant) {
-            return Ok(listed.destination());
+            |it: &&ListedRoom| room.is_none_or(|room| it.room.as_str() == room && !gives_way(it));
+        if let Some(listed) = self.0.rooms.iter().find(is_meant) {
+            return Ok(listed.into());
         }
         let stored = stored.and_then(|answer| serde_json::from_slice::<Stored>(answer).ok()?.game);
         let game = match (game.or(stored.as_ref().map(Label::as_str)), room) {
@@ -120,7 +81,7 @@ impl Lobby {
     /// A new room of `game`, unless its name is listed or `is_stored`.
     pub fn start(&self, name: &str, game: &str, is_stored: bool) -> Result<Destination, Invalid> {
         let room: Label = name.trim().parse()?;
-        if is_stored || self.rooms.iter().any(|listed| listed.room == room) {
+        if is_stored || self.0.rooms.iter().any(|listed| listed.room == room) {
             let why = format_args!("that name is taken: there is a room named {room} already");
             return Err(Invalid::new(why));
         }
@@ -137,15 +98,16 @@ pub(crate) mod tests {
             let players = vec![serde_json::json!({"name": null}); players];
             serde_json::json!({
                 "room": room, "game": game, "rules": 2, "seats": 8, "standing": standing,
-                "has_password": has_password, "players": players,
+                "has_password": has_password, "locked": false, "players": players,
             })
         };
         let rooms = [
-            room("golf", "tag", false, false, 0),
             room("den", "golf", false, true, 2),
+            room("golf", "tag", false, false, 0),
             room("tag", "tag", true, false, 0),
         ];
-        Lobby::parse(serde_json::json!({"rooms": rooms}).to_string().as_bytes()).unwrap()
+        let list = serde_json::json!({"rooms": rooms, "total": 3, "page": 1, "pages": 1});
+        Lobby::parse(list.to_string().as_bytes()).unwrap()
     }
 
     #[test]

@@ -46,10 +46,12 @@ pub enum Action {
     Fullscreen,
     /// Leaves the room for the menu, or quits if there is none. It has no key.
     Leave,
+    /// Opens the field for a line of chat: F4, since a game may need Enter for itself.
+    Chat,
 }
 
 /// In the order of their declaration, which is that of a shell's keys.
-const ACTIONS: [(Action, Option<Key>); 11] = [
+const ACTIONS: [(Action, Option<Key>); 12] = [
     (Action::Join, Some(Key::Space)),
     (Action::Menu, Some(Key::Escape)),
     (Action::Quit, Some(Key::Q)),
@@ -61,6 +63,7 @@ const ACTIONS: [(Action, Option<Key>); 11] = [
     (Action::Mute, Some(Key::M)),
     (Action::Fullscreen, Some(Key::Function(11))),
     (Action::Leave, None),
+    (Action::Chat, Some(Key::Function(4))),
 ];
 
 /// A part of the shell that a game can do without.
@@ -92,6 +95,8 @@ pub enum Part {
     MenuHost,
     /// Its joining by an address, and its list of rooms.
     MenuRooms,
+    /// The lines of chat, and the field for one.
+    Chat,
 }
 
 impl Shell {

@@ -28,6 +28,8 @@ pub(crate) const CORNER: f32 = 10.0;
 const KEY_CAP_HEIGHT: f32 = 22.0;
 const KEY_CAP_TEXT: f32 = 11.0;
 const KNOB_PX: f32 = 22.0;
+/// Part of the text, since only the host knows where text ends.
+const CARET: &str = "▏";
 
 /// Draws a button with round ends, which is a disc if `rect` is square. The game shows through it.
 pub fn button(scene: &mut Scene, rect: Rect, label: &str, pressed: bool) {
@@ -63,6 +65,28 @@ pub(crate) fn card(scene: &mut Scene, rect: Rect) {
     }
     scene.rounded_rect(rect, CORNER, Colour::hex(0x181f2e));
     scene.outline(rect, CORNER, 1.0, Colour::WHITE.faded(0.13));
+}
+
+/// Shows the end of a text that is too long, since that is where the typing goes.
+pub(crate) fn field(
+    scene: &mut Scene,
+    rect: Rect,
+    text: &str,
+    prompt: &str,
+    focused: bool,
+    kept_free: f32,
+) {
+    scene.rounded_rect(rect, 5.0, BACKGROUND.faded(0.75));
+    let (at, room) = (Point::new(rect.x + 10.0, rect.centre().y), rect.width - 10.0 - kept_free);
+    if text.is_empty() {
+        scene.text(prompt, at + (4.0, 0.0), BODY_TEXT, FAINT).max_width(room);
+    }
+    let tails = text.char_indices().rev().map(|(start, _)| &text[start..]);
+    let fitting = tails.take_while(|tail| text_width(tail, BODY_TEXT) <= room - 26.0);
+    let tail = fitting.last().unwrap_or_default();
+    let cut = if tail.len() < text.len() { "…" } else { "" };
+    let caret = if focused { CARET } else { "" };
+    scene.text(format_args!("{cut}{tail}{caret}"), at, BODY_TEXT, TEXT).max_width(room);
 }
 
 pub(crate) fn key_cap_width(label: &str) -> f32 {
@@ -105,7 +129,7 @@ pub fn bold_width(text: &str, size: f32) -> f32 {
 pub(crate) fn wrap(text: &str, size: f32, width: f32, max_lines: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     let mut used = 0.0;
-    for word in text.split_whitespace() {
+    for word in text.split_whitespace().flat_map(|word| pieces(word, size, width)) {
         let (needed, is_last) = (text_width(word, size), lines.len() >= max_lines);
         used += text_width(" ", size) + needed;
         match lines.last_mut() {
@@ -117,4 +141,16 @@ pub(crate) fn wrap(text: &str, size: f32, width: f32, max_lines: usize) -> Vec<S
         }
     }
     lines
+}
+
+/// A word that is wider than a line, as a sentence of Chinese is, has to be broken too.
+fn pieces(mut word: &str, size: f32, width: f32) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let mut ends = word.char_indices().map(|(start, it)| start + it.len_utf8());
+        let first = ends.next()?;
+        let end = ends.take_while(|end| text_width(&word[..*end], size) <= width).last();
+        let piece;
+        (piece, word) = word.split_at(end.unwrap_or(first));
+        Some(piece)
+    })
 }

@@ -21,7 +21,9 @@ export function listenForInput(host, canvas) {
     if (event.isComposing) return;
     // The field turns such a key into text.
     const isTyped = event.target === field && ([...event.key].length === 1 || event.key === "Dead");
-    if (host.key(event.code, true, event.repeat) && !isTyped) event.preventDefault();
+    // The Enter of a keyboard on the screen has no code.
+    if (host.key(event.code || event.key, true, event.repeat) && !isTyped) event.preventDefault();
+    followTyping(host);
   });
   // Where a browser does not tell the layout, it is learnt from the keys that are pressed.
   navigator.keyboard?.getLayoutMap().then((keys) => keys.forEach((text, code) => host.label(code, text)), () => {});

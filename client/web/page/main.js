@@ -57,6 +57,7 @@ function start([secret]) {
     if (host.takeFullscreenRequest()) toggleFullscreen();
     if (host.muted !== muted) remember("muted", (muted = host.muted));
     if (host.wantsQuit()) quit(host, visit, menu);
+    visit.watchForRoom();
     visit.watchForFailure();
     menu.offerReport(host.takeReport());
     const title = host.title();

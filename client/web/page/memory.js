@@ -62,12 +62,17 @@ export async function takeSecret() {
 // What the first release left in the tab for its next load.
 export const recallFormerSecret = () => readSecret(ifAllowed(() => sessionStorage.getItem("tickwire.secret")));
 
-// A room's password is kept for as long as its tab, so that a reload keeps the seat.
-const passwords = new Map();
+// A room's password and its ticket are kept for as long as the tab, so that a reload keeps the seat.
+const passes = new Map();
 
-export const recallPassword = (room) => passwords.get(room) ?? ifAllowed(() => sessionStorage.getItem(`tickwire.password.${room}`));
+const recallPass = (key) => passes.get(key) ?? ifAllowed(() => sessionStorage.getItem(`tickwire.${key}`));
 
-export function rememberPassword(room, password) {
-  passwords.set(room, password);
-  ifAllowed(() => sessionStorage.setItem(`tickwire.password.${room}`, password));
+function rememberPass(key, pass) {
+  passes.set(key, pass);
+  ifAllowed(() => sessionStorage.setItem(`tickwire.${key}`, pass));
 }
+
+export const recallPassword = (room) => recallPass(`password.${room}`);
+export const rememberPassword = (room, password) => rememberPass(`password.${room}`, password);
+export const recallTicket = (room) => recallPass(`ticket.${room}`);
+export const rememberTicket = (room, ticket) => rememberPass(`ticket.${room}`, ticket);

@@ -2,16 +2,18 @@
 
 import { randomTag, remember } from "./memory.js";
 import { element } from "./message.js";
-import { fetchRoom, fetchRooms, linkTo, readLink } from "./rooms.js";
+import { fetchRoom, fetchRooms, linkTo, readLink, searchRooms } from "./rooms.js";
+import { quickPlay } from "./visit.js";
 
 const REFRESH_MS = 2000;
 const COPIED_MS = 1500;
+const ROOMS_A_PAGE = 20;
 
 export class Menu {
   #host;
   #visit;
   #dialog = element("menu");
-  #rooms = [];
+  #page = 1;
   #listed = "";
 
   constructor(host, visit) {
@@ -21,6 +23,7 @@ export class Menu {
     this.#wireButtons();
     this.#wireName();
     this.#wireStart();
+    this.#wireList();
     this.#wireLogs();
     // So that the list has its size when the menu first opens, and nothing moves under a finger.
     this.#refresh();
@@ -50,7 +53,7 @@ export class Menu {
 
   // For a gamepad.
   moveFocus(step) {
-    const stops = [...this.#dialog.querySelectorAll("button, a[href], [type=radio]")].filter((it) => it.offsetParent);
+    const stops = [...this.#dialog.querySelectorAll("button, a[href], summary, [type=radio], [type=checkbox]")].filter((it) => it.offsetParent);
     stops.at((stops.indexOf(document.activeElement) + step) % stops.length).focus({ focusVisible: true });
   }
 
@@ -124,18 +127,50 @@ export class Menu {
       choice.querySelector("span").textContent = game;
       element("games").append(choice);
     }
-    element("starting").hidden = this.#host.games().length === 0;
+    element("starting").hidden = element("choosing").hidden = !chosenGame();
+    element("games").hidden = this.#host.games().length < 2;
+    element("games").onchange = () => this.#showSettings();
+    if (chosenGame()) this.#showSettings();
+    element("quick").onclick = () => this.#go(() => quickPlay(chosenGame()), "rooms-note");
     element("starting").onsubmit = async (event) => {
       event.preventDefault();
       const room = element("room").value.trim() || element("room").placeholder;
-      const game = element("games").querySelector(":checked").value;
-      const isStored = await fetchRoom(room).then(Boolean, () => null);
+      const isStored = await Promise.all([fetchRoom(room), fetchRooms(this.#host)]).then(([stored]) => Boolean(stored), () => null);
       if (isStored === null) return note("room-note", new Error("the relay cannot say just now whether that name is free"));
-      const newRoom = () => JSON.parse(this.#host.newRoom(room, game, isStored));
+      const newRoom = () => ({ ...JSON.parse(this.#host.newRoom(room, chosenGame(), isStored)), unlisted: element("unlisted").checked, settings: chosenSettings() });
       if (this.#go(newRoom, "room-note", element("room-password").value)) {
         element("room").value = element("room-password").value = "";
       }
     };
+  }
+
+  #showSettings() {
+    const defaults = JSON.parse(this.#host.settings(chosenGame())) ?? {};
+    const rows = Object.entries(defaults).map(([name, value]) => {
+      const row = element("setting").content.cloneNode(true);
+      row.querySelector("span").textContent = name;
+      const input = Object.assign(row.querySelector("input"), { name });
+      if (typeof value === "boolean") Object.assign(input, { type: "checkbox", defaultChecked: value });
+      else input.defaultValue = typeof value === "string" && readSetting(value) === value ? value : JSON.stringify(value);
+      return row;
+    });
+    element("settings").replaceChildren(...rows);
+  }
+
+  #wireList() {
+    const turnTo = (page) => {
+      this.#page = page;
+      this.#refresh();
+    };
+    for (const id of ["filters", "games"]) element(id).addEventListener("input", () => turnTo(1));
+    element("earlier").onclick = () => turnTo(this.#page - 1);
+    element("later").onclick = () => turnTo(this.#page + 1);
+  }
+
+  #filter() {
+    const game = { game: chosenGame() };
+    const shown = { all: {}, game, open: { ...game, free: 1, has_password: false } }[element("show").value];
+    return { ...shown, search: element("search").value.trim(), page: Math.max(this.#page, 1), per_page: ROOMS_A_PAGE };
   }
 
   #wireLogs() {
@@ -194,15 +229,22 @@ export class Menu {
     element("close").textContent = room ? "Back to the game" : "Close";
     if (room && element("link").value !== this.#invitation(room)) element("link").value = this.#invitation(room);
 
-    const rooms = await fetchRooms(this.#host).catch(() => null);
-    note("rooms-note", rooms ? "" : "The relay does not answer.");
-    this.#rooms = rooms ?? [];
+    const filter = this.#filter();
+    const list = await searchRooms(filter).catch(() => null);
+    if (JSON.stringify(filter) !== JSON.stringify(this.#filter())) return;
+    const { rooms = [], total, page = 1, pages = 1 } = list ?? {};
+    note("rooms-note", !list ? "The relay does not answer." : total ? "" : "No room is like that.");
+    this.#page = Math.min(page, pages);
+    element("pages").hidden = pages < 2;
+    element("page").textContent = `Page ${this.#page} of ${pages}`;
+    [element("earlier").disabled, element("later").disabled] = [page <= 1, page >= pages];
+    rooms.sort((one, other) => other.standing - one.standing);
     // Rows that are made anew lose the focus, so they are left alone while they are right.
-    const listed = JSON.stringify([room, this.#rooms]);
+    const listed = JSON.stringify([room, rooms], ["room", "game", "rules", "seats", "has_password", "players", "name"]);
     if (listed === this.#listed) return;
     this.#listed = listed;
     const focused = document.activeElement?.href;
-    element("rooms").replaceChildren(...this.#rooms.map((other) => this.#row(other)));
+    element("rooms").replaceChildren(...rooms.map((other) => this.#row(other)));
     [...element("rooms").querySelectorAll("a")].find((link) => link.href === focused)?.focus();
   }
 
@@ -241,6 +283,24 @@ export class Menu {
       button.textContent = "Copy link";
       button.classList.remove("done");
     }, COPIED_MS);
+  }
+}
+
+const chosenGame = () => element("games").querySelector(":checked")?.value;
+
+// Only those that were changed, since JavaScript would round a default of 64 bits.
+function chosenSettings() {
+  const changed = [...element("settings").querySelectorAll("input")].filter((it) => (it.type === "checkbox" ? it.checked !== it.defaultChecked : it.value !== it.defaultValue));
+  const entries = changed.map((it) => [it.name, it.type === "checkbox" ? it.checked : readSetting(it.value)]);
+  return Object.fromEntries(entries);
+}
+
+// As on the command line, it is JSON or else a string.
+function readSetting(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
   }
 }
 

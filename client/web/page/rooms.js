@@ -9,7 +9,10 @@ async function fetchText(path) {
   return response.text();
 }
 
-export const fetchRooms = async (host) => JSON.parse(host.listRooms((await fetchText("rooms")) ?? ""));
+// Tells the wasm of the rooms, for following a link or starting one.
+export const fetchRooms = async (host) => (host.listRooms((await fetchText("rooms")) ?? ""), true);
+
+export const searchRooms = async (filter) => JSON.parse(await fetchText(`rooms?${new URLSearchParams(filter)}`));
 
 // The room that has this name, even if it is only stored.
 export const fetchRoom = (name) => fetchText(`rooms/${encodeURIComponent(name)}`);

@@ -1,12 +1,20 @@
 // What the page shows: the room in its link, a log, or why neither can be had.
 
-import { recallPassword, rememberPassword } from "./memory.js";
+import { recallPassword, recallTicket, rememberPassword, rememberTicket } from "./memory.js";
 import { element, hasCrashed, hideMessage, showMessage } from "./message.js";
 import { fetchRoom, fetchRooms, linkTo, readLink } from "./rooms.js";
 
 const RETRY_PAUSE_MS = 2000;
 // The wasm has the same limit for a log's text, but would have to be handed the file to say so.
 const MAX_LOG_BYTES = 256 << 20;
+
+export const quickPlay = (game) => ({ room: game, game, quick: true });
+
+// The program's own options stay in the link, for a reload.
+function linkLike({ room, game }) {
+  const { room: _room, game: _game, quick: _quick, ticket: _ticket, key, carrier, ...options } = readLink();
+  return linkTo({ room, game, key, carrier }, options);
+}
 
 export class Visit {
   // The room that is shown, with its game.
@@ -26,13 +34,19 @@ export class Visit {
 
   async followLink() {
     const turn = ++this.#turn;
-    const { room, game } = readLink();
+    try {
+      this.#takeTicket();
+    } catch (error) {
+      return this.#giveUp("The room cannot be opened", error.message, {});
+    }
+    const { room, game, quick } = readLink();
     const [rooms, stored] = await Promise.all([fetchRooms(this.#host).catch(() => null), room && !game && fetchRoom(room).catch(() => null)]);
     if (turn !== this.#turn || hasCrashed) return;
     if (!rooms) return this.#awaitRelay("The page keeps trying, and goes on by itself once the relay is back.");
 
     try {
-      this.#enter(JSON.parse(this.#host.followLink(room || undefined, game || undefined, stored || undefined)));
+      if (quick !== undefined && !room) this.#enter(quickPlay(game ?? this.#host.games()[0]));
+      else this.#enter(JSON.parse(this.#host.followLink(room || undefined, game || undefined, stored || undefined)));
     } catch (error) {
       this.#giveUp("The room cannot be opened", error.message);
     }
@@ -41,10 +55,16 @@ export class Visit {
   // If it throws, what was shown goes on.
   go(room, password) {
     this.#enter(room, password);
-    // The program's own options stay in the link, for a reload.
-    const { room: _room, game: _game, key, carrier, ...options } = readLink();
-    const link = linkTo({ ...room, key, carrier }, options);
-    if (link !== location.href) history.pushState(null, "", link);
+    if (!room.quick && linkLike(room) !== location.href) history.pushState(null, "", linkLike(room));
+  }
+
+  // Quick play has a room only once the relay has chosen one.
+  watchForRoom() {
+    const room = this.#entered?.quick && this.#host.room();
+    if (!room) return;
+    this.#entered = { ...this.#entered, room, quick: false };
+    this.#show({ room, game: this.#entered.game });
+    history["quick" in readLink() ? "replaceState" : "pushState"](null, "", linkLike(this.room));
   }
 
   // If it throws, what was shown goes on.
@@ -92,12 +112,25 @@ export class Visit {
     this.#giveUp(`Room ${wish.room} has a password`, cause, { unlock });
   }
 
-  #enter({ room, game, rules }, password = recallPassword(room)) {
+  // A ticket leaves the link at once, so that it is in no history and no copy of the link.
+  #takeTicket() {
+    const { ticket } = readLink();
+    if (ticket === undefined) return;
+    history.replaceState(null, "", linkLike({ room: "", game: "" }));
+    const [room, game] = this.#host.readTicket(ticket);
+    rememberTicket(room, ticket);
+    history.replaceState(null, "", linkLike({ room, game }));
+  }
+
+  #enter({ room, game, rules, quick, unlisted, settings }, password = quick ? "" : recallPassword(room)) {
     const { key, carrier } = readLink();
-    if (this.room?.room !== room || this.#entered.key !== key) this.#host.enter(room, game, rules, password || undefined, location.href, carrier);
+    const ticket = quick ? null : recallTicket(room);
+    const wish = { room, game, rules, quick, unlisted, settings: Object.keys(settings ?? {}).length ? settings : null, ticket, carrier, password: password || null, link: location.href };
+    const isShown = !quick && this.room?.room === room && this.#entered.key === key && this.#entered.ticket === ticket;
+    if (!isShown) this.#host.enter(JSON.stringify(wish));
     if (password) rememberPassword(room, password);
-    this.#entered = { room, game, rules, key };
-    this.#show({ room, game });
+    this.#entered = { room, game, rules, quick, key, ticket };
+    this.#show(quick ? null : { room, game });
   }
 
   #show(room) {

@@ -1,13 +1,12 @@
 //! All that the page's scripts call.
 
 use std::cell::RefCell;
-use std::sync::Arc;
 use std::time::Duration;
 
-use tickwire_client::{Address, Connection, Options, Status};
-use tickwire_protocol::{Header, Label, Password, RelayKey, Time};
+use tickwire_client::{Address, Connection, Status};
+use tickwire_protocol::{Label, Password, Ticket, Time};
 use tickwire_replay::{Entry, Games};
-use tickwire_sim::{Invalid, Name};
+use tickwire_sim::{Invalid, Name, Plain};
 use tickwire_ui::{
     Action, Device, Image, Input, Key, Lobby, Mixer, Part, ReplayScreen, Request, Scene, Screen,
     Shell, Switches, theme,
@@ -17,6 +16,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::painter::{self, Painter};
 use crate::player::Player;
+use crate::wish::Wish;
 use crate::{browser, log};
 
 /// How long a player who has left a room waits for the relay to hear the goodbye.
@@ -127,11 +127,28 @@ impl Host {
         self.games.get(game, rules).is_some()
     }
 
-    /// Takes the answer to `/rooms`, and gives the rooms in order, as JSON.
+    /// A game's settings with their defaults, as JSON.
+    pub fn settings(&self, game: &str) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&self.find(game, None)?.game().full_settings(&Plain::default())?)?)
+    }
+
+    /// Takes the answer to `/rooms`.
     #[wasm_bindgen(js_name = listRooms)]
-    pub fn list_rooms(&mut self, answer: &str) -> Result<String, JsError> {
+    pub fn list_rooms(&mut self, answer: &str) -> Result<(), JsError> {
         self.lobby = Lobby::parse(answer.as_bytes())?;
-        Ok(serde_json::to_string(self.lobby.rooms())?)
+        Ok(())
+    }
+
+    /// The room and the game that a ticket is for.
+    #[wasm_bindgen(js_name = readTicket)]
+    pub fn read_ticket(&self, ticket: &str) -> Result<Vec<String>, JsError> {
+        let ticket: Ticket = ticket.parse()?;
+        Ok(vec![ticket.claims().room.to_string(), ticket.claims().game.to_string()])
+    }
+
+    /// The room that is shown, once the relay has named it.
+    pub fn room(&mut self) -> Option<String> {
+        Some(self.player()?.connection.header()?.room.to_string())
     }
 
     /// The room that a link leads to, as JSON.
@@ -153,35 +170,19 @@ impl Host {
         Ok(serde_json::to_string(&self.lobby.start(name, game, is_stored)?)?)
     }
 
-    pub fn enter(
-        &mut self,
-        room: &str,
-        game: &str,
-        rules: Option<u32>,
-        password: Option<String>,
-        link: &str,
-        carrier: Option<String>,
-    ) -> Result<(), JsError> {
-        let is_change = self.change.take().is_some_and(|wanted| wanted.as_str() == room);
-        let (room, entry) = (room.parse()?, self.find(game, rules)?);
-        let seed = (browser::random() * f64::from(u32::MAX)) as u64;
+    /// `wish` is JSON.
+    pub fn enter(&mut self, wish: &str) -> Result<(), JsError> {
+        let wish: Wish = serde_json::from_slice(wish.as_bytes())?;
+        let is_change = self.change.take().is_some_and(|wanted| wanted == wish.room);
+        let entry = self.find(&wish.game, wish.rules)?;
         let left = match &self.shown {
             Shown::Room(old) if is_change => old.connection.header(),
             _ => None,
         };
-        let settings = left.map(|left| left.settings.clone()).unwrap_or_default();
-        let mut header = Header::for_dyn_game(&**entry.game(), &settings, seed)?;
-        if let Some(map) = left.and_then(|left| left.content.clone()) {
-            header.set_map(&**entry.game(), map)?;
-        }
-        header.room = room;
-        let mut options = Options::new(header, self.secrets.0);
+        let mut options = wish.options(entry, left, self.secrets.0)?;
         options.former_secret = self.secrets.1;
-        options.map_cache = Some(Arc::new(browser::LatestMap));
-        options.relay_key = RelayKey::in_link(link)?;
-        options.password = password.as_deref().map(str::parse).transpose()?;
-        let mut player =
-            Player::new(entry, self.relay(carrier.as_deref())?, options, self.name.clone())?;
+        let relay = self.relay(wish.carrier.as_deref())?;
+        let mut player = Player::new(entry, relay, options, self.name.clone())?;
         // As in a window, the view and the seated players move along.
         if let (true, Shown::Room(old)) = (is_change, &mut self.shown) {
             std::mem::swap(&mut player.screen, &mut old.screen);

@@ -12,6 +12,7 @@ mod log;
 mod media;
 mod painter;
 mod player;
+mod wish;
 
 pub use browser::link_value;
 pub use host::{Program, offer};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Serialize;
-use tickwire_client::{Address, Client, Connection, Notice, Options, Sockets, Time};
+use tickwire_client::{Address, Client, Connection, Notice, Options, Sockets, Ticket, Time};
 use tickwire_replay::Entry;
 use tickwire_sim::{Invalid, Name, Seat, StateHash, Tick};
 use tickwire_ui::{Input, PlayScreen, Scene, Screen, Shell, Viewer};
@@ -42,14 +42,17 @@ impl Player {
         options: Options,
         name: Name,
     ) -> Result<Self, Invalid> {
+        let claims = options.ticket.as_ref().map(Ticket::claims);
+        let has_seat = options.quick || claims.is_some_and(|claims| claims.seats > 0);
+        let name = claims.and_then(|claims| claims.name.clone()).unwrap_or(name);
         let client = Client::of_dyn(entry.game().clone(), options, Time::ZERO)?;
         let viewer = entry.extension::<Viewer>().expect("a page's games have views").clone();
-        Ok(Self {
-            connection: Connection::new(client, Sockets::new(relay)),
-            screen: PlayScreen::new(entry.describe(), viewer, name)?.with_menu(),
-            checks: BTreeMap::new(),
-            scene_time: Duration::ZERO,
-        })
+        let mut connection = Connection::new(client, Sockets::new(relay));
+        let mut screen = PlayScreen::new(entry.describe(), viewer, name)?.with_menu();
+        if has_seat {
+            screen.join(&mut connection);
+        }
+        Ok(Self { connection, screen, checks: BTreeMap::new(), scene_time: Duration::ZERO })
     }
 
     /// Gives up the seat and goes on watching.
@@ -83,7 +86,7 @@ impl Screen for Player {
     fn draw(&mut self, scene: &mut Scene, elapsed: Duration) {
         self.connection.update();
         while let Some(notice) = self.connection.poll_notice() {
-            // A page asks for no settings, so a room's own are no news.
+            // A page asks for settings only in a room that is new.
             if !matches!(notice, Notice::OtherSettings(_)) {
                 self.screen.notice(&notice);
             }

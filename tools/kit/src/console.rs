@@ -62,6 +62,20 @@ pub fn print(line: impl std::fmt::Display) -> io::Result<()> {
     writeln!(io::stdout(), "{line}")
 }
 
+pub fn print_table<const N: usize>(
+    head: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> anyhow::Result<()> {
+    let rows = Vec::from_iter(std::iter::once(head.map(String::from)).chain(rows));
+    let widths: [_; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].len()).max().unwrap_or(0));
+    for row in rows {
+        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}"));
+        print(Vec::from_iter(cells).join("  ").trim_end())?;
+    }
+    Ok(())
+}
+
 /// How a command that could do its work came out. One that could not returns an error.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {

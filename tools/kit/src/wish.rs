@@ -16,6 +16,11 @@ pub struct Wish {
 }
 
 impl Wish {
+    /// Whether a seat is waiting for the player, who then need not ask for it.
+    pub fn has_seat(&self) -> bool {
+        self.quick || self.ticket.as_ref().is_some_and(|ticket| ticket.claims().seats > 0)
+    }
+
     /// Makes this the standing room of a relay.
     pub fn stand_in(&self, config: &mut Config) {
         (config.standing_room, config.standing_from) =

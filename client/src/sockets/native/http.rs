@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 
-use tickwire_protocol::Header;
+use tickwire_protocol::{Header, RoomFilter, RoomList};
 
 use super::tcp;
 use crate::Address;
@@ -18,6 +18,16 @@ impl Address {
     pub fn link(&self, header: &Header) -> String {
         let key = self.key.map(|key| format!("&key={key}")).unwrap_or_default();
         format!("{}#room={}&game={}{key}", self.page(), header.room, header.game)
+    }
+
+    /// A page of the rooms of this relay and its cluster. It blocks.
+    pub fn rooms(&self, filter: &RoomFilter) -> io::Result<RoomList> {
+        let query = serde_urlencoded::to_string(filter).map_err(io::Error::other)?;
+        match self.get(&format!("rooms?{query}"))? {
+            (200, body) => serde_json::from_slice(&body)
+                .map_err(|_| io::Error::other("what answers there has no list of rooms")),
+            (status, _) => Err(io::Error::other(format!("it answered with status {status}"))),
+        }
     }
 
     /// The status and the body of `path` under the relay's page, such as `rooms`. It blocks.

@@ -2,7 +2,8 @@
 
 use tickwire_sim::Name;
 
-use super::{Menu, Note, entry::Entry, title_case};
+use super::{Menu, Note, entry::Entry, without_ticket};
+use crate::theme::field;
 use crate::{
     Action, Colour, Device, Hint, Point, Rect, Scene, Switches, hints, layout::Layout, theme,
 };
@@ -12,7 +13,7 @@ const PADDING: f32 = 18.0;
 /// From one row to the next. The lesser fits the smallest window.
 const PITCH: (f32, f32) = (28.0, 46.0);
 const MIN_LABEL_WIDTH: f32 = 48.0;
-const WIDE_LABEL_WIDTH: f32 = 100.0;
+const WIDE_LABEL_WIDTH: f32 = 108.0;
 const ROW_GAP: f32 = 5.0;
 /// Of the button that shares a row with the address.
 const ROOMS_WIDTH: f32 = 74.0;
@@ -21,8 +22,6 @@ const NOTE_LINES: usize = 3;
 const NOTE_TEXT: f32 = 12.5;
 const LINE_HEIGHT: f32 = 17.0;
 const NOTE_HEIGHT: f32 = NOTE_LINES as f32 * LINE_HEIGHT + 10.0;
-/// Part of the text, since only the host knows where text ends.
-const CARET: &str = "▏";
 const KEYS: &[Hint] = &[
     Hint::new("↑ ↓", "move"),
     Hint::new("Enter", "choose"),
@@ -82,15 +81,13 @@ impl Menu {
             } else {
                 places.push((entry, row));
             }
-            let ends_group = matches!(
-                entry,
-                Entry::Resume
-                    | Entry::Name
-                    | Entry::Join
-                    | Entry::Back
-                    | Entry::Room
-                    | Entry::Password
-            );
+            let is_starting = self.rooms.as_ref().is_some_and(|rooms| rooms.is_starting);
+            let ends_group = match entry {
+                Entry::Resume | Entry::Name | Entry::Join => true,
+                Entry::Quick | Entry::NewRoom | Entry::Unlisted | Entry::Start => true,
+                Entry::Password => !is_starting,
+                _ => entry == Entry::Back && is_starting,
+            };
             row.y += pitch + if ends_group { gap } else { 0.0 };
         }
         for (entry, (start, end)) in foot.into_iter().zip([(0.0, 0.34), (0.34, 0.76), (0.76, 1.0)])
@@ -142,30 +139,30 @@ impl Menu {
             scene.outline(rect, CORNER, 1.5, theme::ACCENT);
         }
         let y = rect.centre().y;
-        let is_setting = matches!(entry, Entry::Game | Entry::Name);
+        let is_setting = matches!(
+            entry,
+            Entry::Game | Entry::Name | Entry::Show | Entry::Search | Entry::Setting | Entry::Value
+        );
         let ink = if is_setting && !focused { theme::MUTED } else { theme::TEXT };
         scene.text(entry.label(), (rect.x + 13.0, y), theme::BODY_TEXT, ink);
 
         let (value, end) = (value_of(rect), Point::new(rect.right() - 18.0, y));
         let arrows = if focused { theme::ACCENT } else { theme::FAINT };
         match entry {
-            Entry::Game => {
-                let title = title_case(self.game());
-                let text = scene.text(title, value.centre(), theme::BODY_TEXT, theme::TEXT);
-                text.bold().centred().max_width(value.width - 60.0);
-                chevron(scene, Point::new(value.x + 15.0, y), -1.0, arrows);
-                chevron(scene, end, 1.0, arrows);
-            }
-            Entry::Nearby | Entry::Room => {
-                let (words, is_on) = match &self.rooms {
-                    Some(rooms) => (rooms.words(), rooms.shown().is_some()),
-                    None => (self.nearby.words(self.game()), !self.nearby.found.is_empty()),
+            Entry::Game | Entry::Nearby | Entry::Show | Entry::Room | Entry::Setting => {
+                let is_on = match entry {
+                    Entry::Nearby => !self.nearby.found.is_empty(),
+                    Entry::Room => self.rooms.as_ref().is_some_and(|it| it.shown().is_some()),
+                    _ => true,
                 };
-                let ink = if is_on { theme::TEXT } else { theme::MUTED };
-                scene
-                    .text(words, value.centre(), theme::BODY_TEXT, ink)
-                    .centred()
-                    .max_width(value.width - 60.0);
+                let (words, ink) =
+                    (self.offer_of(entry), if is_on { theme::TEXT } else { theme::MUTED });
+                let text =
+                    scene.text(words.unwrap_or_default(), value.centre(), theme::BODY_TEXT, ink);
+                text.centred().max_width(value.width - 60.0);
+                if entry == Entry::Game {
+                    text.bold();
+                }
                 if self.has_others(entry) {
                     chevron(scene, Point::new(value.x + 15.0, y), -1.0, arrows);
                 }
@@ -176,25 +173,32 @@ impl Menu {
                 let count = format!("{}/{}", self.typed_name.chars().count(), Name::MAX_CHARS);
                 scene.text(count, (value.right() - 9.0, y), 11.0, theme::FAINT).right_aligned();
             }
-            Entry::Join => field(scene, value, &self.address, "the host's address", focused, 10.0),
-            Entry::NewRoom | Entry::Password => {
+            Entry::Join => {
+                let shown = without_ticket(&self.address);
+                let rest = if shown.len() < self.address.len() { " and a ticket" } else { "" };
+                field(scene, value, &format!("{shown}{rest}"), "the host's address", focused, 10.0);
+            }
+            Entry::Search | Entry::Password | Entry::RoomName | Entry::Value => {
                 let Some(rooms) = &self.rooms else { return };
-                let value = Rect {
-                    x: rect.x + WIDE_LABEL_WIDTH,
-                    width: value.right() - rect.x - WIDE_LABEL_WIDTH,
-                    ..value
-                };
+                let x = rect.x + WIDE_LABEL_WIDTH;
                 let dots = "•".repeat(rooms.password.chars().count());
-                let (text, prompt) = if entry == Entry::NewRoom {
-                    (&rooms.new_name, "its name")
-                } else {
-                    (&dots, "none")
+                let (text, prompt) = match (entry, self.settings().get(self.setting)) {
+                    (Entry::Search, _) => (&rooms.search, "any name"),
+                    (Entry::RoomName, _) => (&rooms.new_name, "its name"),
+                    (Entry::Value, Some((_, value))) => (value, ""),
+                    _ => (&dots, "none"),
                 };
+                let value = Rect { x, width: value.right() - x, ..value };
                 field(scene, value, text, prompt, focused, 10.0);
+            }
+            Entry::Unlisted => {
+                switch(scene, end, self.rooms.as_ref().is_some_and(|it| it.is_unlisted))
             }
             Entry::Sound => switch(scene, end, !switches.muted),
             Entry::Fullscreen => switch(scene, end, switches.fullscreen),
-            Entry::Bots | Entry::Host => chevron(scene, end, 1.0, arrows),
+            Entry::Bots | Entry::Host | Entry::Quick | Entry::NewRoom | Entry::Start => {
+                chevron(scene, end, 1.0, arrows)
+            }
             Entry::Resume | Entry::Quit | Entry::Rooms | Entry::Back => {}
         }
     }
@@ -202,7 +206,9 @@ impl Menu {
     fn draw_note(&self, scene: &mut Scene, rect: Rect, device: Device) {
         let action = if self.focus == Entry::Sound { Action::Mute } else { Action::Fullscreen };
         let key = self.shell.key_for(action).filter(|_| device == Device::Keyboard);
-        let help = self.focus.help(key.map(|key| scene.key_label(key)));
+        let rooms = self.rooms.as_ref().filter(|_| self.focus == Entry::Room);
+        let help = rooms.map(|rooms| rooms.position()).unwrap_or_default()
+            + &self.focus.help(key.map(|key| scene.key_label(key)));
         let (words, colour) = match &self.note {
             Some(Note::News(words)) => (words.as_str(), theme::ACCENT),
             Some(Note::Problem(words)) => (words.as_str(), theme::DANGER),
@@ -215,23 +221,6 @@ impl Menu {
             text.centred().max_width(rect.width + PADDING);
         }
     }
-}
-
-/// Shows the end of a text that is too long, since that is where the typing goes.
-fn field(scene: &mut Scene, rect: Rect, text: &str, prompt: &str, focused: bool, kept_free: f32) {
-    scene.rounded_rect(rect, CORNER - 2.0, theme::BACKGROUND.faded(0.75));
-    let (at, room) = (Point::new(rect.x + 10.0, rect.centre().y), rect.width - 10.0 - kept_free);
-    if text.is_empty() {
-        scene.text(prompt, at + (4.0, 0.0), theme::BODY_TEXT, theme::FAINT).max_width(room);
-    }
-    let mut tails = text.char_indices().map(|(start, _)| &text[start..]);
-    let tail = tails.find(|tail| theme::text_width(tail, theme::BODY_TEXT) <= room - 26.0);
-    let tail = tail.unwrap_or_default();
-    let cut = if tail.len() < text.len() { "…" } else { "" };
-    let caret = if focused { CARET } else { "" };
-    scene
-        .text(format_args!("{cut}{tail}{caret}"), at, theme::BODY_TEXT, theme::TEXT)
-        .max_width(room);
 }
 
 fn chevron(scene: &mut Scene, centre: Point, way: f32, colour: Colour) {

@@ -11,9 +11,17 @@ pub enum Entry {
     Join,
     Rooms,
     Back,
+    Quick,
+    Show,
+    Search,
     Room,
-    NewRoom,
     Password,
+    NewRoom,
+    RoomName,
+    Setting,
+    Value,
+    Unlisted,
+    Start,
     Sound,
     Fullscreen,
     Quit,
@@ -35,17 +43,36 @@ impl Entry {
     ];
     pub const ROOMS_PAGE: &[Self] = &[
         Self::Back,
-        Self::Room,
         Self::Game,
-        Self::NewRoom,
+        Self::Quick,
+        Self::Show,
+        Self::Search,
+        Self::Room,
         Self::Password,
+        Self::NewRoom,
+        Self::Sound,
+        Self::Fullscreen,
+        Self::Quit,
+    ];
+    pub const NEW_ROOM_PAGE: &[Self] = &[
+        Self::Back,
+        Self::Game,
+        Self::RoomName,
+        Self::Password,
+        Self::Setting,
+        Self::Value,
+        Self::Unlisted,
+        Self::Start,
         Self::Sound,
         Self::Fullscreen,
         Self::Quit,
     ];
 
     pub fn is_field(self) -> bool {
-        matches!(self, Self::Name | Self::Join | Self::NewRoom | Self::Password)
+        matches!(
+            self,
+            Self::Name | Self::Join | Self::Search | Self::Password | Self::RoomName | Self::Value
+        )
     }
 
     /// Whether it is one of those that share the last row.
@@ -65,7 +92,15 @@ impl Entry {
             Self::Rooms => "Rooms",
             Self::Back => "Back",
             Self::Room => "Room",
+            Self::Quick => "Quick play",
+            Self::Show => "Show",
+            Self::Search => "Search",
             Self::NewRoom => "New room",
+            Self::RoomName => "Room name",
+            Self::Setting => "Setting",
+            Self::Value => "Value",
+            Self::Unlisted => "Unlisted",
+            Self::Start => "Start",
             Self::Password => "Password",
             Self::Sound => "Sound",
             Self::Fullscreen => "Fullscreen",
@@ -90,9 +125,17 @@ impl Entry {
                 "Type or paste the host's address and press Enter. Choose the same game as they did."
             }
             Self::Rooms => "Lists the rooms at that address, to join one or start your own.",
-            Self::Back => "Goes back to the first page.",
+            Self::Back => "Goes back a page.",
             Self::Room => "Joins the room shown. Left and right go through the others.",
-            Self::NewRoom => "Type a name and press Enter, to start a room of the chosen game.",
+            Self::Quick => "Seats you with strangers in a room of the chosen game, or opens one.",
+            Self::Show => "Which rooms to list.",
+            Self::Search => "Lists only the rooms whose names contain this.",
+            Self::NewRoom => "Starts a room of your own, with your settings.",
+            Self::RoomName => "Friends find the room by this name.",
+            Self::Setting => "Left and right go through the game's settings.",
+            Self::Value => "The value of the setting above.",
+            Self::Unlisted => "An unlisted room is found only by its name or its link.",
+            Self::Start => "Starts the room, and seats you in it.",
             Self::Password => {
                 "For a room that has one. A new room keeps it, and admits nobody without."
             }

@@ -2,25 +2,25 @@
 
 mod card;
 mod entry;
+mod fields;
 mod nearby;
 mod rooms;
 #[cfg(test)]
 mod tests;
 
-use tickwire_protocol::{Label, Password};
-use tickwire_sim::{Invalid, Name};
+use std::collections::BTreeMap;
+
+use tickwire_protocol::Password;
+use tickwire_sim::Name;
 
 use self::entry::Entry;
 use self::nearby::Nearby;
 pub use self::nearby::NearbyGame;
 use self::rooms::Rooms;
 use crate::{
-    Action, Button, Destination, Input, Key, Lobby, Part, Point, Rect, Shell, Switches,
-    pads::PadKeys, stand_ins::StandIns,
+    Action, Button, Destination, Input, Key, Part, Point, Rect, Shell, Switches, pads::PadKeys,
+    stand_ins::StandIns,
 };
-
-/// The longest host name, with a scheme and a port.
-const MAX_ADDRESS_CHARS: usize = 270;
 
 /// What the player has chosen in a [`Menu`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,9 +39,8 @@ pub enum Choice {
         /// The room's name.
         room: String,
     },
-    /// To be [told](Menu::list_rooms) the rooms at this address, for as long as it
-    /// [is browsing](Menu::is_browsing).
-    Browse(String),
+    /// Whichever room of the menu's game the relay at this address chooses.
+    Quick(String),
     /// A room at this address.
     Room {
         /// As for `Join`.
@@ -50,12 +49,21 @@ pub enum Choice {
         room: Destination,
         /// Its password.
         password: Option<Password>,
-        /// Whether the player means to start it, so that its name has to be
+        /// What to start it with, if it is to be new. Its name then has to be
         /// [free](Menu::check_name).
-        is_new: bool,
+        setup: Option<Setup>,
     },
     /// To close the program.
     Quit,
+}
+
+/// What the player has chosen for a new room.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setup {
+    /// Each setting with its value as typed, which is JSON or else a string.
+    pub settings: Vec<(String, String)>,
+    /// Whether it is to be in no list.
+    pub is_unlisted: bool,
 }
 
 /// Chooses a game, a name and whom to play with, by keyboard, pointer, touch or gamepad.
@@ -76,8 +84,12 @@ pub struct Menu {
     typed_name: String,
     address: String,
     nearby: Nearby,
-    /// The second page, while that is showing.
+    /// The pages of a relay, while one of those is showing.
     rooms: Option<Rooms>,
+    /// Each game's, for a new room.
+    settings: BTreeMap<String, Vec<(String, String)>>,
+    /// Which of the chosen game's is shown.
+    setting: usize,
     focus: Entry,
     note: Option<Note>,
     pointer: Option<Point>,
@@ -114,6 +126,8 @@ impl Menu {
             address: String::new(),
             nearby: Nearby::default(),
             rooms: None,
+            settings: BTreeMap::new(),
+            setting: 0,
             focus: Entry::Resume,
             note: None,
             pointer: None,
@@ -157,10 +171,9 @@ impl Menu {
 
     /// A window's title that names the entry in focus, which a screen reader can speak.
     pub fn title(&self) -> String {
-        let entry = match (self.focus, &self.rooms) {
-            (Entry::Nearby, _) => format!("Nearby: {}", self.nearby.words(self.game())),
-            (Entry::Room, Some(rooms)) => format!("Room: {}", rooms.words()),
-            (focus, _) => focus.label().to_owned(),
+        let entry = match self.offer_of(self.focus) {
+            Some(words) if self.focus != Entry::Game => format!("{}: {words}", self.focus.label()),
+            _ => self.focus.label().to_owned(),
         };
         format!("{} menu: {entry}", self.program)
     }
@@ -175,34 +188,6 @@ impl Menu {
         self.address = address.into();
     }
 
-    /// Whether it shows a relay's rooms.
-    pub fn is_browsing(&self) -> bool {
-        self.rooms.is_some()
-    }
-
-    /// Shows these rooms in place of those so far, or why there are none.
-    pub fn list_rooms(&mut self, lobby: Result<Lobby, Invalid>) {
-        match (&mut self.rooms, lobby) {
-            (Some(rooms), Ok(lobby)) => rooms.lobby = Some(lobby),
-            // After one list, a failure must not cost what has been typed.
-            (Some(rooms), Err(why)) if rooms.lobby.is_none() => {
-                let why = format!("No rooms could be listed at {}: {why}.", rooms.address);
-                self.rooms = None;
-                self.refuse(&Choice::Browse(String::new()), why);
-            }
-            _ => {}
-        }
-    }
-
-    /// Whether a new room can have this name, once the relay has said if it `is_stored`. If not,
-    /// the menu says why.
-    pub fn check_name(&mut self, name: &str, is_stored: bool) -> Option<Destination> {
-        let lobby = self.rooms.as_ref()?.lobby.clone().unwrap_or_default();
-        let refuse = |why| (Entry::NewRoom, problem(&format!("Could not start it: {why}.")));
-        let checked = lobby.start(name, self.game(), is_stored);
-        checked.map_err(|why| (self.focus, self.note) = refuse(why)).ok()
-    }
-
     /// Opens it with some news, such as an address to give out.
     pub fn tell(&mut self, news: impl Into<String>) {
         self.open();
@@ -211,19 +196,21 @@ impl Menu {
 
     /// Opens it with the reason why `choice` came to nothing, ready for another try.
     pub fn refuse(&mut self, choice: &Choice, problem: impl Into<String>) {
-        self.rooms.take_if(|_| !matches!(choice, Choice::Room { .. }));
+        self.rooms.take_if(|_| !matches!(choice, Choice::Room { .. } | Choice::Quick(_)));
         self.open();
         self.note = Some(Note::Problem(problem.into()));
         self.focus = match choice {
             Choice::Bots => Entry::Bots,
             Choice::Host => Entry::Host,
-            Choice::Room { is_new: true, .. } if self.is_browsing() => Entry::NewRoom,
-            Choice::Room { password: Some(_), .. } if self.is_browsing() => {
+            Choice::Room { .. } | Choice::Quick(_) if self.rooms.is_none() => Entry::Join,
+            Choice::Room { setup: Some(_), .. } => Entry::Start,
+            Choice::Room { password: Some(_), .. } => {
                 self.rooms.iter_mut().for_each(|rooms| rooms.password.clear());
                 Entry::Password
             }
-            Choice::Room { .. } if self.is_browsing() => Entry::Room,
-            Choice::Join(_) | Choice::Browse(_) | Choice::Room { .. } => Entry::Join,
+            Choice::Room { .. } => Entry::Room,
+            Choice::Quick(_) => Entry::Quick,
+            Choice::Join(_) => Entry::Join,
             Choice::Nearby { .. } => Entry::Nearby,
             Choice::Quit => Entry::Quit,
         };
@@ -249,7 +236,7 @@ impl Menu {
                 Key::Backspace => self.edit(|text| _ = text.pop()),
                 Key::Delete => self.edit(String::clear),
                 _ if repeat => {}
-                Key::Escape if self.is_browsing() => self.go_back(),
+                Key::Escape if self.rooms.is_some() => self.go_back(),
                 Key::Escape | Key::Menu if self.can_resume => self.close(),
                 _ if self.can_resume
                     && self.shell.action_of(key, self.wants_text()) == Some(Action::Menu) =>
@@ -257,7 +244,8 @@ impl Menu {
                     self.close();
                 }
                 // An address has no spaces, so there a gamepad's A can mean "join".
-                Key::Space if matches!(self.focus, Entry::Name | Entry::Password) => {}
+                Key::Space
+                    if matches!(self.focus, Entry::Name | Entry::Password | Entry::Value) => {}
                 Key::Enter | Key::Space => return self.activate(switches),
                 _ => {}
             },
@@ -275,9 +263,14 @@ impl Menu {
             Entry::Nearby => self.shell.has(Part::MenuNearby),
             Entry::Host => self.shell.has(Part::MenuHost),
             Entry::Join | Entry::Rooms => self.shell.has(Part::MenuRooms),
+            Entry::Setting | Entry::Value => !self.settings().is_empty(),
             _ => true,
         };
-        let page = if self.is_browsing() { Entry::ROOMS_PAGE } else { Entry::FIRST_PAGE };
+        let page = match &self.rooms {
+            Some(rooms) if rooms.is_starting => Entry::NEW_ROOM_PAGE,
+            Some(_) => Entry::ROOMS_PAGE,
+            None => Entry::FIRST_PAGE,
+        };
         page.iter().copied().filter(is_offered).collect()
     }
 
@@ -288,12 +281,29 @@ impl Menu {
         (self.focus, self.note, self.pointer) = (entries[next], None, None);
     }
 
+    /// What an entry with arrows shows now.
+    fn offer_of(&self, entry: Entry) -> Option<String> {
+        match entry {
+            Entry::Game => Some(title_case(self.game())),
+            Entry::Nearby => Some(self.nearby.words(self.game())),
+            Entry::Show => Some(self.rooms.as_ref()?.show_words(self.game())),
+            Entry::Room => Some(self.rooms.as_ref()?.words()),
+            Entry::Setting => Some(self.settings().get(self.setting)?.0.clone()),
+            _ => None,
+        }
+    }
+
     /// Shows the next of what the entry in focus offers.
     fn turn(&mut self, forwards: bool) {
+        let settings = self.settings().len().max(1);
         match (self.focus, &mut self.rooms) {
-            (Entry::Game, _) => self.game = neighbour(self.game, self.games.len(), forwards),
+            (Entry::Game, _) => {
+                (self.game, self.setting) = (neighbour(self.game, self.games.len(), forwards), 0)
+            }
             (Entry::Nearby, _) => self.nearby.turn(&self.games[self.game], forwards),
+            (Entry::Show, Some(rooms)) => rooms.turn_show(forwards),
             (Entry::Room, Some(rooms)) => rooms.turn(forwards),
+            (Entry::Setting, _) => self.setting = neighbour(self.setting, settings, forwards),
             _ => {}
         }
     }
@@ -302,13 +312,9 @@ impl Menu {
     fn has_others(&self, entry: Entry) -> bool {
         match entry {
             Entry::Nearby => self.nearby.has_others(self.game()),
-            Entry::Room => self.rooms.as_ref().is_some_and(|rooms| rooms.listed().len() > 1),
-            _ => entry == Entry::Game,
+            Entry::Room => self.rooms.as_ref().is_some_and(Rooms::has_others),
+            _ => matches!(entry, Entry::Game | Entry::Show | Entry::Setting),
         }
-    }
-
-    fn go_back(&mut self) {
-        (self.rooms, self.focus, self.note) = (None, Entry::Rooms, None);
     }
 
     fn click(&mut self, at: Point, switches: &mut Switches) -> Option<Choice> {
@@ -320,8 +326,8 @@ impl Menu {
             {
                 self.turn(at.x > card::value_of(rect).centre().x);
             }
-            Entry::Name | Entry::Password => {}
-            _ if entry.is_field() && card::value_of(rect).contains(at) => {}
+            _ if entry.is_field()
+                && (entry != Entry::Join || card::value_of(rect).contains(at)) => {}
             _ => return self.activate(switches),
         }
         None
@@ -332,8 +338,12 @@ impl Menu {
         match self.focus {
             Entry::Resume if self.can_resume => self.close(),
             Entry::Resume => {}
-            Entry::Game => self.turn(true),
-            Entry::Name => self.step(true),
+            Entry::Game | Entry::Show | Entry::Setting => self.turn(true),
+            Entry::Name | Entry::Search | Entry::Value => self.step(true),
+            Entry::Unlisted => self.rooms.as_mut()?.is_unlisted ^= true,
+            Entry::NewRoom => {
+                (self.rooms.as_mut()?.is_starting, self.focus) = (true, Entry::RoomName)
+            }
             Entry::Sound => switches.muted ^= true,
             Entry::Fullscreen => switches.fullscreen ^= true,
             Entry::Quit => return Some(Choice::Quit),
@@ -347,85 +357,23 @@ impl Menu {
             }
             Entry::Join => return Some(Choice::Join(address.to_owned())),
             Entry::Rooms => {
-                (self.rooms, self.focus) = (Some(Rooms::at(address)), Entry::Room);
-                return Some(Choice::Browse(address.to_owned()));
+                (self.rooms, self.focus) = (Some(Rooms::at(without_ticket(address))), Entry::Room)
             }
-            Entry::Room | Entry::NewRoom | Entry::Password => return self.choose_room(),
+            Entry::Quick => return Some(Choice::Quick(self.rooms.as_ref()?.address.clone())),
+            Entry::Room | Entry::Password | Entry::RoomName | Entry::Start => {
+                return self.choose_room();
+            }
             Entry::Bots => return Some(Choice::Bots),
             Entry::Host => return Some(Choice::Host),
             Entry::Nearby => return Some(self.nearby.choice(self.game())),
         }
         None
     }
+}
 
-    fn choose_room(&mut self) -> Option<Choice> {
-        let rooms = self.rooms.as_mut()?;
-        let (address, password) = (rooms.address.clone(), rooms.password());
-        if self.focus == Entry::NewRoom
-            || (self.focus == Entry::Password && !rooms.new_name.is_empty())
-        {
-            let name = rooms.new_name.clone();
-            return Some(Choice::Room {
-                address,
-                room: self.check_name(&name, false)?,
-                password,
-                is_new: true,
-            });
-        }
-        let (room, has_password) = rooms.shown().map(|it| (it.destination(), it.has_password))?;
-        if has_password && password.is_none() {
-            let news = format!("Room {} has a password. Type it and press Enter.", room.room);
-            (self.focus, self.note) = (Entry::Password, Some(Note::News(news)));
-            rooms.new_name.clear();
-            return None;
-        }
-        Some(Choice::Room {
-            address,
-            room,
-            password: password.filter(|_| has_password),
-            is_new: false,
-        })
-    }
-
-    fn type_in(&mut self, character: char) {
-        let is_full = |text: &str, limit| text.chars().count() >= limit;
-        match self.focus {
-            // What no name may hold, such as the end of a pasted line, is no use in an address.
-            _ if format!("a{character}").parse::<Name>().is_err() => {}
-            Entry::Join | Entry::NewRoom if character.is_whitespace() => {}
-            Entry::NewRoom | Entry::Password => {
-                let limit = if self.focus == Entry::NewRoom {
-                    Label::MAX_CHARS
-                } else {
-                    Password::MAX_CHARS
-                };
-                self.edit(|text| text.extend((!is_full(text, limit)).then_some(character)));
-            }
-            Entry::Join if is_full(&self.address, MAX_ADDRESS_CHARS) => {
-                self.note = problem("No address is as long as that. Delete clears it.");
-            }
-            Entry::Name if is_full(&self.typed_name, Name::MAX_CHARS) => {
-                let limit = Name::MAX_CHARS;
-                self.note =
-                    problem(&format!("A name has up to {limit} characters, to fit the ranking."));
-            }
-            _ => self.edit(|text| text.push(character)),
-        }
-    }
-
-    fn edit(&mut self, change: impl FnOnce(&mut String)) {
-        match (self.focus, &mut self.rooms) {
-            (Entry::Name, _) => change(&mut self.typed_name),
-            (Entry::Join, _) => change(&mut self.address),
-            (Entry::NewRoom, Some(rooms)) => change(&mut rooms.new_name),
-            (Entry::Password, Some(rooms)) => change(&mut rooms.password),
-            _ => return,
-        }
-        self.note = None;
-        if let Ok(name) = self.typed_name.trim().parse() {
-            self.name = name;
-        }
-    }
+/// A ticket is as good as a password, and a screen may be watched.
+fn without_ticket(address: &str) -> &str {
+    address.split_once("ticket=").map_or(address, |(head, _)| head.trim_end_matches(['#', '&']))
 }
 
 fn problem(words: &str) -> Option<Note> {

@@ -1,3 +1,5 @@
+use tickwire_sim::Invalid;
+
 use super::*;
 use crate::{Scene, Shape};
 
@@ -105,8 +107,10 @@ fn a_refused_address_stays_to_be_mended() {
     user.press(&[Key::Escape]);
     assert!(user.find("bad port").is_some() && user.find("Resume").is_none());
     assert_eq!(user.press(&[Key::Backspace, Key::Enter]), Some(Choice::Join("den:99".into())));
-    user.write(&"x".repeat(1000));
-    assert_eq!(user.menu.address.len(), MAX_ADDRESS_CHARS);
+    user.write("#ticket=a.b.c");
+    assert!(user.find("99 and a ticket").is_some() && user.find("a.b.c").is_none());
+    user.write(&"x".repeat(2000));
+    assert_eq!(user.menu.address.len(), fields::MAX_ADDRESS_CHARS);
 }
 
 #[test]
@@ -127,15 +131,16 @@ fn browsing() -> User {
     let mut user = User::new(&["golf"]);
     assert_eq!(user.click("Rooms"), None);
     user.write("host");
-    assert_eq!(user.click("Rooms"), Some(Choice::Browse("host".into())));
+    user.click("Rooms");
+    assert_eq!(user.menu.browsing().unwrap().0, "host");
     assert!(user.find("Asking").is_some() && user.press(&[Key::Enter]).is_none());
     user.menu.list_rooms(Ok(crate::lobby::tests::lobby()));
     user
 }
 
 fn room_of(choice: Option<Choice>) -> (String, bool, bool) {
-    let Some(Choice::Room { room, password, is_new, .. }) = choice else { panic!("{choice:?}") };
-    (format!("{} {}", room.room, room.game), password.is_some(), is_new)
+    let Some(Choice::Room { room, password, setup, .. }) = choice else { panic!("{choice:?}") };
+    (format!("{} {}", room.room, room.game), password.is_some(), setup.is_some())
 }
 
 #[test]
@@ -148,28 +153,63 @@ fn a_listed_room_gets_a_password_only_if_it_has_one() {
     assert_eq!(room_of(user.press(&[Key::Enter])), ("den golf".into(), true, false));
     let again = user.press(&[Key::Up, Key::Down, Key::Backspace, Key::Enter]);
     assert_eq!(room_of(again), ("den golf".into(), true, false));
-    let first = user.press(&[Key::Up, Key::Up, Key::Up, Key::Left, Key::Enter]);
+    let first = user.press(&[Key::Up, Key::Left, Key::Enter]);
     assert_eq!(room_of(first), ("tag tag".into(), false, false));
 }
 
 #[test]
-fn a_new_room_has_the_chosen_game_a_free_name_and_its_password() {
+fn a_new_room_has_the_chosen_game_a_free_name_its_password_and_its_settings() {
     let mut user = browsing();
-    user.press(&[Key::Down, Key::Right, Key::Down]);
+    let settings = serde_json::from_str(r#"{"holes":9,"wind":"calm"}"#).unwrap();
+    user.menu.offer_settings("golf", &settings);
+    user.click("New room");
+    user.press(&[Key::Up, Key::Right, Key::Down]);
     user.write("den");
     assert!(user.press(&[Key::Enter]).is_none() && user.find("that name is taken").is_some());
     user.write("2");
     user.press(&[Key::Down]);
     user.write("x");
-    assert_eq!(room_of(user.press(&[Key::Enter])), ("den2 golf".into(), true, true));
+    user.press(&[Key::Down, Key::Down, Key::Delete]);
+    user.write("18");
+    user.click("Unlisted");
+    let choice = user.click("Start");
+    let settings = [("holes", "18"), ("wind", "calm")].map(|(key, it)| (key.into(), it.into()));
+    let wanted = Setup { settings: settings.into(), is_unlisted: true };
+    assert!(matches!(&choice, Some(Choice::Room { setup: Some(it), .. }) if *it == wanted));
+    assert_eq!(room_of(choice), ("den2 golf".into(), true, true));
+}
+
+#[test]
+fn the_list_has_filters_and_turns_its_pages_and_quick_play_needs_none() {
+    let mut user = browsing();
+    let page = |number| {
+        let mut lobby = crate::lobby::tests::lobby();
+        (lobby.0.page, lobby.0.pages) = (number, 3);
+        Ok(lobby)
+    };
+    let filter = |user: &User| serde_json::to_string(&user.menu.browsing().unwrap().1).unwrap();
+    user.menu.list_rooms(page(1));
+    user.press(&[Key::Left]);
+    assert!(filter(&user).contains(r#""page":3"#) && user.find("Asking").is_some());
+    user.menu.list_rooms(page(3));
+    assert!(user.find("Room 3 of 3, on page 3 of 3").is_some());
+    user.press(&[Key::Up]);
+    user.write("de");
+    user.press(&[Key::Up, Key::Left]);
+    let wanted =
+        r#"{"game":"tag","rules":null,"free":1,"has_password":false,"search":"de","page":1,"#;
+    assert!(filter(&user).starts_with(wanted), "{}", filter(&user));
+    assert_eq!(user.click("Quick play"), Some(Choice::Quick("host".into())));
 }
 
 #[test]
 fn a_relay_that_lists_nothing_leads_back_to_its_address() {
     let mut user = browsing();
     user.menu.list_rooms(Err(Invalid::new("a hiccup")));
-    assert!(user.menu.is_browsing());
+    assert!(user.menu.browsing().is_some());
     user.press(&[Key::Escape, Key::Enter]);
     user.menu.list_rooms(Err(Invalid::new("refused")));
-    assert!(!user.menu.is_browsing() && user.find("refused").is_some() && user.menu.wants_text());
+    assert!(
+        user.menu.browsing().is_none() && user.find("refused").is_some() && user.menu.wants_text()
+    );
 }

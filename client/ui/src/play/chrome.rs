@@ -22,6 +22,9 @@ impl PlayScreen {
         if let Some(sent) = client.dyn_sight().map(|sight| self.stage.steer(&sight)) {
             self.send(client, sent);
         }
+        if self.shell.has(Part::Chat) {
+            self.chat.follow(client, elapsed);
+        }
         let (effects, retracted) = (&client.take_dyn_effects(), &client.take_dyn_retracted());
         let (sight, header) = (client.dyn_sight(), client.header());
         let count = sight
@@ -47,7 +50,7 @@ impl PlayScreen {
         let chrome = Chrome {
             device: self.device,
             shell: self.shell,
-            hints: &self.hints(sight.as_ref(), watching),
+            hints: &self.hints(sight.as_ref(), watching, self.has_chat(client)),
             is_replay: false,
             jumped: false,
             tray_height: if self.invitation.is_some() { INVITATION_HEIGHT } else { 0.0 },
@@ -85,17 +88,19 @@ impl PlayScreen {
             if let Some((banner, age)) = &self.banner {
                 banner.draw(scene, &layout, *age, (self.device, self.shell), &mut self.buttons);
             }
+            self.chat.draw(scene, &layout, self.device, client);
             self.toasts.draw(scene, layout.area);
         });
     }
 
-    fn hints(&self, sight: Option<&DynSight>, watching: bool) -> Vec<Hint> {
+    fn hints(&self, sight: Option<&DynSight>, watching: bool, has_chat: bool) -> Vec<Hint> {
         let mut hints =
             if watching { Vec::new() } else { hints::of(self.stage.keys(sight), self.device) };
         let orders = self.game.has_owner && !watching;
         let own = [
             (Action::Pause, "pause", orders),
             (Action::Lock, "lock seats", orders),
+            (Action::Chat, "chat", has_chat),
             (Action::Figures, "network", true),
             (Action::Sync, "sync", !watching),
             (Action::Quit, "quit", true),
@@ -118,6 +123,7 @@ impl PlayScreen {
     fn touch_buttons(&self, client: &Client<impl ?Sized>) -> Vec<(&'static str, Press)> {
         let mut buttons =
             vec![if self.has_menu { ("menu", Action::Menu) } else { ("quit", Action::Quit) }];
+        buttons.extend(self.has_chat(client).then_some(("chat", Action::Chat)));
         let owns = |it: &DynSight| {
             it.roster().players().first().is_some_and(|first| it.seats.contains(&Some(first.seat)))
         };
@@ -150,6 +156,7 @@ impl PlayScreen {
                         .filter(|_| !client.seats().contains(&Some(owner.seat))),
                 )
             }
+            _ if self.chat.is_open() => return None,
             _ if is_seated(client) || self.shell.key_for(Action::Join).is_none() => return None,
             _ if client.is_sitting_down() => Banner::Joining,
             _ if full => Banner::Full,

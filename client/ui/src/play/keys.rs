@@ -10,6 +10,10 @@ impl PlayScreen {
     /// Takes one input. What is not the shell's goes to the view.
     pub fn input(&mut self, client: &mut Client<impl ?Sized>, input: Input) {
         self.device.follow(input);
+        if self.chat.is_open() {
+            let said = self.chat.input(client, &self.name, input);
+            return self.report(said);
+        }
         let mut is_taken = false;
         for stand_in in self.pad_keys.of(input) {
             // A gamepad's A and Start keep their meanings, whichever keys have those.
@@ -71,6 +75,7 @@ impl PlayScreen {
             Action::Join => !is_seated(client),
             Action::Sync => client.status() == Status::Live && is_seated(client),
             Action::Pause | Action::Lock => self.game.has_owner,
+            Action::Chat => self.has_chat(client),
             _ => true,
         }
     }
@@ -80,10 +85,13 @@ impl PlayScreen {
             Action::Join => self.join(client),
             Action::Menu if self.has_menu => {
                 self.ask_caller(Request::Act(action));
-                // The menu gets the releases.
-                self.pad_keys = PadKeys::default();
-                self.pass_to_view(client, Input::FocusLost);
+                self.let_go(client);
             }
+            Action::Chat if self.has_chat(client) => {
+                self.chat.open();
+                self.let_go(client);
+            }
+            Action::Chat => {}
             Action::Menu | Action::Quit => self.quitting = Quitting::Asking,
             Action::Leave if !self.has_menu => self.quitting = Quitting::Yes,
             Action::Figures => self.overlay.toggle(client),
@@ -97,5 +105,11 @@ impl PlayScreen {
                 self.ask_caller(Request::Act(action));
             }
         }
+    }
+
+    /// The view will not see the releases of what is held now.
+    fn let_go(&mut self, client: &mut Client<impl ?Sized>) {
+        self.pad_keys = PadKeys::default();
+        self.pass_to_view(client, Input::FocusLost);
     }
 }

@@ -1,6 +1,7 @@
 //! The shell around live play.
 
 mod banner;
+mod chat;
 mod chrome;
 mod keys;
 mod overlay;
@@ -12,7 +13,7 @@ use tickwire_client::{Client, Notice, Refusal};
 use tickwire_sim::dynamic::{self, Description};
 use tickwire_sim::{Game, Invalid, Name, Order};
 
-use self::{banner::Banner, overlay::Overlay};
+use self::{banner::Banner, chat::ChatBox, overlay::Overlay};
 use crate::{
     Action, Colour, Device, Input, Part, Request, Shell, View, Viewer,
     buttons::Buttons,
@@ -46,6 +47,7 @@ pub struct PlayScreen {
     invitation: Option<String>,
     overlay: Overlay,
     toasts: Toasts,
+    chat: ChatBox,
     /// The banner of the last frame, and for how long it has been of that kind.
     banner: Option<(Banner, Duration)>,
     quitting: Quitting,
@@ -92,6 +94,7 @@ impl PlayScreen {
             invitation: None,
             overlay: Overlay::default(),
             toasts: Toasts::default(),
+            chat: ChatBox::default(),
             banner: None,
             quitting: Quitting::No,
         })
@@ -120,9 +123,9 @@ impl PlayScreen {
         self.shell
     }
 
-    /// Whether a field of the view's has the keyboard.
+    /// Whether the chat or a field of the view's has the keyboard.
     pub fn wants_text(&self) -> bool {
-        self.stage.wants_text()
+        self.chat.is_open() || self.stage.wants_text()
     }
 
     /// Changes the name under which the player next takes a seat.
@@ -185,6 +188,10 @@ impl PlayScreen {
     /// For a caller that cannot quit, and shows the game on.
     pub fn stay(&mut self) {
         self.quitting = Quitting::No;
+    }
+
+    fn has_chat(&self, client: &Client<impl ?Sized>) -> bool {
+        self.shell.has(Part::Chat) && client.has_chat() && !client.status().has_ended()
     }
 
     fn pass_to_view(&mut self, client: &mut Client<impl ?Sized>, input: Input) {

@@ -1,5 +1,6 @@
 //! The play screen as a player meets it: keys go in, and scenes come out.
 
+mod chat;
 mod overlay;
 mod shell;
 mod table;

@@ -20,7 +20,9 @@ mod selection;
 mod towns;
 
 use tickwire_games::legion::{self, CELL, Effect, Legion, Side};
-use tickwire_ui::{Colour, Controls, Device, Frame, Hint, Input, Point, Rank, Rect, Sight, View};
+use tickwire_ui::{
+    Colour, Controls, Device, Frame, Hint, Input, Point, Rank, Rect, Shell, Sight, View,
+};
 
 use self::{advice::Advice, armies::Armies, camera::Camera, commander::Commander};
 use self::{hud::Layout, land::Land, minimap::Minimap};
@@ -141,6 +143,7 @@ impl Field {
 }
 
 impl View<Legion> for LegionView {
+    const SHELL: Shell = crate::SHELL;
     const READS: &[Device] = &[Device::Touch];
 
     fn draw(&mut self, frame: Frame<Legion>) {

@@ -9,7 +9,7 @@ mod sloop;
 use tickwire_client::Sight;
 use tickwire_games::pirates::Pirates;
 use tickwire_ui::{
-    Colour, Controls, Device, Frame, Hint, Input, Point, Rank, Rect, Scene, Transform, View,
+    Colour, Controls, Device, Frame, Hint, Input, Point, Rank, Rect, Scene, Shell, Transform, View,
 };
 
 use self::islands::Isle;
@@ -26,6 +26,7 @@ const FULL_WAKE_SPEED: f32 = 150.0;
 pub struct PiratesView(ShipsView<Ocean>);
 
 impl View<Pirates> for PiratesView {
+    const SHELL: Shell = crate::SHELL;
     const KEYS: &[Hint] = &[
         Hint::new("Pointer", "steer"),
         Hint::new("W or ↑", "sail"),

@@ -17,7 +17,7 @@ mod turrets;
 use tickwire_client::Sight;
 use tickwire_games::sandbox::{Bearing, Sandbox};
 use tickwire_sim::geometry::{Fixed, Vec2};
-use tickwire_ui::{Controls, Device, Frame, Hint, Input, Point, Rank, Rect, View};
+use tickwire_ui::{Controls, Device, Frame, Hint, Input, Point, Rank, Rect, Shell, View};
 
 use self::{
     cues::Cues, figures::Figures, hand::Hand, levers::Levers, ruts::Ruts, turrets::Turrets,
@@ -48,6 +48,7 @@ pub struct SandboxView {
 }
 
 impl View<Sandbox> for SandboxView {
+    const SHELL: Shell = crate::SHELL;
     const KEYS: &[Hint] = &[
         Hint::new("W A S D", "drive"),
         Hint::new("Right-button", "face"),

@@ -19,7 +19,7 @@ mod tags;
 
 use tickwire_client::Sight;
 use tickwire_games::snake::{Cell, Command, Direction, Snake};
-use tickwire_ui::{Controls, Device, Frame, Hint, Input, Point, Rank, View};
+use tickwire_ui::{Controls, Device, Frame, Hint, Input, Point, Rank, Shell, View};
 
 use self::{
     apples::Apples, foresight::Foresight, own::OwnSnake, rivals::Rivals, sounds::Sounds,
@@ -43,6 +43,7 @@ pub struct SnakeView {
 }
 
 impl View<Snake> for SnakeView {
+    const SHELL: Shell = crate::SHELL;
     const KEYS: &[Hint] = &[
         Hint::new("↑ ← ↓ → or W A S D", "steer"),
         Hint::new("Swipe", "anywhere to steer").on(Device::Touch),

@@ -9,7 +9,7 @@ use tickwire_client::Sight;
 use tickwire_games::ships::{Class, ShipGame};
 use tickwire_games::space::Space;
 use tickwire_ui::{
-    Colour, Controls, Device, Frame, Hint, Input, Rank, Rect, Scene, Transform, View,
+    Colour, Controls, Device, Frame, Hint, Input, Rank, Rect, Scene, Shell, Transform, View,
 };
 
 use crate::ships::theme::{Burst, Cue, Setting, Theme, Tracer};
@@ -22,6 +22,7 @@ use crate::ships::{
 pub struct SpaceView(ShipsView<Cosmos>);
 
 impl View<Space> for SpaceView {
+    const SHELL: Shell = crate::SHELL;
     const KEYS: &[Hint] = &[
         Hint::new("Pointer or A D", "turn"),
         Hint::new("W or ↑", "thrust"),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hyper::StatusCode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tickwire_protocol::{Label, Line};
+use tickwire_protocol::{Label, Line, RoomFilter};
 use tickwire_sim::{Name, Player, Seat, Tick};
 use tokio::sync::Mutex;
 use tokio::time::Instant;
@@ -43,27 +43,13 @@ struct Seated {
     backlog_ticks: Option<u32>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Filter {
-    game: Option<Label>,
-    rules: Option<u32>,
-    /// The fewest free seats.
-    free: u8,
-    has_password: Option<bool>,
-    /// Part of the room's name, in any case.
-    search: String,
-    page: Option<std::num::NonZeroUsize>,
-    per_page: Option<std::num::NonZeroUsize>,
-}
-
 /// The latest rows and when they were made. However many ask, the rooms are asked only now and then.
 #[derive(Default)]
 pub struct List(Mutex<Option<(Instant, Arc<[Row]>)>>);
 
 impl List {
     pub async fn answer(&self, query: &str, directory: &Directory) -> Response {
-        let filter: Filter = match serde_urlencoded::from_str(query) {
+        let filter: RoomFilter = match serde_urlencoded::from_str(query) {
             Ok(filter) => filter,
             Err(why) => {
                 return text(StatusCode::BAD_REQUEST, &format!("The filter is wrong: {why}."));
@@ -71,7 +57,7 @@ impl List {
         };
         let Some(rows) = self.rows(directory).await else { return stopping() };
         let search = filter.search.to_lowercase();
-        let mut rows = Vec::from_iter(rows.iter().filter(|row| filter.takes(row, &search)));
+        let mut rows = Vec::from_iter(rows.iter().filter(|row| row.passes(&filter, &search)));
         let per_page =
             filter.per_page.map_or(MAX_LISTED_ROOMS, |it| it.get().min(MAX_LISTED_ROOMS));
         // The page opens on the standing room, so that is always on the first.
@@ -109,19 +95,16 @@ impl List {
     }
 }
 
-impl Filter {
-    fn takes(&self, row: &Row, search: &str) -> bool {
-        let free =
-            if row.locked { 0 } else { usize::from(row.seats).saturating_sub(row.players.len()) };
-        self.game.as_ref().is_none_or(|game| *game == row.game)
-            && self.rules.is_none_or(|rules| rules == row.rules)
-            && self.has_password.is_none_or(|has| has == row.has_password)
-            && free >= usize::from(self.free)
-            && row.room.as_str().to_lowercase().contains(search)
-    }
-}
-
 impl Row {
+    fn passes(&self, filter: &RoomFilter, search: &str) -> bool {
+        let empty = usize::from(self.seats).saturating_sub(self.players.len());
+        filter.game.as_ref().is_none_or(|game| *game == self.game)
+            && filter.rules.is_none_or(|rules| rules == self.rules)
+            && filter.has_password.is_none_or(|has| has == self.has_password)
+            && usize::from(filter.free) <= if self.locked { 0 } else { empty }
+            && self.room.as_str().to_lowercase().contains(search)
+    }
+
     /// What to tell another relay of the cluster, whose standing room may be another.
     #[cfg(feature = "cluster")]
     pub async fn all_as_json(directory: &Directory) -> Option<String> {

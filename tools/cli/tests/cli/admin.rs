@@ -131,6 +131,11 @@ fn nothing_works_without_the_token_and_no_message_holds_it() {
         "POST /rooms/snake/restore",
         "PUT /rooms/snake/password",
         "DELETE /rooms/snake/password",
+        "POST /rooms/snake/kick",
+        "POST /rooms/snake/say",
+        "POST /say",
+        "POST /bans",
+        "POST /drain",
     ] {
         let status =
             |port, headers| Answer::ask(&TcpStream::connect(port).unwrap(), target, headers).status;

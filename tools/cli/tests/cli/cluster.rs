@@ -16,14 +16,13 @@ fn start<'a>(user: &'a User, nats: &Nats<'a>) -> ([Relay<'a>; 3], Vec<Process>) 
         bots.push(user.start(&format!("bots --json --connect {scheme}{} {ROOM}", relay.listen)));
         relays[0].await_players("den", bots.len());
     }
-    assert!(relays[1..].iter().all(|relay| relay.room("den").is_none()));
+    assert!(relays[1..].iter().all(|relay| !relay.runs("den")));
     relays[0].log("den").play_on(40);
     (relays, bots)
 }
 
 fn await_owner<'a, 'b>(relays: &'b [Relay<'a>]) -> &'b Relay<'a> {
-    let owner =
-        wait_for("another owner", || relays.iter().find(|relay| relay.room("den").is_some()));
+    let owner = wait_for("another owner", || relays.iter().find(|relay| relay.runs("den")));
     owner.await_players("den", 3);
     owner
 }
@@ -70,6 +69,18 @@ fn a_room_outlives_an_owner_that_is_killed_and_then_one_that_is_stopped() {
 }
 
 #[test]
+fn a_draining_relay_hands_its_rooms_on_and_sends_new_ones_elsewhere() {
+    let user = User::new();
+    let nats = Nats::start(&user);
+    let (relays, bots) = start(&user, &nats);
+    relays[0].admin("drain").success();
+    let owner = await_owner(&relays[1..]);
+    relays[0].visit("--room other");
+    assert!(relays[0].logs("other").is_empty() && !relays[0].runs("den"));
+    assert_eq!(epochs(&finish(&user, &nats, owner, bots)), [0, 1]);
+}
+
+#[test]
 fn a_frozen_owner_that_wakes_adds_nothing_to_the_stream_and_sends_its_clients_on() {
     let user = User::new();
     let nats = Nats::start(&user);
@@ -87,7 +98,7 @@ fn a_frozen_owner_that_wakes_adds_nothing_to_the_stream_and_sends_its_clients_on
     let words = relays[0].process.says("another relay has taken the room over");
     assert!(words.contains(&owner.listen.to_string()), "{words}");
     owner.await_players("den", 4);
-    wait_until("the room to have gone", || relays[0].room("den").is_none());
+    wait_until("the room to have gone", || !relays[0].runs("den"));
     let log = owner.log("den");
     log.play_on(40);
     let stored = wait_for("NATS to catch up", || {
@@ -151,6 +162,7 @@ fn a_full_relay_sends_a_new_room_to_another() {
     let (full, spare) = (nats.relay("a", "--max-rooms 1"), nats.relay("b", ""));
     let _bots = full.bots("--room den");
     spare.await_players("den", 1);
+    assert!(spare.runs("den"));
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! The `tickwire` binary as its users meet it: real processes, sockets and windows.
 //!
-//! These need Xvfb, xdotool, telnet, wget, nats-server and Chromium, which `tools/test` installs.
+//! These need Xvfb, xdotool, telnet, wget, nats-server, Python and Chromium, which `tools/test` installs.
 #![cfg(unix)]
 
 mod admin;
+mod backend;
 mod bots;
 mod browser;
 mod captures;
@@ -15,9 +16,11 @@ mod guestbook;
 mod inspect;
 mod keys;
 mod legion;
+mod lobby;
 mod logs;
 mod maps;
 mod menu;
+mod moderation;
 mod nats;
 mod network;
 mod operating;
@@ -38,4 +41,5 @@ mod site;
 mod stored;
 mod strangers;
 mod support;
+mod tickets;
 mod upgrades;

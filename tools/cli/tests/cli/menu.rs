@@ -98,11 +98,13 @@ fn a_player_starts_a_guarded_room_on_a_relay_and_another_finds_it_in_the_list() 
     go_to(&host, "Game");
     host.press("Right");
     go_to(&host, "New room");
+    host.press("Return");
+    host.await_title("Room name");
     write(&host, "old");
     go_to(&host, "Password");
     write(&host, "sesame");
     host.press("Return");
-    host.await_title("New room");
+    host.await_title("Room name");
     write(&host, "cove");
     host.press("Return");
     assert_eq!(relay.await_players("cove", 1)["has_password"], true);
@@ -115,6 +117,33 @@ fn a_player_starts_a_guarded_room_on_a_relay_and_another_finds_it_in_the_list() 
     write(&friend, "sesame");
     friend.press("Return");
     assert_eq!(relay.log("cove").await_event("join", 2)["join"], "bo");
+}
+
+#[test]
+fn a_player_starts_a_room_with_settings_and_another_gets_there_by_quick_play() {
+    let user = User::new();
+    let relay = Relay::start(&user, "");
+    let [host, stranger] = ["ada", "bo"].map(|name| {
+        let window = Window::open(&user, &format!("play duel {OWN_RELAY} --name {name}"));
+        window.press("Escape");
+        go_to(&window, "Join");
+        write(&window, &relay.listen.to_string());
+        window.press("Down Return");
+        window
+    });
+    go_to(&host, "New room");
+    host.press("Return");
+    write(&host, "ring");
+    go_to(&host, "Value");
+    write(&host, "12");
+    go_to(&host, "Start");
+    host.press("Return Up Up");
+    write(&host, "5");
+    host.press("Down Down Return");
+    assert_eq!(relay.await_players("ring", 1)["header"]["settings"]["lives"], 5);
+    go_to(&stranger, "Quick play");
+    stranger.press("Return");
+    assert_eq!(relay.await_players("ring", 2)["players"][1]["name"], "bo");
 }
 
 #[test]

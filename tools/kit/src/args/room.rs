@@ -12,6 +12,7 @@ use tickwire_client::Address;
 use tickwire_protocol::{Checkpoint, Header, Label, Ticket};
 use tickwire_replay::{Entry, Games};
 use tickwire_sim::{Plain, Tick};
+use tickwire_ui::Setup;
 
 use super::time;
 use crate::files::open_log;
@@ -119,6 +120,14 @@ impl RoomArgs {
     /// These, in the room called `room`.
     pub fn in_room(self, room: Label) -> Self {
         Self { room: Some(room), ..self }
+    }
+
+    /// These, with what the menu has chosen for a new room.
+    pub fn with_setup(mut self, setup: Option<&Setup>) -> Result<Self> {
+        for (key, value) in setup.iter().flat_map(|setup| &setup.settings) {
+            self.set.push(setting(&format!("{key}={value}")).context(key.clone())?);
+        }
+        Ok(Self { unlisted: setup.is_some_and(|setup| setup.is_unlisted), ..self })
     }
 
     /// These, with `game` if they name none.

@@ -10,6 +10,7 @@ mod progress;
 mod referee;
 mod relay;
 mod replay;
+mod rooms;
 mod state;
 mod verify;
 
@@ -44,6 +45,8 @@ enum Command {
         after_help = "Each option can come from the environment: TICKWIRE_MAX_ROOMS is --max-rooms, and TICKWIRE_GAME is GAME."
     )]
     Relay(Box<relay::Serve>),
+    /// List the public rooms of a relay and its cluster
+    Rooms(Box<rooms::Rooms>),
     /// Operate a running relay: its rooms, its players and its draining
     Admin(Box<admin::Admin>),
     /// Be the trusted client in each room of this program's games, on another's relay
@@ -141,6 +144,7 @@ fn dispatch(command: Option<Command>, games: &Games, program: &Program) -> Resul
         Some(Command::Play(play)) => play.run(games, program, Display::open),
         Some(Command::Demo(demo)) => demo.run(games),
         Some(Command::Relay(serve)) => serve.run(games),
+        Some(Command::Rooms(rooms)) => rooms.run(),
         Some(Command::Admin(admin)) => admin.run(),
         Some(Command::Referee(referee)) => referee.run(games),
         Some(Command::Bots(bots)) => bots.run(games),

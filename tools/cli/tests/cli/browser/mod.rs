@@ -1,5 +1,6 @@
 //! The page in real headless Chromium, against the `tickwire` binary.
 
+mod chat;
 mod chromium;
 mod crashes;
 mod duel;
@@ -7,6 +8,7 @@ mod embedded;
 mod games;
 mod guestbook;
 mod legion;
+mod lobby;
 mod menu;
 mod network;
 mod production;

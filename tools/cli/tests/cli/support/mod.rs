@@ -11,6 +11,7 @@ mod process;
 mod proxy;
 mod relay;
 mod stream;
+mod tickets;
 
 use std::cell::Cell;
 use std::fs::{self, File};
@@ -33,6 +34,7 @@ pub use process::{Ended, Process};
 pub use proxy::Proxy;
 pub use relay::{Relay, lasting_address};
 pub use stream::Stream;
+pub use tickets::{TICKET_SECRET, python, ticket};
 
 /// Far longer than anything takes on a loaded machine. Only a failing test waits it out.
 pub const PATIENCE: Duration = Duration::from_secs(90);

@@ -126,11 +126,21 @@ impl<'a> Relay<'a> {
         })
     }
 
+    pub fn metrics(&self) -> String {
+        let address = self.process.says("Metrics are at http://").replace("/metrics", "");
+        Answer::to(address.parse().unwrap(), "/metrics", &[]).body
+    }
+
+    /// Whether the room runs on this relay. In a cluster, every relay lists it.
+    pub fn runs(&self, room: &str) -> bool {
+        let rooms = self.admin("--json rooms").success().json();
+        list(&rooms["rooms"]).iter().any(|it| it["room"] == room && it["state"] == "open")
+    }
+
     /// The value of a series, named without its prefix.
     #[track_caller]
     pub fn metric(&self, series: &str) -> f64 {
-        let address = self.process.says("Metrics are at http://").replace("/metrics", "");
-        let text = Answer::to(address.parse().unwrap(), "/metrics", &[]).body;
+        let text = self.metrics();
         let value = text.lines().find_map(|line| line.strip_prefix(&format!("tickwire_{series} ")));
         value.unwrap_or_else(|| panic!("no {series} in {text}")).parse().unwrap()
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tickwire_protocol::Label;
 use tickwire_sim::{Invalid, Name, Tick};
 
-use crate::console::print;
+use crate::console::{print, print_table};
 
 /// Names and labels are checked as they are read, so that none can control the terminal.
 #[derive(Deserialize)]
@@ -102,18 +102,4 @@ fn cell(value: Option<impl ToString>) -> String {
 
 fn duration(seconds: u64) -> String {
     format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
-}
-
-fn print_table<const N: usize>(
-    head: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-) -> Result<()> {
-    let rows = Vec::from_iter(std::iter::once(head.map(String::from)).chain(rows));
-    let widths: [_; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].len()).max().unwrap_or(0));
-    for row in rows {
-        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}"));
-        print(Vec::from_iter(cells).join("  ").trim_end())?;
-    }
-    Ok(())
 }

@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
 use tickwire_lan::Config;
 use tickwire_replay::{Entry, Games};
-use tickwire_sim::Name;
+use tickwire_sim::{Name, Plain};
 use tickwire_ui::{Choice, Menu};
 
 use self::{local_match::LocalMatch, session::Session};
@@ -78,7 +78,7 @@ impl Play {
             wish.ticket.is_none() || self.bots == 0,
             "a ticket is one player's, so it brings no bots"
         );
-        let sits_at_once = self.client.local.is_some() || wish.quick || wish.ticket.is_some();
+        let sits_at_once = self.client.local.is_some() || wish.has_seat();
         ensure!(registry::viewer(entry).is_some(), "{} has no view to play in", entry.name());
         let venue = match target {
             Some(Target::Relay(_)) if self.relay != RelayArgs::default() => {
@@ -97,6 +97,9 @@ impl Play {
         let playable = Vec::from_iter(playable.map(|entry| entry.name()));
         let accounts = display.host(program.load_icon()?, |show| {
             let mut menu = Menu::new(&program.title, entry.name(), &playable, name);
+            for entry in playable.iter().filter_map(|name| games.newest(name)) {
+                menu.offer_settings(entry.name(), &entry.game().full_settings(&Plain::default())?);
+            }
             address.iter().for_each(|address| menu.suggest(address.to_string()));
             let mut current =
                 self.start(games, (entry, wish), venue, menu.name(), self.bots, true)?;
@@ -122,53 +125,53 @@ impl Play {
 
     /// Starts the match that was chosen in the menu, and asks for a seat in it.
     fn next(&self, games: &Games, menu: &Menu, choice: &Choice) -> Result<LocalMatch> {
-        let (room, venue) = match choice {
-            Choice::Join(address) => {
-                let address = address.parse()?;
-                let linked = self.room.only_password().at(Some(&address), games);
-                (linked.or_of(menu.game()), Venue::At(Target::Relay(address)))
-            }
-            Choice::Room { address, room, password, .. } => {
-                let args = self.room.again(&room.game, games).in_room(room.room.clone());
-                let (entry, wish) = args.resolve(games)?;
-                let venue = Venue::At(Target::Relay(address.parse()?));
-                return self.sit_in(
-                    games,
-                    menu,
-                    (entry, Wish { password: password.clone(), ..wish }),
-                    venue,
-                    0,
-                );
-            }
-            Choice::Nearby { game, room } => {
-                let target = Target::Peers(Config::Broadcast(self.place.beacons()));
-                (self.room.again(game, games).in_room(room.parse()?), Venue::At(target))
-            }
-            _ => {
-                let mut relay = self.relay.clone();
-                relay.for_friends = *choice == Choice::Host;
-                (self.room.again(menu.game(), games), Venue::Own(relay.into()))
-            }
-        };
+        let (room, target) = self.resolve(games, menu, choice)?;
+        let mut relay = self.relay.clone();
+        relay.for_friends = *choice == Choice::Host;
+        let venue = target.map_or(Venue::Own(relay.into()), Venue::At);
         let bots = match choice {
             Choice::Bots if self.bots > 0 => self.bots,
             Choice::Bots => USUAL_BOTS,
             _ => 0,
         };
-        self.sit_in(games, menu, room.resolve(games)?, venue, bots)
-    }
-
-    fn sit_in(
-        &self,
-        games: &Games,
-        menu: &Menu,
-        room: (&Entry, Wish),
-        venue: Venue,
-        bots: u8,
-    ) -> Result<LocalMatch> {
         let mut current = self.start(games, room, venue, menu.name(), bots, false)?;
         current.join();
         Ok(current)
+    }
+
+    /// The room that `choice` stands for, and where it is if not on a relay of the player's own.
+    fn resolve<'a>(
+        &self,
+        games: &'a Games,
+        menu: &Menu,
+        choice: &Choice,
+    ) -> Result<((&'a Entry, Wish), Option<Target>)> {
+        let again = |game| self.room.again(game, games);
+        let (room, target) = match choice {
+            Choice::Join(address) => {
+                let address = address.parse()?;
+                let linked = self.room.only_password().at(Some(&address), games);
+                (linked.or_of(menu.game()), Some(Target::Relay(address)))
+            }
+            Choice::Quick(address) => (again(menu.game()), Some(Target::Relay(address.parse()?))),
+            Choice::Room { address, room, setup, .. } => {
+                let args =
+                    again(&room.game).in_room(room.room.clone()).with_setup(setup.as_ref())?;
+                (args, Some(Target::Relay(address.parse()?)))
+            }
+            Choice::Nearby { game, room } => {
+                let target = Target::Peers(Config::Broadcast(self.place.beacons()));
+                (again(game).in_room(room.parse()?), Some(target))
+            }
+            _ => (again(menu.game()), None),
+        };
+        let (entry, mut wish) = EntryArgs::default().resolve(&room, target.as_ref(), games)?;
+        match choice {
+            Choice::Quick(_) => (wish.quick, wish.password) = (true, None),
+            Choice::Room { password, .. } => wish.password = password.clone(),
+            _ => {}
+        }
+        Ok(((entry, wish), target))
     }
 
     fn start(

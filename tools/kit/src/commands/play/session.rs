@@ -5,7 +5,7 @@ use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use anyhow::Result;
-use tickwire_client::{Address, Failure};
+use tickwire_client::{Address, Failure, RoomFilter};
 use tickwire_lan::Scout;
 use tickwire_protocol::Label;
 use tickwire_replay::Games;
@@ -37,7 +37,7 @@ pub struct Session<'a> {
     /// Listens for games on the network while the menu is open, unless it has failed to.
     scout: Option<Option<Scout>>,
     /// The rooms of the relay that the menu is browsing.
-    lists: Option<Receiver<Result<Lobby, Invalid>>>,
+    lists: Option<(RoomFilter, Receiver<Result<Lobby, Invalid>>)>,
     /// A new room, while the relay is asked whether its name is taken.
     naming: Option<(Choice, Receiver<Result<bool, Invalid>>)>,
     wants_quit: bool,
@@ -124,17 +124,22 @@ impl<'a> Session<'a> {
     }
 
     fn choose(&mut self, choice: Choice) {
-        let (Choice::Join(address) | Choice::Browse(address) | Choice::Room { address, .. }) =
+        let (Choice::Join(address) | Choice::Quick(address) | Choice::Room { address, .. }) =
             &choice
         else {
             return self.pursue_next(choice);
         };
         match (address.parse::<Address>(), &choice) {
             (Err(why), _) => self.menu.refuse(&choice, format!("That is no address: {why}.")),
-            (Ok(relay), Choice::Browse(_)) => self.lists = Some(browser::list(relay)),
-            (Ok(relay), Choice::Room { room, is_new: true, .. }) => {
-                let answer = browser::look_up(relay, room.room.clone());
-                self.naming = Some((choice, answer));
+            (Ok(relay), Choice::Room { room, setup: Some(_), .. }) => {
+                // A wrong setting must not cost the match that is being played.
+                match self.options.resolve(self.games, &self.menu, &choice) {
+                    Ok(_) => {
+                        let answer = browser::look_up(relay, room.room.clone());
+                        self.naming = Some((choice, answer));
+                    }
+                    Err(why) => self.menu.refuse(&choice, format!("Could not start it: {why:#}.")),
+                }
             }
             _ => self.pursue_next(choice),
         }
@@ -142,12 +147,17 @@ impl<'a> Session<'a> {
 
     /// Passes on what the relay that is being browsed has answered.
     fn browse(&mut self) {
-        if !self.menu.is_browsing() {
-            (self.lists, self.naming) = (None, None);
-        }
-        for list in self.lists.iter().flat_map(Receiver::try_iter) {
-            let playable = |all: Lobby| all.only(|it| can_play(self.games, &it.game, it.rules));
-            self.menu.list_rooms(list.map(playable));
+        let Some((relay, filter)) = self.menu.browsing() else {
+            return (self.lists, self.naming) = (None, None);
+        };
+        self.lists.take_if(|(asked, _)| *asked != filter);
+        let (_, lists) =
+            self.lists.get_or_insert_with(|| (filter.clone(), browser::list(relay, filter)));
+        for mut list in lists.try_iter() {
+            if let Ok(Lobby(list)) = &mut list {
+                list.rooms.retain(|it| can_play(self.games, &it.game, it.rules));
+            }
+            self.menu.list_rooms(list);
         }
         if let Some(answer) = self.naming.as_ref().and_then(|(_, answer)| answer.try_recv().ok())
             && let Some((choice, _)) = self.naming.take()
@@ -165,8 +175,8 @@ impl<'a> Session<'a> {
     fn pursue_next(&mut self, choice: Choice) {
         let news = match &choice {
             Choice::Quit => return self.wants_quit = true,
-            Choice::Join(address) | Choice::Room { address, .. } => {
-                format!("Connecting to {address}…")
+            Choice::Join(address) | Choice::Quick(address) | Choice::Room { address, .. } => {
+                format!("Connecting to {}…", host_of(address))
             }
             Choice::Nearby { .. } => "Looking for the others…".to_owned(),
             _ => "Starting…".to_owned(),
@@ -231,9 +241,15 @@ fn can_play(games: &Games, game: &Label, rules: u32) -> bool {
     entry.is_some_and(|entry| registry::viewer(entry).is_some() && entry.describe().rules == rules)
 }
 
+/// The rest of a link can hold a ticket.
+fn host_of(address: &str) -> &str {
+    address.split('#').next().unwrap_or_default()
+}
+
 fn in_plain_words(choice: &Choice, failure: &Failure) -> String {
     match (choice, failure) {
         (Choice::Join(address), Failure::Unreachable(_)) => {
+            let address = host_of(address);
             format!("Nobody answered at {address}. Check the address, and that they are hosting.")
         }
         _ => format!("Could not join: {failure}."),

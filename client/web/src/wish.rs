@@ -1,0 +1,52 @@
+//! A room as the page's scripts ask for it.
+
+use serde::Deserialize;
+use tickwire_client::Options;
+use tickwire_protocol::{Header, Label, RelayKey};
+use tickwire_replay::Entry;
+use tickwire_sim::{Invalid, Plain};
+
+use crate::browser;
+
+#[derive(Deserialize)]
+pub struct Wish {
+    pub room: Label,
+    pub game: String,
+    /// `None` for the newest.
+    pub rules: Option<u32>,
+    pub carrier: Option<String>,
+    link: String,
+    password: Option<String>,
+    ticket: Option<String>,
+    quick: Option<bool>,
+    unlisted: Option<bool>,
+    settings: Option<Plain>,
+}
+
+impl Wish {
+    /// A room that the game has moved to is like the one that it has `left`.
+    pub fn options(
+        &self,
+        entry: &Entry,
+        left: Option<&Header>,
+        secret: [u8; 16],
+    ) -> Result<Options, Invalid> {
+        let seed = (browser::random() * f64::from(u32::MAX)) as u64;
+        let settings = left.map(|left| left.settings.clone()).or(self.settings.clone());
+        let mut header =
+            Header::for_dyn_game(&**entry.game(), &settings.unwrap_or_default(), seed)?;
+        if let Some(map) = left.and_then(|left| left.content.clone()) {
+            header.set_map(&**entry.game(), map)?;
+        }
+        (header.room, header.unlisted) = (self.room.clone(), self.unlisted == Some(true));
+        let mut options = Options::new(header, secret);
+        options.map_cache = Some(std::sync::Arc::new(browser::LatestMap));
+        options.relay_key = RelayKey::in_link(&self.link)?;
+        options.password = self.password.as_deref().map(str::parse).transpose()?;
+        options.quick = self.quick == Some(true);
+        if let Some(ticket) = &self.ticket {
+            options.set_ticket(ticket.parse()?);
+        }
+        Ok(options)
+    }
+}
