@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tickwire_protocol::wire::{Lane, Seating, ToRelay, Welcome};
-use tickwire_protocol::{Header, Line, Time};
+use tickwire_protocol::{Header, Line, MadeBy, Time};
 use tickwire_sim::dynamic::Description;
 use tickwire_sim::{Invalid, Plain, PlayerId, Tick};
 
@@ -131,7 +131,12 @@ impl Core {
 
     /// Makes tick 0 of the room that `header` describes, if this client's game can play in it.
     pub(super) fn adopt(&mut self, header: &Header) -> Result<(), Failure> {
-        let Description { name, seats, .. } = self.game.describe();
+        let Description { name, seats, has_owner, .. } = self.game.describe();
+        // Whoever came first could otherwise win a ranked match by kicking the rival.
+        if header.made_by == Some(MadeBy::Ticket) && header.has_owner && !has_owner {
+            let why = format!("the room has an owner, and {name} has none");
+            return Err(Failure::Game(Invalid::new(why)));
+        }
         if header.seats > *seats {
             let why = format!("the room has {} seats, and {name} has {seats}", header.seats);
             return Err(Failure::Game(Invalid::new(why)));

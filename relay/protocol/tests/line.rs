@@ -218,7 +218,7 @@ fn other_words_are_not_taken_for_slips() {
     let snapshot = format!(
         r#"{{"snapshot":1,"hash":"{ABC}","players":[{{"seat":1,"name":"bo"}}],"data":""}}"#
     );
-    for key in ["result", "outcome", "account", "desync", "kick", "cause", "to", ""] {
+    for key in ["lap", "desync", "kick", "cause", "to", ""] {
         assert_eq!(Line::parse(&format!(r#"{{"{key}":1,"data":2,"checks":3}}"#)), Ok(None));
         for (line, before) in
             [(HEADER, "room"), (&busy, "events"), (&busy, "do"), (&snapshot, "name")]

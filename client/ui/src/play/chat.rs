@@ -114,7 +114,7 @@ impl ChatBox {
         client: &Client<impl ?Sized>,
     ) {
         let (is_open, area) = (self.is_open(), layout.area);
-        let width = area.width.min(MAX_WIDTH).floor();
+        let width = (layout.window.width - 2.0 * area.x).min(MAX_WIDTH).floor();
         let foot = if is_open { FIELD_HEIGHT + PADDING } else { 0.0 };
         let most_height = area.height * if is_open { 0.5 } else { 0.35 };
         let inner = width - 2.0 * PADDING - if is_open { BUTTON_WIDTH } else { 0.0 };

@@ -26,8 +26,7 @@ fn a_ban_holds_across_a_cluster_until_it_is_lifted() {
     user.write("key", TICKET_SECRET);
     let nats = Nats::start(&user);
     let relays = ["a", "b"].map(|name| nats.relay(name, "--ticket-key key"));
-    let options =
-        |room| format!("--ticket {}", ticket(&user, "u1", json!({"room": room, "name": "ada"})));
+    let options = |room| format!("--ticket {}", ticket("u1", json!({"room": room, "name": "ada"})));
     let [here, there] = [(0, "den"), (1, "nest")].map(|(at, room)| {
         let bot = relays[at].bots(&options(room));
         relays[at].await_players(room, 1);
@@ -66,7 +65,7 @@ fn a_draining_relay_plays_on_opens_no_room_and_is_not_ready() {
     assert_eq!(status("/readyz"), 200);
     assert!(relay.admin("drain").success().out.starts_with("Draining"));
     assert_eq!([status("/readyz"), status("/healthz")], [503, 200]);
-    relay.bots("--room nest").wait().refuses(&["draining"]);
+    relay.bots("--room nest").wait().refuses(&["out of service"]);
     relay.visit("--room den");
     relay.admin("drain --cancel").success();
     relay.visit("--room nest");

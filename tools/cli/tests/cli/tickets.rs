@@ -4,7 +4,7 @@ use rcgen::{KeyPair, PKCS_ECDSA_P256_SHA256, PKCS_ED25519};
 use serde_json::{Value, json};
 
 use crate::support::{
-    Nats, Process, Relay, Signal, Stream, TICKET_SECRET, User, Window, list, number, ticket,
+    Nats, Process, Relay, Signal, Stream, TICKET_SECRET, User, Window, list, number, sign, ticket,
     wait_until,
 };
 
@@ -44,12 +44,12 @@ fn each_kind_of_key_admits_its_own_tickets_and_names_the_fault_of_others() {
             json!({"sub": "u1", "game": "snake", "room": "den", "name": "ada", "data": [7]});
         let mut old = claims.clone();
         old["exp"] = 1000.into();
-        let good = user.sign(&claims, algorithm, &private);
+        let good = sign(&claims, algorithm, &private);
         for (ticket, options, cause) in [
-            (user.sign(&claims, algorithm, &forger), "", "forged"),
-            (user.sign(&old, algorithm, &private), "", "has expired"),
-            (user.sign(&claims, "none", ""), "", "unsigned"),
-            (user.sign(&claims, "HS512", &TICKET_SECRET.repeat(2)), "", "algorithm HS512"),
+            (sign(&claims, algorithm, &forger), "", "forged"),
+            (sign(&old, algorithm, &private), "", "has expired"),
+            (sign(&claims, "none", ""), "", "unsigned"),
+            (sign(&claims, "HS512", &TICKET_SECRET.repeat(2)), "", "algorithm HS512"),
             (good.clone(), "--room nest", "for room den, not nest"),
             (good.clone(), "pirates", "for the game snake, not pirates"),
         ] {
@@ -74,7 +74,7 @@ fn each_kind_of_key_admits_its_own_tickets_and_names_the_fault_of_others() {
 fn a_window_with_the_same_account_takes_over_the_seat_of_a_bot() {
     let user = User::new();
     let relay = guarded(&user, "");
-    let ticket = ticket(&user, "u1", json!({"seat": 3}));
+    let ticket = ticket("u1", json!({"seat": 3}));
     let first = bot(&relay, &ticket);
     let log = relay.log("den");
     assert_eq!(log.await_event("join", 1)["seat"], 3);
@@ -93,9 +93,9 @@ fn a_watcher_gets_no_tick_early_through_another_relay_or_by_telnet() {
     user.write("key", TICKET_SECRET);
     let nats = Nats::start(&user);
     let relays = ["a", "b"].map(|name| nats.relay(name, KEY));
-    let _player = bot(&relays[0], &ticket(&user, "u1", json!({"spectator_delay": 3})));
+    let _player = bot(&relays[0], &ticket("u1", json!({"spectator_delay": 3})));
     let log = relays[0].log("den");
-    let watching = ticket(&user, "u2", json!({"seat": false}));
+    let watching = ticket("u2", json!({"seat": false}));
     let watcher = relays[1].bots(&format!("--ticket {watching} --record seen"));
     let wget = format!("-t 1 -O - {}/den", relays[0].inspect);
     let wget = user.spawn(&mut user.command("wget", &wget));

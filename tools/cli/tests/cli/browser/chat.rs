@@ -1,9 +1,15 @@
 //! Chat between a window and a page.
 
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
+
 use serde_json::json;
+use tickwire::client::{Connection, Options};
+use tickwire::{Header, Order, Plain};
+use tickwire_games::snake::Snake;
 
 use super::{Chromium, Tab, Table};
-use crate::support::{User, Window, wait_until};
+use crate::support::{Relay, User, Window, wait_until};
 
 fn say(tab: &Tab, text: &str) {
     tab.press("Enter");
@@ -11,18 +17,39 @@ fn say(tab: &Tab, text: &str) {
     tab.press("Enter");
 }
 
+/// No bundled game has an owner, so this opens a room that has. It pauses when it is told to.
+fn owner_of_yard(relay: &Relay) -> Sender<()> {
+    let mut header = Header::for_game::<Snake>(&Plain::default(), 1).unwrap();
+    (header.room, header.has_owner) = ("yard".parse().unwrap(), true);
+    let options = Options::with_random_secret(header).unwrap();
+    let mut owner = Connection::<Snake>::with_options(relay.listen.into(), options).unwrap();
+    owner.sit("bo".parse().unwrap());
+    let (pause, orders) = mpsc::channel();
+    std::thread::spawn(move || {
+        loop {
+            match orders.recv_timeout(Duration::from_millis(10)) {
+                Ok(()) => owner.order(Order::Pause(true)).unwrap(),
+                Err(RecvTimeoutError::Timeout) => owner.update(),
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    });
+    pause
+}
+
 #[test]
 fn a_window_and_a_watching_page_talk_in_a_pause_and_markup_stays_text() {
     let user = User::new();
     let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
-    let options =
-        format!("play sandbox --room yard --local 1 --name ada --connect {}", table.relay.listen);
-    let window = Window::open(&user, &options);
+    let pause = owner_of_yard(&table.relay);
     let log = table.relay.log("yard");
     log.await_event("join", 1);
+    let options = format!("play --room yard --local 1 --name ada --connect {}", table.relay.listen);
+    let window = Window::open(&user, &options);
+    log.await_event("join", 2);
     let tab = chromium.tab().open(&table.url("#room=yard"));
     tab.await_drawn("press space to join");
-    window.press("p");
+    pause.send(()).unwrap();
     tab.await_drawn("paused");
 
     window.press("Return less b greater q u i e t Return");
@@ -32,7 +59,7 @@ fn a_window_and_a_watching_page_talk_in_a_pause_and_markup_stays_text() {
     assert_eq!(tab.run("document.querySelectorAll('[src=x]').length"), 0);
     wait_until("both lines", || table.relay.metric("chat_lines_total") == 2.0);
 
-    assert_eq!(table.relay.admin("say yard Back-at-six").success().out, "Clients told: 2\n");
+    assert_eq!(table.relay.admin("say yard Back-at-six").success().out, "Clients told: 3\n");
     tab.await_drawn("Back-at-six");
     assert!(!log.text().contains("<b>") && !table.relay.process.err().contains("<b>"));
 }

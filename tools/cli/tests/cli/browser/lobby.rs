@@ -59,8 +59,8 @@ fn a_ticket_leaves_the_link_seats_its_player_and_outlasts_a_reload() {
     let tab = tab.open(&url("ticket=cut.short"));
     tab.await_text("unsigned");
 
-    let tab = tab
-        .open(&url(&format!("ticket={}", ticket(&user, "u1", json!({"name": "ada", "seat": 2})))));
+    let tab =
+        tab.open(&url(&format!("ticket={}", ticket("u1", json!({"name": "ada", "seat": 2})))));
     assert_eq!(tab.await_seat(), 2);
     assert_eq!(tab.run("location.href"), url("room=den&game=snake"));
     tab.reload();

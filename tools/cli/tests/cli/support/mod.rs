@@ -34,7 +34,7 @@ pub use process::{Ended, Process};
 pub use proxy::Proxy;
 pub use relay::{Relay, lasting_address};
 pub use stream::Stream;
-pub use tickets::{TICKET_SECRET, python, ticket};
+pub use tickets::{TICKET_SECRET, python, sign, ticket};
 
 /// Far longer than anything takes on a loaded machine. Only a failing test waits it out.
 pub const PATIENCE: Duration = Duration::from_secs(90);

@@ -20,16 +20,16 @@ pub fn python() -> PathBuf {
     path
 }
 
-impl User {
-    pub fn sign(&self, claims: &Value, algorithm: &str, key: &str) -> String {
-        let mut python = self.command(python(), "-c");
-        self.spawn(python.args([SIGN, &claims.to_string(), algorithm, key])).wait().success().out
-    }
+/// Another user runs it, so that no file of the test's own has the ticket.
+pub fn sign(claims: &Value, algorithm: &str, key: &str) -> String {
+    let studio = User::new();
+    let mut python = studio.command(python(), "-c");
+    studio.spawn(python.args([SIGN, &claims.to_string(), algorithm, key])).wait().success().out
 }
 
 /// One for Snake's room `den` under `TICKET_SECRET`, unless `claims` say otherwise.
-pub fn ticket(user: &User, account: &str, claims: Value) -> String {
+pub fn ticket(account: &str, claims: Value) -> String {
     let mut all = json!({"sub": account, "game": "snake", "room": "den"});
     all.as_object_mut().unwrap().extend(claims.as_object().unwrap().clone());
-    user.sign(&all, "HS256", TICKET_SECRET)
+    sign(&all, "HS256", TICKET_SECRET)
 }

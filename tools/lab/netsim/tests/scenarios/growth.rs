@@ -67,7 +67,7 @@ impl Carrier for Later {
             let Output::Send(_, _, message) = output else { continue };
             let longer = match ToClient::decode(&message).unwrap() {
                 // Only the long form has room for an event: a seat, a code, a length and bytes.
-                ToClient::Tick(tick) if tick.is_empty() => vec![0x1e, 0, 250, 2, 7, 7],
+                ToClient::Tick(tick) if tick.is_empty() => vec![0x1e, 0, 251, 2, 7, 7],
                 ToClient::Tick(tick) if tick[0] < 0x20 => [&tick[..], &[0, 255, 0]].concat(),
                 ToClient::Tick(tick) => tick.into(),
                 ToClient::Welcome(_) => {

@@ -172,3 +172,15 @@ fn a_tickets_room_stays_guarded_on_a_relay_with_no_key_and_goes_after_a_day() {
     let store = world.store.as_ref().unwrap();
     assert!(store.record("r7").is_none() && store.record("probe").is_some());
 }
+
+#[test]
+fn nobody_plays_in_a_ticket_s_room_that_was_given_an_owner_whom_the_game_lacks() {
+    let mut header = header::<tickwire_games::snake::Snake>(&json!({}));
+    header.has_owner = true;
+    let mut world = World::<tickwire_games::snake::Snake>::new(header, None);
+    world.hub.require_tickets(Arc::new(Calendar::default()));
+    let honest = world.add(ticket("u1", json!({"game": "snake"})));
+    world.run(secs(5));
+    let status = format!("{:?}", world[honest].client.status());
+    assert!(status.contains("the room has an owner"), "{status}");
+}
