@@ -37,6 +37,7 @@ is_present() {
     case $1 in
         sdl2) pkg-config --exists sdl2 2>/dev/null ;;
         python3) python3 -c 'import ensurepip' 2>/dev/null ;;
+        firefox) have firefox || have firefox-esr ;;
         chromium) have chromium || have chromium-browser || have google-chrome ;;
         ip | nft | nats-server) (PATH=$PATH:/usr/sbin:/sbin && have "$1") ;;
         *) have "$1" ;;
@@ -64,6 +65,8 @@ packages_for() {
         apt-get:python3) echo python3-venv ;;
         pacman:python3 | brew:python3) echo python ;;
         *:promtool) echo prometheus ;;
+        apt-get:firefox) echo firefox-esr ;;
+        apt-get:luacheck) echo lua-check ;;
         *:node) echo nodejs ;;
         *:ip) echo iproute2 ;;
         *:nft) echo nftables ;;
@@ -134,4 +137,32 @@ need_python() {
     "$python" -m pip --version >/dev/null 2>&1 || python3 -m venv --clear "$root/target/tools/python"
     "$python" -m pip install --quiet --disable-pip-version-check "$@" </dev/null >&2 ||
         fail "pip could not install $*"
+}
+
+# Installs the package $1 of conda-forge, which has what the system's own packages lack, and puts it first
+# on the path. $2 says where else to get it.
+need_conda_package() {
+    prefix=$root/target/tools/${1%%=*}
+    if [ ! -d "$prefix/conda-meta" ]; then
+        have micromamba || fail "install $2, or micromamba, and run this again"
+        micromamba create --yes --quiet --root-prefix "$root/target/cross/mamba" --prefix "$prefix" \
+            --override-channels --channel conda-forge "$1" </dev/null >&2 ||
+            { rm -rf "$prefix" && fail "micromamba could not install $1"; }
+    fi
+    PATH=$prefix/bin:$prefix/lib/dotnet:$PATH
+}
+
+need_node() {
+    have node || have micromamba || need node npm
+    have npm && node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(+(a * 100 + b < 2019))' ||
+        need_conda_package nodejs=22 "Node 20.19 or later from https://nodejs.org"
+}
+
+need_dotnet() {
+    export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
+    # This is the last that has .NET Standard's libraries without a download from NuGet.
+    case $(dotnet --version 2>/dev/null) in
+        9.0.[2-9]* | [1-9][0-9].*) ;;
+        *) need_conda_package dotnet-sdk=9 "the .NET SDK 9.0.200 or later from https://dot.net" ;;
+    esac
 }

@@ -44,7 +44,8 @@ pub use couch::LocalSeats;
 pub use history::History;
 pub use local::LocalPlayer;
 pub use options::{MapCache, Options};
-use random::random;
+#[doc(hidden)]
+pub use random::random;
 pub use sight::{Between, DynSight, Sight};
 #[cfg(all(feature = "native", not(target_family = "wasm")))]
 #[doc(hidden)]

@@ -74,6 +74,14 @@ impl Games {
         self
     }
 
+    /// The same for the game that was added last, such as one that is described at run time.
+    pub fn extend_last(&mut self, extension: impl Any + Send + Sync) -> &mut Self {
+        if let Some(entry) = self.entries.last_mut() {
+            entry.extensions.push(Arc::new(extension));
+        }
+        self
+    }
+
     /// Gives a map to the logs that hold none, such as a scenario that is typed by hand.
     #[must_use]
     pub fn with_map(self, map: Option<Content>) -> Self {

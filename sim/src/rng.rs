@@ -4,6 +4,8 @@ use rand_core::Rng as _;
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
+const STREAM: u64 = 54;
+
 /// A seeded generator (PCG-XSH-RR 64/32) whose numbers are the same on every platform and in
 /// every release. Keep it in the game's state.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -13,7 +15,19 @@ pub struct Rng(Pcg32);
 impl Rng {
     /// A generator that gives the same numbers for the same seed.
     pub fn new(seed: u64) -> Self {
-        Self(Pcg32::new(seed, 54))
+        Self(Pcg32::new(seed, STREAM))
+    }
+
+    /// All that changes in it, for a binding.
+    #[doc(hidden)]
+    pub fn to_bits(&self) -> u64 {
+        self.0.state()
+    }
+
+    /// The reverse.
+    #[doc(hidden)]
+    pub fn from_bits(bits: u64) -> Self {
+        Self(Pcg32::from_state(bits, STREAM))
     }
 
     /// Any `u32`.
@@ -58,7 +72,7 @@ impl<'de> Deserialize<'de> for Rng {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let generator = Pcg32::deserialize(deserializer)?;
         // A forged increment could freeze the numbers, and with them a game's retry loop.
-        if generator.stream() != Self::new(0).0.stream() {
+        if generator.stream() != STREAM {
             return Err(serde::de::Error::custom("the random generator is damaged"));
         }
         Ok(Self(generator))

@@ -28,6 +28,12 @@ pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Invalid> {
     Ok(result.expect("the work has returned"))
 }
 
+/// Unwinds as a panic does, for an exception in a game of another language. It prints nothing.
+pub fn crash(why: Invalid) -> ! {
+    NOTED.set(Some(why.clone()).filter(|_| IS_CATCHING.get()));
+    std::panic::resume_unwind(Box::new(why.to_string()))
+}
+
 /// Gets rid of a state that a panic has left half changed.
 pub fn discard<T>(state: T) {
     // In wasm no destructor has run on the way out, so the state may not even be safe to drop.

@@ -3,6 +3,17 @@
 use std::any::Any;
 use std::mem::discriminant;
 
+use crate::Plain;
+
+/// The effect of a game that has no type for one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlainEffect {
+    /// It stands for the variant of an enum.
+    pub kind: String,
+    /// Its fields.
+    pub value: Plain,
+}
+
 /// A [`Game::Effect`](crate::Game::Effect), with its type erased.
 pub struct DynEffect(Box<dyn Effect>);
 
@@ -43,7 +54,10 @@ impl DynEffect {
 
     /// Whether the two are the same variant of an enum, whatever their fields.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.0.is_like(other)
+        match self.get::<PlainEffect>().zip(other.get::<PlainEffect>()) {
+            Some((own, other)) => own.kind == other.kind,
+            None => self.0.is_like(other),
+        }
     }
 }
 

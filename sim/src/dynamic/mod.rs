@@ -12,7 +12,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::{Event, Game, Invalid, Plain, Player, Seat, Simulation, StateBytes, Tick, settings};
-pub use effect::DynEffect;
+pub use effect::{DynEffect, PlainEffect};
 pub use gradual::{Hashing, Zipping};
 pub use simulation::{DynSimulation, DynStepped};
 

@@ -65,7 +65,8 @@ fn read_build() -> Result<(PathBuf, Option<PathBuf>)> {
     let (mut programs, mut page) = (Vec::new(), None);
     for line in io::stdin().lines() {
         let Ok(message) = serde_json::from_str::<Value>(&line?) else { continue };
-        programs.extend(message["executable"].as_str().map(PathBuf::from));
+        let files = message["filenames"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        programs.extend(files.filter(|file| file.ends_with(".wasm")).map(PathBuf::from));
         if message["target"]["name"] == "tickwire_web" {
             let manifest = message["manifest_path"].as_str().map(Path::new);
             page = manifest.map(|manifest| manifest.with_file_name("page"));

@@ -45,6 +45,7 @@ struct Plan {
     ticks: Tick,
     patience: Duration,
     logs: Option<PathBuf>,
+    is_command: bool,
 }
 
 impl<G: Game> Default for Check<G> {
@@ -143,6 +144,12 @@ impl<G: ?Sized> Check<G> {
         Self::with(Plan { logs: Some(folder.into()), ..self.plan })
     }
 
+    /// Says that it is the program's whole job, and no test. Another language's main thread has no name.
+    #[doc(hidden)]
+    pub fn into_command(self) -> Self {
+        Self::with(Plan { is_command: true, ..self.plan })
+    }
+
     /// Plays the matches, up to the first that shows a fault.
     pub fn run(self) -> Result<Findings, Error> {
         self.plan.run()
@@ -173,6 +180,7 @@ impl Plan {
             ticks: DEFAULT_TICKS,
             patience: DEFAULT_PATIENCE,
             logs: None,
+            is_command: false,
         }
     }
 
@@ -209,7 +217,8 @@ impl Plan {
         let settings = (self.settings.as_ref())
             .map_err(|cause| Error::Setup(format!("the settings are no plain value: {cause}")))?;
         let Subject { identity, printer, takes_commands, .. } = &self.subject;
-        let lab = Lab::new(identity.clone(), earlier, self.patience, printer.compare)?;
+        let lab =
+            Lab::new(identity.clone(), earlier, self.patience, printer.compare, self.is_command)?;
 
         let mut findings = Findings { game: self.name().into(), ..Findings::default() };
         while findings.ok() && findings.matches < matches {

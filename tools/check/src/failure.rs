@@ -36,14 +36,14 @@ pub fn quote_line(line: String) -> String {
 
 fn blame(Failure { activity, mishap, .. }: &Failure) -> (Fault, &'static str) {
     let fault = match mishap {
-        Mishap::Panic { .. } | Mishap::Crash(_) => Fault::Panic,
+        Mishap::Panic { .. } | Mishap::Exception(_) | Mishap::Crash(_) => Fault::Panic,
         Mishap::Unloadable(_) => Fault::Unloadable,
         Mishap::Hang => Fault::Hang,
     };
     let cause = match (activity, mishap) {
         (_, Mishap::Unloadable(_)) => {
-            "the game reaches a state that its own Serialize, Deserialize or `validate` refuses, \
-             which would stop every client at the next sync."
+            "the game reaches a state that it cannot save, load or validate, which \
+             would stop every client at the next sync."
         }
         (Activity::Start, _) => "`Game::new`, or saving what it made, fails with this seed.",
         (Activity::Commands, _) => {
@@ -54,7 +54,7 @@ fn blame(Failure { activity, mishap, .. }: &Failure) -> (Fault, &'static str) {
             "arithmetic overflows. Any value of the command's type can arrive, so clamp it, or use \
              the wrapping, saturating or checked operations."
         }
-        (_, Mishap::Panic { .. }) => {
+        (_, Mishap::Panic { .. } | Mishap::Exception(_)) => {
             "a step counts on something that a player can break. Any value of the command's type \
              can arrive at any tick, and anybody can come or go."
         }
@@ -73,6 +73,7 @@ impl fmt::Display for Mishap {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Panic { place, message } => write!(f, "panicked at {place}: {message}"),
+            Self::Exception(message) => write!(f, "failed with: {message}"),
             Self::Unloadable(cause) => cause.fmt(f),
             Self::Crash(ending) => write!(f, "the process ended with {ending}"),
             Self::Hang => f.write_str("it was still running when the patience ran out"),

@@ -103,6 +103,8 @@ pub enum Mishap {
         place: String,
         message: String,
     },
+    /// The same in another language.
+    Exception(String),
     /// The game cannot save or load its state.
     Unloadable(String),
     /// The process ended, with this status and these last words.

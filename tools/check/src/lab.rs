@@ -33,10 +33,12 @@ impl Lab {
         earlier: Vec<Result<Findings, Error>>,
         patience: Duration,
         fields: fn([&[u8]; 2]) -> Fields,
+        is_command: bool,
     ) -> Result<Self, Error> {
         let program = env::current_exe().map_err(|error| Error::Process(error.to_string()))?;
         // The test harness names a test's thread after it, under `cargo test` and nextest alike.
-        let arguments = match thread::current().name() {
+        let thread = thread::current();
+        let arguments = match if is_command { Some("main") } else { thread.name() } {
             Some("main") => env::args_os().skip(1).collect(),
             Some(test) => {
                 [test, "--exact", "--include-ignored", "--nocapture"].map(OsString::from).into()

@@ -45,11 +45,11 @@ impl Verdict {
     pub fn cause(self) -> &'static str {
         match self {
             Self::Unsaved => {
-                "a step reads something that saving and loading lose, such as a field with \
-                 #[serde(skip)]. Serialize it, or rebuild it exactly on loading."
+                "a step reads something that saving and loading lose, such as a field that is left \
+                 out or has #[serde(skip)]. Save it, or rebuild it exactly on loading."
             }
             Self::Static => {
-                "a static, since a match on another thread changes the result too. Move it into \
+                "a global or a static, since a match on another thread changes the result too. Move it into \
                  the state."
             }
             Self::ThreadLocal => {
@@ -60,7 +60,10 @@ impl Verdict {
                 "stepping a clone changes the original, so a rollback undoes nothing. Look for an \
                  Rc or Arc around a Cell, RefCell or Mutex, or for one of those in the assets."
             }
-            Self::LostByClone => "`Clone` leaves something out. Derive it.",
+            Self::LostByClone => {
+                "a copy of the state lacks something that a step reads. Save and copy that field. In \
+                 Rust, derive `Clone`."
+            }
             Self::SavedOrder => {
                 "the runs hold the same items in another order, as a HashMap or HashSet gives. Use \
                  BTreeMap or BTreeSet."

@@ -1,5 +1,8 @@
 //! The `tickwire` command: the kit, with the bundled games.
 
+#[cfg(not(target_family = "wasm"))]
+mod javascript;
+
 use std::process::ExitCode;
 
 use tickwire_games::duel::{Duel, DuelBot};
@@ -11,6 +14,13 @@ use tickwire_games::space::{Space, SpaceBot};
 use tickwire_views::{DuelView, LegionView, PiratesView, SandboxView, SnakeView, SpaceView};
 
 fn main() -> ExitCode {
+    #[cfg(not(target_family = "wasm"))]
+    if let [program, command, rest @ ..] = &Vec::from_iter(std::env::args_os())[..]
+        && command == "js"
+    {
+        let code = javascript::run(program, rest.iter().cloned());
+        return code.inspect_err(|why| eprintln!("error: {why}")).unwrap_or(2).into();
+    }
     let app = tickwire::app::<Snake>().view::<SnakeView>().bot::<SnakeBot>();
     let app = app.game::<Pirates>().view::<PiratesView>().bot::<PiratesBot>();
     let app = app.game::<Space>().view::<SpaceView>().bot::<SpaceBot>();
@@ -20,7 +30,7 @@ fn main() -> ExitCode {
     app.bot_with(|args| Ok(DuelBot::new(args.value("strength")?.unwrap_or_default())))
         .option("strength", "How well Duel's bots fight: weak, normal or strong [default: normal]")
         .title("Tickwire")
-        .about("Deterministic lockstep multiplayer")
+        .about("Deterministic lockstep multiplayer. For a game in JavaScript: tickwire js FILE COMMAND")
         .version(env!("CARGO_PKG_VERSION"))
         .run()
 }

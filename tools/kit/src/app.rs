@@ -20,6 +20,19 @@ pub fn app<G: Game>() -> App<G> {
     App::<G> { games, program, additions, latest: PhantomData }.game()
 }
 
+/// Runs the command line for a game that is [described at run time](crate::dynamic), and gives its exit
+/// code. `bot` gives a seat's commands. The first of `args` is how the user starts the program.
+#[cfg(not(target_family = "wasm"))]
+pub fn run_dyn(
+    game: std::sync::Arc<dyn crate::dynamic::DynGame>,
+    bot: crate::registry::DynBot,
+    args: impl IntoIterator<Item = std::ffi::OsString>,
+) -> u8 {
+    let (mut games, program) = (Games::new(), Program::new(&game.describe().name));
+    crate::registry::add_dyn(&mut games, game, bot);
+    crate::commands::run(games, &program, Box::new(|_, _| Ok(())), args.into_iter().collect())
+}
+
 /// A command line, being put together. `G` is the game that was added last.
 #[must_use]
 pub struct App<G> {
@@ -128,7 +141,13 @@ impl<G: Game> App<G> {
             additions.into_iter().try_for_each(|add| add(games, &program, args))
         };
         #[cfg(not(target_family = "wasm"))]
-        return crate::commands::run(games, &program, Box::new(complete));
+        return crate::commands::run(
+            games,
+            &program,
+            Box::new(complete),
+            std::env::args_os().collect(),
+        )
+        .into();
         #[cfg(target_family = "wasm")]
         {
             let (mut games, title) = (games, program.title.clone());

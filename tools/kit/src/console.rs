@@ -1,6 +1,8 @@
 //! What the program says. Results go to standard output, and everything else to standard error.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::ValueEnum;
@@ -9,6 +11,7 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::{layer::SubscriberExt, util::SubscriberInitExt};
 
 static IS_JSON: AtomicBool = AtomicBool::new(false);
+static INVOCATION: OnceLock<String> = OnceLock::new();
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -38,6 +41,15 @@ pub fn set_up(relay: Option<(Format, Level)>) {
         Some((Format::Text, _)) => log.finish().with(quiet).try_init(),
         None => log.without_time().finish().with(quiet).try_init(),
     };
+}
+
+pub fn set_invocation(program: Option<&OsString>) {
+    program.into_iter().for_each(|it| _ = INVOCATION.set(it.to_string_lossy().into_owned()));
+}
+
+/// What the user types to start this program.
+pub fn invocation() -> &'static str {
+    INVOCATION.get().map_or("tickwire", String::as_str)
 }
 
 /// Tells the user something that is no result.

@@ -74,6 +74,8 @@ mod window;
 #[cfg(not(target_family = "wasm"))]
 mod wish;
 
+#[cfg(not(target_family = "wasm"))]
+pub use app::run_dyn;
 pub use app::{App, app};
 pub use program::Args;
 #[cfg(not(target_family = "wasm"))]

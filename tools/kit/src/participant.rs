@@ -212,7 +212,7 @@ impl Participant {
                 tracing::warn!(
                     "{}: to see {to_see}, run: {} diff {}",
                     self.name,
-                    std::env::args_os().next().unwrap_or_default().display(),
+                    crate::console::invocation(),
                     path.display()
                 );
                 self.reports.push(path.display().to_string());

@@ -1,9 +1,12 @@
 //! What the command line keeps with each of a program's [`Games`]. No command is generic.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 use tickwire_check::{Check, RandomBot};
+use tickwire_protocol::unwind;
 use tickwire_replay::{Entry, Games};
-use tickwire_sim::dynamic::DynSimulation;
+use tickwire_sim::dynamic::{DynGame, DynSimulation};
 use tickwire_sim::{Autopilot, Bot, Game, Invalid, Plain, Rng, Seat};
 use tickwire_ui::Viewer;
 
@@ -15,6 +18,22 @@ struct NewBrain(Box<dyn Fn() -> Brain + Send + Sync>);
 pub fn add<G: Game>(games: &mut Games) {
     games.add::<G>().extend::<G>(Check::<G>::new().into_dyn());
     games.extend::<G>(NewBrain(Box::new(|| autopilot::<G>(RandomBot::default()))));
+}
+
+/// The bot of a game that is described at run time.
+pub type DynBot = fn(&DynSimulation, Seat, &mut Rng) -> Result<Vec<Plain>, Invalid>;
+
+pub fn add_dyn(games: &mut Games, game: Arc<dyn DynGame>, bot: DynBot) {
+    let or_crash = move |state: &DynSimulation, seat, rng: &mut Rng| {
+        bot(state, seat, rng).unwrap_or_else(|why| unwind::crash(why))
+    };
+    games.add_dyn(game.clone()).extend_last(Check::of_dyn(game, or_crash));
+    games.extend_last(NewBrain(Box::new(move || {
+        Box::new(move |state, seat, rng| match bot(state, seat, rng) {
+            Ok(commands) => commands.into_iter().map(Ok).collect(),
+            Err(why) => vec![Err(why)],
+        })
+    })));
 }
 
 pub fn set_bot<G: Game, B: Bot<G>>(

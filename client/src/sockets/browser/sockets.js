@@ -25,7 +25,7 @@ class MessageSocket extends Socket {
   constructor(page) {
     super();
     try {
-      this.#open(new URL(page, location.href));
+      this.#open(new URL(page, globalThis.location?.href));
     } catch (error) {
       // Such as a relay of the cluster that has no TLS, when this page has.
       this.fail(error.message);
@@ -68,9 +68,9 @@ class DatagramSocket extends Socket {
   }
 
   async #run(page) {
-    if (!window.WebTransport) throw new Error("this browser has no WebTransport, or none over plain HTTP");
+    if (!globalThis.WebTransport) throw new Error("this browser has no WebTransport, or none over plain HTTP");
     // Asked for each time, since the relay renews its certificate.
-    const relay = new URL(page, location.href);
+    const relay = new URL(page, globalThis.location?.href);
     const answer = await fetch(new URL("transport", relay), { cache: "no-store", signal: AbortSignal.timeout(ANSWER_TIME_MS) });
     if (!answer.ok) throw new Error(`it answered with status ${answer.status}`);
     const { port, hashes } = await answer.json();

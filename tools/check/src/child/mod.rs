@@ -66,8 +66,10 @@ impl Pad {
         let mishap = match panic::catch_unwind(AssertUnwindSafe(work)) {
             Ok(Ok(())) => return,
             Ok(Err(cause)) => Mishap::Unloadable(clip(cause, MAX_LINE_CHARS)),
-            Err(_) => (LATEST_PANIC.lock().unwrap_or_else(PoisonError::into_inner).take())
-                .unwrap_or(Mishap::Crash("it unwound without a panic".into())),
+            Err(payload) => (LATEST_PANIC.lock().unwrap_or_else(PoisonError::into_inner).take())
+                .unwrap_or_else(|| {
+                    Mishap::Exception(clip(Invalid::of_panic(&*payload), MAX_LINE_CHARS))
+                }),
         };
         self.note(Note::Failed(mishap));
     }

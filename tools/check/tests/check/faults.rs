@@ -160,7 +160,7 @@ fn a_clone_that_forgets_is_caught() {
         }
     }
     game!(Forgetful { count: Fresh }, (), |game, _| game.count.0 += 1);
-    catch::<Forgetful>(Fault::Cloning).at(2, "count").says("Derive it").fails_to_verify();
+    catch::<Forgetful>(Fault::Cloning).at(2, "count").says("derive `Clone`").fails_to_verify();
 }
 
 #[test]

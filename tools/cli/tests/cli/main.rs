@@ -1,10 +1,11 @@
 //! The `tickwire` binary as its users meet it: real processes, sockets and windows.
 //!
-//! These need Xvfb, xdotool, telnet, wget, nats-server, Python and Chromium, which `tools/test` installs.
+//! These need Xvfb, xdotool, telnet, wget, nats-server, Python, Chromium and more, which `tools/test` installs.
 #![cfg(unix)]
 
 mod admin;
 mod backend;
+mod bindings;
 mod bots;
 mod browser;
 mod captures;

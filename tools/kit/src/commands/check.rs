@@ -41,7 +41,7 @@ impl CheckGame {
     pub fn run(self, games: &Games) -> Result<Outcome> {
         let entry = registry::find(games, self.game.as_deref())?;
         let check = registry::check(entry).settings(given_settings(entry, &self.set)?);
-        let check = check.seed(self.seed).matches(self.matches).ticks(self.ticks);
+        let check = check.seed(self.seed).matches(self.matches).ticks(self.ticks).into_command();
         let map = self.map.as_deref().map(maps::read).transpose()?;
         let check = map.into_iter().fold(check, Check::map);
         let findings = self

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod admin;
+mod bench;
 mod bots;
 mod check;
 mod demo;
@@ -14,9 +15,9 @@ mod rooms;
 mod state;
 mod verify;
 
-use std::io::{self};
-use std::path::PathBuf;
-use std::process::ExitCode;
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -63,15 +64,24 @@ enum Command {
     Check(check::CheckGame),
     /// Explain the report of a desync or a crash
     Diff(diff::Diff),
+    /// Time a game's tick, and a rollback of eight
+    Bench(bench::Bench),
 }
 
 /// Adds the views and the bots to the games.
 pub type Complete<'a> = Box<dyn FnOnce(&mut Games, &Args) -> Result<(), Invalid> + 'a>;
 
-pub fn run(mut games: Games, program: &Program, complete: Complete) -> ExitCode {
+pub fn run(mut games: Games, program: &Program, complete: Complete, args: Vec<OsString>) -> u8 {
+    console::set_invocation(args.first());
     let outcome = define(&games, program).and_then(|definition| {
-        let matches = definition.get_matches();
-        let line = CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let matches = match definition.try_get_matches_from(args) {
+            Ok(matches) => matches,
+            Err(usage) => {
+                usage.print()?;
+                return Ok(if usage.use_stderr() { Outcome::Unable } else { Outcome::Success });
+            }
+        };
+        let line = CommandLine::from_arg_matches(&matches)?;
         complete(&mut games, &program.args(|option| given(&matches, option)))?;
         dispatch(line.command, &games, program)
     });
@@ -83,11 +93,11 @@ pub fn run(mut games: Games, program: &Program, complete: Complete) -> ExitCode 
         console::tell_error(&error);
         Outcome::Unable
     });
-    ExitCode::from(outcome as u8)
+    outcome as u8
 }
 
 fn define(games: &Games, program: &Program) -> Result<clap::Command> {
-    let path = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let path = Path::new(console::invocation());
     let about = program.about.as_deref().unwrap_or(&program.title).trim_end_matches('.');
     let first = games.entries()[0].name();
     let mut definition = CommandLine::command()
@@ -152,6 +162,7 @@ fn dispatch(command: Option<Command>, games: &Games, program: &Program) -> Resul
         Some(Command::Verify(verify)) => verify.run(games),
         Some(Command::State(state)) => state.run(games),
         Some(Command::Check(check)) => check.run(games),
+        Some(Command::Bench(bench)) => bench.run(games),
         Some(Command::Diff(diff)) => diff.run(games),
         None if registry::viewer(registry::find(games, None)?).is_none() => {
             demo::Demo::default().run(games)

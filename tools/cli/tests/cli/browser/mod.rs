@@ -22,8 +22,8 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use crate::support::{Process, Relay, Stream, User, number, repository, wait_for, wait_until};
-use chromium::Chromium;
-use tab::Tab;
+pub use chromium::Chromium;
+pub use tab::Tab;
 
 /// Enough to tell a client that follows the room from one that loaded a snapshot and stopped.
 const CHECKS_COMPARED: usize = 3;
