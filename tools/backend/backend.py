@@ -63,13 +63,14 @@ def create_app(ladder: Ladder, key: bytes, webhook: Webhook, relay: str, seconds
     app = FastAPI(title="Duel ladder")
     waiting: dict[str, asyncio.Future[Seat]] = {}
 
-    def seat(account: str, room: str, number: int) -> Seat:
+    def seat(account: str, room: str, seed: int, number: int) -> Seat:
         claims = {
             "sub": account,
             "name": account,
             "game": "duel",
             "room": room,
             "seat": number,
+            "seed": seed,
             "settings": {"seconds": seconds},
             "exp": int(time.time()) + TICKET_SECONDS,
         }
@@ -83,10 +84,10 @@ def create_app(ladder: Ladder, key: bytes, webhook: Webhook, relay: str, seconds
             raise HTTPException(409, f"{account} is in the queue already")
         if waiting:
             rival, theirs = waiting.popitem()
-            room = f"ranked-{secrets.token_hex(8)}"
+            room, seed = f"ranked-{secrets.token_hex(8)}", secrets.randbits(32)
             ladder.open_match(room, (rival, account))
-            theirs.set_result(seat(rival, room, 0))
-            return seat(account, room, 1)
+            theirs.set_result(seat(rival, room, seed, 0))
+            return seat(account, room, seed, 1)
         own = waiting[account] = asyncio.Future[Seat]()
         while not own.done():
             await asyncio.wait([own], timeout=0.25)

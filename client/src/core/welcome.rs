@@ -132,10 +132,18 @@ impl Core {
     /// Makes tick 0 of the room that `header` describes, if this client's game can play in it.
     pub(super) fn adopt(&mut self, header: &Header) -> Result<(), Failure> {
         let Description { name, seats, has_owner, .. } = self.game.describe();
-        // Whoever came first could otherwise win a ranked match by kicking the rival.
-        if header.made_by == Some(MadeBy::Ticket) && header.has_owner && !has_owner {
-            let why = format!("the room has an owner, and {name} has none");
-            return Err(Failure::Game(Invalid::new(why)));
+        // Whoever comes first must not tilt a ranked match, say by kicking the rival.
+        if header.made_by == Some(MadeBy::Ticket) {
+            let terms =
+                |it: &Header| (it.rate, it.seats, it.grace_ms, it.slack_ms, it.command_bytes);
+            let plays = self.options.ticket.as_ref().is_some_and(|it| it.claims().seats > 0);
+            if (header.has_owner && !has_owner)
+                || (plays && terms(header) != terms(&self.options.header))
+            {
+                let why =
+                    "the room was opened with another rate, grace or owner than this player's";
+                return Err(Failure::Game(Invalid::new(why)));
+            }
         }
         if header.seats > *seats {
             let why = format!("the room has {} seats, and {name} has {seats}", header.seats);
@@ -181,5 +189,5 @@ fn differences(options: &Options, room: &Header) -> Option<String> {
     if wish.check_every != room.check_every {
         theirs.push(format!("a check every {} ticks", room.check_every));
     }
-    (!theirs.is_empty()).then(|| theirs.join(", "))
+    (!theirs.is_empty() && !options.is_referee_on_call).then(|| theirs.join(", "))
 }

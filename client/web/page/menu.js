@@ -154,6 +154,7 @@ export class Menu {
       else input.defaultValue = typeof value === "string" && readSetting(value) === value ? value : JSON.stringify(value);
       return row;
     });
+    element("starting").querySelector("h2 label").textContent = `Start a room of ${chosenGame()}`;
     element("settings").replaceChildren(...rows);
   }
 

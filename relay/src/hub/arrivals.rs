@@ -91,6 +91,7 @@ impl Hub {
                 return self.set_aside(arrival, Request::BringBack(id, None), now);
             }
             Ok(Admission::Create(seal)) => {
+                self.check_founder(&arrival.visitor)?;
                 if let Some(hash) = arrival.visitor.hello.header.missing_map() {
                     return self.ask_for_upload(arrival, Wanted::Map(hash), now);
                 }

@@ -27,7 +27,9 @@ impl Hub {
             (None, _) if hello.ticket.is_none() => return Ok(()),
             (None, _) => "it takes no tickets, so anybody could enter: leave yours out".into(),
             (_, None) if self.is_referee(visitor) => return Ok(()),
-            (_, None) => "it admits only clients that bring a ticket".into(),
+            (_, None) => {
+                "it admits only clients that bring a ticket, in their link or as --ticket".into()
+            }
             (_, Some(it)) if it.game != *game => {
                 format!("the ticket is for the game {}, not {game}", it.game)
             }
@@ -47,6 +49,19 @@ impl Hub {
             return Err(Cause::Ticket.because("the ticket has expired"));
         }
         Ok(())
+    }
+
+    /// Neither a watcher, whose ticket need not state the delay, nor a password may shape a ticket's room.
+    pub(super) fn check_founder(&self, visitor: &Visitor) -> Result<(), Rejection> {
+        match visitor.claims() {
+            Some(claims) if claims.seats == 0 => {
+                Err(Cause::Ticket.because("the match has not begun, and a watcher cannot open it"))
+            }
+            Some(_) if visitor.has_password() => {
+                Err(Cause::Ticket.because("a ticket's room takes no password"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The header of the room that `visitor` creates. The client has no say in what its ticket does.

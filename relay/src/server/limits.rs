@@ -60,6 +60,9 @@ pub const POST_TIME: Duration = Duration::from_secs(10);
 #[cfg(feature = "backend")]
 pub const RETRY_PAUSES: (Duration, Duration) =
     (Duration::from_millis(500), Duration::from_secs(30));
+/// Results of different rooms that are posted at once.
+#[cfg(feature = "backend")]
+pub const POSTS_AT_ONCE: usize = 16;
 /// Results that wait in memory for the webhook.
 #[cfg(feature = "backend")]
 pub const MAX_UNPOSTED: usize = 1 << 16;

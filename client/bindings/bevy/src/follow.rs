@@ -52,7 +52,10 @@ fn follow<C: Follow>(
         if entities.contains_key(&key) {
             continue;
         }
-        let entity = match gone.remove(&key).and_then(|entity| Some((entity, components.get_mut(entity).ok()?))) {
+        let entity = match gone
+            .remove(&key)
+            .and_then(|entity| Some((entity, components.get_mut(entity).ok()?)))
+        {
             Some((entity, mut component)) => {
                 component.set_if_neq(now);
                 entity

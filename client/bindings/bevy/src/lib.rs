@@ -16,9 +16,15 @@ use tickwire_client::sim::Game;
 use tickwire_client::{Connection, Crash, Desync};
 
 /// A game that Bevy can keep in a resource.
-pub trait SharedGame: Game<Effect: Send + Sync, Assets: Send + Sync, Command: Send + Sync> + Send + Sync {}
+pub trait SharedGame:
+    Game<Effect: Send + Sync, Assets: Send + Sync, Command: Send + Sync> + Send + Sync
+{
+}
 
-impl<G: Game<Effect: Send + Sync, Assets: Send + Sync, Command: Send + Sync> + Send + Sync> SharedGame for G {}
+impl<G: Game<Effect: Send + Sync, Assets: Send + Sync, Command: Send + Sync> + Send + Sync>
+    SharedGame for G
+{
+}
 
 /// Updates the [`Room`] of `G` before `Update`, and sends its commands after it.
 pub struct TickwirePlugin<G>(PhantomData<fn() -> G>);

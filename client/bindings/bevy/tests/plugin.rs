@@ -55,7 +55,12 @@ impl Follow for Score {
 #[derive(Resource, Default)]
 struct Heard(Vec<String>);
 
-fn listen(mut heard: ResMut<Heard>, mut notices: MessageReader<Notice>, mut effects: MessageReader<Effect<Scores>>, mut chat: MessageReader<Chat>) {
+fn listen(
+    mut heard: ResMut<Heard>,
+    mut notices: MessageReader<Notice>,
+    mut effects: MessageReader<Effect<Scores>>,
+    mut chat: MessageReader<Chat>,
+) {
     heard.0.extend(notices.read().map(|notice| notice.0.to_string()));
     heard.0.extend(effects.read().map(|effect| effect.0.to_string()));
     heard.0.extend(chat.read().map(|line| line.0.text.to_string()));
@@ -79,7 +84,8 @@ fn run_until(apps: &mut [App], mut holds: impl FnMut(&mut App) -> bool) {
 fn entities_follow_the_state_and_messages_arrive_once() {
     let relay = Relay::start(Default::default()).unwrap();
     let mut apps = ["ada", "bo"].map(|name| {
-        let mut connection = Connection::<Scores>::open(&relay.listen_address().to_string()).unwrap();
+        let mut connection =
+            Connection::<Scores>::open(&relay.listen_address().to_string()).unwrap();
         connection.sit(name.parse().unwrap());
         let mut app = App::new();
         app.add_plugins((TickwirePlugin::<Scores>::default(), FollowPlugin::<Score>::default()));
@@ -92,12 +98,16 @@ fn entities_follow_the_state_and_messages_arrive_once() {
     let mut room = apps[1].world_mut().resource_mut::<Room<Scores>>();
     room.send(&7).unwrap();
     room.say(&"bo".parse().unwrap(), "hello").unwrap();
-    run_until(&mut apps, |app| scores(app).values().sum::<u8>() == 7 && app.world().resource::<Heard>().0.len() == 3);
+    run_until(&mut apps, |app| {
+        scores(app).values().sum::<u8>() == 7 && app.world().resource::<Heard>().0.len() == 3
+    });
     let mut heard = apps[0].world().resource::<Heard>().0.clone();
     heard.sort();
     assert!(heard[..2] == ["7", "hello"] && heard[2].starts_with("joined in seat"), "{heard:?}");
     assert!(scores(&mut apps[0]).into_keys().eq(entities));
 
     apps[1].world_mut().remove_resource::<Room<Scores>>();
-    run_until(&mut apps, |app| scores(app).into_values().eq(app.world().get_resource::<Room<Scores>>().map(|_| 0)));
+    run_until(&mut apps, |app| {
+        scores(app).into_values().eq(app.world().get_resource::<Room<Scores>>().map(|_| 0))
+    });
 }

@@ -101,7 +101,11 @@ impl Menu {
         scene.transformed(layout.zoom, |scene| {
             theme::card(scene, card);
             if roomy {
-                let heading = self.rooms.as_ref().map_or(&self.program, |rooms| &rooms.address);
+                let heading = match &self.rooms {
+                    Some(rooms) if rooms.is_starting => &format!("New room at {}", rooms.address),
+                    Some(rooms) => &format!("Rooms at {}", rooms.address),
+                    None => &self.program,
+                };
                 let text = scene.text(heading, (row.x + 2.0, card.y + 32.0), 22.0, theme::TEXT);
                 text.bold().max_width(row.width);
             }

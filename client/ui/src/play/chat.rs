@@ -110,7 +110,7 @@ impl ChatBox {
         &mut self,
         scene: &mut Scene,
         layout: &Layout,
-        device: Device,
+        (device, has_banner): (Device, bool),
         client: &Client<impl ?Sized>,
     ) {
         let (is_open, area) = (self.is_open(), layout.area);
@@ -120,8 +120,8 @@ impl ChatBox {
         let inner = width - 2.0 * PADDING - if is_open { BUTTON_WIDTH } else { 0.0 };
         let rows = self.rows(client, inner, most_height - foot);
         let height = rows.iter().map(Row::height).sum::<f32>() + foot + PADDING;
-        // The foot of a touch screen is for the thumbs and the keyboard.
-        let y = if device == Device::Touch { area.y } else { area.bottom() - height };
+        // The foot of a touch screen is for the thumbs and the keyboard, and a banner stands there too.
+        let y = if device == Device::Touch || has_banner { area.y } else { area.bottom() - height };
         let panel = Rect::new(area.x, y.round(), width, height);
 
         self.buttons = Buttons::default();
@@ -174,13 +174,18 @@ impl ChatBox {
             }
             let (name, colour) = match &line.from {
                 Some(Speaker { name, seat: Some(_), .. }) => (name.to_string(), theme::ACCENT),
-                Some(Speaker { name, .. }) => (format!("(watching) {name}"), theme::MUTED),
+                Some(Speaker { name, .. }) => (name.to_string(), theme::MUTED),
                 None => ("relay".into(), theme::WARNING),
             };
             let indent = theme::bold_width(&name, TEXT).min(width * 0.45).round() + PADDING;
             let text = if is_muted { "is muted" } else { line.text.as_str() };
-            let lines = theme::wrap(text, TEXT, width - indent, MAX_ROWS_OF_A_LINE);
-            let speaker = line.from.as_ref().map(|from| from.id);
+            let is_watching = line.from.as_ref().is_some_and(|from| from.seat.is_none());
+            let text = format!("{}{text}", if is_watching { "(watching) " } else { "" });
+            let lines = theme::wrap(&text, TEXT, width - indent, MAX_ROWS_OF_A_LINE);
+            let is_own =
+                |from: &&Speaker| from.seat.is_some() && client.seats().contains(&from.seat);
+            let speaker =
+                line.from.as_ref().filter(|from| is_muted || !is_own(from)).map(|from| from.id);
             let row = Row { index, age: *age, speaker, is_muted, name, colour, indent, lines };
             room -= row.height();
             if room < 0.0 && !rows.is_empty() {

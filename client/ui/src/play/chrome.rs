@@ -88,7 +88,7 @@ impl PlayScreen {
             if let Some((banner, age)) = &self.banner {
                 banner.draw(scene, &layout, *age, (self.device, self.shell), &mut self.buttons);
             }
-            self.chat.draw(scene, &layout, self.device, client);
+            self.chat.draw(scene, &layout, (self.device, self.banner.is_some()), client);
             self.toasts.draw(scene, layout.area);
         });
     }

@@ -275,6 +275,10 @@ impl<B: Backend> Keeper<B> {
     }
 
     async fn close(&mut self) {
+        if !self.unstored.is_empty() {
+            tracing::error!(room = %self.room, "results could not be stored, and are posted from memory");
+            self.events.push(Event::Unposted(std::mem::take(&mut self.unstored)));
+        }
         self.finish_logs();
         self.release().await;
     }

@@ -24,7 +24,10 @@ impl Follow for Tile {
     fn all(sight: &Sight<Snake>) -> impl IntoIterator<Item = (Self::Key, Self)> {
         let game = sight.predicted.after;
         let tile = |owner| move |(index, cell)| ((owner, index), Self { cell, owner });
-        let snakes = game.snakes().iter().flat_map(move |it| it.cells().enumerate().map(tile(Some(it.seat()))));
+        let snakes = game
+            .snakes()
+            .iter()
+            .flat_map(move |it| it.cells().enumerate().map(tile(Some(it.seat()))));
         snakes.chain(game.field().apples().iter().copied().enumerate().map(tile(None)))
     }
 }

@@ -1,7 +1,7 @@
 //! What `check` and a room make of each language's faults.
 
 use super::Language;
-use crate::support::{Ended, Relay, User};
+use crate::support::{Ended, Relay, User, wait_until};
 
 fn check(language: Language, fault: &str) -> Ended {
     let user = User::new();
@@ -46,8 +46,9 @@ fn an_exception_in_a_step_is_a_crash_that_the_room_survives_and_diff_explains() 
             |arguments: &str| user.spawn(language.sampler(&user, arguments).env("FAULT", "crash"));
         let bots = run(&format!("bots --rate 120 --reports . --connect {}", relay.listen));
         let report = bots.says(" diff ");
-        relay.log("sampler").await_line("tickwire", 2);
-        assert!(relay.metric(r#"crashes_total{outcome="recovered"}"#) >= 1.0);
+        wait_until("the room to recover", || {
+            relay.metric(r#"crashes_total{outcome="recovered"}"#) >= 1.0
+        });
         let explained = run(&format!("diff {report}")).wait().out;
         assert!(
             explained.contains("the planted crash") && explained.contains("1000"),

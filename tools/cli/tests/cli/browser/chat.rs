@@ -55,7 +55,7 @@ fn a_window_and_a_watching_page_talk_in_a_pause_and_markup_stays_text() {
     window.press("Return less b greater q u i e t Return");
     tab.await_drawn("<b>quiet");
     say(&tab, "<img src=x>\u{202e}\u{1b}[2J");
-    tab.await_drawn("<img src=x>\u{fffd} [2J");
+    tab.await_drawn("(watching) <img src=x>\u{fffd} [2J");
     assert_eq!(tab.run("document.querySelectorAll('[src=x]').length"), 0);
     wait_until("both lines", || table.relay.metric("chat_lines_total") == 2.0);
 
@@ -80,7 +80,7 @@ fn a_finger_opens_the_chat_and_sends_and_an_operator_can_turn_it_off() {
             let send = tab.await_drawn("send");
             tab.call("Input.insertText", json!({"text": "hello"}));
             tab.tap(send);
-            tab.await_drawn("hello");
+            tab.await_drawn("(watching) hello");
         }
     }
 }

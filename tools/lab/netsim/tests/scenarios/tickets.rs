@@ -182,5 +182,28 @@ fn nobody_plays_in_a_ticket_s_room_that_was_given_an_owner_whom_the_game_lacks()
     let honest = world.add(ticket("u1", json!({"game": "snake"})));
     world.run(secs(5));
     let status = format!("{:?}", world[honest].client.status());
-    assert!(status.contains("the room has an owner"), "{status}");
+    assert!(status.contains("grace or owner"), "{status}");
+}
+
+#[test]
+fn no_watcher_and_no_password_opens_a_ticket_s_room_and_no_rival_plays_at_another_rate() {
+    let (mut world, _) = guarded_world();
+    let watcher = world.add(ticket("u1", json!({"seat": false})));
+    let guard = world.add(|options| {
+        ticket("u2", json!({}))(options);
+        options.password = "sesame".parse().ok();
+    });
+    world.run(secs(3));
+    seat(&mut world, |options| {
+        ticket("u3", json!({}))(options);
+        options.header.rate = 240;
+    });
+    let rival = world.add(ticket("u4", json!({})));
+    world.run(secs(5));
+    for (index, words) in
+        [(watcher, "has not begun"), (guard, "no password"), (rival, "another rate")]
+    {
+        let status = format!("{:?}", world[index].client.status());
+        assert!(status.contains(words), "{status}");
+    }
 }
