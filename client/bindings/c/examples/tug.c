@@ -59,7 +59,7 @@ static int fail(TwConnection *connection, const char *why) {
 }
 
 static int play(const char *address) {
-    TwConnection *connection;
+    TwConnection *connection = NULL;
     const char *error = tw_connect(&TUG, &(TwOptions){.address = address}, &connection);
     if (error || (error = tw_sit(connection, 0, "ada"))) {
         return fail(connection, error);

@@ -35,7 +35,8 @@ local COLOURS = { [0] = { 0.35, 0.85, 0.64 }, { 0.97, 0.46, 0.56 } }
 local connection, sight, knot
 
 function love.load(arguments)
-    local options = ffi.new("TwOptions", { address = arguments[1] or "localhost", lag_ms = tonumber(arguments[2]) or 0 })
+    local address, lag = arguments[1] or "localhost", tonumber(arguments[2]) or 0
+    local options = ffi.new("TwOptions", { address = address, lag_ms = lag })
     local place = ffi.new("TwConnection *[1]")
     tickwire.check(lib.tw_connect(game, options, place))
     connection, knot = place[0], 0
