@@ -67,6 +67,8 @@ packages_for() {
         *:promtool) echo prometheus ;;
         apt-get:firefox) echo firefox-esr ;;
         apt-get:luacheck) echo lua-check ;;
+        apt-get:wine) echo wine wine64 ;;
+        apt-get:x86_64-w64-mingw32-gcc) echo gcc-mingw-w64-x86-64-win32 ;;
         *:node) echo nodejs ;;
         *:ip) echo iproute2 ;;
         *:nft) echo nftables ;;

@@ -147,38 +147,46 @@ impl Cause {
     }
 
     pub(crate) fn because(self, reason: impl std::fmt::Display) -> Rejection {
-        Rejection(self, Invalid::new(reason))
+        let is_passing = matches!(self, Self::Rate | Self::Stalled | Self::Busy);
+        Rejection { cause: self, reason: Invalid::new(reason), is_passing }
     }
 }
 
 /// A client is to be turned away.
 #[derive(Clone, Debug)]
-pub struct Rejection(Cause, Invalid);
+pub struct Rejection {
+    cause: Cause,
+    reason: Invalid,
+    /// Whether the client should dial again by itself.
+    is_passing: bool,
+}
 
 impl From<Invalid> for Rejection {
     fn from(reason: Invalid) -> Self {
-        Self(Cause::Invalid, reason)
+        Self { cause: Cause::Invalid, reason, is_passing: false }
     }
 }
 
 impl Rejection {
     /// Why.
     pub fn cause(&self) -> Cause {
-        self.0
+        self.cause
+    }
+
+    pub(crate) fn without_retry(self) -> Self {
+        Self { is_passing: false, ..self }
     }
 
     pub(crate) fn last_words(&self) -> ToClient {
-        match self.0 {
+        match self.cause {
             Cause::Password => ToClient::WrongPassword,
-            Cause::Rate | Cause::Stalled | Cause::Busy => ToClient::Closing(self.1.to_string()),
-            Cause::Rooms | Cause::Spectators | Cause::Ticket | Cause::Banned | Cause::Invalid => {
-                ToClient::Refused(self.1.to_string())
-            }
+            _ if self.is_passing => ToClient::Closing(self.reason.to_string()),
+            _ => ToClient::Refused(self.reason.to_string()),
         }
     }
 
     pub(crate) fn count(self) -> Output {
-        Output::Count(Count::TurnedAway(self.0, self.1))
+        Output::Count(Count::TurnedAway(self.cause, self.reason))
     }
 
     /// Tells the client, and closes its connection.

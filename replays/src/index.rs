@@ -68,23 +68,31 @@ pub struct Index {
     pub parts: Vec<Part>,
     /// By position.
     pub anchors: Vec<Anchor>,
+    /// Why the rest of the log is left out.
+    pub damage: Option<Error>,
 }
 
 impl Index {
-    /// Reads a whole log without simulating it.
+    /// Reads a log without simulating it, up to any damage that follows its first tick.
     pub fn scan(games: &Games, text: impl BufRead) -> Result<Self, Error> {
-        let mut moments = Moments::new(text);
-        let mut index = Self { parts: Vec::new(), anchors: Vec::new() };
+        let mut index = Self { parts: Vec::new(), anchors: Vec::new(), damage: None };
+        match index.read(games, Moments::new(text)) {
+            Err(error) if index.end() == 0 => Err(error),
+            result => Ok(Self { damage: result.err(), ..index }),
+        }
+    }
+
+    fn read(&mut self, games: &Games, mut moments: Moments<impl BufRead>) -> Result<(), Error> {
         while let Some(opening) = moments.next_part()? {
             games.find(&opening.header, opening.number)?;
-            if index.parts.len() == MAX_PARTS {
+            if self.parts.len() == MAX_PARTS {
                 let cause = format!("a timeline holds at most {MAX_PARTS} parts");
                 return Err(Error::line(opening.number, cause));
             }
-            let previous = index.parts.last();
+            let previous = self.parts.last();
             let position = previous.map_or(0, |part| part.last_position() + 1);
             let first_tick = opening.snapshot.as_ref().map_or(0, |(checkpoint, _)| checkpoint.tick);
-            let mut part = Part {
+            let part = Part {
                 header: opening.header,
                 first_tick,
                 last_tick: first_tick,
@@ -95,16 +103,17 @@ impl Index {
                 ticks_start: opening.end,
                 ticks_end: opening.end,
             };
+            self.parts.push(part);
+            let part = self.parts.last_mut().expect("it has been pushed");
             while let Some((tick, moment)) = moments.next_tick()? {
                 part.last_tick = tick;
                 part.ticks_end = moment.end.unwrap_or(part.ticks_end);
                 let (position, resume) = (part.last_position(), part.ticks_end);
                 let anchor = |(_, snapshot)| Anchor { position, snapshot, resume };
-                index.anchors.extend(moment.snapshots.into_iter().map(anchor));
+                self.anchors.extend(moment.snapshots.into_iter().map(anchor));
             }
-            index.parts.push(part);
         }
-        Ok(index)
+        Ok(())
     }
 
     pub fn end(&self) -> u64 {

@@ -50,12 +50,13 @@ impl Timeline {
     /// The text must be UTF-8 and not gzipped. For a log in any other form use [`Self::spool`].
     pub fn open(games: &Games, mut text: impl BufRead + Seek + 'static) -> Result<Self, Error> {
         text.rewind().map_err(Error::Read)?;
-        let index = Index::scan(games, &mut text)?;
-        Self::new(games, index, Box::new(text))
+        let mut index = Index::scan(games, &mut text)?;
+        index.damage.take().map_or_else(|| Self::new(games, index, Box::new(text)), Err)
     }
 
     /// Opens a log as it was saved, from a reader that need not seek. Its text is decoded into
     /// `scratch`, an empty temporary file or a `Cursor`, in the same pass that reads it through.
+    /// It ends early at any [damage](Self::damage) after the first tick.
     pub fn spool(
         games: &Games,
         log: impl Read,
@@ -64,7 +65,11 @@ impl Timeline {
         scratch.rewind().map_err(Error::Write)?;
         let mut tee = Tee { from: text::decode(log)?.0, to: &mut scratch, failed: false };
         let index = match Index::scan(games, BufReader::new(&mut tee)) {
-            Err(Error::Read(error)) if tee.failed => Err(Error::Write(error)),
+            Err(Error::Read(error)) | Ok(Index { damage: Some(Error::Read(error)), .. })
+                if tee.failed =>
+            {
+                Err(Error::Write(error))
+            }
             scanned => scanned,
         }?;
         scratch.flush().map_err(Error::Write)?;
@@ -97,6 +102,11 @@ impl Timeline {
     /// The log's parts, in order. There is at least one.
     pub fn parts(&self) -> &[Part] {
         &self.index.parts
+    }
+
+    /// Why the timeline ends before the log does. What comes before a damaged line still plays.
+    pub fn damage(&self) -> Option<&Error> {
+        self.index.damage.as_ref()
     }
 
     /// The last position.

@@ -18,10 +18,12 @@ pub fn decode<G: Game>(given: &Plain) -> Result<G::Settings, Invalid> {
     // One key at a time, so that an error can name it.
     for (key, value) in given {
         let Some(entry) = keys.get_mut(&key) else { continue };
-        *entry = value;
-        settings = Plain::encode(&keys)?
-            .decode()
-            .map_err(|error| Invalid::new(format_args!("setting {key}: {error}")))?;
+        let default = std::mem::replace(entry, value.clone());
+        settings = Plain::encode(&keys)?.decode().map_err(|error| {
+            Invalid::new(format_args!(
+                "setting {key}: {value:?} does not fit, where the default is {default:?}: {error}"
+            ))
+        })?;
     }
     Ok(settings)
 }

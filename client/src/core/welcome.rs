@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tickwire_protocol::wire::{Lane, Seating, ToRelay, Welcome};
-use tickwire_protocol::{Header, Line, MadeBy, Time};
+use tickwire_protocol::{Content, Header, Line, MadeBy, Time};
 use tickwire_sim::dynamic::Description;
 use tickwire_sim::{Invalid, Plain, PlayerId, Tick};
 
@@ -134,14 +134,16 @@ impl Core {
         let Description { name, seats, has_owner, .. } = self.game.describe();
         // Whoever comes first must not tilt a ranked match, say by kicking the rival.
         if header.made_by == Some(MadeBy::Ticket) {
-            let terms =
-                |it: &Header| (it.rate, it.seats, it.grace_ms, it.slack_ms, it.command_bytes);
+            let terms = |it: &Header| {
+                let map = it.content.as_ref().map(Content::hash);
+                (it.rate, it.seats, it.grace_ms, it.slack_ms, it.command_bytes, map)
+            };
             let plays = self.options.ticket.as_ref().is_some_and(|it| it.claims().seats > 0);
             if (header.has_owner && !has_owner)
                 || (plays && terms(header) != terms(&self.options.header))
             {
                 let why =
-                    "the room was opened with another rate, grace or owner than this player's";
+                    "the room was opened with another rate, map, grace or owner than this player's";
                 return Err(Failure::Game(Invalid::new(why)));
             }
         }

@@ -141,15 +141,16 @@ impl FromStr for Address {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let (written, rest) = text.split_at(text.find("://").map_or(0, |at| at + 3));
-        let known = supported_schemes().find(|(_, name, _)| *name == written);
+        let known = supported_schemes().find(|(_, name, _)| name.eq_ignore_ascii_case(written));
         let &(scheme, _, default_port) = known.ok_or_else(|| unknown_scheme(written))?;
         let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
-        let value = |name| fragment.split('&').find_map(|it| it.strip_prefix(name));
+        // People type a query where a link has a fragment, and chat programs add queries of their own.
+        let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
+        let value =
+            |name| fragment.split('&').chain(query.split('&')).find_map(|it| it.strip_prefix(name));
         let label = |name| value(name).map(str::parse::<Label>);
         let ticket = value("ticket=").map(str::parse::<Ticket>).transpose()?;
         let key = RelayKey::in_link(text)?;
-        // Chat programs add queries to the links that pass through them.
-        let rest = rest.split_once('?').map_or(rest, |(rest, _)| rest);
         let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         let path = if path == "/" { "" } else { path };
         if matches!(scheme, Scheme::Any | Scheme::Udp) && !path.is_empty() {
@@ -242,6 +243,7 @@ mod tests {
     fn addresses_are_read_as_people_type_them() {
         for (typed, read) in [
             ("localhost", "localhost:12346"),
+            ("HTTP://a:7/?room=den", "http://a:7#room=den"),
             ("ws://relay.example:80/", "ws://relay.example:80"),
             ("http://relay.example/play/#room=den", "http://relay.example:80/play/#room=den"),
             ("http://a:7/?via=chat#game=tug&room=den&more=1", "http://a:7#room=den&game=tug"),

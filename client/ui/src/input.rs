@@ -3,8 +3,7 @@
 use crate::{Device, Key, PadButton, Point};
 
 /// Something that the player did. Positions are in the scene's logical pixels.
-///
-/// When the window loses the keyboard, a view is told that all it held has come up.
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Input {
@@ -58,7 +57,7 @@ pub enum Input {
         /// Where it is now.
         at: Point,
     },
-    /// A finger was lifted, or the system took it over.
+    /// A finger was lifted.
     FingerUp {
         /// Which.
         finger: u64,
@@ -101,12 +100,14 @@ pub enum Input {
         character: char,
     },
     /// The player has this device in hand, where no other input shows that: a host says so on a
-    /// phone before the first touch.
+    /// phone before the first touch. It never reaches a view.
     Using {
         /// Which.
         device: Device,
     },
-    /// The window lost the keyboard. Like `Using`, it never reaches a view.
+    /// The window lost the keyboard, the system took a touch over, or a menu opened. A view is
+    /// then told that all it held has come up. The player did not mean those releases, so a view
+    /// that acts on a release should forget the press here.
     FocusLost,
 }
 

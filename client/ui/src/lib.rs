@@ -11,6 +11,7 @@ mod controls;
 mod device;
 mod geometry;
 mod held;
+mod help;
 mod hints;
 mod input;
 mod key;
@@ -63,7 +64,7 @@ pub use {
     media::{Media, MediaKind, Samples},
     menu::{Choice, Menu, NearbyGame, Setup},
     mixer::Mixer,
-    play::PlayScreen,
+    play::{BotMaker, Brain, PlayScreen},
     replay::ReplayScreen,
     screen::Screen,
     switches::Switches,

@@ -57,6 +57,8 @@ impl Lobby {
         stored: Option<&[u8]>,
         games: &[&str],
     ) -> Result<Destination, Invalid> {
+        let game = game
+            .map(|game| *games.iter().find(|own| own.eq_ignore_ascii_case(game)).unwrap_or(&game));
         // An empty room of another game gives way to the one whose name it has.
         let gives_way = |it: &ListedRoom| {
             room == game && game != Some(it.game.as_str()) && it.players.is_empty() && !it.standing

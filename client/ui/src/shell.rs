@@ -48,10 +48,13 @@ pub enum Action {
     Leave,
     /// Opens the field for a line of chat: F4, since a game may need Enter for itself.
     Chat,
+    /// Seats bots beside a player who is alone, in a game that has a [`Bot`](tickwire_sim::Bot): F6.
+    /// With no key for it, bots are not offered.
+    Bots,
 }
 
 /// In the order of their declaration, which is that of a shell's keys.
-const ACTIONS: [(Action, Option<Key>); 12] = [
+const ACTIONS: [(Action, Option<Key>); 13] = [
     (Action::Join, Some(Key::Space)),
     (Action::Menu, Some(Key::Escape)),
     (Action::Quit, Some(Key::Q)),
@@ -64,6 +67,7 @@ const ACTIONS: [(Action, Option<Key>); 12] = [
     (Action::Fullscreen, Some(Key::Function(11))),
     (Action::Leave, None),
     (Action::Chat, Some(Key::Function(4))),
+    (Action::Bots, Some(Key::Function(6))),
 ];
 
 /// A part of the shell that a game can do without.
@@ -72,7 +76,7 @@ const ACTIONS: [(Action, Option<Key>); 12] = [
 pub enum Part {
     /// The bar with the room's name, the status and a touch screen's buttons.
     TopBar,
-    /// The bar with the keys.
+    /// The bar with the goal and the keys.
     Hints,
     /// The shell's own keys in that bar.
     ShellHints,

@@ -8,10 +8,12 @@ use tickwire_sim::{Game, Invalid, Order, Plain, Tick};
 
 use crate::{
     Camera, Controls, Device, Frame, Hint, Input, Part, Rect, Request, Scene, Shell, View,
+    buttons::Buttons,
     held::Held,
+    help::Help,
     hints,
-    layout::Layout,
-    ranking,
+    layout::{Layout, MARGIN},
+    ranking::{self, Ranking, Standing},
     stand_ins::StandIns,
     theme,
     watch::{self, Watch},
@@ -37,6 +39,10 @@ pub struct Chrome<'a> {
     pub tray_height: f32,
     /// If not, its place is kept for the screen to draw in.
     pub shows_ranking: bool,
+    /// The card that invites to join, in the scene's pixels. It gives the goal, so the help does not.
+    pub banner: Option<Rect>,
+    /// The player's personal best.
+    pub best: Option<u32>,
 }
 
 /// What there is to show of the game.
@@ -72,6 +78,13 @@ pub trait Stage {
 
     fn shell(&self) -> Shell;
 
+    fn goal(&self) -> &'static str;
+
+    fn score(&self, sight: &DynSight) -> Option<u32>;
+
+    /// Brings back help that has faded.
+    fn show_help(&mut self);
+
     fn wants_text(&self) -> bool;
 
     fn join_data(&self, local: u8) -> Option<Plain>;
@@ -104,6 +117,10 @@ pub struct Staged<G, V> {
     held: Held,
     stand_ins: StandIns,
     watch: Watch,
+    help: Help,
+    ranking: Ranking,
+    /// The bars, which take the presses that land on them.
+    bars: Buttons<()>,
     /// The confirmed tick of the last frame.
     shown: Option<Tick>,
     clock_s: f64,
@@ -117,10 +134,39 @@ impl<G: Game, V: View<G>> Staged<G, V> {
             held: Held::default(),
             stand_ins: StandIns::default(),
             watch: Watch::default(),
+            help: Help::default(),
+            ranking: Ranking::default(),
+            bars: Buttons::default(),
             shown: None,
             clock_s: 0.0,
             game: PhantomData,
         }
+    }
+
+    /// Returns the height that the help takes on this frame.
+    fn follow_help(
+        &mut self,
+        scene: &Scene,
+        chrome: &Chrome,
+        has_camera: bool,
+        elapsed: Duration,
+    ) -> f32 {
+        let layout @ Layout { window, .. } = Layout::of(scene.size());
+        let width = window.width - 2.0 * MARGIN;
+        let camera_keys = if has_camera { watch::KEYS } else { &[] };
+        let mut hints = [&hints::of(camera_keys, chrome.device), chrome.hints].concat();
+        let has_help = chrome.shell.has(Part::Hints);
+        hints.retain(|_| has_help);
+        // In a small window the game matters more than the last hints.
+        while hints::height(&hints, width) > window.height * MAX_HINTS_SHARE
+            && hints.pop().is_some()
+        {}
+        let has_room = !layout.is_low() || hints.is_empty();
+        let shows_goal = has_help && has_room && chrome.banner.is_none() && !chrome.is_replay;
+        // A replay's keys are used seldom and many, so they stay.
+        let elapsed_s = if chrome.is_replay { 0.0 } else { elapsed.as_secs_f32() };
+        self.help.follow(if shows_goal { V::GOAL } else { "" }, hints, elapsed_s);
+        self.help.height(width)
     }
 
     fn control(
@@ -162,6 +208,18 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
         V::SHELL
     }
 
+    fn goal(&self) -> &'static str {
+        V::GOAL
+    }
+
+    fn score(&self, sight: &DynSight) -> Option<u32> {
+        self.view.score(&typed(sight))
+    }
+
+    fn show_help(&mut self) {
+        self.help.show_again();
+    }
+
     fn wants_text(&self) -> bool {
         self.view.wants_text()
     }
@@ -171,8 +229,23 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
     }
 
     fn input(&mut self, input: Input, sight: &DynSight) -> Sent {
-        let inputs = if input == Input::FocusLost { self.held.releases() } else { vec![input] };
         let mut sent = Sent::default();
+        let inputs = match (input, self.ranking.input(input)) {
+            (_, Some(ranking::Press::Row(seat))) if self.is_watching(sight) => {
+                self.watch.follow(seat);
+                return sent;
+            }
+            (_, press) if press.is_some() || self.bars.pressed(input).is_some() => return sent,
+            (Input::FocusLost, _) => [vec![input], self.held.releases()].concat(),
+            // Some systems call one click of a wheel 1.2 notches, which would add up to a skipped step.
+            (Input::Wheel { notches }, _) if notches.abs() >= 1.0 => {
+                vec![Input::Wheel { notches: notches.round() }]
+            }
+            _ => vec![input],
+        };
+        if input.is_fresh() {
+            self.help.note_press();
+        }
         for input in inputs {
             if !self.held.follow(input) {
                 continue;
@@ -222,21 +295,19 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
         let (sight, effects) = (sight.map(typed), &DynEffect::all(effects));
         let (sight, watching) = (sight.as_ref(), sight.as_ref().filter(|_| is_watching));
         let ranks = sight.and_then(|sight| self.view.ranking(sight));
-        let camera_keys = if watching.is_some() { watch::KEYS } else { &[] };
-        let mut hints = [&hints::of(camera_keys, chrome.device), chrome.hints].concat();
-        hints.retain(|_| chrome.shell.has(Part::Hints));
-        let has_top_bar = chrome.shell.has(Part::TopBar);
-        let lay_out = |hints: &[Hint]| {
-            Layout::new(scene.size(), has_top_bar, hints, chrome.tray_height, ranks.is_some())
-        };
-        let mut layout = lay_out(&hints);
-        // In a small window the game matters more than the last hints.
-        while layout.hints.height > layout.window.height * MAX_HINTS_SHARE && hints.pop().is_some()
-        {
-            layout = lay_out(&hints);
-        }
         let ranks = ranks.unwrap_or_default();
-
+        let standing =
+            Standing::new(&ranks, sight.map_or(&[], |it| it.players), V::SCORE, chrome.best);
+        let has_somebody_to_watch = watching.is_some_and(|sight| !sight.players.is_empty());
+        let help_height = self.follow_help(scene, chrome, has_somebody_to_watch, elapsed);
+        let has_top_bar = chrome.shell.has(Part::TopBar);
+        let layout = Layout::new(
+            scene.size(),
+            has_top_bar,
+            chrome.tray_height,
+            help_height,
+            standing.extent(),
+        );
         scene.rect(scene.bounds(), theme::BACKGROUND);
         if let Some(sight) = sight {
             let (elapsed_s, clock_s) = (elapsed.as_secs_f32(), self.clock_s as f32);
@@ -264,32 +335,31 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
                 history,
                 status,
                 is_replay: chrome.is_replay,
+                banner: chrome.banner,
                 jumped,
                 device,
                 fingers,
                 camera,
             });
         }
+        self.bars = Buttons::default();
+        [layout.top_bar, layout.bottom_bar]
+            .into_iter()
+            .for_each(|bar| self.bars.add(&layout, bar, ()));
         scene.transformed(layout.zoom, |scene| {
-            bottom_bar(scene, &layout, &hints);
-            if let Some(sight) = watching {
+            scene.rect(layout.bottom_bar, theme::PANEL);
+            scene.rect(Rect { height: 1.0, ..layout.bottom_bar }, theme::EDGE);
+            self.help.draw(scene, layout.help);
+            // A newcomer's screen is full enough, and the ranking marks whom the camera follows.
+            if let Some(sight) = watching.filter(|_| chrome.banner.is_none()) {
                 self.watch.draw(scene, layout.area, sight.players, &ranks);
             }
-            self.watch.rows.clear();
-            if let (Some(sight), Some(panel)) = (sight, layout.ranking)
-                && chrome.shows_ranking
-            {
-                let marked = sight.seat.or(watching.and(self.watch.followed));
-                let rows = ranking::draw(scene, panel, &ranks, sight.players, marked).into_iter();
-                self.watch.rows.extend(rows.map(|(seat, row)| (seat, layout.to_px(row))));
+            let marked = sight.and_then(|it| it.seat).or(watching.and(self.watch.followed));
+            match chrome.shows_ranking {
+                true => self.ranking.draw(scene, &layout, standing, marked),
+                false => self.ranking.hide(),
             }
         });
         layout
     }
-}
-
-fn bottom_bar(scene: &mut Scene, layout: &Layout, hints: &[Hint]) {
-    scene.rect(layout.bottom_bar, theme::PANEL);
-    scene.rect(Rect { height: 1.0, ..layout.bottom_bar }, theme::EDGE);
-    hints::draw(scene, hints, layout.hints);
 }

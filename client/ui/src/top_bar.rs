@@ -9,7 +9,9 @@ use crate::{
 
 const TITLE_TEXT: f32 = 16.0;
 const DETAIL_TEXT: f32 = 13.0;
-const BUTTON_PADDING: f32 = 13.0;
+/// What the title and the status need together.
+const MIN_WORDS_WIDTH: f32 = 170.0;
+const BUTTON_PADDING: f32 = 11.0;
 /// A fingertip that misses a button by this much still presses it.
 const BUTTON_MARGIN: f32 = 5.0;
 
@@ -43,6 +45,8 @@ impl<T: Copy> TopBar<'_, T> {
         }
 
         let (status, colour) = self.status;
+        // On a narrow phone the dot has to say it alone.
+        let status = if right - left < MIN_WORDS_WIDTH { "" } else { status };
         let dot_x = right - theme::text_width(status, theme::SMALL_TEXT) - 11.0;
         scene.circle((dot_x, y), 4.0, colour);
         scene.text(status, (dot_x + 11.0, y), theme::SMALL_TEXT, theme::MUTED);
@@ -54,11 +58,12 @@ impl<T: Copy> TopBar<'_, T> {
             );
         }
 
-        let room = dot_x - 16.0 - left;
-        let title_width = theme::bold_width(self.title, TITLE_TEXT).min(room * 0.6);
-        scene.text(self.title, (left, y), TITLE_TEXT, theme::TEXT).bold().max_width(room * 0.6);
-        let at = (left + title_width + 14.0, y + 1.0);
-        scene.text(self.detail, at, DETAIL_TEXT, theme::MUTED).max_width(room - title_width - 14.0);
+        let room = (dot_x - 12.0 - left).max(0.0);
+        scene.text(self.title, (left, y), TITLE_TEXT, theme::TEXT).bold().max_width(room);
+        let x = theme::bold_width(self.title, TITLE_TEXT) + 14.0;
+        if x + theme::text_width(self.detail, DETAIL_TEXT) <= room {
+            scene.text(self.detail, (left + x, y + 1.0), DETAIL_TEXT, theme::MUTED);
+        }
         buttons
     }
 }

@@ -44,6 +44,10 @@ const NO_HISTORY: &History = &History::new(0);
 /// }
 /// ```
 pub trait View<G: Game>: Default + 'static {
+    /// What a player tries to do, in one line of up to about 45 characters.
+    const GOAL: &str = "";
+    /// The name of the scores in its [ranking](Self::ranking).
+    const SCORE: &str = "Score";
     /// The game's controls, for the help on screen.
     const KEYS: &[Hint] = &[];
 
@@ -90,6 +94,11 @@ pub trait View<G: Game>: Default + 'static {
     fn ranking(&self, _sight: &Sight<G>) -> Option<Vec<Rank>> {
         None
     }
+
+    /// The seated player's score. The shell keeps the highest on this device as their personal best.
+    fn score(&self, _sight: &Sight<G>) -> Option<u32> {
+        None
+    }
 }
 
 /// What [`View::draw`] has to work with.
@@ -116,6 +125,8 @@ pub struct Frame<'a, G: Game> {
     pub status: Status,
     /// Whether this is a replay, in which nobody can take a seat.
     pub is_replay: bool,
+    /// Where the shell's card invites a spectator to join, while it does.
+    pub banner: Option<Rect>,
     /// Whether this frame does not follow from the last, as after a seek in a replay. It is the
     /// time to drop trails and whatever else is being eased.
     pub jumped: bool,
@@ -143,6 +154,7 @@ impl<'a, G: Game> Frame<'a, G> {
             history: NO_HISTORY,
             status: Status::Live,
             is_replay: false,
+            banner: None,
             jumped: false,
             device: Device::Keyboard,
             fingers: &[],

@@ -38,8 +38,6 @@ pub struct Watch {
     pub pan_px: Point,
     pub zoom: f32,
     pub wanted_zoom: f32,
-    /// The ranking's rows as they were last drawn, in the scene's pixels.
-    pub rows: Vec<(Seat, Rect)>,
     /// The players, leader first.
     order: Vec<Seat>,
     drag: Option<Point>,
@@ -57,7 +55,7 @@ impl Default for Watch {
             pan_px: Point::ZERO,
             zoom: 1.0,
             wanted_zoom: 1.0,
-            rows: Vec::new(),
+
             order: Vec::new(),
             drag: None,
             pinch_px: None,
@@ -79,10 +77,7 @@ impl Watch {
             Input::KeyDown { key: Key::Tab, .. } => self.cycle(held.keys.contains(&Key::Shift)),
             Input::Wheel { notches } => self.wanted_zoom *= ZOOM_PER_NOTCH.powf(notches),
             Input::PointerDown { at, button: Button::Left } | Input::FingerDown { at, .. } => {
-                match self.rows.iter().find(|(_, row)| row.contains(at)) {
-                    Some(&(seat, _)) => (self.followed, self.is_free) = (Some(seat), false),
-                    None => self.drag = Some(at),
-                }
+                self.drag = Some(at);
             }
             Input::PointerMove { at } | Input::FingerMove { at, .. } => {
                 if let Some(from) = self.drag
@@ -97,6 +92,10 @@ impl Watch {
             }
             _ => {}
         }
+    }
+
+    pub fn follow(&mut self, seat: Seat) {
+        (self.followed, self.is_free) = (Some(seat), false);
     }
 
     /// Runs before each frame of a watcher's.
@@ -174,7 +173,7 @@ mod tests {
     fn a_watcher_goes_through_the_players_drags_and_zooms() {
         let (mut watch, mut held) = (Watch::default(), Held::default());
         assert_eq!(frame(&mut watch, None).visible.centre().x, 3000.0);
-        watch.rows = vec![(Seat(1), Rect::new(500.0, 0.0, 50.0, 20.0))];
+
         let mut after = |input| {
             held.follow(input);
             watch.input(input, &held);
@@ -187,7 +186,7 @@ mod tests {
         assert_eq!([0; 2].map(|_| after(key(Key::Tab)).centre().x), [3000.0, 2000.0]);
         after(press(100.0));
         assert_eq!(after(Input::PointerMove { at: Point::new(150.0, 9.0) }).centre().x, 1950.0);
-        assert_eq!(after(press(510.0)).centre().x, 1000.0);
+
         let zoomed_out = after(Input::Wheel { notches: -100.0 });
         assert!((4000.0..4400.0).contains(&zoomed_out.width), "{zoomed_out:?}");
 

@@ -21,7 +21,8 @@ pub use snake::SnakeView;
 pub use space::SpaceView;
 
 /// For the games that have no use of their own for Enter.
-const SHELL: Shell = Shell::STANDARD.key(Action::Chat, Some(Key::Enter));
+const SHELL: Shell =
+    Shell::STANDARD.key(Action::Chat, Some(Key::Enter)).key(Action::Bots, Some(Key::B));
 
 /// A stable sort, lowest key first. With one type of key, the page has its code only once.
 fn rank<T>(items: &mut [T], key: impl FnMut(&T) -> i64) {

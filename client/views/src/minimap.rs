@@ -18,14 +18,14 @@ pub struct Mark {
     pub colour: Colour,
 }
 
-/// `chart` draws the ground, in the world's units.
+/// `chart` draws the ground, in the world's units. Returns where the map went.
 pub fn draw(
     scene: &mut Scene,
     hud: Hud,
     (bounds, shot): (Rect, &Shot),
     marks: &[Mark],
     chart: impl FnOnce(&mut Scene),
-) {
+) -> Rect {
     let (area, tallness) = (hud.area, bounds.height / bounds.width);
     let width = WIDTH.min(area.width * 0.3).min(area.height * 0.3 / tallness).max(24.0);
     let height = (width - 2.0 * PADDING) * tallness + 2.0 * PADDING;
@@ -49,4 +49,5 @@ pub fn draw(
             scene.polygon(corners.map(|corner| place.scaled(size).apply(corner)), colour);
         }
     }
+    card
 }

@@ -56,7 +56,7 @@ export function listenForInput(host, canvas) {
     host.wheel(-event.deltaY / DELTA_PER_NOTCH[event.deltaMode]);
   });
 
-  const touches = { touchstart: "fingerDown", touchmove: "fingerMove", touchend: "fingerUp", touchcancel: "fingerUp" };
+  const touches = { touchstart: "fingerDown", touchmove: "fingerMove", touchend: "fingerUp" };
   for (const [type, method] of Object.entries(touches)) {
     on(canvas, type, (event) => {
       // Or the browser would follow each tap with a click of the mouse.
@@ -64,6 +64,7 @@ export function listenForInput(host, canvas) {
       for (const touch of event.changedTouches) host[method](touch.identifier, touch.clientX, touch.clientY);
     });
   }
+  on(canvas, "touchcancel", () => host.loseFocus());
   if (matchMedia("(pointer: coarse)").matches) host.useTouch();
 }
 

@@ -15,6 +15,8 @@ export class Menu {
   #dialog = element("menu");
   #page = 1;
   #listed = "";
+  // The name that the menu was opened with, which stands while the field holds none.
+  #formerName;
 
   constructor(host, visit) {
     this.#host = host;
@@ -37,7 +39,8 @@ export class Menu {
   open() {
     if (this.isOpen) return;
     this.#host.loseFocus();
-    element("name").value = this.#host.name;
+    element("name").value = this.#formerName = this.#host.name;
+    element("leave-for-log").hidden = true;
     element("room").placeholder = `room-${randomTag()}`;
     for (const id of ["name-note", "room-note", "log-note"]) note(id, "");
     this.#refresh();
@@ -107,12 +110,13 @@ export class Menu {
     element("name").oninput = ({ target }) => {
       try {
         this.#host.name = target.value.trim();
+        note("name-note", this.#host.isSeated() ? "It is used when you next take a seat." : "");
       } catch (error) {
-        return note("name-note", error);
+        this.#host.name = this.#formerName;
+        note("name-note", new Error(`You are still ${this.#formerName}: ${error.message}`));
       }
       remember("name", this.#host.name);
       element("own-name").textContent = this.#host.name;
-      note("name-note", this.#host.isSeated() ? "It is used when you next take a seat." : "");
     };
     element("naming").onsubmit = (event) => {
       event.preventDefault();
@@ -124,13 +128,20 @@ export class Menu {
     for (const [index, game] of this.#host.games().entries()) {
       const choice = element("game-choice").content.cloneNode(true);
       Object.assign(choice.querySelector("input"), { value: game, checked: index === 0 });
-      choice.querySelector("span").textContent = game;
+      const picture = this.#host.picture(game);
+      if (picture) choice.querySelector("img").src = picture;
+      else choice.querySelector("img").remove();
+      choice.querySelector("span").append(game);
       element("games").append(choice);
     }
     element("starting").hidden = element("choosing").hidden = !chosenGame();
     element("games").hidden = this.#host.games().length < 2;
     element("games").onchange = () => this.#showSettings();
     if (chosenGame()) this.#showSettings();
+    element("visit").onclick = async () => {
+      await fetchRooms(this.#host).catch(() => {});
+      this.#go(() => JSON.parse(this.#host.followLink(chosenGame(), chosenGame())), "rooms-note");
+    };
     element("quick").onclick = () => this.#go(() => quickPlay(chosenGame()), "rooms-note");
     element("starting").onsubmit = async (event) => {
       event.preventDefault();
@@ -155,6 +166,7 @@ export class Menu {
       return row;
     });
     element("starting").querySelector("h2 label").textContent = `Start a room of ${chosenGame()}`;
+    element("visit").textContent = `Play ${chosenGame()}`;
     element("settings").replaceChildren(...rows);
   }
 
@@ -194,8 +206,12 @@ export class Menu {
     });
   }
 
-  async #replay(file) {
+  async #replay(file, mayLeaveSeat = false) {
     if (!file) return;
+    const mustAsk = this.#host.isSeated() && !mayLeaveSeat;
+    if (mustAsk) this.open();
+    Object.assign(element("leave-for-log"), { hidden: !mustAsk, onclick: () => this.#replay(file, true) });
+    if (mustAsk) return note("log-note", `To replay ${file.name}, you would leave your seat.`);
     note("log-note", `Reading ${file.name}`);
     try {
       await this.#visit.replay(file);

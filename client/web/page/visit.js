@@ -7,6 +7,7 @@ import { fetchRoom, fetchRooms, linkTo, readLink } from "./rooms.js";
 const RETRY_PAUSE_MS = 2000;
 // The wasm has the same limit for a log's text, but would have to be handed the file to say so.
 const MAX_LOG_BYTES = 256 << 20;
+const LINK_KEYS = ["room", "game", "quick", "ticket", "key", "carrier"];
 
 export const quickPlay = (game) => ({ room: game, game, quick: true });
 
@@ -26,10 +27,16 @@ export class Visit {
   #entered;
   // Counts what has been asked for, so that a slow answer cannot undo a later choice.
   #turn = 0;
+  #isReplaying = false;
 
   constructor(host) {
     this.#host = host;
     addEventListener("hashchange", () => this.followLink());
+    // A replay has a place in the history but no link of its own, so Back changes no hash.
+    addEventListener("popstate", () => this.#isReplaying && this.followLink());
+    // People type a query where a link has a fragment.
+    const query = [...new URLSearchParams(location.search)].filter(([name]) => LINK_KEYS.includes(name));
+    if (query.length) history.replaceState(null, "", `${location.pathname}#${new URLSearchParams({ ...Object.fromEntries(query), ...readLink() })}`);
   }
 
   async followLink() {
@@ -72,6 +79,8 @@ export class Visit {
     if (file.size > MAX_LOG_BYTES) throw new Error(`a page opens logs of up to ${MAX_LOG_BYTES >> 20} MiB`);
     this.#host.replay(new Uint8Array(await file.arrayBuffer()));
     this.#show(null);
+    this.#isReplaying = true;
+    if (!history.state?.isReplay) history.pushState({ isReplay: true }, "");
   }
 
   // For a room that the game itself has chosen.
@@ -135,6 +144,7 @@ export class Visit {
 
   #show(room) {
     this.#turn++;
+    this.#isReplaying = false;
     this.room = room;
     element("copy-shortcut").hidden = !room;
     hideMessage();

@@ -29,8 +29,8 @@ extern "C" {
 
 #[wasm_bindgen(raw_module = "./memory.js")]
 extern "C" {
-    fn recall(key: &str) -> Option<String>;
-    fn remember(key: &str, value: &str);
+    pub fn recall(key: &str) -> Option<String>;
+    pub fn remember(key: &str, value: &str);
 }
 
 /// The latest map that the page was sent, as a log's line, if the browser has space for it.

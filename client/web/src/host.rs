@@ -8,8 +8,8 @@ use tickwire_protocol::{Label, Password, Ticket, Time};
 use tickwire_replay::{Entry, Games};
 use tickwire_sim::{Invalid, Name, Plain};
 use tickwire_ui::{
-    Action, Device, Image, Input, Key, Lobby, Mixer, Part, ReplayScreen, Request, Scene, Screen,
-    Shell, Switches, theme,
+    Action, Asset, Device, Image, Input, Key, Lobby, Mixer, Part, ReplayScreen, Request, Scene,
+    Screen, Shell, Switches, theme,
 };
 use wasm_bindgen::JsError;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -123,6 +123,11 @@ impl Host {
         self.games.names().into_iter().map(str::to_owned).collect()
     }
 
+    /// The URL of a game's picture.
+    pub fn picture(&self, game: &str) -> Option<String> {
+        self.games.newest(game)?.extension::<Asset>()?.file().err()
+    }
+
     pub fn knows(&self, game: &str, rules: u32) -> bool {
         self.games.get(game, rules).is_some()
     }
@@ -186,9 +191,7 @@ impl Host {
         // As in a window, the view and the seated players move along.
         if let (true, Shown::Room(old)) = (is_change, &mut self.shown) {
             std::mem::swap(&mut player.screen, &mut old.screen);
-            for (local, _) in (0..).zip(old.connection.seats()).filter(|it| it.1.is_some()) {
-                player.screen.sit(&mut player.connection, local);
-            }
+            player.screen.move_players(&old.connection, &mut player.connection);
         }
         self.show(Shown::Room(Box::new(player)));
         Ok(())
@@ -214,7 +217,7 @@ impl Host {
     pub fn set_name(&mut self, name: &str) -> Result<(), JsError> {
         self.name = name.parse()?;
         if let Shown::Room(player) = &mut self.shown {
-            player.screen.rename(self.name.clone());
+            player.screen.rename(&mut player.connection, self.name.clone());
         }
         Ok(())
     }

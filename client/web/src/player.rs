@@ -31,6 +31,8 @@ pub struct Account<'a> {
 pub struct Player {
     pub connection: Connection,
     pub screen: PlayScreen,
+    /// Where the browser keeps the personal best.
+    best_key: String,
     checks: BTreeMap<Tick, StateHash>,
     scene_time: Duration,
 }
@@ -43,16 +45,27 @@ impl Player {
         name: Name,
     ) -> Result<Self, Invalid> {
         let claims = options.ticket.as_ref().map(Ticket::claims);
+        // A ticket is one player's, and its room is for results that count.
+        let bots = entry.extension().filter(|_| claims.is_none());
         let has_seat = options.quick || claims.is_some_and(|claims| claims.seats > 0);
         let name = claims.and_then(|claims| claims.name.clone()).unwrap_or(name);
         let client = Client::of_dyn(entry.game().clone(), options, Time::ZERO)?;
         let viewer = entry.extension::<Viewer>().expect("a page's games have views").clone();
         let mut connection = Connection::new(client, Sockets::new(relay));
-        let mut screen = PlayScreen::new(entry.describe(), viewer, name)?.with_menu();
+        let best_key = format!("best.{}", entry.name());
+        let best = browser::recall(&best_key).and_then(|text| text.parse().ok());
+        let screen = PlayScreen::new(entry.describe(), viewer, name)?.with_menu();
+        let mut screen = screen.with_bots(bots, browser::random().to_bits()).with_best(best);
         if has_seat {
             screen.join(&mut connection);
         }
-        Ok(Self { connection, screen, checks: BTreeMap::new(), scene_time: Duration::ZERO })
+        Ok(Self {
+            connection,
+            screen,
+            best_key,
+            checks: BTreeMap::new(),
+            scene_time: Duration::ZERO,
+        })
     }
 
     /// Gives up the seat and goes on watching.
@@ -97,9 +110,14 @@ impl Screen for Player {
                 self.checks.pop_first();
             }
         }
-        let began = browser::now();
+        let (began, best) = (browser::now(), self.screen.best());
         self.screen.draw(&mut self.connection, scene, elapsed);
         self.scene_time = browser::now() - began;
+        if let Some(new) = self.screen.best().filter(|new| Some(*new) > best) {
+            // Another tab may have done better meanwhile.
+            let kept = browser::recall(&self.best_key).and_then(|text| text.parse().ok());
+            browser::remember(&self.best_key, &new.max(kept.unwrap_or(0)).to_string());
+        }
         self.connection.flush();
     }
 

@@ -92,6 +92,16 @@ impl Hub {
             }
             Ok(Admission::Create(seal)) => {
                 self.check_founder(&arrival.visitor)?;
+                // Friends who spell a name differently would otherwise wait for each other in two rooms.
+                let is_typed = arrival.visitor.hello.ticket.is_none()
+                    && arrival.visitor.hello.resume.is_none();
+                if is_typed
+                    && aside.is_empty()
+                    && !self.rooms.contains(&label)
+                    && let Some(other) = self.rooms.namesake(&label)
+                {
+                    return Err(Cause::Invalid.because(format_args!("there is no room {label}, but there is {other}: capitals count in a room's name")));
+                }
                 if let Some(hash) = arrival.visitor.hello.header.missing_map() {
                     return self.ask_for_upload(arrival, Wanted::Map(hash), now);
                 }

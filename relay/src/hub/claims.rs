@@ -119,7 +119,9 @@ impl Hub {
         if seals.len() < MAX_SALTS && seals.iter().all(|own| own.salt() != seal.salt()) {
             return Err(Unadmitted::NeedsSalt(seal.salt()));
         }
-        Ok(self.rate_limiter.judge(visitor.opens(Some(seal)), arrival.source, now)?)
+        let judged = self.rate_limiter.judge(visitor.opens(Some(seal)), arrival.source, now);
+        // A player who is reconnecting waits the limit out. Anybody else would only guess again.
+        Ok(judged.map_err(|why| if hello.resume.is_some() { why } else { why.without_retry() })?)
     }
 }
 

@@ -101,6 +101,14 @@ impl Rooms {
         self.ids.contains_key(label)
     }
 
+    /// A room in use whose name differs from `label` only by its capitals.
+    pub fn namesake(&self, label: &Label) -> Option<&Label> {
+        let is_in_use = |room: &Room| room.is_held() || !room.connections().is_empty();
+        let mut alike =
+            self.ids.iter().filter(|(own, _)| own.as_str().eq_ignore_ascii_case(label.as_str()));
+        alike.find(|(own, id)| *own != label && is_in_use(&self[**id].room)).map(|(own, _)| own)
+    }
+
     /// In the order of their names.
     pub fn ids(&self) -> impl Iterator<Item = RoomId> {
         self.ids.values().copied()

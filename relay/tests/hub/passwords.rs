@@ -19,7 +19,10 @@ fn a_guesser_is_soon_told_nothing_and_shuts_out_nobody_who_is_in() {
     }
     let [wrong, right] =
         ["10", "right"].map(|guess| relay.knock(STRANGER, &hello("den", 1, Some(guess))));
-    assert!(wrong == right && wrong.starts_with("later: too many wrong passwords"), "{right}");
+    assert!(
+        wrong == right && wrong.contains("too many wrong passwords") && !wrong.starts_with("later"),
+        "{right}"
+    );
     assert_eq!(relay.knock(STRANGER, &hello("den", 0, Some("right"))), "welcome");
     assert_eq!(relay.knock(FRIEND, &hello("den", 2, Some("right"))), "welcome");
     relay.run(Duration::from_secs(6));

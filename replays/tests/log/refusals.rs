@@ -12,7 +12,10 @@ fn refusal(log: impl AsRef<[u8]>) -> String {
     let error = verify(&log).unwrap_err();
     assert_eq!(state(&log, Ticks::Last).unwrap_err(), error);
     let timeline = Timeline::spool(&games(), log.as_ref(), Cursor::new(Vec::new()));
-    assert_eq!(timeline.err().unwrap().to_string(), error);
+    assert_eq!(
+        timeline.map_or_else(|why| why.to_string(), |it| it.damage().unwrap().to_string()),
+        error
+    );
     error
 }
 
@@ -45,7 +48,10 @@ fn another_version_is_refused_naming_both() {
 #[test]
 fn bad_settings_are_named() {
     let error = refusal(with_header(r#""spice":0"#, r#""spice":"hot""#));
-    assert!(error.starts_with("line 1: setting spice"), "{error}");
+    assert_eq!(
+        error,
+        r#"line 1: setting spice: "hot" does not fit, where the default is 0: it has the wrong type"#
+    );
 }
 
 #[test]
@@ -144,7 +150,8 @@ fn endless_input_is_given_up() {
         let endless = || start.as_bytes().chain(Endless(repeated));
         let error = tickwire_replay::verify(&games(), endless()).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
-        assert!(Timeline::spool(&games(), endless(), Cursor::new(Vec::new())).is_err());
+        let spooled = Timeline::spool(&games(), endless(), Cursor::new(Vec::new()));
+        assert!(!spooled.is_ok_and(|timeline| timeline.damage().is_none()));
     }
 }
 

@@ -36,7 +36,11 @@ impl Plain {
 
     /// Reads the value as a `T`.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T, Invalid> {
-        rmp_serde::from_slice(&self.0).map_err(Invalid::new)
+        rmp_serde::from_slice(&self.0).map_err(|error| match error {
+            // The library's words for this are about its format's markers.
+            rmp_serde::decode::Error::TypeMismatch(_) => Invalid::new("it has the wrong type"),
+            error => Invalid::new(error),
+        })
     }
 
     /// Checks untrusted MessagePack and makes it canonical.

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use tickwire_replay::Games;
 use tickwire_sim::{Bot, Game, Invalid};
-use tickwire_ui::{Asset, View, Viewer};
+use tickwire_ui::{Asset, BotMaker, View, Viewer};
 
 use crate::program::{Args, OwnOption, Program};
 
@@ -61,8 +61,8 @@ impl<G: Game> App<G> {
         self
     }
 
-    /// Has `B` play `G` in `bots`, `demo`, `play --bots` and `check`. Otherwise bots send random
-    /// commands.
+    /// Has `B` play `G` in `bots`, `demo`, `play --bots` and `check`, and beside a player who is
+    /// alone. Otherwise bots send random commands, and none are offered to such a player.
     pub fn bot<B: Bot<G>>(self) -> Self {
         self.bots(|_| Ok(B::default))
     }
@@ -75,14 +75,25 @@ impl<G: Game> App<G> {
         self.bots(|args| make(args).map(|bot| move || bot.clone()))
     }
 
-    #[cfg_attr(target_family = "wasm", expect(unused, reason = "a page has no bots"))]
     fn bots<B: Bot<G>, F: Fn() -> B + Clone + Send + Sync + 'static>(
         mut self,
         maker: impl FnOnce(&Args) -> Result<F, Invalid> + 'static,
     ) -> Self {
-        #[cfg(not(target_family = "wasm"))]
         self.additions.push(Box::new(|games, _, args| {
-            maker(args).map(|make| crate::registry::set_bot::<G, B>(games, make))
+            let make = maker(args)?;
+            #[cfg(not(target_family = "wasm"))]
+            crate::registry::check_with::<G, B>(games, make.clone());
+            games.extend::<G>(BotMaker::of(make));
+            Ok(())
+        }));
+        self
+    }
+
+    /// Shows `G` by this PNG where the page offers a choice of games. 320 by 200 pixels is enough.
+    pub fn picture(mut self, png: Asset) -> Self {
+        self.additions.push(Box::new(|games, _, _| {
+            games.extend::<G>(png);
+            Ok(())
         }));
         self
     }

@@ -6,9 +6,10 @@ use anyhow::Result;
 use tickwire_client::{Refusal, Status};
 use tickwire_replay::Entry;
 use tickwire_sim::{Rng, Tick};
+use tickwire_ui::Brain;
 
 use crate::participant::{Participant, Plan, Summary};
-use crate::registry::{self, Brain};
+use crate::registry;
 use crate::target::Target;
 use crate::wish::Wish;
 

@@ -243,10 +243,10 @@ impl Participant {
         self.join_time.is_some()
     }
 
-    /// Whether leaving now would cut nothing short: a first answer, a command or a repair.
+    /// Whether leaving now would cut nothing short: a first answer, a join, a command or a repair.
     pub fn is_settled(&self) -> bool {
-        let waits =
-            self.connection.pending_commands() > 0 && self.connection.status() != Status::Paused;
+        let waits = (self.connection.pending_commands() > 0 || self.connection.is_sitting_down())
+            && self.connection.status() != Status::Paused;
         self.has_joined() && !waits && !self.out_of_step
     }
 

@@ -1,5 +1,6 @@
 //! What a window remembers from one run to the next.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
@@ -11,13 +12,16 @@ use tickwire_sim::Name;
 use crate::files::data_folder;
 
 /// Far more than they take.
-const MAX_BYTES: u64 = 4096;
+const MAX_BYTES: u64 = 64 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preferences {
     pub name: Option<Name>,
     pub muted: bool,
+    /// The personal best in each game.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub bests: BTreeMap<String, u32>,
 }
 
 impl Preferences {

@@ -7,17 +7,15 @@ use tickwire_check::{Check, RandomBot};
 use tickwire_protocol::unwind;
 use tickwire_replay::{Entry, Games};
 use tickwire_sim::dynamic::{DynGame, DynSimulation};
-use tickwire_sim::{Autopilot, Bot, Game, Invalid, Plain, Rng, Seat};
-use tickwire_ui::Viewer;
+use tickwire_sim::{Bot, Game, Invalid, Plain, Rng, Seat};
+use tickwire_ui::{BotMaker, Brain, Viewer};
 
-/// Gives a bot's commands for a state of its own game.
-pub type Brain = Box<dyn FnMut(&DynSimulation, Seat, &mut Rng) -> Vec<Result<Plain, Invalid>>>;
-
-struct NewBrain(Box<dyn Fn() -> Brain + Send + Sync>);
+/// The bots of a game that has no [`BotMaker`] of its own, which are not offered to a lone player.
+struct PlainBots(BotMaker);
 
 pub fn add<G: Game>(games: &mut Games) {
     games.add::<G>().extend::<G>(Check::<G>::new().into_dyn());
-    games.extend::<G>(NewBrain(Box::new(|| autopilot::<G>(RandomBot::default()))));
+    games.extend::<G>(PlainBots(BotMaker::of::<G, _>(RandomBot::default)));
 }
 
 /// The bot of a game that is described at run time.
@@ -28,41 +26,35 @@ pub fn add_dyn(games: &mut Games, game: Arc<dyn DynGame>, bot: DynBot) {
         bot(state, seat, rng).unwrap_or_else(|why| unwind::crash(why))
     };
     games.add_dyn(game.clone()).extend_last(Check::of_dyn(game, or_crash));
-    games.extend_last(NewBrain(Box::new(move || {
+    games.extend_last(PlainBots(BotMaker(Arc::new(move || {
         Box::new(move |state, seat, rng| match bot(state, seat, rng) {
             Ok(commands) => commands.into_iter().map(Ok).collect(),
             Err(why) => vec![Err(why)],
         })
-    })));
+    }))));
 }
 
-pub fn set_bot<G: Game, B: Bot<G>>(
+pub fn check_with<G: Game, B: Bot<G>>(
     games: &mut Games,
     make: impl Fn() -> B + Clone + Send + Sync + 'static,
 ) {
-    games.extend::<G>(Check::<G>::new().bot_with(make.clone()).into_dyn());
-    games.extend::<G>(NewBrain(Box::new(move || autopilot(make()))));
-}
-
-fn autopilot<G: Game>(bot: impl Bot<G>) -> Brain {
-    let mut bot = Autopilot::new(bot);
-    Box::new(move |state, seat, rng| {
-        let state = state.typed::<G>().expect("a bot is registered with its game");
-        bot.think(state, seat, rng).iter().map(Plain::encode).collect()
-    })
+    games.extend::<G>(Check::<G>::new().bot_with(make).into_dyn());
 }
 
 /// The newest rules of the game called `name`, or of the default game.
 pub fn find<'a>(games: &'a Games, name: Option<&str>) -> Result<&'a Entry> {
     let name = name.unwrap_or(games.entries()[0].name());
     let names = || games.names().join(", ");
+    let in_any_case = || games.names().into_iter().find(|own| own.eq_ignore_ascii_case(name));
     games
         .newest(name)
+        .or_else(|| games.newest(in_any_case()?))
         .with_context(|| format!("there is no game {name:?}: choose from {}", names()))
 }
 
 pub fn new_brain(entry: &Entry) -> Brain {
-    entry.extension::<NewBrain>().expect("every game has a bot").0()
+    let plain = || entry.extension::<PlainBots>().map(|bots| &bots.0);
+    entry.extension::<BotMaker>().or_else(plain).expect("every game has a bot").0()
 }
 
 pub fn check(entry: &Entry) -> Check {

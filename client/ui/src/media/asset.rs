@@ -68,6 +68,19 @@ impl Asset {
         }
     }
 
+    /// The file, or else its name beside the page. `tools/bundle` gives it the same one.
+    #[doc(hidden)]
+    pub fn file(&self) -> Result<&[u8], String> {
+        match &self.source {
+            Source::Bytes(bytes) => Ok(bytes),
+            Source::Served { length, .. } => {
+                let name = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
+                let name = name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "_");
+                Err(format!("asset-{length}-{name}"))
+            }
+        }
+    }
+
     /// The file's length, and as much of it as is at hand.
     pub(super) fn known(&self) -> (usize, &[u8]) {
         match &self.source {

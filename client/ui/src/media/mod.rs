@@ -13,7 +13,6 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use tickwire_sim::{Invalid, StateHash};
 
 pub use self::{asset::Asset, font::Font, image::Image};
-use asset::Source;
 
 static LOADED: Mutex<Vec<&'static Media>> = Mutex::new(Vec::new());
 
@@ -65,14 +64,7 @@ impl Media {
 
     /// The file, or else its name beside the page. `tools/bundle` gives it the same one.
     pub fn file(&self) -> Result<&[u8], String> {
-        match &self.asset.source {
-            Source::Bytes(bytes) => Ok(bytes),
-            Source::Served { length, .. } => {
-                let name = self.name().rsplit(['/', '\\']).next().unwrap_or_default();
-                let name = name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "_");
-                Err(format!("asset-{length}-{name}"))
-            }
-        }
+        self.asset.file()
     }
 
     pub(crate) fn load(asset: Asset, kind: MediaKind) -> Result<&'static Self, Invalid> {

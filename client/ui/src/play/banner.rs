@@ -17,6 +17,9 @@ const FADE_IN: Duration = Duration::from_millis(150);
 
 const HEADLINE_TEXT: f32 = 20.0;
 const PADDING: Point = Point::new(30.0, 16.0);
+/// A phone has little room to spare, whichever way up it is.
+const TIGHT_PADDING: Point = Point::new(14.0, 8.0);
+const ROOMY_SIDE: f32 = 480.0;
 const HEADLINE_HEIGHT: f32 = 30.0;
 const LINE_HEIGHT: f32 = 20.0;
 const MAX_TEXT_WIDTH: f32 = 440.0;
@@ -34,7 +37,7 @@ pub enum Banner {
     Connecting,
     /// How far along it is, from 0 to 1.
     CatchingUp(f32),
-    Join(Name),
+    Join(Invitation),
     Joining,
     Full,
     /// With the owner's name, unless that is the player.
@@ -46,6 +49,12 @@ pub enum Banner {
     Quit,
 }
 
+pub struct Invitation {
+    pub name: Name,
+    pub goal: &'static str,
+    pub offers_bots: bool,
+}
+
 /// What stands under a banner's words.
 enum Foot {
     Nothing,
@@ -53,6 +62,8 @@ enum Foot {
     Progress(f32),
     Keys(Vec<Answer>),
     Buttons(Vec<Answer>),
+    /// The button for bots, with its words.
+    Bots(String),
 }
 
 impl Banner {
@@ -68,6 +79,7 @@ impl Banner {
     }
 
     /// Draws a banner that has been up for `age`, and adds what can be pressed on it to `buttons`.
+    /// Returns its card.
     pub fn draw(
         &self,
         scene: &mut Scene,
@@ -75,8 +87,15 @@ impl Banner {
         age: Duration,
         (device, shell): (Device, Shell),
         buttons: &mut Buttons<Press>,
-    ) {
-        let (headline, detail, foot) = self.words(device, shell);
+    ) -> Rect {
+        let (headline, detail, mut foot) = self.words(device, shell);
+        let mut goal = "";
+        if let Self::Join(invitation) = self {
+            goal = invitation.goal;
+            if invitation.offers_bots {
+                foot = Foot::Bots(bots_label(scene, "Play with bots", (device, shell)));
+            }
+        }
         let headline = match (self, shell.key_for(Action::Join)) {
             (Self::Join(_), Some(key)) if device == Device::Keyboard && key != Key::Space => {
                 &format!("press {} to join", scene.key_label(key))
@@ -86,13 +105,25 @@ impl Banner {
         let aside = self.stands_aside();
         let stage = if aside { layout.area } else { layout.window };
 
-        let room = (stage.width - 2.0 * PADDING.x - 16.0).min(MAX_TEXT_WIDTH);
-        let lines = theme::wrap(&detail, theme::BODY_TEXT, room, MAX_LINES);
+        let is_roomy = layout.window.width.min(layout.window.height) >= ROOMY_SIDE;
+        let padding = if is_roomy { PADDING } else { TIGHT_PADDING };
+        let room =
+            (stage.width - 2.0 * padding.x - if aside { 0.0 } else { 16.0 }).min(MAX_TEXT_WIDTH);
+        let mut lines = theme::wrap(goal, theme::BODY_TEXT, room, 2);
+        let goal_lines = lines.len();
+        lines.extend(theme::wrap(&detail, theme::BODY_TEXT, room, MAX_LINES));
         let widths = lines.iter().map(|line| theme::text_width(line, theme::BODY_TEXT));
         let width = widths.fold(theme::bold_width(headline, HEADLINE_TEXT).max(180.0), f32::max);
         let height = HEADLINE_HEIGHT + lines.len() as f32 * LINE_HEIGHT + foot.height();
-        let size = Point::new(width.min(room), height) + PADDING * 2.0;
-        let y = stage.y + (stage.height - size.y) * if aside { 0.86 } else { 0.46 };
+        let size = Point::new(width.min(room), height) + padding * 2.0;
+        let depth = if !aside {
+            0.46
+        } else if is_roomy {
+            0.86
+        } else {
+            1.0
+        };
+        let y = stage.y + (stage.height - size.y) * depth;
         let x = stage.centre().x - size.x / 2.0;
         let card = Rect::new(x.round(), y.round(), size.x.round(), size.y);
 
@@ -103,7 +134,7 @@ impl Banner {
                 scene.outline(card, theme::CORNER, 1.5, theme::ACCENT.faded(pulse));
                 buttons.add(layout, card, Press::Act(Action::Join));
             }
-            let (x, top, width) = (card.centre().x, card.y + PADDING.y, card.width - PADDING.x);
+            let (x, top, width) = (card.centre().x, card.y + padding.y, card.width - padding.x);
             let at = (x, top + HEADLINE_HEIGHT / 2.0 - 2.0);
             scene
                 .text(headline, at, HEADLINE_TEXT, self.colour())
@@ -111,15 +142,17 @@ impl Banner {
                 .centred()
                 .max_width(width);
             let mut y = top + HEADLINE_HEIGHT;
-            for line in &lines {
+            for (index, line) in lines.iter().enumerate() {
+                let ink = if index < goal_lines { theme::TEXT } else { theme::MUTED };
                 let at = (x, y + LINE_HEIGHT / 2.0 + 1.0);
-                scene.text(line, at, theme::BODY_TEXT, theme::MUTED).centred().max_width(width);
+                scene.text(line, at, theme::BODY_TEXT, ink).centred().max_width(width);
                 y += LINE_HEIGHT;
             }
             let rect =
-                Rect::new(card.x + PADDING.x, y, card.width - 2.0 * PADDING.x, foot.height());
+                Rect::new(card.x + padding.x, y, card.width - 2.0 * padding.x, foot.height());
             foot.draw(scene, rect, age, |rect, press| buttons.add(layout, rect, press));
         });
+        card
     }
 
     /// Whether it shows in a shell without banners. The view is not drawn yet, or cannot know.
@@ -148,7 +181,7 @@ impl Banner {
             Self::CatchingUp(share) => {
                 ("catching up", "with the match so far", Foot::Progress(*share))
             }
-            Self::Join(name) => {
+            Self::Join(Invitation { name, .. }) => {
                 let headline = match device {
                     Device::Keyboard => "press space to join",
                     Device::Touch => "tap here to join",
@@ -188,6 +221,15 @@ impl Banner {
     }
 }
 
+/// `words`, with the key or the gamepad's button that takes the offer.
+pub fn bots_label(scene: &Scene, words: &str, (device, shell): (Device, Shell)) -> String {
+    match (device, shell.key_for(Action::Bots)) {
+        (Device::Keyboard, Some(key)) => format!("{words} ({})", scene.key_label(key)),
+        (Device::Gamepad, _) => format!("{words} (Y)"),
+        _ => words.to_owned(),
+    }
+}
+
 impl Foot {
     fn height(&self) -> f32 {
         match self {
@@ -195,6 +237,7 @@ impl Foot {
             Self::Dots | Self::Progress(_) => 22.0,
             Self::Keys(_) => hints::ROW_HEIGHT + 10.0,
             Self::Buttons(_) => BUTTON_HEIGHT + 10.0,
+            Self::Bots(_) => BUTTON_HEIGHT + 2.0,
         }
     }
 
@@ -219,6 +262,11 @@ impl Foot {
                     answers.iter().filter_map(|it| Some(Hint::new(it.0?.label(), it.1))),
                 );
                 hints::draw(scene, &keys, Rect { y: rect.bottom() - hints::ROW_HEIGHT, ..rect });
+            }
+            Self::Bots(words) => {
+                let slot = Rect { y: rect.bottom() - BUTTON_HEIGHT, height: BUTTON_HEIGHT, ..rect };
+                theme::button(scene, slot.inset(3.0), words, true);
+                add(slot, Press::Act(Action::Bots));
             }
             Self::Buttons(answers) => {
                 let width = rect.width / answers.len() as f32;

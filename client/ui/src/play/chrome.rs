@@ -4,29 +4,45 @@ use std::time::Duration;
 
 use tickwire_client::{Client, DynSight, Status};
 
+use super::banner::{self, Invitation};
 use super::{Banner, PlayScreen, Press, Quitting, is_seated};
 use crate::{
-    Action, Colour, Device, Hint, Part, Scene,
+    Action, Colour, Device, Hint, Part, Rect, Scene,
     buttons::Buttons,
     hints,
+    layout::Layout,
     stage::{Chrome, Shown},
     theme,
     top_bar::TopBar,
 };
 
 const INVITATION_HEIGHT: f32 = 26.0;
+const OFFER_HEIGHT: f32 = 44.0;
+/// Whoever has not taken the bots by then wants to be alone.
+const OFFER_TIME: Duration = Duration::from_secs(30);
+const FADE_OUT: Duration = Duration::from_millis(600);
 
 impl PlayScreen {
     /// Moves on by `elapsed`, the time since the last call, and draws into an empty scene.
     pub fn draw(&mut self, client: &mut Client<impl ?Sized>, scene: &mut Scene, elapsed: Duration) {
-        if let Some(sent) = client.dyn_sight().map(|sight| self.stage.steer(&sight)) {
+        if let Some(sight) = self.sight(client) {
+            self.stage.score(&sight).into_iter().for_each(|score| self.keep_best(score));
+            let sent = self.stage.steer(&sight);
             self.send(client, sent);
         }
+        self.bots.iter_mut().for_each(|bots| bots.play(client));
+        let mut offer = self.follow_offer(client, elapsed);
+        let mut buttons = self.touch_buttons(client);
+        if offer > 0.0 && Layout::of(scene.size()).is_low() && self.shell.has(Part::TopBar) {
+            buttons.push(("add bots", Press::Act(Action::Bots)));
+            offer = 0.0;
+        }
+        let game = self.game.name.clone();
         if self.shell.has(Part::Chat) {
             self.chat.follow(client, elapsed);
         }
         let (effects, retracted) = (&client.take_dyn_effects(), &client.take_dyn_retracted());
-        let (sight, header) = (client.dyn_sight(), client.header());
+        let (sight, header) = (self.sight(client), client.header());
         let count = sight
             .as_ref()
             .zip(header)
@@ -39,13 +55,13 @@ impl PlayScreen {
         // A watcher's W, A, S and D move the camera, whatever they do for a player.
         let watching = sight.as_ref().is_some_and(|sight| self.stage.is_watching(sight));
         let top_bar = TopBar {
-            title: header.map_or(self.game.name.as_str(), |header| header.room.as_str()),
+            title: header.map_or(game.as_str(), |header| header.room.as_str()),
             detail: &count.map_or_else(String::new, |(taken, seats)| {
                 format!("{taken} of {seats} players{locked}")
             }),
             status: status_light(client),
             on_status: Some(Press::Act(Action::Figures)),
-            buttons: &self.touch_buttons(client),
+            buttons: &buttons,
         };
         let chrome = Chrome {
             device: self.device,
@@ -53,7 +69,9 @@ impl PlayScreen {
             hints: &self.hints(sight.as_ref(), watching, self.has_chat(client)),
             is_replay: false,
             jumped: false,
-            tray_height: if self.invitation.is_some() { INVITATION_HEIGHT } else { 0.0 },
+            tray_height: self.invitation_height() + OFFER_HEIGHT * offer,
+            banner: self.join_card,
+            best: self.best,
             shows_ranking: !self.overlay.is_shown(),
         };
         let (history, status) = (client.history(), client.status());
@@ -75,35 +93,62 @@ impl PlayScreen {
                 true => top_bar.draw(scene, &layout),
                 false => Buttons::default(),
             };
-            if let Some(invitation) = &self.invitation {
-                let text =
-                    scene.text(invitation, layout.tray.centre() + (0.0, 4.0), 13.0, theme::ACCENT);
-                text.centred().max_width(layout.tray.width);
-            }
+            self.draw_tray(scene, &layout, offer);
             // The figures matter most while a banner is up, so they lie over its shade.
             if let Some((banner, age)) = &self.banner {
                 banner.draw_shade(scene, &layout, *age);
             }
-            self.overlay.draw(scene, &layout, client);
+            self.overlay.draw(scene, &layout, client, &mut self.buttons);
+            self.join_card = None;
             if let Some((banner, age)) = &self.banner {
-                banner.draw(scene, &layout, *age, (self.device, self.shell), &mut self.buttons);
+                let card =
+                    banner.draw(scene, &layout, *age, (self.device, self.shell), &mut self.buttons);
+                self.join_card = matches!(banner, Banner::Join(_)).then(|| layout.to_px(card));
             }
             self.chat.draw(scene, &layout, (self.device, self.banner.is_some()), client);
             self.toasts.draw(scene, layout.area);
         });
     }
 
+    /// How much of the offer of bots to a seated player shows, from 0 to 1.
+    fn follow_offer(&mut self, client: &Client<impl ?Sized>, elapsed: Duration) -> f32 {
+        if !is_seated(client) || !self.offers_bots(client) {
+            self.offer_age = Duration::ZERO;
+            return 0.0;
+        }
+        self.offer_age += elapsed;
+        OFFER_TIME.saturating_sub(self.offer_age).div_duration_f32(FADE_OUT).min(1.0)
+    }
+
+    fn invitation_height(&self) -> f32 {
+        if self.invitation.is_some() { INVITATION_HEIGHT } else { 0.0 }
+    }
+
+    fn draw_tray(&mut self, scene: &mut Scene, layout: &Layout, offer: f32) {
+        let Rect { y, width, .. } = layout.tray;
+        let x = layout.tray.centre().x;
+        if let Some(invitation) = &self.invitation {
+            let at = (x, y + INVITATION_HEIGHT / 2.0 + 2.0);
+            scene.text(invitation, at, 13.0, theme::ACCENT).centred().max_width(width);
+        }
+        if offer > 0.0 {
+            let centre = (x, y + self.invitation_height() + OFFER_HEIGHT / 2.0 + 1.0);
+            let button = Rect::around(centre, (width.min(260.0), OFFER_HEIGHT - 10.0));
+            let words = banner::bots_label(scene, "Alone? Add bots", (self.device, self.shell));
+            scene.faded(offer, |scene| theme::button(scene, button, &words, false));
+            self.buttons.add(layout, button.inset(-5.0), Press::Act(Action::Bots));
+        }
+    }
+
     fn hints(&self, sight: Option<&DynSight>, watching: bool, has_chat: bool) -> Vec<Hint> {
         let mut hints =
             if watching { Vec::new() } else { hints::of(self.stage.keys(sight), self.device) };
-        let orders = self.game.has_owner && !watching;
+        let orders = self.game.has_owner && sight.is_some_and(owns);
         let own = [
             (Action::Pause, "pause", orders),
             (Action::Lock, "lock seats", orders),
             (Action::Chat, "chat", has_chat),
-            (Action::Figures, "network", true),
-            (Action::Sync, "sync", !watching),
-            (Action::Quit, "quit", true),
+            (Action::Quit, "quit", !self.has_menu),
             (Action::Menu, "menu", self.has_menu),
         ];
         for (action, words, _) in
@@ -124,9 +169,6 @@ impl PlayScreen {
         let mut buttons =
             vec![if self.has_menu { ("menu", Action::Menu) } else { ("quit", Action::Quit) }];
         buttons.extend(self.has_chat(client).then_some(("chat", Action::Chat)));
-        let owns = |it: &DynSight| {
-            it.roster().players().first().is_some_and(|first| it.seats.contains(&Some(first.seat)))
-        };
         if let Some(sight) = client.dyn_sight().filter(|it| self.game.has_owner && owns(it)) {
             buttons.push((if sight.roster().locked { "unlock" } else { "lock" }, Action::Lock));
             buttons.push((if sight.roster().paused { "resume" } else { "pause" }, Action::Pause));
@@ -160,9 +202,17 @@ impl PlayScreen {
             _ if is_seated(client) || self.shell.key_for(Action::Join).is_none() => return None,
             _ if client.is_sitting_down() => Banner::Joining,
             _ if full => Banner::Full,
-            _ => Banner::Join(self.name.clone()),
+            _ => Banner::Join(Invitation {
+                name: self.name.clone(),
+                goal: self.stage.goal(),
+                offers_bots: self.bots.as_ref().is_some_and(|bots| bots.are_on_offer(client)),
+            }),
         })
     }
+}
+
+fn owns(sight: &DynSight) -> bool {
+    sight.roster().players().first().is_some_and(|first| sight.seats.contains(&Some(first.seat)))
 }
 
 fn status_light(client: &Client<impl ?Sized>) -> (&'static str, Colour) {

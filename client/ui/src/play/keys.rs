@@ -1,10 +1,12 @@
 //! Which inputs are the shell's, and what they do.
 
+use std::time::Duration;
+
 use tickwire_client::{Client, Status};
 use tickwire_sim::Order;
 
 use super::{PlayScreen, Press, Quitting, is_seated};
-use crate::{Action, Input, Key, Part, Request, pads::PadKeys, theme};
+use crate::{Action, Input, Key, PadButton, Part, Request, pads::PadKeys, theme};
 
 impl PlayScreen {
     /// Takes one input. What is not the shell's goes to the view.
@@ -13,6 +15,10 @@ impl PlayScreen {
         if self.chat.is_open() {
             let said = self.chat.input(client, &self.name, input);
             return self.report(said);
+        }
+        if matches!(input, Input::PadDown { button: PadButton::Y, .. }) && self.offers_bots(client)
+        {
+            return self.act(client, Action::Bots);
         }
         let mut is_taken = false;
         for stand_in in self.pad_keys.of(input) {
@@ -76,6 +82,7 @@ impl PlayScreen {
             Action::Sync => client.status() == Status::Live && is_seated(client),
             Action::Pause | Action::Lock => self.game.has_owner,
             Action::Chat => self.has_chat(client),
+            Action::Bots => self.offers_bots(client),
             _ => true,
         }
     }
@@ -83,15 +90,23 @@ impl PlayScreen {
     pub(super) fn act(&mut self, client: &mut Client<impl ?Sized>, action: Action) {
         match action {
             Action::Join => self.join(client),
+            Action::Bots if self.offers_bots(client) => {
+                self.bots.iter_mut().for_each(|bots| bots.are_wanted = true);
+                if !is_seated(client) {
+                    self.join(client);
+                }
+            }
             Action::Menu if self.has_menu => {
                 self.ask_caller(Request::Act(action));
+                self.stage.show_help();
+                self.offer_age = Duration::ZERO;
                 self.let_go(client);
             }
             Action::Chat if self.has_chat(client) => {
                 self.chat.open();
                 self.let_go(client);
             }
-            Action::Chat => {}
+            Action::Chat | Action::Bots => {}
             Action::Menu | Action::Quit => self.quitting = Quitting::Asking,
             Action::Leave if !self.has_menu => self.quitting = Quitting::Yes,
             Action::Figures => self.overlay.toggle(client),

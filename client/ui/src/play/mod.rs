@@ -1,6 +1,7 @@
 //! The shell around live play.
 
 mod banner;
+mod bots;
 mod chat;
 mod chrome;
 mod keys;
@@ -9,13 +10,14 @@ mod overlay;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use tickwire_client::{Client, Notice, Refusal};
+use tickwire_client::{Client, DynSight, Notice, Refusal};
 use tickwire_sim::dynamic::{self, Description};
 use tickwire_sim::{Game, Invalid, Name, Order};
 
-use self::{banner::Banner, chat::ChatBox, overlay::Overlay};
+pub use self::bots::{BotMaker, Brain};
+use self::{banner::Banner, bots::Bots, chat::ChatBox, overlay::Overlay};
 use crate::{
-    Action, Colour, Device, Input, Part, Request, Shell, View, Viewer,
+    Action, Colour, Device, Input, Part, Rect, Request, Shell, View, Viewer,
     buttons::Buttons,
     pads::PadKeys,
     stage::{Command, Sent, Stage},
@@ -50,6 +52,14 @@ pub struct PlayScreen {
     chat: ChatBox,
     /// The banner of the last frame, and for how long it has been of that kind.
     banner: Option<(Banner, Duration)>,
+    /// Where that was, if it invited to join.
+    join_card: Option<Rect>,
+    bots: Option<Bots>,
+    /// How long the bottom bar has offered them.
+    offer_age: Duration,
+    best: Option<u32>,
+    /// The best that this visit has yet to beat.
+    to_beat: Option<u32>,
     quitting: Quitting,
 }
 
@@ -96,6 +106,11 @@ impl PlayScreen {
             toasts: Toasts::default(),
             chat: ChatBox::default(),
             banner: None,
+            join_card: None,
+            bots: None,
+            offer_age: Duration::ZERO,
+            best: None,
+            to_beat: None,
             quitting: Quitting::No,
         })
     }
@@ -110,6 +125,28 @@ impl PlayScreen {
     #[must_use]
     pub fn with_locals(self, locals: u8) -> Self {
         Self { locals, ..self }
+    }
+
+    /// Has it offer bots to a player who is alone.
+    #[must_use]
+    pub fn with_bots(self, maker: Option<&BotMaker>, seed: u64) -> Self {
+        let is_allowed =
+            self.shell.key_for(Action::Bots).is_some() && self.locals <= bots::FIRST_LOCAL;
+        Self {
+            bots: maker.filter(|_| is_allowed).map(|maker| Bots::new(maker.clone(), seed)),
+            ..self
+        }
+    }
+
+    /// Gives it the personal best that the caller has kept.
+    #[must_use]
+    pub fn with_best(self, best: Option<u32>) -> Self {
+        Self { best, to_beat: best, ..self }
+    }
+
+    /// The player's highest [score](View::score), for the caller to keep.
+    pub fn best(&self) -> Option<u32> {
+        self.best
     }
 
     /// The next thing that only the caller can do: a change of room, or the action `Menu`, `Save`,
@@ -128,9 +165,14 @@ impl PlayScreen {
         self.chat.is_open() || self.stage.wants_text()
     }
 
-    /// Changes the name under which the player next takes a seat.
-    pub fn rename(&mut self, name: Name) {
+    /// Changes the name under which the player next takes a seat, or gets a lost one back.
+    pub fn rename(&mut self, client: &mut Client<impl ?Sized>, name: Name) {
         self.name = name;
+        let seats = self.sight(client).map(|sight| sight.seats).unwrap_or_default();
+        (0..)
+            .zip(seats)
+            .filter(|(_, seat)| seat.is_some())
+            .for_each(|(local, _)| self.sit(client, local));
     }
 
     /// Keeps a line above the keys, which tells a host's friends how to join.
@@ -143,8 +185,18 @@ impl PlayScreen {
         (0..self.locals).for_each(|local| self.sit(client, local));
     }
 
-    /// Asks for a seat for one local player.
-    pub fn sit(&mut self, client: &mut Client<impl ?Sized>, local: u8) {
+    /// Has those who are seated on `old` ask for seats on `new`, for a change of room.
+    pub fn move_players(&mut self, old: &Client<impl ?Sized>, new: &mut Client<impl ?Sized>) {
+        let seats = if self.bots.is_some() { bots::without_bots(old.seats()) } else { old.seats() };
+        (0..)
+            .zip(seats)
+            .filter(|(_, seat)| seat.is_some())
+            .for_each(|(local, _)| self.sit(new, local));
+        self.bots.iter_mut().for_each(Bots::forget_seats);
+    }
+
+    fn sit(&mut self, client: &mut Client<impl ?Sized>, local: u8) {
+        self.bots.take_if(|_| local >= bots::FIRST_LOCAL);
         let name = self.name.for_local(local);
         match self.stage.join_data(local) {
             Some(data) => self.report(client.local(local).sit_with(name, &data)),
@@ -190,12 +242,34 @@ impl PlayScreen {
         self.quitting = Quitting::No;
     }
 
+    /// What the view sees, to which the bots on this connection are rivals like any other.
+    fn sight<'a>(&self, client: &'a Client<impl ?Sized>) -> Option<DynSight<'a>> {
+        let mut sight = client.dyn_sight()?;
+        if self.bots.is_some() {
+            sight.seats = bots::without_bots(sight.seats);
+            sight.seat = sight.seats.into_iter().flatten().next();
+        }
+        Some(sight)
+    }
+
+    fn offers_bots(&self, client: &Client<impl ?Sized>) -> bool {
+        let can_sit = is_seated(client) || self.join_card.is_some();
+        can_sit && self.bots.as_ref().is_some_and(|bots| bots.are_on_offer(client))
+    }
+
+    fn keep_best(&mut self, score: u32) {
+        if self.to_beat.take_if(|best| score > *best).is_some() {
+            self.tell("a new personal best".to_owned(), theme::ACCENT);
+        }
+        self.best = self.best.max(Some(score));
+    }
+
     fn has_chat(&self, client: &Client<impl ?Sized>) -> bool {
         self.shell.has(Part::Chat) && client.has_chat() && !client.status().has_ended()
     }
 
     fn pass_to_view(&mut self, client: &mut Client<impl ?Sized>, input: Input) {
-        match client.dyn_sight().map(|sight| self.stage.input(input, &sight)) {
+        match self.sight(client).map(|sight| self.stage.input(input, &sight)) {
             Some(sent) => self.send(client, sent),
             None => self.stage.forget_held(),
         }

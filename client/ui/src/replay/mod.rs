@@ -14,7 +14,7 @@ use tickwire_sim::Invalid;
 
 use crate::{
     Button, Device, Hint, Input, Key, Point, Rect, Scene, Screen, Shell, buttons::Buttons, hints,
-    pads::PadKeys, stage::Chrome, stand_ins::StandIns, theme, top_bar::TopBar,
+    pads::PadKeys, stage::Chrome, stand_ins::StandIns, theme, toasts::Toasts, top_bar::TopBar,
 };
 use playback::{Action, Playback, State};
 use stages::Stages;
@@ -51,6 +51,7 @@ pub struct ReplayScreen {
     device: Device,
     stand_ins: StandIns,
     pointer: Option<Point>,
+    toasts: Toasts,
     wants_quit: bool,
 }
 
@@ -58,6 +59,10 @@ impl ReplayScreen {
     /// Starts playing from the timeline's position. It fails if a part's game has no view.
     pub fn new(timeline: Timeline, games: &Games) -> Result<Self, Invalid> {
         let stages = Stages::new(games, &timeline)?;
+        let mut toasts = Toasts::default();
+        if let Some(damage) = timeline.damage() {
+            toasts.show(format!("only the start of the log plays: {damage}"), theme::WARNING);
+        }
         let playback = Playback::new(timeline);
         let (buttons, pad_keys, device, stand_ins) = Default::default();
         Ok(Self {
@@ -69,6 +74,7 @@ impl ReplayScreen {
             device,
             stand_ins,
             pointer: None,
+            toasts,
             wants_quit: false,
         })
     }
@@ -153,6 +159,7 @@ impl Screen for ReplayScreen {
     }
 
     fn draw(&mut self, scene: &mut Scene, elapsed: Duration) {
+        self.toasts.age(elapsed);
         let Self { playback, stages, .. } = self;
         playback.advance(elapsed, |timeline| stages.collect_effects(timeline));
 
@@ -182,6 +189,8 @@ impl Screen for ReplayScreen {
             jumped,
             tray_height: tray::height(self.device),
             shows_ranking: true,
+            banner: None,
+            best: None,
         };
 
         let layout = stages.draw(scene, playback, elapsed, &chrome);
@@ -193,7 +202,10 @@ impl Screen for ReplayScreen {
             self.buttons = top_bar.draw(scene, &layout);
             if let Some(error) = playback.error() {
                 draw_error(scene, layout.area, &error.to_string());
+            } else if let Some(damage) = timeline.damage().filter(|_| state == State::Ended) {
+                draw_error(scene, layout.area, &damage.to_string());
             }
+            self.toasts.draw(scene, layout.area);
         });
         tray.draw(scene, playback, self.pointer.filter(|_| !is_touched));
         self.tray = Some(tray);

@@ -7,7 +7,7 @@ use tickwire_replay::Timeline;
 use super::playback::{Action, Playback, SPEEDS};
 use crate::{Colour, Device, Point, Rect, Scene, Transform, layout::Layout, theme};
 
-const HEIGHT: f32 = 62.0;
+const HEIGHT: f32 = 64.0;
 /// It is this much larger for a finger.
 const TOUCH_SCALE: f32 = 1.375;
 const BAR_Y: f32 = 18.0;

@@ -141,7 +141,7 @@ fn a_view_steers_by_what_is_held_until_focus_is_lost() {
     let mut table = playing();
     table.hold(Key::W);
     table.hold(Key::Up);
-    table.input(Input::PointerDown { at: Point::ZERO, button: Button::Left });
+    table.input(Input::PointerDown { at: Point::new(200.0, 200.0), button: Button::Left });
     table.scene((640, 400));
     table.input(Input::FocusLost);
     table.input(Input::KeyUp { key: Key::Up });

@@ -34,19 +34,19 @@ fn marks(scene: &Scene) -> usize {
 }
 
 #[test]
-fn f3_is_listed_and_toggles_the_overlay_and_its_traffic() {
+fn f3_toggles_the_overlay_and_its_traffic() {
     let mut table = playing();
-    assert!(says(&mut table, "F3") && !says(&mut table, "round trip"));
+    assert!(!says(&mut table, "round trip"));
     assert!(table.peers[0].client.lateness().is_empty());
     table.tap(F3);
     table.run_ms(1000);
-    assert!(says(&mut table, "round trip") && !says(&mut table, "RANKING"));
+    assert!(says(&mut table, "round trip") && !says(&mut table, "Score"));
     assert_eq!(table.peers[0].client.lateness().len(), 1);
 
     table.tap(F3);
     table.seat_rival("bo");
     table.run_ms(2000);
-    assert!(!says(&mut table, "round trip") && says(&mut table, "RANKING"));
+    assert!(!says(&mut table, "round trip") && says(&mut table, "Score"));
     assert!(table.peers[0].client.lateness().len() < 2, "the relay is still being asked");
 }
 

@@ -45,14 +45,14 @@ fn a_finger_is_the_pointer_a_stick_is_the_arrows_and_the_hints_follow() {
     }
     table.input(Input::FocusLost);
     assert_eq!(score(&mut table), 100);
-    assert!(!says(&mut table, "F3") && !says(&mut table, "count"));
+    assert!(!says(&mut table, "lock seats") && !says(&mut table, "count"));
     for lean in [Point::new(0.0, -1.0), Point::ZERO] {
         table.input(Input::Lean { stick: Stick::Left, lean });
     }
     assert_eq!(score(&mut table), 111);
-    assert!(!says(&mut table, "F3") && says(&mut table, "count"));
+    assert!(!says(&mut table, "lock seats") && says(&mut table, "count"));
     table.tap(Key::Z);
-    assert!(says(&mut table, "F3"));
+    assert!(says(&mut table, "lock seats"));
 }
 
 #[test]

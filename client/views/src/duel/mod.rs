@@ -79,12 +79,14 @@ impl DuelView {
 }
 
 impl View<Duel> for DuelView {
+    const GOAL: &str = "Knock your rivals off the island";
     const READS: &[Device] = &[Device::Touch, Device::Gamepad];
     // Two players' hands cover the letters, and each device takes its own seat.
     const SHELL: Shell = Shell::STANDARD
         .key(Action::Join, None)
         .key(Action::Quit, None)
         .key(Action::Sync, None)
+        .key(Action::Bots, Some(Key::B))
         .key(Action::Mute, Some(Key::Function(9)))
         .without(Part::PadKeys);
 

@@ -1,4 +1,4 @@
-//! The one line that gives a player the goal, and then their news.
+//! The one line that gives a player their first steps, and then their news.
 
 use tickwire_games::legion::{Effect, Legion, Side};
 use tickwire_ui::{Colour, Device, Frame, theme};
@@ -7,7 +7,7 @@ const NEWS_S: f32 = 4.0;
 
 #[derive(Default)]
 pub struct Advice {
-    /// The goal shows until the player has reached it once.
+    /// The first steps show until then.
     has_taken_a_town: bool,
     has_lost_a_town: bool,
     /// With its colour, and the seconds for which it still shows.
@@ -41,12 +41,12 @@ impl Advice {
             };
             self.news = Some((words, ink, NEWS_S));
         }
-        let goal = match (has_selection, frame.device) {
-            (false, _) => "Take the most towns: drag over your army",
-            (true, Device::Touch) => "Take the most towns: tap one to attack it",
-            (true, _) => "Take the most towns: right-click one to attack it",
+        let step = match (has_selection, frame.device) {
+            (false, _) => "Drag over your army to select it",
+            (true, Device::Touch) => "Tap a town to attack it",
+            (true, _) => "Right-click a town to attack it",
         };
-        let goal = (!self.has_taken_a_town).then_some((goal, theme::TEXT));
-        self.news.map(|(words, ink, _)| (words, ink)).or(goal)
+        let step = (!self.has_taken_a_town).then_some((step, theme::TEXT));
+        self.news.map(|(words, ink, _)| (words, ink)).or(step)
     }
 }

@@ -51,6 +51,10 @@ impl Gestures {
         fingers: &[Finger],
         drag_from: impl Fn(Point) -> Drag,
     ) -> Option<Gesture> {
+        if input == Input::FocusLost {
+            *self = Self::Idle;
+            return None;
+        }
         if let [first, second, ..] = *fingers {
             let (last, now) = (*self, [first.at, second.at]);
             *self = Self::Pinching(now);

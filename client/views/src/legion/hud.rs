@@ -3,7 +3,7 @@
 use tickwire_games::legion::{Kind, Legion};
 use tickwire_ui::{Colour, Frame, Point, Rect, Scene, Transform, theme};
 
-use super::{camera::Camera, figures};
+use super::{camera::Camera, figures, overlaps};
 
 const BAR: Point = Point::new(252.0, 84.0);
 const GAP: f32 = 6.0;
@@ -11,8 +11,6 @@ const LINE_HEIGHT: f32 = 28.0;
 const LINE_TEXT: f32 = 14.0;
 /// Beside the bar, a narrower line would be too small to read.
 const MIN_LINE_WIDTH: f32 = 270.0;
-/// In a narrower area, the shell's invitation to join reaches the lower corners.
-const BANNER_CLEARANCE: f32 = 640.0;
 
 /// What a button of the bar does.
 #[derive(Clone, Copy)]
@@ -44,14 +42,10 @@ impl Layout {
         let side = (area.width.min(area.height) * 0.3).clamp(24.0, 200.0).round();
         let size =
             world.size() * ((side - 2.0 * GAP) / world.width.max(world.height)) + [2.0 * GAP; 2];
-        let is_invited = frame.sight.seat.is_none() && !frame.is_replay;
-        let y = if is_invited && area.width < BANNER_CLEARANCE {
-            area.y
-        } else {
-            area.bottom() - size.y
-        };
-        let minimap = Rect::new(area.x, y, size.x, size.y);
-        let fit = ((area.width - size.x - GAP) / BAR.x).min(area.height * 0.25 / BAR.y);
+        let corner = Rect::new(area.x, area.bottom() - size.y, size.x, size.y);
+        let is_covered = frame.banner.is_some_and(|banner| overlaps(banner, corner));
+        let minimap = if is_covered { Rect { y: area.y, ..corner } } else { corner };
+        let fit = ((area.width - size.x - GAP) / BAR.x).min(area.height * 0.36 / BAR.y);
         let size = BAR * fit.clamp(0.1, 1.0);
         let bar = Rect::new(minimap.right() + GAP, area.bottom() - size.y, size.x, size.y);
         let to_minimap = Transform::fit(world.size(), minimap.inset(GAP));

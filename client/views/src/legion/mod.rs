@@ -143,6 +143,8 @@ impl Field {
 }
 
 impl View<Legion> for LegionView {
+    const GOAL: &str = "Lead your army to take the most towns";
+    const SCORE: &str = "Towns";
     const SHELL: Shell = crate::SHELL;
     const READS: &[Device] = &[Device::Touch];
 
@@ -162,10 +164,8 @@ impl View<Legion> for LegionView {
     }
 
     fn ranking(&self, sight: &Sight<Legion>) -> Option<Vec<Rank>> {
-        let ranks = sight.confirmed.after.ranking().into_iter().map(|it| {
-            let score = format!("{} town{}", it.towns, if it.towns == 1 { "" } else { "s" });
-            Rank::new(it.seat, palette::of(it.seat.into()), score)
-        });
+        let ranks = sight.confirmed.after.ranking().into_iter();
+        let ranks = ranks.map(|it| Rank::new(it.seat, palette::of(it.seat.into()), it.towns));
         Some(ranks.collect())
     }
 }

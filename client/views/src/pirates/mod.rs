@@ -26,6 +26,8 @@ const FULL_WAKE_SPEED: f32 = 150.0;
 pub struct PiratesView(ShipsView<Ocean>);
 
 impl View<Pirates> for PiratesView {
+    const GOAL: &str = "Sink the most ships, and stay afloat";
+    const SCORE: &str = "Sunk / lost";
     const SHELL: Shell = crate::SHELL;
     const KEYS: &[Hint] = &[
         Hint::new("Pointer", "steer"),

@@ -11,6 +11,7 @@ use crate::ships::palette::{self, ALARM, EDGE, GOLD, MUTED};
 
 const SLOT: Point = Point::new(64.0, 66.0);
 const GAP: f32 = 5.0;
+const MAX_HEIGHT_SHARE: f32 = 0.24;
 const KEYS: [Key; TOOLS.len()] =
     [Key::Digit1, Key::Digit2, Key::Digit3, Key::Digit4, Key::E, Key::R];
 
@@ -19,15 +20,17 @@ pub fn draw(scene: &mut Scene, hud: Hud, sight: &Sight<Sandbox>, hand: &Hand) ->
     let Some(seat) = sight.seat else { return Vec::new() };
     let count = TOOLS.len() as f32;
     // With a pointer, the minimap has one corner and the count the other.
-    let room = hud.area.width * if hud.is_touched { 1.0 } else { 0.64 };
+    let room = if hud.is_touched { hud.row_width() } else { hud.area.width * 0.64 };
+    let height = SLOT.y.min(hud.area.height * MAX_HEIGHT_SHARE);
     let pitch = (SLOT.x + GAP).min(room / count);
-    let (left, y) = (hud.area.centre().x - (pitch * count - GAP) / 2.0, hud.area.bottom() - SLOT.y);
+    let (left, y) = (hud.area.centre().x - (pitch * count - GAP) / 2.0, hud.area.bottom() - height);
     let mut slots = Vec::new();
     for (place, (tool, key)) in (0u8..).zip(TOOLS.into_iter().zip(KEYS)) {
-        let slot = Rect::new(left + f32::from(place) * pitch, y, pitch - GAP, SLOT.y);
+        let slot = Rect::new(left + f32::from(place) * pitch, y, pitch - GAP, height);
         let (edge, ink) = if tool == hand.tool() { (GOLD, GOLD) } else { (EDGE, MUTED) };
         hud::panel(scene, slot, edge);
-        let stand = Transform::at(slot.centre() - (0.0, 6.0));
+        let stand = Transform::at(slot.centre() - (0.0, 6.0))
+            .scaled(((height - 16.0) / 46.0).clamp(0.1, 1.0));
         let label = match tool {
             Tool::Item(item) => {
                 let (size, tilt) = if item == Item::Beam { (0.52, -0.7) } else { (0.95, 0.0) };

@@ -16,7 +16,7 @@ pub fn draw(
     hand: &Hand,
     clock_s: f32,
 ) {
-    let Some((seat, at)) = sight.seat.zip(hand.target()).filter(|_| !hand.is_over_bar()) else {
+    let Some((seat, at)) = sight.seat.zip(hand.target()).filter(|_| !hand.is_over_panel()) else {
         return;
     };
     let Some(vehicle) = figures.vehicle(seat) else { return };

@@ -40,10 +40,11 @@ pub const TOOLS: [Tool; 6] = [
 
 #[derive(Debug, Default)]
 pub struct Hand {
-    /// These three are as in the last frame, which is what the player acts on.
+    /// These four are as in the last frame, which is what the player acts on.
     pub to_screen: Transform,
     pub device: Device,
     pub slots_px: Vec<(Tool, Rect)>,
+    pub panels_px: [Rect; 2],
     /// Whether the press that turned the laser on is still held.
     pub is_firing: bool,
     selected: Tool,
@@ -71,8 +72,10 @@ impl Hand {
         self.cursor_px.map(|at| self.to_screen.undo(at))
     }
 
-    pub fn is_over_bar(&self) -> bool {
-        self.cursor_px.and_then(|at| self.slot_at(at)).is_some()
+    pub fn is_over_panel(&self) -> bool {
+        let slots = self.slots_px.iter().map(|(_, slot)| slot);
+        self.cursor_px
+            .is_some_and(|at| slots.chain(&self.panels_px).any(|panel| panel.contains(at)))
     }
 
     /// From the player's vehicle to the target.
@@ -132,6 +135,7 @@ impl Hand {
                 match (self.slot_at(at), input) {
                     (Some(tool), _) if tool == self.selected => self.turn(1),
                     (Some(tool), _) => self.selected = tool,
+                    _ if self.is_over_panel() => {}
                     // A finger has no hover, so it shows the ghost first and acts as it lifts.
                     (None, Input::FingerDown { finger, .. }) => {
                         self.finger = Some(finger);
@@ -144,10 +148,11 @@ impl Hand {
             }
             Input::FingerUp { finger, at } if self.finger == Some(finger) => {
                 (self.finger, self.cursor_px) = (None, Some(at));
-                if self.tool() != Tool::Empty && !self.is_over_bar() {
+                if self.tool() != Tool::Empty && !self.is_over_panel() {
                     self.act(controls, figures);
                 }
             }
+            Input::FocusLost => self.finger = None,
             Input::Wheel { notches } => {
                 self.notches += notches;
                 self.turn(self.notches as i32);

@@ -10,8 +10,9 @@ use super::{bearing, hand::Hand};
 /// A stick that leans less only turns the vehicle, and less again has no direction.
 const DRIVING_LEAN: f32 = 0.6;
 const TURNING_LEAN: f32 = 0.2;
-/// The side of the square in which a finger takes the stick.
-const STICK_PX: f32 = 132.0;
+/// The width of the stick as the theme draws it.
+const STICK_PX: f32 = 96.0;
+const MARGIN_PX: f32 = 6.0;
 const REVERSE_PX: f32 = 64.0;
 /// A command that has not shown in the prediction by then was refused, and is sent again.
 const RESEND_TICKS: Tick = 30;
@@ -30,16 +31,16 @@ pub struct Levers {
 impl Levers {
     /// Puts the controls in the lower corners, or above the bar if that leaves them no room.
     pub fn place(&mut self, area: Rect, first_slot: Option<Rect>) {
-        let crowding = first_slot.filter(|slot| slot.x - area.x < STICK_PX);
-        let y = crowding.map_or(area.bottom(), |slot| slot.y) - STICK_PX / 2.0;
-        self.stick_px = Rect::around((area.x + STICK_PX / 2.0, y), [STICK_PX; 2]);
+        let crowding = first_slot.filter(|slot| slot.x - area.x < STICK_PX + MARGIN_PX);
+        let y = crowding.map_or(area.bottom(), |slot| slot.y) - STICK_PX / 2.0 - MARGIN_PX;
+        self.stick_px = Rect::around((area.x + STICK_PX / 2.0 + MARGIN_PX, y), [STICK_PX; 2]);
         self.reverse_px = Rect::around((area.right() - REVERSE_PX * 0.7, y), [REVERSE_PX; 2]);
     }
 
     /// Whether an input is a finger that lands on one of the controls.
     pub fn takes(&self, input: Input) -> bool {
-        let is_on = |at| self.stick_px.contains(at) || self.reverse_px.contains(at);
-        matches!(input, Input::FingerDown { at, .. } if is_on(at))
+        let is_taken = |at| is_on(self.stick_px, at) || is_on(self.reverse_px, at);
+        matches!(input, Input::FingerDown { at, .. } if is_taken(at))
     }
 
     pub fn draw(&self, scene: &mut Scene, fingers: &[Finger]) {
@@ -101,5 +102,10 @@ impl Levers {
 }
 
 fn holder(control: Rect, fingers: &[Finger]) -> Option<Finger> {
-    fingers.iter().copied().find(|finger| control.contains(finger.from))
+    fingers.iter().copied().find(|finger| is_on(control, finger.from))
+}
+
+/// The controls are discs, and a tap beside one is for the yard.
+fn is_on(control: Rect, at: Point) -> bool {
+    (at - control.centre()).length() <= control.width / 2.0
 }

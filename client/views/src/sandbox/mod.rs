@@ -48,6 +48,8 @@ pub struct SandboxView {
 }
 
 impl View<Sandbox> for SandboxView {
+    const GOAL: &str = "Build what you like, and drive it about";
+    const SCORE: &str = "Built";
     const SHELL: Shell = crate::SHELL;
     const KEYS: &[Hint] = &[
         Hint::new("W A S D", "drive"),
@@ -69,7 +71,7 @@ impl View<Sandbox> for SandboxView {
 
     fn draw(&mut self, frame: Frame<Sandbox>) {
         let Frame { scene, sight, area, elapsed_s, clock_s, effects, camera, .. } = frame;
-        let Frame { jumped, device, fingers, .. } = frame;
+        let Frame { jumped, device, fingers, banner, .. } = frame;
         let stride = self.pace.follow(sight, elapsed_s, jumped);
         if stride.is_cut {
             (self.cues, self.figures, self.ruts, self.turrets) = Default::default();
@@ -102,8 +104,11 @@ impl View<Sandbox> for SandboxView {
         let hud = Hud::new(area, device);
         panels::draw_names(scene, sight, figures, &shot, hud.scale());
         scene.transformed(hud.to_screen, |scene| {
-            panels::draw_map(scene, hud, game, figures, (bounds, &shot));
-            panels::draw_count(scene, hud, sight);
+            if banner.is_none() {
+                let map = panels::draw_map(scene, hud, game, figures, (bounds, &shot));
+                self.hand.panels_px =
+                    [map, panels::draw_count(scene, hud, sight)].map(|it| hud.to_px(it));
+            }
             self.hand.slots_px = bar::draw(scene, hud, sight, &self.hand);
             self.cues.draw_notice(scene, hud);
         });
@@ -138,8 +143,7 @@ impl View<Sandbox> for SandboxView {
         let scores = game.drivers().iter().map(|it| (game.built_by(it.seat).count(), it.seat));
         let mut scores = Vec::from_iter(scores);
         crate::rank(&mut scores, |&(built, _)| -(built as i64));
-        let rank =
-            |(built, seat)| Rank::new(seat, palette::of_seat(seat), format!("{built} built"));
+        let rank = |(built, seat)| Rank::new(seat, palette::of_seat(seat), built);
         Some(scores.into_iter().map(rank).collect())
     }
 }

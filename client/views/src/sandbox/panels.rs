@@ -45,7 +45,7 @@ pub fn draw_map(
     game: &Sandbox,
     figures: &Figures,
     world: (Rect, &Shot),
-) {
+) -> Rect {
     let marks = Vec::from_iter(figures.vehicles().map(|(seat, figure)| Mark {
         seat,
         at: figure.at(),
@@ -64,15 +64,16 @@ pub fn draw_map(
                 scene.rect(dot, owner.map_or(colour, palette::of_seat));
             }
         }
-    });
+    })
 }
 
 /// How near the yard is to its limit.
-pub fn draw_count(scene: &mut Scene, hud: Hud, sight: &Sight<Sandbox>) {
+pub fn draw_count(scene: &mut Scene, hud: Hud, sight: &Sight<Sandbox>) -> Rect {
     let (count, limit) = (sight.predicted.after.objects(), sight.assets.limit());
     let card = Rect::new(0.0, hud.corner_y(44.0), 104.0, 44.0);
     let (edge, ink) = if count >= limit { (ALARM, ALARM) } else { (EDGE, TEXT) };
     hud::panel(scene, card, edge);
     scene.text("OBJECTS", (10.0, card.y + 13.0), 11.0, MUTED).bold();
     scene.text(format_args!("{count} / {limit}"), (10.0, card.y + 30.0), 13.0, ink);
+    card
 }

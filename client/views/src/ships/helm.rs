@@ -6,13 +6,15 @@ use tickwire_games::ships::{Class, Command, Intent, ShipGame, Steering, Turn};
 use tickwire_sim::Tick;
 use tickwire_ui::{Button, Controls, Input, Key, Point, Rect, Stick};
 
-use super::{own_ship, thumbs::Thumbs};
+use super::{
+    own_ship,
+    thumbs::{THUMB_PX, Thumbs},
+};
 
 const CLASS_KEYS: [Key; 4] = [Key::Digit1, Key::Digit2, Key::Digit3, Key::Digit4];
 /// Closer to the ship than this, the pointer's direction would whirl.
 const DEAD_ZONE_PX: f32 = 12.0;
-/// The width that a control on the screen needs.
-const THUMB_PX: f32 = 130.0;
+
 /// A stick that leans less only turns the ship.
 const THRUST_LEAN: f32 = 0.6;
 /// A command that has not shown in the prediction by then was refused, and is sent again.
@@ -24,6 +26,9 @@ pub struct Helm {
     pub ship_px: Option<Point>,
     /// Where each class on offer was last drawn.
     pub cards_px: Vec<(Class, Rect)>,
+    pub map_px: Option<Rect>,
+    /// The one that the player has last chosen.
+    pub class: Option<Class>,
     pub thumbs: Thumbs,
     /// Whether the pointer's button went down on the game, and not on a card, and is still down.
     clicking: bool,
@@ -38,9 +43,12 @@ impl Helm {
     pub fn input<G: ShipGame>(&mut self, input: Input, controls: &mut Controls<G>) {
         if let Input::PointerDown { at, button: Button::Left } | Input::FingerDown { at, .. } =
             input
-            && let Some(&(class, _)) = self.cards_px.iter().find(|(_, card)| card.contains(at))
         {
-            return controls.send(Command::Choose(class));
+            if let Some(&(class, _)) = self.cards_px.iter().find(|(_, card)| card.contains(at)) {
+                return self.choose(class, controls);
+            } else if self.map_px.is_some_and(|map| map.contains(at)) {
+                return;
+            }
         }
         self.thumbs.follow(input, controls.fingers());
         match input {
@@ -55,16 +63,25 @@ impl Helm {
             _ => {}
         }
         self.steer(controls);
-        let Some(ship) = own_ship(controls.sight) else { return };
         let classes = controls.sight.assets.classes();
+        let chosen = own_ship(controls.sight).map(|ship| ship.intent().class).or(self.class);
         let place = match input.pressed() {
-            Some(Key::Tab) => classes.iter().position(|&it| it == ship.intent().class).map(|now| {
-                let step = if controls.is_held(Key::Shift) { classes.len() - 1 } else { 1 };
-                (now + step) % classes.len()
-            }),
+            Some(Key::Tab) => {
+                classes.iter().position(|&it| chosen.is_none_or(|chosen| it == chosen)).map(|now| {
+                    let step = if controls.is_held(Key::Shift) { classes.len() - 1 } else { 1 };
+                    (now + step) % classes.len()
+                })
+            }
             key => CLASS_KEYS.iter().position(|&it| Some(it) == key),
         };
         if let Some(&class) = place.and_then(|it| classes.get(it)).filter(|_| classes.len() > 1) {
+            self.choose(class, controls);
+        }
+    }
+
+    fn choose<G: ShipGame>(&mut self, class: Class, controls: &mut Controls<G>) {
+        self.class = Some(class);
+        if controls.sight.seat.is_some() {
             controls.send(Command::Choose(class));
         }
     }

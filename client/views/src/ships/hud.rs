@@ -5,7 +5,7 @@ use tickwire_games::ships::{ShipGame, WRECK_TICKS};
 use tickwire_sim::Seat;
 use tickwire_ui::{Colour, Device, Point, Rect, Scene, Transform};
 
-use super::palette;
+use super::{palette, thumbs::THUMB_PX};
 
 /// The free area at which one of the panels' units is a pixel.
 const NATURAL_SIZE: Point = Point::new(980.0, 660.0);
@@ -39,6 +39,12 @@ impl Hud {
         if self.is_touched { 0.0 } else { self.area.bottom() - height }
     }
 
+    /// The width for a row of cards at the foot. On its side, a phone keeps the corners for thumbs.
+    pub fn row_width(self) -> f32 {
+        let has_thumbs = self.is_touched && self.area.width > 1.3 * self.area.height;
+        self.area.width - if has_thumbs { 2.0 * THUMB_PX / self.scale() + 4.0 } else { 0.0 }
+    }
+
     /// What is left of the area for the feed, at its top left.
     pub fn under_status(self) -> Rect {
         let y = if self.is_touched { STATUS.y + 6.0 } else { 0.0 };
@@ -47,6 +53,10 @@ impl Hud {
 
     pub fn to_px(self, rect: Rect) -> Rect {
         Rect::around(self.to_screen.apply(rect.centre()), rect.size() * self.scale())
+    }
+
+    pub fn to_units(self, px: Rect) -> Rect {
+        Rect::around(self.to_screen.undo(px.centre()), px.size() / self.scale())
     }
 
     pub fn scale(self) -> f32 {
@@ -83,7 +93,10 @@ impl Hud {
             );
         } else if ship.deaths() > 0 {
             let size = Point::new(self.area.width.min(290.0), 92.0);
-            let card = Rect::around((self.area.centre().x, self.area.height * 0.36), size);
+            let card = Rect::around(
+                (self.area.centre().x, (self.area.height * 0.42).max(size.y / 2.0)),
+                size,
+            );
             let (x, ticks) = (card.centre().x, u16::from(ship.wreck_ticks()));
             panel(scene, card, palette::EDGE);
             let cause = nemesis.map_or("ship lost".to_owned(), |name| format!("{name} {verb} you"));

@@ -23,6 +23,7 @@ pub mod trail;
 
 use tickwire_client::Sight;
 use tickwire_games::ships::{Ship, ShipGame};
+use tickwire_sim::Plain;
 use tickwire_ui::{Controls, Frame, Input, Point, Rank, Rect};
 
 use self::{
@@ -33,7 +34,7 @@ use self::{
     hud::Hud,
     pace::Pace,
     shots::Shots,
-    theme::{Setting, Theme},
+    theme::{Choice, Setting, Theme},
 };
 use crate::minimap::{self, Mark};
 
@@ -45,6 +46,8 @@ const OVERSHOOT: f32 = 220.0;
 const OVERHANG: f32 = 90.0;
 /// The same for a wake.
 const TRAIL_OVERHANG: f32 = 320.0;
+/// In the panels' units.
+const MIN_ROOMY_WIDTH: f32 = 900.0;
 
 #[derive(Debug, Default)]
 pub struct ShipsView<T> {
@@ -60,7 +63,7 @@ pub struct ShipsView<T> {
 impl<T: Theme> ShipsView<T> {
     pub fn draw<G: ShipGame>(&mut self, frame: Frame<G>) {
         let Frame { scene, sight, area, elapsed_s, clock_s, effects, camera, .. } = frame;
-        let Frame { jumped, device, fingers, .. } = frame;
+        let Frame { jumped, device, fingers, banner, .. } = frame;
         let stride = self.pace.follow(sight, elapsed_s, jumped);
         if stride.is_cut {
             (self.fleet, self.shots, self.cues, self.feed) = Default::default();
@@ -105,16 +108,27 @@ impl<T: Theme> ShipsView<T> {
                 radians: it.radians,
                 colour: it.colour(),
             }));
-            minimap::draw(scene, hud, (bounds, &shot), &marks, |scene| {
-                self.theme.draw_chart(scene, bounds)
-            });
-            self.feed.draw(scene, hud.under_status(), T::VERB);
-            let cards = T::draw_cards(scene, hud, sight).into_iter();
+            // A newcomer's small screen has no room for these beside the shell's card.
+            self.helm.map_px = None;
+            if banner.is_none() || hud.area.width >= MIN_ROOMY_WIDTH {
+                let map = minimap::draw(scene, hud, (bounds, &shot), &marks, |scene| {
+                    self.theme.draw_chart(scene, bounds)
+                });
+                self.helm.map_px = Some(hud.to_px(map));
+                self.feed.draw(scene, hud.under_status(), T::VERB);
+            }
+            let classes = sight.assets.classes();
+            let class = self.helm.class.unwrap_or(classes[0]);
+            let newcomer =
+                banner.map(|banner| Choice::Newcomer { class, banner: hud.to_units(banner) });
+            let choice = own_ship(sight).map(Choice::Pilot).or(newcomer);
+            let cards =
+                choice.into_iter().flat_map(|choice| T::draw_cards(scene, hud, classes, choice));
             self.helm.cards_px = cards.map(|(class, card)| (class, hud.to_px(card))).collect();
             hud.draw_status(scene, sight, self.feed.nemesis(), T::VERB);
         });
         self.helm.thumbs.place(T::GRIP, area);
-        if hud.is_touched && sight.seat.is_some() {
+        if hud.is_touched && own_ship(sight).is_some_and(Ship::is_alive) {
             self.helm.thumbs.draw(scene, self.helm.room_for_thumbs(area), fingers);
         }
         let own = self.fleet.figures().find(|figure| figure.is_own);
@@ -123,6 +137,11 @@ impl<T: Theme> ShipsView<T> {
 
     pub fn input<G: ShipGame>(&mut self, input: Input, controls: &mut Controls<G>) {
         self.helm.input(input, controls);
+    }
+
+    /// The class that the player has chosen, which is that of their first ship.
+    pub fn join_data(&self) -> Option<Plain> {
+        Plain::encode(&self.helm.class?).ok()
     }
 
     pub fn steer<G: ShipGame>(&mut self, controls: &mut Controls<G>) {

@@ -1,7 +1,6 @@
 //! What each game brings: its art and its sounds.
 
-use tickwire_client::Sight;
-use tickwire_games::ships::{Class, ShipGame, World};
+use tickwire_games::ships::{Class, Ship, World};
 use tickwire_ui::{Colour, Point, Rect, Scene, Shot, Sound};
 
 use super::figure::Figure;
@@ -26,12 +25,23 @@ pub trait Theme: Default {
     fn draw_ship(scene: &mut Scene, figure: &Figure, setting: &Setting);
     fn draw_shot(scene: &mut Scene, tracer: &Tracer);
     /// Offers the game's classes, in the units of `hud`. Returns where each went.
-    fn draw_cards<G: ShipGame>(_: &mut Scene, _: Hud, _: &Sight<G>) -> Vec<(Class, Rect)> {
+    fn draw_cards(_: &mut Scene, _: Hud, _: &[Class], _: Choice) -> Vec<(Class, Rect)> {
         Vec::new()
     }
     /// Emits what a ship gives off in one frame, such as the smoke of a damaged one.
     fn shed(figure: &Figure, particles: &mut Particles);
     fn burst(cue: Cue) -> Burst;
+}
+
+/// Who is choosing a class.
+#[derive(Clone, Copy)]
+pub enum Choice<'a> {
+    /// Somebody who has yet to join, and so is in no danger. The shell's card is at `banner`.
+    Newcomer {
+        class: Class,
+        banner: Rect,
+    },
+    Pilot(&'a Ship),
 }
 
 pub struct Setting<'a> {

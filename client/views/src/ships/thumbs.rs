@@ -6,7 +6,9 @@ use tickwire_ui::{Finger, Input, Point, Rect, Scene, theme};
 const DRAG_PX: f32 = 12.0;
 const FIRE_BUTTON_PX: f32 = 84.0;
 /// From a corner of the free area to the middle of a control at rest.
-const REST_PX: f32 = 66.0;
+const REST_PX: f32 = 52.0;
+/// The width that a control needs.
+pub const THUMB_PX: f32 = 2.0 * REST_PX;
 
 /// How a game is played with fingers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,6 +53,7 @@ impl Thumbs {
                     |it: &mut (u64, Point)| it.0 == finger && (at - it.1).length() > DRAG_PX;
                 self.stick = self.undecided.take_if(drags).map(|it| it.0).or(self.stick);
             }
+            (Input::FocusLost, _) => self.undecided = None,
             (Input::FingerUp { finger, at }, _) => {
                 self.tap = self.undecided.take_if(|it| it.0 == finger).map(|_| at).or(self.tap);
             }

@@ -28,11 +28,14 @@ pub fn draw(scene: &mut Scene, field: &Field, shot: &Shot) {
     scene.outline(walls, corner, shot.cells(WALL_PX), palette::WALL);
 }
 
+pub fn map_side_px(area: Rect) -> f32 {
+    MAP_SIDE_PX.min(area.width.min(area.height) * 0.3).max(1.0)
+}
+
 /// Draws in pixels, at the bottom left of the free area: the apples, the heads, and what is shown.
 pub fn draw_map(scene: &mut Scene, field: &Field, figures: &[Figure], shot: &Shot) {
     let size = Point::from((field.width(), field.height()));
-    let side_px = MAP_SIDE_PX.min(shot.area.width.min(shot.area.height) * 0.3).max(1.0);
-    let scale = side_px / size.x.max(size.y);
+    let scale = map_side_px(shot.area) / size.x.max(size.y);
     let inner = shot.area.inset(MAP_PADDING_PX);
     let to_map = Transform::at((inner.x, inner.bottom() - size.y * scale)).scaled(scale);
     let on_map = |cells: Rect| Rect::around(to_map.apply(cells.centre()), cells.size() * scale);

@@ -3,10 +3,10 @@
 use tickwire_games::snake::Field;
 use tickwire_ui::{Camera, Point, Rect, Transform};
 
-use super::figure::Figure;
+use super::{board, figure::Figure};
 
 /// If the whole field would need smaller cells than this, the camera follows one snake.
-const MIN_CELL_PX: f32 = 6.5;
+const MIN_CELL_PX: f32 = 10.0;
 const FOLLOWING_CELL_PX: f32 = 18.0;
 /// Keeps a tiny field from filling the window with one head.
 const MAX_CELL_PX: f32 = 96.0;
@@ -50,7 +50,11 @@ pub fn shoot(camera: Camera, field: &Field, figures: &[Figure], area: Rect, wind
         let mut longest_first = Vec::from_iter(figures);
         crate::rank(&mut longest_first, |figure| -i64::from(figure.snake.length()));
         let heads = longest_first.iter().map(|figure| (figure.snake.seat(), figure.spine.head()));
-        camera.follow(Rect::around(size / 2.0, size), FOLLOWING_CELL_PX, heads).to_screen
+        // The camera passes the bottom wall by the map's height, so that the map never hides a head.
+        let below = (board::map_side_px(area) + BORDER_PX) / FOLLOWING_CELL_PX;
+        camera
+            .follow(Rect::new(0.0, 0.0, size.x, size.y + below), FOLLOWING_CELL_PX, heads)
+            .to_screen
     };
     let shot =
         Shot { to_screen, cell_px: to_screen.scale(), visible: window, area, shows_whole_field };

@@ -2,6 +2,7 @@
 //!
 //! The field is drawn in cells: the one at `[x, y]` is the unit square whose corner is there.
 
+mod advice;
 mod apples;
 mod board;
 mod camera;
@@ -16,14 +17,15 @@ mod sparks;
 mod spine;
 mod steering;
 mod tags;
+mod title;
 
 use tickwire_client::Sight;
 use tickwire_games::snake::{Cell, Command, Direction, Snake};
-use tickwire_ui::{Controls, Device, Frame, Hint, Input, Point, Rank, Shell, View};
+use tickwire_ui::{Controls, Device, Frame, Hint, Input, Point, Rank, Rect, Shell, View};
 
 use self::{
-    apples::Apples, foresight::Foresight, own::OwnSnake, rivals::Rivals, sounds::Sounds,
-    sparks::Sparks, steering::Steering,
+    advice::Advice, apples::Apples, foresight::Foresight, own::OwnSnake, rivals::Rivals,
+    sounds::Sounds, sparks::Sparks, steering::Steering,
 };
 use crate::labels::Labels;
 
@@ -33,6 +35,7 @@ use crate::labels::Labels;
 /// apples come from the confirmed state, so that they never flicker.
 #[derive(Debug, Default)]
 pub struct SnakeView {
+    advice: Advice,
     apples: Apples,
     foresight: Foresight,
     own: OwnSnake,
@@ -43,6 +46,8 @@ pub struct SnakeView {
 }
 
 impl View<Snake> for SnakeView {
+    const GOAL: &str = "Eat apples to be the longest snake";
+    const SCORE: &str = "Length";
     const SHELL: Shell = crate::SHELL;
     const KEYS: &[Hint] = &[
         Hint::new("↑ ← ↓ → or W A S D", "steer"),
@@ -53,7 +58,7 @@ impl View<Snake> for SnakeView {
 
     fn draw(
         &mut self,
-        Frame { scene, sight, area, elapsed_s, clock_s, effects, jumped, camera, .. }: Frame<Snake>,
+        Frame { scene, sight, area, elapsed_s, clock_s, effects, jumped, camera, banner, .. }: Frame<Snake>,
     ) {
         if jumped {
             *self = Self { steering: std::mem::take(&mut self.steering), ..Self::default() };
@@ -87,15 +92,23 @@ impl View<Snake> for SnakeView {
         for figure in figures.iter().rev() {
             tags::draw(scene, figure, Some(figure.snake.seat()) == leader, &shot, &mut labels);
         }
-        if !shot.shows_whole_field {
+        if let Some(banner) = banner.filter(|_| game.snakes().is_empty()) {
+            title::draw(scene, Rect { height: (banner.y - area.y).max(1.0), ..area }, clock_s);
+        }
+        if !shot.shows_whole_field && banner.is_none() {
             board::draw_map(scene, game.field(), &figures, &shot);
         }
+        self.advice.draw(scene, figures.last().filter(|figure| figure.is_own), &shot, elapsed_s);
     }
 
     fn input(&mut self, input: Input, controls: &mut Controls<Snake>) {
         if let Some(direction) = self.steering.turn_for(input) {
             controls.send(Command::Turn(direction));
         }
+    }
+
+    fn score(&self, sight: &Sight<Snake>) -> Option<u32> {
+        Some(sight.confirmed.after.snake(sight.seat?)?.length())
     }
 
     fn ranking(&self, sight: &Sight<Snake>) -> Option<Vec<Rank>> {

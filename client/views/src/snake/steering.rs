@@ -29,6 +29,7 @@ impl Steering {
             Input::FingerMove { finger, at } => self.reach(Some(finger), at),
             Input::PointerUp { at, button: Button::Left } => self.end(None, at),
             Input::FingerUp { finger, at } => self.end(Some(finger), at),
+            Input::FocusLost => self.drag.take().and(None),
             _ => match input.pressed()? {
                 Key::Up | Key::W => Some(Direction::Up),
                 Key::Down | Key::S => Some(Direction::Down),

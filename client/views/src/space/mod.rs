@@ -6,13 +6,14 @@ mod picker;
 mod sky;
 
 use tickwire_client::Sight;
-use tickwire_games::ships::{Class, ShipGame};
+use tickwire_games::ships::Class;
 use tickwire_games::space::Space;
+use tickwire_sim::Plain;
 use tickwire_ui::{
     Colour, Controls, Device, Frame, Hint, Input, Rank, Rect, Scene, Shell, Transform, View,
 };
 
-use crate::ships::theme::{Burst, Cue, Setting, Theme, Tracer};
+use crate::ships::theme::{Burst, Choice, Cue, Setting, Theme, Tracer};
 use crate::ships::{
     self, ShipsView, figure::Figure, hud::Hud, particles::Particles, thumbs::Grip, trail::Trail,
 };
@@ -22,6 +23,8 @@ use crate::ships::{
 pub struct SpaceView(ShipsView<Cosmos>);
 
 impl View<Space> for SpaceView {
+    const GOAL: &str = "Shoot down the most ships";
+    const SCORE: &str = "Kills / deaths";
     const SHELL: Shell = crate::SHELL;
     const KEYS: &[Hint] = &[
         Hint::new("Pointer or A D", "turn"),
@@ -44,6 +47,10 @@ impl View<Space> for SpaceView {
 
     fn steer(&mut self, controls: &mut Controls<Space>) {
         self.0.steer(controls);
+    }
+
+    fn join_data(&self, _local: u8) -> Option<Plain> {
+        self.0.join_data()
     }
 
     fn ranking(&self, sight: &Sight<Space>) -> Option<Vec<Rank>> {
@@ -106,13 +113,13 @@ impl Theme for Cosmos {
         });
     }
 
-    fn draw_cards<G: ShipGame>(
+    fn draw_cards(
         scene: &mut Scene,
         hud: Hud,
-        sight: &Sight<G>,
+        classes: &[Class],
+        choice: Choice,
     ) -> Vec<(Class, Rect)> {
-        let own = ships::own_ship(sight);
-        own.map_or_else(Vec::new, |ship| picker::draw(scene, hud, ship, sight.assets.classes()))
+        picker::draw(scene, hud, classes, choice)
     }
 
     fn shed(figure: &Figure, above: &mut Particles) {

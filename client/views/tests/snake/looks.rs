@@ -121,7 +121,7 @@ fn effects_show_briefly_and_are_bounded() {
 fn a_field_that_fits_is_shown_whole_and_centred() {
     for (width, height) in [(3_u8, 3_u8), (60, 40), (3, 50)] {
         let state = state(json!({"width": width, "height": height, "apples": [], "snakes": []}));
-        for size in [(640, 400), (500, 900), (3840, 2160)] {
+        for size in [(800, 600), (640, 900), (3840, 2160)] {
             let picture = Window { size, ..Window::default() }.draw(&still(&state, None));
             let corners = [(0, 0), (width - 1, height - 1)].map(|cell| picture.pixel_of(cell));
             let room = picture.0.bounds().inset(picture.cell_px() / 2.0);

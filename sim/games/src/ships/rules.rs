@@ -3,7 +3,7 @@
 use tickwire_sim::{Event, Seat, Step};
 
 use super::nearby::Nearby;
-use super::{Battle, CLICK_TICKS, Command, Effect, REFIT_TICKS, Ship, ShipGame, World};
+use super::{Battle, CLICK_TICKS, Class, Command, Effect, REFIT_TICKS, Ship, ShipGame, World};
 
 impl Battle {
     pub(crate) fn step<G: ShipGame>(&mut self, step: &mut Step<G>) {
@@ -12,7 +12,7 @@ impl Battle {
             ship.timers.count_down();
         }
         for event in step.events().iter().filter(|event| event.seat().0 < G::SEATS) {
-            self.follow(event, world);
+            self.follow(event, step);
         }
         self.refit_ships(step);
         let mut nearby = Nearby::new(&self.ships, world);
@@ -24,9 +24,12 @@ impl Battle {
     }
 
     /// A snapshot need not match the seats, so no event may count on a ship being there or not.
-    fn follow(&mut self, event: &Event<Command>, world: &World) {
+    fn follow<G: ShipGame>(&mut self, event: &Event<Command>, step: &Step<G>) {
+        let world = step.assets();
         match (event, self.place_of(event.seat())) {
-            (&Event::Join { seat, .. }, _) => self.admit(seat, world),
+            (&Event::Join { seat, .. }, _) => {
+                self.admit(seat, step.player(seat).and_then(|player| player.data_as()), world)
+            }
             (&Event::Leave { seat, .. }, _) => _ = self.dismiss(seat),
             (Event::Away { .. }, Ok(place)) => self.ships[place].away = true,
             (Event::Back { .. }, Ok(place)) => self.ships[place].away = false,
@@ -35,9 +38,11 @@ impl Battle {
         }
     }
 
-    fn admit(&mut self, seat: Seat, world: &World) {
+    /// A player can bring their first class to their join.
+    fn admit(&mut self, seat: Seat, class: Option<Class>, world: &World) {
+        let class = class.filter(|it| world.classes().contains(it)).unwrap_or(world.classes()[0]);
         let place = self.dismiss(seat);
-        let ship = Ship::new(seat, self.arrivals, world.classes()[0], world.centre());
+        let ship = Ship::new(seat, self.arrivals, class, world.centre());
         self.ships.insert(place, ship);
         self.arrivals = self.arrivals.wrapping_add(1);
     }

@@ -43,4 +43,5 @@ mod stored;
 mod strangers;
 mod support;
 mod tickets;
+mod typing;
 mod upgrades;

@@ -167,7 +167,9 @@ impl RoomArgs {
         let with_map = games.clone().with_map(given.clone());
         let (mut saved, checkpoint) =
             tickwire_replay::checkpoint(&with_map, open_log(path)?.0, self.tick)?;
-        if let Some(game) = self.game.as_ref().filter(|game| *game != saved.game.as_str()) {
+        if let Some(game) =
+            self.game.as_ref().filter(|game| !game.eq_ignore_ascii_case(saved.game.as_str()))
+        {
             bail!("it is a log of {}, not of {game}", saved.game);
         }
         let entry = games.get(saved.game.as_str(), saved.rules).context("its game is unknown")?;

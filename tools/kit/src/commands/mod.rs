@@ -6,6 +6,7 @@ mod bots;
 mod check;
 mod demo;
 mod diff;
+mod environment;
 mod play;
 mod progress;
 mod referee;
@@ -74,7 +75,8 @@ pub type Complete<'a> = Box<dyn FnOnce(&mut Games, &Args) -> Result<(), Invalid>
 pub fn run(mut games: Games, program: &Program, complete: Complete, args: Vec<OsString>) -> u8 {
     console::set_invocation(args.first());
     let outcome = define(&games, program).and_then(|definition| {
-        let matches = match definition.try_get_matches_from(args) {
+        let variables = environment::names(&definition);
+        let matches = match environment::ignore_empty(definition).try_get_matches_from(args) {
             Ok(matches) => matches,
             Err(usage) => {
                 usage.print()?;
@@ -83,6 +85,12 @@ pub fn run(mut games: Games, program: &Program, complete: Complete, args: Vec<Os
         };
         let line = CommandLine::from_arg_matches(&matches)?;
         complete(&mut games, &program.args(|option| given(&matches, option)))?;
+        if let Some(Command::Relay(serve)) = &line.command {
+            console::set_up(Some((serve.log_format, serve.log_level)));
+            environment::warn_of_unknown(&variables);
+        } else {
+            console::set_up(None);
+        }
         dispatch(line.command, &games, program)
     });
     let outcome = outcome.unwrap_or_else(|error| {
@@ -108,7 +116,7 @@ fn define(games: &Games, program: &Program) -> Result<clap::Command> {
             "With no command, it plays {first} against bots.\nGames: {}",
             games.names().join(", ")
         ))
-        .mut_subcommand("relay", |relay| relay.mut_args(from_environment));
+        .mut_subcommand("relay", |relay| relay.mut_args(environment::allow));
     for OwnOption { name, help, has_value } in &program.options {
         let is_taken = ["help", "version"].contains(name) || has_option(&definition, name);
         ensure!(!is_taken, "the program adds the option --{name}, which it has already");
@@ -139,17 +147,7 @@ fn given(matches: &ArgMatches, option: &OwnOption) -> Option<String> {
     }
 }
 
-/// Lets `TICKWIRE_MAX_ROOMS` stand for `--max-rooms`, and so on.
-fn from_environment(option: Arg) -> Arg {
-    let name = format!("TICKWIRE_{}", option.get_id().as_str().to_uppercase());
-    option.env(name).hide_env(true)
-}
-
 fn dispatch(command: Option<Command>, games: &Games, program: &Program) -> Result<Outcome> {
-    console::set_up(match &command {
-        Some(Command::Relay(serve)) => Some((serve.log_format, serve.log_level)),
-        _ => None,
-    });
     match command {
         Some(Command::Play(play)) => play.run(games, program, Display::open),
         Some(Command::Demo(demo)) => demo.run(games),

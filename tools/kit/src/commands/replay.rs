@@ -31,6 +31,9 @@ impl Replay {
         let timeline = progress::open(&self.file)
             .and_then(|log| Ok(Timeline::spool(games, log, scratch)?))
             .with_context(|| self.file.display().to_string())?;
+        if let Some(damage) = timeline.damage() {
+            tracing::warn!("{}: only its start plays: {damage}", self.file.display());
+        }
         let mut screen = ReplayScreen::new(timeline, games)?;
         let display =
             Display::open().map_err(|why| anyhow!("{why}; `state` and `verify` need no window"))?;

@@ -11,11 +11,8 @@ use std::time::Duration;
 use tickwire_client::{Client, Status};
 
 use self::{players::Players, rates::Meter};
-use crate::{
-    Rect, Scene,
-    layout::{Layout, MARGIN},
-    theme,
-};
+use super::Press;
+use crate::{Action, Rect, Scene, buttons::Buttons, layout::Layout, theme};
 
 /// Two panels of this width stand side by side in the smallest window.
 const MIN_WIDTH: f32 = 180.0;
@@ -60,15 +57,22 @@ impl Overlay {
         self.meter.follow(client.stats(), elapsed);
     }
 
-    pub fn draw(&self, scene: &mut Scene, layout: &Layout, client: &Client<impl ?Sized>) {
+    pub fn draw(
+        &self,
+        scene: &mut Scene,
+        layout: &Layout,
+        client: &Client<impl ?Sized>,
+        buttons: &mut Buttons<Press>,
+    ) {
         if !self.shown {
             return;
         }
-        let top = layout.top_bar.bottom();
-        let room = Rect { y: top, height: layout.bottom_bar.y - top, ..layout.window };
         let players = Players::of(client);
         let width = layout.ranking.map_or(MAX_WIDTH, |ranking| ranking.width);
-        let (first, second) = place(room.inset(MARGIN), width, players.count());
+        let (first, second) = place(layout.between_bars(), width, players.count());
+        for panel in [first].into_iter().chain(second) {
+            buttons.add(layout, panel, Press::Act(Action::Figures));
+        }
         figures::draw(scene, first, client.stats(), self.meter.rates(), self.drawing);
         if let Some(panel) = second {
             players.draw(scene, panel, client.status() == Status::Live);

@@ -1,7 +1,7 @@
 //! The npm package, installed from its archive in an empty Vite project.
 
 use super::{built, source};
-use crate::browser::Chromium;
+use crate::browser::{Chromium, Firefox};
 use crate::support::{Process, Relay, User, lasting_address, wait_until};
 
 const PAGE: &str = r#"<!doctype html><link rel="icon" href="data:,"><script type="module">
@@ -64,11 +64,7 @@ fn it_has_not_grown_and_once_built_plays_in_firefox() {
     project(&user);
     vite(&user, "build --assetsDir .").wait().success();
     let relay = Relay::start(&user, "--web dist");
-    // All but loopback goes to a proxy that is not there.
-    let proxy = ["http", "ssl"].map(|it| format!(r#"user_pref("network.proxy.{it}", "127.0.0.1"); user_pref("network.proxy.{it}_port", 1);"#));
-    std::fs::create_dir(user.path("profile")).unwrap();
-    user.write("profile/user.js", proxy.join("\n") + r#"user_pref("network.proxy.type", 1); user_pref("network.proxy.failover_direct", false);"#);
-    let mut firefox = user.command("sh", "-c");
-    firefox.arg(format!("exec $(command -v firefox || command -v firefox-esr) --headless --profile profile 'http://{0}/?relay={0}'", relay.listen));
-    plays(&user, &relay, || user.spawn(&mut firefox));
+    plays(&user, &relay, || {
+        Firefox::start(&user).open(&format!("http://{0}/?relay={0}", relay.listen))
+    });
 }

@@ -3,13 +3,13 @@
 use serde_json::json;
 
 use super::{Chromium, Tab, Table};
-use crate::support::User;
+use crate::support::{User, number, wait_until};
 
 /// As long as a name can be. If it became an element, the page would have one more image.
 const MARKUP: &str = "<img src=x>&amp;";
 
 fn images(tab: &Tab) -> serde_json::Value {
-    tab.run("document.querySelectorAll('img:not([src=\"icon.svg\"])').length")
+    tab.run("document.querySelectorAll('img:not(.icon, #games img)').length")
 }
 
 #[test]
@@ -87,6 +87,8 @@ fn a_dropped_log_gets_the_timeline_and_a_bad_one_its_message() {
 
     user.write("<b>notes", "no log at all\n");
     drop_file("<b>notes");
+    tab.await_text("you would leave your seat");
+    tab.click("#leave-for-log");
     tab.await_text("<b>notes: ");
     tab.await_text("header");
     assert_eq!(table.await_agreement(&tab)["seat"], seat);
@@ -97,6 +99,9 @@ fn a_dropped_log_gets_the_timeline_and_a_bad_one_its_message() {
     user.write("powershell.log", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
     for (log, game) in [("pirates.jsonl.gz", "pirates"), ("powershell.log", "snake")] {
         drop_file(log);
+        if game == "pirates" {
+            tab.click("#leave-for-log");
+        }
         tab.await_true(&format!("/tick \\d+, playing/.test(document.title) && written.some(it => it.text == 'replay of {game}')"));
         tab.press("End");
         let last_tick = &user.verify(log)["last_tick"];
@@ -104,4 +109,83 @@ fn a_dropped_log_gets_the_timeline_and_a_bad_one_its_message() {
     }
     tab.press("Escape");
     tab.await_drawn("press space to join");
+}
+
+#[test]
+fn a_damaged_log_plays_its_sound_part_and_back_returns_to_live_play() {
+    let user = User::new();
+    let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
+    let tab = chromium.tab().open(&table.url(""));
+    tab.await_drawn("press space to join");
+    user.fetch("late-joins.jsonl");
+    let text = user.read("late-joins.jsonl");
+    let mut lines = Vec::from_iter(text.lines());
+    lines[40] = r#"{"tick":"soon"}"#;
+    user.write("damaged.jsonl", lines.join("\n"));
+    tab.drop_file(&user.path("damaged.jsonl"));
+    tab.await_true("/tick \\d+, playing/.test(document.title)");
+    tab.press("End");
+    tab.await_true("/tick [1-9]\\d*, ended/.test(document.title) && written.some(it => it.text.includes('line 41'))");
+    tab.run("history.back()");
+    tab.await_drawn("press space to join");
+}
+
+#[test]
+fn the_name_that_is_kept_is_the_one_that_the_form_says() {
+    let user = User::new();
+    let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
+    let tab = table.open_menu(&chromium);
+    let guest = tab.run("localStorage['tickwire.name']");
+    for typed in [&["Ada", "A", " "][..], &["sixteen  letters", "twenty-three of letters"]] {
+        typed.iter().for_each(|name| tab.write("#name", name));
+        tab.await_text(&format!("You are still {}", guest.as_str().unwrap()));
+        assert_eq!(tab.run("localStorage['tickwire.name']"), guest);
+    }
+}
+
+#[test]
+fn a_visitor_picks_a_game_by_its_picture_plays_with_bots_and_keeps_a_best() {
+    let user = User::new();
+    let (table, chromium) = (Table::start(&user, "pirates", ""), Chromium::start(&user));
+    let tab = table.open_menu(&chromium);
+    tab.await_true(
+        "[...document.querySelectorAll('#games img')].filter(it => it.naturalWidth).length == 6",
+    );
+    tab.click("#games [value=snake]");
+    tab.click("#visit");
+    tab.click_at(tab.await_drawn("Play with bots (B)"));
+    let log = table.relay.log("snake");
+    assert_eq!(log.await_event("join", 6)["join"], "bot-5");
+    tab.await_true("localStorage['tickwire.best.snake'] >= 1");
+
+    tab.reload();
+    let since = log.last_tick();
+    let steers = |it: &serde_json::Value| it["seat"] != 0 && number(&it["tick"]) > since + 10;
+    wait_until("the bots to play on", || log.events("do").iter().any(steers));
+}
+
+#[test]
+fn a_room_can_be_named_in_the_query() {
+    let user = User::new();
+    let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
+    let tab = chromium.tab().open(&table.url("?room=den&game=Pirates"));
+    tab.await_drawn("den");
+    tab.await_drawn("Sink the most ships, and stay afloat");
+}
+
+#[test]
+fn after_many_wrong_passwords_the_page_says_to_wait() {
+    let user = User::new();
+    let table = Table::start(&user, "snake", "--max-wrong-passwords 1");
+    let _bots = table.relay.bots("--room den --password sesame");
+    table.relay.await_players("den", 1);
+    let chromium = Chromium::start(&user);
+    let tab = chromium.tab().open(&table.url("#room=den"));
+    for words in ["Ask whoever invited you", "That is not its password"] {
+        tab.await_text(words);
+        tab.write("#password", "guess");
+        tab.click("#unlocking button");
+    }
+    tab.await_text("try again in a minute");
+    assert_eq!(tab.run("document.querySelector('#headline').innerText"), "Not connected");
 }

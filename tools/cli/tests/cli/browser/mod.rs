@@ -5,6 +5,7 @@ mod chromium;
 mod crashes;
 mod duel;
 mod embedded;
+mod firefox;
 mod games;
 mod guestbook;
 mod legion;
@@ -23,6 +24,7 @@ use serde_json::Value;
 
 use crate::support::{Process, Relay, Stream, User, number, repository, wait_for, wait_until};
 pub use chromium::Chromium;
+pub use firefox::Firefox;
 pub use tab::Tab;
 
 /// Enough to tell a client that follows the room from one that loaded a snapshot and stopped.

@@ -58,3 +58,16 @@ fn one_finger_sails_in_pirates_while_another_fires() {
     let account = table.await_agreement(&tab);
     table.compare_with_bots(&[account]);
 }
+
+#[test]
+fn a_touch_that_the_browser_cancels_builds_nothing() {
+    let user = User::new();
+    let (table, chromium) = (Table::start(&user, "sandbox", ""), Chromium::start(&user));
+    let tab = join(&chromium, &table, UPRIGHT);
+    tab.tap(tab.await_drawn("crate"));
+    tab.touch("touchStart", &[(250.0, 330.0)]);
+    tab.touch("touchCancel", &[]);
+    tab.tap(tab.await_drawn("disc"));
+    table.await_command(&tab, || tab.tap((250.0, 330.0)), |it| it["Build"]["item"] == "Disc");
+    assert_eq!(tab.account()["sent"], 1);
+}

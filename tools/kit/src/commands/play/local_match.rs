@@ -15,6 +15,7 @@ use crate::console::tell;
 use crate::files::{data_folder, keep_log};
 use crate::identity::Identity;
 use crate::participant::{Participant, Plan, Summary};
+use crate::preferences::Preferences;
 use crate::registry;
 use crate::target::Target;
 use crate::window::Player;
@@ -28,6 +29,8 @@ pub struct LocalMatch {
     target: Target,
     wish: Wish,
     identity: Option<Identity>,
+    /// The personal best, as the preferences have it.
+    best: Option<u32>,
     /// Dropping it dismisses the bots, so they go even if the view panics.
     _stay: Sender<()>,
     bot_thread: BotThread,
@@ -52,9 +55,16 @@ impl LocalMatch {
         let bots = bots
             .map(|number| bots::plan(target.for_companion(), wish, number))
             .collect::<Result<_>>()?;
+        let best = Preferences::load().bests.get(entry.name()).copied();
         let screen = PlayScreen::new(entry.describe(), viewer, plan.name.clone())?
             .with_menu()
-            .with_locals(plan.locals);
+            .with_locals(plan.locals)
+            // A ticket is one player's, and its room is for results that count.
+            .with_bots(
+                entry.extension().filter(|_| wish.ticket.is_none()),
+                getrandom::u64().map_err(anyhow::Error::msg)?,
+            )
+            .with_best(best);
         let player = Player {
             participant: Participant::connect(entry, plan)?,
             screen,
@@ -71,12 +81,32 @@ impl LocalMatch {
             drop(relay);
         })?;
         let (game, wish) = (entry.clone(), wish.clone());
-        Ok(Self { player, invitation: None, game, target, wish, identity, _stay: stay, bot_thread })
+        Ok(Self {
+            player,
+            invitation: None,
+            game,
+            target,
+            wish,
+            identity,
+            best,
+            _stay: stay,
+            bot_thread,
+        })
     }
 
     /// Asks for as many seats as the command line says.
     pub fn join(&mut self) {
         self.player.screen.join(&mut self.player.participant.connection);
+    }
+
+    pub fn keep_best(&mut self) {
+        if let Some(best) = self.player.screen.best().filter(|best| Some(*best) > self.best) {
+            self.best = Some(best);
+            Preferences::change(|preferences| {
+                let kept = preferences.bests.entry(self.game.name().to_owned()).or_default();
+                *kept = best.max(*kept);
+            });
+        }
     }
 
     pub fn save(&mut self) {
@@ -118,9 +148,7 @@ impl LocalMatch {
         adjust(&mut plan);
         plan.options.secret = self.identity.as_ref().map_or(plan.options.secret, |it| it.secret);
         let mut next = Participant::connect(&self.game, plan)?;
-        for (local, _) in (0..).zip(participant.connection.seats()).filter(|it| it.1.is_some()) {
-            screen.sit(&mut next.connection, local);
-        }
+        screen.move_players(&participant.connection, &mut next.connection);
         self.wish = wish;
         Ok(std::mem::replace(participant, next).finish())
     }

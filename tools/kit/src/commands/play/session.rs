@@ -117,8 +117,8 @@ impl<'a> Session<'a> {
         if *self.menu.name() != self.name {
             self.name = self.menu.name().clone();
             Preferences::change(|preferences| preferences.name = Some(self.name.clone()));
-            if let Some(current) = &mut self.current {
-                current.player.screen.rename(self.name.clone());
+            if let Some(LocalMatch { player, .. }) = &mut self.current {
+                player.screen.rename(&mut player.participant.connection, self.name.clone());
             }
         }
     }
@@ -276,6 +276,7 @@ impl Screen for Session<'_> {
         self.browse();
         if let Some(current) = &mut self.current {
             current.player.draw(scene, elapsed);
+            current.keep_best();
         }
         self.serve();
         self.menu.draw(scene, &self.switches.borrow());

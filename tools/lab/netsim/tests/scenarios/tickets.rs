@@ -6,11 +6,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Value, json};
 use tickwire_client::{Notice, Options};
+use tickwire_games::legion::Legion;
 use tickwire_netsim::probe::{Counter, Probe};
 use tickwire_netsim::{Stop, World};
+use tickwire_protocol::Content;
 use tickwire_protocol::wire::Validity;
 use tickwire_protocol::{MadeBy, Ticket};
 use tickwire_relay::TicketCheck;
+use tickwire_sim::dynamic;
 use tickwire_sim::{Invalid, Seat};
 
 use crate::support::{failure, header, leaves, secs, store, until_live, until_seated, visit};
@@ -206,4 +209,27 @@ fn no_watcher_and_no_password_opens_a_ticket_s_room_and_no_rival_plays_at_anothe
         let status = format!("{:?}", world[index].client.status());
         assert!(status.contains(words), "{status}");
     }
+}
+
+#[test]
+fn no_rival_plays_on_a_map_that_the_first_player_has_chosen() {
+    let mut world = World::<Legion>::new(header::<Legion>(&json!({"units": 1000})), None);
+    world.hub.require_tickets(Arc::new(Calendar::default()));
+    let text = format!(
+        "type octile\nheight 64\nwidth 64\nmap\n{}",
+        format!("{}\n", ".".repeat(64)).repeat(64)
+    );
+    let players = [("u1", true), ("u2", true), ("u3", false)].map(|(account, has_map)| {
+        let player = world.add(|options| {
+            ticket(account, json!({"game": "legion"}))(options);
+            if has_map {
+                let map = Content::read(text.as_bytes()).unwrap();
+                options.header.set_map(&*dynamic::of::<Legion>(), map).unwrap();
+            }
+        });
+        world.run(secs(3));
+        player
+    });
+    let statuses = players.map(|player| format!("{:?}", world[player].client.status()));
+    assert!(statuses[1] == "Live" && statuses[2].contains("map"), "{statuses:?}");
 }
