@@ -71,3 +71,21 @@ fn a_touch_that_the_browser_cancels_builds_nothing() {
     table.await_command(&tab, || tab.tap((250.0, 330.0)), |it| it["Build"]["item"] == "Disc");
     assert_eq!(tab.account()["sent"], 1);
 }
+
+#[test]
+fn no_control_of_the_menu_is_cut_on_the_smallest_phones() {
+    let user = User::new();
+    let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
+    let tab = join(&chromium, &table, (320, 520));
+    tab.tap(tab.await_drawn("menu"));
+    tab.await_element("#rooms a");
+    let cut = "{ const menu = document.querySelector('#menu');
+        [...menu.querySelectorAll('button, input, select')].filter(it => {
+            const [own, all] = [it, menu].map(it => it.getBoundingClientRect());
+            return own.width && (own.left < all.left || own.right > all.right);
+        }).map(it => it.id) }";
+    for size in [(320, 520), (667, 280)] {
+        tab.resize(size, true);
+        assert_eq!(tab.run(cut), json!([]));
+    }
+}
