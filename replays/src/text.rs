@@ -3,7 +3,6 @@
 use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
 use std::{cell::Cell, rc::Rc};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use crate::Error;
@@ -26,8 +25,10 @@ pub fn decode<'a>(input: impl Read + 'a) -> Result<(impl BufRead + 'a, EndedEarl
     } else {
         Box::new(input)
     };
-    let text = DecodeReaderBytesBuilder::new().build(bytes);
-    Ok((BufReader::with_capacity(BUFFER_BYTES, text), ended_early))
+    // Its tables would be a tenth of a page's download, so there the browser converts the text.
+    #[cfg(not(target_family = "wasm"))]
+    let bytes = encoding_rs_io::DecodeReaderBytes::new(bytes);
+    Ok((BufReader::with_capacity(BUFFER_BYTES, bytes), ended_early))
 }
 
 /// Ends for good at its first end. A file that is being recorded can grow after that, which a gzip

@@ -17,6 +17,17 @@ function linkLike({ room, game }) {
   return linkTo({ room, game, key, carrier }, options);
 }
 
+// The wasm reads UTF-8 and gzip. A file that starts with a byte-order mark is the browser's to convert.
+async function readLog(file) {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  if (!(bytes[0] >= 0xef)) return bytes;
+  const text = await new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result), onerror: () => reject(reader.error) });
+    reader.readAsText(file);
+  });
+  return new TextEncoder().encode(text);
+}
+
 export class Visit {
   // The room that is shown, with its game.
   room = null;
@@ -77,7 +88,7 @@ export class Visit {
   // If it throws, what was shown goes on.
   async replay(file) {
     if (file.size > MAX_LOG_BYTES) throw new Error(`a page opens logs of up to ${MAX_LOG_BYTES >> 20} MiB`);
-    this.#host.replay(new Uint8Array(await file.arrayBuffer()));
+    this.#host.replay(await readLog(file));
     this.#show(null);
     this.#isReplaying = true;
     if (!history.state?.isReplay) history.pushState({ isReplay: true }, "");

@@ -11,8 +11,10 @@ use sha2::{Digest, Sha256};
 use crate::{Snapshot, StateBytes, StateHash};
 
 /// A larger state is zipped quickly rather than tightly.
-const MAX_TIGHT_BYTES: usize = 256 << 10;
-const TIGHT_SLICE_BYTES: usize = 32 << 10;
+const MAX_TIGHT_BYTES: usize = 128 << 10;
+/// A state up to this size is one slice, so that a newcomer to a small game waits for no frames.
+const MAX_SMALL_BYTES: usize = 32 << 10;
+const TIGHT_SLICE_BYTES: usize = 16 << 10;
 const QUICK_SLICE_BYTES: usize = 96 << 10;
 
 /// [`StateBytes::hash`] under way.
@@ -65,7 +67,8 @@ impl Zipping {
     /// It has done nothing yet.
     pub fn new(state: StateBytes) -> Self {
         let (level, slice_bytes) = match state.as_bytes().len() {
-            ..=MAX_TIGHT_BYTES => (Compression::default(), TIGHT_SLICE_BYTES),
+            ..=MAX_SMALL_BYTES => (Compression::default(), MAX_SMALL_BYTES),
+            length if length <= MAX_TIGHT_BYTES => (Compression::default(), TIGHT_SLICE_BYTES),
             _ => (Compression::fast(), QUICK_SLICE_BYTES),
         };
         let rest = Rest { state, done_bytes: 0, slice_bytes };
@@ -103,8 +106,7 @@ mod tests {
     #[test]
     fn slices_give_what_one_go_does() {
         let mut rng = Rng::new(1);
-        for length in [0, 1, TIGHT_SLICE_BYTES, TIGHT_SLICE_BYTES + 1, 3 * Hashing::SLICE_BYTES + 5]
-        {
+        for length in [0, 1, MAX_SMALL_BYTES, MAX_SMALL_BYTES + 1, 3 * Hashing::SLICE_BYTES + 5] {
             let bytes = Vec::from_iter((0..length).map(|_| rng.next_u32().to_le_bytes()[0]));
             let state = StateBytes::try_from(bytes).unwrap();
             let (mut hashing, mut zipping) =

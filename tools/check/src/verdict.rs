@@ -46,7 +46,7 @@ impl Verdict {
         match self {
             Self::Unsaved => {
                 "a step reads something that saving and loading lose, such as a field that is left \
-                 out or has #[serde(skip)]. Save it, or rebuild it exactly on loading."
+                 out, or in Rust has #[serde(skip)]. Save it, or rebuild it exactly on loading."
             }
             Self::Static => {
                 "a global or a static, since a match on another thread changes the result too. Move it into \
@@ -61,12 +61,12 @@ impl Verdict {
                  Rc or Arc around a Cell, RefCell or Mutex, or for one of those in the assets."
             }
             Self::LostByClone => {
-                "a copy of the state lacks something that a step reads. Save and copy that field. In \
-                 Rust, derive `Clone`."
+                "a copy of the state lacks something that a step reads. Save and copy that field, \
+                 and hold no object in two places. In Rust, derive `Clone`."
             }
             Self::SavedOrder => {
-                "the runs hold the same items in another order, as a HashMap or HashSet gives. Use \
-                 BTreeMap or BTreeSet."
+                "the runs hold the same items in another order, as a hash map or unseeded random \
+                 numbers give. Use the seeded generator, and in Rust BTreeMap or BTreeSet."
             }
             Self::IteratedOrder => {
                 "the result varies from run to run, waiting or not, and the game makes a HashMap or \

@@ -352,6 +352,9 @@ struct TwValue *tw_emit(const struct TwStep *step,
 // program again many times, so call this first thing in `main`.
 int tw_main(const struct TwGame *game, int argc, const char *const *argv);
 
+// Whether `value` is being read, as in a load, and not written.
+bool tw_is_reading(const struct TwValue *value);
+
 // Reads or writes the number or the boolean at `field`.
 bool tw_field(struct TwValue *value, const char *name, enum TwKind kind, void *field);
 
@@ -382,8 +385,22 @@ bool tw_rng(struct TwValue *value, const char *name, uint64_t *rng);
 }  // extern "C"
 #endif  // __cplusplus
 
-// The TwKind of an expression, in C11.
+// The TwKind of an expression, in C11 or C++.
+#ifdef __cplusplus
+template <typename T> constexpr TwKind tw_kind(T) = delete;
+constexpr TwKind tw_kind(bool) { return TW_BOOL; }
+constexpr TwKind tw_kind(int8_t) { return TW_I8; }
+constexpr TwKind tw_kind(uint8_t) { return TW_U8; }
+constexpr TwKind tw_kind(int16_t) { return TW_I16; }
+constexpr TwKind tw_kind(uint16_t) { return TW_U16; }
+constexpr TwKind tw_kind(int32_t) { return TW_I32; }
+constexpr TwKind tw_kind(uint32_t) { return TW_U32; }
+constexpr TwKind tw_kind(int64_t) { return TW_I64; }
+constexpr TwKind tw_kind(uint64_t) { return TW_U64; }
+#define TW_KIND(x) tw_kind(x)
+#else
 #define TW_KIND(x) _Generic((x), bool: TW_BOOL, int8_t: TW_I8, uint8_t: TW_U8, int16_t: TW_I16, uint16_t: TW_U16, int32_t: TW_I32, uint32_t: TW_U32, int64_t: TW_I64, uint64_t: TW_U64)
+#endif
 // Reads or writes a member of a struct under its own name.
 #define TW_FIELD(value, self, member) tw_field(value, #member, TW_KIND((self)->member), &(self)->member)
 // The same for a member that is an array.

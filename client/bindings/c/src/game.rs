@@ -204,7 +204,11 @@ impl State {
         let game = self.sound()?;
         let fields = game.fields.expect("the game was checked");
         let verdict = unsafe { returned(fields(game.user, self.pointer(), &raw mut value)) };
-        value.finish().and_then(|written| verdict.map(|()| written))
+        // A field that failed comes first. A callback that gave up has left its structs open.
+        if !value.has_failed() {
+            verdict?;
+        }
+        value.finish()
     }
 
     fn copy_from(&mut self, other: &Self) -> Result<(), Invalid> {

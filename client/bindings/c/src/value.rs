@@ -59,6 +59,10 @@ impl TwValue {
         Self { side: Side::Writing(Writer::default()), error: None }
     }
 
+    pub(crate) fn has_failed(&self) -> bool {
+        self.error.is_some()
+    }
+
     /// What has been written, if anything has, or the first error.
     pub(crate) fn finish(self) -> Result<Option<Vec<u8>>, Invalid> {
         match (self.error, self.side) {
@@ -167,6 +171,12 @@ fn close(side: &mut Side) -> Result<(), &'static str> {
         Side::Reading(reader) => reader.close(),
     };
     was_open.then_some(()).ok_or("is closed twice")
+}
+
+/// Whether `value` is being read, as in a load, and not written.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tw_is_reading(value: *const TwValue) -> bool {
+    unsafe { value.as_ref() }.is_none_or(|value| matches!(value.side, Side::Reading(_)))
 }
 
 /// Reads or writes the number or the boolean at `field`.

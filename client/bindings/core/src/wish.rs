@@ -1,5 +1,6 @@
 //! A connection as a binding asks for it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -34,8 +35,16 @@ impl Wish {
     pub fn connect(self, game: Arc<dyn DynGame>) -> Result<Connection, Invalid> {
         let address: Address = self.address.parse()?;
         let seed = u32::from_le_bytes(tickwire_client::random().map_err(Invalid::new)?);
-        let mut header =
-            Header::for_dyn_game(&*game, &self.settings.unwrap_or_default(), seed.into())?;
+        let settings = self.settings.unwrap_or_default();
+        let mut header = Header::for_dyn_game(&*game, &settings, seed.into())?;
+        let known: BTreeMap<String, Plain> = header.settings.decode()?;
+        if let Some(key) = settings
+            .decode::<BTreeMap<String, Plain>>()?
+            .keys()
+            .find(|key| !known.contains_key(*key))
+        {
+            return Err(Invalid::new(format_args!("the game has no setting {key:?}")));
+        }
         let room = self.room.as_deref().map(str::parse).transpose()?;
         header.room = room.or(address.room().cloned()).unwrap_or(header.room);
         header.unlisted = self.unlisted;

@@ -47,6 +47,11 @@ internal struct Mark : IFields
     {
         value.Field("seat", ref Seat);
         value.Field("height", ref Height);
+        if (Sampler.Fault == "null")
+        {
+            string note = null!;
+            value.Field("note", ref note);
+        }
     }
 }
 
@@ -77,7 +82,7 @@ internal sealed class State : IFields
 
 internal sealed class Sampler : Game<State>
 {
-    private static readonly string? Fault = Environment.GetEnvironmentVariable("FAULT");
+    internal static readonly string? Fault = Environment.GetEnvironmentVariable("FAULT");
 
     public static int? LatestTeam { get; private set; }
 
@@ -124,6 +129,10 @@ internal sealed class Sampler : Game<State>
 
     protected override void Outcome(State state, Value outcome)
     {
+        if (Fault == "outcome" && state.Marks.Count > 0)
+        {
+            throw new InvalidOperationException("the planted outcome");
+        }
         if (state.Marks.Count >= state.Goal)
         {
             outcome.Write("winner", state.Marks[0].Seat);

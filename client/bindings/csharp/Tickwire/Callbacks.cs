@@ -94,7 +94,9 @@ namespace Tickwire
         private static IntPtr Fail(Exception exception)
         {
             Marshal.FreeCoTaskMem(lastError);
-            string? place = exception.StackTrace?.Split('\n')[0].Trim();
+            string[] frames = exception.StackTrace?.Split('\n') ?? Array.Empty<string>();
+            bool IsGames(string frame) => !frame.Contains(" Tickwire.", StringComparison.Ordinal) && !frame.Contains(" System.", StringComparison.Ordinal);
+            string? place = Array.Find(frames, IsGames)?.Trim();
             return lastError = Marshal.StringToCoTaskMemUTF8(place == null ? exception.Message : $"{exception.Message}, {place}");
         }
 

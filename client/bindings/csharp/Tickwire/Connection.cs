@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Runtime.ExceptionServices;
 
 namespace Tickwire
 {
@@ -133,17 +134,21 @@ namespace Tickwire
             ThrowIfUpdating();
             sight = Native.tw_update(Handle);
             isUpdating = true;
-            try
+            ExceptionDispatchInfo? first = null;
+            // A listener that throws must not cost the others their events.
+            for (nuint index = 0; index < sight->MessageCount; index++)
             {
-                for (nuint index = 0; index < sight->MessageCount; index++)
+                try
                 {
                     Raise(sight->Messages[index]);
                 }
+                catch (Exception exception)
+                {
+                    first ??= ExceptionDispatchInfo.Capture(exception);
+                }
             }
-            finally
-            {
-                isUpdating = false;
-            }
+            isUpdating = false;
+            first?.Throw();
         }
 
         /// <summary>Asks for a seat. The game finds what <paramref name="data"/> writes with the player.</summary>

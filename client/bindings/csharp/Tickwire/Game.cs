@@ -48,10 +48,12 @@ namespace Tickwire
         {
             using var table = new Callbacks(this);
             using var strings = new Strings();
+            string program = Environment.GetCommandLineArgs()[0];
+            program = program.EndsWith(".dll", StringComparison.Ordinal) ? $"dotnet {program}" : program;
             var argv = new IntPtr[args.Length + 1];
             for (int index = 0; index < argv.Length; index++)
             {
-                argv[index] = strings.Copy(index == 0 ? Name : args[index - 1]);
+                argv[index] = strings.Copy(index == 0 ? program : args[index - 1]);
             }
             Native.Game game = table.Describe(strings);
             fixed (IntPtr* at = argv)

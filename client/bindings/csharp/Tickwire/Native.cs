@@ -93,6 +93,8 @@ namespace Tickwire
         }
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        internal static extern byte tw_is_reading(IntPtr value);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         internal static extern byte tw_field(IntPtr value, [MarshalAs(Utf8)] string? name, Kind kind, void* field);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         internal static extern byte tw_array(IntPtr value, [MarshalAs(Utf8)] string? name, Kind kind, void* items, nuint count);

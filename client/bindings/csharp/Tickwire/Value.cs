@@ -13,11 +13,15 @@ namespace Tickwire
 
     /// <summary>
     /// A value that is being either read or written. A field has a name, and an item of a list or a value that stands
-    /// alone has null. A read that fails changes nothing and returns false. In a state it also fails the load.
+    /// alone has null. A read that fails returns false and changes nothing, but empties a list.
+    /// In a state it also fails the load.
     /// </summary>
     public readonly unsafe ref struct Value
     {
         private const int MaxTextBytes = 65536;
+
+        // It refuses half of a surrogate pair, which would load as another character.
+        private static readonly UTF8Encoding Strict = new(false, true);
 
         [ThreadStatic]
         private static byte[]? textBuffer;
@@ -26,7 +30,10 @@ namespace Tickwire
 
         internal Value(IntPtr handle) => this.handle = handle;
 
-        /// <summary>Reads or writes a bool or an integer of any width.</summary>
+        /// <summary>Whether it is being read, as in a load, and not written.</summary>
+        public bool IsReading => Native.tw_is_reading(handle) != 0;
+
+        /// <summary>Reads or writes a bool, an enum or an integer of any width.</summary>
         public bool Field<T>(string? name, ref T field) where T : unmanaged
         {
             fixed (T* at = &field)
@@ -44,18 +51,25 @@ namespace Tickwire
             }
         }
 
-        /// <summary>The same for a string of under 64 KiB.</summary>
+        /// <summary>The same for a string of under 64 KiB. For one that can be null, see <see cref="Optional"/>.</summary>
         public bool Field(string? name, ref string text)
         {
             byte[] buffer = textBuffer ??= new byte[MaxTextBytes];
-            buffer[Encoding.UTF8.GetBytes(text.AsSpan(), buffer.AsSpan(0, MaxTextBytes - 1))] = 0;
+            if (!IsReading)
+            {
+                if (text == null || text.Contains('\0', StringComparison.Ordinal))
+                {
+                    throw new ArgumentException($"{name ?? "a string"} is null, which needs Optional, or holds a NUL");
+                }
+                buffer[Strict.GetBytes(text.AsSpan(), buffer.AsSpan(0, MaxTextBytes - 1))] = 0;
+            }
             fixed (byte* at = buffer)
             {
                 if (Native.tw_text(handle, name, at, MaxTextBytes) == 0)
                 {
                     return false;
                 }
-                text = Native.Text((IntPtr)at)!;
+                text = IsReading ? Native.Text((IntPtr)at)! : text;
                 return true;
             }
         }
@@ -73,27 +87,34 @@ namespace Tickwire
         }
 
         /// <summary>The same for a list of at most so many of those. <paramref name="make"/> gives one to read into.</summary>
-        public void List<T>(string? name, List<T> items, int most, Func<T> make) where T : IFields
-        {
-            int length = OpenList(name, items, most, make);
-            for (int index = 0; index < length; index++)
-            {
-                T item = items[index];
-                Nested(null, ref item);
-                items[index] = item;
-            }
-            Native.tw_close(handle);
-        }
+        public void List<T>(string? name, List<T> items, int most, Func<T> make) where T : IFields =>
+            List(name, items, most, make, (Value value, ref T item) => value.Nested(null, ref item));
 
-        /// <summary>The same for a list of at most so many bools or integers.</summary>
-        public void List<T>(string? name, List<T> items, int most) where T : unmanaged
+        /// <summary>The same for a list of at most so many bools, enums or integers.</summary>
+        public void List<T>(string? name, List<T> items, int most) where T : unmanaged =>
+            List(name, items, most, () => default, (Value value, ref T item) => value.Field(null, ref item));
+
+        /// <summary>The same for a list of anything, such as strings. <paramref name="visit"/> gives each the name null.</summary>
+        public void List<T>(string? name, List<T> items, int most, Func<T> make, ItemVisitor<T> visit)
         {
-            int length = OpenList(name, items, most, () => default);
+            int length = (int)Native.tw_list(handle, name, (nuint)items.Count, (nuint)most);
+            bool isReading = IsReading;
+            if (isReading)
+            {
+                items.RemoveRange(Math.Min(length, items.Count), Math.Max(items.Count - length, 0));
+            }
             for (int index = 0; index < length; index++)
             {
+                if (index == items.Count)
+                {
+                    items.Add(make());
+                }
                 T item = items[index];
-                Field(null, ref item);
-                items[index] = item;
+                visit(this, ref item);
+                if (isReading)
+                {
+                    items[index] = item;
+                }
             }
             Native.tw_close(handle);
         }
@@ -114,29 +135,23 @@ namespace Tickwire
             return Field(name, ref field) ? field : null;
         }
 
-        private int OpenList<T>(string? name, List<T> items, int most, Func<T> make)
+        private static Native.Kind KindOf<T>() => Type.GetTypeCode(typeof(T)) switch
         {
-            int length = (int)Native.tw_list(handle, name, (nuint)items.Count, (nuint)most);
-            items.RemoveRange(Math.Min(length, items.Count), Math.Max(items.Count - length, 0));
-            while (items.Count < length)
-            {
-                items.Add(make());
-            }
-            return length;
-        }
-
-        private static Native.Kind KindOf<T>() =>
-            typeof(T) == typeof(int) ? Native.Kind.I32
-            : typeof(T) == typeof(uint) ? Native.Kind.U32
-            : typeof(T) == typeof(long) ? Native.Kind.I64
-            : typeof(T) == typeof(ulong) ? Native.Kind.U64
-            : typeof(T) == typeof(short) ? Native.Kind.I16
-            : typeof(T) == typeof(ushort) ? Native.Kind.U16
-            : typeof(T) == typeof(sbyte) ? Native.Kind.I8
-            : typeof(T) == typeof(byte) ? Native.Kind.U8
-            : typeof(T) == typeof(bool) ? Native.Kind.Bool
-            : throw new NotSupportedException($"a field cannot be a {typeof(T)}: use a bool or an integer");
+            TypeCode.Int32 => Native.Kind.I32,
+            TypeCode.UInt32 => Native.Kind.U32,
+            TypeCode.Int64 => Native.Kind.I64,
+            TypeCode.UInt64 => Native.Kind.U64,
+            TypeCode.Int16 => Native.Kind.I16,
+            TypeCode.UInt16 => Native.Kind.U16,
+            TypeCode.SByte => Native.Kind.I8,
+            TypeCode.Byte => Native.Kind.U8,
+            TypeCode.Boolean => Native.Kind.Bool,
+            _ => throw new NotSupportedException($"a field cannot be a {typeof(T)}: use a bool, an enum or an integer"),
+        };
     }
+
+    /// <summary>Reads or writes one item of a list.</summary>
+    public delegate void ItemVisitor<T>(Value value, ref T item);
 
     /// <summary>Reads or writes a value.</summary>
     public delegate void Visitor(Value value);

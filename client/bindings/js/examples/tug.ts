@@ -7,6 +7,10 @@ export default defineGame({
   create: () => ({ rope: 0, wins: [0, 0] as [number, number] }),
   isCommand: (pull): pull is number => typeof pull === "number" && pull >= 0 && pull <= 255,
 
+  validate({ rope, wins }) {
+    if (![rope, wins[0], wins[1]].every(Number.isInteger) || !Array.isArray(wins)) throw new Error("that is no tug");
+  },
+
   step(tug, { events }) {
     for (const event of events) {
       if (event.type === "do") tug.rope += Math.min(event.command, 3) * (event.seat % 2 ? 1 : -1);

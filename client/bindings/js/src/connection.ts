@@ -3,7 +3,7 @@
 import { Link } from "./core.js";
 import type { Game, Player } from "./definition.js";
 import { Host } from "./host.js";
-import { read, write } from "./plain.js";
+import { read, writeSmall } from "./plain.js";
 
 const GOODBYE_MS = 1000;
 const GOODBYE_POLL_MS = 10;
@@ -136,7 +136,7 @@ export class LocalPlayer<Command> {
 
   /** Asks for a seat. The game finds `data` with the player. */
   sit(name: string, data?: unknown): void {
-    this.#shared.link?.sit(this.#number, name, data === undefined ? undefined : write(data, "data"));
+    this.#shared.link?.sit(this.#number, name, data === undefined ? undefined : writeSmall(data, "data"));
   }
 
   /** Gives the seat up, and goes on watching. */
@@ -146,12 +146,12 @@ export class LocalPlayer<Command> {
 
   /** Sends a command, which then runs exactly once on every client. If it cannot, it returns why. */
   send(command: Command): string | undefined {
-    return this.#shared.link ? this.#shared.link.send(this.#number, write(command, "command"), false) : CLOSED;
+    return this.#shared.link ? this.#shared.link.send(this.#number, writeSmall(command, "command"), false) : CLOSED;
   }
 
   /** The same for what the player holds down. It is sent only if it has changed. */
   hold(command: Command): string | undefined {
-    return this.#shared.link ? this.#shared.link.send(this.#number, write(command, "command"), true) : CLOSED;
+    return this.#shared.link ? this.#shared.link.send(this.#number, writeSmall(command, "command"), true) : CLOSED;
   }
 }
 
@@ -165,8 +165,9 @@ export class Connection<State extends object, Command, Settings, Effect> extends
   /** `address` is `HOST`, `HOST:PORT`, or the URL of a relay's page or a room's link. */
   constructor(game: Game<State, Command, Settings, Effect>, address: string, options: Options<Settings> = {}) {
     if (!globalThis.WebSocket) throw new Error("there is no WebSocket: use Node 22, or --experimental-websocket");
+    if (options.secret && options.secret.length !== 16) throw new TypeError("options.secret has 16 bytes");
     const host = new Host(game);
-    const link = new Link(host, write({ ...options, address, secret: options.secret && [...options.secret] }, "options"));
+    const link = new Link(host, writeSmall({ ...options, address, secret: options.secret && [...options.secret] }, "options"));
     const latest: Update = { status: "connecting", failure: null, room: null, roundTripMs: 0, sight: null, messages: [] };
     const shared = { link, latest };
     super(shared, 0);
@@ -197,7 +198,8 @@ export class Connection<State extends object, Command, Settings, Effect> extends
   update(): Sight<State> | null {
     if (!this.#shared.link) return null;
     const { sight, messages } = (this.#shared.latest = read(this.#shared.link.update()) as Update);
-    messages.forEach((message) => this.#tell(message));
+    const errors = messages.flatMap((message) => this.#tell(message));
+    if (errors.length) throw errors[0];
     const confirmed = sight && this.#between(sight.confirmed);
     const predicted = sight && this.#between(sight.predicted);
     if (!sight || !confirmed) return null;
@@ -218,7 +220,7 @@ export class Connection<State extends object, Command, Settings, Effect> extends
 
   /** Says a line of chat, or returns why not. `name` counts only for a spectator. */
   say(text: string, name = "guest"): string | undefined {
-    return this.#shared.link ? this.#shared.link.say(name, text) : CLOSED;
+    return this.#shared.link ? this.#shared.link.say(String(name), String(text)) : CLOSED;
   }
 
   /** Stops or starts hearing the player with this id. */
@@ -228,6 +230,8 @@ export class Connection<State extends object, Command, Settings, Effect> extends
 
   /** For the room's owner: locks the seats, pauses, or turns out the player in a seat. It returns why not. */
   order(...[kind, value]: ["lock" | "pause", boolean] | ["kick", number]): string | undefined {
+    const isSeat = Number.isInteger(value) && Number(value) >= 0 && Number(value) <= 255;
+    if (kind === "kick" ? !isSeat : !["lock", "pause"].includes(kind)) throw new TypeError('an order is "lock", "pause", or "kick" with a seat');
     return this.#shared.link ? this.#shared.link.order(kind, Number(value)) : CLOSED;
   }
 
@@ -250,7 +254,8 @@ export class Connection<State extends object, Command, Settings, Effect> extends
     return after ? { before: this.#host.stateOf(first) ?? after, after, tick, blend: blend / 65536 } : null;
   }
 
-  #tell({ kind, name, text, id, seat, value, tick }: Message): void {
+  /** Returns what listeners have thrown, which must not cost the others their events. */
+  #tell({ kind, name, text, id, seat, value, tick }: Message): unknown[] {
     const events: Events<unknown> = {
       effect: value,
       retracted: value,
@@ -260,8 +265,14 @@ export class Connection<State extends object, Command, Settings, Effect> extends
       report: { kind: name, tick, text },
       line: text,
     };
+    const errors: unknown[] = [];
     for (const entry of this.#listeners) {
-      if (entry.kind === kind) entry.listener(events[kind] as never);
+      try {
+        if (entry.kind === kind) entry.listener(events[kind] as never);
+      } catch (error) {
+        errors.push(error);
+      }
     }
+    return errors;
   }
 }

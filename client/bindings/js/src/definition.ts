@@ -3,8 +3,8 @@
 import type { Rng } from "./math.js";
 
 /**
- * A game. Its state, commands, settings, effects and outcome are plain: whole numbers, bigints of up to
- * 64 bits, strings, booleans, `null`, arrays and objects. A fraction is an error.
+ * A game. Its state, commands, settings, effects and outcome are plain: whole numbers, strings, booleans,
+ * `null`, arrays and objects. A fraction is an error. The state can also hold bigints of up to 64 bits.
  */
 export interface Game<State extends object, Command = unknown, Settings = object, Effect = unknown> {
   /** 1 to 32 of `A-Z a-z 0-9 - _`. */

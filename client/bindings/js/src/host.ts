@@ -2,7 +2,7 @@
 
 import type { Event, Game, Player } from "./definition.js";
 import { createRng } from "./math.js";
-import { clone, read, widen, write } from "./plain.js";
+import { clone, read, widen, write, writeSmall } from "./plain.js";
 
 type Request<Settings> =
   | ["describe"]
@@ -26,7 +26,7 @@ export class Host<State extends object, Command, Settings, Effect> {
 
   constructor(game: Game<State, Command, Settings, Effect>) {
     if (typeof game?.create !== "function" || typeof game.step !== "function") {
-      throw new TypeError("that is no game: it needs `name`, `create` and `step`");
+      throw new TypeError("that is no game: it needs `name`, `create` and `step`, and for the tools `export default`");
     }
     this.#game = game;
   }
@@ -49,7 +49,7 @@ export class Host<State extends object, Command, Settings, Effect> {
   #serve(request: Request<Settings>): string {
     if (request[0] === "describe") {
       const constants = Object.entries(this.#game).filter(([, value]) => typeof value !== "function");
-      return write(Object.fromEntries(constants), "game");
+      return writeSmall(Object.fromEntries(constants), "game");
     }
     if (request[0] === "create") return this.#create(request[1], BigInt(request[2]));
     const match = this.#matches.get(request[1]);
@@ -66,8 +66,11 @@ export class Host<State extends object, Command, Settings, Effect> {
         return save(match);
       case "load":
         return this.#load(match, request[2]);
-      case "think":
-        return write(this.#game.bot?.(match.state, request[2], createRng(BigInt(request[4])), request[3]) ?? [], "commands");
+      case "think": {
+        const commands = this.#game.bot?.(match.state, request[2], createRng(BigInt(request[4])), request[3]) ?? [];
+        if (!Array.isArray(commands)) throw new TypeError("`bot` must return an array of commands");
+        return writeSmall(commands, "commands");
+      }
     }
   }
 
@@ -93,9 +96,12 @@ export class Host<State extends object, Command, Settings, Effect> {
     const effects: string[] = [];
     const emit = (effect: Effect, seat?: number): void => {
       const kind = typeof effect === "string" ? effect : String((effect as { type?: unknown } | null)?.type ?? "");
-      effects.push(`[${write(seat ?? null, "seat")},${JSON.stringify(kind)},${write(effect, "effect")}]`);
+      effects.push(`[${write(seat ?? null, "seat")},${JSON.stringify(kind)},${writeSmall(effect, "effect")}]`);
     };
-    this.#game.step(state, { tick, events: all.filter(isKnown), players, rate, settings, emit });
+    const returned: unknown = this.#game.step(state, { tick, events: all.filter(isKnown), players, rate, settings, emit });
+    if (typeof returned === "object" && returned !== null && returned !== state) {
+      throw new TypeError("`step` must change the state in place and at once, so it cannot return another or be async");
+    }
     return `[[${effects.join()}],${this.#outcome(state)}]`;
   }
 

@@ -29,8 +29,16 @@ export function write(value: unknown, root: string, watch?: Watcher): string {
   }
 }
 
+/** The same for a value whose reader could not tell which of its numbers were bigints. */
+export function writeSmall(value: unknown, root: string): string {
+  return write(value, root, (_, isBig) => (isBig ? "a bigint, which only the state can hold: use a number or a string" : undefined));
+}
+
 function writeValue(value: unknown, name: string, depth: number, watch?: Watcher): string {
-  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "string") {
+    if (/\p{Surrogate}/u.test(value)) throw new NotPlain("holds half of a character, as a slice of an emoji does");
+    return JSON.stringify(value);
+  }
   if (typeof value === "boolean" || value === null) return String(value);
   if (typeof value === "number" || typeof value === "bigint") {
     const fault = faultOf(value) ?? watch?.(name, typeof value === "bigint");

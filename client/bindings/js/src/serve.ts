@@ -19,7 +19,12 @@ export async function serve(file: URL): Promise<void> {
   // The terminal sends Ctrl-C to both processes, and the other still needs this one to leave its room.
   process.on("SIGINT", () => undefined);
   new Worker(WATCHDOG, { eval: true, execArgv: [], env: {} }).unref();
-  const host = new Host((await import(file.href)).default);
+  const loaded = await import(file.href).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ERR_UNKNOWN_FILE_EXTENSION") throw error;
+    console.error("This Node cannot read TypeScript. Use Node 22.18 or later, or compile the file with tsc first.");
+    process.exit(2);
+  });
+  const host = new Host(loaded.default);
   // `readline` would also end a line at U+2028, which a player's name can hold.
   let rest = "";
   process.stdin.setEncoding("utf8").on("data", (text: string) => {

@@ -20,6 +20,7 @@ test("what is not plain is named by its path", () => {
     [new Map(), "is Map, which is not plain"],
     [[undefined], "it[0] is undefined"],
     [loop, "holds itself"],
+    ["😀".slice(0, 1), "half of a character"],
   ]) {
     const { created } = match({ create: () => ({ list: [1, { it: value }] }) });
     assert.ok(created.startsWith("!") && created.includes(words), created);
@@ -49,4 +50,12 @@ test("a forged state changes nothing, and reaches no prototype", () => {
 test("angles wrap, and lengths are whole", () => {
   assert.deepEqual([sin(TURN / 4, 100), cos(-TURN / 2, 100), sin(TURN / 12, 1000), atan2(-5, 0)], [100, -100, 500, (TURN * 3) / 4]);
   assert.throws(() => sin(0, 0.5), RangeError);
+});
+
+test("a step that returns another state, and a bigint outside the state, are refused", () => {
+  const step = '["step",1,1,30,[],[]]';
+  const create = () => ({ score: 1 });
+  assert.match(match({ create, step: (state) => ({ ...state }) }).host.answer(step), /in place/);
+  assert.match(match({ create, step: (_, { emit }) => emit({ gold: 5n }) }).host.answer(step), /effect.gold is 5, a bigint/);
+  assert.match(match({ create, settings: { gold: 5n } }).host.answer('["describe"]'), /settings.gold is 5, a bigint/);
 });

@@ -1,5 +1,7 @@
 // Uses all of a connection, and returns what it has seen. The C# tests have the same.
 
+import assert from "node:assert/strict";
+
 import { Connection } from "tickwire";
 
 import sampler from "./sampler.js";
@@ -19,6 +21,9 @@ export async function play(address, options) {
     }
   };
 
+  assert.throws(() => connection.order("unlock", true), TypeError);
+  assert.throws(() => connection.order("kick", 258), TypeError);
+  assert.throws(() => new Connection(sampler, address, { settings: { gaol: 5 } }), /no setting "gaol"/);
   const second = connection.local(1);
   connection.sit("ada", { team: 2 });
   second.sit("bo");

@@ -85,6 +85,8 @@ impl Player<'_> {
                     .try_for_each(|tick| guess.advance(tick).map(drop))?;
             }
             simulation.advance(next)?;
+            // A client asks for it after each step, and takes a panic there for a crash.
+            simulation.outcome();
         }
     }
 

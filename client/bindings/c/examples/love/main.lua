@@ -7,7 +7,6 @@ local lib = tickwire.lib
 ffi.cdef("typedef struct { int32_t rope; uint32_t wins[2]; } Tug;")
 
 local game = ffi.new("TwGame", {
-    name = "tug",
     state_size = ffi.sizeof("Tug"),
     fields = tickwire.callback(function(state, value)
         local tug = ffi.cast("Tug *", state)
@@ -38,6 +37,8 @@ function love.load(arguments)
     local address, lag = arguments[1] or "localhost", tonumber(arguments[2]) or 0
     local options = ffi.new("TwOptions", { address = address, lag_ms = lag })
     local place = ffi.new("TwConnection *[1]")
+    -- A struct keeps no Lua string alive, so the name is set just before the library copies it.
+    game.name = "tug"
     tickwire.check(lib.tw_connect(game, options, place))
     connection, knot = place[0], 0
     tickwire.check(lib.tw_sit(connection, 0, "love"))

@@ -41,7 +41,7 @@ class Field extends Phaser.Scene {
       const shape = this.#ships.get(ship.seat) ?? this.add.triangle(0, 0, 0, 0, 26, 9, 0, 18, COLOURS[ship.seat]);
       shape.setPosition(between(old.x, ship.x, blend), between(old.y, ship.y, blend));
       shape.setRotation((ship.heading / TURN) * 2 * Math.PI).setVisible(true);
-      this.#ships.set(ship.seat, shape.setStrokeStyle(ship.seat === connection.seat ? 2 : 0, 0xffffff));
+      this.#ships.set(ship.seat, ship.seat === connection.seat ? shape.setStrokeStyle(2, 0xffffff) : shape.setStrokeStyle());
     }
     const scores = sight.players.map(({ seat, name }) => {
       const score = sight.confirmed.after.ships.find((it) => it.seat === seat)?.score;

@@ -27,6 +27,8 @@ fn check_finds_a_string_s_hash_code_and_an_unsaved_field_in_csharp() {
     check(Language::CSharp, "none").success();
     finds(Language::CSharp, "usual", &["differs between processes", "marks[0].height"]);
     finds(Language::CSharp, "unsaved", &[".height", "Save"]);
+    finds(Language::CSharp, "null", &["note is null", "Mark.Fields"]);
+    finds(Language::CSharp, "outcome", &["the planted outcome"]);
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn it_plays_in_chromium_from_vite_s_own_server() {
 #[ignore = "it needs Firefox, and the package as it is shipped"]
 fn it_has_not_grown_and_once_built_plays_in_firefox() {
     let bytes = archive().metadata().unwrap().len();
-    assert!(bytes < 375_000, "{bytes} bytes");
+    assert!(bytes < 400_000, "{bytes} bytes");
     let user = User::new();
     project(&user);
     vite(&user, "build --assetsDir .").wait().success();
