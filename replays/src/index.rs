@@ -76,14 +76,17 @@ impl Index {
     /// Reads a log without simulating it, up to any damage that follows its first tick.
     pub fn scan(games: &Games, text: impl BufRead) -> Result<Self, Error> {
         let mut index = Self { parts: Vec::new(), anchors: Vec::new(), damage: None };
-        match index.read(games, Moments::new(text)) {
-            Err(error) if index.end() == 0 => Err(error),
-            result => Ok(Self { damage: result.err(), ..index }),
+        let stopped = index.read(games, Moments::new(text)).err();
+        match index.damage.take().or(stopped) {
+            Some(error) if index.end() == 0 => Err(error),
+            damage => Ok(Self { damage, ..index }),
         }
     }
 
     fn read(&mut self, games: &Games, mut moments: Moments<impl BufRead>) -> Result<(), Error> {
-        while let Some(opening) = moments.next_part()? {
+        while self.damage.is_none()
+            && let Some(opening) = moments.next_part()?
+        {
             games.find(&opening.header, opening.number)?;
             if self.parts.len() == MAX_PARTS {
                 let cause = format!("a timeline holds at most {MAX_PARTS} parts");
@@ -105,7 +108,14 @@ impl Index {
             };
             self.parts.push(part);
             let part = self.parts.last_mut().expect("it has been pushed");
-            while let Some((tick, moment)) = moments.next_tick()? {
+            let mut next_tick = || {
+                moments.next_tick().or_else(|error| {
+                    self.damage = Some(error);
+                    moments.end_part();
+                    moments.next_tick()
+                })
+            };
+            while let Some((tick, moment)) = next_tick()? {
                 part.last_tick = tick;
                 part.ticks_end = moment.end.unwrap_or(part.ticks_end);
                 let (position, resume) = (part.last_position(), part.ticks_end);

@@ -125,6 +125,11 @@ impl<R: BufRead> Moments<R> {
         }))
     }
 
+    /// After an error, has [`next_tick`](Self::next_tick) give the ticks that were read ahead of it.
+    pub fn end_part(&mut self) {
+        self.part_ended = true;
+    }
+
     fn next_line(&mut self) -> Result<Option<Entry>, Error> {
         self.unread.take().map_or_else(|| self.lines.next(), |entry| Ok(Some(entry)))
     }

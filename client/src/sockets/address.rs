@@ -193,6 +193,10 @@ fn unknown_scheme(written: &str) -> Invalid {
 }
 
 fn host_and_port(text: &str, default_port: u16) -> Result<(&str, u16), Invalid> {
+    // A resolver would read a bare number as some IPv4 address.
+    if let Ok(port @ 1..) = text.parse() {
+        return Ok(("localhost", port));
+    }
     let (host, port) = match text.rsplit_once(':') {
         Some((host, port)) if text.parse::<Ipv6Addr>().is_err() && !text.ends_with(']') => {
             let port = port.parse().ok().filter(|port| *port > 0);
@@ -243,6 +247,7 @@ mod tests {
     fn addresses_are_read_as_people_type_them() {
         for (typed, read) in [
             ("localhost", "localhost:12346"),
+            ("8000", "localhost:8000"),
             ("HTTP://a:7/?room=den", "http://a:7#room=den"),
             ("ws://relay.example:80/", "ws://relay.example:80"),
             ("http://relay.example/play/#room=den", "http://relay.example:80/play/#room=den"),

@@ -3,7 +3,6 @@
 use crate::{Device, Key, PadButton, Point};
 
 /// Something that the player did. Positions are in the scene's logical pixels.
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Input {

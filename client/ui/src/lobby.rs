@@ -57,8 +57,8 @@ impl Lobby {
         stored: Option<&[u8]>,
         games: &[&str],
     ) -> Result<Destination, Invalid> {
-        let game = game
-            .map(|game| *games.iter().find(|own| own.eq_ignore_ascii_case(game)).unwrap_or(&game));
+        let known = |name: &str| games.iter().copied().find(|own| own.eq_ignore_ascii_case(name));
+        let game = game.map(|game| known(game).unwrap_or(game));
         // An empty room of another game gives way to the one whose name it has.
         let gives_way = |it: &ListedRoom| {
             room == game && game != Some(it.game.as_str()) && it.players.is_empty() && !it.standing
@@ -71,10 +71,20 @@ impl Lobby {
         let stored = stored.and_then(|answer| serde_json::from_slice::<Stored>(answer).ok()?.game);
         let game = match (game.or(stored.as_ref().map(Label::as_str)), room) {
             (Some(game), _) => game,
-            (None, Some(room)) if games.contains(&room) => room,
-            (None, Some(room)) => {
-                return Err(Invalid::new(format_args!("the relay has no room named {room}")));
-            }
+            (None, Some(room)) => match known(room) {
+                Some(game) if game != room => return self.follow((Some(game), None), None, games),
+                Some(game) => game,
+                None => {
+                    let namesake =
+                        self.0.rooms.iter().find(|it| it.room.as_str().eq_ignore_ascii_case(room));
+                    let but = namesake
+                        .map(|it| format!(", but there is {}", it.room))
+                        .unwrap_or_default();
+                    return Err(Invalid::new(format_args!(
+                        "the relay has no room named {room}{but}"
+                    )));
+                }
+            },
             (None, None) => games.first().unwrap_or(&"nothing"),
         };
         Ok(Destination { room: room.unwrap_or(game).parse()?, game: game.into(), rules: None })
@@ -123,6 +133,8 @@ pub(crate) mod tests {
             ((Some("yard"), None), stored, "yard chess"),
             ((Some("chess"), None), None, "chess chess"),
             ((Some("yard"), None), None, "the relay has no room named yard"),
+            ((Some("Chess"), None), None, "chess chess"),
+            ((Some("Den"), None), None, "the relay has no room named Den, but there is den"),
         ] {
             let found = lobby().follow(link, stored, &["tag", "golf", "chess"]);
             let found =

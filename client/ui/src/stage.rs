@@ -7,7 +7,7 @@ use tickwire_sim::dynamic::DynEffect;
 use tickwire_sim::{Game, Invalid, Order, Plain, Tick};
 
 use crate::{
-    Camera, Controls, Device, Frame, Hint, Input, Part, Rect, Request, Scene, Shell, View,
+    Button, Camera, Controls, Device, Frame, Hint, Input, Part, Rect, Request, Scene, Shell, View,
     buttons::Buttons,
     held::Held,
     help::Help,
@@ -39,8 +39,10 @@ pub struct Chrome<'a> {
     pub tray_height: f32,
     /// If not, its place is kept for the screen to draw in.
     pub shows_ranking: bool,
-    /// The card that invites to join, in the scene's pixels. It gives the goal, so the help does not.
+    /// The card that invites to join, in the scene's pixels.
     pub banner: Option<Rect>,
+    /// That card gives the goal, so then the help does not.
+    pub shows_goal: bool,
     /// The player's personal best.
     pub best: Option<u32>,
 }
@@ -162,7 +164,7 @@ impl<G: Game, V: View<G>> Staged<G, V> {
             && hints.pop().is_some()
         {}
         let has_room = !layout.is_low() || hints.is_empty();
-        let shows_goal = has_help && has_room && chrome.banner.is_none() && !chrome.is_replay;
+        let shows_goal = has_help && has_room && chrome.shows_goal;
         // A replay's keys are used seldom and many, so they stay.
         let elapsed_s = if chrome.is_replay { 0.0 } else { elapsed.as_secs_f32() };
         self.help.follow(if shows_goal { V::GOAL } else { "" }, hints, elapsed_s);
@@ -230,12 +232,17 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
 
     fn input(&mut self, input: Input, sight: &DynSight) -> Sent {
         let mut sent = Sent::default();
-        let inputs = match (input, self.ranking.input(input)) {
+        // A panel takes the press of any button.
+        let press = match input {
+            Input::PointerDown { at, .. } => Input::PointerDown { at, button: Button::Left },
+            _ => input,
+        };
+        let inputs = match (input, self.ranking.input(press)) {
             (_, Some(ranking::Press::Row(seat))) if self.is_watching(sight) => {
                 self.watch.follow(seat);
                 return sent;
             }
-            (_, press) if press.is_some() || self.bars.pressed(input).is_some() => return sent,
+            (_, pressed) if pressed.is_some() || self.bars.pressed(press).is_some() => return sent,
             (Input::FocusLost, _) => [vec![input], self.held.releases()].concat(),
             // Some systems call one click of a wheel 1.2 notches, which would add up to a skipped step.
             (Input::Wheel { notches }, _) if notches.abs() >= 1.0 => {

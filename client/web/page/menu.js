@@ -41,6 +41,8 @@ export class Menu {
     this.#host.loseFocus();
     element("name").value = this.#formerName = this.#host.name;
     element("leave-for-log").hidden = true;
+    const own = [...element("games").querySelectorAll("input")].find((it) => it.value === this.#visit.room?.game);
+    if (own && !own.checked) own.click();
     element("room").placeholder = `room-${randomTag()}`;
     for (const id of ["name-note", "room-note", "log-note"]) note(id, "");
     this.#refresh();

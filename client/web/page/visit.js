@@ -63,7 +63,7 @@ export class Visit {
     if (!rooms) return this.#awaitRelay("The page keeps trying, and goes on by itself once the relay is back.");
 
     try {
-      if (quick !== undefined && !room) this.#enter(quickPlay(game ?? this.#host.games()[0]));
+      if (quick !== undefined && !room) this.#enter(quickPlay(this.#host.games().find((own) => !game || own.toLowerCase() === game.toLowerCase()) ?? game));
       else this.#enter(JSON.parse(this.#host.followLink(room || undefined, game || undefined, stored || undefined)));
     } catch (error) {
       this.#giveUp("The room cannot be opened", error.message);

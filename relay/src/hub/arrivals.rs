@@ -1,6 +1,6 @@
 //! From a hello to a room.
 
-use tickwire_protocol::wire::{Binding, Seek, ToClient, Visitor};
+use tickwire_protocol::wire::{Binding, Hello, Seek, ToClient, Visitor};
 use tickwire_protocol::{Checkpoint, Header, Time};
 use tickwire_sim::StateHash;
 
@@ -93,8 +93,8 @@ impl Hub {
             Ok(Admission::Create(seal)) => {
                 self.check_founder(&arrival.visitor)?;
                 // Friends who spell a name differently would otherwise wait for each other in two rooms.
-                let is_typed = arrival.visitor.hello.ticket.is_none()
-                    && arrival.visitor.hello.resume.is_none();
+                let Hello { ticket, resume, header, .. } = &arrival.visitor.hello;
+                let is_typed = ticket.is_none() && resume.is_none() && header.room != header.game;
                 if is_typed
                     && aside.is_empty()
                     && !self.rooms.contains(&label)

@@ -222,3 +222,13 @@ fn curly_quotes_throughout_are_named() {
     let error = refusal(Recording::new(0, 30).text().replace('"', "”"));
     assert!(error.starts_with("line 1: ") && error.contains("curly"), "{error}");
 }
+
+#[test]
+fn what_comes_before_a_damaged_line_still_plays() {
+    let log = with_line(12, r#"{"tick":"soon"}"#);
+    let mut timeline = Timeline::spool(&games(), log.as_bytes(), Cursor::new(Vec::new())).unwrap();
+    assert!(timeline.damage().unwrap().to_string().starts_with("line 13"));
+    assert!((5..30).contains(&timeline.end()), "{}", timeline.end());
+    timeline.seek(u64::MAX);
+    assert!(timeline.work(100).unwrap());
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tickwire_client::{Client, LocalSeats};
 use tickwire_sim::dynamic::DynSimulation;
-use tickwire_sim::{Autopilot, Bot, Game, Invalid, Plain, PlayerId, Rng, Seat, Tick};
+use tickwire_sim::{Autopilot, Bot, Game, Invalid, Plain, Player, PlayerId, Rng, Seat, Tick};
 
 /// Enough for a lively match, and little work for a phone.
 const MAX_BOTS: usize = 5;
@@ -55,9 +55,7 @@ impl Bots {
 
     /// Seats as many bots as the people leave room for, and lets them think.
     pub fn play(&mut self, client: &mut Client<impl ?Sized>) {
-        let Some(players) = client.dyn_sight().map(|it| it.roster().players().len()) else {
-            return;
-        };
+        let Some(players) = client.dyn_sight().map(|it| it.roster().players()) else { return };
         let seats = client.seats();
         let (people, bots) = seats.split_at(FIRST_LOCAL.into());
         let (is_seated, seated_bots) =
@@ -65,8 +63,15 @@ impl Bots {
         // After a reload the connection gets its bots' seats back with the player's.
         self.are_wanted |= is_seated && seated_bots > 0;
         self.are_wanted &= is_seated || client.is_sitting_down();
-        let people = players.saturating_sub(seated_bots);
-        let count = if self.are_wanted && is_seated { room_for_bots(client, people) } else { 0 };
+        let mut count = 0;
+        if self.are_wanted && is_seated {
+            let hosts = Vec::from_iter(hosts_of_bots(players));
+            // Of two people who have both asked for bots, the one who has sat longer keeps them.
+            let first = players.iter().find(|player| hosts.contains(&player.seat));
+            if first.is_none_or(|host| people.contains(&Some(host.seat))) {
+                count = room_for_bots(client, players.len() - hosts.len());
+            }
+        }
 
         for (index, local) in (FIRST_LOCAL..PlayerId::MAX_LOCAL).enumerate() {
             if index < count && index >= self.brains.len() {
@@ -100,6 +105,14 @@ impl Bots {
         // A bot that is refused tries something else on the next tick, and the player need not know.
         commands.into_iter().for_each(|(local, it)| _ = client.local(local).send_plain(it));
     }
+}
+
+/// For each bot that anybody has brought, the seat of that person, who sat down before it.
+fn hosts_of_bots(players: &[Player]) -> impl Iterator<Item = Seat> {
+    players.iter().enumerate().filter_map(|(index, bot)| {
+        let is_host = |it: &&Player| it.id.local_number(bot.id) >= Some(FIRST_LOCAL);
+        Some(players[..index].iter().find(is_host)?.seat)
+    })
 }
 
 /// Each further person takes a bot's place, and one seat is always left for the next.

@@ -19,7 +19,7 @@ use crate::{
 const INVITATION_HEIGHT: f32 = 26.0;
 const OFFER_HEIGHT: f32 = 44.0;
 /// Whoever has not taken the bots by then wants to be alone.
-const OFFER_TIME: Duration = Duration::from_secs(30);
+pub const OFFER_TIME: Duration = Duration::from_secs(20);
 const FADE_OUT: Duration = Duration::from_millis(600);
 
 impl PlayScreen {
@@ -54,6 +54,15 @@ impl PlayScreen {
         };
         // A watcher's W, A, S and D move the camera, whatever they do for a player.
         let watching = sight.as_ref().is_some_and(|sight| self.stage.is_watching(sight));
+        let full = count.is_some_and(|(taken, seats)| taken >= usize::from(seats));
+        let is_shown =
+            |it: &Banner| self.shell.has(Part::Banners) || it.is_essential() || sight.is_none();
+        let banner = self.banner_for(client, full).filter(is_shown);
+        self.banner = banner.map(|banner| match self.banner.take() {
+            Some((last, age)) if last.is_like(&banner) => (banner, age + elapsed),
+            _ => (banner, Duration::ZERO),
+        });
+        let invites = matches!(self.banner, Some((Banner::Join(_), _)));
         let top_bar = TopBar {
             title: header.map_or(game.as_str(), |header| header.room.as_str()),
             detail: &count.map_or_else(String::new, |(taken, seats)| {
@@ -70,7 +79,8 @@ impl PlayScreen {
             is_replay: false,
             jumped: false,
             tray_height: self.invitation_height() + OFFER_HEIGHT * offer,
-            banner: self.join_card,
+            banner: self.join_card.filter(|_| invites),
+            shows_goal: !invites,
             best: self.best,
             shows_ranking: !self.overlay.is_shown(),
         };
@@ -78,14 +88,6 @@ impl PlayScreen {
         let shown = Shown { sight: sight.as_ref(), effects, retracted, history, status };
         let layout = self.stage.draw(scene, shown, elapsed, &chrome);
 
-        let full = count.is_some_and(|(taken, seats)| taken >= usize::from(seats));
-        let is_shown =
-            |it: &Banner| self.shell.has(Part::Banners) || it.is_essential() || sight.is_none();
-        let banner = self.banner_for(client, full).filter(is_shown);
-        self.banner = banner.map(|banner| match self.banner.take() {
-            Some((last, age)) if last.is_like(&banner) => (banner, age + elapsed),
-            _ => (banner, Duration::ZERO),
-        });
         self.toasts.age(elapsed);
         self.overlay.follow(client, elapsed);
         scene.transformed(layout.zoom, |scene| {
@@ -103,7 +105,7 @@ impl PlayScreen {
             if let Some((banner, age)) = &self.banner {
                 let card =
                     banner.draw(scene, &layout, *age, (self.device, self.shell), &mut self.buttons);
-                self.join_card = matches!(banner, Banner::Join(_)).then(|| layout.to_px(card));
+                self.join_card = invites.then(|| layout.to_px(card));
             }
             self.chat.draw(scene, &layout, (self.device, self.banner.is_some()), client);
             self.toasts.draw(scene, layout.area);

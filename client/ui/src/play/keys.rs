@@ -5,6 +5,7 @@ use std::time::Duration;
 use tickwire_client::{Client, Status};
 use tickwire_sim::Order;
 
+use super::chrome::OFFER_TIME;
 use super::{PlayScreen, Press, Quitting, is_seated};
 use crate::{Action, Input, Key, PadButton, Part, Request, pads::PadKeys, theme};
 
@@ -16,7 +17,9 @@ impl PlayScreen {
             let said = self.chat.input(client, &self.name, input);
             return self.report(said);
         }
-        if matches!(input, Input::PadDown { button: PadButton::Y, .. }) && self.offers_bots(client)
+        if matches!(input, Input::PadDown { button: PadButton::Y, .. })
+            && self.offers_bots(client)
+            && self.offer_age < OFFER_TIME
         {
             return self.act(client, Action::Bots);
         }

@@ -190,6 +190,7 @@ impl Screen for ReplayScreen {
             tray_height: tray::height(self.device),
             shows_ranking: true,
             banner: None,
+            shows_goal: false,
             best: None,
         };
 

@@ -109,7 +109,11 @@ impl Couch {
             Some(Device::Main) => {
                 let rival = self.holder(Device::RightKeys).and_then(|it| entrant(controls, it));
                 let other_side = keys(RIGHT_KEYS).when(rival.is_none());
-                keys(LEFT_KEYS) | other_side | thumbs::held(self.area, controls.fingers())
+                // The thumbs' controls are on screen only in a fight. Elsewhere a finger taps.
+                let is_fighting = matches!(controls.sight.predicted.after.phase, Phase::Fight(_));
+                keys(LEFT_KEYS)
+                    | other_side
+                    | thumbs::held(self.area, controls.fingers()).when(is_fighting)
             }
             Some(Device::RightKeys) => keys(RIGHT_KEYS),
             Some(Device::Pad(pad)) => {

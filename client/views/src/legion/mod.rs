@@ -95,8 +95,9 @@ impl Field {
         let others = game.towns().iter().filter(|town| town.side != side);
         let goal = others.min_by_key(|town| town.at.distance_squared(leader.at));
         let way = goal.map_or(Point::ZERO, |town| place(town.at) - place(leader.at));
-        let span = (way.x.abs().max(way.y.abs()) * 1.9).max(MIN_SPAN);
-        camera.frame(place(leader.at) + way * 0.4, span);
+        let span = (way.x.abs().max(way.y.abs()) * 2.2).max(MIN_SPAN);
+        // The army never starts low in the picture, where the panels are.
+        camera.frame(place(leader.at) + Point::new(way.x, way.y.max(0.0)) * 0.4, span);
         self.shown_side = Some(side);
     }
 

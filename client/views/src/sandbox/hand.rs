@@ -40,9 +40,10 @@ pub const TOOLS: [Tool; 6] = [
 
 #[derive(Debug, Default)]
 pub struct Hand {
-    /// These four are as in the last frame, which is what the player acts on.
+    /// These five are as in the last frame, which is what the player acts on.
     pub to_screen: Transform,
     pub device: Device,
+    pub area: Rect,
     pub slots_px: Vec<(Tool, Rect)>,
     pub panels_px: [Rect; 2],
     /// Whether the press that turned the laser on is still held.
@@ -148,7 +149,9 @@ impl Hand {
             }
             Input::FingerUp { finger, at } if self.finger == Some(finger) => {
                 (self.finger, self.cursor_px) = (None, Some(at));
-                if self.tool() != Tool::Empty && !self.is_over_panel() {
+                // The shell's bars are above and below the area.
+                let is_in_yard = (self.area.y..self.area.bottom()).contains(&at.y);
+                if self.tool() != Tool::Empty && is_in_yard && !self.is_over_panel() {
                     self.act(controls, figures);
                 }
             }

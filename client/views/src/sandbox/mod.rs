@@ -84,7 +84,7 @@ impl View<Sandbox> for SandboxView {
         let shot = camera.follow(bounds.inset(-OVERSHOOT), scale, places);
         let near = shot.visible.inset(-OVERHANG);
         self.figures.follow_pieces(sight, stride, near);
-        (self.hand.to_screen, self.hand.device) = (shot.to_screen, device);
+        (self.hand.to_screen, self.hand.device, self.hand.area) = (shot.to_screen, device, area);
 
         let (game, figures) = (sight.predicted.after, &self.figures);
         self.ruts.follow(figures, near, elapsed_s);

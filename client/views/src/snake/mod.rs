@@ -108,7 +108,7 @@ impl View<Snake> for SnakeView {
     }
 
     fn score(&self, sight: &Sight<Snake>) -> Option<u32> {
-        Some(sight.confirmed.after.snake(sight.seat?)?.length())
+        Some(sight.confirmed.after.snake(sight.seat?)?.length()).filter(|length| *length > 1)
     }
 
     fn ranking(&self, sight: &Sight<Snake>) -> Option<Vec<Rank>> {

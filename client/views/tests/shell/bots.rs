@@ -4,7 +4,7 @@ use tickwire_games::ships::{Class, ShipGame};
 use tickwire_games::snake::{Snake, SnakeBot};
 use tickwire_games::space::{Space, SpaceBot};
 use tickwire_sim::{Bot, Game, Seat};
-use tickwire_ui::{Key, View};
+use tickwire_ui::{BotMaker, Input, Key, PlayScreen, Scene, View};
 use tickwire_views::{SnakeView, SpaceView};
 
 use crate::visit::{DESKTOP, NAME, PHONES, Visit, for_each_game};
@@ -120,4 +120,25 @@ fn a_lost_seat_is_taken_again_under_the_new_name() {
     visit.world[0].path.impairment.loss_percent = 0.0;
     visit.film(12.0);
     assert!(visit.names().contains(&"ada"), "{:?}", visit.names());
+}
+
+#[test]
+fn of_two_people_who_take_bots_at_once_one_keeps_them() {
+    let mut visit = Visit::<Snake>::new::<SnakeView, SnakeBot>(DESKTOP);
+    let other = visit.world.add(|_| ());
+    let screen = PlayScreen::of::<Snake, SnakeView>("bo".parse().unwrap());
+    let mut screen = screen.with_bots(Some(&BotMaker::of(SnakeBot::default)), 2);
+    for frame in 0..200 {
+        if frame == 30 {
+            visit.press(Key::B);
+            screen.input(
+                &mut visit.world[other].client,
+                Input::KeyDown { key: Key::B, repeat: false },
+            );
+        }
+        visit.film(0.03);
+        screen.draw(&mut visit.world[other].client, &mut Scene::new(DESKTOP), Default::default());
+        let names = visit.names();
+        assert!(frame < 100 || (names.len() == 6 && names.contains(&"bo")), "{frame}: {names:?}");
+    }
 }

@@ -1,12 +1,13 @@
 //! Presses that a player does not mean for the game do nothing in it, and all the others count.
 
 use serde_json::json;
+use tickwire_games::duel::{Duel, DuelBot};
 use tickwire_games::legion::{Legion, LegionBot};
 use tickwire_games::pirates::{Pirates, PiratesBot};
 use tickwire_games::sandbox::{Sandbox, SandboxBot};
 use tickwire_sim::Game;
 use tickwire_ui::{Button, Input, Key, Point};
-use tickwire_views::{LegionView, PiratesView, SandboxView};
+use tickwire_views::{DuelView, LegionView, PiratesView, SandboxView};
 
 use crate::visit::{DESKTOP, PHONES, Visit};
 
@@ -83,4 +84,35 @@ fn a_tap_just_outside_the_stick_is_for_the_yard() {
         visit.film(0.5);
         assert_eq!(visit.commands(0).len(), count);
     }
+}
+
+#[test]
+fn a_finger_that_lifts_over_the_hints_and_a_right_click_on_the_ranking_do_nothing() {
+    let mut visit = builder(PHONES[0]);
+    visit.input(Input::FingerDown { finger: 1, at: visit.scene.bounds().centre() });
+    visit.input(Input::FingerUp { finger: 1, at: visit.place_of("use the tool") });
+    visit.film(0.5);
+    assert!(visit.commands(0).is_empty());
+
+    let mut visit = Visit::<Legion>::new::<LegionView, LegionBot>(DESKTOP);
+    visit.press(Key::Space);
+    visit.film(1.0);
+    for (at, count) in [(visit.place_of("Towns"), 0), (Point::new(500.0, 300.0), 1)] {
+        visit.input(Input::PointerDown { at, button: Button::Right });
+        visit.film(0.5);
+        assert_eq!(visit.commands(0).len(), count);
+    }
+}
+
+#[test]
+fn a_slow_tap_in_duel_s_lobby_presses_no_hidden_button() {
+    let mut visit = Visit::<Duel>::new::<DuelView, DuelBot>(PHONES[0]);
+    visit.tap_on("Take a seat");
+    for at in [visit.place_of("Air dash"), visit.place_of("Ready") + (70, 0)] {
+        visit.input(Input::FingerDown { finger: 1, at });
+        visit.film(0.3);
+        visit.input(Input::FingerUp { finger: 1, at });
+    }
+    visit.film(0.5);
+    assert!(visit.says("Gale, ready"), "{:?}", visit.commands(0));
 }

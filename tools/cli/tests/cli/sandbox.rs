@@ -85,7 +85,8 @@ fn one_player_welds_a_plough_and_tows_a_crate_and_another_joins_while_the_rope_i
     let room = format!("sandbox --set bodies=0 --seed {SEED} --rate 10 --check-every 5");
     let relay = Relay::start(&user, &room);
     let ada = Player::join(&user, &relay, "sandbox");
-    ada.log.play_on(10);
+    // The camera is at rest only once the help and the offer of bots have faded.
+    ada.log.play_on(220);
     let (lens, [load, spare]) = ada.drops_crates();
     ada.faces_right(&lens);
 

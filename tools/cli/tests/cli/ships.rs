@@ -11,8 +11,8 @@ impl Player<'_> {
 
     fn aims_sails_and_fires(&self) {
         let aim = |command: &Value| command["Aim"].as_u64();
+        self.cause(|window| window.point(224, 200), |it| aim(it).is_some_and(|it| it < 128));
         self.cause(|window| window.point(224, 50), |it| aim(it).is_some_and(|it| it > 128));
-        self.cause(|window| window.point(224, 330), |it| aim(it).is_some_and(|it| it < 128));
 
         let fired = self.sends(|window| window.hold_button(Mouse::Left), json!({"Fire": true}));
         self.sends(|window| window.release_button(Mouse::Left), json!({"Fire": false}));

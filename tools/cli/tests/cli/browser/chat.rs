@@ -52,8 +52,8 @@ fn a_window_and_a_watching_page_talk_in_a_pause_and_markup_stays_text() {
     pause.send(()).unwrap();
     tab.await_drawn("paused");
 
-    window.press("Return q u i e t Return");
-    tab.await_drawn("quiet");
+    window.press("Return o w l s Return");
+    tab.await_drawn("owls");
     say(&tab, "<img src=x>\u{202e}\u{1b}[2J");
     tab.await_drawn("(watching) <img src=x>\u{fffd} [2J");
     assert_eq!(tab.run("document.querySelectorAll('[src=x]').length"), 0);
@@ -61,7 +61,7 @@ fn a_window_and_a_watching_page_talk_in_a_pause_and_markup_stays_text() {
 
     assert_eq!(table.relay.admin("say yard Back-at-six").success().out, "Clients told: 3\n");
     tab.await_drawn("Back-at-six");
-    assert!(!log.text().contains("quiet") && !table.relay.process.err().contains("quiet"));
+    assert!(!log.text().contains("owls") && !table.relay.process.err().contains("owls"));
 }
 
 #[test]

@@ -156,9 +156,11 @@ fn a_visitor_picks_a_game_by_its_picture_plays_with_bots_and_keeps_a_best() {
     tab.click_at(tab.await_drawn("Play with bots (B)"));
     let log = table.relay.log("snake");
     assert_eq!(log.await_event("join", 6)["join"], "bot-5");
-    tab.await_true("localStorage['tickwire.best.snake'] >= 1");
+
+    tab.run("localStorage['tickwire.best.snake'] = 500");
 
     tab.reload();
+    tab.await_drawn("Your best: 500");
     let since = log.last_tick();
     let steers = |it: &serde_json::Value| it["seat"] != 0 && number(&it["tick"]) > since + 10;
     wait_until("the bots to play on", || log.events("do").iter().any(steers));

@@ -51,7 +51,7 @@ fn one_finger_sails_in_pirates_while_another_fires() {
     let drag = || tab.touch("touchMove", &[dragged]);
     table.await_command(&tab, drag, |command| command.get("Thrust").is_some());
     let tap = || {
-        tab.touch("touchStart", &[dragged, (380.0, 120.0)]);
+        tab.touch("touchStart", &[dragged, (300.0, 120.0)]);
         tab.touch("touchMove", &[dragged]);
     };
     table.await_command(&tab, tap, |command| *command == json!({"Fire": true}));
