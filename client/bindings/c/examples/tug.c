@@ -75,7 +75,8 @@ static int play(const char *address) {
         const Tug *tug = sight->predicted.after;
         if (sight->seats[0] >= 0 && tug && frame % 15 == 0) {
             printf("rope %d, wins %u to %u\n", tug->rope, tug->wins[0], tug->wins[1]);
-            tw_field(tw_draft(connection), NULL, TW_U8, &(uint8_t){sight->seats[0] % 2 ? 1 : 3});
+            uint8_t pull = sight->seats[0] % 2 ? 1 : 3;
+            tw_field(tw_draft(connection), NULL, TW_U8, &pull);
             pulls += tw_send(connection, 0, false) == NULL;
         }
         thrd_sleep(&(struct timespec){.tv_nsec = 16000000}, NULL);

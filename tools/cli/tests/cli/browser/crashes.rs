@@ -57,5 +57,6 @@ fn the_page_and_a_native_client_survive_a_fatal_command_twice_and_report_it() {
     assert!(said.ends_with(r#""do":0}]}"#), "{said}");
 
     tab.drop_file(&user.path("crash.jsonl"));
+    tab.click("#leave-for-log");
     tab.await_drawn("Seek elsewhere to go on");
 }

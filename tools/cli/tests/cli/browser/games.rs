@@ -101,13 +101,19 @@ fn the_download_is_small_and_all_from_the_relay() {
     tab.press("Escape");
     tab.await_text("bot-1");
 
+    // Art and sounds are fetched only by those who open the menu or play their game.
+    let mut art = Vec::new();
     for event in tab.events("Network.requestWillBeSent") {
-        assert!(event["request"]["url"].as_str().unwrap().starts_with(&table.url("")), "{event}");
+        let file = event["request"]["url"].as_str().unwrap().strip_prefix(&table.url(""));
+        if file.unwrap_or_else(|| panic!("{event}")).starts_with("asset-") {
+            art.push(event["requestId"].clone());
+        }
     }
-    let loads = tab.events("Network.loadingFinished");
+    let mut loads = tab.events("Network.loadingFinished");
+    loads.retain(|load| !art.contains(&load["requestId"]));
     let fetched_bytes: f64 = loads.iter().map(|it| it["encodedDataLength"].as_f64().unwrap()).sum();
     let files = std::fs::read_dir(page_folder()).unwrap().map(Result::unwrap);
-    // Duel's art and sounds are fetched only by those who play it.
+
     let files = files.filter(|file| !file.file_name().to_str().unwrap().starts_with("asset-"));
     let zipped = files.filter(|file| file.path().extension().is_some_and(|ending| ending == "br"));
     let stored_bytes: u64 = zipped.map(|file| file.metadata().unwrap().len()).sum();
