@@ -28,7 +28,9 @@ fn a_joiner_is_sent_the_map_and_keeps_it_and_every_log_plays_without_the_file() 
     let relay = Relay::start(&user, "");
     let creator = relay.bots(&format!("{ROOM} --map wall.map"));
     relay.await_players("den", 1);
-    relay.visit(&format!("{ROOM} --record joiner.jsonl"));
+    let joiner = relay.bots(&format!("{ROOM} --record joiner.jsonl"));
+    Stream::at(user.path("joiner.jsonl")).await_line("check", 1);
+    Relay::dismiss(joiner);
     Relay::dismiss(creator);
     std::fs::remove_file(user.path("wall.map")).unwrap();
 

@@ -16,7 +16,9 @@ fn go_to(window: &Window, entry: &str) {
             return;
         }
         window.press("Down");
-        wait_until("the focus to move", || window.title() != title);
+        // The words after "Nearby" also change by themselves, when a game is found.
+        let focus = |title: &str| title.split_inclusive("Nearby").next().map(str::to_owned);
+        wait_until("the focus to move", || focus(&window.title()) != focus(&title));
     }
 }
 
