@@ -2,7 +2,7 @@
 
 use crate::{Button, Input, Rect, layout::Layout};
 
-/// Each with what it stands for, as they were last drawn, in the scene's pixels.
+/// Where each button was last drawn, in the scene's pixels, and what it stands for.
 pub struct Buttons<T>(Vec<(Rect, T)>);
 
 impl<T> Default for Buttons<T> {
@@ -17,11 +17,17 @@ impl<T: Copy> Buttons<T> {
         self.0.push((layout.to_px(rect), meaning));
     }
 
-    /// The meaning of the button that `input` presses.
+    /// The meaning of the button that `input` presses, with a left click or a tap.
     pub fn pressed(&self, input: Input) -> Option<T> {
-        let (Input::PointerDown { at, button: Button::Left } | Input::FingerDown { at, .. }) =
-            input
-        else {
+        match input {
+            Input::PointerDown { button, .. } if button != Button::Left => None,
+            _ => self.pressed_with_any_button(input),
+        }
+    }
+
+    /// The same for any mouse button. Panels use it, so that no click reaches the game under them.
+    pub fn pressed_with_any_button(&self, input: Input) -> Option<T> {
+        let (Input::PointerDown { at, .. } | Input::FingerDown { at, .. }) = input else {
             return None;
         };
         self.0.iter().rfind(|(rect, _)| rect.contains(at)).map(|&(_, meaning)| meaning)

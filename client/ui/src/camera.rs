@@ -4,7 +4,7 @@ use tickwire_sim::Seat;
 
 use crate::{Point, Rect, Sound, Transform, watch::Watch};
 
-/// The camera closes about two thirds of the way to its mark in this time.
+/// The camera moves about two thirds of the way to its target in this time.
 const LAG_S: f32 = 0.12;
 /// Shows a wall at the world's edge.
 const BORDER_PX: f32 = 14.0;
@@ -28,7 +28,7 @@ const EARSHOT: (f32, f32) = (0.3, 1.6);
 /// # }
 /// ```
 pub struct Camera<'a> {
-    /// A frame made by hand has none, and so cuts straight to its mark.
+    /// `None` in a frame made by hand, whose camera jumps straight to its target.
     pub(crate) watch: Option<&'a mut Watch>,
     pub(crate) seat: Option<Seat>,
     pub(crate) area: Rect,
@@ -85,7 +85,7 @@ impl Camera<'_> {
         };
         let last = watch.centre.map(|centre| centre + std::mem::take(&mut watch.pan_px) / scale);
         let mark = within(found.map(|(_, at)| at).or(last).unwrap_or(world.centre()));
-        // Panning to a mark that is off screen would be a blur, so the camera cuts to it.
+        // Panning to a target that is off screen would be a blur, so the camera jumps to it.
         let from = last.filter(|&last| Rect::around(last, reach * 2.0).contains(mark));
         let centre = within(from.unwrap_or(mark).mix(mark, closing));
         watch.centre = Some(centre);

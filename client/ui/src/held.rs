@@ -2,7 +2,7 @@
 
 use crate::{Button, Finger, Input, Key, PadButton, Point, Stick};
 
-/// More than two hands have. It bounds the list if a host loses a finger's end.
+/// Bounds the list of fingers, in case a host never reports that one was lifted.
 const MAX_FINGERS: usize = 16;
 
 /// The keys, buttons and fingers that a view has seen go down and not yet come up.

@@ -8,7 +8,7 @@ const FADE_S: f32 = 0.6;
 const GOAL_HEIGHT: f32 = 22.0;
 const GOAL_TEXT: f32 = 13.0;
 const PADDING: f32 = 5.0;
-/// More than a game has phases and devices.
+/// Bounds the list of faded hints. A game has one set for each phase and device.
 const MAX_KNOWN: usize = 32;
 
 #[derive(Default)]

@@ -1,14 +1,14 @@
 //! Where the shell's parts go in a window.
 
-use crate::ranking::{self, Extent};
+use crate::ranking::{self, TableSize};
 use crate::{Point, Rect, Transform};
 
 pub const MARGIN: f32 = 12.0;
 const TOP_BAR_HEIGHT: f32 = 40.0;
 
-/// An area narrower than this is an upright phone's, whose foot is for the thumbs.
+/// A narrower area is taken for an upright phone, where touch controls need the bottom.
 const PHONE_WIDTH: f32 = 520.0;
-/// A window lower than this is a small phone's on its side, where each row costs much of the game.
+/// A lower window is taken for a small phone on its side, which has little height to spare.
 const LOW_HEIGHT: f32 = 380.0;
 
 /// The window at which one unit is one logical pixel.
@@ -42,9 +42,9 @@ impl Layout {
         has_top_bar: bool,
         tray_height: f32,
         help_height: f32,
-        ranking: Option<Extent>,
+        ranking: Option<TableSize>,
     ) -> Self {
-        // Eighths keep most edges on whole pixels, and the sizes of text few.
+        // Rounding to eighths keeps most edges on whole pixels, and limits the sizes of text.
         let relative = (size.x * size.y / (NATURAL_SIZE.x * NATURAL_SIZE.y)).powf(0.3);
         let scale = ((relative * 8.0).round() / 8.0).clamp(0.875, 3.0);
         let window = Rect::new(0.0, 0.0, size.x / scale, size.y / scale);
@@ -58,7 +58,7 @@ impl Layout {
 
         let height = (bottom_bar.y - top_bar.bottom()).max(0.0);
         let mut area = Rect { y: top_bar.bottom(), height, ..window }.inset(MARGIN);
-        let ranking = ranking.map(|extent| split_ranking(&mut area, extent));
+        let ranking = ranking.map(|table| split_ranking(&mut area, table));
         let zoom = Transform::IDENTITY.scaled(scale);
         Self { zoom, window, top_bar, bottom_bar, tray, help, ranking, area }
     }
@@ -67,7 +67,7 @@ impl Layout {
         self.window.height < LOW_HEIGHT
     }
 
-    /// The area with the ranking's place.
+    /// The game's area and the ranking's place together.
     pub fn between_bars(&self) -> Rect {
         let y = self.top_bar.bottom();
         Rect { y, height: self.bottom_bar.y - y, ..self.window }.inset(MARGIN)
@@ -84,7 +84,7 @@ impl Layout {
 }
 
 /// Takes the ranking's place from the side of a wide area, or from an end of a tall one.
-fn split_ranking(area: &mut Rect, extent: Extent) -> Rect {
+fn split_ranking(area: &mut Rect, table: TableSize) -> Rect {
     let whole = *area;
     if whole.width >= whole.height * 1.1 {
         let width = ranking::COLUMN_WIDTH;
@@ -92,7 +92,7 @@ fn split_ranking(area: &mut Rect, extent: Extent) -> Rect {
         return Rect { x: whole.right() - width, width, ..whole };
     }
     let is_phone = whole.width < PHONE_WIDTH;
-    let height = extent.height(whole.width, if is_phone { 2 } else { 6 });
+    let height = table.height(whole.width, if is_phone { 2 } else { 6 });
     area.height = (whole.height - height - MARGIN).max(0.0);
     if is_phone {
         area.y += height + MARGIN;

@@ -37,14 +37,14 @@ impl Rank {
     }
 }
 
-/// How much a ranking has to show.
+/// How many lines a [`Table`] has, so that the layout can reserve room for it.
 #[derive(Clone, Copy)]
-pub(crate) struct Extent {
+pub(crate) struct TableSize {
     rows: usize,
     has_best: bool,
 }
 
-impl Extent {
+impl TableSize {
     /// The height of a panel of this `width` whose columns have at most `max_rows`.
     pub fn height(self, width: f32, max_rows: usize) -> f32 {
         let rows = self.rows.div_ceil(columns(width)).min(max_rows);
@@ -60,8 +60,8 @@ fn columns(width: f32) -> usize {
     ((width / COLUMN_WIDTH) as usize).max(1)
 }
 
-/// What one frame's ranking shows.
-pub(crate) struct Standing<'a> {
+/// The contents of the ranking panel on one frame.
+pub(crate) struct Table<'a> {
     rows: Vec<Row<'a>>,
     /// The name of the scores' column.
     score: &'a str,
@@ -74,7 +74,7 @@ struct Row<'a> {
     player: &'a Player,
 }
 
-impl<'a> Standing<'a> {
+impl<'a> Table<'a> {
     pub fn new(
         ranks: &'a [Rank],
         players: &'a [Player],
@@ -90,10 +90,10 @@ impl<'a> Standing<'a> {
         Self { rows: rows.collect(), score, best }
     }
 
-    /// An empty ranking takes no place.
-    pub fn extent(&self) -> Option<Extent> {
-        let extent = Extent { rows: self.rows.len(), has_best: self.best.is_some() };
-        (extent.rows > 0).then_some(extent)
+    /// `None` for an empty table, which takes no room in the layout.
+    pub fn size(&self) -> Option<TableSize> {
+        let size = TableSize { rows: self.rows.len(), has_best: self.best.is_some() };
+        (size.rows > 0).then_some(size)
     }
 }
 
@@ -109,43 +109,37 @@ pub(crate) struct Ranking {
 pub(crate) enum Press {
     Row(Seat),
     TurnTo(Option<usize>),
-    Ground,
+    Background,
 }
 
 impl Ranking {
     /// Returns what `input` has pressed, if it landed on the panel.
     pub fn input(&mut self, input: Input) -> Option<Press> {
-        let press = self.buttons.pressed(input);
+        let press = self.buttons.pressed_with_any_button(input);
         match press {
             Some(Press::TurnTo(page)) => self.page = page,
-            // Playing on closes it.
+            // A press anywhere else means that the player is playing again, so close the panel.
             None if input.is_fresh() => self.page = None,
             _ => {}
         }
         press
     }
 
-    /// For a frame on which it is not drawn.
+    /// Closes the panel and drops its buttons, so that a hidden panel takes no presses.
     pub fn hide(&mut self) {
         *self = Self::default();
     }
 
-    /// Draws as many rows as fit, `own` always among them unless the panel is open. Its ground is
+    /// Draws as many rows as fit, `own` always among them unless the panel is open. The panel is
     /// only as large as those rows.
-    pub fn draw(
-        &mut self,
-        scene: &mut Scene,
-        layout: &Layout,
-        standing: Standing,
-        own: Option<Seat>,
-    ) {
-        let (Some(place), Some(extent)) = (layout.ranking, standing.extent()) else {
+    pub fn draw(&mut self, scene: &mut Scene, layout: &Layout, table: Table, own: Option<Seat>) {
+        let (Some(place), Some(size)) = (layout.ranking, table.size()) else {
             return self.hide();
         };
         let room = if self.page.is_some() { layout.between_bars() } else { place };
-        let rows_height = room.height - extent.frame_height();
+        let rows_height = room.height - size.frame_height();
         let most_rows = ((rows_height / MIN_ROW_HEIGHT + 0.01) as usize).max(1);
-        let Standing { mut rows, score, best } = standing;
+        let Table { mut rows, score, best } = table;
         let capacity = columns(room.width) * most_rows;
         let skipped = self.page.unwrap_or(0).min((rows.len() - 1) / capacity) * capacity;
         rows.drain(..skipped);
@@ -161,17 +155,17 @@ impl Ranking {
             (rows_height / per_column as f32).floor().clamp(MIN_ROW_HEIGHT, ROW_HEIGHT);
         let column_count = rows.len().div_ceil(per_column);
         let width = (room.width - 2.0 * PADDING) / columns(room.width) as f32;
-        let height = extent.frame_height() + per_column as f32 * row_height;
+        let height = size.frame_height() + per_column as f32 * row_height;
         let panel = Rect { width: column_count as f32 * width + 2.0 * PADDING, height, ..room };
         (if self.page.is_some() { theme::card } else { theme::panel })(scene, panel);
         self.buttons = Buttons::default();
-        self.buttons.add(layout, panel, Press::Ground);
+        self.buttons.add(layout, panel, Press::Background);
 
         let column = |index: usize| panel.x + PADDING + index as f32 * width;
         for (index, row) in rows.iter().enumerate() {
             let y = panel.y + HEADING_HEIGHT + (index % per_column) as f32 * row_height;
             let rect = Rect::new(column(index / per_column), y, width, row_height);
-            row.draw(scene, rect, Some(row.rank.seat) == own, extent.rows);
+            row.draw(scene, rect, Some(row.rank.seat) == own, size.rows);
             self.buttons.add(layout, rect, Press::Row(row.rank.seat));
         }
         let turn = match (self.page, hidden) {

@@ -7,13 +7,13 @@ use tickwire_sim::dynamic::DynEffect;
 use tickwire_sim::{Game, Invalid, Order, Plain, Tick};
 
 use crate::{
-    Button, Camera, Controls, Device, Frame, Hint, Input, Part, Rect, Request, Scene, Shell, View,
+    Camera, Controls, Device, Frame, Hint, Input, Part, Rect, Request, Scene, Shell, View,
     buttons::Buttons,
     held::Held,
     help::Help,
     hints,
     layout::{Layout, MARGIN},
-    ranking::{self, Ranking, Standing},
+    ranking::{self, Ranking, Table},
     stand_ins::StandIns,
     theme,
     watch::{self, Watch},
@@ -37,11 +37,11 @@ pub struct Chrome<'a> {
     pub jumped: bool,
     /// How much of the layout's tray the screen will draw in.
     pub tray_height: f32,
-    /// If not, its place is kept for the screen to draw in.
+    /// If false, the ranking's place stays empty, for the screen to draw in.
     pub shows_ranking: bool,
     /// The card that invites to join, in the scene's pixels.
     pub banner: Option<Rect>,
-    /// That card gives the goal, so then the help does not.
+    /// Whether the help shows the goal. It does not while the `banner` shows it.
     pub shows_goal: bool,
     /// The player's personal best.
     pub best: Option<u32>,
@@ -67,7 +67,7 @@ pub struct Sent {
 
 pub struct Command {
     pub local: u8,
-    /// An error stands for one that is no plain value.
+    /// An error if the command could not be encoded as a plain value.
     pub plain: Result<Plain, Invalid>,
     /// Whether it is to be sent only if it has changed.
     pub is_held: bool,
@@ -97,7 +97,7 @@ pub trait Stage {
     /// Whether the camera is the user's to move.
     fn is_watching(&self, sight: &DynSight) -> bool;
 
-    /// For when there is no game to pass input to, so that a release would be missed.
+    /// Forgets the held keys and buttons. Without a game, the view would miss their release.
     fn forget_held(&mut self);
 
     /// Runs the view's hook for each frame.
@@ -165,7 +165,7 @@ impl<G: Game, V: View<G>> Staged<G, V> {
         {}
         let has_room = !layout.is_low() || hints.is_empty();
         let shows_goal = has_help && has_room && chrome.shows_goal;
-        // A replay's keys are used seldom and many, so they stay.
+        // A replay has many keys that are seldom used, so its help never fades.
         let elapsed_s = if chrome.is_replay { 0.0 } else { elapsed.as_secs_f32() };
         self.help.follow(if shows_goal { V::GOAL } else { "" }, hints, elapsed_s);
         self.help.height(width)
@@ -232,17 +232,13 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
 
     fn input(&mut self, input: Input, sight: &DynSight) -> Sent {
         let mut sent = Sent::default();
-        // A panel takes the press of any button.
-        let press = match input {
-            Input::PointerDown { at, .. } => Input::PointerDown { at, button: Button::Left },
-            _ => input,
-        };
-        let inputs = match (input, self.ranking.input(press)) {
+        let is_on_bar = self.bars.pressed_with_any_button(input).is_some();
+        let inputs = match (input, self.ranking.input(input)) {
             (_, Some(ranking::Press::Row(seat))) if self.is_watching(sight) => {
                 self.watch.follow(seat);
                 return sent;
             }
-            (_, pressed) if pressed.is_some() || self.bars.pressed(press).is_some() => return sent,
+            (_, pressed) if pressed.is_some() || is_on_bar => return sent,
             (Input::FocusLost, _) => [vec![input], self.held.releases()].concat(),
             // Some systems call one click of a wheel 1.2 notches, which would add up to a skipped step.
             (Input::Wheel { notches }, _) if notches.abs() >= 1.0 => {
@@ -303,18 +299,12 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
         let (sight, watching) = (sight.as_ref(), sight.as_ref().filter(|_| is_watching));
         let ranks = sight.and_then(|sight| self.view.ranking(sight));
         let ranks = ranks.unwrap_or_default();
-        let standing =
-            Standing::new(&ranks, sight.map_or(&[], |it| it.players), V::SCORE, chrome.best);
+        let table = Table::new(&ranks, sight.map_or(&[], |it| it.players), V::SCORE, chrome.best);
         let has_somebody_to_watch = watching.is_some_and(|sight| !sight.players.is_empty());
         let help_height = self.follow_help(scene, chrome, has_somebody_to_watch, elapsed);
         let has_top_bar = chrome.shell.has(Part::TopBar);
-        let layout = Layout::new(
-            scene.size(),
-            has_top_bar,
-            chrome.tray_height,
-            help_height,
-            standing.extent(),
-        );
+        let layout =
+            Layout::new(scene.size(), has_top_bar, chrome.tray_height, help_height, table.size());
         scene.rect(scene.bounds(), theme::BACKGROUND);
         if let Some(sight) = sight {
             let (elapsed_s, clock_s) = (elapsed.as_secs_f32(), self.clock_s as f32);
@@ -357,13 +347,13 @@ impl<G: Game, V: View<G>> Stage for Staged<G, V> {
             scene.rect(layout.bottom_bar, theme::PANEL);
             scene.rect(Rect { height: 1.0, ..layout.bottom_bar }, theme::EDGE);
             self.help.draw(scene, layout.help);
-            // A newcomer's screen is full enough, and the ranking marks whom the camera follows.
+            // The label is left out under a banner, to save room. The ranking still marks the player.
             if let Some(sight) = watching.filter(|_| chrome.banner.is_none()) {
                 self.watch.draw(scene, layout.area, sight.players, &ranks);
             }
             let marked = sight.and_then(|it| it.seat).or(watching.and(self.watch.followed));
             match chrome.shows_ranking {
-                true => self.ranking.draw(scene, &layout, standing, marked),
+                true => self.ranking.draw(scene, &layout, table, marked),
                 false => self.ranking.hide(),
             }
         });

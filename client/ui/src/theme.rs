@@ -21,6 +21,9 @@ pub const WARNING: Colour = Colour::hex(0xf5c451);
 /// What has failed.
 pub const DANGER: Colour = Colour::hex(0xf7768e);
 
+/// The diameter of a [`stick`], in the scene's pixels.
+pub const STICK_PX: f32 = 2.0 * STICK_REACH_PX;
+
 pub(crate) const SMALL_TEXT: f32 = 12.0;
 pub(crate) const BODY_TEXT: f32 = 14.0;
 pub(crate) const CORNER: f32 = 10.0;
@@ -40,7 +43,7 @@ pub fn button(scene: &mut Scene, rect: Rect, label: &str, pressed: bool) {
 /// Draws a stick under the `finger` that leans it, or else at `rest`, in the scene's own pixels.
 pub fn stick(scene: &mut Scene, rest: Point, finger: Option<Finger>) {
     let (centre, lean) = finger.map_or((rest, Point::ZERO), |it| (it.from, it.lean()));
-    dish(scene, Rect::around(centre, [2.0 * STICK_REACH_PX; 2]), finger.is_some());
+    dish(scene, Rect::around(centre, [STICK_PX; 2]), finger.is_some());
     let knob = TEXT.faded(if finger.is_some() { 0.75 } else { 0.35 });
     scene.circle(centre + lean * STICK_REACH_PX, KNOB_PX, knob);
 }

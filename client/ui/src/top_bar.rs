@@ -45,7 +45,7 @@ impl<T: Copy> TopBar<'_, T> {
         }
 
         let (status, colour) = self.status;
-        // On a narrow phone the dot has to say it alone.
+        // A narrow phone has no room for the status text, so only its dot shows.
         let status = if right - left < MIN_WORDS_WIDTH { "" } else { status };
         let dot_x = right - theme::text_width(status, theme::SMALL_TEXT) - 11.0;
         scene.circle((dot_x, y), 4.0, colour);

@@ -14,7 +14,7 @@ pub struct Viewer {
     make_default: fn() -> Box<dyn Stage>,
     /// The program's name.
     pub(crate) program: Arc<str>,
-    /// The game's, if the program has several.
+    /// The game's name, if the program has several games.
     game: Option<&'static str>,
 }
 
@@ -42,7 +42,7 @@ impl Viewer {
         (self.make)()
     }
 
-    /// For a caller that has seen it work, and has no way to fail.
+    /// For a caller that cannot report an error. It falls back to the default view.
     pub(crate) fn another_stage(&self) -> Box<dyn Stage> {
         self.stage().unwrap_or_else(|_| (self.make_default)())
     }

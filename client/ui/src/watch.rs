@@ -55,7 +55,6 @@ impl Default for Watch {
             pan_px: Point::ZERO,
             zoom: 1.0,
             wanted_zoom: 1.0,
-
             order: Vec::new(),
             drag: None,
             pinch_px: None,
@@ -98,7 +97,7 @@ impl Watch {
         (self.followed, self.is_free) = (Some(seat), false);
     }
 
-    /// Runs before each frame of a watcher's.
+    /// Moves the camera by the held keys and sticks. Runs before each frame for a spectator.
     pub fn advance(&mut self, players: &[Player], ranks: &[Rank], held: &Held, elapsed_s: f32) {
         self.order = players.iter().map(|player| player.seat).collect();
         self.order.sort_by_cached_key(|&seat| {
@@ -119,7 +118,7 @@ impl Watch {
         self.wanted_zoom *= ZOOM_PER_NOTCH.powf(notches);
     }
 
-    /// Runs before each frame of a player's, who sees no more of the world than their rivals do.
+    /// Resets the camera before each frame for a player, who must not see more than their rivals.
     pub fn sit(&mut self) {
         *self = Self { centre: self.centre, zoom: self.zoom, ..Self::default() };
     }
@@ -173,7 +172,6 @@ mod tests {
     fn a_watcher_goes_through_the_players_drags_and_zooms() {
         let (mut watch, mut held) = (Watch::default(), Held::default());
         assert_eq!(frame(&mut watch, None).visible.centre().x, 3000.0);
-
         let mut after = |input| {
             held.follow(input);
             watch.input(input, &held);

@@ -1,5 +1,6 @@
 //! How Tickwire's bundled games look and are steered.
 
+mod advice_line;
 mod duel;
 mod glide;
 mod labels;

@@ -10,12 +10,12 @@ use crate::{
 
 const WIDTH: f32 = 440.0;
 const PADDING: f32 = 18.0;
-/// From one row to the next. The lesser fits the smallest window.
+/// The distance from one row to the next. The smaller value fits the smallest window.
 const PITCH: (f32, f32) = (28.0, 46.0);
 const MIN_LABEL_WIDTH: f32 = 48.0;
 const WIDE_LABEL_WIDTH: f32 = 108.0;
 const ROW_GAP: f32 = 5.0;
-/// Of the button that shares a row with the address.
+/// The width of the button that shares a row with the address.
 const ROOMS_WIDTH: f32 = 74.0;
 const CORNER: f32 = 7.0;
 const NOTE_LINES: usize = 3;

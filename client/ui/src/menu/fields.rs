@@ -30,7 +30,7 @@ impl Menu {
 
     pub(super) fn type_in(&mut self, character: char) {
         let limit = match self.focus {
-            // What no name may hold, such as the end of a pasted line, is no use in an address.
+            // Characters that a name forbids, such as a pasted newline, are dropped from an address too.
             _ if !Name::can_hold(character) => return,
             Entry::Join | Entry::RoomName | Entry::Search if character.is_whitespace() => return,
             Entry::Name => Name::MAX_CHARS,

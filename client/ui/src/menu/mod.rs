@@ -86,9 +86,9 @@ pub struct Menu {
     nearby: Nearby,
     /// The pages of a relay, while one of those is showing.
     rooms: Option<Rooms>,
-    /// Each game's, for a new room.
+    /// Each game's settings, for a new room.
     settings: BTreeMap<String, Vec<(String, String)>>,
-    /// Which of the chosen game's is shown.
+    /// Which of the chosen game's settings is shown.
     setting: usize,
     focus: Entry,
     note: Option<Note>,
@@ -371,7 +371,7 @@ impl Menu {
     }
 }
 
-/// A ticket is as good as a password, and a screen may be watched.
+/// Hides a ticket, since it is as secret as a password and others may see the screen.
 fn without_ticket(address: &str) -> &str {
     address.split_once("ticket=").map_or(address, |(head, _)| head.trim_end_matches(['#', '&']))
 }

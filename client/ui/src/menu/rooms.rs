@@ -141,7 +141,7 @@ impl Menu {
                 rooms.lobby = Some(lobby);
                 rooms.page = rooms.page.min(rooms.pages() - 1);
             }
-            // After one list, a failure must not cost what has been typed.
+            // Once a list has arrived, a failure keeps the page open, so typed text is not lost.
             (Some(rooms), Err(why)) if rooms.lobby.is_none() => {
                 let why = format!("No rooms could be listed at {}: {why}.", rooms.address);
                 self.refuse(&Choice::Join(String::new()), why);

@@ -7,7 +7,7 @@ use std::f32::consts::FRAC_PI_4;
 use self::tone::Tone;
 use crate::{Media, Sound};
 
-/// More at once is only a din, so the faintest makes way.
+/// The most sounds at once. More would be noise, so the quietest is dropped.
 pub(crate) const MAX_VOICES: usize = 24;
 const MAX_DELAY_S: f32 = 4.0;
 /// How long music takes to come in, to go, or to change its volume fully.

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use crate::{Sound, Wave};
 
-/// These are effects, not music.
+/// The longest tone. Generated sounds are meant for short effects.
 const MAX_DURATION_S: f32 = 4.0;
 const MIN_PITCH_HZ: f32 = 20.0;
 const MAX_PITCH_HZ: f32 = 12_000.0;

@@ -26,7 +26,7 @@ const MAX_TEXT_WIDTH: f32 = 440.0;
 /// As many as fit in the smallest window.
 const MAX_LINES: usize = 6;
 
-/// A key, what it does in words, and the same for the shell.
+/// A key, its label, and what pressing it does.
 type Answer = (Option<Key>, &'static str, Press);
 
 const QUIT_OR_STAY: [Answer; 2] =
@@ -37,7 +37,7 @@ pub enum Banner {
     Connecting,
     /// How far along it is, from 0 to 1.
     CatchingUp(f32),
-    Join(Invitation),
+    Join(JoinPrompt),
     Joining,
     Full,
     /// With the owner's name, unless that is the player.
@@ -49,7 +49,8 @@ pub enum Banner {
     Quit,
 }
 
-pub struct Invitation {
+/// The contents of the banner that asks a spectator to join.
+pub struct JoinPrompt {
     pub name: Name,
     pub goal: &'static str,
     pub offers_bots: bool,
@@ -90,9 +91,9 @@ impl Banner {
     ) -> Rect {
         let (headline, detail, mut foot) = self.words(device, shell);
         let mut goal = "";
-        if let Self::Join(invitation) = self {
-            goal = invitation.goal;
-            if invitation.offers_bots {
+        if let Self::Join(prompt) = self {
+            goal = prompt.goal;
+            if prompt.offers_bots {
                 foot = Foot::Bots(bots_label(scene, "Play with bots", (device, shell)));
             }
         }
@@ -155,12 +156,12 @@ impl Banner {
         card
     }
 
-    /// Whether it shows in a shell without banners. The view is not drawn yet, or cannot know.
+    /// Whether it shows even in a shell without banners, because a view cannot show this state.
     pub fn is_essential(&self) -> bool {
         matches!(self, Self::Connecting | Self::Failed(_) | Self::Quit)
     }
 
-    /// A spectator may watch for long, so the game stays bright and its middle clear.
+    /// Whether it leaves the game undimmed and its middle clear, so that a spectator can watch.
     fn stands_aside(&self) -> bool {
         matches!(self, Self::Join(_) | Self::Joining | Self::Full)
     }
@@ -181,7 +182,7 @@ impl Banner {
             Self::CatchingUp(share) => {
                 ("catching up", "with the match so far", Foot::Progress(*share))
             }
-            Self::Join(Invitation { name, .. }) => {
+            Self::Join(JoinPrompt { name, .. }) => {
                 let headline = match device {
                     Device::Keyboard => "press space to join",
                     Device::Touch => "tap here to join",

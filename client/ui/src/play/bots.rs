@@ -35,7 +35,7 @@ impl BotMaker {
 pub struct Bots {
     maker: BotMaker,
     pub are_wanted: bool,
-    /// Those that have asked for a seat.
+    /// One for each bot that has asked for a seat.
     brains: Vec<Brain>,
     rng: Rng,
     thought_at: Tick,
@@ -63,15 +63,8 @@ impl Bots {
         // After a reload the connection gets its bots' seats back with the player's.
         self.are_wanted |= is_seated && seated_bots > 0;
         self.are_wanted &= is_seated || client.is_sitting_down();
-        let mut count = 0;
-        if self.are_wanted && is_seated {
-            let hosts = Vec::from_iter(hosts_of_bots(players));
-            // Of two people who have both asked for bots, the one who has sat longer keeps them.
-            let first = players.iter().find(|player| hosts.contains(&player.seat));
-            if first.is_none_or(|host| people.contains(&Some(host.seat))) {
-                count = room_for_bots(client, players.len() - hosts.len());
-            }
-        }
+        let count =
+            if self.are_wanted && is_seated { bot_count(client, players, people) } else { 0 };
 
         for (index, local) in (FIRST_LOCAL..PlayerId::MAX_LOCAL).enumerate() {
             if index < count && index >= self.brains.len() {
@@ -87,7 +80,7 @@ impl Bots {
         self.think(client, bots);
     }
 
-    /// For a connection to another room.
+    /// Called on a change of room, so that the bots ask for seats again.
     pub fn forget_seats(&mut self) {
         self.brains.clear();
     }
@@ -107,12 +100,30 @@ impl Bots {
     }
 }
 
-/// For each bot that anybody has brought, the seat of that person, who sat down before it.
-fn hosts_of_bots(players: &[Player]) -> impl Iterator<Item = Seat> {
-    players.iter().enumerate().filter_map(|(index, bot)| {
-        let is_host = |it: &&Player| it.id.local_number(bot.id) >= Some(FIRST_LOCAL);
-        Some(players[..index].iter().find(is_host)?.seat)
-    })
+/// How many bots this connection should have. Its people sit in `own_seats`.
+fn bot_count(
+    client: &Client<impl ?Sized>,
+    players: &[Player],
+    own_seats: &[Option<Seat>],
+) -> usize {
+    let (mut people, mut hosts) = (0, Vec::new());
+    for (index, player) in players.iter().enumerate() {
+        // A bot's host is the person who brought it, and who therefore sat down before it.
+        let is_host = |it: &Player| it.id.local_number(player.id) >= Some(FIRST_LOCAL);
+        match players[..index].iter().position(is_host) {
+            Some(host) => hosts.push(host),
+            None => people += 1,
+        }
+        // This many people leave no room for a bot, so a large room is never searched to its end.
+        if people > MAX_BOTS {
+            return 0;
+        }
+    }
+    // Of two people who have both asked for bots, the one who has sat longer keeps them.
+    match hosts.into_iter().min() {
+        Some(first) if !own_seats.contains(&Some(players[first].seat)) => 0,
+        _ => room_for_bots(client, people),
+    }
 }
 
 /// Each further person takes a bot's place, and one seat is always left for the next.

@@ -11,7 +11,7 @@ use crate::layout::Layout;
 use crate::{Colour, Device, Input, Key, Rect, Scene, theme};
 
 const KEPT_LINES: usize = 32;
-/// While the field is closed, more would hide the game.
+/// The most lines shown while the field is closed. More would hide the game.
 const PASSING_LINES: usize = 4;
 const LIFE: Duration = Duration::from_secs(12);
 const FADE_OUT: Duration = Duration::from_millis(600);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tickwire_client::{Client, DynSight, Status};
 
-use super::banner::{self, Invitation};
+use super::banner::{self, JoinPrompt};
 use super::{Banner, PlayScreen, Press, Quitting, is_seated};
 use crate::{
     Action, Colour, Device, Hint, Part, Rect, Scene,
@@ -18,7 +18,7 @@ use crate::{
 
 const INVITATION_HEIGHT: f32 = 26.0;
 const OFFER_HEIGHT: f32 = 44.0;
-/// Whoever has not taken the bots by then wants to be alone.
+/// How long bots are offered. A player who has not accepted by then probably wants to play alone.
 pub const OFFER_TIME: Duration = Duration::from_secs(20);
 const FADE_OUT: Duration = Duration::from_millis(600);
 
@@ -37,41 +37,21 @@ impl PlayScreen {
             buttons.push(("add bots", Press::Act(Action::Bots)));
             offer = 0.0;
         }
-        let game = self.game.name.clone();
         if self.shell.has(Part::Chat) {
             self.chat.follow(client, elapsed);
         }
         let (effects, retracted) = (&client.take_dyn_effects(), &client.take_dyn_retracted());
-        let (sight, header) = (self.sight(client), client.header());
-        let count = sight
-            .as_ref()
-            .zip(header)
-            .map(|(sight, room)| (sight.roster().players().len(), room.seats));
-        let locked = if sight.as_ref().is_some_and(|sight| sight.roster().locked) {
-            ", seats locked"
-        } else {
-            ""
-        };
+        let sight = self.sight(client);
         // A watcher's W, A, S and D move the camera, whatever they do for a player.
         let watching = sight.as_ref().is_some_and(|sight| self.stage.is_watching(sight));
-        let full = count.is_some_and(|(taken, seats)| taken >= usize::from(seats));
         let is_shown =
             |it: &Banner| self.shell.has(Part::Banners) || it.is_essential() || sight.is_none();
-        let banner = self.banner_for(client, full).filter(is_shown);
+        let banner = self.banner_for(client).filter(is_shown);
         self.banner = banner.map(|banner| match self.banner.take() {
             Some((last, age)) if last.is_like(&banner) => (banner, age + elapsed),
             _ => (banner, Duration::ZERO),
         });
         let invites = matches!(self.banner, Some((Banner::Join(_), _)));
-        let top_bar = TopBar {
-            title: header.map_or(game.as_str(), |header| header.room.as_str()),
-            detail: &count.map_or_else(String::new, |(taken, seats)| {
-                format!("{taken} of {seats} players{locked}")
-            }),
-            status: status_light(client),
-            on_status: Some(Press::Act(Action::Figures)),
-            buttons: &buttons,
-        };
         let chrome = Chrome {
             device: self.device,
             shell: self.shell,
@@ -92,7 +72,7 @@ impl PlayScreen {
         self.overlay.follow(client, elapsed);
         scene.transformed(layout.zoom, |scene| {
             self.buttons = match self.shell.has(Part::TopBar) {
-                true => top_bar.draw(scene, &layout),
+                true => self.draw_top_bar(scene, &layout, client, &buttons),
                 false => Buttons::default(),
             };
             self.draw_tray(scene, &layout, offer);
@@ -110,6 +90,27 @@ impl PlayScreen {
             self.chat.draw(scene, &layout, (self.device, self.banner.is_some()), client);
             self.toasts.draw(scene, layout.area);
         });
+    }
+
+    fn draw_top_bar(
+        &self,
+        scene: &mut Scene,
+        layout: &Layout,
+        client: &Client<impl ?Sized>,
+        buttons: &[(&'static str, Press)],
+    ) -> Buttons<Press> {
+        let is_locked = client.dyn_sight().is_some_and(|sight| sight.roster().locked);
+        let locked = if is_locked { ", seats locked" } else { "" };
+        let top_bar = TopBar {
+            title: client.header().map_or(self.game.name.as_str(), |header| header.room.as_str()),
+            detail: &occupancy(client).map_or_else(String::new, |(taken, seats)| {
+                format!("{taken} of {seats} players{locked}")
+            }),
+            status: status_light(client),
+            on_status: Some(Press::Act(Action::Figures)),
+            buttons,
+        };
+        top_bar.draw(scene, layout)
     }
 
     /// How much of the offer of bots to a seated player shows, from 0 to 1.
@@ -181,7 +182,7 @@ impl PlayScreen {
         buttons.into_iter().map(|(label, action)| (label, Press::Act(action))).collect()
     }
 
-    fn banner_for(&self, client: &Client<impl ?Sized>, full: bool) -> Option<Banner> {
+    fn banner_for(&self, client: &Client<impl ?Sized>) -> Option<Banner> {
         Some(match client.status() {
             Status::Failed(failure) => Banner::Failed(failure),
             Status::Left => return None,
@@ -203,14 +204,19 @@ impl PlayScreen {
             _ if self.chat.is_open() => return None,
             _ if is_seated(client) || self.shell.key_for(Action::Join).is_none() => return None,
             _ if client.is_sitting_down() => Banner::Joining,
-            _ if full => Banner::Full,
-            _ => Banner::Join(Invitation {
+            _ if occupancy(client).is_some_and(|(taken, seats)| taken >= seats) => Banner::Full,
+            _ => Banner::Join(JoinPrompt {
                 name: self.name.clone(),
                 goal: self.stage.goal(),
-                offers_bots: self.bots.as_ref().is_some_and(|bots| bots.are_on_offer(client)),
+                offers_bots: self.could_add_bots(client),
             }),
         })
     }
+}
+
+/// How many seats are taken, and how many the room has.
+fn occupancy(client: &Client<impl ?Sized>) -> Option<(usize, usize)> {
+    Some((client.dyn_sight()?.roster().players().len(), client.header()?.seats.into()))
 }
 
 fn owns(sight: &DynSight) -> bool {

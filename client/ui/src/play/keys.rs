@@ -50,7 +50,7 @@ impl PlayScreen {
             Some(Press::Confirm) => self.quitting = Quitting::Yes,
             Some(Press::Dismiss) => self.quitting = Quitting::No,
             None => {
-                // Whoever goes on playing has pressed the key for quitting by mistake.
+                // A player who goes on playing has pressed the quit key by mistake, so cancel.
                 if self.quitting == Quitting::Asking && input.is_fresh() {
                     self.quitting = Quitting::No;
                 }

@@ -10,7 +10,7 @@ mod overlay;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use tickwire_client::{Client, DynSight, Notice, Refusal};
+use tickwire_client::{Client, DynSight, LocalSeats, Notice, Refusal};
 use tickwire_sim::dynamic::{self, Description};
 use tickwire_sim::{Game, Invalid, Name, Order};
 
@@ -25,7 +25,7 @@ use crate::{
     toasts::Toasts,
 };
 
-/// Far more than a frame brings. A view that asks in a loop cannot pile them up.
+/// Bounds the queue of requests, in case a view makes them in a loop.
 const MAX_REQUESTS: usize = 16;
 
 /// A live game with its ranking, its keys, and plain words for how the connection stands.
@@ -52,10 +52,10 @@ pub struct PlayScreen {
     chat: ChatBox,
     /// The banner of the last frame, and for how long it has been of that kind.
     banner: Option<(Banner, Duration)>,
-    /// Where that was, if it invited to join.
+    /// Where that banner was drawn, if it was the prompt to join.
     join_card: Option<Rect>,
     bots: Option<Bots>,
-    /// How long the bottom bar has offered them.
+    /// How long the bottom bar has offered bots.
     offer_age: Duration,
     best: Option<u32>,
     /// The best that this visit has yet to beat.
@@ -115,19 +115,19 @@ impl PlayScreen {
         })
     }
 
-    /// Has it ask for the caller's [`Menu`](crate::Menu), unless the game does without.
+    /// Makes the menu key request the caller's [`Menu`](crate::Menu), unless the game has no menu.
     #[must_use]
     pub fn with_menu(self) -> Self {
         Self { has_menu: self.shell.has(Part::Menu), ..self }
     }
 
-    /// Has joining take seats for this many local players.
+    /// Sets how many local players take a seat on joining.
     #[must_use]
     pub fn with_locals(self, locals: u8) -> Self {
         Self { locals, ..self }
     }
 
-    /// Has it offer bots to a player who is alone.
+    /// Makes the screen offer bots to a player who is alone.
     #[must_use]
     pub fn with_bots(self, maker: Option<&BotMaker>, seed: u64) -> Self {
         let is_allowed =
@@ -138,7 +138,7 @@ impl PlayScreen {
         }
     }
 
-    /// Gives it the personal best that the caller has kept.
+    /// Sets the personal best, which the caller stores between visits.
     #[must_use]
     pub fn with_best(self, best: Option<u32>) -> Self {
         Self { best, to_beat: best, ..self }
@@ -169,10 +169,7 @@ impl PlayScreen {
     pub fn rename(&mut self, client: &mut Client<impl ?Sized>, name: Name) {
         self.name = name;
         let seats = self.sight(client).map(|sight| sight.seats).unwrap_or_default();
-        (0..)
-            .zip(seats)
-            .filter(|(_, seat)| seat.is_some())
-            .for_each(|(local, _)| self.sit(client, local));
+        self.sit_again(client, seats);
     }
 
     /// Keeps a line above the keys, which tells a host's friends how to join.
@@ -185,14 +182,20 @@ impl PlayScreen {
         (0..self.locals).for_each(|local| self.sit(client, local));
     }
 
-    /// Has those who are seated on `old` ask for seats on `new`, for a change of room.
+    /// For a change of room: asks for a seat on `new` for each person who is seated on `old`.
     pub fn move_players(&mut self, old: &Client<impl ?Sized>, new: &mut Client<impl ?Sized>) {
         let seats = if self.bots.is_some() { bots::without_bots(old.seats()) } else { old.seats() };
-        (0..)
-            .zip(seats)
-            .filter(|(_, seat)| seat.is_some())
-            .for_each(|(local, _)| self.sit(new, local));
+        self.sit_again(new, seats);
         self.bots.iter_mut().for_each(Bots::forget_seats);
+    }
+
+    /// Asks for a seat for each local player who has one in `seats`.
+    fn sit_again(&mut self, client: &mut Client<impl ?Sized>, seats: LocalSeats) {
+        for (local, seat) in (0..).zip(seats) {
+            if seat.is_some() {
+                self.sit(client, local);
+            }
+        }
     }
 
     fn sit(&mut self, client: &mut Client<impl ?Sized>, local: u8) {
@@ -237,12 +240,12 @@ impl PlayScreen {
         self.quitting == Quitting::Yes
     }
 
-    /// For a caller that cannot quit, and shows the game on.
+    /// Cancels quitting. A page cannot close itself, so it goes on showing the game.
     pub fn stay(&mut self) {
         self.quitting = Quitting::No;
     }
 
-    /// What the view sees, to which the bots on this connection are rivals like any other.
+    /// The view's sight. The bots' seats are left out, so that the view treats bots as rivals.
     fn sight<'a>(&self, client: &'a Client<impl ?Sized>) -> Option<DynSight<'a>> {
         let mut sight = client.dyn_sight()?;
         if self.bots.is_some() {
@@ -254,7 +257,11 @@ impl PlayScreen {
 
     fn offers_bots(&self, client: &Client<impl ?Sized>) -> bool {
         let can_sit = is_seated(client) || self.join_card.is_some();
-        can_sit && self.bots.as_ref().is_some_and(|bots| bots.are_on_offer(client))
+        can_sit && self.could_add_bots(client)
+    }
+
+    fn could_add_bots(&self, client: &Client<impl ?Sized>) -> bool {
+        self.bots.as_ref().is_some_and(|bots| bots.are_on_offer(client))
     }
 
     fn keep_best(&mut self, score: u32) {

@@ -8,7 +8,7 @@ use super::playback::{Action, Playback, SPEEDS};
 use crate::{Colour, Device, Point, Rect, Scene, Transform, layout::Layout, theme};
 
 const HEIGHT: f32 = 64.0;
-/// It is this much larger for a finger.
+/// The tray is this much larger on a touch screen.
 const TOUCH_SCALE: f32 = 1.375;
 const BAR_Y: f32 = 18.0;
 /// How far from the bar a press still takes hold of it.

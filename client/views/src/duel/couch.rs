@@ -141,7 +141,7 @@ impl Couch {
             }
             _ => return self.steer(controls),
         };
-        // Enter is next to the arrows, which a slip must not take from somebody who is fighting.
+        // Enter is next to the arrows. A slip must not hand them to a new player during a fight.
         let is_fighting = matches!(controls.sight.predicted.after.phase, Phase::Fight(_))
             && self.holder(Device::Main).is_some_and(|it| entrant(controls, it).is_some());
         let confirms = confirms && !(is_fighting && device == Device::RightKeys);

@@ -15,7 +15,7 @@ const MAX_SHARE: f32 = 0.3;
 /// How long "Go!" shows.
 const GO_TICKS: u32 = 35;
 
-/// The number that the intro has come to, and then 0.
+/// The number that the countdown shows, or 0 once it is over.
 pub fn count(tick: u32) -> u32 {
     (INTRO_TICKS.saturating_sub(tick) * 3).div_ceil(INTRO_TICKS)
 }
@@ -168,7 +168,7 @@ fn panel(
     }
 }
 
-/// Marks what is shown as the past.
+/// Draws the bars that mark the picture as a replay.
 pub fn letterbox(frame: &mut Frame<Duel>) {
     let (area, window) = (frame.area, frame.scene.bounds());
     frame.scene.rect(Rect { height: area.y + 40.0, ..window }, theme::BACKGROUND);

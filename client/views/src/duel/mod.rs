@@ -41,7 +41,7 @@ impl DuelView {
         Ok(Self { art: Art::load()?, ..Self::default() })
     }
 
-    /// Shows the end of the fight slowly, from the engine's history. Returns false if that lacks it.
+    /// Replays the end of the fight slowly. Returns false if the history no longer has those ticks.
     fn replay(&mut self, frame: &mut Frame<Duel>, hud: &Hud, ticks: u32) -> bool {
         let now = frame.sight.confirmed;
         let end = now.tick.saturating_sub(ticks.into());

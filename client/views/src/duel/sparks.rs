@@ -25,7 +25,7 @@ impl Sparks {
         self.0.push(Burst { at, radius, colour, rays, age_s: 0.0 });
     }
 
-    /// For a blow that was only predicted.
+    /// Removes the sparks of a hit that was predicted wrongly.
     pub fn take_back(&mut self, at: Point) {
         self.0.retain(|burst| burst.at != at);
     }

@@ -42,7 +42,7 @@ fn stick(area: Rect, fingers: &[Finger]) -> Option<Finger> {
     fingers.iter().copied().find(|finger| finger.from.x < area.centre().x)
 }
 
-/// A thumb that misses takes the nearest.
+/// The nearest button, so that a thumb that misses still presses one.
 fn button_at(area: Rect, at: Point) -> Option<Buttons> {
     let distances =
         BUTTONS.map(|(button, _, offset)| (button, (corner(area) + offset - at).length()));

@@ -7,7 +7,7 @@ const NEWS_S: f32 = 4.0;
 
 #[derive(Default)]
 pub struct Advice {
-    /// The first steps show until then.
+    /// Advice for beginners shows until the player has taken a town.
     has_taken_a_town: bool,
     has_lost_a_town: bool,
     /// With its colour, and the seconds for which it still shows.

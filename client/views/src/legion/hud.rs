@@ -4,11 +4,11 @@ use tickwire_games::legion::{Kind, Legion};
 use tickwire_ui::{Colour, Frame, Point, Rect, Scene, Transform, theme};
 
 use super::{camera::Camera, figures, overlaps};
+use crate::advice_line;
 
 const BAR: Point = Point::new(252.0, 84.0);
 const GAP: f32 = 6.0;
 const LINE_HEIGHT: f32 = 28.0;
-const LINE_TEXT: f32 = 14.0;
 /// Beside the bar, a narrower line would be too small to read.
 const MIN_LINE_WIDTH: f32 = 270.0;
 
@@ -28,7 +28,7 @@ const TOOLS: [(Tool, &str); 3] =
 pub struct Layout {
     /// The map, in cells.
     pub world: Rect,
-    /// Somebody who watches the whole map has no use for it.
+    /// `None` for a spectator who sees the whole map.
     pub minimap: Option<Rect>,
     pub to_minimap: Transform,
     /// Only a player sees it.
@@ -94,14 +94,7 @@ impl Layout {
             true => (bar.right() + GAP, area.bottom()),
             false => (area.x, minimap.unwrap_or(bar).y.min(bar.y) - GAP),
         };
-        let width = (theme::text_width(words, LINE_TEXT) + 28.0).min(area.right() - x);
+        let width = advice_line::width(words).min(area.right() - x);
         Rect::new(x, bottom - LINE_HEIGHT, width, LINE_HEIGHT)
-    }
-
-    pub fn draw_line(&self, scene: &mut Scene, words: &str, ink: Colour) {
-        let rect = self.line(words);
-        let size = ((rect.width - 16.0) / theme::text_width(words, 1.0)).min(LINE_TEXT).floor();
-        theme::panel(scene, rect);
-        scene.text(words, rect.centre(), size, ink).centred().max_width(rect.width - 8.0);
     }
 }

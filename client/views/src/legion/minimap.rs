@@ -6,7 +6,7 @@ use tickwire_ui::{Between, Colour, Point, Rect, Scene, theme};
 
 use super::{contours, dots::Dots, hud::Layout, land::Land, nearest, palette, place};
 
-/// Units move less than a pixel of it in this time.
+/// How often the dots are refreshed. Units move less than a minimap pixel in this time.
 const REFRESH_TICKS: Tick = 5;
 /// A larger army is sampled, since hundreds of units share a dot.
 const MAX_SAMPLES: usize = 8_000;

@@ -138,7 +138,7 @@ impl Field {
             layout.draw_bar(scene, selection.counts(now.after), palette::of(side));
         }
         if let Some((words, ink)) = advice {
-            layout.draw_line(scene, words, ink);
+            crate::advice_line::draw(scene, layout.line(words), words, ink);
         }
     }
 }

@@ -67,7 +67,7 @@ impl Figure {
     }
 
     /// How far a point is outside it, roughly. It is negative inside.
-    pub fn gap_to(&self, at: Point) -> f32 {
+    fn gap_to(&self, at: Point) -> f32 {
         let (local, half) = (self.place.undo(at), point(self.piece.kind.half_size()));
         match self.piece.kind.is_round() {
             true => local.length() - half.x,

@@ -3,15 +3,14 @@
 use tickwire_games::sandbox::{Bearing, Command, Intent, Sandbox, Throttle};
 use tickwire_games::ships::Turn;
 use tickwire_sim::Tick;
-use tickwire_ui::{Button, Controls, Device, Finger, Input, Key, Point, Rect, Scene, Stick, theme};
+use tickwire_ui::theme::{self, STICK_PX};
+use tickwire_ui::{Button, Controls, Device, Finger, Input, Key, Point, Rect, Scene, Stick};
 
 use super::{bearing, hand::Hand};
 
 /// A stick that leans less only turns the vehicle, and less again has no direction.
 const DRIVING_LEAN: f32 = 0.6;
 const TURNING_LEAN: f32 = 0.2;
-/// The width of the stick as the theme draws it.
-const STICK_PX: f32 = 96.0;
 const MARGIN_PX: f32 = 6.0;
 const REVERSE_PX: f32 = 64.0;
 /// A command that has not shown in the prediction by then was refused, and is sent again.
@@ -24,7 +23,7 @@ pub struct Levers {
     reverse_px: Rect,
     /// What the latest commands add up to, and when the last went.
     sent: Option<(Intent, Tick)>,
-    /// The tick of the last change that only moved a direction. There is one such in a tick.
+    /// The tick of the last command. A direction is changed at most once in a tick.
     aimed: Option<Tick>,
 }
 

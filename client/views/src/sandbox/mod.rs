@@ -122,7 +122,7 @@ impl View<Sandbox> for SandboxView {
         if !self.levers.takes(input) {
             self.hand.input(input, controls, &self.figures);
         }
-        // Movements come in floods, so they wait for the frame.
+        // Movements are frequent, so they are handled once in each frame.
         if !matches!(
             input,
             Input::PointerMove { .. } | Input::FingerMove { .. } | Input::Lean { .. }

@@ -11,7 +11,7 @@ use super::figures::Figures;
 /// The distance from one print to the next.
 const STEP: f32 = 12.0;
 const LIFE_S: f32 = 2.5;
-/// A full room in sight at once has shorter ruts.
+/// Bounds the prints of all vehicles together, so ruts get shorter in a crowd.
 const MAX_PRINTS: usize = 300;
 
 #[derive(Debug, Default)]

@@ -13,7 +13,7 @@ const SHOWN_S: f32 = 6.0;
 const FADE_S: f32 = 0.5;
 const TEXT: f32 = 12.0;
 const PITCH: f32 = 27.0;
-/// Of the height that it is given.
+/// The most of the area's height that the feed takes.
 const MAX_SHARE: f32 = 0.22;
 const MAX_NAME_WIDTH: f32 = 110.0;
 

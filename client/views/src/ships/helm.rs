@@ -52,7 +52,7 @@ impl Helm {
         }
         self.thumbs.follow(input, controls.fingers());
         match input {
-            // These come in floods, so they wait for the frame.
+            // Movements are frequent, so they are handled once in each frame.
             Input::PointerMove { .. } => return self.follows_pointer = true,
             Input::Lean { .. } | Input::FingerMove { .. } => return self.follows_pointer = false,
             Input::PointerDown { button, .. } => {

@@ -16,7 +16,7 @@ const STATUS: Point = Point::new(190.0, 46.0);
 pub struct Hud {
     pub to_screen: Transform,
     pub area: Rect,
-    /// If so, the lower corners are left to the thumbs.
+    /// On a touch screen, the lower corners are kept free for the touch controls.
     pub is_touched: bool,
 }
 
@@ -24,7 +24,7 @@ impl Hud {
     pub fn new(area: Rect, device: Device) -> Self {
         let is_touched = device == Device::Touch;
         let fit = (area.width / NATURAL_SIZE.x).min(area.height / NATURAL_SIZE.y);
-        // Eighths keep the sizes of text few.
+        // Rounding to eighths limits how many sizes of text the host has to cache.
         let scale = ((fit * 8.0).round() / 8.0).clamp(if is_touched { 0.875 } else { 0.75 }, 3.0);
         let to_screen = Transform::at((area.x, area.y)).scaled(scale);
         Self {

@@ -9,7 +9,7 @@ pub const EDGE: Colour = Colour::hex(0x3a4a63);
 pub const TEXT: Colour = Colour::hex(0xe9eef6);
 pub const MUTED: Colour = Colour::hex(0x97a4b8);
 pub const AWAY: Colour = Colour::hex(0x7b8089);
-pub const SOUND_HULL: Colour = Colour::hex(0x5fe08a);
+const HEALTHY_HULL: Colour = Colour::hex(0x5fe08a);
 pub const GOLD: Colour = Colour::hex(0xffd04d);
 pub const ALARM: Colour = Colour::hex(0xff5a4f);
 pub const SHIELD: Colour = Colour::hex(0x9fe4ff);
@@ -27,7 +27,7 @@ pub fn of_seat(seat: Seat) -> Colour {
 /// For a hull of which `share` is left.
 pub fn of_hull(share: f32) -> Colour {
     match share {
-        0.6.. => SOUND_HULL,
+        0.6.. => HEALTHY_HULL,
         0.35.. => GOLD,
         _ => ALARM,
     }

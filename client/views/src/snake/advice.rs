@@ -3,9 +3,9 @@
 use tickwire_ui::{Rect, Scene, theme};
 
 use super::{camera::Shot, figure::Figure, palette};
+use crate::advice_line;
 
 const WORDS: &str = "Blocked: you shrink until you turn away";
-const TEXT: f32 = 14.0;
 /// It stays this long after the snake has come free, to be read.
 const LINGER_S: f32 = 2.5;
 const FADE_S: f32 = 0.4;
@@ -28,13 +28,11 @@ impl Advice {
         if self.left_s <= 0.0 || own.is_none() {
             return self.left_s = 0.0;
         }
-        let width = (theme::text_width(WORDS, TEXT) + 28.0).min(area.width);
-        let size = ((width - 16.0) / theme::text_width(WORDS, 1.0)).min(TEXT).floor().max(1.0);
+        let width = advice_line::width(WORDS).min(area.width);
         let y = area.y + if self.is_low { area.height * 0.6 } else { 16.0 };
         let card = Rect::around((area.centre().x, y), (width, 30.0));
         scene.faded(self.left_s / FADE_S, |scene| {
-            theme::panel(scene, card);
-            scene.text(WORDS, card.centre(), size, palette::ALARM.mix(theme::TEXT, 0.5)).centred();
+            advice_line::draw(scene, card, WORDS, palette::ALARM.mix(theme::TEXT, 0.5));
         });
     }
 }

@@ -4,8 +4,9 @@ use tickwire_client::Between;
 use tickwire_games::snake::Snake;
 use tickwire_sim::Tick;
 
-use super::figure::{Figure, swing};
+use super::figure::Figure;
 use super::spine::{Spine, Warp};
+use crate::ships::figure::swing;
 
 /// Long enough to follow by eye, and over by about the next tick.
 const CORRECTION_S: f32 = 0.12;

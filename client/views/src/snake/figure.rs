@@ -9,6 +9,7 @@ use tickwire_sim::Seat;
 use tickwire_ui::{Colour, Point, Rect, Scene, Transform};
 
 use super::{camera::Shot, ease, palette, radians, spine::Spine};
+use crate::ships::figure::swing;
 
 const BODY_WIDTH: f32 = 0.8;
 const HEAD_RADIUS: f32 = 0.52;
@@ -199,9 +200,4 @@ impl<'a> Figure<'a> {
             scene.line([fork, tip(-1.0)], 0.07, tongue);
         }
     }
-}
-
-/// The shorter turn from one angle to another.
-pub fn swing(from_radians: f32, to_radians: f32) -> f32 {
-    (to_radians - from_radians + PI).rem_euclid(TAU) - PI
 }

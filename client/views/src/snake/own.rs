@@ -20,7 +20,7 @@ pub struct OwnSnake {
     drawn: Option<(Serpent, Tick)>,
     easing: Easing,
     on_field_s: f32,
-    /// Whether a frame has been drawn without it.
+    /// Whether a frame has been drawn without the player's snake.
     was_absent: bool,
 }
 

@@ -12,11 +12,6 @@ use crate::ships::hud::{self, Hud};
 use crate::ships::{palette, theme::Choice};
 
 const GAP: f32 = 6.0;
-/// A card in flight.
-const SMALL: Point = Point::new(72.0, 68.0);
-/// One that describes its ship, for a player who has time to read: upright, or flat in a low area.
-const UPRIGHT: Point = Point::new(104.0, 104.0);
-const FLAT: Point = Point::new(136.0, 58.0);
 /// A smaller area gets smaller cards in flight, or they would cover the game.
 const MAX_HEIGHT_SHARE: f32 = 0.24;
 /// In a lower area the notice of a wreck leaves no room for large cards.
@@ -24,6 +19,26 @@ const MIN_WRECK_HEIGHT: f32 = 380.0;
 /// In a narrower area the cards would lie over the hull and the minimap, so they go above the hull.
 const MIN_CENTRED_WIDTH: f32 = 800.0;
 const HULL_HEIGHT: f32 = 52.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum CardKind {
+    /// Only names its ship, so that it covers little of the game during flight.
+    Small,
+    /// Describes its ship under the picture, for a player who has time to read.
+    Upright,
+    /// Describes its ship beside the picture, for an area that is too low for `Upright`.
+    Flat,
+}
+
+impl CardKind {
+    fn size(self, area: Rect) -> Point {
+        match self {
+            Self::Small => Point::new(72.0, (area.height * MAX_HEIGHT_SHARE).min(68.0)),
+            Self::Upright => Point::new(104.0, 104.0),
+            Self::Flat => Point::new(136.0, 58.0),
+        }
+    }
+}
 
 fn nature(class: Class) -> [&'static str; 2] {
     match class {
@@ -38,18 +53,20 @@ fn nature(class: Class) -> [&'static str; 2] {
 pub fn draw(scene: &mut Scene, hud: Hud, classes: &[Class], choice: Choice) -> Vec<(Class, Rect)> {
     let (area, count) = (hud.area, classes.len() as f32);
     let is_centred = hud.is_touched || area.width >= MIN_CENTRED_WIDTH;
-    let (size, bottom, chosen, seat) = match choice {
+    let (kind, bottom, chosen, seat) = match choice {
         Choice::Newcomer { class, banner } => {
             let bottom = banner.y - 2.0 * GAP;
-            (if bottom >= UPRIGHT.y { UPRIGHT } else { FLAT }, bottom, class, Seat(0))
+            let fits_upright = bottom >= CardKind::Upright.size(area).y;
+            (if fits_upright { CardKind::Upright } else { CardKind::Flat }, bottom, class, Seat(0))
         }
         Choice::Pilot(ship) => {
             let has_time = !ship.is_alive() && area.height >= MIN_WRECK_HEIGHT;
-            let small = Point::new(SMALL.x, SMALL.y.min(area.height * MAX_HEIGHT_SHARE));
+            let kind = if has_time { CardKind::Upright } else { CardKind::Small };
             let bottom = area.bottom() - if is_centred { 0.0 } else { HULL_HEIGHT };
-            (if has_time { UPRIGHT } else { small }, bottom, ship.intent().class, ship.seat())
+            (kind, bottom, ship.intent().class, ship.seat())
         }
     };
+    let size = kind.size(area);
     let is_flying = matches!(choice, Choice::Pilot(ship) if ship.is_alive());
     let pitch =
         (size.x + GAP).min((if is_flying { hud.row_width() } else { area.width } + GAP) / count);
@@ -58,7 +75,7 @@ pub fn draw(scene: &mut Scene, hud: Hud, classes: &[Class], choice: Choice) -> V
     let mut cards = Vec::new();
     for (place, &class) in (0u8..).zip(classes) {
         let rect = Rect::new(left + f32::from(place) * pitch, bottom - size.y, pitch - GAP, size.y);
-        card(scene, rect, size, Figure::new(seat, class), class == chosen);
+        card(scene, rect, kind, Figure::new(seat, class), class == chosen);
         if !hud.is_touched {
             let ink = if class == chosen { palette::GOLD } else { palette::MUTED };
             scene.text(place + 1, (rect.x + 7.0, rect.y + 12.0), 11.0, ink).bold();
@@ -75,13 +92,12 @@ pub fn draw(scene: &mut Scene, hud: Hud, classes: &[Class], choice: Choice) -> V
     cards
 }
 
-/// `kind` is the size that `rect` has, or has been shrunk from.
-fn card(scene: &mut Scene, rect: Rect, kind: Point, model: Figure, is_chosen: bool) {
+fn card(scene: &mut Scene, rect: Rect, kind: CardKind, model: Figure, is_chosen: bool) {
     hud::panel(scene, rect, if is_chosen { palette::GOLD } else { palette::EDGE });
     let nature = nature(model.class);
-    let nature = if [UPRIGHT, FLAT].contains(&kind) { &nature[..] } else { &[] };
+    let nature = if kind == CardKind::Small { &[] } else { &nature[..] };
     let words_height = 14.0 * (nature.len() + 1) as f32 + 3.0;
-    let (stand, words) = match kind == FLAT {
+    let (stand, words) = match kind == CardKind::Flat {
         true => {
             let words = Rect::new(rect.x + 48.0, rect.y + 8.0, rect.width - 48.0, words_height);
             (Rect { width: 52.0, ..rect }, words)

@@ -68,6 +68,22 @@ fn panels_take_the_click() {
 }
 
 #[test]
+fn a_watcher_follows_the_player_whose_ranking_row_is_clicked() {
+    let mut visit = Visit::<Sandbox>::new::<SandboxView, SandboxBot>(DESKTOP);
+    // A full room shows no banner that invites to join, so the shell names whom it follows.
+    for number in 0..Sandbox::SEATS {
+        let rival = visit.world.add(|_| ());
+        visit.world[rival].client.sit(format!("rival-{number:03}").parse().unwrap());
+    }
+    visit.film(5.0);
+    for name in ["rival-002", "rival-001"] {
+        let row = visit.place_of(name);
+        click(&mut visit, row);
+        assert!(visit.says(&format!("following {name}")), "{:?}", visit.texts());
+    }
+}
+
+#[test]
 fn each_click_of_a_wheel_is_one_weld_point() {
     let mut visit = builder(DESKTOP);
     (0..5).for_each(|_| visit.input(Input::Wheel { notches: 1.2 }));

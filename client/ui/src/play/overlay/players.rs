@@ -100,7 +100,7 @@ impl Row<'_> {
             let band = Rect { x: x - 5.0, width: rect.width + 10.0, ..rect };
             scene.rounded_rect(band, 4.0, theme::ACCENT.faded(0.14));
         }
-        // The mark does not rest on colour alone.
+        // Colour is not the only mark, so that colour-blind players see it too.
         if self.is_lagging() {
             scene.polygon([(x, y + 4.0), (x + 4.5, y - 4.0), (x + 9.0, y + 4.0)], ink);
             x += MARK_WIDTH;
