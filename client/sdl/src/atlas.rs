@@ -8,7 +8,7 @@ use tickwire_ui::{Point, Rect};
 
 use crate::fonts::Face;
 
-/// Every graphics card takes this, and it holds some thousands of glyphs.
+/// Every graphics card supports a texture of this size. It holds some thousands of glyphs.
 pub const SIDE: usize = 2048;
 const GLOW_SIDE: usize = 128;
 /// White, so that blending with a glyph's edge does not darken it.
@@ -94,7 +94,7 @@ impl Atlas {
         sprite
     }
 
-    /// Whether a sprite has been turned away.
+    /// Whether a sprite has failed to fit.
     pub fn is_full(&self) -> bool {
         self.full
     }

@@ -20,9 +20,9 @@ use crate::poll::{Polled, poll};
 use crate::{Error, events, gamepads::Gamepads, output::Output, speakers::Speakers, typing};
 
 const NATURAL_SIZE: (f32, f32) = (1280.0, 800.0);
-/// The least in which the shell and a game both stay legible.
+/// The smallest window in which the shell and a game both stay legible.
 const MIN_SIZE: (u32, u32) = (360, 320);
-/// That of a main thread on Linux, which a game may have been written for.
+/// The stack size of a main thread on Linux, since a game may rely on that much.
 const STACK_BYTES: usize = 8 << 20;
 /// Frames may come this much sooner than the display's rate, so that vsync sets the pace if it can.
 const FRAME_SLACK: f64 = 0.95;
@@ -73,7 +73,7 @@ impl Desktop {
             }));
         }
         if video.current_video_driver() == "x11" {
-            // Or the software renderer's frames take a slow detour through software OpenGL.
+            // Without this, SDL presents the software renderer's frames through slow software OpenGL.
             sdl2::hint::set("SDL_FRAMEBUFFER_ACCELERATION", "0");
         }
         Ok(Self { icon: Image::default(), sdl, video })
@@ -161,7 +161,7 @@ impl Desktop {
         typing::allow(&self.video, drawn.wants_text);
         if std::mem::replace(fullscreen, drawn.wants_fullscreen) != *fullscreen {
             let mode = if *fullscreen { FullscreenType::Desktop } else { FullscreenType::Off };
-            // Where the desktop refuses, the game is as playable in its window.
+            // If the desktop refuses fullscreen, the game stays in its window.
             let _ = window.set_fullscreen(mode);
         }
         if drawn.title != window.title() {

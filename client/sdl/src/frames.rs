@@ -51,7 +51,7 @@ pub struct Window {
 }
 
 impl Window {
-    /// With the other end, which asks it for a frame.
+    /// Returns the window, and the other end of its channel, which asks it for frames.
     pub(crate) fn new() -> (Self, impl FnMut(Wanted) -> Option<Drawn>) {
         let ((ask, wanted), (drawn, answers)) = (mpsc::channel(), mpsc::channel());
         (Self { wanted, drawn }, move |frame| ask.send(frame).ok().and(answers.recv().ok()))

@@ -25,7 +25,7 @@ impl AudioCallback for Feed {
 }
 
 impl Speakers {
-    /// `None` if there is no device. A game is as playable in silence.
+    /// `None` if there is no audio device. The game then runs without sound.
     pub fn open(sdl: &Sdl) -> Option<Self> {
         // Without a sound card ALSA cannot work, and prints a page of errors if tried.
         if cfg!(target_os = "linux") && !Path::new("/dev/snd").exists() {

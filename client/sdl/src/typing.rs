@@ -7,7 +7,7 @@ use sdl2::{
 };
 use tickwire_ui::Input;
 
-/// More than any field holds. The clipboard may hold a book.
+/// Bounds a paste, since the clipboard can be huge. No field holds this much.
 const MAX_PASTED_CHARS: usize = 1024;
 
 /// Turns text on only while it is wanted, since an input method would swallow the letters that steer.
