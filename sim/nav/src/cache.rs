@@ -1,10 +1,8 @@
 //! Keeps flow fields from one step to the next.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Serialize, Serializer};
 
@@ -18,7 +16,7 @@ use crate::{Cell, Flow, Layer, Size};
 /// with exactly the same cells, so the grid can change, roll back or be loaded from a snapshot.
 pub struct FlowCache {
     max_bytes: usize,
-    contents: RefCell<Contents>,
+    contents: Mutex<Contents>,
 }
 
 #[derive(Default)]
@@ -31,7 +29,7 @@ struct Contents {
 
 struct Entry {
     cells: Arc<Bitmap>,
-    field: Rc<RefCell<Field>>,
+    field: Arc<Mutex<Field>>,
     bytes: usize,
     last_request: u64,
 }
@@ -47,23 +45,23 @@ impl FlowCache {
     ///
     /// Make it large enough for all the goals of one step, or every step computes fields again.
     pub fn new(max_bytes: usize) -> Self {
-        Self { max_bytes, contents: RefCell::default() }
+        Self { max_bytes, contents: Mutex::default() }
     }
 
     /// The field that leads to `goal`. If that is blocked, no unit gets a heading: see
     /// [`Layer::nearest_reachable`].
     pub fn towards<'a>(&self, layer: &'a Layer, goal: Cell) -> Flow<'a> {
-        let contents = &mut *self.contents.borrow_mut();
+        let contents = &mut *lock(&self.contents);
         let key = (goal, layer.size());
         let cached = contents.take(key, layer);
-        let field = cached.unwrap_or_else(|| Rc::new(RefCell::new(Field::new(layer, goal))));
+        let field = cached.unwrap_or_else(|| Arc::new(Mutex::new(Field::new(layer, goal))));
         let bytes = 4 * layer.flags.len() + layer.rows.bytes() + OVERHEAD_BYTES;
         while contents.bytes + bytes > self.max_bytes && contents.evict() {}
         contents.bytes += bytes;
         contents.requests += 1;
         contents.fields.entry(key).or_default().push(Entry {
             cells: Arc::clone(&layer.rows),
-            field: Rc::clone(&field),
+            field: Arc::clone(&field),
             bytes,
             last_request: contents.requests,
         });
@@ -71,9 +69,15 @@ impl FlowCache {
     }
 }
 
+/// One thread steps a game, so this never waits. It lets an engine such as Bevy keep the assets where
+/// they must be `Sync`. No code of the game runs under the lock, so its crash cannot poison it.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Contents {
     /// Removes and returns the field for these cells, or else makes room for another version.
-    fn take(&mut self, key: (Cell, Size), layer: &Layer) -> Option<Rc<RefCell<Field>>> {
+    fn take(&mut self, key: (Cell, Size), layer: &Layer) -> Option<Arc<Mutex<Field>>> {
         let versions = self.fields.get(&key)?;
         // Two `Arc`s compare their addresses first, so this seldom reads the cells.
         let found = versions.iter().position(|entry| entry.cells == layer.rows);
@@ -89,7 +93,7 @@ impl Contents {
         oldest.map(|(&key, _)| key).and_then(|key| self.remove(key, 0)).is_some()
     }
 
-    fn remove(&mut self, key: (Cell, Size), version: usize) -> Option<Rc<RefCell<Field>>> {
+    fn remove(&mut self, key: (Cell, Size), version: usize) -> Option<Arc<Mutex<Field>>> {
         let versions = self.fields.get_mut(&key)?;
         let entry = versions.remove(version);
         if versions.is_empty() {
@@ -115,5 +119,21 @@ impl Serialize for FlowCache {
 impl fmt::Debug for FlowCache {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("FlowCache").field("max_bytes", &self.max_bytes).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use super::*;
+    use crate::Grid;
+
+    #[test]
+    fn a_cache_gives_the_same_heading_on_another_thread() {
+        let (grid, cache) = (Grid::from_fn(9, 9, |_| true).unwrap(), FlowCache::default());
+        let at = Size::ONE.centre(Cell::new(8, 8));
+        let heading = || cache.towards(grid.layer(Size::ONE), Cell::new(0, 0)).heading(at).unwrap();
+        assert_eq!(heading(), thread::scope(|scope| scope.spawn(heading).join().unwrap()));
     }
 }

@@ -66,7 +66,8 @@ impl Teams {
 /// In each step, call [`rebuild`](Self::rebuild) once and then [`advance`](Self::advance) for each
 /// unit. All answers come from the places given to `rebuild`, so the order of calls does not matter.
 ///
-/// Between steps a crowd only holds memory for reuse. Keep it in a game's assets, in a `RefCell`:
+/// Between steps a crowd only holds memory for reuse. Keep it in a game's assets, in a `RefCell` or
+/// a `Mutex`:
 /// it is serialized as `()`.
 #[derive(Clone, Default)]
 pub struct Crowd {

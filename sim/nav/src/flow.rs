@@ -1,9 +1,9 @@
 //! What a flow field tells a unit.
 
-use std::cell::RefCell;
 use std::fmt;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
+use crate::cache::lock;
 use crate::field::Field;
 use crate::{CELL, Cell, Layer, Point};
 
@@ -15,7 +15,7 @@ use crate::{CELL, Cell, Layer, Point};
 pub struct Flow<'a> {
     pub(crate) layer: &'a Layer,
     pub(crate) goal: Cell,
-    pub(crate) field: Rc<RefCell<Field>>,
+    pub(crate) field: Arc<Mutex<Field>>,
     pub(crate) budget: u32,
 }
 
@@ -50,7 +50,7 @@ impl Flow<'_> {
     pub fn heading(&self, at: Point) -> Option<Heading> {
         let cell = self.layer.size().cell_at(at);
         let slot = self.layer.rows.contains(cell).then(|| self.layer.slot(cell))?;
-        let field = &mut *self.field.borrow_mut();
+        let field = &mut *lock(&self.field);
         let cells_nearer = field.cells_nearer(slot).or_else(|| self.extend(field, cell))?;
         (cells_nearer < self.budget).then(|| Heading {
             direction: field.slope(slot, self.layer.stride()),

@@ -31,7 +31,7 @@ pub enum NoPath {
 /// Finds shortest paths.
 ///
 /// Between searches it only holds memory for reuse, 4 bytes for each cell. Keep it in a game's
-/// assets, in a `RefCell`: it is serialized as `()`.
+/// assets, in a `RefCell` or a `Mutex`: it is serialized as `()`.
 ///
 /// ```
 /// use tickwire_nav::{Cell, Grid, Pathfinder, Size};

@@ -87,11 +87,12 @@ fn a_budget_bounds_the_work_and_a_cache_bounds_its_fields() {
     let flow = cache.towards(layer, Cell::new(0, 0)).with_budget(1_000);
     assert_eq!(flow.heading(Point::of_cell(199, 199)), None);
     assert_eq!(flow.heading(Point::new(i32::MAX, i32::MIN)), None);
-    let is_settled = |&cell: &Cell| flow.field.borrow().cells_nearer(layer.slot(cell)).is_some();
+    let is_settled =
+        |&cell: &Cell| flow.field.lock().unwrap().cells_nearer(layer.slot(cell)).is_some();
     assert!((1_000..1_100).contains(&cells(&grid).filter(is_settled).count()));
 
     // There is room for two fields, and the one that was used longest ago goes.
-    let field = |x| std::rc::Rc::downgrade(&cache.towards(layer, Cell::new(x, 9)).field);
+    let field = |x| std::sync::Arc::downgrade(&cache.towards(layer, Cell::new(x, 9)).field);
     let fields = [1, 2, 1, 3].map(field);
     assert_eq!(fields.map(|field| field.strong_count()), [1, 0, 1, 1]);
 }
