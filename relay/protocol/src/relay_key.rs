@@ -17,11 +17,13 @@ pub struct RelayKey(pub(crate) [u8; 32]);
 pub struct RelaySecret(pub(crate) [u8; 32]);
 
 impl RelayKey {
-    /// The key in a link, after its `#`. One that is out of place is an error, since passing it over
-    /// would accept any relay.
+    /// The key in a link, after its `#` or else in its query. One that is elsewhere is an error, since
+    /// passing it over would accept any relay.
     pub fn in_link(link: &str) -> Result<Option<Self>, Invalid> {
-        let fragment = link.split_once('#').map_or("", |(_, fragment)| fragment);
-        let key = fragment.split('&').find_map(|pair| pair.strip_prefix("key="));
+        let (page, fragment) = link.split_once('#').unwrap_or((link, ""));
+        let query = page.split_once('?').map_or("", |(_, query)| query);
+        let key =
+            fragment.split('&').chain(query.split('&')).find_map(|it| it.strip_prefix("key="));
         let loose = link.to_lowercase().replace("%23", "#").replace("%26", "&").replace("%3d", "=");
         if key.is_none() && loose.split(['#', '?', '&', ';']).any(|it| it.starts_with("key=")) {
             return Err(Invalid::new(
@@ -98,11 +100,12 @@ mod tests {
     #[test]
     fn a_key_that_is_out_of_place_in_a_link_is_an_error() {
         let key = RelayKey([7; 32]);
-        for before in ["?", "?room=a&", "#room=a&amp;", "%23", "%23room=a%26"] {
+        for before in ["#room=a?", "#room=a&amp;", "%23", "%23room=a%26"] {
             assert!(RelayKey::in_link(&format!("http://a/{before}key={key}")).is_err(), "{before}");
         }
         assert!(RelayKey::in_link(&format!("a#Key={key}")).is_err());
         assert_eq!(RelayKey::in_link(&format!("a?key=1#room=a&key={key}")), Ok(Some(key)));
+        assert_eq!(RelayKey::in_link(&format!("a?room=a&key={key}")), Ok(Some(key)));
         assert_eq!(RelayKey::in_link("http://a/?api_key=1#room=monkey"), Ok(None));
     }
 
