@@ -19,7 +19,8 @@ pub fn decode<G: Game>(given: &Plain) -> Result<G::Settings, Invalid> {
     for (key, value) in given {
         let Some(entry) = keys.get_mut(&key) else { continue };
         let default = std::mem::replace(entry, value.clone());
-        settings = Plain::encode(&keys)?.decode().map_err(|error| {
+        let all = Plain::encode(&keys)?;
+        settings = all.decode().or_else(|error| all.decode_readable().ok_or(error)).map_err(|error| {
             Invalid::new(format_args!(
                 "setting {key}: {value:?} does not fit, where the default is {default:?}: {error}"
             ))

@@ -43,6 +43,12 @@ impl Plain {
         })
     }
 
+    /// Reads it as a format for people would, in which a `Fixed` can be a decimal in quotes.
+    pub(crate) fn decode_readable<T: DeserializeOwned>(&self) -> Option<T> {
+        T::deserialize(&mut rmp_serde::Deserializer::from_read_ref(&self.0).with_human_readable())
+            .ok()
+    }
+
     /// Checks untrusted MessagePack and makes it canonical.
     pub fn from_bytes(mut bytes: &[u8]) -> Result<Self, Invalid> {
         let plain = rmp_serde::from_read(&mut bytes).map_err(Invalid::new)?;

@@ -1,6 +1,5 @@
 //! A connection as a binding asks for it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -37,14 +36,7 @@ impl Wish {
         let seed = u32::from_le_bytes(tickwire_client::random().map_err(Invalid::new)?);
         let settings = self.settings.unwrap_or_default();
         let mut header = Header::for_dyn_game(&*game, &settings, seed.into())?;
-        let known: BTreeMap<String, Plain> = header.settings.decode()?;
-        if let Some(key) = settings
-            .decode::<BTreeMap<String, Plain>>()?
-            .keys()
-            .find(|key| !known.contains_key(*key))
-        {
-            return Err(Invalid::new(format_args!("the game has no setting {key:?}")));
-        }
+        game.refuse_unknown(&settings)?;
         let room = self.room.as_deref().map(str::parse).transpose()?;
         header.room = room.or(address.room().cloned()).unwrap_or(header.room);
         header.unlisted = self.unlisted;

@@ -13,6 +13,6 @@ pub use client::ClientArgs;
 pub use entry::EntryArgs;
 pub use place::WhereArgs;
 pub use relay::{DEFAULT_INSPECT, RelayArgs};
-pub use room::{RoomArgs, given_settings, setting};
+pub use room::{RoomArgs, Settings, given_settings, setting};
 pub use service::ServiceArgs;
 pub use values::{AddressParser, socket_address, time, token};

@@ -8,9 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use tickwire_client::Address;
+use tickwire_client::{Address, random};
 use tickwire_protocol::{Checkpoint, Header, Label, Ticket};
 use tickwire_replay::{Entry, Games};
+use tickwire_sim::geometry::Fixed;
 use tickwire_sim::{Plain, Tick};
 use tickwire_ui::Setup;
 
@@ -22,6 +23,9 @@ use crate::{maps, registry};
 /// How long a relay has to say what a room plays. Then it is joined, and names any other game itself.
 const LOOKUP_TIME: Duration = Duration::from_secs(2);
 
+/// What one `--set` gives.
+pub type Settings = BTreeMap<String, Plain>;
+
 /// Which game, in which room. The first client to name a room creates it with these settings.
 #[derive(Args, Clone, Default)]
 pub struct RoomArgs {
@@ -32,7 +36,7 @@ pub struct RoomArgs {
     room: Option<Label>,
     /// One of the game's settings, such as width=80; repeat it for more
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting, help_heading = "Room")]
-    set: Vec<(String, Plain)>,
+    set: Vec<Settings>,
     /// The room's map, which those who join are sent
     #[arg(long, value_name = "FILE", help_heading = "Room")]
     map: Option<PathBuf>,
@@ -199,10 +203,8 @@ impl RoomArgs {
     fn fresh<'a>(&self, games: &'a Games) -> Result<(&'a Entry, Header, Option<Checkpoint>)> {
         let entry = registry::find(games, self.game.as_deref())?;
         // 32 bits are variety enough, and any JSON reader holds them exactly.
-        let seed = self
-            .seed
-            .map_or_else(|| getrandom::u32().map(u64::from), Ok)
-            .map_err(anyhow::Error::msg)?;
+        let seed =
+            self.seed.map_or_else(|| random().map(|bytes| u32::from_le_bytes(bytes).into()), Ok)?;
         let settings = given_settings(entry, &self.set)?;
         let mut header = Header::for_dyn_game(&**entry.game(), &settings, seed)?;
         if let Some(path) = &self.map {
@@ -214,30 +216,80 @@ impl RoomArgs {
 }
 
 /// The settings of `--set`, as a map. Unlike a log, a person is told of an unknown one.
-pub fn given_settings(entry: &Entry, settings: &[(String, Plain)]) -> Result<Plain> {
-    let given: BTreeMap<_, _> = settings.iter().cloned().collect();
-    if !given.is_empty() {
-        let known: BTreeMap<String, Plain> =
-            entry.game().full_settings(&Plain::default())?.decode()?;
-        if let Some(unknown) = given.keys().find(|key| !known.contains_key(*key)) {
-            let known = if known.is_empty() {
-                "none".into()
-            } else {
-                Vec::from_iter(known.into_keys()).join(", ")
-            };
-            bail!("{} has no setting {unknown:?}: it has {known}", entry.name());
-        }
-    }
-    Ok(Plain::encode(&given)?)
+pub fn given_settings(entry: &Entry, settings: &[Settings]) -> Result<Plain> {
+    let read = |(key, value): (&String, &Plain)| {
+        (key.clone(), as_fixed(entry, key, value).unwrap_or_else(|| value.clone()))
+    };
+    let given = Plain::encode(&Settings::from_iter(settings.iter().flatten().map(read)))?;
+    entry.game().refuse_unknown(&given)?;
+    Ok(given)
 }
 
-/// The value is JSON, or else a string, so that `name=ada` needs no quotes.
-pub fn setting(text: &str) -> Result<(String, Plain)> {
+/// A `Fixed` takes an integer as its bits, but whoever types 5 means 5.0. Such a setting is told by
+/// its taking the digits as text and giving back an integer.
+fn as_fixed(entry: &Entry, key: &str, value: &Plain) -> Option<Plain> {
+    let digits = value.decode::<i64>().ok()?.to_string();
+    let as_text = Plain::encode(&BTreeMap::from([(key, digits)])).ok()?;
+    let mut read: Settings = entry.game().full_settings(&as_text).ok()?.decode().ok()?;
+    read.remove(key).filter(|bits| bits.decode::<i64>().is_ok())
+}
+
+/// `KEY=VALUE`, or a JSON object, which lets one variable of the environment hold several. The value
+/// is JSON, or else a string, so that `name=ada` and `speed=1.5` need no quotes.
+pub fn setting(text: &str) -> Result<Settings> {
+    if text.starts_with('{') {
+        return Ok(serde_json::from_str::<Plain>(text)?.decode()?);
+    }
     let (key, value) = text.split_once('=').context("expected KEY=VALUE")?;
     let value = match serde_json::from_str(value) {
         Ok(value) => value,
-        Err(error) if error.is_data() => return Err(error.into()),
+        Err(error) if error.is_data() && value.parse::<Fixed>().is_err() => {
+            return Err(error.into());
+        }
         Err(_) => Plain::encode(&value)?,
     };
-    Ok((key.to_owned(), value))
+    Ok([(key.to_owned(), value)].into())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::{Deserialize, Serialize};
+    use tickwire_sim::{Game, Invalid, Step};
+
+    use super::*;
+
+    #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+    struct Race {
+        speed: Fixed,
+        laps: u8,
+    }
+
+    impl Game for Race {
+        const NAME: &str = "race";
+        type Settings = Self;
+        type Command = ();
+        type Assets = ();
+        type Effect = ();
+
+        fn new(settings: &Self, _: u64) -> Result<(Self, ()), Invalid> {
+            Ok((settings.clone(), ()))
+        }
+
+        fn step(&mut self, _: &mut Step<Self>) {}
+    }
+
+    #[test]
+    fn a_fixed_setting_is_typed_as_the_number_that_it_means() {
+        let mut games = Games::new();
+        let entry = &games.add::<Race>().entries()[0];
+        let read = |texts: [&str; 2]| -> Result<Race> {
+            let given = given_settings(entry, &texts.map(|text| setting(text).unwrap()))?;
+            Ok(entry.game().full_settings(&given)?.decode()?)
+        };
+        assert_eq!(read(["speed=5", "laps=3"]).unwrap(), Race { speed: Fixed::int(5), laps: 3 });
+        assert_eq!(read(["speed=-1.5", "laps=3"]).unwrap().speed, Fixed::ratio(-3, 2));
+        let both = read(["laps=1", r#"{"speed": 2, "laps": 4}"#]).unwrap();
+        assert_eq!(both, Race { speed: Fixed::int(2), laps: 4 });
+        assert!(read(["speed=5", "laps=1.5"]).unwrap_err().to_string().contains("laps"));
+    }
 }

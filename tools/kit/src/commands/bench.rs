@@ -6,9 +6,8 @@ use anyhow::Result;
 use clap::Args;
 use tickwire_binding::{Cost, measure};
 use tickwire_replay::Games;
-use tickwire_sim::Plain;
 
-use crate::args::{given_settings, setting};
+use crate::args::{Settings, given_settings, setting};
 use crate::console::{Outcome, print};
 use crate::registry;
 
@@ -18,7 +17,7 @@ pub struct Bench {
     game: Option<String>,
     /// One of the game's settings, such as width=80; repeat it for more
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
-    set: Vec<(String, Plain)>,
+    set: Vec<Settings>,
 }
 
 impl Bench {

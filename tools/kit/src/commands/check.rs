@@ -6,9 +6,9 @@ use anyhow::Result;
 use clap::Args;
 use tickwire_check::Check;
 use tickwire_replay::Games;
-use tickwire_sim::{Plain, Tick};
+use tickwire_sim::Tick;
 
-use crate::args::{given_settings, setting};
+use crate::args::{Settings, given_settings, setting};
 use crate::console::{Outcome, print};
 use crate::files::data_folder;
 use crate::{maps, registry};
@@ -19,7 +19,7 @@ pub struct CheckGame {
     game: Option<String>,
     /// One of the game's settings, such as width=80; repeat it for more
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
-    set: Vec<(String, Plain)>,
+    set: Vec<Settings>,
     /// The map to play on
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
