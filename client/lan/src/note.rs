@@ -3,7 +3,9 @@
 
 use std::net::SocketAddr;
 
+use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
+use sha2::Sha256;
 use tickwire_protocol::wire::{PasswordKey, VERSION};
 use tickwire_protocol::{Header, Label};
 use tickwire_sim::Tick;
@@ -13,7 +15,10 @@ use crate::claim::Claim;
 /// No packet of a link starts so. The version follows it, in every version.
 const MAGIC: &[u8; 4] = b"\xfeTWL";
 /// Every note is padded to this size, so that a reply is never larger than what it replies to.
-pub const NOTE_BYTES: usize = 256;
+pub const NOTE_BYTES: usize = 272;
+/// A note ends in this much of an HMAC, if the room has a password.
+const MAC_BYTES: usize = 16;
+const BODY_BYTES: usize = NOTE_BYTES - MAC_BYTES;
 /// In every version, a note this large may be answered with a version.
 const QUESTION_BYTES: usize = 240;
 
@@ -120,9 +125,34 @@ pub enum Datagram {
     Other,
 }
 
+/// Shows that a note is from a peer who has the room's password. Without one, anybody is a peer.
+pub struct NoteKey(Option<Hmac<Sha256>>);
+
+impl NoteKey {
+    pub fn new(shared_key: Option<&[u8; 32]>) -> Self {
+        let keyed = |key: &[u8]| Hmac::<Sha256>::new_from_slice(key).expect("any length will do");
+        // The handshakes use `shared_key` itself, so notes get a key that is derived from it.
+        let derived = |key| keyed(key).chain_update("tickwire notes").finalize().into_bytes();
+        Self(shared_key.map(|key| keyed(&derived(key))))
+    }
+
+    /// Whether `datagram` starts with a note that was encoded with this key.
+    pub fn verifies(&self, datagram: &[u8]) -> bool {
+        let Some(key) = &self.0 else { return true };
+        datagram.get(..NOTE_BYTES).is_some_and(|note| {
+            let (body, mac) = note.split_at(BODY_BYTES);
+            key.clone().chain_update(body).verify_truncated_left(mac).is_ok()
+        })
+    }
+}
+
 impl Note {
-    pub fn encode(&self) -> Vec<u8> {
+    pub fn encode(&self, key: &NoteKey) -> Vec<u8> {
         let mut bytes = postcard::to_allocvec(&(MAGIC, VERSION, self)).expect("a note fits");
+        bytes.resize(BODY_BYTES, 0);
+        if let Some(key) = &key.0 {
+            bytes.extend(key.clone().chain_update(&bytes).finalize().into_bytes());
+        }
         bytes.resize(NOTE_BYTES, 0);
         bytes
     }
@@ -173,9 +203,22 @@ mod tests {
 
     #[test]
     fn the_largest_note_fits_and_a_short_one_is_none() {
-        assert!(postcard::to_allocvec(&(MAGIC, VERSION, largest())).unwrap().len() <= NOTE_BYTES);
-        let note = largest().encode();
+        assert!(postcard::to_allocvec(&(MAGIC, VERSION, largest())).unwrap().len() <= BODY_BYTES);
+        let note = largest().encode(&NoteKey::new(None));
         assert!(matches!(Datagram::decode(&note), Datagram::Note(_)));
         assert!(matches!(Datagram::decode(&note[..NOTE_BYTES - 1]), Datagram::Other));
+    }
+
+    #[test]
+    fn a_note_verifies_only_whole_and_under_its_own_key() {
+        let [key, other, none] = [Some(&[1; 32]), Some(&[2; 32]), None].map(NoteKey::new);
+        let note = largest().encode(&key);
+        assert!(key.verifies(&note) && !other.verifies(&note));
+        assert!(!key.verifies(&largest().encode(&none)));
+        for at in 0..NOTE_BYTES {
+            let mut altered = note.clone();
+            altered[at] ^= 1;
+            assert!(!key.verifies(&altered), "{at}");
+        }
     }
 }

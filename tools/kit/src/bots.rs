@@ -56,7 +56,7 @@ pub struct Bot {
 
 impl Bot {
     pub fn connect(game: &Entry, plan: Plan) -> Result<Self> {
-        let rng = Rng::new(getrandom::u64().map_err(anyhow::Error::msg)?);
+        let rng = Rng::new(u64::from_le_bytes(tickwire_client::random()?));
         let locals = 0..plan.locals;
         let mut participant = Participant::connect(game, plan)?;
         for local in locals.clone() {

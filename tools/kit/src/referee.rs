@@ -33,12 +33,11 @@ impl Referees {
         token: Option<&str>,
         config: &mut Config,
     ) -> Result<Option<Self>> {
-        let mut secret = [0; 16];
-        match (token, games) {
-            (Some(token), _) => secret = secret_of(token)?,
-            (None, Some(_)) => getrandom::fill(&mut secret).map_err(anyhow::Error::msg)?,
+        let secret = match (token, games) {
+            (Some(token), _) => secret_of(token)?,
+            (None, Some(_)) => tickwire_client::random()?,
             (None, None) => return Ok(None),
-        }
+        };
         let key = |entry: &Entry| Ok((entry.name().parse()?, entry.describe().rules));
         let known =
             games.iter().flat_map(|games| games.entries()).map(key).collect::<Result<_>>()?;

@@ -29,12 +29,9 @@ impl Peer {
     pub fn start(config: Config, options: &mut Options) -> Result<Self, Error> {
         options.connect_time = Duration::MAX;
         options.header.validate()?;
-        let (sockets, mut seed) = (Sockets::open(config)?, [0; 32]);
-        let random = getrandom::fill(&mut seed).and_then(|()| getrandom::u64());
-        let (random, node) = (
-            random.map_err(io::Error::other)?,
-            Node::new(options, sockets.discovery, &seed, Time::ZERO),
-        );
+        let sockets = Sockets::open(config)?;
+        let node = Node::new(options, sockets.discovery, &tickwire_client::random()?, Time::ZERO);
+        let random = u64::from_le_bytes(tickwire_client::random()?);
         Ok(Self { shared: driver::start(node, sockets, random)?, has_sent: false })
     }
 }

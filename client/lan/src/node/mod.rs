@@ -31,7 +31,7 @@ pub use self::post::Destination;
 use self::post::Post;
 use self::sequencer::Sequencer;
 use crate::limits::{FREEZE_TIME, MAX_ADDRESSES, QUESTIONS_PER_BEACON, RUN_EVERY};
-use crate::note::{Contact, Datagram, NOTE_BYTES, NodeId, Note, State, Topic};
+use crate::note::{Contact, Datagram, NOTE_BYTES, NodeId, Note, NoteKey, State, Topic};
 
 /// Comparing with this spares decoding each of the client's messages.
 static GOODBYE: LazyLock<Bytes> = LazyLock::new(|| ToRelay::Goodbye.encode());
@@ -100,7 +100,12 @@ impl Node {
             Discovery::Named { peer, own_port } => Some(AddressBook::new(peer, own_port, now)),
         };
         Self {
-            post: Post::new(topic, NodeId(rng.next_u64()), secret),
+            post: Post::new(
+                topic,
+                NoteKey::new(keys.shared_key.as_ref()),
+                NodeId(rng.next_u64()),
+                secret,
+            ),
             wish: (header, options.from.clone()),
             terms: Terms { seal, ..Terms::default() },
             keys,
@@ -181,7 +186,7 @@ impl Node {
         self.notice_freeze(now);
         match Datagram::decode(datagram) {
             Datagram::Note(note) if note.from == self.post.id || self.is_outdated(&note) => {}
-            Datagram::Note(note) => self.handle_note(from, &note, datagram.len() / NOTE_BYTES, now),
+            Datagram::Note(note) => self.handle_note(from, &note, datagram, now),
             Datagram::Version { theirs, is_question } => {
                 if is_question {
                     self.post.datagram(from, Datagram::own_version());
@@ -205,19 +210,18 @@ impl Node {
         self.sequencer_term.is_some_and(|(id, term)| id == note.from && note.term < term)
     }
 
-    /// The note was as large as `size` usual ones.
-    fn handle_note(&mut self, address: SocketAddr, note: &Note, size: usize, now: Time) {
+    fn handle_note(&mut self, address: SocketAddr, note: &Note, datagram: &[u8], now: Time) {
         self.book.iter_mut().for_each(|book| book.hear(address));
         let from = Contact { id: note.from, address };
         let mut prevails = false;
-        if note.topic == self.post.topic {
+        if note.topic == self.post.topic && self.post.key.verifies(datagram) {
             let is_answer = self.post.take_answer(address, note, now);
             prevails = self.react(from, note.state, is_answer, now);
             let follows = matches!(&self.role, Role::Following(own) if own.sequencer.id == from.id);
             if follows || self.sequencer_term.is_some_and(|(id, _)| id == from.id) {
                 self.sequencer_term = Some((from.id, note.term));
             }
-            self.ask_for_proof(from, note, size, now);
+            self.ask_for_proof(from, note, datagram.len() / NOTE_BYTES, now);
         } else {
             self.explain_topic(&note.topic);
         }
@@ -229,6 +233,7 @@ impl Node {
     }
 
     /// A peer that has no sequencer, or is one, has to hear from any other before it gives way to it.
+    /// The note was as large as `size` usual ones.
     fn ask_for_proof(&mut self, from: Contact, note: &Note, size: usize, now: Time) {
         let (sequencer, questions) = match note.state {
             _ if matches!(self.role, Role::Following(_) | Role::Gone { .. }) => return,
@@ -297,7 +302,7 @@ impl Node {
         }
     }
 
-    /// What it heard before a freeze is old, and the silence during one is its own.
+    /// Notices that this process was suspended, so that the gap is not taken for the others' silence.
     fn notice_freeze(&mut self, now: Time) {
         if now - std::mem::replace(&mut self.last_ran, now) < FREEZE_TIME {
             return;

@@ -12,7 +12,7 @@ use siphasher::sip::SipHasher24;
 use tickwire_protocol::Time;
 
 use crate::limits::{MAX_LINE, MAX_ROUND_TRIP, PROOF_TIME, QUESTIONS_PER_BEACON, WAKING_TIME};
-use crate::note::{NOTE_BYTES, NodeId, Note, Stamp, State, Topic};
+use crate::note::{NOTE_BYTES, NodeId, Note, NoteKey, Stamp, State, Topic};
 
 /// Where a datagram goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,7 @@ pub enum Destination {
 
 pub struct Post {
     pub topic: Topic,
+    pub key: NoteKey,
     pub id: NodeId,
     pub term: u32,
     /// Follows the slow end of the answers, for deadlines.
@@ -40,9 +41,9 @@ pub struct Post {
 }
 
 impl Post {
-    pub fn new(topic: Topic, id: NodeId, secret: [u8; 16]) -> Self {
+    pub fn new(topic: Topic, key: NoteKey, id: NodeId, secret: [u8; 16]) -> Self {
         let (term, round_trip, usual_round_trip, woke, proven, outgoing) = Default::default();
-        Self { topic, id, term, round_trip, usual_round_trip, woke, secret, proven, outgoing }
+        Self { topic, key, id, term, round_trip, usual_round_trip, woke, secret, proven, outgoing }
     }
 
     pub fn is_waking(&self, now: Time) -> bool {
@@ -120,7 +121,7 @@ impl Post {
 
     fn note(&mut self, to: Destination, asks: Option<Stamp>, answers: Option<Stamp>, state: State) {
         let (topic, from, term) = (self.topic.clone(), self.id, self.term);
-        let mut datagram = Note { topic, from, term, asks, answers, state }.encode();
+        let mut datagram = Note { topic, from, term, asks, answers, state }.encode(&self.key);
         if to == Destination::Broadcast {
             datagram.resize(QUESTIONS_PER_BEACON * NOTE_BYTES, 0);
         }

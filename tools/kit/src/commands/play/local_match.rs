@@ -62,7 +62,7 @@ impl LocalMatch {
             // A ticket is one player's, and its room is for results that count.
             .with_bots(
                 entry.extension().filter(|_| wish.ticket.is_none()),
-                getrandom::u64().map_err(anyhow::Error::msg)?,
+                u64::from_le_bytes(tickwire_client::random()?),
             )
             .with_best(best);
         let player = Player {
@@ -140,7 +140,7 @@ impl LocalMatch {
             Wish { from: None, password, quick: false, ticket: None, ..self.wish.clone() };
         wish.header.room = room;
         if !wish.seed_matters {
-            wish.header.seed = getrandom::u32().map_err(anyhow::Error::msg)?.into();
+            wish.header.seed = u32::from_le_bytes(tickwire_client::random()?).into();
         }
         let Player { participant, screen, .. } = &mut self.player;
         // The old link still has any port that was given out.

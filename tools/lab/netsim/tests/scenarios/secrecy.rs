@@ -139,6 +139,35 @@ fn a_refusal_in_the_clear_does_not_end_a_match() {
 }
 
 #[test]
+fn peers_with_a_password_heed_no_note_that_a_stranger_has_altered() {
+    let guarded = || {
+        let mut mesh = mesh(30);
+        mesh.wiretap = Some(Vec::new());
+        mesh.add(None, |options| options.password = PASSWORD.parse().ok());
+        mesh.run(secs(3));
+        mesh
+    };
+    let (to, beacon) = guarded().wiretap.unwrap().pop().unwrap();
+    assert_eq!(to, Destination::Broadcast);
+    // A sequencer questions a rival that it believes in.
+    let questions = |beacon: &[u8]| {
+        let mut mesh = mesh(30);
+        let absent = add_peer(&mut mesh, None);
+        mesh[absent].kill(Default::default());
+        mesh.add(None, |options| options.password = PASSWORD.parse().ok());
+        mesh.run(secs(3));
+        mesh.wiretap = Some(Vec::new());
+        mesh.inject(beacon);
+        mesh.run(ms(500));
+        mesh.wiretap.iter().flatten().filter(|(to, _)| *to != Destination::Broadcast).count()
+    };
+    let mut altered = beacon.clone();
+    altered[200] ^= 1;
+    assert!(questions(&beacon) > 0);
+    assert_eq!(questions(&altered), 0);
+}
+
+#[test]
 fn peers_with_another_password_get_no_handshake() {
     let key = |text: &str| {
         text.parse::<Password>().unwrap().key(&"den".parse().unwrap(), Default::default())
