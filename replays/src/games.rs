@@ -18,6 +18,8 @@ use crate::run::Run;
 #[derive(Clone, Debug, Default)]
 pub struct Games {
     entries: Vec<Entry>,
+    /// Where the game that was added last is, which may have taken an earlier one's place.
+    last: usize,
     map: Option<Content>,
 }
 
@@ -55,6 +57,7 @@ impl Games {
     ) -> &mut Self {
         let place = self.place(&game.describe().name, game.describe().rules);
         let entry = Entry { game, type_id, printer, extensions: Vec::new() };
+        self.last = place.unwrap_or(self.entries.len());
         match place {
             Some(place) => self.entries[place] = entry,
             None => self.entries.push(entry),
@@ -76,7 +79,7 @@ impl Games {
 
     /// The same for the game that was added last, such as one that is described at run time.
     pub fn extend_last(&mut self, extension: impl Any + Send + Sync) -> &mut Self {
-        if let Some(entry) = self.entries.last_mut() {
+        if let Some(entry) = self.entries.get_mut(self.last) {
             entry.extensions.push(Arc::new(extension));
         }
         self

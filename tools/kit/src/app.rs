@@ -1,5 +1,7 @@
 //! A program's games, which become a command line, or in wasm a page.
 
+use std::any::TypeId;
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::process::ExitCode;
 
@@ -17,7 +19,7 @@ type Addition = Box<dyn FnOnce(&mut Games, &Program, &Args) -> Result<(), Invali
 /// Built for wasm, the same program is the browser's client for each game that has a view.
 pub fn app<G: Game>() -> App<G> {
     let (games, program, additions) = (Games::new(), Program::new(G::NAME), Vec::new());
-    App::<G> { games, program, additions, latest: PhantomData }.game()
+    App::<G> { games, program, additions, types: BTreeMap::new(), latest: PhantomData }.game()
 }
 
 /// Runs the command line for a game that is [described at run time](crate::dynamic), and gives its exit
@@ -39,6 +41,8 @@ pub struct App<G> {
     games: Games,
     program: Program,
     additions: Vec<Addition>,
+    /// The type that has each name and rules.
+    types: BTreeMap<(&'static str, u32), TypeId>,
     latest: PhantomData<G>,
 }
 
@@ -102,11 +106,20 @@ impl<G: Game> App<G> {
     /// are opened with the highest rules of a name.
     pub fn game<H: Game>(mut self) -> App<H> {
         self.program.has_several_games |= H::NAME != G::NAME;
+        if *self.types.entry((H::NAME, H::RULES)).or_insert(TypeId::of::<H>()) != TypeId::of::<H>()
+        {
+            self.additions.push(Box::new(|_, _, _| {
+                let (name, rules) = (H::NAME, H::RULES);
+                Err(Invalid::new(format_args!(
+                    "two games are called {name} and have rules {rules}: raise RULES in the newer one"
+                )))
+            }));
+        }
         // A page has no use for a game until it has a view.
         #[cfg(not(target_family = "wasm"))]
         crate::registry::add::<H>(&mut self.games);
-        let Self { games, program, additions, .. } = self;
-        App { games, program, additions, latest: PhantomData }
+        let Self { games, program, additions, types, .. } = self;
+        App { games, program, additions, types, latest: PhantomData }
     }
 
     /// Names the program in its window, its menu and its page. By default it has its game's name.
@@ -167,5 +180,42 @@ impl<G: Game> App<G> {
             tickwire_web::offer(icon.map(|icon| tickwire_web::Program { games, title, icon }));
             ExitCode::SUCCESS
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tickwire_sim::Step;
+
+    use super::*;
+
+    /// Each `VERSION` is another type with the same name and rules.
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Twin<const VERSION: u8>;
+
+    impl<const VERSION: u8> Game for Twin<VERSION> {
+        const NAME: &str = "twin";
+        type Settings = ();
+        type Command = ();
+        type Assets = ();
+        type Effect = ();
+
+        fn new((): &(), _: u64) -> Result<(Self, ()), Invalid> {
+            Ok((Self, ()))
+        }
+
+        fn step(&mut self, _: &mut Step<Self>) {}
+    }
+
+    fn complete<G>(App { mut games, program, additions, .. }: App<G>) -> Result<(), Invalid> {
+        let args = program.args(|_| None);
+        additions.into_iter().try_for_each(|add| add(&mut games, &program, &args))
+    }
+
+    #[test]
+    fn two_games_cannot_share_a_name_and_rules() {
+        assert_eq!(complete(app::<Twin<1>>().game::<Twin<1>>()), Ok(()));
+        let refusal = complete(app::<Twin<1>>().game::<Twin<2>>()).unwrap_err();
+        assert!(refusal.to_string().contains("raise RULES"), "{refusal}");
     }
 }

@@ -11,11 +11,11 @@ use tickwire_sim::{Bot, Game, Invalid, Plain, Rng, Seat};
 use tickwire_ui::{BotMaker, Brain, Viewer};
 
 /// The bots of a game that has no [`BotMaker`] of its own, which are not offered to a lone player.
-struct PlainBots(BotMaker);
+struct FallbackBots(BotMaker);
 
 pub fn add<G: Game>(games: &mut Games) {
     games.add::<G>().extend::<G>(Check::<G>::new().into_dyn());
-    games.extend::<G>(PlainBots(BotMaker::of::<G, _>(RandomBot::default)));
+    games.extend::<G>(FallbackBots(BotMaker::of::<G, _>(RandomBot::default)));
 }
 
 /// The bot of a game that is described at run time.
@@ -26,7 +26,7 @@ pub fn add_dyn(games: &mut Games, game: Arc<dyn DynGame>, bot: DynBot) {
         bot(state, seat, rng).unwrap_or_else(|why| unwind::crash(why))
     };
     games.add_dyn(game.clone()).extend_last(Check::of_dyn(game, or_crash));
-    games.extend_last(PlainBots(BotMaker(Arc::new(move || {
+    games.extend_last(FallbackBots(BotMaker(Arc::new(move || {
         Box::new(move |state, seat, rng| match bot(state, seat, rng) {
             Ok(commands) => commands.into_iter().map(Ok).collect(),
             Err(why) => vec![Err(why)],
@@ -53,7 +53,7 @@ pub fn find<'a>(games: &'a Games, name: Option<&str>) -> Result<&'a Entry> {
 }
 
 pub fn new_brain(entry: &Entry) -> Brain {
-    let plain = || entry.extension::<PlainBots>().map(|bots| &bots.0);
+    let plain = || entry.extension::<FallbackBots>().map(|bots| &bots.0);
     entry.extension::<BotMaker>().or_else(plain).expect("every game has a bot").0()
 }
 
