@@ -48,8 +48,8 @@ pub struct Options {
     pub map_cache: Option<Arc<dyn MapCache>>,
     /// Damages the state once, at this tick, to exercise repair.
     pub corrupt_at: Option<Tick>,
-    /// Has a relay that trusts `secret` as its referee's choose a room which needs one. The client
-    /// is connecting until there is such a room.
+    /// Asks the relay for a room that needs a referee. The relay must trust `secret` as its
+    /// referee's. The client stays connecting until there is such a room.
     pub is_referee_on_call: bool,
 }
 

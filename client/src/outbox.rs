@@ -148,7 +148,8 @@ impl Outbox {
         if self.pending.len() >= MAX_QUEUED_COMMANDS || queued_bytes > max_bytes {
             return Err(Refusal::TooMany);
         }
-        // Those that have run are kept as far as the relay could take them all again.
+        // The oldest commands that have run are forgotten, so that sending all the rest again after a
+        // rewind fits the relay's queue.
         queued_bytes += size(&self.ran);
         while self.pending.len() + self.ran.len() >= MAX_QUEUED_COMMANDS || queued_bytes > max_bytes
         {

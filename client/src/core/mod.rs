@@ -165,7 +165,8 @@ impl Core {
         })
     }
 
-    /// For a client that has yet to be updated, and will be by another clock.
+    /// Restarts the timers before the first update, for a driver whose clock is not the one that
+    /// `new` was given.
     #[cfg(feature = "native")]
     pub fn restart_clock(&mut self, now: Time) {
         (self.session, self.updated) = (Session::new(self.options.connect_time, now), now);

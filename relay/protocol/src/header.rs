@@ -145,9 +145,9 @@ impl Header {
     /// The longest grace time: ten minutes.
     pub const MAX_GRACE_MS: u32 = 600_000;
     /// The most slack. A modified client could look that far ahead at its rivals' commands.
-    pub const MAX_SLACK_MS: u8 = 100;
+    const MAX_SLACK_MS: u8 = 100;
     /// The longest delay for spectators: ten minutes.
-    pub const MAX_SPECTATOR_DELAY_MS: u32 = 600_000;
+    pub(crate) const MAX_SPECTATOR_DELAY_MS: u32 = 600_000;
 
     /// A room of `G` with the game's defaults, but for the keys in `settings`. It fails if the
     /// game refuses those.

@@ -39,9 +39,9 @@ pub struct Claims {
     pub data: Option<Plain>,
     /// What the room is created with.
     pub settings: Option<Plain>,
-    /// The same.
+    /// The seed that the room is created with.
     pub seed: Option<u64>,
-    /// The same, from `spectator_delay` in seconds.
+    /// The room's delay for spectators. The claim `spectator_delay` gives it in seconds.
     pub spectator_delay_ms: u32,
     /// The only relay to accept.
     pub relay_key: Option<RelayKey>,

@@ -131,7 +131,7 @@ enum Distance {
     Same,
     /// The client's saved game is from another.
     OtherMatch,
-    /// Or nothing is left of the match but its password.
+    /// The match has other rules, or only its password is still stored.
     OtherRules,
     OtherGame,
 }

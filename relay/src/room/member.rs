@@ -24,7 +24,7 @@ pub struct Member {
     /// The name under which it last chatted.
     pub chat_name: Option<Name>,
     pub chat: Allowance,
-    /// Of results.
+    /// Limits how often this client can claim a result.
     pub claims: Allowance,
     pub heard: Time,
     pub messages: Allowance,

@@ -85,7 +85,7 @@ pub struct Room {
     /// The messages that carry its map, once somebody has asked for it.
     map_parts: Vec<Bytes>,
     spectators_syncs: Allowance,
-    /// Of former ids.
+    /// Limits how often ids of version 1 can be claimed.
     claims: Allowance,
     players_chat: Allowance,
     spectators_chat: Allowance,

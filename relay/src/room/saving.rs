@@ -230,7 +230,7 @@ impl Room {
         let played = &mut self.stream.played;
         if self.is_held && self.terms.is_stored && played.saved_at != Some(self.stream.tick) {
             (played.saved_at, played.saved_ticks) = (Some(self.stream.tick), played.ticks);
-            // Or the line for its last empty ticks would come later, as if it had moved on.
+            // If its last empty ticks were logged after the save, the room would seem to have moved on.
             self.write_quiet();
             self.outputs.push_back(Output::Save(Box::new(self.excerpt())));
         }

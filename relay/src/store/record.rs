@@ -291,7 +291,7 @@ impl Record {
         let is_other = self.current.is_some() && at + 1 < self.matches.len();
         let mut chosen = self.matches.remove(at);
         if is_other && let Some(mut replaced) = self.matches.pop() {
-            // Or its next client would undo the restore.
+            // The replaced match is ended, so that a returning client cannot undo the restore.
             replaced.has_ended = true;
             self.matches.insert(0, replaced);
         }

@@ -311,7 +311,7 @@ pub enum Seating {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Lateness {
-    /// Who.
+    /// The player's seat.
     pub seat: Seat,
     /// Their round trip.
     pub round_trip_ms: u16,

@@ -180,7 +180,8 @@ impl<D: Disk> Backend for RoomFiles<D> {
     ) -> Result<String> {
         (self.log, self.new_files) = (None, Vec::new());
         if self.folder.0.keeps_rooms {
-            // Or the log would make a new folder look like one that has lost its records.
+            // This fails if the records' folder is missing. A log written now would make a new folder
+            // look like one that has lost its records.
             self.with(Path::new(ROOMS), D::info)?;
         }
         let mut attempt = 0;
@@ -321,7 +322,7 @@ fn zip(disk: &impl Disk, plain: &Path) -> io::Result<()> {
         disk.rename(&draft, &zipped)
     });
     written.inspect_err(|_| _ = disk.remove(&draft))?;
-    // Or a power cut could leave neither form.
+    // The rename is synced before the plain file goes, so that a power cut cannot lose both.
     disk.sync(&Vec::from_iter(plain.parent().map(Path::to_owned)))?;
     if_exists(disk.remove(plain)).map(drop)
 }

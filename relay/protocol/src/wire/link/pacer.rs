@@ -101,7 +101,7 @@ impl Pacer {
         if queued || lossy {
             self.window_bytes = (self.window_bytes * 2 / 3).max(MIN_WINDOW_BYTES);
             if self.window_bytes == MIN_WINDOW_BYTES {
-                // So little cannot be the cause: the path itself has become longer.
+                // The smallest window cannot fill a queue, so the path's own round trip has grown.
                 self.shortest_us = round.shortest_us;
             }
         } else if wants_more {

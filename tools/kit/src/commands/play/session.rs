@@ -289,7 +289,7 @@ impl Screen for Session<'_> {
 
     fn wants_quit(&self) -> bool {
         let is_over = |LocalMatch { player, .. }: &LocalMatch| {
-            // Who never got in from the command line is still at the terminal, and is better told there.
+            // If a join from the command line fails, the window closes and the terminal shows why.
             let never_in =
                 player.participant.failure().is_some() && !player.participant.has_joined();
             player.wants_quit() || (never_in && self.first.is_none())
