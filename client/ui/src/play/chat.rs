@@ -16,6 +16,9 @@ const PASSING_LINES: usize = 4;
 const LIFE: Duration = Duration::from_secs(12);
 const FADE_OUT: Duration = Duration::from_millis(600);
 
+/// The share of the area's height that passing lines leave free at the bottom, where games draw
+/// their own panels, such as a minimap.
+const GAME_PANELS_SHARE: f32 = 1.0 / 3.0;
 const MAX_WIDTH: f32 = 420.0;
 const TEXT: f32 = 13.0;
 const LINE_HEIGHT: f32 = 18.0;
@@ -120,8 +123,14 @@ impl ChatBox {
         let inner = width - 2.0 * PADDING - if is_open { BUTTON_WIDTH } else { 0.0 };
         let rows = self.rows(client, inner, most_height - foot);
         let height = rows.iter().map(Row::height).sum::<f32>() + foot + PADDING;
+        let spare = (area.height - height).max(0.0);
+        let lift = if is_open { 0.0 } else { (area.height * GAME_PANELS_SHARE).min(spare) };
         // The foot of a touch screen is for the thumbs and the keyboard, and a banner stands there too.
-        let y = if device == Device::Touch || has_banner { area.y } else { area.bottom() - height };
+        let y = if device == Device::Touch || has_banner {
+            area.y
+        } else {
+            area.bottom() - lift - height
+        };
         let panel = Rect::new(area.x, y.round(), width, height);
 
         self.buttons = Buttons::default();

@@ -55,6 +55,34 @@ fn no_words_overlap_or_are_cut<G: Game, V: View<G>, B: Bot<G>>() {
     }
 }
 
+for_each_game!(passing_chat_lines_cover_no_panel);
+
+fn passing_chat_lines_cover_no_panel<G: Game, V: View<G>, B: Bot<G>>() {
+    const LINE: &str = "a line of chat that is nearly as wide as fits";
+    let mut visit = Visit::<G>::new::<V, B>(DESKTOP);
+    visit.press(Key::Space);
+    visit.film(0.5);
+    visit.press(Key::B);
+    if G::NAME == "duel" {
+        visit.press(Key::Space);
+    }
+    visit.film(6.0);
+    for _ in 0..4 {
+        visit.world[0].client.say(&NAME.parse().unwrap(), LINE).unwrap();
+        visit.film(1.0);
+    }
+    let lines = Vec::from_iter(visit.texts().into_iter().filter(|(words, ..)| *words == LINE));
+    assert_eq!(lines.len(), 4);
+    for item in visit.scene.items() {
+        // Every panel has round corners and a thin edge.
+        if let Shape::Outline { rect, radius: 8.0..=10.0, width: 1.0 } = item.shape {
+            let to_px = item.transform;
+            let panel = Rect::around(to_px.apply(rect.centre()), rect.size() * to_px.scale());
+            assert!(lines.iter().all(|&(_, line, _)| !overlaps(line, panel)), "{panel:?}");
+        }
+    }
+}
+
 #[test]
 fn a_snake_in_any_corner_is_large_and_clear_of_the_map() {
     const FLOOR_PX: f32 = 10.0;
