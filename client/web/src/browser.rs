@@ -1,4 +1,4 @@
-//! The clock, chance, the link, storage, and the way to tell of a panic.
+//! The browser's clock, random numbers, URL and storage, and the report of a panic.
 
 use tickwire_client::MapCache;
 use tickwire_protocol::{Content, Line, Time};

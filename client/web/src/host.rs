@@ -33,7 +33,7 @@ pub struct Program {
     pub games: Games,
     /// Its name, for people.
     pub title: String,
-    /// An empty one leaves Tickwire's.
+    /// The page's icon. With an empty image, the page keeps Tickwire's.
     pub icon: Image,
 }
 
@@ -79,8 +79,9 @@ enum Shown {
 pub struct Failure {
     #[wasm_bindgen(readonly)]
     pub cause: String,
+    /// Whether the relay was unreachable or the link was lost, so that a retry may succeed.
     #[wasm_bindgen(readonly, js_name = isPassing)]
-    pub is_passing: bool,
+    pub is_transient: bool,
     #[wasm_bindgen(readonly, js_name = needsPassword)]
     pub needs_password: bool,
     #[wasm_bindgen(readonly, js_name = hasStopped)]
@@ -296,7 +297,7 @@ impl Host {
         use tickwire_client::Failure::{Crashed, Lost, Password, Unreachable};
         Some(Failure {
             cause: failure.to_string(),
-            is_passing: matches!(failure, Unreachable(_) | Lost(_)),
+            is_transient: matches!(failure, Unreachable(_) | Lost(_)),
             needs_password: matches!(failure, Password { .. }),
             has_stopped: matches!(failure, Crashed(_)),
         })

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::host::Host;
 
-/// More than any field holds. The clipboard may hold a book.
+/// Bounds a paste, since the clipboard can be huge. No field holds this much.
 const MAX_PASTED_CHARS: usize = 1024;
 
 #[wasm_bindgen]

@@ -11,10 +11,10 @@ use tickwire_ui::{Input, PlayScreen, Scene, Screen, Shell, Viewer};
 
 use crate::browser;
 
-/// The hashes in an account: some minutes of them.
+/// How many state hashes an [`Account`] lists, which is some minutes' worth.
 const KEPT_CHECKS: usize = 256;
 
-/// How it has gone, under the keys of `bots --json`.
+/// The session's statistics, with the same keys as `bots --json`.
 #[derive(Serialize)]
 pub struct Account<'a> {
     seat: Option<Seat>,
@@ -45,7 +45,7 @@ impl Player {
         name: Name,
     ) -> Result<Self, Invalid> {
         let claims = options.ticket.as_ref().map(Ticket::claims);
-        // A ticket is one player's, and its room is for results that count.
+        // No bots with a ticket: it admits one player, to a room whose results count.
         let bots = entry.extension().filter(|_| claims.is_none());
         let has_seat = options.quick || claims.is_some_and(|claims| claims.seats > 0);
         let name = claims.and_then(|claims| claims.name.clone()).unwrap_or(name);
@@ -53,7 +53,7 @@ impl Player {
         let viewer = entry.extension::<Viewer>().expect("a page's games have views").clone();
         let mut connection = Connection::new(client, Sockets::new(relay));
         let best_key = format!("best.{}", entry.name());
-        let best = browser::recall(&best_key).and_then(|text| text.parse().ok());
+        let best = stored_best(&best_key);
         let screen = PlayScreen::new(entry.describe(), viewer, name)?.with_menu();
         let mut screen = screen.with_bots(bots, browser::random().to_bits()).with_best(best);
         if has_seat {
@@ -90,6 +90,10 @@ impl Player {
     }
 }
 
+fn stored_best(key: &str) -> Option<u32> {
+    browser::recall(key)?.parse().ok()
+}
+
 impl Screen for Player {
     fn input(&mut self, input: Input) {
         self.screen.input(&mut self.connection, input);
@@ -115,7 +119,7 @@ impl Screen for Player {
         self.scene_time = browser::now() - began;
         if let Some(new) = self.screen.best().filter(|new| Some(*new) > best) {
             // Another tab may have done better meanwhile.
-            let kept = browser::recall(&self.best_key).and_then(|text| text.parse().ok());
+            let kept = stored_best(&self.best_key);
             browser::remember(&self.best_key, &new.max(kept.unwrap_or(0)).to_string());
         }
         self.connection.flush();

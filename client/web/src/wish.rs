@@ -24,7 +24,7 @@ pub struct Wish {
 }
 
 impl Wish {
-    /// A room that the game has moved to is like the one that it has `left`.
+    /// When the game changes room, the new room takes the settings and the map of the one it `left`.
     pub fn options(
         &self,
         entry: &Entry,
