@@ -24,6 +24,8 @@ use crate::{
 pub struct Scene {
     size: Point,
     items: Vec<Item>,
+    /// In pixels.
+    reserved: Vec<Rect>,
     sounds: Vec<Sound>,
     music: Option<Sound>,
     keyboard: Vec<(Key, char)>,
@@ -37,6 +39,7 @@ impl Scene {
         Self {
             size: size.into(),
             items: Vec::new(),
+            reserved: Vec::new(),
             sounds: Vec::new(),
             music: None,
             keyboard: Vec::new(),
@@ -210,6 +213,20 @@ impl Scene {
         self.opacity = outer * opacity.clamp(0.0, 1.0);
         draw(self);
         self.opacity = outer;
+    }
+
+    /// Keeps lines of chat off `rect`, as [`theme::panel`](crate::theme::panel) does for its own.
+    pub fn reserve(&mut self, rect: Rect) {
+        let to_px = self.transform;
+        self.reserved.push(Rect::around(to_px.apply(rect.centre()), rect.size() * to_px.scale()));
+    }
+
+    /// What has been reserved, in the units of the present transform.
+    pub(crate) fn reserved(&self) -> impl Iterator<Item = Rect> {
+        let to_px = self.transform;
+        self.reserved
+            .iter()
+            .map(move |it| Rect::around(to_px.undo(it.centre()), it.size() / to_px.scale()))
     }
 
     fn push(&mut self, shape: Shape, colour: Colour) {

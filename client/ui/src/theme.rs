@@ -56,6 +56,7 @@ fn dish(scene: &mut Scene, rect: Rect, pressed: bool) {
 
 /// Draws the ground for a group of figures or controls.
 pub fn panel(scene: &mut Scene, rect: Rect) {
+    scene.reserve(rect);
     scene.rounded_rect(rect, CORNER, PANEL);
     scene.outline(rect, CORNER, 1.0, EDGE);
 }

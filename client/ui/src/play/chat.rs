@@ -16,9 +16,8 @@ const PASSING_LINES: usize = 4;
 const LIFE: Duration = Duration::from_secs(12);
 const FADE_OUT: Duration = Duration::from_millis(600);
 
-/// The share of the area's height that passing lines leave free at the bottom, where games draw
-/// their own panels, such as a minimap.
-const GAME_PANELS_SHARE: f32 = 1.0 / 3.0;
+/// Passing lines end this far above the middle of a touch screen, where the player is.
+const PLAYER_CLEARANCE: f32 = 40.0;
 const MAX_WIDTH: f32 = 420.0;
 const TEXT: f32 = 13.0;
 const LINE_HEIGHT: f32 = 18.0;
@@ -119,18 +118,18 @@ impl ChatBox {
         let (is_open, area) = (self.is_open(), layout.area);
         let width = (layout.window.width - 2.0 * area.x).min(MAX_WIDTH).floor();
         let foot = if is_open { FIELD_HEIGHT + PADDING } else { 0.0 };
-        let most_height = area.height * if is_open { 0.5 } else { 0.35 };
+        // The foot of a touch screen is for the thumbs and the keyboard, and a banner stands there too.
+        let is_at_top = device == Device::Touch || has_banner;
+        let column = Rect { width, ..area };
+        let space = if is_open { column } else { free_space(column, scene.reserved(), is_at_top) };
+        let mut most_height = space.height.min(area.height * if is_open { 0.5 } else { 0.35 });
+        if device == Device::Touch && !is_open {
+            most_height = most_height.min(area.centre().y - PLAYER_CLEARANCE - space.y);
+        }
         let inner = width - 2.0 * PADDING - if is_open { BUTTON_WIDTH } else { 0.0 };
         let rows = self.rows(client, inner, most_height - foot);
         let height = rows.iter().map(Row::height).sum::<f32>() + foot + PADDING;
-        let spare = (area.height - height).max(0.0);
-        let lift = if is_open { 0.0 } else { (area.height * GAME_PANELS_SHARE).min(spare) };
-        // The foot of a touch screen is for the thumbs and the keyboard, and a banner stands there too.
-        let y = if device == Device::Touch || has_banner {
-            area.y
-        } else {
-            area.bottom() - lift - height
-        };
+        let y = if is_at_top { space.y } else { space.bottom() - height };
         let panel = Rect::new(area.x, y.round(), width, height);
 
         self.buttons = Buttons::default();
@@ -204,6 +203,23 @@ impl ChatBox {
         }
         rows
     }
+}
+
+/// The highest or the lowest part of `column` that no panel crosses and that has room for a line. If
+/// there is none it is the whole column, since a line over a panel is better than no line.
+fn free_space(column: Rect, panels: impl Iterator<Item = Rect>, is_highest: bool) -> Rect {
+    let mut panels =
+        Vec::from_iter(panels.filter(|it| it.x < column.right() && column.x < it.right()));
+    panels.sort_by(|a, b| a.y.total_cmp(&b.y));
+    panels.push(Rect { y: column.bottom(), ..column });
+    let mut top = column.y;
+    let gaps = panels.into_iter().map(|panel| {
+        let gap = Rect { y: top, height: panel.y.min(column.bottom()) - top, ..column };
+        top = top.max(panel.bottom());
+        gap
+    });
+    let mut roomy = gaps.filter(|gap| gap.height >= LINE_HEIGHT + 2.0 * PADDING);
+    if is_highest { roomy.next() } else { roomy.last() }.unwrap_or(column)
 }
 
 /// A line of chat, laid out.

@@ -118,6 +118,7 @@ impl Hud {
 }
 
 pub fn panel(scene: &mut Scene, rect: Rect, edge: Colour) {
+    scene.reserve(rect);
     scene.rounded_rect(rect, 8.0, palette::PANEL);
     scene.outline(rect, 8.0, 1.0, edge);
 }

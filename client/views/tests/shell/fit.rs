@@ -37,48 +37,52 @@ for_each_game!(no_words_overlap_or_are_cut);
 
 fn no_words_overlap_or_are_cut<G: Game, V: View<G>, B: Bot<G>>() {
     for size in PHONES.into_iter().chain([DESKTOP]) {
-        let mut visit = Visit::<G>::new::<V, B>(size);
-        assert_fits(&visit, "arriving");
-        let press = |visit: &mut Visit<G>, key, words: [&str; 2]| match size {
-            DESKTOP => visit.press(key),
-            _ => visit.tap_on(words[usize::from(G::NAME == "duel")]),
-        };
-        press(&mut visit, Key::Space, ["tap here to join", "Take a seat"]);
-        visit.film(0.5);
-        assert_fits(&visit, "alone");
-        press(&mut visit, Key::B, ["dd bots"; 2]);
-        if G::NAME == "duel" {
-            press(&mut visit, Key::Space, ["Ready"; 2]);
-        }
-        visit.film(6.0);
-        assert_fits(&visit, "playing");
+        first_minute::<G, V, B>(size, assert_fits);
     }
+}
+
+/// A visitor arrives, joins and adds bots. `look` sees each of those moments.
+fn first_minute<G: Game, V: View<G>, B: Bot<G>>(
+    size: (i32, i32),
+    look: fn(&Visit<G>, &str),
+) -> Visit<G> {
+    let mut visit = Visit::<G>::new::<V, B>(size);
+    look(&visit, "arriving");
+    let press = |visit: &mut Visit<G>, key, words: [&str; 2]| match size {
+        DESKTOP => visit.press(key),
+        _ => visit.tap_on(words[usize::from(G::NAME == "duel")]),
+    };
+    press(&mut visit, Key::Space, ["tap here to join", "Take a seat"]);
+    visit.film(0.5);
+    look(&visit, "alone");
+    press(&mut visit, Key::B, ["dd bots"; 2]);
+    if G::NAME == "duel" {
+        press(&mut visit, Key::Space, ["Ready"; 2]);
+    }
+    visit.film(6.0);
+    look(&visit, "playing");
+    visit
 }
 
 for_each_game!(passing_chat_lines_cover_no_panel);
 
 fn passing_chat_lines_cover_no_panel<G: Game, V: View<G>, B: Bot<G>>() {
-    const LINE: &str = "a line of chat that is nearly as wide as fits";
-    let mut visit = Visit::<G>::new::<V, B>(DESKTOP);
-    visit.press(Key::Space);
-    visit.film(0.5);
-    visit.press(Key::B);
-    if G::NAME == "duel" {
-        visit.press(Key::Space);
-    }
-    visit.film(6.0);
-    for _ in 0..4 {
-        visit.world[0].client.say(&NAME.parse().unwrap(), LINE).unwrap();
-        visit.film(1.0);
-    }
-    let lines = Vec::from_iter(visit.texts().into_iter().filter(|(words, ..)| *words == LINE));
-    assert_eq!(lines.len(), 4);
-    for item in visit.scene.items() {
-        // Every panel has round corners and a thin edge.
-        if let Shape::Outline { rect, radius: 8.0..=10.0, width: 1.0 } = item.shape {
-            let to_px = item.transform;
-            let panel = Rect::around(to_px.apply(rect.centre()), rect.size() * to_px.scale());
-            assert!(lines.iter().all(|&(_, line, _)| !overlaps(line, panel)), "{panel:?}");
+    const LINE: &str = "a line of chat, fairly wide";
+    for size in [DESKTOP, (390, 720), (844, 390), (320, 520)] {
+        let mut visit = first_minute::<G, V, B>(size, |_, _| ());
+        for _ in 0..4 {
+            visit.world[0].client.say(&NAME.parse().unwrap(), LINE).unwrap();
+            visit.film(1.0);
+        }
+        let lines = Vec::from_iter(visit.texts().into_iter().filter(|(words, ..)| *words == LINE));
+        assert!(lines.len() >= if size == DESKTOP { 4 } else { 1 }, "{size:?}");
+        for item in visit.scene.items() {
+            // Every panel has round corners and a thin edge.
+            if let Shape::Outline { rect, radius: 8.0..=10.0, width: 1.0 } = item.shape {
+                let to_px = item.transform;
+                let panel = Rect::around(to_px.apply(rect.centre()), rect.size() * to_px.scale());
+                assert!(lines.iter().all(|it| !overlaps(it.1, panel)), "{size:?}: {panel:?}");
+            }
         }
     }
 }
