@@ -65,13 +65,18 @@ impl Camera {
     }
 
     /// Cuts to `place`, with at least `span` cells in sight each way.
-    pub fn frame(&mut self, place: Point, span: f32) {
+    pub fn frame(&mut self, place: Point, span: f32, window: Rect) {
         self.scale = self.area.width.min(self.area.height) / span;
         self.wanted_scale = self.scale;
         // The map fills the picture where it can. Only its foot may rise, clear of the panels.
         let Point { x: width, y: height } = self.world.size() - self.area.size() / self.scale;
         let range = Rect::around(self.world.centre(), (width.max(0.0), height.max(0.0)));
-        self.look_at(super::nearest(Rect { height: self.world.height, ..range }, place));
+        let mut centre = super::nearest(Rect { height: self.world.height, ..range }, place);
+        // It runs on behind the ranking too, unless that would push `place` far from the middle.
+        let filling_x = range.right() - (window.right() - self.area.right()) / self.scale;
+        let least_x = range.x.max(place.x - self.area.width / self.scale / 4.0);
+        centre.x = centre.x.min(filling_x.max(least_x));
+        self.look_at(centre);
     }
 
     pub fn pan(&mut self, by_px: Point) {

@@ -97,7 +97,8 @@ impl Field {
         let way = goal.map_or(Point::ZERO, |town| place(town.at) - place(leader.at));
         let span = (way.x.abs().max(way.y.abs()) * 2.2).max(MIN_SPAN);
         // The army never starts low in the picture, where the panels are.
-        camera.frame(place(leader.at) + Point::new(way.x, way.y.max(0.0)) * 0.4, span);
+        let middle = place(leader.at) + Point::new(way.x, way.y.max(0.0)) * 0.4;
+        camera.frame(middle, span, frame.scene.bounds());
         self.shown_side = Some(side);
     }
 
