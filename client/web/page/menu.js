@@ -317,7 +317,8 @@ function chosenSettings() {
 // As on the command line, it is JSON or else a string.
 function readSetting(text) {
   try {
-    return JSON.parse(text);
+    const value = JSON.parse(text);
+    return typeof value === "number" && !Number.isInteger(value) ? text : value;
   } catch {
     return text;
   }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tickwire_client::{Address, Connection, Status};
 use tickwire_protocol::{Label, Password, Ticket, Time};
 use tickwire_replay::{Entry, Games};
-use tickwire_sim::{Invalid, Name, Plain};
+use tickwire_sim::{Invalid, Name};
 use tickwire_ui::{
     Action, Asset, Device, Image, Input, Key, Lobby, Mixer, Part, ReplayScreen, Request, Scene,
     Screen, Shell, Switches, theme,
@@ -135,7 +135,7 @@ impl Host {
 
     /// A game's settings with their defaults, as JSON.
     pub fn settings(&self, game: &str) -> Result<String, JsError> {
-        Ok(serde_json::to_string(&self.find(game, None)?.game().full_settings(&Plain::default())?)?)
+        Ok(serde_json::to_string(&self.find(game, None)?.game().settings_to_show()?)?)
     }
 
     /// Takes the answer to `/rooms`.

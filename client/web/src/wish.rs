@@ -32,9 +32,12 @@ impl Wish {
         secret: [u8; 16],
     ) -> Result<Options, Invalid> {
         let seed = (browser::random() * f64::from(u32::MAX)) as u64;
-        let settings = left.map(|left| left.settings.clone()).or(self.settings.clone());
-        let mut header =
-            Header::for_dyn_game(&**entry.game(), &settings.unwrap_or_default(), seed)?;
+        let settings = match (left, &self.settings) {
+            (Some(left), _) => left.settings.clone(),
+            (None, Some(typed)) => entry.game().read_settings(typed)?,
+            (None, None) => Plain::default(),
+        };
+        let mut header = Header::for_dyn_game(&**entry.game(), &settings, seed)?;
         if let Some(map) = left.and_then(|left| left.content.clone()) {
             header.set_map(&**entry.game(), map)?;
         }

@@ -5,10 +5,10 @@
 //! implements [`DynGame`] and [`DynState`] instead.
 
 mod effect;
+mod forms;
 mod gradual;
 mod simulation;
 
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -89,20 +89,6 @@ pub trait DynGame: Send + Sync + 'static {
         _map: &[u8],
     ) -> Result<DynSimulation, Invalid> {
         Err(Invalid::new(format_args!("{} takes no map", self.describe().name)))
-    }
-}
-
-impl dyn DynGame {
-    /// Refuses a key of `settings` that the game lacks. A log may hold one, but from a person it is a typo.
-    pub fn refuse_unknown(&self, settings: &Plain) -> Result<(), Invalid> {
-        let keys = |map: &Plain| map.decode::<BTreeMap<String, Plain>>();
-        let known = keys(&self.full_settings(&Plain::default())?)?;
-        let Some(unknown) = keys(settings)?.into_keys().find(|key| !known.contains_key(key)) else {
-            return Ok(());
-        };
-        let (name, known) = (&self.describe().name, Vec::from_iter(known.into_keys()).join(", "));
-        let known = if known.is_empty() { "none" } else { &known };
-        Err(Invalid::new(format_args!("{name} has no setting {unknown:?}: it has {known}")))
     }
 }
 

@@ -34,9 +34,9 @@ impl Wish {
     pub fn connect(self, game: Arc<dyn DynGame>) -> Result<Connection, Invalid> {
         let address: Address = self.address.parse()?;
         let seed = u32::from_le_bytes(tickwire_client::random().map_err(Invalid::new)?);
-        let settings = self.settings.unwrap_or_default();
+        let settings = game.read_settings(&self.settings.unwrap_or_default())?;
         let mut header = Header::for_dyn_game(&*game, &settings, seed.into())?;
-        game.refuse_unknown(&settings)?;
+
         let room = self.room.as_deref().map(str::parse).transpose()?;
         header.room = room.or(address.room().cloned()).unwrap_or(header.room);
         header.unlisted = self.unlisted;

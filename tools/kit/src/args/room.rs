@@ -215,40 +215,29 @@ impl RoomArgs {
     }
 }
 
-/// The settings of `--set`, as a map. Unlike a log, a person is told of an unknown one.
+/// The settings of `--set`, as a map.
 pub fn given_settings(entry: &Entry, settings: &[Settings]) -> Result<Plain> {
-    let read = |(key, value): (&String, &Plain)| {
-        (key.clone(), as_fixed(entry, key, value).unwrap_or_else(|| value.clone()))
-    };
-    let given = Plain::encode(&Settings::from_iter(settings.iter().flatten().map(read)))?;
-    entry.game().refuse_unknown(&given)?;
-    Ok(given)
+    let typed = Plain::encode(&BTreeMap::from_iter(settings.iter().flatten()))?;
+    Ok(entry.game().read_settings(&typed)?)
 }
 
-/// A `Fixed` takes an integer as its bits, but whoever types 5 means 5.0. Such a setting is told by
-/// its taking the digits as text and giving back an integer.
-fn as_fixed(entry: &Entry, key: &str, value: &Plain) -> Option<Plain> {
-    let digits = value.decode::<i64>().ok()?.to_string();
-    let as_text = Plain::encode(&BTreeMap::from([(key, digits)])).ok()?;
-    let mut read: Settings = entry.game().full_settings(&as_text).ok()?.decode().ok()?;
-    read.remove(key).filter(|bits| bits.decode::<i64>().is_ok())
-}
-
-/// `KEY=VALUE`, or a JSON object, which lets one variable of the environment hold several. The value
-/// is JSON, or else a string, so that `name=ada` and `speed=1.5` need no quotes.
+/// `KEY=VALUE`, or a JSON object, which lets one variable of the environment hold several.
 pub fn setting(text: &str) -> Result<Settings> {
     if text.starts_with('{') {
-        return Ok(serde_json::from_str::<Plain>(text)?.decode()?);
+        let object: BTreeMap<String, serde_json::Value> = serde_json::from_str(text)?;
+        return object.into_iter().map(|(key, it)| Ok((key, value(&it.to_string())?))).collect();
     }
-    let (key, value) = text.split_once('=').context("expected KEY=VALUE")?;
-    let value = match serde_json::from_str(value) {
-        Ok(value) => value,
-        Err(error) if error.is_data() && value.parse::<Fixed>().is_err() => {
-            return Err(error.into());
-        }
-        Err(_) => Plain::encode(&value)?,
-    };
-    Ok([(key.to_owned(), value)].into())
+    let (key, text) = text.split_once('=').context("expected KEY=VALUE")?;
+    Ok([(key.to_owned(), value(text)?)].into())
+}
+
+/// JSON, or else a string, so that `name=ada` and `speed=1.5` need no quotes.
+fn value(text: &str) -> Result<Plain> {
+    match serde_json::from_str(text) {
+        Ok(value) => Ok(value),
+        Err(error) if error.is_data() && text.parse::<Fixed>().is_err() => Err(error.into()),
+        Err(_) => Ok(Plain::encode(&text)?),
+    }
 }
 
 #[cfg(test)]
@@ -258,10 +247,16 @@ mod tests {
 
     use super::*;
 
-    #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     struct Race {
         speed: Fixed,
         laps: u8,
+    }
+
+    impl Default for Race {
+        fn default() -> Self {
+            Self { speed: Fixed::ratio(1, 3), laps: 2 }
+        }
     }
 
     impl Game for Race {
@@ -288,8 +283,13 @@ mod tests {
         };
         assert_eq!(read(["speed=5", "laps=3"]).unwrap(), Race { speed: Fixed::int(5), laps: 3 });
         assert_eq!(read(["speed=-1.5", "laps=3"]).unwrap().speed, Fixed::ratio(-3, 2));
-        let both = read(["laps=1", r#"{"speed": 2, "laps": 4}"#]).unwrap();
-        assert_eq!(both, Race { speed: Fixed::int(2), laps: 4 });
+        let both = read(["laps=1", r#"{"speed": 2.5, "laps": 4}"#]).unwrap();
+        assert_eq!(both, Race { speed: Fixed::ratio(5, 2), laps: 4 });
         assert!(read(["speed=5", "laps=1.5"]).unwrap_err().to_string().contains("laps"));
+        assert!(read(["speed=5000000000", "laps=3"]).unwrap_err().to_string().contains("speed"));
+        // A menu sends back what it has shown.
+        let shown = serde_json::to_string(&entry.game().settings_to_show().unwrap()).unwrap();
+        assert!(shown.contains("0.333"), "{shown}");
+        assert_eq!(read(["speed=9", &shown]).unwrap(), Race::default());
     }
 }

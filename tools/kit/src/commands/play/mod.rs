@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
 use tickwire_lan::Config;
 use tickwire_replay::{Entry, Games};
-use tickwire_sim::{Name, Plain};
+use tickwire_sim::Name;
 use tickwire_ui::{Choice, Menu};
 
 use self::{local_match::LocalMatch, session::Session};
@@ -98,7 +98,7 @@ impl Play {
         let accounts = display.host(program.load_icon()?, |show| {
             let mut menu = Menu::new(&program.title, entry.name(), &playable, name);
             for entry in playable.iter().filter_map(|name| games.newest(name)) {
-                menu.offer_settings(entry.name(), &entry.game().full_settings(&Plain::default())?);
+                menu.offer_settings(entry.name(), &entry.game().settings_to_show()?);
             }
             address.iter().for_each(|address| menu.suggest(address.to_string()));
             let mut current =
