@@ -73,10 +73,16 @@ impl Oracle {
     }
 
     pub fn after(&mut self, before: Before, events: &[Event], disk: &Disk) {
-        let is_new = |path: &PathBuf| {
-            path.extension().is_some_and(|it| it == "jsonl") && !before.paths.contains(path)
+        // A log whose job has failed is zipped at once.
+        let plain = |path: &PathBuf| match path.extension() {
+            Some(ending) if ending == "gz" => path.with_extension(""),
+            _ => path.clone(),
         };
-        let new = disk.paths().into_iter().find(is_new);
+        let is_new = |path: &PathBuf| {
+            path.extension().is_some_and(|it| it == "jsonl")
+                && !before.paths.iter().any(|old| plain(old) == *path)
+        };
+        let new = disk.paths().iter().map(plain).find(is_new);
         let left = self.last_sound_snapshot(self.files().chain(&new), disk);
         let mut heir = None;
         if left < before.owed && disk.harms() == before.harms {

@@ -32,7 +32,7 @@ fn hundreds_more_run_clean() {
 /// Holes that hid ticks, a gzip behind a cut log, a branch given up, and a save lost after its log.
 #[test]
 fn seeds_that_reach_rare_faults_of_the_disk_run_clean() {
-    for seed in [370, 652, 3245, 3688, 5930, 8203] {
+    for seed in [370, 652, 2003, 3245, 3688, 5930, 8203] {
         run_clean(Topology::FailingDisk, seed..seed + 1);
     }
 }
