@@ -12,7 +12,8 @@ use crate::support::{PATIENCE, Relay, Signal, User};
 
 fn during_a_match(disturb: impl FnOnce(&User, &Relay)) {
     let user = User::new();
-    let relay = Relay::start(&user, "--rate 40 --check-every 4");
+    // `tools/run` may have built a page beside the binary, and this relay is to have none.
+    let relay = Relay::start(&user, "--rate 40 --check-every 4 --web no-page");
     let bots = relay.bots("--count 2");
     let log = relay.log("snake");
     log.await_event("join", 2);
