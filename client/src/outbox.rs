@@ -345,14 +345,16 @@ impl Outbox {
             self.pending.iter().all(|it| it.number < unsent || it.number >= order.before)
         };
         if let Some(&PendingOrder { number, directive, .. }) = order.filter(is_next) {
-            self.link.unsent_order = number.saturating_add(1);
+            // Only a false relay starts us at the last number. Saturating would send it for ever.
+            self.link.unsent_order = number.checked_add(1)?;
             return Some(ToRelay::Order { number, directive });
         }
         if let Some(next) = self.pending.iter().find(|pending| pending.number >= unsent) {
+            let following = next.number.checked_add(1)?;
             if next.command.as_bytes().len() > SMALL_COMMAND_BYTES {
                 return self.link.next_piece(next, now);
             }
-            self.link.unsent = Some(next.number.saturating_add(1));
+            self.link.unsent = Some(following);
             let mut coded = Vec::new();
             codebook.encode(&next.command, &mut coded);
             return Some(ToRelay::Command {
@@ -394,4 +396,27 @@ impl LinkState {
 
 fn size(commands: &VecDeque<Pending>) -> usize {
     commands.iter().map(|kept| kept.command.as_bytes().len()).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_relay_that_counts_from_the_last_number_gets_no_endless_repeats() {
+        for (accepted, next_order) in [(u64::MAX, 0), (0, u64::MAX)] {
+            let (mut outbox, mut codebook) = (Outbox::default(), Codebook::default());
+            outbox.handle_seating(Seating::Seated {
+                seat: Seat(0),
+                since: 0,
+                accepted,
+                next_order,
+            });
+            outbox.push(Plain::default(), 0).unwrap();
+            let (before, directive) = (outbox.next_number, Directive::Pause(true));
+            outbox.orders.push_back(PendingOrder { number: next_order, before, directive });
+            let poll = || outbox.poll_message(&mut codebook, false, false, Time::ZERO);
+            assert_eq!(std::iter::from_fn(poll).take(10).count(), 1);
+        }
+    }
 }

@@ -44,6 +44,28 @@ fn command(seat: u8, json: &str) -> Event<tickwire_sim::Plain> {
 }
 
 #[test]
+fn an_account_or_a_value_is_read_only_as_part_of_its_join() {
+    let (seat, id) = (Seat(1), tickwire_sim::PlayerId::of(&[1; 16]));
+    let join = || Event::Join { seat, name: "ada".parse().unwrap(), id };
+    let account = || Event::Account { seat, account: "u1".parse().unwrap() };
+    let data = |seat| Event::Data { seat, data: Default::default() };
+    let reads = |events: Vec<_>| {
+        let bytes = TickCodec::default().encode(&TickEvents { events, sync: false });
+        TickCodec::default().decode(&bytes).is_ok()
+    };
+    assert!(reads(vec![join(), account(), data(seat)]) && reads(vec![join(), data(seat)]));
+    for events in [
+        vec![data(seat)],
+        vec![Event::Away { seat }, account()],
+        vec![join(), data(Seat(2))],
+        vec![join(), data(seat), account()],
+        vec![join(), data(seat), data(seat)],
+    ] {
+        assert!(!reads(events.clone()), "{events:?}");
+    }
+}
+
+#[test]
 fn a_command_is_spelt_out_once_between_syncs_and_then_takes_a_byte() {
     let (mut writer, mut reader) = (TickCodec::default(), TickCodec::default());
     let mut sent = |events: Vec<_>, sync| {

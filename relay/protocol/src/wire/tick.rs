@@ -187,6 +187,9 @@ impl TickCodec {
                 None => Event::Do { seat, command: self.codebook.decode(bytes)? },
             });
         }
+        if !joins_are_whole(&events) {
+            return Err(malformed());
+        }
         let tick = TickEvents { events, sync };
         self.learn(&tick);
         Ok(tick)
@@ -199,4 +202,17 @@ impl TickCodec {
             *self = Self::default();
         }
     }
+}
+
+/// Whether each account and each value comes right after its seat's join, once and in that order. A
+/// log has no other place for them, so a recording would differ from what was played.
+fn joins_are_whole(events: &[Event<Plain>]) -> bool {
+    events.chunk_by(|_, next| next.is_part_of_join()).all(|group| match group {
+        [only] => !only.is_part_of_join(),
+        [Event::Join { seat, .. }, parts @ ..] => {
+            matches!(parts, [_] | [Event::Account { .. }, Event::Data { .. }])
+                && parts.iter().all(|part| part.seat() == *seat)
+        }
+        _ => false,
+    })
 }
