@@ -38,6 +38,9 @@ struct Network {
     sent_down: Vec<Vec<u8>>,
     /// The bytes that each stranger's port has sent, less those that it was sent.
     credit_bytes: BTreeMap<u16, usize>,
+    /// Whether the input has given the dialler a cookie or a challenge, which may be a stranger's.
+    /// The dialler's answer is then a true proof of that stranger's address.
+    is_misled: bool,
 }
 
 /// The input is a script.
@@ -51,6 +54,7 @@ pub fn run(input: &[u8]) {
         sent_up: Vec::new(),
         sent_down: Vec::new(),
         credit_bytes: BTreeMap::new(),
+        is_misled: false,
     };
     for step in steps(input) {
         network.now += step.wait;
@@ -70,12 +74,12 @@ impl Network {
                 self.dialler.send(Lane::Live, &hello);
             }
             TO_RELAY => self.send_as_stranger(step.choice, step.bytes, true),
-            TO_DIALLER => self.give_dialler(step.bytes),
+            TO_DIALLER => self.forge_for_dialler(step.bytes),
             REPLAY_TO_RELAY => {
                 let datagram = replay(&self.sent_up, step);
                 self.send_as_stranger(step.choice, &datagram, step.bytes.len() > 1);
             }
-            REPLAY_TO_DIALLER => self.give_dialler(&replay(&self.sent_down, step)),
+            REPLAY_TO_DIALLER => self.forge_for_dialler(&replay(&self.sent_down, step)),
             LOSE => self.losses = step.choice % 16,
             MOVE => self.port += 1,
             REDIAL => self.redial(),
@@ -86,7 +90,7 @@ impl Network {
     fn send_as_stranger(&mut self, choice: u8, datagram: &[u8], invented: bool) {
         let port = u16::from(choice) % FIRST_DIALLER_PORT;
         // A fuzzer sees the relay's comparisons, and so can work out a true proof of its address.
-        let may_prove = invented
+        let may_prove = (invented || self.is_misled)
             && matches!(
                 Handshake::decode(datagram),
                 Some(Handshake::Open(..) | Handshake::Response(..))
@@ -94,6 +98,13 @@ impl Network {
         let credit = self.credit_bytes.entry(port).or_default();
         *credit = credit.saturating_add(if may_prove { usize::MAX } else { datagram.len() });
         self.hub.handle_datagram(address(port), datagram, self.now);
+    }
+
+    fn forge_for_dialler(&mut self, datagram: &[u8]) {
+        let handshake = Handshake::decode(datagram);
+        self.is_misled |=
+            matches!(handshake, Some(Handshake::Offer(..) | Handshake::Challenge(..)));
+        self.give_dialler(datagram);
     }
 
     fn give_dialler(&mut self, datagram: &[u8]) {
