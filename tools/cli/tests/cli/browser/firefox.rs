@@ -77,12 +77,17 @@ impl Firefox {
                 serde_json::from_slice(&self.socket.read().unwrap().into_data()).unwrap();
             match message["type"].as_str().unwrap() {
                 "success" => return message["result"].take(),
-                "event" if message["params"]["type"] == "javascript" => self.errors.push(message),
+                "event" if is_page_error(&message["params"]) => self.errors.push(message),
                 "event" => {}
                 _ => panic!("{request}: {message}"),
             }
         }
     }
+}
+
+/// Firefox also logs a WebSocket that is closed before it opens, because WebTransport was quicker.
+fn is_page_error(entry: &Value) -> bool {
+    entry["type"] == "javascript" && !entry["text"].to_string().contains(" ws://")
 }
 
 impl Drop for Firefox {
