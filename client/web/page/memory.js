@@ -5,6 +5,8 @@ const SECRET_BYTES = 16;
 const MAX_TABS = 64;
 // How long another tab has to say that it is a player.
 const ANSWER_TIME_MS = 300;
+// The same for a tab that has not said goodbye. It may be busy, or it may have been discarded.
+const BUSY_ANSWER_TIME_MS = 3000;
 
 function ifAllowed(action) {
   try {
@@ -39,7 +41,13 @@ function takePlayer(number) {
       clearTimeout(timer);
       resolve(false);
     };
-    const timer = setTimeout(() => resolve((isMine = true)), ANSWER_TIME_MS);
+    const take = () => {
+      remember(`open.${number}`, "yes");
+      addEventListener("pageshow", () => remember(`open.${number}`, "yes"));
+      addEventListener("pagehide", () => remember(`open.${number}`, ""));
+      resolve((isMine = true));
+    };
+    const timer = setTimeout(take, recall(`open.${number}`) ? BUSY_ANSWER_TIME_MS : ANSWER_TIME_MS);
     channel.postMessage(age);
   });
 }

@@ -77,6 +77,14 @@ fn a_reload_keeps_the_seat_and_a_duplicated_tab_is_another_player() {
 
 #[test]
 fn a_tab_that_is_closed_or_discarded_and_opened_again_is_the_same_player() {
+    /// As a busy tab does.
+    const ANSWER_LATE: &str = "{
+        const channel = BroadcastChannel.prototype, { postMessage } = channel;
+        channel.postMessage = function (data) { setTimeout(() => postMessage.call(this, data), 400); };
+    }";
+    /// As a discarded tab does.
+    const GO_UNNOTICED: &str =
+        "addEventListener('pagehide', it => it.stopImmediatePropagation(), true)";
     let user = User::new();
     let table = Table::start(&user, "snake", "--grace 600000 --allow-origin http://games.test");
     let chromium = Chromium::start(&user);
@@ -85,9 +93,10 @@ fn a_tab_that_is_closed_or_discarded_and_opened_again_is_the_same_player() {
     for url in [table.url(""), plain] {
         let first = chromium.tab().open(&url);
         let seat = first.join();
+        first.run(ANSWER_LATE);
         let beside = chromium.tab().open(&url);
         assert_ne!(beside.join(), seat);
-        // The page stores nothing as it goes, so closing it is the same as discarding it.
+        first.run(GO_UNNOTICED);
         first.close();
         assert_eq!(chromium.tab().open(&url).await_seat(), seat);
     }
