@@ -83,21 +83,20 @@ fn a_tab_that_is_closed_or_discarded_and_opened_again_is_the_same_player() {
         channel.postMessage = function (data) { setTimeout(() => postMessage.call(this, data), 400); };
     }";
     /// As a discarded tab does.
-    const GO_UNNOTICED: &str =
-        "addEventListener('pagehide', it => it.stopImmediatePropagation(), true)";
+    const GO_UNNOTICED: &str = "addEventListener('pagehide', it => it.stopImmediatePropagation())";
     let user = User::new();
     let table = Table::start(&user, "snake", "--grace 600000 --allow-origin http://games.test");
     let chromium = Chromium::start(&user);
     // The second is a page over plain HTTP, which has no locks.
     let plain = format!("http://games.test:{}/", table.relay.listen.port());
     for url in [table.url(""), plain] {
-        let first = chromium.tab().open(&url);
+        let first = chromium.tab().prepare(GO_UNNOTICED).open(&url);
         let seat = first.join();
         first.run(ANSWER_LATE);
         let beside = chromium.tab().open(&url);
         assert_ne!(beside.join(), seat);
-        first.run(GO_UNNOTICED);
         first.close();
+        beside.await_true("isSecureContext || localStorage['tickwire.open.1'] == 'yes'");
         assert_eq!(chromium.tab().open(&url).await_seat(), seat);
     }
 }
