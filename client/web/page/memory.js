@@ -5,7 +5,7 @@ const SECRET_BYTES = 16;
 const MAX_TABS = 64;
 // How long another tab has to say that it is a player.
 const ANSWER_TIME_MS = 300;
-// The same for a tab that has not said goodbye. It may be busy, or it may have been discarded.
+// The same if the player's last tab has had no pagehide: it may be open and busy, or discarded.
 const BUSY_ANSWER_TIME_MS = 3000;
 
 function ifAllowed(action) {

@@ -85,7 +85,8 @@ impl Firefox {
     }
 }
 
-/// Firefox also logs a WebSocket that is closed before it opens, because WebTransport was quicker.
+/// The page drops its half-open WebSocket if WebTransport connects first. Firefox logs that as a
+/// script's error, which it is not.
 fn is_page_error(entry: &Value) -> bool {
     entry["type"] == "javascript" && !entry["text"].to_string().contains(" ws://")
 }

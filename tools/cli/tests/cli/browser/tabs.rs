@@ -77,20 +77,20 @@ fn a_reload_keeps_the_seat_and_a_duplicated_tab_is_another_player() {
 
 #[test]
 fn a_tab_that_is_closed_or_discarded_and_opened_again_is_the_same_player() {
-    /// As a busy tab does.
+    /// Makes the tab slow to tell another that its player is taken, as a busy tab is.
     const ANSWER_LATE: &str = "{
         const channel = BroadcastChannel.prototype, { postMessage } = channel;
         channel.postMessage = function (data) { setTimeout(() => postMessage.call(this, data), 400); };
     }";
-    /// As a discarded tab does.
-    const GO_UNNOTICED: &str = "addEventListener('pagehide', it => it.stopImmediatePropagation())";
+    /// A discarded tab gets no `pagehide`. This must run before the page adds its own listener.
+    const SKIP_PAGEHIDE: &str = "addEventListener('pagehide', it => it.stopImmediatePropagation())";
     let user = User::new();
     let table = Table::start(&user, "snake", "--grace 600000 --allow-origin http://games.test");
     let chromium = Chromium::start(&user);
     // The second is a page over plain HTTP, which has no locks.
     let plain = format!("http://games.test:{}/", table.relay.listen.port());
     for url in [table.url(""), plain] {
-        let first = chromium.tab().prepare(GO_UNNOTICED).open(&url);
+        let first = chromium.tab().prepare(SKIP_PAGEHIDE).open(&url);
         let seat = first.join();
         first.run(ANSWER_LATE);
         let beside = chromium.tab().open(&url);

@@ -29,7 +29,8 @@ fn hundreds_more_run_clean() {
     run_clean(Topology::Peers, 50..200);
 }
 
-/// Holes that hid ticks, a gzip behind a cut log, a branch given up, and a save lost after its log.
+/// Holes that hid ticks, a gzip behind a cut log, a branch given up, a save lost after its log, and
+/// a log that was zipped as soon as it was made.
 #[test]
 fn seeds_that_reach_rare_faults_of_the_disk_run_clean() {
     for seed in [370, 652, 2003, 3245, 3688, 5930, 8203] {
