@@ -10,8 +10,8 @@ use super::inputs::Input;
 use super::site::Row;
 use super::store::StoreHandle;
 use crate::hub::survey::Summary;
-use crate::store::eviction::Survey;
 use crate::store::record::Record;
+use crate::store::survey::{Purpose, Survey};
 use crate::{Change, Declined, Hub};
 
 /// Asks the driver and the store about rooms. A call returns `None` once the relay is stopping.
@@ -67,9 +67,9 @@ impl Directory {
         store.describe(room.clone()).await.unwrap_or_else(stopping)
     }
 
-    pub async fn survey(&self) -> Result<Survey, Invalid> {
-        let Some(store) = &self.store else { return Ok(Survey::default()) };
-        store.survey().await.unwrap_or_else(stopping)
+    pub async fn stored(&self) -> Result<Survey, Invalid> {
+        let Some(store) = &self.store else { return Ok(Survey::new(Purpose::Listing, 0, 0)) };
+        store.list().await.unwrap_or_else(stopping)
     }
 
     async fn call<T>(&self, input: impl FnOnce(oneshot::Sender<T>) -> Input) -> Option<T> {

@@ -19,9 +19,10 @@ use super::news::{News, StoreKind};
 use super::site::Row;
 use super::worker::{Stop, Worker};
 use crate::store::backend::{Backend, Fault};
-use crate::store::eviction::{Space, Survey};
+use crate::store::eviction::Space;
 use crate::store::keeper::{Chore, Job, Keeper, Policy};
 use crate::store::record::{Record, UnixTime};
+use crate::store::survey::{Purpose, Survey};
 
 /// All the rooms of a folder, or of a cluster.
 pub trait Storage: 'static {
@@ -31,7 +32,7 @@ pub trait Storage: 'static {
     const SHUTDOWN_TIME: Duration;
 
     fn backend(&self, room: Label) -> Self::Backend;
-    async fn survey(&self) -> Result<Survey, Invalid>;
+    async fn survey(&self, purpose: Purpose) -> Result<Survey, Invalid>;
     /// The list of bans and its revision, if there is one.
     async fn read_bans(&self) -> Result<Option<(u64, Vec<u8>)>, Invalid>;
     /// Returns false, writing nothing, if the list is no longer that of `revision`.
@@ -63,7 +64,7 @@ enum Order {
     Tidy(Label, Chore, oneshot::Sender<bool>),
     ConfirmAll,
     Describe(Label, oneshot::Sender<Result<Option<Record>, Invalid>>),
-    Survey(oneshot::Sender<Result<Survey, Invalid>>),
+    List(oneshot::Sender<Result<Survey, Invalid>>),
     Bans(Option<BanChange>, oneshot::Sender<Result<Vec<Ban>, Invalid>>),
     OthersRooms(oneshot::Sender<Vec<Row>>),
 }
@@ -114,8 +115,8 @@ impl StoreHandle {
         Some(record)
     }
 
-    pub async fn survey(&self) -> Option<Result<Survey, Invalid>> {
-        self.call(Order::Survey).await
+    pub async fn list(&self) -> Option<Result<Survey, Invalid>> {
+        self.call(Order::List).await
     }
 
     /// The bans in force, after any change.
@@ -132,25 +133,28 @@ impl StoreHandle {
         let _ = self.orders.send(Order::Tidy(room, Chore::Posted(id), oneshot::channel().0));
     }
 
+    /// What to survey the store for, before [`settle`](Self::settle) and [`make_space`](Self::make_space).
+    pub fn upkeep(&self, space: Space) -> Purpose {
+        Purpose::Upkeep(self.policy.clone(), space)
+    }
+
     /// Settles the rooms that need it, but for those `in_memory`, and returns whether there were any.
     pub async fn settle(&self, survey: &Survey, in_memory: impl Fn(&Label) -> bool) -> bool {
         let mut has_settled = false;
-        for room in survey.to_settle(&self.policy, unix_time()) {
-            if let (false, Ok(match_id)) = (in_memory(&room), getrandom::u64()) {
-                has_settled |= self.tidy(room, Chore::Settle(match_id)).await;
+        for room in &survey.to_settle {
+            if let (false, Ok(match_id)) = (in_memory(room), getrandom::u64()) {
+                has_settled |= self.tidy(room.clone(), Chore::Settle(match_id)).await;
             }
         }
         has_settled
     }
 
     /// Returns how much can be written before the next survey.
-    pub async fn make_space(&self, survey: Survey, space: Space) -> u64 {
+    pub async fn make_space(&self, survey: Survey) -> u64 {
         for (room, why) in &survey.unreadable {
             tracing::error!(%room, "the room's record cannot be read, so it stays closed: {why}");
         }
-        space.headroom(
-            survey.make_space(space, async |room, chore| self.tidy(room, chore).await).await,
-        )
+        survey.eviction.run(async |room, chore| self.tidy(room, chore).await).await
     }
 
     /// How long a survey can wait, if nothing fills the store, before rooms outstay `keep_time`.
@@ -232,9 +236,9 @@ impl<S: Storage> Runner<S> {
                     }))
                 });
             }
-            Order::Survey(reply) => {
+            Order::List(reply) => {
                 let storage = self.storage.clone();
-                spawn_local(async move { reply.send(storage.survey().await) });
+                spawn_local(async move { reply.send(storage.survey(Purpose::Listing).await) });
             }
             Order::Bans(change, reply) => {
                 let (storage, news) = (self.storage.clone(), self.news.clone());

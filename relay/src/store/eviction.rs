@@ -1,69 +1,50 @@
-//! What a store holds, and the order in which that goes when space runs out.
+//! What a store removes when space runs out, and in which order.
+
+use std::collections::BinaryHeap;
 
 use tickwire_protocol::Label;
-use tickwire_sim::{Invalid, Tick};
 
 use super::backend::Piece;
-use super::keeper::{Chore, Policy};
+use super::keeper::Chore;
 use super::record::{Match, Record, UnixTime};
 use super::worth;
 
-/// One look at a whole store.
-#[derive(Default)]
-pub struct Survey {
-    /// What it takes in all.
-    pub used_bytes: u64,
-    /// The rooms that have a record.
-    pub rooms: Vec<StoredRoom>,
-    /// The rooms whose record cannot be read. Nothing of theirs is touched.
-    pub unreadable: Vec<(Label, Invalid)>,
-    /// The rooms that were in memory when their relay last stopped.
-    pub left_open: Vec<Label>,
-    candidates: Vec<Candidate>,
+/// What a full disk costs of history each time that it is noticed: room for the largest save and log.
+const FREED_WHEN_FULL_BYTES: u64 = 64 << 20;
+/// The most that one survey removes. It bounds the survey's memory, to about 12 MiB.
+const MAX_CANDIDATES: usize = 1 << 16;
+
+/// How much of a store may be used.
+#[derive(Clone, Copy)]
+pub struct Space {
+    /// The operator's limit.
+    pub limit_bytes: u64,
+    /// Whether the disk has filled up below that limit.
+    pub is_full: bool,
 }
 
-/// A room in a [`Survey`].
-pub struct StoredRoom {
-    /// Its name.
-    pub room: Label,
-    /// The game of its last match.
-    pub game: Option<Label>,
-    /// Whether that match has a password.
-    pub has_password: bool,
-    /// Whether the operator has closed it, so that its name is free.
-    pub is_closed: bool,
-    /// The tick of its last save.
-    pub tick: Option<Tick>,
-    /// How long that match has been played.
-    pub played_ms: u64,
-    /// When it last changed.
-    pub touched: UnixTime,
-    /// What the room's record, saves and latest logs take.
-    pub bytes: u64,
-    /// When each match last changed, and whether it is for one sitting.
-    ages: Vec<(UnixTime, bool)>,
-    is_unsettled: bool,
-}
+impl Space {
+    fn percent(self, share: u64) -> u64 {
+        (u128::from(self.limit_bytes) * u128::from(share) / 100) as u64
+    }
 
-impl StoredRoom {
-    /// `None` if the record is empty.
-    pub fn of(record: &Record, bytes: u64) -> Option<Self> {
-        let last = record.holder().or(record.matches.last())?;
-        Some(Self {
-            room: record.room.clone(),
-            game: last.origin.as_ref().map(|origin| origin.game.clone()),
-            has_password: last.seal.is_some(),
-            is_closed: last.has_ended,
-            tick: last.saves.last().map(|save| save.tick),
-            played_ms: last.played_ms,
-            touched: last.touched,
-            bytes,
-            ages: record.matches.iter().map(|it| (it.touched, it.is_one_sitting)).collect(),
-            is_unsettled: record.is_unsettled() || !record.unposted.is_empty(),
-        })
+    /// How much can be written before another survey is due, after one has left `used_bytes`.
+    pub fn headroom(self, used_bytes: u64) -> u64 {
+        self.percent(90).saturating_sub(used_bytes).max(self.percent(2))
     }
 }
 
+/// The candidates for removal that a survey has found.
+pub struct Eviction {
+    space: Space,
+    /// What the store takes in all.
+    pub used_bytes: u64,
+    candidates: BinaryHeap<Candidate>,
+    /// Whether the best ones were left out, because there were too many.
+    is_partial: bool,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     rank: Rank,
     room: Label,
@@ -84,41 +65,28 @@ enum Rank {
     Match(u64),
 }
 
-/// How much of a store may be used.
-#[derive(Clone, Copy)]
-pub struct Space {
-    /// The operator's limit.
-    pub limit_bytes: u64,
-    /// Whether the disk has filled up below that limit.
-    pub is_full: bool,
-}
-
-/// What a full disk costs of history each time that it is noticed: room for the largest save and log.
-const FREED_WHEN_FULL_BYTES: u64 = 64 << 20;
-
-impl Space {
-    fn percent(self, share: u64) -> u64 {
-        (u128::from(self.limit_bytes) * u128::from(share) / 100) as u64
+impl Eviction {
+    pub(super) fn new(space: Space, used_bytes: u64) -> Self {
+        Self { space, used_bytes, candidates: BinaryHeap::new(), is_partial: false }
     }
 
-    /// How much can be written before another survey is due, after one has left `used_bytes`.
-    pub fn headroom(self, used_bytes: u64) -> u64 {
-        self.percent(90).saturating_sub(used_bytes).max(self.percent(2))
+    /// Whether the store is short of space. If it is not, no candidate is kept.
+    pub fn is_needed(&self) -> bool {
+        self.space.is_full || self.used_bytes > self.space.percent(90)
     }
-}
 
-impl Survey {
     /// Notes a piece that no record names.
-    pub fn add_history(&mut self, room: Label, piece: Piece, written: UnixTime, bytes: u64) {
-        let (rank, chore) = (Rank::History(written), Chore::Remove(piece));
-        self.candidates.push(Candidate { rank, room, chore, bytes });
+    pub fn add_history(&mut self, room: &Label, piece: Piece, written: UnixTime, bytes: u64) {
+        self.add(Rank::History(written), room, Chore::Remove(piece), bytes);
     }
 
-    /// Notes a room. `size` gives what each of its pieces takes.
-    pub fn add_room(&mut self, record: &Record, record_bytes: u64, size: impl Fn(&Piece) -> u64) {
-        let mut add = |rank, chore, bytes| {
-            self.candidates.push(Candidate { rank, room: record.room.clone(), chore, bytes });
-        };
+    pub(super) fn add_room(
+        &mut self,
+        record: &Record,
+        record_bytes: u64,
+        size: impl Fn(&Piece) -> u64,
+    ) {
+        let mut add = |rank, chore, bytes| self.add(rank, &record.room, chore, bytes);
         let bytes_of = |it: &Match| {
             let needed = it.pieces().filter(|piece| it.needs(piece)).map(|piece| size(&piece));
             needed.sum::<u64>() + record_bytes / record.matches.len() as u64
@@ -140,33 +108,31 @@ impl Survey {
             });
             add(rank, Chore::Evict { id: it.id, played_ms: it.played_ms }, bytes_of(it));
         }
-        let bytes = record_bytes + record.pieces().iter().map(size).sum::<u64>();
-        self.rooms.extend(StoredRoom::of(record, bytes));
     }
 
-    /// The rooms for which [`Chore::Settle`] has something to do.
-    pub fn to_settle(&self, policy: &Policy, now: UnixTime) -> Vec<Label> {
-        let has_expired =
-            |&(touched, is_one_sitting): &_| policy.has_expired(touched, is_one_sitting, now);
-        let is_due = |it: &&StoredRoom| it.is_unsettled || it.ages.iter().any(has_expired);
-        self.rooms.iter().filter(is_due).map(|it| it.room.clone()).collect()
+    fn add(&mut self, rank: Rank, room: &Label, chore: Chore, bytes: u64) {
+        if !self.is_needed() {
+            return;
+        }
+        self.candidates.push(Candidate { rank, room: room.clone(), chore, bytes });
+        if self.candidates.len() > MAX_CANDIDATES {
+            self.candidates.pop();
+            self.is_partial = true;
+        }
     }
 
-    /// Has `tidy` remove history and then rooms until there is space, and returns what is left.
-    /// Each kind goes well past its threshold, since a survey takes as long as the store is large.
-    pub async fn make_space(
-        mut self,
-        space: Space,
-        mut tidy: impl AsyncFnMut(Label, Chore) -> bool,
-    ) -> u64 {
-        self.candidates.sort_by_key(|candidate| candidate.rank);
+    /// Has `tidy` remove history and then rooms until there is space, and returns how much can be
+    /// written before the next survey. Each kind goes well past its threshold, since a survey takes
+    /// as long as the store is large.
+    pub async fn run(self, mut tidy: impl AsyncFnMut(Label, Chore) -> bool) -> u64 {
+        let (space, mut candidates) = (self.space, self.candidates.into_sorted_vec());
         // Removing the last match would make space for nothing better.
-        self.candidates.pop_if(|best| matches!(best.rank, Rank::Match(_)));
+        candidates.pop_if(|best| !self.is_partial && matches!(best.rank, Rank::Match(_)));
         let (mut used, mut removed) = (self.used_bytes, 0);
         let history_goal = if used > space.percent(90) { space.percent(80) } else { used };
         let full_goal = used.saturating_sub(if space.is_full { FREED_WHEN_FULL_BYTES } else { 0 });
         let mut room_goal = None;
-        for Candidate { rank, room, chore, bytes } in self.candidates {
+        for Candidate { rank, room, chore, bytes } in candidates {
             let goal = match rank {
                 Rank::History(_) => history_goal.min(full_goal),
                 Rank::RecentLog(_) | Rank::EarlierSave(_) => history_goal,
@@ -187,6 +153,44 @@ impl Survey {
                 "the store is short of space, so the oldest history is removed"
             );
         }
-        used
+        // The candidates ran out before the store had space, so the next survey is due at once.
+        let is_unfinished = self.is_partial && used < self.used_bytes && used > space.percent(90);
+        if is_unfinished { 0 } else { space.headroom(used) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    /// Offers a log of one byte for each time in `written`. Returns the headroom, and the times of
+    /// the logs that went.
+    fn evict(limit_bytes: u64, written: &[UnixTime]) -> (u64, Vec<UnixTime>) {
+        let space = Space { limit_bytes, is_full: false };
+        let mut eviction = Eviction::new(space, written.len() as u64);
+        let room = "den".parse().unwrap();
+        for &time in written {
+            eviction.add_history(&room, Piece::Log(time.to_string()), time, 1);
+        }
+        let mut removed = Vec::new();
+        let run = eviction.run(async |_, chore| {
+            let Chore::Remove(Piece::Log(name)) = chore else { panic!("{chore:?}") };
+            removed.push(name.parse().unwrap());
+            true
+        });
+        (run.now_or_never().unwrap(), removed)
+    }
+
+    #[test]
+    fn more_history_than_one_survey_holds_goes_oldest_first_in_surveys_that_follow_at_once() {
+        let mut written = Vec::from_iter((0..150_000).map(|at| at * 7919 % 150_000));
+        let (headroom, removed) = evict(50_000, &written);
+        assert!(headroom == 0 && removed.into_iter().eq(0..65_536));
+
+        written.retain(|time| *time >= 65_536);
+        let (headroom, removed) = evict(50_000, &written);
+        assert!(headroom == 5_000 && removed.into_iter().eq(65_536..110_000));
     }
 }

@@ -23,6 +23,8 @@ mod recovery;
 #[cfg(feature = "store")]
 mod sums;
 #[cfg(feature = "store")]
+pub mod survey;
+#[cfg(feature = "store")]
 pub mod writer;
 
 use serde::{Deserialize, Serialize};

@@ -11,8 +11,8 @@ use tickwire_sim::{Name, Tick};
 use super::refusal::Refusal;
 use crate::hub::survey::Summary;
 use crate::server::directory::Directory;
-use crate::store::eviction::StoredRoom;
 use crate::store::record::{Record, rfc3339};
+use crate::store::survey::StoredRoom;
 
 #[derive(Serialize)]
 struct Listed {
@@ -87,7 +87,7 @@ impl Listed {
 }
 
 pub async fn all(directory: &Directory) -> Result<Value, Refusal> {
-    let survey = directory.survey().await.map_err(Refusal::unavailable)?;
+    let survey = directory.stored().await.map_err(Refusal::unavailable)?;
     let unreadable =
         survey.unreadable.into_iter().map(|(room, _)| Listed::new(room, State::Unreadable));
     let stored = survey.rooms.into_iter().map(Listed::stored).chain(unreadable);

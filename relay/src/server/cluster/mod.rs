@@ -23,11 +23,12 @@ use super::limits::SPACE_CHECK_EVERY;
 use super::news::StoreKind;
 use super::origins::PageUrl;
 use super::site::Row;
-use super::store::{Storage, StoreHandle};
+use super::store::{Storage, StoreHandle, unix_time};
 use super::worker::{Worker, until};
 use crate::store::backend::{Backend, Fault, Piece};
-use crate::store::eviction::{Space, Survey};
+use crate::store::eviction::Space;
 use crate::store::keeper::Policy;
+use crate::store::survey::{Purpose, Survey};
 pub use heartbeat::Member;
 use heartbeat::{Cluster, Heartbeat};
 use nats::Nats;
@@ -93,12 +94,11 @@ impl Storage for Arc<Cluster> {
     }
 
     /// History is left out, as NATS removes the oldest by itself. Maps that no room names are removed.
-    async fn survey(&self) -> Result<Survey, Invalid> {
+    async fn survey(&self, purpose: Purpose) -> Result<Survey, Invalid> {
         let maps = self.nats.stored_maps().await.map_err(Invalid::new)?;
         let mut unused_maps = maps.clone();
-        let (rooms, used_bytes) = (self.nats.stored_rooms().await, self.nats.usage().await);
-        let mut survey = Survey::default();
-        survey.used_bytes = used_bytes.map_err(Invalid::new)?.used_bytes;
+        let (rooms, usage) = (self.nats.stored_rooms().await, self.nats.usage().await);
+        let mut survey = Survey::new(purpose, usage.map_err(Invalid::new)?.used_bytes, unix_time());
         for room in BTreeSet::from_iter(rooms.map_err(Invalid::new)?) {
             match self.backend(room.clone()).read_record().await {
                 Ok(Some(record)) => {
@@ -119,7 +119,7 @@ impl Storage for Arc<Cluster> {
         }
         for (hash, bytes) in unused_maps.into_iter().filter(|_| survey.unreadable.is_empty()) {
             self.nats.remove_map(hash).await.map_err(Invalid::new)?;
-            survey.used_bytes = survey.used_bytes.saturating_sub(bytes);
+            survey.eviction.used_bytes = survey.eviction.used_bytes.saturating_sub(bytes);
         }
         Ok(survey)
     }
@@ -175,10 +175,10 @@ async fn keep_tidying(cluster: &Arc<Cluster>, store: &StoreHandle) {
         if Instant::now() < due && usage.used_bytes <= threshold.max(space.headroom(0)) {
             continue;
         }
-        match cluster.survey().await {
+        match cluster.survey(store.upkeep(space)).await {
             Ok(survey) => {
                 store.settle(&survey, |_| false).await;
-                let headroom = store.make_space(survey, space).await;
+                let headroom = store.make_space(survey).await;
                 threshold = cluster.nats.usage().await.map_or(0, |left| left.used_bytes + headroom);
                 due = Instant::now() + store.survey_pause();
             }

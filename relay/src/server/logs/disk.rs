@@ -77,10 +77,10 @@ impl Disk for SystemDisk {
         Ok(FileInfo { bytes: metadata.len(), written: written.as_secs(), is_private })
     }
 
-    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+    fn list(&self, folder: &Path) -> io::Result<impl Iterator<Item = io::Result<String>> + use<>> {
         let name =
             |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
-        fs::read_dir(folder)?.map(name).collect()
+        Ok(fs::read_dir(folder)?.map(name))
     }
 
     fn sync(&self, paths: &[PathBuf]) -> io::Result<()> {

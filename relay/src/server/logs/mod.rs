@@ -20,9 +20,9 @@ use super::news::{News, StoreKind};
 use super::store::{Storage, StoreHandle, unix_time};
 use super::worker::Worker;
 use crate::Limits;
-use crate::store::eviction::Survey;
 use crate::store::folder::{Folder, ROOMS, Reach, RoomFiles, if_exists};
 use crate::store::keeper::{Job, Policy};
+use crate::store::survey::{Purpose, Survey};
 use disk::SystemDisk;
 use lock::Lock;
 
@@ -85,13 +85,13 @@ impl Storage for Logs {
         self.folder.room(room)
     }
 
-    async fn survey(&self) -> Result<Survey, Invalid> {
+    async fn survey(&self, purpose: Purpose) -> Result<Survey, Invalid> {
         let reach = match &self.lock {
             Some(_) => Reach::Everything,
             None if Lock::may_be_held(&self.path) => Reach::OwnLogs,
             None => Reach::History,
         };
-        self.folder.survey(reach, unix_time()).await.map_err(Invalid::new)
+        self.folder.survey(reach, purpose, unix_time()).await.map_err(Invalid::new)
     }
 
     async fn read_bans(&self) -> Result<Option<(u64, Vec<u8>)>, Invalid> {
@@ -170,7 +170,8 @@ impl Logs {
     async fn keep_tidying(&self, store: &StoreHandle) {
         let mut is_first = true;
         loop {
-            let (began, mut headroom) = (Instant::now(), 0);
+            // A survey that fails is tried again once anything has been written.
+            let (began, mut headroom) = (Instant::now(), 1);
             match self.tidy(store, is_first).await {
                 Ok(left) => (headroom, is_first) = (left, false),
                 Err(why) => {
@@ -187,15 +188,15 @@ impl Logs {
 
     async fn tidy(&self, store: &StoreHandle, is_first: bool) -> Result<u64, Invalid> {
         let space = self.folder.take_space();
-        let mut survey = self.survey().await?;
+        let mut survey = self.survey(store.upkeep(space)).await?;
         let mut reopened = BTreeSet::new();
         if is_first {
             reopened.extend(survey.left_open.iter().cloned());
             let _ = self.news.send(News::LeftOpen(std::mem::take(&mut survey.left_open)));
         }
         if store.settle(&survey, |room| reopened.contains(room)).await {
-            survey = self.survey().await?;
+            survey = self.survey(store.upkeep(space)).await?;
         }
-        Ok(store.make_space(survey, space).await)
+        Ok(store.make_space(survey).await)
     }
 }

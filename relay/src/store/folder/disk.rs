@@ -34,7 +34,10 @@ pub trait Disk: Clone + Send + 'static {
     /// Looks at a file or a folder.
     fn info(&self, path: &Path) -> io::Result<FileInfo>;
     /// The names in a folder.
-    fn list(&self, folder: &Path) -> io::Result<Vec<String>>;
+    fn list(
+        &self,
+        folder: &Path,
+    ) -> io::Result<impl Iterator<Item = io::Result<String>> + use<Self>>;
     /// Returns once these files' contents, and these folders' names, would survive a power cut.
     /// Those that no longer exist are passed over.
     fn sync(&self, paths: &[PathBuf]) -> io::Result<()>;

@@ -89,9 +89,9 @@ impl<D: Disk> Folder<D> {
         self.0.generation.set(self.0.generation.get() + 1);
     }
 
-    /// Whether more than `headroom_bytes` have been written since the last survey, or did not fit.
+    /// Whether `headroom_bytes` have been written since the last survey, or something did not fit.
     pub fn has_filled(&self, headroom_bytes: u64) -> bool {
-        self.0.written_bytes.get() > headroom_bytes || self.0.is_full.get()
+        self.0.written_bytes.get() >= headroom_bytes || self.0.is_full.get()
     }
 
     /// The space that there is, for a survey that starts now.

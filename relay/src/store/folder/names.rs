@@ -58,6 +58,14 @@ pub fn save(room: &Label, name: &str) -> PathBuf {
     Path::new(ROOMS).join(format!("{}.{name}.jsonl", hex::encode(room.as_str())))
 }
 
+/// The files that a piece can have.
+pub fn files(room: &Label, piece: &Piece) -> Vec<PathBuf> {
+    match piece {
+        Piece::Log(name) => vec![name.into(), zipped(Path::new(name)), sums(name)],
+        Piece::Save(name) => vec![save(room, name)],
+    }
+}
+
 /// Whose a file in `.rooms` is, and the piece that it belongs to. With no piece it is the record.
 pub fn in_rooms(name: &str) -> Option<(Label, Option<Piece>)> {
     if let Some(log) = name.strip_suffix(".sums") {

@@ -233,15 +233,11 @@ impl<D: Disk> Backend for RoomFiles<D> {
     }
 
     async fn remove(&mut self, piece: &Piece) -> Result<()> {
-        let files = match piece {
-            Piece::Log(name) => {
-                self.folder.0.own_logs.borrow_mut().remove(name);
-                let zipped = names::zipped(Path::new(name));
-                vec![name.into(), names::draft(&zipped), zipped, names::sums(name)]
-            }
-            Piece::Save(name) => vec![names::save(&self.room, name)],
-        };
-        files.iter().try_for_each(|file| self.remove_file(file))
+        if let Piece::Log(name) = piece {
+            self.folder.0.own_logs.borrow_mut().remove(name);
+            self.remove_file(&names::draft(&names::zipped(Path::new(name))))?;
+        }
+        names::files(&self.room, piece).iter().try_for_each(|file| self.remove_file(file))
     }
 
     fn finish_log(&mut self, name: &str) {
@@ -266,10 +262,14 @@ impl<D: Disk> Backend for RoomFiles<D> {
     }
 
     async fn log_before(&mut self, name: &str) -> Result<Option<String>> {
-        let files = self.with(Path::new("."), |disk, _| disk.list(&self.folder.0.path))?;
-        let logs = files.iter().map(|file| file.strip_suffix(".gz").unwrap_or(file));
-        let is_own = |log: &&str| names::room_of_log(log).as_ref() == Some(&self.room);
-        Ok(logs.filter(|log| *log < name).filter(is_own).max().map(str::to_owned))
+        self.with(Path::new("."), |disk, _| {
+            disk.list(&self.folder.0.path)?.try_fold(None, |latest, file| {
+                let file = file?;
+                let log = file.strip_suffix(".gz").unwrap_or(&file);
+                let is_earlier = log < name && names::room_of_log(log).as_ref() == Some(&self.room);
+                Ok(latest.max(is_earlier.then(|| log.to_owned())))
+            })
+        })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Looking at all of a folder.
+//! Looking at all of a folder. It is read one file at a time, since it can have millions.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use tickwire_protocol::Label;
 
-use super::disk::{Disk, FileInfo, if_exists};
+use super::disk::{Disk, if_exists};
 use super::room::read_record;
 use super::{Folder, ROOMS, names};
 use crate::store::backend::Piece;
-use crate::store::eviction::Survey;
-use crate::store::record::UnixTime;
+use crate::store::record::{Record, UnixTime};
+use crate::store::survey::{Purpose, Survey};
 
 /// An unzipped log that is younger than this may be open in another relay that shares the folder.
 const OPEN_LOG_SECONDS: u64 = 2 * 24 * 3600;
@@ -27,79 +27,153 @@ pub enum Reach {
     OwnLogs,
 }
 
-/// One room's files, as they were listed.
-#[derive(Default)]
-struct Listed {
-    /// What its record takes, if it has one.
-    record_bytes: Option<u64>,
-    pieces: BTreeMap<Piece, Files>,
+/// One file of a room.
+struct Entry {
+    /// Within the folder.
+    file: PathBuf,
+    room: Label,
+    /// With none, the file is the room's record.
+    piece: Option<Piece>,
 }
 
-/// A piece's files: a log can have two forms and checksums.
+/// The files of a piece that exist: a log can have two forms and checksums.
 #[derive(Default)]
 struct Files {
+    /// The first of them in the order of [`names::files`].
+    first: Option<PathBuf>,
     bytes: u64,
     written: UnixTime,
     is_unzipped: bool,
-    /// Those that others can read.
-    public: Vec<PathBuf>,
 }
 
-struct Surveyor {
+struct Surveyor<'a, D> {
+    disk: &'a D,
     path: PathBuf,
     reach: Reach,
+    /// Whether the folder has a [`ROOMS`] that is within reach.
+    reads_rooms: bool,
     own_logs: BTreeSet<String>,
     file_overhead: u64,
     now: UnixTime,
 }
 
 impl<D: Disk> Folder<D> {
-    /// Lists what is within `reach`. It reads every record, away from the store's thread.
-    pub async fn survey(&self, reach: Reach, now: UnixTime) -> io::Result<Survey> {
+    /// Surveys what is within `reach`. It reads every record, away from the store's thread.
+    pub async fn survey(
+        &self,
+        reach: Reach,
+        purpose: Purpose,
+        now: UnixTime,
+    ) -> io::Result<Survey> {
         let (path, own_logs) = (self.0.path.clone(), self.0.own_logs.borrow().clone());
-        let surveyor = Surveyor { path, reach, own_logs, file_overhead: self.file_overhead(), now };
-        self.0.disk.offload(move |disk| surveyor.run(disk)).await
+        let file_overhead = self.file_overhead();
+        let work = move |disk: &D| {
+            let reads_rooms =
+                reach != Reach::OwnLogs && if_exists(disk.info(&path.join(ROOMS)))?.is_some();
+            let surveyor =
+                Surveyor { disk, path, reach, reads_rooms, own_logs, file_overhead, now };
+            io::Result::Ok((surveyor.run(purpose)?, surveyor.finished_logs()))
+        };
+        let (survey, finished) = self.0.disk.offload(work).await?;
+        self.0.own_logs.borrow_mut().retain(|log| !finished.contains(log));
+        Ok(survey)
     }
 }
 
-impl Surveyor {
-    fn run(&self, disk: &impl Disk) -> io::Result<Survey> {
-        let mut survey = Survey::default();
-        for (room, Listed { record_bytes, mut pieces }) in self.list(disk)? {
-            survey.used_bytes += pieces.values().map(|files| files.bytes).sum::<u64>();
-            survey.used_bytes += record_bytes.unwrap_or(0);
-            let record =
-                match record_bytes.map_or(Ok(None), |_| read_record(disk, &self.path, &room)) {
-                    Ok(record) => record,
-                    Err(why) => {
-                        survey.unreadable.push((room, why));
-                        continue;
-                    }
-                };
-            if let Some(record) = &record {
-                if self.reach == Reach::Everything {
-                    let size = |piece: &Piece| pieces.get(piece).map_or(0, |files| files.bytes);
-                    survey.add_room(record, record_bytes.unwrap_or(0), size);
-                    let last_log = record.current_match().and_then(|it| it.logs.last().cloned());
-                    let last_log = last_log.and_then(|log| pieces.get(&Piece::Log(log)));
-                    survey
-                        .left_open
-                        .extend(last_log.filter(|it| it.is_unzipped).map(|_| room.clone()));
-                    // These are from before the room had its password, or from version 1.
-                    if record.holder().is_some_and(|it| it.seal.is_some()) {
-                        pieces
-                            .values()
-                            .flat_map(|it| &it.public)
-                            .for_each(|log| _ = disk.restrict(log));
-                    }
+impl<D: Disk> Surveyor<'_, D> {
+    /// The first pass adds up the sizes, so that the second knows whether anything has to go.
+    fn run(&self, purpose: Purpose) -> io::Result<Survey> {
+        let mut used_bytes = 0;
+        self.for_each_file(|entry| {
+            if let Some(info) = if_exists(self.disk.info(&self.path.join(&entry.file)))? {
+                used_bytes += info.bytes + self.file_overhead;
+                if self.reach == Reach::Everything && !info.is_private {
+                    self.restrict_if_sealed(&entry);
                 }
-                record.pieces().iter().for_each(|piece| _ = pieces.remove(piece));
             }
-            for (piece, files) in pieces.into_iter().filter(|(piece, it)| self.may_go(piece, it)) {
-                survey.add_history(room.clone(), piece, files.written, files.bytes);
+            Ok(())
+        })?;
+        let mut survey = Survey::new(purpose, used_bytes, self.now);
+        self.for_each_file(|Entry { file, room, piece }| match piece {
+            None => self.visit_record(&file, room, &mut survey),
+            Some(piece) => self.visit_piece(&file, &room, piece, &mut survey),
+        })?;
+        Ok(survey)
+    }
+
+    fn for_each_file(&self, mut visit: impl FnMut(Entry) -> io::Result<()>) -> io::Result<()> {
+        for name in self.disk.list(&self.path)? {
+            let name = name?;
+            let log = name.strip_suffix(".gz").unwrap_or(&name);
+            let is_in_reach = self.reach != Reach::OwnLogs || self.own_logs.contains(log);
+            if let Some(room) = names::room_of_log(log).filter(|_| is_in_reach) {
+                visit(Entry { piece: Some(Piece::Log(log.to_owned())), file: name.into(), room })?;
             }
         }
-        Ok(survey)
+        if !self.reads_rooms {
+            return Ok(());
+        }
+        for name in self.disk.list(&self.path.join(ROOMS))? {
+            let name = name?;
+            if let Some((room, piece)) = names::in_rooms(&name) {
+                visit(Entry { file: Path::new(ROOMS).join(name), room, piece })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Others can read a file from before its room had a password, or from version 1.
+    fn restrict_if_sealed(&self, entry: &Entry) {
+        if let Ok(Some(record)) = read_record(self.disk, &self.path, &entry.room)
+            && record.holder().is_some_and(|it| it.seal.is_some())
+        {
+            let _ = self.disk.restrict(&self.path.join(&entry.file));
+        }
+    }
+
+    fn visit_record(&self, file: &Path, room: Label, survey: &mut Survey) -> io::Result<()> {
+        let record = match read_record(self.disk, &self.path, &room) {
+            Ok(Some(record)) if self.reach == Reach::Everything => record,
+            Ok(_) => return Ok(()),
+            Err(why) => {
+                survey.unreadable.push((room, why));
+                return Ok(());
+            }
+        };
+        let Some(info) = if_exists(self.disk.info(&self.path.join(file)))? else { return Ok(()) };
+        let mut pieces = BTreeMap::new();
+        for piece in record.pieces() {
+            let files = self.files(&room, &piece)?;
+            pieces.insert(piece, files);
+        }
+        survey.add_room(&record, info.bytes + self.file_overhead, |piece| pieces[piece].bytes);
+        let last_log = record.current_match().and_then(|it| it.logs.last().cloned());
+        if last_log.is_some_and(|log| pieces[&Piece::Log(log)].is_unzipped) {
+            survey.left_open.push(room);
+        }
+        Ok(())
+    }
+
+    /// Offers a piece for eviction if it is history.
+    fn visit_piece(
+        &self,
+        file: &Path,
+        room: &Label,
+        piece: Piece,
+        survey: &mut Survey,
+    ) -> io::Result<()> {
+        if !survey.eviction.is_needed() {
+            return Ok(());
+        }
+        let files = self.files(room, &piece)?;
+        // A piece is visited for each of its files, and must count once.
+        if files.first.as_deref() == Some(file)
+            && self.may_go(&piece, &files)
+            && self.is_history(room, &piece)
+        {
+            survey.eviction.add_history(room, piece, files.written, files.bytes);
+        }
+        Ok(())
     }
 
     fn may_go(&self, piece: &Piece, files: &Files) -> bool {
@@ -112,43 +186,33 @@ impl Surveyor {
         }
     }
 
-    fn list(&self, disk: &impl Disk) -> io::Result<BTreeMap<Label, Listed>> {
-        let mut rooms = BTreeMap::<Label, Listed>::new();
-        for name in disk.list(&self.path)? {
-            let log = name.strip_suffix(".gz").unwrap_or(&name);
-            let is_in_reach = self.reach != Reach::OwnLogs || self.own_logs.contains(log);
-            let (path, room) = (self.path.join(&name), names::room_of_log(log));
-            if let Some(room) = room.filter(|_| is_in_reach)
-                && let Some(info) = if_exists(disk.info(&path))?
-            {
-                let listed = rooms.entry(room).or_default();
-                let files = listed.pieces.entry(Piece::Log(log.to_owned())).or_default();
-                files.is_unzipped |= log == name;
-                self.count(files, &path, info);
-            }
-        }
-        if self.reach == Reach::OwnLogs {
-            return Ok(rooms);
-        }
-        let folder = self.path.join(ROOMS);
-        for name in if_exists(disk.list(&folder))?.unwrap_or_default() {
-            let path = folder.join(&name);
-            if let Some((room, piece)) = names::in_rooms(&name)
-                && let Some(info) = if_exists(disk.info(&path))?
-            {
-                let listed = rooms.entry(room).or_default();
-                match piece {
-                    Some(piece) => self.count(listed.pieces.entry(piece).or_default(), &path, info),
-                    None => listed.record_bytes = Some(info.bytes + self.file_overhead),
-                }
-            }
-        }
-        Ok(rooms)
+    /// Whether it is certain that no record names the piece.
+    fn is_history(&self, room: &Label, piece: &Piece) -> bool {
+        let is_named = |record: Record| record.pieces().contains(piece);
+        !self.reads_rooms
+            || read_record(self.disk, &self.path, room).is_ok_and(|it| !it.is_some_and(is_named))
     }
 
-    fn count(&self, files: &mut Files, path: &Path, info: FileInfo) {
-        files.bytes += info.bytes + self.file_overhead;
-        files.written = files.written.max(info.written);
-        files.public.extend((!info.is_private).then(|| path.to_owned()));
+    fn files(&self, room: &Label, piece: &Piece) -> io::Result<Files> {
+        let mut files = Files::default();
+        for file in names::files(room, piece) {
+            if let Some(info) = if_exists(self.disk.info(&self.path.join(&file)))? {
+                files.bytes += info.bytes + self.file_overhead;
+                files.written = files.written.max(info.written);
+                files.is_unzipped |= matches!(piece, Piece::Log(log) if file == Path::new(log));
+                files.first.get_or_insert(file);
+            }
+        }
+        Ok(files)
+    }
+
+    /// The relay's own logs that it need no longer remember. Once zipped, they are history like any
+    /// other, unless the rest of the folder is out of reach.
+    fn finished_logs(self) -> BTreeSet<String> {
+        let is_zipped =
+            |log: &String| matches!(if_exists(self.disk.info(&self.path.join(log))), Ok(None));
+        let logs =
+            self.own_logs.iter().filter(|log| self.reach != Reach::OwnLogs && is_zipped(log));
+        logs.cloned().collect()
     }
 }

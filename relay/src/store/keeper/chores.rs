@@ -9,7 +9,7 @@ use crate::store::record::{Current, Match, Record, UnixTime};
 use crate::store::recovery::recover;
 
 /// One step of a store's upkeep.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Chore {
     /// Remove what has expired, and save a match that a crash or an earlier release left in a log.
     /// The number is a random id, in case another match has to take its place.
@@ -28,11 +28,11 @@ pub enum Chore {
 }
 
 impl Policy {
-    /// Whether a match that last changed at `touched` has outlived the time to keep it.
-    pub fn has_expired(&self, touched: UnixTime, is_one_sitting: bool, now: UnixTime) -> bool {
+    /// Whether a match has outlived the time to keep it.
+    pub fn has_expired(&self, it: &Match, now: UnixTime) -> bool {
         let time =
-            if is_one_sitting { SITTING_KEEP_TIME.min(self.keep_time) } else { self.keep_time };
-        now.saturating_sub(touched) > time.as_secs()
+            if it.is_one_sitting { SITTING_KEEP_TIME.min(self.keep_time) } else { self.keep_time };
+        now.saturating_sub(it.touched) > time.as_secs()
     }
 
     /// Removes the matches that have, but for the standing room's.
@@ -43,8 +43,7 @@ impl Policy {
         let is_standing = self.standing_room.as_ref() == Some(&record.room);
         // Nobody knows how recent a log's last line is until it has been read and saved.
         record.remove_matches(|it, is_current| {
-            self.has_expired(it.touched, it.is_one_sitting, now)
-                && !(is_current && (is_standing || !it.is_saved))
+            self.has_expired(it, now) && !(is_current && (is_standing || !it.is_saved))
         });
     }
 }

@@ -260,10 +260,11 @@ impl folder::Disk for Disk {
         Ok(FileInfo { bytes: file.bytes.len() as u64, ..file.info })
     }
 
-    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+    fn list(&self, folder: &Path) -> io::Result<impl Iterator<Item = io::Result<String>> + use<>> {
         let state = self.operate(|faults| faults.read_errors)?;
         let within = state.names.keys().filter(|path| path.parent() == Some(folder));
-        Ok(within.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect())
+        let names = within.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
+        Ok(Vec::from_iter(names).into_iter().map(Ok))
     }
 
     fn sync(&self, paths: &[PathBuf]) -> io::Result<()> {

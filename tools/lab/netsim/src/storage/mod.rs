@@ -15,6 +15,7 @@ use tickwire_relay::store::folder::{Folder, Reach, RoomFiles};
 use tickwire_relay::store::keeper::{Chore, Event, Job, Keeper, Policy};
 use tickwire_relay::store::posting::Posting;
 use tickwire_relay::store::record::{Record, UnixTime};
+use tickwire_relay::store::survey::Purpose;
 use tickwire_relay::store::writer::{LogWriter, WriterLimits};
 use tickwire_relay::{Hub, Limits, Output, Standing};
 
@@ -225,22 +226,22 @@ impl Store {
         if run.headroom.is_some_and(|headroom| !run.folder.has_filled(headroom)) {
             return events;
         }
-        let space = run.folder.take_space();
-        let Ok(survey) = finish(run.folder.survey(Reach::Everything, time)) else { return events };
+        let purpose = Purpose::Upkeep(run.policy.clone(), run.folder.take_space());
+        let Ok(survey) = finish(run.folder.survey(Reach::Everything, purpose, time)) else {
+            return events;
+        };
         let before = self.oracle.as_ref().and_then(|oracle| oracle.before(None, &self.disk));
         let reopened = if run.headroom.is_none() { survey.left_open.clone() } else { Vec::new() };
         reopened.iter().for_each(|room| hub.reopen(room));
-        let to_settle = survey.to_settle(&run.policy, time);
         let mut tidy = async |room: Label, chore| {
             let is_done = run.keeper(&room).tidy(chore, time).await;
             events.extend(run.take_events(&room).into_iter().map(|event| (room.clone(), event)));
             is_done
         };
-        for room in to_settle.into_iter().filter(|room| !reopened.contains(room)) {
+        for room in survey.to_settle.into_iter().filter(|room| !reopened.contains(room)) {
             finish(tidy(room, Chore::Settle(now.as_micros())));
         }
-        let used_bytes = finish(survey.make_space(space, tidy));
-        run.headroom = Some(space.headroom(used_bytes));
+        run.headroom = Some(finish(survey.eviction.run(tidy)));
         if let (Some(oracle), Some(before)) = (&mut self.oracle, before) {
             oracle.after(before, &[], &self.disk);
         }
