@@ -36,10 +36,13 @@ impl<'a> Nats<'a> {
                 format!(r#"cluster {{ name: c, listen: "{}", routes: {urls} }}"#, routes[at]);
             Self::at(user, &at.to_string(), lasting_address(), &format!("{LOGIN}\n{cluster}"))
         });
-        super::wait_until("a leader", || {
-            let said = nodes.iter().flat_map(|node| &node.process).map(Process::err);
-            said.filter(|said| said.contains("metadata leader")).count() == 3
-        });
+        // The logs cannot tell: a node that loses the election names no leader in its log.
+        for node in &nodes {
+            super::wait_until("the cluster to take a stream of three replicas", || {
+                let config = json!({"name": "PROBE", "num_replicas": 3});
+                node.request("STREAM.CREATE.PROBE", &config)["config"].is_object()
+            });
+        }
         nodes
     }
 
@@ -84,9 +87,12 @@ impl<'a> Nats<'a> {
 
     /// What JetStream says of a stream, or null if it says nothing.
     pub fn info(&self, stream: &str) -> Value {
-        let subject = format!("STREAM.INFO.{stream}");
+        self.request(&format!("STREAM.INFO.{stream}"), &json!({}))
+    }
+
+    fn request(&self, subject: &str, body: &Value) -> Value {
         self.call(async |jetstream| {
-            jetstream.request(subject, &json!({})).await.unwrap_or_default()
+            jetstream.request(subject.to_owned(), body).await.unwrap_or_default()
         })
     }
 
