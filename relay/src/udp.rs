@@ -149,7 +149,7 @@ impl Listener {
 
     /// Takes a datagram from a UDP socket.
     pub fn handle_datagram(&mut self, from: SocketAddr, datagram: &[u8], now: Time) {
-        self.receive(Address::Udp(from), datagram, now);
+        self.receive(Address::Udp(from.into()), datagram, now);
     }
 
     /// Whatever an unproven address sends, it gets at most one reply, which is no larger.

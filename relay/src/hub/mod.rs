@@ -211,7 +211,7 @@ impl Hub {
 
     /// Takes a datagram. The hub runs UDP's connections itself, so they never show in its output.
     pub fn handle_datagram(&mut self, from: SocketAddr, datagram: &[u8], now: Time) {
-        self.handle_datagrams([(Address::Udp(from), datagram)].into_iter(), now);
+        self.handle_datagrams([(Address::Udp(from.into()), datagram)].into_iter(), now);
     }
 
     /// Takes a batch of datagrams, from UDP or WebTransport.

@@ -78,7 +78,7 @@ impl Driver {
         Ok(Self {
             started: Instant::now(),
             waiting: Waiting::new()?,
-            datagrams: Datagrams::new(mio::net::UdpSocket::from_std(datagrams)),
+            datagrams: Datagrams::new(mio::net::UdpSocket::from_std(datagrams))?,
             websockets: WebSockets::new(*hub.limits()),
             readers: Readers::new(hub.limits()),
             hub,
