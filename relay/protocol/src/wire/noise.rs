@@ -129,9 +129,13 @@ impl Cipher {
         out: &mut Vec<u8>,
     ) -> Option<()> {
         let start = out.len();
-        out.resize(start + sealed.len().checked_sub(TAG_BYTES)?, 0);
+        // With space for the tag too, ring decrypts in place and allocates nothing.
+        out.resize(start + sealed.len(), 0);
         let plain = &mut out[start..];
-        self.state.read_message_with_additional_data(nonce, clear, sealed, plain).ok().map(drop)
+        let length =
+            self.state.read_message_with_additional_data(nonce, clear, sealed, plain).ok()?;
+        out.truncate(start + length);
+        Some(())
     }
 }
 
@@ -171,6 +175,9 @@ impl CryptoResolver for Ephemeral {
     }
 
     fn resolve_cipher(&self, choice: &CipherChoice) -> Option<Box<dyn types::Cipher>> {
+        #[cfg(feature = "ring")]
+        return snow::resolvers::RingResolver.resolve_cipher(choice);
+        #[cfg(not(feature = "ring"))]
         DefaultResolver.resolve_cipher(choice)
     }
 }
