@@ -31,7 +31,7 @@ use crate::store::keeper::Policy;
 use crate::store::survey::{Purpose, Survey};
 pub use heartbeat::Member;
 use heartbeat::{Cluster, Heartbeat};
-use nats::Nats;
+use nats::{Nats, retry_during_election};
 use room::RoomSubjects;
 pub use streams::{LOG_BYTES, LOG_TIME};
 
@@ -64,9 +64,10 @@ pub fn join(
     let work = async move {
         let announced = async {
             let nats = Nats::connect(&config).await?;
-            let key = nats.shared_key(key).await?;
+            let key = retry_during_election(&nats.client, || nats.shared_key(key)).await?;
             let cluster = Arc::new(Cluster { nats, id, member, heartbeat: Heartbeat::default() });
-            cluster.announce().await.map(|()| (cluster, key))
+            retry_during_election(&cluster.nats.client, || cluster.announce()).await?;
+            streams::Result::Ok((cluster, key))
         };
         let _ = joined.send(announced.await.map_err(Invalid::new));
         std::future::pending().await

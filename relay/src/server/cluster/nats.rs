@@ -16,6 +16,8 @@ use super::streams::{self, BUCKET, HISTORY, ROOMS, Result, Usage};
 use crate::server::config::Config;
 
 const CONNECT_TIME: Duration = Duration::from_secs(5);
+/// How long a relay that is starting gives the nodes of a NATS cluster to elect a leader.
+const ELECTION_TIME: Duration = Duration::from_secs(30);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
 /// How long any one request may take.
 const ANSWER_TIME: Duration = Duration::from_secs(2);
@@ -46,8 +48,11 @@ impl Nats {
         let mut jetstream = jetstream::new(client.clone());
         jetstream.set_timeout(ANSWER_TIME);
         let keep_time = config.limits.keep_time;
-        streams::provide(&client, &jetstream, keep_time).await.map_err(at_nats)?;
-        let keys = jetstream.get_key_value(BUCKET).await.map_err(|why| at_nats(why.into()))?;
+        let open = || async {
+            streams::provide(&client, &jetstream, keep_time).await?;
+            Ok(jetstream.get_key_value(BUCKET).await?)
+        };
+        let keys = retry_during_election(&client, open).await.map_err(at_nats)?;
         let history = jetstream.get_stream_no_info(HISTORY).await?;
         let rooms = jetstream.get_stream_no_info(ROOMS).await?;
         Ok(Self { client, jetstream, keys, history, rooms, keep_time })
@@ -76,6 +81,26 @@ impl Nats {
 
 pub fn json(value: &impl serde::Serialize) -> Bytes {
     serde_json::to_vec(value).expect("it has only strings for keys").into()
+}
+
+/// Does a step of joining. Clustered JetStream fails every request until it has elected a leader, as
+/// when it is starting too, and each new stream then holds an election of its own.
+pub async fn retry_during_election<T, F: Future<Output = Result<T>>>(
+    client: &Client,
+    step: impl Fn() -> F,
+) -> Result<T> {
+    let (deadline, mut has_warned) = (Instant::now() + ELECTION_TIME, false);
+    loop {
+        match step().await {
+            Err(why) if client.server_info().cluster.is_some() && Instant::now() < deadline => {
+                if !std::mem::replace(&mut has_warned, true) {
+                    tracing::warn!("NATS may be electing a leader, so the relay waits: {why}");
+                }
+            }
+            outcome => return outcome,
+        }
+        sleep(RECONNECT_PAUSE).await;
+    }
 }
 
 /// Tries for a while, since the server may be starting too.

@@ -62,6 +62,19 @@ fn rooms_outlast_a_node_that_dies_with_their_relay_and_the_metrics_say_when_too_
 }
 
 #[test]
+fn a_relay_that_starts_before_nats_has_a_leader_waits_for_one() {
+    let user = User::new();
+    let [mut first, mut others @ ..] = Nats::nodes(&user);
+    first.launch();
+    let cluster = format!("--cluster nats://relay:a%40b@{}", first.address);
+    let relay = user
+        .start(&format!("relay --listen {} --inspect 127.0.0.1:0 {cluster}", lasting_address()));
+    relay.says("NATS may be electing a leader");
+    others.iter_mut().for_each(Nats::launch);
+    Relay::of(&user, relay).visit("--room den");
+}
+
+#[test]
 fn the_logs_age_follows_the_keep_time_both_ways() {
     let user = User::new();
     let nats = Nats::start(&user);

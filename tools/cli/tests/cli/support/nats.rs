@@ -24,18 +24,26 @@ impl<'a> Nats<'a> {
 
     /// A server with these lines in its configuration, and no login unless they give it one.
     pub fn with(user: &'a User, config: &str) -> Self {
-        Self::at(user, "nats", lasting_address(), config)
+        let mut nats = Self::configure(user, "nats", config);
+        nats.launch();
+        nats
     }
 
-    /// Three nodes of one cluster, named `0`, `1` and `2`.
-    pub fn cluster(user: &'a User) -> [Self; 3] {
+    /// Three nodes of one cluster, named `0`, `1` and `2`, which are not running yet.
+    pub fn nodes(user: &'a User) -> [Self; 3] {
         let routes = [0; 3].map(|_| lasting_address());
         let urls = json!(routes.map(|route| format!("nats://{route}")));
-        let nodes = [0, 1, 2].map(|at| {
+        [0, 1, 2].map(|at| {
             let cluster =
                 format!(r#"cluster {{ name: c, listen: "{}", routes: {urls} }}"#, routes[at]);
-            Self::at(user, &at.to_string(), lasting_address(), &format!("{LOGIN}\n{cluster}"))
-        });
+            Self::configure(user, &at.to_string(), &format!("{LOGIN}\n{cluster}"))
+        })
+    }
+
+    /// The same, running and ready.
+    pub fn cluster(user: &'a User) -> [Self; 3] {
+        let mut nodes = Self::nodes(user);
+        nodes.iter_mut().for_each(Self::launch);
         // The logs cannot tell: a node that loses the election names no leader in its log.
         for node in &nodes {
             super::wait_until("the cluster to take a stream of three replicas", || {
@@ -46,14 +54,12 @@ impl<'a> Nats<'a> {
         nodes
     }
 
-    fn at(user: &'a User, name: &str, address: SocketAddr, config: &str) -> Self {
+    fn configure(user: &'a User, name: &str, config: &str) -> Self {
         user.write(&format!("{name}.conf"), config);
-        let mut nats = Self { user, address, name: name.into(), process: None };
-        nats.start_again();
-        nats
+        Self { user, address: lasting_address(), name: name.into(), process: None }
     }
 
-    pub fn start_again(&mut self) {
+    pub fn launch(&mut self) {
         let (name, host, port) = (&self.name, self.address.ip(), self.address.port());
         let options = format!(
             "--config {name}.conf --name {name} --jetstream --store_dir {name} --addr {host} --port {port}"
