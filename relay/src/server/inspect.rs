@@ -26,8 +26,9 @@ use crate::hub::survey::{Reader, Withheld};
 use crate::limits::MAX_INSPECT_READERS;
 use crate::places::Places;
 
-/// An HTTP client speaks at once. One that is silent for this long is a terminal.
-const SILENCE: Duration = Duration::from_millis(200);
+/// An HTTP client speaks at once, or after TCP has resent a lost request, which takes over 200 ms.
+/// One that is silent for this long is a terminal.
+const SILENCE: Duration = Duration::from_millis(600);
 /// The shortest between two switches of room, each of which costs a snapshot.
 const SWITCH_PAUSE: Duration = Duration::from_millis(200);
 /// A terminal that has closed its side is sent a blank line after this long without any other.
