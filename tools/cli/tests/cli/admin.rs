@@ -4,7 +4,9 @@ use std::net::TcpStream;
 
 use serde_json::{Value, json};
 
-use crate::support::{Answer, Nats, Relay, Signal, Stream, User, list, number, wait_until};
+use crate::support::{
+    Answer, Nats, Relay, Signal, Stream, User, list, number, wait_for, wait_until,
+};
 
 const DEN: &str = "--room den --rate 100";
 
@@ -20,11 +22,19 @@ fn in_each_store(test: impl Fn(&User, &Relay)) {
     test(&user, &nats.relay("a", "--idle-time 100ms"));
 }
 
+/// A save is written a little after its room's last player has left.
+fn await_saves(relay: &Relay, room: &str) -> Value {
+    wait_for("a save", || {
+        Some(den(relay, &format!("rooms {room}"))["saves"].take()).filter(|it| !list(it).is_empty())
+    })
+}
+
 #[test]
 fn rooms_lists_the_open_and_the_stored_and_shows_one_with_its_saves() {
     in_each_store(|_, relay| {
         let left_at = relay.visit("pirates --room den --password sesame");
         relay.process.says("the room has left memory room=den");
+        assert!(number(&await_saves(relay, "den")[0]["tick"]) >= left_at);
         let _bot = relay.bots("");
         relay.await_players("snake", 1);
         let row = |room: &Value| {
@@ -37,7 +47,6 @@ fn rooms_lists_the_open_and_the_stored_and_shows_one_with_its_saves() {
                 json!(["snake", "open", "snake", false, ["bot-1"]])
             ]
         );
-        assert!(number(&den(relay, "rooms den")["saves"][0]["tick"]) >= left_at);
         let table = relay.admin("rooms den").success().out;
         assert!(
             table.contains("den   stored  pirates  yes") && table.contains("current"),
@@ -115,7 +124,7 @@ fn nothing_works_without_the_token_and_no_message_holds_it() {
     let relay = Relay::start(&user, "--log-level debug --password sesame");
     relay.visit("--password sesame");
     let at = relay.admin_address();
-    let saves = den(&relay, "rooms snake")["saves"].take();
+    let saves = await_saves(&relay, "snake");
     for action in
         ["rooms", "close snake", "reset snake", "restore snake", "password snake --remove"]
     {

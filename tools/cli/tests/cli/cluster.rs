@@ -132,7 +132,7 @@ fn a_match_plays_on_through_ten_seconds_without_nats_and_its_stream_catches_up()
             && relays[0].metric(r#"unwritten_bytes{store="nats"}"#) > 0.0
     );
 
-    nats.start_again();
+    nats.launch();
     // One who asks at once must not take the room from its owner.
     relays[1].process.says("NATS is back");
     relays[1].bots(&format!("{ROOM} --seconds 0")).wait();
@@ -149,7 +149,7 @@ fn a_stream_begins_again_on_a_server_that_has_lost_its_data() {
     let (relays, bots) = start(&user, &nats);
     nats.kill();
     std::fs::remove_dir_all(user.path("nats")).unwrap();
-    nats.start_again();
+    nats.launch();
     relays[0].process.says("NATS has lost some of the room's stream");
     wait_until("another part", || !nats.stream("den").lines("check").is_empty());
     finish(&user, &nats, &relays[0], bots);
@@ -159,7 +159,9 @@ fn a_stream_begins_again_on_a_server_that_has_lost_its_data() {
 fn a_full_relay_sends_a_new_room_to_another() {
     let user = User::new();
     let nats = Nats::start(&user);
-    let (full, spare) = (nats.relay("a", "--max-rooms 1"), nats.relay("b", ""));
+    let full = nats.relay("a", "--max-rooms 1");
+    wait_until("its standing room", || full.runs("snake"));
+    let spare = nats.relay("b", "");
     let _bots = full.bots("--room den");
     spare.await_players("den", 1);
     assert!(spare.runs("den"));

@@ -9,7 +9,9 @@ use tickwire_games::snake::Snake;
 use web_transport_quinn::ClientBuilder;
 use web_transport_quinn::proto::ConnectRequest;
 
-use crate::support::{Answer, Process, Relay, Signal, User, certify, list, wait_for};
+use crate::support::{
+    Answer, Process, Relay, Signal, User, certify, lasting_address, list, wait_for,
+};
 
 const FAST: &str = "--rate 40 --check-every 4";
 
@@ -88,7 +90,7 @@ fn an_address_with_tls_gives_no_link_and_no_list_of_rooms_without() {
 #[test]
 fn a_renewal_drops_nobody() {
     let user = User::new();
-    let relay = Relay::start(&user, &format!("{FAST} --renew-every 2000"));
+    let relay = Relay::start(&user, &format!("{FAST} --renew-every 5000"));
     let connect = || {
         user.start(&format!("bots --json --connect https://{}#key={}", relay.listen, relay.key()))
     };
@@ -145,7 +147,7 @@ fn a_certificate_must_be_trusted_and_can_be_replaced() {
 #[test]
 fn a_bot_finds_the_new_certificate_of_a_restarted_relay() {
     let user = User::new();
-    let relay = Relay::start(&user, "");
+    let relay = Relay::at(&user, lasting_address(), "");
     let bot =
         user.start(&format!("bots --json --connect https://{}#key={}", relay.listen, relay.key()));
     relay.log("snake").await_event("join", 1);

@@ -32,9 +32,12 @@ fn the_list_covers_a_cluster_and_has_filters_and_pages() {
         ("--json duel --per-page 1 --page 2", "ring"),
         ("--json --page 9", ""),
     ] {
-        let answer = rooms(options).json();
-        let names = list(&answer["rooms"]).iter().map(|room| room["room"].as_str().unwrap());
-        assert_eq!(Vec::from_iter(names).join(" "), wanted, "{options}");
+        // A relay that is slow to answer is left out of the list.
+        wait_until(&format!("`rooms {options}` to list {wanted:?}"), || {
+            let answer = rooms(options).json();
+            let names = list(&answer["rooms"]).iter().map(|room| room["room"].as_str().unwrap());
+            Vec::from_iter(names).join(" ") == wanted
+        });
     }
     assert!(rooms("pirates").out.contains("cove  pirates  1 of 64  password"));
     assert_eq!(Answer::to(relays[0].listen, "/rooms?gmae=duel", &[]).status, 400);
@@ -46,6 +49,8 @@ fn two_hundred_who_ask_three_relays_at_once_fill_the_fewest_rooms_or_one_more() 
     let user = User::new();
     let nats = Nats::start(&user);
     let relays = ["a", "b", "c"].map(|name| nats.relay(name, ""));
+    // A visit outlasts a heartbeat, so the relays then know each other and agree on a matchmaker.
+    relays.iter().for_each(|relay| _ = relay.visit("duel --room warm-up"));
     let asking = relays.iter().zip([67, 67, 66]);
     let bots = Vec::from_iter(
         asking.map(|(relay, count)| relay.bots(&format!("snake --quick --count {count}"))),

@@ -108,11 +108,13 @@ fn open_logs_that_fill_the_limit_end_early_and_their_rooms_are_still_stored() {
     wait_until("the first log to make way", || {
         !relay.logs("r1").iter().any(|log| log.to_str().unwrap().contains(&first))
     });
-    let played = number(&relay.room("r1").unwrap()["tick"]);
+    let tick = || number(&relay.room("r1").unwrap()["tick"]);
+    let played = tick();
+    wait_until("ample time to store those ticks", || tick() > played + 400);
     let said = relay.process.stop(Signal::SIGKILL).err;
     drop(bots);
     assert!(!said.contains("recording has stopped"), "{said}");
-    assert!(Relay::start(&user, "").reopened_at("r1") + 100 >= played);
+    assert!(Relay::start(&user, "").reopened_at("r1") >= played);
 }
 
 #[test]

@@ -17,6 +17,7 @@ mod tab;
 mod tabs;
 mod touch;
 
+use std::fmt::Display;
 use std::process::Command;
 use std::sync::OnceLock;
 
@@ -56,8 +57,12 @@ struct Table<'a> {
 
 impl<'a> Table<'a> {
     fn start(user: &'a User, game: &str, options: &str) -> Self {
+        Self::at(user, "127.0.0.1:0", game, options)
+    }
+
+    fn at(user: &'a User, listen: impl Display, game: &str, options: &str) -> Self {
         std::os::unix::fs::symlink(page_folder(), user.path("web")).unwrap();
-        let relay = Relay::start(user, &format!("{game} --web web --check-every 5 {options}"));
+        let relay = Relay::at(user, listen, &format!("{game} --web web --check-every 5 {options}"));
         let bots = relay.bots(&format!("{game} --count 2"));
         let log = relay.log(game);
         log.await_event("join", 2);

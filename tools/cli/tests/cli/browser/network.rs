@@ -10,7 +10,7 @@ use tickwire_games::space::Space;
 use tickwire_protocol::wire::limits::MAX_PART_BYTES;
 
 use super::{Chromium, Tab, Table, page_folder};
-use crate::support::{Proxy, Relay, Signal, User, number, wait_for, wait_until};
+use crate::support::{Proxy, Relay, Signal, User, lasting_address, number, wait_for, wait_until};
 
 const MAX_START_MS: f64 = 3000.0;
 
@@ -113,8 +113,11 @@ fn on_plain_http_under_a_prefix_the_page_plays_in_time_and_copies_its_link() {
 
     tab.press("Escape");
     tab.await_element("#rooms a");
-    tab.click("#copy");
-    tab.await_text("Copied");
+    // The word shows only for a moment.
+    wait_until("the link to be copied", || {
+        tab.click("#copy");
+        tab.run("document.body.innerText.includes('Copied')") == true
+    });
     tab.click("#room");
     tab.call("Input.dispatchKeyEvent", json!({"type": "keyDown", "commands": ["paste"]}));
     assert_eq!(
@@ -214,7 +217,8 @@ fn a_page_of_another_origin_is_let_in_only_if_allowed() {
 #[test]
 fn a_relay_that_has_gone_is_named_and_the_page_goes_on_when_it_is_back() {
     let user = User::new();
-    let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));
+    let table = Table::at(&user, lasting_address(), "snake", "");
+    let chromium = Chromium::start(&user);
     // The page's clock can be put forward, past the minute for which a client tries by itself.
     let clock = "const now = performance.now.bind(performance); window.skippedMs = 0;
                  performance.now = () => now() + skippedMs;";
