@@ -345,7 +345,7 @@ impl Outbox {
             self.pending.iter().all(|it| it.number < unsent || it.number >= order.before)
         };
         if let Some(&PendingOrder { number, directive, .. }) = order.filter(is_next) {
-            // Only a false relay starts us at the last number. Saturating would send it for ever.
+            // A malicious relay can start the count at `u64::MAX`, where saturating would resend for ever.
             self.link.unsent_order = number.checked_add(1)?;
             return Some(ToRelay::Order { number, directive });
         }
@@ -403,7 +403,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_relay_that_counts_from_the_last_number_gets_no_endless_repeats() {
+    fn a_relay_that_counts_from_u64_max_gets_no_endless_repeats() {
         for (accepted, next_order) in [(u64::MAX, 0), (0, u64::MAX)] {
             let (mut outbox, mut codebook) = (Outbox::default(), Codebook::default());
             outbox.handle_seating(Seating::Seated {

@@ -204,8 +204,8 @@ impl TickCodec {
     }
 }
 
-/// Whether each account and each value comes right after its seat's join, once and in that order. A
-/// log has no other place for them, so a recording would differ from what was played.
+/// Whether each `Account` and `Data` event comes right after its seat's join, once and in that order.
+/// A log has no other place for them, so a recording would differ from what was played.
 fn joins_are_whole(events: &[Event<Plain>]) -> bool {
     events.chunk_by(|_, next| next.is_part_of_join()).all(|group| match group {
         [only] => !only.is_part_of_join(),

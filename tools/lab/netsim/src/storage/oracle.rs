@@ -74,15 +74,15 @@ impl Oracle {
 
     pub fn after(&mut self, before: Before, events: &[Event], disk: &Disk) {
         // A log whose job has failed is zipped at once.
-        let plain = |path: &PathBuf| match path.extension() {
+        let unzipped = |path: &PathBuf| match path.extension() {
             Some(ending) if ending == "gz" => path.with_extension(""),
             _ => path.clone(),
         };
         let is_new = |path: &PathBuf| {
             path.extension().is_some_and(|it| it == "jsonl")
-                && !before.paths.iter().any(|old| plain(old) == *path)
+                && !before.paths.iter().any(|old| unzipped(old) == *path)
         };
-        let new = disk.paths().iter().map(plain).find(is_new);
+        let new = disk.paths().iter().map(unzipped).find(is_new);
         let left = self.last_sound_snapshot(self.files().chain(&new), disk);
         let mut heir = None;
         if left < before.owed && disk.harms() == before.harms {
