@@ -70,7 +70,8 @@ enum Order {
 }
 
 enum Task {
-    Job(Job),
+    /// Boxed, since each room's channel sets space aside for 64 tasks.
+    Job(Box<Job>),
     Tidy(Chore, oneshot::Sender<bool>),
 }
 
@@ -221,11 +222,11 @@ impl<S: Storage> Runner<S> {
     fn take(&mut self, order: Order) {
         match order {
             Order::Jobs(jobs) => {
-                jobs.into_iter().for_each(|(room, job)| self.give(room, Task::Job(job)))
+                jobs.into_iter().for_each(|(room, job)| self.give(room, Task::Job(job.into())))
             }
             Order::Tidy(room, chore, reply) => self.give(room, Task::Tidy(chore, reply)),
             Order::ConfirmAll => {
-                self.rooms.values().for_each(|room| _ = room.send(Task::Job(Job::Confirm)))
+                self.rooms.values().for_each(|room| _ = room.send(Task::Job(Job::Confirm.into())))
             }
             Order::Describe(room, reply) => {
                 let mut keeper = self.keeper(room);
@@ -285,10 +286,14 @@ async fn run_room(
     while (keeper.is_open() || !tasks.is_empty())
         && let Some(task) = tasks.recv().await
     {
-        match task {
-            Task::Job(job) => keeper.run(job, unix_time()).await,
-            Task::Tidy(chore, reply) => _ = reply.send(keeper.tidy(chore, unix_time()).await),
-        }
+        // This future has some 12 KiB, which a room that is waiting should not hold.
+        let work = Box::pin(async {
+            match task {
+                Task::Job(job) => keeper.run(*job, unix_time()).await,
+                Task::Tidy(chore, reply) => _ = reply.send(keeper.tidy(chore, unix_time()).await),
+            }
+        });
+        work.await;
         for event in keeper.take_events() {
             // Nobody listens once the relay is stopping.
             let _ = news.send(News::Store(kind, room.clone(), event));

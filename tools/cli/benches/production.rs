@@ -123,6 +123,7 @@ fn stored(count: usize) {
     relay.process.stop(Signal::SIGTERM).success();
 
     let (mut starts, mut firsts, mut reopenings) = (Vec::new(), Vec::new(), Vec::new());
+    let mut most_mib = 0.0_f64;
     for run in 0..RUNS {
         let began = Instant::now();
         let relay = Relay::start(&user, options);
@@ -132,6 +133,7 @@ fn stored(count: usize) {
         sleep(Duration::from_secs(2));
         reopenings.extend((1..10).map(|room| reopen(&relay, (room * count / 10 + run) % count)));
         sleep(Duration::from_millis(500));
+        most_mib = most_mib.max(memory_mib(&relay.process, "VmHWM:"));
         relay.process.stop(Signal::SIGTERM).success();
     }
     let [start, first, reopening] = [starts, firsts, reopenings].map(|mut times| {
@@ -141,6 +143,7 @@ fn stored(count: usize) {
     println!(
         "{count} stored rooms\n  start: {start}\n  reopening at once: {first}\n  later: {reopening}"
     );
+    println!("  memory: at most {most_mib:.1} MiB");
 }
 
 fn siege() {
