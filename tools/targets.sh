@@ -1,4 +1,4 @@
-# Building for other targets, which tools/lab/cross and tools/web share. Source tools/setup.sh first,
+# Building for other targets, which several scripts share. Source tools/setup.sh first,
 # and set $triple to Rust's name for the target.
 # shellcheck shell=sh disable=SC2154
 
@@ -39,3 +39,10 @@ cargo_for_target() (
     fi
     cargo "$action" --target "$triple" "$@"
 )
+
+# Lets Wine run the programs in the folder $1, with a prefix of its own in $scratch.
+set_up_wine() {
+    # The overrides keep a new prefix from offering to download .NET and a browser.
+    export WINEPREFIX="$scratch/wine" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+    x86_64-w64-mingw32-gcc -shared "$root/tools/lab/portable/bcryptprimitives.c" -o "$1/bcryptprimitives.dll"
+}
