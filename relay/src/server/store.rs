@@ -135,7 +135,7 @@ impl StoreHandle {
     }
 
     /// What to survey the store for, before [`settle`](Self::settle) and [`make_space`](Self::make_space).
-    pub fn upkeep(&self, space: Space) -> Purpose {
+    pub fn upkeep_purpose(&self, space: Space) -> Purpose {
         Purpose::Upkeep(self.policy.clone(), space)
     }
 

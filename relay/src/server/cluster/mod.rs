@@ -31,7 +31,7 @@ use crate::store::keeper::Policy;
 use crate::store::survey::{Purpose, Survey};
 pub use heartbeat::Member;
 use heartbeat::{Cluster, Heartbeat};
-use nats::{Nats, retry_during_election};
+use nats::{JoinRetry, Nats};
 use room::RoomSubjects;
 pub use streams::{LOG_BYTES, LOG_TIME};
 
@@ -63,10 +63,11 @@ pub fn join(
         (config.clone(), member.news.clone(), std::sync::mpsc::channel());
     let work = async move {
         let announced = async {
-            let nats = Nats::connect(&config).await?;
-            let key = retry_during_election(&nats.client, || nats.shared_key(key)).await?;
+            let mut retry = JoinRetry::new();
+            let nats = Nats::connect(&config, &mut retry).await?;
+            let key = retry.run(&nats.client, || nats.shared_key(key)).await?;
             let cluster = Arc::new(Cluster { nats, id, member, heartbeat: Heartbeat::default() });
-            retry_during_election(&cluster.nats.client, || cluster.announce()).await?;
+            retry.run(&cluster.nats.client, || cluster.announce()).await?;
             streams::Result::Ok((cluster, key))
         };
         let _ = joined.send(announced.await.map_err(Invalid::new));
@@ -176,7 +177,7 @@ async fn keep_tidying(cluster: &Arc<Cluster>, store: &StoreHandle) {
         if Instant::now() < due && usage.used_bytes <= threshold.max(space.headroom(0)) {
             continue;
         }
-        match cluster.survey(store.upkeep(space)).await {
+        match cluster.survey(store.upkeep_purpose(space)).await {
             Ok(survey) => {
                 store.settle(&survey, |_| false).await;
                 let headroom = store.make_space(survey).await;

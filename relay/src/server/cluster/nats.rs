@@ -35,7 +35,7 @@ pub struct Nats {
 }
 
 impl Nats {
-    pub async fn connect(config: &Config) -> Result<Self> {
+    pub async fn connect(config: &Config, retry: &mut JoinRetry) -> Result<Self> {
         let urls = config.cluster.iter().flat_map(|urls| urls.split(','));
         let servers = urls.map(|url| url.trim().parse()).collect::<io::Result<Vec<ServerAddr>>>();
         // The parser's own words could quote a password.
@@ -52,7 +52,7 @@ impl Nats {
             streams::provide(&client, &jetstream, keep_time).await?;
             Ok(jetstream.get_key_value(BUCKET).await?)
         };
-        let keys = retry_during_election(&client, open).await.map_err(at_nats)?;
+        let keys = retry.run(&client, open).await.map_err(at_nats)?;
         let history = jetstream.get_stream_no_info(HISTORY).await?;
         let rooms = jetstream.get_stream_no_info(ROOMS).await?;
         Ok(Self { client, jetstream, keys, history, rooms, keep_time })
@@ -83,23 +83,35 @@ pub fn json(value: &impl serde::Serialize) -> Bytes {
     serde_json::to_vec(value).expect("it has only strings for keys").into()
 }
 
-/// Does a step of joining. Clustered JetStream fails every request until it has elected a leader, as
-/// when it is starting too, and each new stream then holds an election of its own.
-pub async fn retry_during_election<T, F: Future<Output = Result<T>>>(
-    client: &Client,
-    step: impl Fn() -> F,
-) -> Result<T> {
-    let (deadline, mut has_warned) = (Instant::now() + ELECTION_TIME, false);
-    loop {
-        match step().await {
-            Err(why) if client.server_info().cluster.is_some() && Instant::now() < deadline => {
-                if !std::mem::replace(&mut has_warned, true) {
-                    tracing::warn!("NATS may be electing a leader, so the relay waits: {why}");
+/// Retries the steps of joining. Clustered JetStream fails every request until it has elected a
+/// leader, as when it is starting too, and each new stream then holds an election of its own.
+pub struct JoinRetry {
+    deadline: Instant,
+    has_warned: bool,
+}
+
+impl JoinRetry {
+    pub fn new() -> Self {
+        Self { deadline: Instant::now() + ELECTION_TIME, has_warned: false }
+    }
+
+    pub async fn run<T, F: Future<Output = Result<T>>>(
+        &mut self,
+        client: &Client,
+        step: impl Fn() -> F,
+    ) -> Result<T> {
+        let is_clustered = client.server_info().cluster.is_some();
+        loop {
+            match step().await {
+                Err(why) if is_clustered && Instant::now() < self.deadline => {
+                    if !std::mem::replace(&mut self.has_warned, true) {
+                        tracing::warn!("NATS may be electing a leader, so the relay waits: {why}");
+                    }
                 }
+                outcome => return outcome,
             }
-            outcome => return outcome,
+            sleep(RECONNECT_PAUSE).await;
         }
-        sleep(RECONNECT_PAUSE).await;
     }
 }
 

@@ -30,11 +30,13 @@ const LEAST_STREAM_BYTES: u64 = 16 << 20;
 /// The fewest that outlast the loss of a node.
 const REPLICAS: u64 = 3;
 
-/// How full the stream of records and saves is.
+/// How full the stream of records and saves is, and whether the streams are safe.
 #[derive(Clone, Copy)]
 pub struct Usage {
     pub used_bytes: u64,
     pub max_bytes: u64,
+    /// Whether any of the three streams has fewer replicas than a NATS cluster should give it.
+    pub lacks_replicas: bool,
 }
 
 /// What JetStream has answered.
@@ -94,18 +96,40 @@ pub async fn provide(client: &Client, jetstream: &Context, keep_time: Duration) 
             updated.map_err(|why| format!("the stream {name} cannot follow --keep-time: {why}"))?;
             tracing::info!(stream = name, "the stream's max_age now follows --keep-time");
         }
-        if existing["num_replicas"].as_u64() < Some(replicas) {
-            existing["num_replicas"] = replicas.into();
-            match call(jetstream, "UPDATE", name, &existing).await? {
-                Ok(_) => tracing::info!(stream = name, "the stream has {replicas} replicas now"),
-                Err(why) => tracing::warn!(
-                    stream = name,
-                    "the stream cannot have {replicas} replicas, so it depends on one node: {why}"
-                ),
-            }
+        if let Some(why) = replicate(jetstream, name, existing, replicas).await? {
+            tracing::warn!(
+                stream = name,
+                "the stream cannot have {replicas} replicas, so it depends on one node: {why}"
+            );
         }
     }
     Ok(())
+}
+
+/// Tries again to give the streams their replicas, since a node of NATS may have started late.
+pub async fn add_replicas(jetstream: &Context) -> Result<()> {
+    for name in [BUCKET_STREAM, ROOMS, HISTORY] {
+        let mut info = call(jetstream, "INFO", name, &json!({})).await??;
+        replicate(jetstream, name, info["config"].take(), REPLICAS).await?;
+    }
+    Ok(())
+}
+
+/// Raises a stream to `replicas` if it has fewer. Returns the server's refusal, if there is one.
+async fn replicate(
+    jetstream: &Context,
+    name: &str,
+    mut config: Value,
+    replicas: u64,
+) -> Result<Option<jetstream::Error>> {
+    if config["num_replicas"].as_u64() >= Some(replicas) {
+        return Ok(None);
+    }
+    config["num_replicas"] = replicas.into();
+    let updated = call(jetstream, "UPDATE", name, &config).await?;
+    Ok(updated
+        .inspect(|_| tracing::info!(stream = name, "the stream has {replicas} replicas now"))
+        .err())
 }
 
 /// A server says only that it has no place for a stream, so fewer bytes and replicas are tried.
@@ -164,8 +188,13 @@ pub async fn usage(jetstream: &Context) -> Result<Usage> {
             Ok(info)
         }
     };
-    let (_, _, rooms) = tokio::try_join!(info(BUCKET_STREAM), info(HISTORY), info(ROOMS))?;
+    let (keys, history, rooms) = tokio::try_join!(info(BUCKET_STREAM), info(HISTORY), info(ROOMS))?;
+    let lacks_replicas = |info: &&Value| {
+        info["cluster"]["name"].is_string()
+            && info["config"]["num_replicas"].as_u64() < Some(REPLICAS)
+    };
     Ok(Usage {
+        lacks_replicas: [&keys, &history, &rooms].iter().any(lacks_replicas),
         used_bytes: rooms["state"]["bytes"].as_u64().unwrap_or(0),
         // With no limit it is -1.
         max_bytes: rooms["config"]["max_bytes"].as_u64().unwrap_or(u64::MAX),

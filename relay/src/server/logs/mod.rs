@@ -170,8 +170,7 @@ impl Logs {
     async fn keep_tidying(&self, store: &StoreHandle) {
         let mut is_first = true;
         loop {
-            // A survey that fails is tried again once anything has been written.
-            let (began, mut headroom) = (Instant::now(), 1);
+            let (began, mut headroom) = (Instant::now(), 0);
             match self.tidy(store, is_first).await {
                 Ok(left) => (headroom, is_first) = (left, false),
                 Err(why) => {
@@ -188,14 +187,15 @@ impl Logs {
 
     async fn tidy(&self, store: &StoreHandle, is_first: bool) -> Result<u64, Invalid> {
         let space = self.folder.take_space();
-        let mut survey = self.survey(store.upkeep(space)).await?;
+        let mut survey = self.survey(store.upkeep_purpose(space)).await?;
         let mut reopened = BTreeSet::new();
         if is_first {
             reopened.extend(survey.left_open.iter().cloned());
             let _ = self.news.send(News::LeftOpen(std::mem::take(&mut survey.left_open)));
         }
         if store.settle(&survey, |room| reopened.contains(room)).await {
-            survey = self.survey(store.upkeep(space)).await?;
+            drop(survey);
+            survey = self.survey(store.upkeep_purpose(space)).await?;
         }
         Ok(store.make_space(survey).await)
     }

@@ -62,16 +62,29 @@ fn rooms_outlast_a_node_that_dies_with_their_relay_and_the_metrics_say_when_too_
 }
 
 #[test]
-fn a_relay_that_starts_before_nats_has_a_leader_waits_for_one() {
+fn a_relay_that_starts_with_nats_waits_for_a_leader_and_then_uses_a_late_node() {
     let user = User::new();
-    let [mut first, mut others @ ..] = Nats::nodes(&user);
+    let [mut first, mut second, mut late] = Nats::nodes(&user);
     first.launch();
     let cluster = format!("--cluster nats://relay:a%40b@{}", first.address);
     let relay = user
         .start(&format!("relay --listen {} --inspect 127.0.0.1:0 {cluster}", lasting_address()));
     relay.says("NATS may be electing a leader");
-    others.iter_mut().for_each(Nats::launch);
-    Relay::of(&user, relay).visit("--room den");
+    second.launch();
+    let relay = Relay::of(&user, relay);
+    relay.process.says("it depends on one node");
+    let bots = relay.bots("--room den");
+    relay.log("den").play_on(5);
+
+    late.launch();
+    wait_until("three replicas", || {
+        STREAMS.iter().all(|stream| first.info(stream)["config"]["num_replicas"] == 3)
+    });
+    relay.log("den").play_on(5);
+    let played = relay.log("den").last_tick();
+    wait_until("the match to be stored", || late.stream("den").last_tick() >= played);
+    user.verify(late.stream("den"));
+    Relay::dismiss(bots);
 }
 
 #[test]
