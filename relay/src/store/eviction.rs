@@ -40,7 +40,7 @@ pub struct Eviction {
     /// What the store takes in all.
     pub used_bytes: u64,
     candidates: BinaryHeap<Candidate>,
-    /// Whether the best ones were left out, because there were too many.
+    /// Whether the most valuable ones were left out, because there were too many.
     is_partial: bool,
 }
 
@@ -153,7 +153,7 @@ impl Eviction {
                 "the store is short of space, so the oldest history is removed"
             );
         }
-        // The candidates ran out before the store had space, so the next survey is due at once.
+        // The candidates ran out before the store had space, so any write makes the next survey due.
         let is_unfinished = self.is_partial && used < self.used_bytes && used > space.percent(90);
         if is_unfinished { 0 } else { space.headroom(used) }
     }
@@ -184,7 +184,7 @@ mod tests {
     }
 
     #[test]
-    fn more_history_than_one_survey_holds_goes_oldest_first_in_surveys_that_follow_at_once() {
+    fn more_history_than_one_survey_holds_goes_oldest_first_over_several_surveys() {
         let mut written = Vec::from_iter((0..150_000).map(|at| at * 7919 % 150_000));
         let (headroom, removed) = evict(50_000, &written);
         assert!(headroom == 0 && removed.into_iter().eq(0..65_536));

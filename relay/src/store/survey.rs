@@ -1,4 +1,4 @@
-//! What one pass over a whole store finds. A store can hold millions of files, so a survey keeps
+//! What a look at a whole store finds. A store can hold millions of files, so a survey keeps
 //! only what its purpose needs.
 
 use tickwire_protocol::Label;
@@ -17,7 +17,7 @@ pub enum Purpose {
     Upkeep(Policy, Space),
 }
 
-/// One look at a whole store.
+/// The findings of one survey.
 pub struct Survey {
     purpose: Purpose,
     now: UnixTime,

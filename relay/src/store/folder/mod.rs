@@ -34,7 +34,8 @@ struct Shared<D> {
     unsynced: RefCell<BTreeMap<PathBuf, Label>>,
     /// The rooms that have lost something since it was written, until they have been told.
     harmed: RefCell<BTreeMap<Label, Invalid>>,
-    /// The logs that this relay has made. It needs them only while it does not keep the rooms.
+    /// The logs that this relay has made, if it does not keep the rooms. A survey forgets those that
+    /// have become ordinary history.
     own_logs: RefCell<BTreeSet<String>>,
     /// Rises whenever the folder is found to have been removed.
     generation: Cell<u64>,
@@ -89,9 +90,9 @@ impl<D: Disk> Folder<D> {
         self.0.generation.set(self.0.generation.get() + 1);
     }
 
-    /// Whether `headroom_bytes` have been written since the last survey, or something did not fit.
+    /// Whether more than `headroom_bytes` have been written since the last survey, or did not fit.
     pub fn has_filled(&self, headroom_bytes: u64) -> bool {
-        self.0.written_bytes.get() >= headroom_bytes || self.0.is_full.get()
+        self.0.written_bytes.get() > headroom_bytes || self.0.is_full.get()
     }
 
     /// The space that there is, for a survey that starts now.

@@ -72,10 +72,10 @@ impl<D: Disk> Folder<D> {
                 reach != Reach::OwnLogs && if_exists(disk.info(&path.join(ROOMS)))?.is_some();
             let surveyor =
                 Surveyor { disk, path, reach, reads_rooms, own_logs, file_overhead, now };
-            io::Result::Ok((surveyor.run(purpose)?, surveyor.finished_logs()))
+            io::Result::Ok((surveyor.run(purpose)?, surveyor.logs_to_forget()))
         };
-        let (survey, finished) = self.0.disk.offload(work).await?;
-        self.0.own_logs.borrow_mut().retain(|log| !finished.contains(log));
+        let (survey, to_forget) = self.0.disk.offload(work).await?;
+        self.0.own_logs.borrow_mut().retain(|log| !to_forget.contains(log));
         Ok(survey)
     }
 }
@@ -195,7 +195,8 @@ impl<D: Disk> Surveyor<'_, D> {
 
     fn files(&self, room: &Label, piece: &Piece) -> io::Result<Files> {
         let mut files = Files::default();
-        for file in names::files(room, piece) {
+        let is_in_reach = |file: &PathBuf| self.reads_rooms || !file.starts_with(ROOMS);
+        for file in names::files(room, piece).into_iter().filter(is_in_reach) {
             if let Some(info) = if_exists(self.disk.info(&self.path.join(&file)))? {
                 files.bytes += info.bytes + self.file_overhead;
                 files.written = files.written.max(info.written);
@@ -206,13 +207,13 @@ impl<D: Disk> Surveyor<'_, D> {
         Ok(files)
     }
 
-    /// The relay's own logs that it need no longer remember. Once zipped, they are history like any
-    /// other, unless the rest of the folder is out of reach.
-    fn finished_logs(self) -> BTreeSet<String> {
-        let is_zipped =
-            |log: &String| matches!(if_exists(self.disk.info(&self.path.join(log))), Ok(None));
-        let logs =
-            self.own_logs.iter().filter(|log| self.reach != Reach::OwnLogs && is_zipped(log));
-        logs.cloned().collect()
+    /// An own log whose unzipped file has gone is history like any other, if history is in reach.
+    fn logs_to_forget(&self) -> BTreeSet<String> {
+        if self.reach == Reach::OwnLogs {
+            return BTreeSet::new();
+        }
+        let has_gone =
+            |log: &&String| matches!(if_exists(self.disk.info(&self.path.join(log))), Ok(None));
+        self.own_logs.iter().filter(has_gone).cloned().collect()
     }
 }

@@ -39,7 +39,7 @@ fn the_list_covers_a_cluster_and_has_filters_and_pages() {
             Vec::from_iter(names).join(" ") == wanted
         });
     }
-    assert!(rooms("pirates").out.contains("cove  pirates  1 of 64  password"));
+    wait_until("a table", || rooms("pirates").out.contains("cove  pirates  1 of 64  password"));
     assert_eq!(Answer::to(relays[0].listen, "/rooms?gmae=duel", &[]).status, 400);
     relays[1].visit("--room hidden-ring");
 }
