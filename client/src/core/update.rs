@@ -152,7 +152,7 @@ impl Core {
         };
         let tick = confirmed.state().tick() + 1;
         if self.options.corrupt_at.take_if(|at| tick >= *at).is_some() {
-            damage(confirmed.state_mut())?;
+            damage(confirmed.state_mut(), &events)?;
         }
         if let Some(recording) = &mut self.recording {
             recording.tick(&room.header, tick, &events);

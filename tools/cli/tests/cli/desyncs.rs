@@ -4,12 +4,9 @@ use serde_json::Value;
 
 use crate::support::{Process, Relay, Signal, Stream, User, list};
 
-/// Starts a bot that damages its state at tick `at`, and waits until it is seated.
-fn damaged_bot(relay: &Relay, log: &Stream, at: u64) -> Process {
-    let joins = log.events("join").len();
-    let bot = relay.bots(&format!("--corrupt-at {at} --reports reports"));
-    log.await_event("join", joins + 1);
-    bot
+/// Starts a bot that damages its state at tick `at`.
+fn damaged_bot(relay: &Relay, at: u64) -> Process {
+    relay.bots(&format!("--corrupt-at {at} --reports reports"))
 }
 
 /// Waits for a bot's repair and report, and returns its account, which must end on the log's hash.
@@ -40,7 +37,7 @@ fn one_of_three_or_of_two_is_repaired_and_diff_names_the_tick_and_the_field() {
         let log = relay.log("snake");
         log.await_event("join", others);
         let at = log.last_tick() + 150;
-        let account = repaired(damaged_bot(&relay, &log, at), &log);
+        let account = repaired(damaged_bot(&relay, at), &log);
         Relay::dismiss(sound);
         user.verify(&log);
         assert!(log.lines("dispute").is_empty());
@@ -64,7 +61,7 @@ fn a_referee_has_a_wrong_majority_repaired() {
     log.await_event("join", 1);
     let at = log.last_tick() + 200;
     // The same damage at the same tick makes the two agree with each other.
-    let majority = [damaged_bot(&relay, &log, at), damaged_bot(&relay, &log, at)];
+    let majority = [damaged_bot(&relay, at), damaged_bot(&relay, at)];
     let [first, second] = majority.map(|bot| repaired(bot, &log));
     assert_eq!(diff(&user, &first), diff(&user, &second));
     Relay::dismiss(sound);
