@@ -30,13 +30,14 @@ fn diff(user: &User, account: &Value) -> String {
 
 #[test]
 fn one_of_three_or_of_two_is_repaired_and_diff_names_the_tick_and_the_field() {
-    for (others, check_every) in [(2, 20), (1, 20), (2, 1)] {
+    for (others, check_every) in [(2, 3), (1, 3), (2, 1)] {
         let user = User::new();
         let relay = Relay::start(&user, &format!("--rate 40 --check-every {check_every}"));
         let sound = relay.bots(&format!("--count {others}"));
         let log = relay.log("snake");
         log.await_event("join", others);
-        let at = log.last_tick() + 150;
+        // It is found two ticks later at most, so play has next to no time to undo it.
+        let at = log.last_tick().next_multiple_of(3) + 151;
         let account = repaired(damaged_bot(&relay, at), &log);
         Relay::dismiss(sound);
         user.verify(&log);
