@@ -215,7 +215,8 @@ impl Room {
         let unsaved_ticks = ticks - saved_ticks;
         // A player who stands up and then leaves makes one save, which one `restore` undoes.
         let has_ended = || {
-            let watched_ticks = self.stream.tick - last_tick;
+            // After a crash the room can be back before the last tick that was played.
+            let watched_ticks = self.stream.tick.saturating_sub(last_tick);
             self.stream.roster.players().is_empty()
                 && (self.members.is_empty()
                     || watched_ticks >= self.header.ticks_in(SAVE_AFTER_SITTING))

@@ -113,6 +113,37 @@ fn a_crash_with_no_commands_stops_the_room_which_says_so_until_it_is_reset() {
 }
 
 #[test]
+fn a_room_ticks_on_after_going_back_to_before_its_last_sitting() {
+    let mut world = World::<Probe>::with_store(header::<Probe>(&json!({})), store(|_| ()));
+    let player = world.add(|_| ());
+    world[player].sit();
+    world.run(secs(3));
+    world[player].send(&Command::Number(7)).unwrap();
+    world.run(secs(1));
+    world[player].client.quit();
+    world.run(secs(1));
+
+    // The first claim has the commands dropped. The second has the stream put back, which undoes
+    // the sitting between them.
+    let claim = ToRelay::Crashed { round: 1, tick: world.logged_tick() };
+    let sitting = [ToRelay::CaughtUp { round: 1 }, ToRelay::Sit("liar".parse().unwrap(), None)];
+    for (link, before) in [(1, &[][..]), (2, &sitting)] {
+        let id = ConnectionId(1 << 40 | link);
+        world.say_hello(id, [9; 16], Hello::new(world.header.clone()));
+        for message in before.iter().chain([&claim]) {
+            world.hub.handle_message(id, &message.encode(), world.now());
+            world.run(ms(300));
+        }
+        world.run(secs(5));
+    }
+    assert_eq!(world.crashes, 2);
+    let mended = world.add(|_| ());
+    until_live(&mut world, mended);
+    world.run(secs(1));
+    assert_eq!(world[mended].client.confirmed().unwrap().game().last[0].0, 7);
+}
+
+#[test]
 fn commands_that_were_dropped_in_vain_are_there_for_a_mended_game() {
     let mut world = World::<Probe>::with_store(header::<Probe>(&json!({})), store(|_| ()));
     let player = world.add(|_| ());
