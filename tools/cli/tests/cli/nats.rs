@@ -11,7 +11,7 @@ use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::{TlsAcceptor, rustls};
 
-use crate::support::{Nats, Relay, Signal, User, certify, lasting_address, wait_until};
+use crate::support::{Nats, Relay, Signal, User, certify, lasting_address, wait_for, wait_until};
 
 const STREAMS: [&str; 3] = ["TICKWIRE", "TICKWIRE_ROOMS", "KV_tickwire"];
 
@@ -37,7 +37,10 @@ fn rooms_outlast_a_node_that_dies_with_their_relay_and_the_metrics_say_when_too_
     let mut nodes = Nats::cluster(&user);
     let (owner, rooms) = (nodes[0].relay("a", ""), ["r1", "r2", "r3", "r4"]);
     let bots = rooms.map(|room| owner.bots(&format!("--room {room}")));
-    let infos = STREAMS.map(|stream| nodes[0].info(stream));
+    let infos = STREAMS.map(|stream| {
+        let has_leader = |info: &Value| info["cluster"]["leader"].is_string();
+        wait_for("a leader", || Some(nodes[0].info(stream)).filter(has_leader))
+    });
     assert!(infos.iter().all(|info| info["config"]["num_replicas"] == 3), "{infos:?}");
     let leader: usize = infos[0]["cluster"]["leader"].as_str().unwrap().parse().unwrap();
     let heir = nodes[(leader + 1) % 3].relay("b", "");
@@ -81,8 +84,8 @@ fn a_relay_that_starts_with_nats_waits_for_a_leader_and_then_uses_a_late_node() 
         STREAMS.iter().all(|stream| first.info(stream)["config"]["num_replicas"] == 3)
     });
     relay.log("den").play_on(5);
-    let played = relay.log("den").last_tick();
-    wait_until("the match to be stored", || late.stream("den").last_tick() >= played);
+    let played = relay.log("den").text();
+    wait_until("the match to be stored", || late.stream("den").text().starts_with(&played));
     user.verify(late.stream("den"));
     Relay::dismiss(bots);
 }

@@ -6,7 +6,7 @@ use async_nats::jetstream::Context;
 use async_nats::jetstream::stream::LastRawMessageErrorKind::NoMessageFound;
 use serde_json::{Value, json};
 
-use super::{Process, Relay, Signal, Stream, User, lasting_address};
+use super::{Process, Relay, Signal, Stream, User, lasting_address, wait_for, wait_until};
 
 const LOGIN: &str = r#"authorization { user: relay, password: "a@b" }"#;
 
@@ -46,7 +46,7 @@ impl<'a> Nats<'a> {
         nodes.iter_mut().for_each(Self::launch);
         // The logs cannot tell: a node that loses the election names no leader in its log.
         for node in &nodes {
-            super::wait_until("the cluster to take a stream of three replicas", || {
+            wait_until("the cluster to take a stream of three replicas", || {
                 let config = json!({"name": "PROBE", "num_replicas": 3});
                 node.request("STREAM.CREATE.PROBE", &config)["config"].is_object()
             });
@@ -104,8 +104,8 @@ impl<'a> Nats<'a> {
 
     /// All the logs of a room, saved as one.
     pub fn stream(&self, room: &str) -> Stream {
-        let text = self.call(async |jetstream| {
-            let stream = jetstream.get_stream("TICKWIRE").await.unwrap();
+        let read = async |jetstream: Context| {
+            let stream = jetstream.get_stream("TICKWIRE").await.ok()?;
             let (subject, mut text, mut next) = (format!("tickwire.room.{room}"), Vec::new(), 1);
             loop {
                 match stream.get_first_raw_message_by_subject(&subject, next).await {
@@ -113,11 +113,13 @@ impl<'a> Nats<'a> {
                         text.extend(message.payload);
                         next = message.sequence + 1;
                     }
-                    Err(error) if error.kind() == NoMessageFound => return text,
-                    Err(error) => panic!("{error}"),
+                    Err(error) if error.kind() == NoMessageFound => return Some(text),
+                    Err(_) => return None,
                 }
             }
-        });
+        };
+        // A request is lost if it comes while the stream elects a leader.
+        let text = wait_for("NATS to give the room's logs", || self.call(read));
         self.user.write("stored", text);
         Stream::at(self.user.path("stored"))
     }
