@@ -1,5 +1,6 @@
 //! Damaging the state of any game on purpose, to exercise repair.
 
+use tickwire_protocol::unwind;
 use tickwire_sim::dynamic::DynSimulation;
 use tickwire_sim::{Invalid, StateBytes, TickEvents};
 
@@ -8,15 +9,20 @@ const LASTING_TICKS: usize = 64;
 const MAX_ATTEMPTS: usize = 4096;
 
 /// Flips a bit of the saved state, such that it still loads, and stays different through the `next`
-/// tick and the idle ones after it.
-pub fn damage(state: &mut DynSimulation, next: &TickEvents) -> Result<(), Invalid> {
+/// tick and the idle ones after it. Returns false, and changes nothing, if the game fails in those
+/// ticks even undamaged.
+pub fn damage(state: &mut DynSimulation, next: &TickEvents) -> Result<bool, Invalid> {
     let future = |state: &DynSimulation| {
-        let mut state = state.clone();
-        state.advance(next)?;
-        (0..LASTING_TICKS).try_for_each(|_| state.advance(&TickEvents::default()).map(drop))?;
-        state.save()
+        let run = || {
+            let mut state = state.clone();
+            state.advance(next)?;
+            (0..LASTING_TICKS).try_for_each(|_| state.advance(&TickEvents::default()).map(drop))?;
+            state.save()
+        };
+        unwind::catch(run).flatten()
     };
-    let (saved, sound_future) = (state.save()?, future(state)?);
+    let Ok(sound_future) = future(state) else { return Ok(false) };
+    let saved = state.save()?;
     for index in (0..saved.as_bytes().len()).rev().take(MAX_ATTEMPTS) {
         let mut bytes = saved.as_bytes().to_vec();
         bytes[index] ^= 1;
@@ -25,7 +31,7 @@ pub fn damage(state: &mut DynSimulation, next: &TickEvents) -> Result<(), Invali
             damaged.restore(state.tick(), &StateBytes::try_from(bytes)?, state.roster().clone());
         if loaded.is_ok() && future(&damaged).is_ok_and(|future| future != sound_future) {
             *state = damaged;
-            return Ok(());
+            return Ok(true);
         }
     }
     Err(Invalid::new("no way was found to damage this state"))
@@ -68,7 +74,7 @@ mod tests {
             TickEvents { events: vec![Event::Join { seat: Seat(0), name, id }], sync: false };
         let mut sound = dynamic::of::<Door>().create(&Plain::default(), 0).unwrap();
         let mut damaged = sound.clone();
-        damage(&mut damaged, &next).unwrap();
+        assert!(damage(&mut damaged, &next).unwrap());
         sound.advance(&next).unwrap();
         damaged.advance(&next).unwrap();
         assert_ne!(damaged.save().unwrap(), sound.save().unwrap());

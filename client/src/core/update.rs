@@ -151,8 +151,10 @@ impl Core {
             return Ok(None);
         };
         let tick = confirmed.state().tick() + 1;
-        if self.options.corrupt_at.take_if(|at| tick >= *at).is_some() {
-            damage(confirmed.state_mut(), &events)?;
+        if self.options.corrupt_at.is_some_and(|at| tick >= at)
+            && damage(confirmed.state_mut(), &events)?
+        {
+            self.options.corrupt_at = None;
         }
         if let Some(recording) = &mut self.recording {
             recording.tick(&room.header, tick, &events);

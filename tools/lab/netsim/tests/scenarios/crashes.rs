@@ -23,6 +23,19 @@ fn explain(world: &World<Probe>, index: usize) -> String {
     tickwire_replay::diff(&games(), report.as_bytes()).unwrap().to_string()
 }
 
+/// A stored room, in which a player has sent the number 7, stayed for `span` and left.
+fn stored_sitting(span: Duration) -> World<Probe> {
+    let mut world = World::<Probe>::with_store(header::<Probe>(&json!({})), store(|_| ()));
+    let player = world.add(|_| ());
+    world[player].sit();
+    world.run(secs(3));
+    world[player].send(&Command::Number(7)).unwrap();
+    world.run(span);
+    world[player].client.quit();
+    world.run(secs(1));
+    world
+}
+
 /// For `span`, the player with `secret` comes on a new link ten times a second, which clears their
 /// record, and claims a crash in the tick that `choose` gives.
 fn lie(world: &mut World<Probe>, secret: u8, span: Duration, choose: impl Fn(Tick) -> Tick) {
@@ -114,15 +127,7 @@ fn a_crash_with_no_commands_stops_the_room_which_says_so_until_it_is_reset() {
 
 #[test]
 fn a_room_ticks_on_after_going_back_to_before_its_last_sitting() {
-    let mut world = World::<Probe>::with_store(header::<Probe>(&json!({})), store(|_| ()));
-    let player = world.add(|_| ());
-    world[player].sit();
-    world.run(secs(3));
-    world[player].send(&Command::Number(7)).unwrap();
-    world.run(secs(1));
-    world[player].client.quit();
-    world.run(secs(1));
-
+    let mut world = stored_sitting(secs(1));
     // The first claim has the commands dropped. The second has the stream put back, which undoes
     // the sitting between them.
     let claim = ToRelay::Crashed { round: 1, tick: world.logged_tick() };
@@ -145,15 +150,7 @@ fn a_room_ticks_on_after_going_back_to_before_its_last_sitting() {
 
 #[test]
 fn commands_that_were_dropped_in_vain_are_there_for_a_mended_game() {
-    let mut world = World::<Probe>::with_store(header::<Probe>(&json!({})), store(|_| ()));
-    let player = world.add(|_| ());
-    world[player].sit();
-    world.run(secs(3));
-    world[player].send(&Command::Number(7)).unwrap();
-    world.run(secs(3));
-    world[player].client.quit();
-    world.run(secs(1));
-
+    let mut world = stored_sitting(secs(3));
     let fatal = world.logged_tick();
     for _ in 0..2 {
         let faulty = world.add(|_| ());
@@ -176,6 +173,19 @@ fn a_crash_on_one_machine_is_repaired_like_a_desync() {
     assert!(world[0].notices.ends_with(&[Notice::Crashed(tick), Notice::Repaired]));
     assert!(world.crashes == 0 && is_live(&world[0]) && !was_undone(&world[1]));
     assert!(explain(&world, 0).contains("does not crash here"));
+    world.heal_and_audit().unwrap();
+}
+
+#[test]
+fn a_crash_in_the_tick_of_planted_damage_is_reported_and_the_damage_follows() {
+    let mut world = probe_match(2, &json!({}));
+    let tick = world[0].tick() + 60;
+    let odd = world.add(|options| options.corrupt_at = Some(tick));
+    (world[odd].crashes_at, world[odd].faulty) = (Some(tick), true);
+    world.run(secs(20));
+    let notices = &world[odd].notices;
+    assert!(notices.contains(&Notice::Crashed(tick)), "{notices:?}");
+    assert_eq!(notices.iter().filter(|it| **it == Notice::Repaired).count(), 2, "{notices:?}");
     world.heal_and_audit().unwrap();
 }
 
