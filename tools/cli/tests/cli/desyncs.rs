@@ -36,8 +36,8 @@ fn one_of_three_or_of_two_is_repaired_and_diff_names_the_tick_and_the_field() {
         let sound = relay.bots(&format!("--count {others}"));
         let log = relay.log("snake");
         log.await_event("join", others);
-        // It is found two ticks later at most, so play has next to no time to undo it.
-        let at = log.last_tick().next_multiple_of(3) + 151;
+        // It comes right after a check, and the next is too near for play to undo it.
+        let at = (log.last_tick() + 150).next_multiple_of(check_every) + 1;
         let account = repaired(damaged_bot(&relay, at), &log);
         Relay::dismiss(sound);
         user.verify(&log);
