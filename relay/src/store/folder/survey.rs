@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tickwire_protocol::Label;
 
-use super::disk::{Disk, if_exists};
+use super::disk::{Disk, FileInfo, if_exists};
 use super::room::read_record;
 use super::{Folder, ROOMS, names};
 use crate::store::backend::Piece;
@@ -83,22 +83,35 @@ impl<D: Disk> Folder<D> {
 impl<D: Disk> Surveyor<'_, D> {
     /// The first pass adds up the sizes, so that the second knows whether anything has to go.
     fn run(&self, purpose: Purpose) -> io::Result<Survey> {
-        let mut used_bytes = 0;
-        self.for_each_file(|entry| {
-            if let Some(info) = if_exists(self.disk.info(&self.path.join(&entry.file)))? {
-                used_bytes += info.bytes + self.file_overhead;
-                if self.reach == Reach::Everything && !info.is_private {
-                    self.restrict_if_sealed(&entry);
-                }
+        let restricts = self.reach == Reach::Everything && matches!(purpose, Purpose::Upkeep(..));
+        let used_bytes = self.measure(|entry, info| {
+            if restricts && !info.is_private {
+                self.restrict_if_sealed(entry);
             }
-            Ok(())
         })?;
         let mut survey = Survey::new(purpose, used_bytes, self.now);
         self.for_each_file(|Entry { file, room, piece }| match piece {
             None => self.visit_record(&file, room, &mut survey),
             Some(piece) => self.visit_piece(&file, &room, piece, &mut survey),
         })?;
+        // A log may have been zipped meanwhile. Rooms must not go for bytes that it no longer takes.
+        if survey.eviction.is_needed() {
+            survey.eviction.used_bytes = used_bytes.min(self.measure(|_, _| ())?);
+        }
         Ok(survey)
+    }
+
+    /// Adds up the sizes, and shows each file to `look` on the way.
+    fn measure(&self, look: impl Fn(&Entry, FileInfo)) -> io::Result<u64> {
+        let mut used_bytes = 0;
+        self.for_each_file(|entry| {
+            if let Some(info) = if_exists(self.disk.info(&self.path.join(&entry.file)))? {
+                used_bytes += info.bytes + self.file_overhead;
+                look(&entry, info);
+            }
+            Ok(())
+        })?;
+        Ok(used_bytes)
     }
 
     fn for_each_file(&self, mut visit: impl FnMut(Entry) -> io::Result<()>) -> io::Result<()> {

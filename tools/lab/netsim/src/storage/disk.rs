@@ -40,6 +40,8 @@ struct State {
     /// How often something that was written has been harmed.
     harms: u64,
     overwritten: Vec<PathBuf>,
+    /// A file that becomes empty after the next look at its size.
+    shrinking: Option<PathBuf>,
     now: u64,
     rng: Rng,
 }
@@ -64,6 +66,7 @@ impl Disk {
             faults,
             harms,
             overwritten,
+            shrinking: None,
             now,
             rng,
         };
@@ -108,6 +111,11 @@ impl Disk {
         let file = &mut state.files[index];
         change(&mut file.bytes);
         file.synced_length = file.synced_length.min(file.bytes.len());
+    }
+
+    /// Empties a file once its size has been seen, as if another thread had zipped it just then.
+    pub fn shrink_after_next_look(&self, path: &Path) {
+        self.state().shrinking = Some(path.to_owned());
     }
 
     /// Keeps what was synced, and of the rest whatever happened to reach the disk.
@@ -252,12 +260,17 @@ impl folder::Disk for Disk {
     }
 
     fn info(&self, path: &Path) -> io::Result<FileInfo> {
-        let state = self.operate(|faults| faults.read_errors)?;
+        let state = &mut *self.operate(|faults| faults.read_errors)?;
         if path.ends_with(folder::ROOMS) {
             return Ok(FileInfo::default());
         }
-        let file = &state.files[state.find(path)?];
-        Ok(FileInfo { bytes: file.bytes.len() as u64, ..file.info })
+        let index = state.find(path)?;
+        let file = &mut state.files[index];
+        let info = FileInfo { bytes: file.bytes.len() as u64, ..file.info };
+        if state.shrinking.take_if(|it| it == path).is_some() {
+            (file.bytes, file.synced_length) = (Vec::new(), 0);
+        }
+        Ok(info)
     }
 
     fn list(&self, folder: &Path) -> io::Result<impl Iterator<Item = io::Result<String>> + use<>> {

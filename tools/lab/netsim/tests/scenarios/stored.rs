@@ -1,5 +1,6 @@
 //! A stored room's life: who gets its name, and what it outlasts.
 
+use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,7 @@ use tickwire_netsim::probe::Probe;
 use tickwire_netsim::{Stop, Store, World};
 use tickwire_protocol::Header;
 use tickwire_relay::Change;
+use tickwire_relay::store::folder::Disk;
 use tickwire_sim::{Game, Invalid, Step};
 
 use crate::support::{
@@ -182,6 +184,22 @@ fn a_flood_of_rooms_costs_their_history_and_then_themselves_but_no_real_world() 
     assert!(evicted.len() > 10 && evicted.iter().all(|room| room.as_str().starts_with("junk")));
     assert!(visit(&mut world, ms(0), with_password("mine")).unwrap_err().contains("is not it"));
     assert!(reach(&mut world, with_password("sesame")) > played);
+}
+
+#[test]
+fn a_log_that_is_zipped_during_a_survey_costs_no_room() {
+    let mut world = relay::<Probe>("yard", store(|limits| limits.log_folder_bytes = 1 << 20));
+    for room in ["yard", "den"] {
+        visit(&mut world, secs(2), in_room(room)).unwrap();
+    }
+    let (store, log) = (stop(world), Path::new("logs/old-20260101-000000.jsonl.gz"));
+    store.disk.create(log, &vec![0; 2 << 20], true).unwrap();
+    store.disk.shrink_after_next_look(log);
+    let mut world = relay::<Probe>("yard", store);
+    world.run(secs(5));
+    let store = stop(world);
+    assert!(store.disk.contents(log).is_none_or(|it| it.is_empty()), "there was no survey");
+    assert_eq!(store.evicted, []);
 }
 
 #[test]
