@@ -26,10 +26,14 @@ pub fn damage(state: &mut DynSimulation, next: &TickEvents) -> Result<bool, Inva
     for index in (0..saved.as_bytes().len()).rev().take(MAX_ATTEMPTS) {
         let mut bytes = saved.as_bytes().to_vec();
         bytes[index] ^= 1;
-        let mut damaged = state.clone();
-        let loaded =
-            damaged.restore(state.tick(), &StateBytes::try_from(bytes)?, state.roster().clone());
-        if loaded.is_ok() && future(&damaged).is_ok_and(|future| future != sound_future) {
+        let load = || {
+            let mut damaged = state.clone();
+            damaged.restore(state.tick(), &StateBytes::try_from(bytes)?, state.roster().clone())?;
+            Ok(damaged)
+        };
+        if let Ok(damaged) = unwind::catch(load).flatten()
+            && future(&damaged).is_ok_and(|future| future != sound_future)
+        {
             *state = damaged;
             return Ok(true);
         }
