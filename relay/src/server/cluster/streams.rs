@@ -2,6 +2,7 @@
 //!
 //! Their settings are handled as JSON, so that a change keeps those that this client does not know.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use async_nats::Client;
@@ -97,13 +98,17 @@ pub async fn provide(client: &Client, jetstream: &Context, keep_time: Duration) 
             tracing::info!(stream = name, "the stream's max_age now follows --keep-time");
         }
         if let Some(why) = replicate(jetstream, name, existing, replicas).await? {
-            tracing::warn!(
-                stream = name,
-                "the stream cannot have {replicas} replicas, so it depends on one node: {why}"
-            );
+            warn_of_one_node(name, why);
         }
     }
     Ok(())
+}
+
+fn warn_of_one_node(stream: &str, why: impl Display) {
+    tracing::warn!(
+        stream,
+        "the stream cannot have {REPLICAS} replicas, so it depends on one node: {why}"
+    );
 }
 
 /// Tries again to give the streams their replicas, since a node of NATS may have started late.
@@ -152,10 +157,7 @@ async fn create(jetstream: &Context, name: &str, mut config: Value, replicas: u6
         (config["num_replicas"], config["max_bytes"]) = (count.into(), bytes.into());
         match call(jetstream, "CREATE", name, &config).await? {
             Ok(_) if count < replicas => {
-                tracing::warn!(
-                    stream = name,
-                    "the stream cannot have {replicas} replicas, so it depends on one node: {refusal}"
-                );
+                warn_of_one_node(name, refusal);
                 return Ok(());
             }
             // Another relay may have made it meanwhile, with another size.
