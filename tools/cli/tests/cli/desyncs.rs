@@ -36,8 +36,8 @@ fn one_of_three_or_of_two_is_repaired_and_diff_names_the_tick_and_the_field() {
         let sound = relay.bots(&format!("--count {others}"));
         let log = relay.log("snake");
         log.await_event("join", others);
-        // It comes right after a check, and the next is too near for play to undo it.
-        let at = (log.last_tick() + 150).next_multiple_of(check_every) + 1;
+        // It comes one tick before a check, so play has next to no time to undo it.
+        let at = (log.last_tick() + 300).next_multiple_of(check_every) - 1;
         let account = repaired(damaged_bot(&relay, at), &log);
         Relay::dismiss(sound);
         user.verify(&log);
@@ -60,7 +60,7 @@ fn a_referee_has_a_wrong_majority_repaired() {
     let sound = relay.bots("");
     let log = relay.log("snake");
     log.await_event("join", 1);
-    let at = log.last_tick() + 200;
+    let at = log.last_tick() + 300;
     // The same damage at the same tick makes the two agree with each other.
     let majority = [damaged_bot(&relay, at), damaged_bot(&relay, at)];
     let [first, second] = majority.map(|bot| repaired(bot, &log));

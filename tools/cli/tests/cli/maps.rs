@@ -29,12 +29,13 @@ fn a_joiner_is_sent_the_map_and_keeps_it_and_every_log_plays_without_the_file() 
     let creator = relay.bots(&format!("{ROOM} --map wall.map"));
     relay.await_players("den", 1);
     let joiner = relay.bots(&format!("{ROOM} --record joiner.jsonl"));
-    Stream::at(user.path("joiner.jsonl")).await_line("check", 1);
+    let (log, recording) = (relay.log("den"), Stream::at(user.path("joiner.jsonl")));
+    log.await_line("check", 1);
+    recording.await_line("check", 1);
     Relay::dismiss(joiner);
     Relay::dismiss(creator);
     std::fs::remove_file(user.path("wall.map")).unwrap();
 
-    let (log, recording) = (relay.log("den"), Stream::at(user.path("joiner.jsonl")));
     let hash = recording.lines("tickwire")[0]["content"].as_str().unwrap().to_owned();
     assert!(user.path(&format!("data/tickwire/maps/{hash}.gz")).exists());
     for stream in [&log, &recording] {

@@ -45,7 +45,7 @@ fn rooms_outlast_a_node_that_dies_with_their_relay_and_the_metrics_say_when_too_
     let leader: usize = infos[0]["cluster"]["leader"].as_str().unwrap().parse().unwrap();
     let heir = nodes[(leader + 1) % 3].relay("b", "");
     for room in rooms {
-        owner.log(room).play_on(15);
+        wait_until("NATS to have some ticks", || nodes[0].stream(room).last_tick() > 15);
     }
 
     nodes[leader].kill();
@@ -54,7 +54,8 @@ fn rooms_outlast_a_node_that_dies_with_their_relay_and_the_metrics_say_when_too_
         heir.await_players(room, 1);
         assert!(heir.reopened_at(room) > 0);
     }
-    heir.visit("--room new");
+    // A stream may still be electing its leader.
+    wait_until("a new room", || heir.bots("--seconds 0.5 --room new").wait().code == Some(0));
     wait_until("the figure to show it", || heir.metric("nats_up") == 1.0);
 
     nodes[(leader + 2) % 3].kill();

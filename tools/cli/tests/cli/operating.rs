@@ -110,7 +110,7 @@ fn open_logs_that_fill_the_limit_end_early_and_their_rooms_are_still_stored() {
     });
     let tick = || number(&relay.room("r1").unwrap()["tick"]);
     let played = tick();
-    wait_until("ample time to store those ticks", || tick() > played + 250);
+    wait_until("ample time to store those ticks", || tick() > played + 500);
     let said = relay.process.stop(Signal::SIGKILL).err;
     drop(bots);
     assert!(!said.contains("recording has stopped"), "{said}");

@@ -39,11 +39,13 @@ fn rooms_and_their_passwords_open_from_the_disk() {
     goes_on(&user, &relay, "yard", "--password sesame", (151, "d8c3ac07ae54db61b7fd80e29a742351"));
     assert_eq!(relay.reopened_at("den"), 44);
 
-    let guarded = [relay.logs("yard"), relay.logs("den")].concat();
+    let folder = user.path(&relay.process.says("Logs go to "));
     let said = relay.process.stop(Signal::SIGTERM).success().err;
     assert!(!said.contains("damaged") && !said.contains("ERROR"), "{said}");
-    let mut old = guarded.iter().filter(|log| log.to_str().unwrap().contains("-20261229-"));
-    assert!(old.clone().count() == 3 && old.all(|log| user.mode(log) == 0o600), "{guarded:?}");
+    let names = fs::read_dir(&folder).unwrap().map(|file| file.unwrap().file_name());
+    let is_guarded = |name: &str| name.contains("-20261229-") && !name.starts_with("snake");
+    let old = names.filter(|name| is_guarded(name.to_str().unwrap()));
+    assert_eq!(Vec::from_iter(old.map(|name| user.mode(folder.join(name)))), [0o600; 3]);
 }
 
 #[test]

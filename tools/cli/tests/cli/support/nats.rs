@@ -6,9 +6,11 @@ use async_nats::jetstream::Context;
 use async_nats::jetstream::stream::LastRawMessageErrorKind::NoMessageFound;
 use serde_json::{Value, json};
 
-use super::{Process, Relay, Signal, Stream, User, lasting_address, wait_for, wait_until};
+use super::{
+    PATIENCE, Process, Relay, Signal, Stream, User, lasting_address, wait_for, wait_until,
+};
 
-const LOGIN: &str = r#"authorization { user: relay, password: "a@b" }"#;
+const LOGIN: &str = r#"authorization { user: relay, password: "a@b", timeout: 60 }"#;
 
 pub struct Nats<'a> {
     user: &'a User,
@@ -85,7 +87,8 @@ impl<'a> Nats<'a> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         runtime.block_on(async {
             let options =
-                async_nats::ConnectOptions::with_user_and_password("relay".into(), "a@b".into());
+                async_nats::ConnectOptions::with_user_and_password("relay".into(), "a@b".into())
+                    .connection_timeout(PATIENCE);
             let client = options.connect(self.address.to_string()).await.unwrap();
             work(async_nats::jetstream::new(client)).await
         })

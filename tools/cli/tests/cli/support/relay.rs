@@ -133,7 +133,9 @@ impl<'a> Relay<'a> {
 
     /// Whether the room runs on this relay. In a cluster, every relay lists it.
     pub fn runs(&self, room: &str) -> bool {
-        let rooms = self.admin("--json rooms").success().json();
+        // A listing fails if NATS is slow to answer.
+        let listing = || Some(self.admin("--json rooms")).filter(|it| it.code == Some(0));
+        let rooms = wait_for("a list of rooms", listing).json();
         list(&rooms["rooms"]).iter().any(|it| it["room"] == room && it["state"] == "open")
     }
 
