@@ -9,6 +9,7 @@ use crate::bots::Room;
 use crate::support::{Match, join};
 
 #[test]
+#[ignore = "it is slow, so `tools/test --full` runs it"]
 fn sandbox_passes_the_check() {
     Check::<Sandbox>::new().bot::<SandboxBot>().assert();
 }

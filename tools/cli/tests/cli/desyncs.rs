@@ -76,13 +76,23 @@ fn diff_refuses_a_log_that_is_no_report() {
     user.run("diff match.jsonl").refuses(&["match.jsonl", "report"]);
 }
 
-#[test]
-fn every_bundled_game_passes_check() {
-    let user = User::new();
+fn check_every_game(user: &User, options: &str) {
     let help = user.run("--help").success().out;
     for game in help.split_once("Games: ").unwrap().1.trim().split(", ") {
-        let said = user.run(&format!("check {game} --matches 2")).success().out;
+        let said = user.run(&format!("check {game} {options}")).success().out;
         assert!(said.contains(game), "{said}");
     }
+}
+
+#[test]
+fn every_bundled_game_passes_a_short_check() {
+    let user = User::new();
+    check_every_game(&user, "--matches 1 --ticks 250");
     user.run("check snake --set width=2").refuses(&["width", "3 to 255"]);
+}
+
+#[test]
+#[ignore = "it is slow, so `tools/test --full` runs it"]
+fn every_bundled_game_passes_a_long_check() {
+    check_every_game(&User::new(), "--matches 2");
 }

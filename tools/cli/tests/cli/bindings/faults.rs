@@ -23,6 +23,7 @@ fn check_finds_an_uninitialised_field_and_an_unsaved_one_in_c() {
 }
 
 #[test]
+#[ignore = "it is slow, so `tools/test --full` runs it"]
 fn check_finds_a_string_s_hash_code_and_an_unsaved_field_in_csharp() {
     check(Language::CSharp, "none").success();
     finds(Language::CSharp, "usual", &["differs between processes", "marks[0].height"]);
@@ -32,6 +33,7 @@ fn check_finds_a_string_s_hash_code_and_an_unsaved_field_in_csharp() {
 }
 
 #[test]
+#[ignore = "it is slow, so `tools/test --full` runs it"]
 fn check_finds_math_random_a_global_and_a_fraction_in_javascript() {
     check(Language::JavaScript, "none").success();
     finds(Language::JavaScript, "usual", &["random numbers", "marks[0].height"]);

@@ -6,6 +6,7 @@ use super::{Chromium, Table, page_folder};
 use crate::support::{Nats, Relay, Signal, User, repository, wait_for};
 
 #[test]
+#[ignore = "it is slow, so `tools/test --full` runs it"]
 fn the_archive_unpacked_elsewhere_serves_a_game() {
     let user = User::new();
     let mut package = Command::new(repository().join("tools/package"));

@@ -9,6 +9,7 @@ use crate::support::{User, number, wait_for, wait_until};
 const PAST_GRACE_TICKS: u64 = 90;
 
 #[test]
+#[ignore = "it is slow, so `tools/test --full` runs it"]
 fn a_hidden_tab_keeps_its_seat_and_a_frozen_one_recovers() {
     let user = User::new();
     let (table, chromium) = (Table::start(&user, "snake", ""), Chromium::start(&user));

@@ -127,6 +127,7 @@ fn one_player_at_800_ms_leaves_the_others_delay_unchanged() {
 }
 
 #[test]
+#[ignore = "it is slow, so `tools/test --full` runs it"]
 fn an_hour_with_skewed_clocks_and_delay_spikes_keeps_speed_and_buffer_steady() {
     for skew_ppm in [5000, -5000] {
         let mut world = world::<Probe>(&json!({}));
