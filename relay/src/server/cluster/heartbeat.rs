@@ -19,7 +19,7 @@ use tokio::task::AbortHandle;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::nats::{Nats, json};
-use super::streams::{self, BUCKET, Result, Usage};
+use super::streams::{BUCKET, Result, Usage};
 use crate::Vacancy;
 use crate::server::directory::Directory;
 use crate::server::limits::MAX_CLUSTER_RELAYS;
@@ -197,12 +197,7 @@ impl Cluster {
                 if usage.is_err() && self.nats.mend().await.is_ok() {
                     usage = self.nats.usage().await;
                 }
-                let lacks_replicas = usage.as_ref().is_ok_and(|usage| usage.lacks_replicas);
                 self.state().streams = Some(usage.map_err(|why| why.to_string()));
-                if lacks_replicas && self.is_first_relay() {
-                    // The relay has warned at its start, and the next check tries again.
-                    let _ = streams::add_replicas(&self.nats.jetstream).await;
-                }
             }
             sleep(STREAM_CHECK_PAUSE).await;
         }

@@ -2,7 +2,6 @@
 //!
 //! Their settings are handled as JSON, so that a change keeps those that this client does not know.
 
-use std::fmt::Display;
 use std::time::Duration;
 
 use async_nats::Client;
@@ -31,13 +30,11 @@ const LEAST_STREAM_BYTES: u64 = 16 << 20;
 /// The fewest that outlast the loss of a node.
 const REPLICAS: u64 = 3;
 
-/// How full the stream of records and saves is, and whether the streams are safe.
+/// How full the stream of records and saves is.
 #[derive(Clone, Copy)]
 pub struct Usage {
     pub used_bytes: u64,
     pub max_bytes: u64,
-    /// Whether any of the three streams has fewer replicas than a NATS cluster should give it.
-    pub lacks_replicas: bool,
 }
 
 /// What JetStream has answered.
@@ -77,8 +74,7 @@ fn wanted(keep_time: Duration) -> [Value; 3] {
     ]
 }
 
-/// Makes the streams that are missing. The others get more replicas if the cluster can hold them,
-/// and the logs the age that goes with `keep_time`.
+/// Makes the streams that are missing. The logs get the age that goes with `keep_time`.
 pub async fn provide(client: &Client, jetstream: &Context, keep_time: Duration) -> Result<()> {
     let replicas = if client.server_info().cluster.is_some() { REPLICAS } else { 1 };
     for config in wanted(keep_time) {
@@ -97,44 +93,20 @@ pub async fn provide(client: &Client, jetstream: &Context, keep_time: Duration) 
             updated.map_err(|why| format!("the stream {name} cannot follow --keep-time: {why}"))?;
             tracing::info!(stream = name, "the stream's max_age now follows --keep-time");
         }
-        if let Some(why) = replicate(jetstream, name, existing, replicas).await? {
-            warn_of_one_node(name, why);
+        // While a stream gains replicas, NATS 2.9 can elect an empty one and lose every message.
+        // So that step is left to an operator, who can take a backup first.
+        if existing["num_replicas"].as_u64() < Some(replicas) {
+            warn_of_too_few_replicas(name, "back it up, then raise them with `nats stream edit`");
         }
     }
     Ok(())
 }
 
-fn warn_of_one_node(stream: &str, why: impl Display) {
+fn warn_of_too_few_replicas(stream: &str, detail: &str) {
     tracing::warn!(
         stream,
-        "the stream cannot have {REPLICAS} replicas, so it depends on one node: {why}"
+        "the stream has fewer than {REPLICAS} replicas, so it depends on one node: {detail}"
     );
-}
-
-/// Tries again to give the streams their replicas, since a node of NATS may have started late.
-pub async fn add_replicas(jetstream: &Context) -> Result<()> {
-    for name in [BUCKET_STREAM, ROOMS, HISTORY] {
-        let mut info = call(jetstream, "INFO", name, &json!({})).await??;
-        replicate(jetstream, name, info["config"].take(), REPLICAS).await?;
-    }
-    Ok(())
-}
-
-/// Raises a stream to `replicas` if it has fewer. Returns the server's refusal, if there is one.
-async fn replicate(
-    jetstream: &Context,
-    name: &str,
-    mut config: Value,
-    replicas: u64,
-) -> Result<Option<jetstream::Error>> {
-    if config["num_replicas"].as_u64() >= Some(replicas) {
-        return Ok(None);
-    }
-    config["num_replicas"] = replicas.into();
-    let updated = call(jetstream, "UPDATE", name, &config).await?;
-    Ok(updated
-        .inspect(|_| tracing::info!(stream = name, "the stream has {replicas} replicas now"))
-        .err())
 }
 
 /// A server says only that it has no place for a stream, so fewer bytes and replicas are tried.
@@ -157,7 +129,7 @@ async fn create(jetstream: &Context, name: &str, mut config: Value, replicas: u6
         (config["num_replicas"], config["max_bytes"]) = (count.into(), bytes.into());
         match call(jetstream, "CREATE", name, &config).await? {
             Ok(_) if count < replicas => {
-                warn_of_one_node(name, refusal);
+                warn_of_too_few_replicas(name, &refusal);
                 return Ok(());
             }
             // Another relay may have made it meanwhile, with another size.
@@ -190,13 +162,8 @@ pub async fn usage(jetstream: &Context) -> Result<Usage> {
             Ok(info)
         }
     };
-    let (keys, history, rooms) = tokio::try_join!(info(BUCKET_STREAM), info(HISTORY), info(ROOMS))?;
-    let lacks_replicas = |info: &&Value| {
-        info["cluster"]["name"].is_string()
-            && info["config"]["num_replicas"].as_u64() < Some(REPLICAS)
-    };
+    let (_, _, rooms) = tokio::try_join!(info(BUCKET_STREAM), info(HISTORY), info(ROOMS))?;
     Ok(Usage {
-        lacks_replicas: [&keys, &history, &rooms].iter().any(lacks_replicas),
         used_bytes: rooms["state"]["bytes"].as_u64().unwrap_or(0),
         // With no limit it is -1.
         max_bytes: rooms["config"]["max_bytes"].as_u64().unwrap_or(u64::MAX),

@@ -66,7 +66,7 @@ fn rooms_outlast_a_node_that_dies_with_their_relay_and_the_metrics_say_when_too_
 }
 
 #[test]
-fn a_relay_that_starts_with_nats_waits_for_a_leader_and_then_uses_a_late_node() {
+fn a_relay_that_starts_with_nats_waits_for_a_leader_and_leaves_more_replicas_to_the_operator() {
     let user = User::new();
     let [mut first, mut second, mut late] = Nats::nodes(&user);
     first.launch();
@@ -81,10 +81,11 @@ fn a_relay_that_starts_with_nats_waits_for_a_leader_and_then_uses_a_late_node() 
     relay.log("den").play_on(5);
 
     late.launch();
-    wait_until("three replicas", || {
-        STREAMS.iter().all(|stream| first.info(stream)["config"]["num_replicas"] == 3)
-    });
-    relay.log("den").play_on(5);
+    late.relay("b", "").process.says("back it up, then raise them");
+    for stream in STREAMS {
+        let replicas = || first.info(stream)["config"]["num_replicas"].as_u64();
+        assert_eq!(wait_for("the stream's settings", replicas), 1);
+    }
     let played = relay.log("den").text();
     wait_until("the match to be stored", || late.stream("den").text().starts_with(&played));
     user.verify(late.stream("den"));
